@@ -1,0 +1,1 @@
+//! Watches, caches and work queues for Kubernetes operators that let go.

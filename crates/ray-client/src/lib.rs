@@ -1,0 +1,1 @@
+//! A client for Ray's REST APIs.

@@ -1,0 +1,1 @@
+//! The ray.io Kubernetes types, with their schemas and validation.

@@ -1,0 +1,1 @@
+//! Rayward's controllers: observe, plan, apply.

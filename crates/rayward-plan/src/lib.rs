@@ -1,0 +1,1 @@
+//! Rayward's decisions, as pure functions.

@@ -1,0 +1,1 @@
+//! A throwaway Kubernetes cluster for Rayward's demo and tests.

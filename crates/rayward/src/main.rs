@@ -1,0 +1,3 @@
+//! The `rayward` command.
+
+fn main() {}
