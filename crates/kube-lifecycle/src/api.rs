@@ -1,0 +1,250 @@
+//! Single requests for one kind, each under a deadline.
+//!
+//! kube's typed `Api` sets no deadline, fails a whole list over one object, logs bodies that it
+//! cannot decode, and hides warnings. So requests are built and sent by kube, but read here.
+
+use std::marker::PhantomData;
+use std::time::Duration;
+
+use futures::AsyncBufRead;
+use http::header::{ACCEPT, ACCEPT_ENCODING, HeaderValue, WARNING};
+use kube::api::{
+    DeleteParams, GetParams, ListParams, Patch, PatchParams, PostParams, Preconditions,
+};
+use kube::client::Body;
+use kube::core::params::WatchParams;
+use kube::core::{ApiResource, DynamicObject, Request, Status};
+use kube::{Client, Resource};
+use serde::Deserialize;
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use crate::{ApiError, Kind, Object};
+
+const CALL_DEADLINE: Duration = Duration::from_secs(20);
+const PAGE_DEADLINE: Duration = Duration::from_mins(1);
+const PAGE_SIZE: u32 = 500;
+
+/// How much of each object the server is asked to send.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Detail {
+    Whole,
+    Metadata,
+}
+
+/// The part of an object that a patch is addressed to.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Part {
+    Main,
+    Status,
+}
+
+pub(crate) struct Api<K> {
+    client: Client,
+    pub(crate) resource: ApiResource,
+    detail: Detail,
+    kind: PhantomData<fn() -> K>,
+}
+
+/// Every object that matched, at one moment.
+pub(crate) struct Listing<K> {
+    pub(crate) objects: Vec<Object<K>>,
+    pub(crate) version: String,
+}
+
+pub(crate) struct Reply {
+    body: Vec<u8>,
+    warnings: Vec<String>,
+}
+
+#[derive(Deserialize)]
+struct Page<'a> {
+    metadata: kube::core::ListMeta,
+    #[serde(borrow, default)]
+    items: Option<Vec<&'a RawValue>>,
+}
+
+impl<K: Kind> Api<K> {
+    pub(crate) fn new(client: Client, resource: ApiResource, detail: Detail) -> Self {
+        Self { client, resource, detail, kind: PhantomData }
+    }
+
+    pub(crate) async fn get(
+        &self,
+        namespace: Option<&str>,
+        name: &str,
+    ) -> Result<Object<K>, ApiError> {
+        let request = self.at(namespace).get(name, &GetParams::default())?;
+        Ok(Object::decode(&self.call(request).await?.body)?)
+    }
+
+    pub(crate) async fn list(
+        &self,
+        namespace: Option<&str>,
+        labels: Option<&str>,
+    ) -> Result<Listing<K>, ApiError> {
+        let mut params = ListParams::default().limit(PAGE_SIZE);
+        params.label_selector = labels.map(str::to_owned);
+        let mut objects = Vec::new();
+        loop {
+            let request = match self.detail {
+                Detail::Whole => self.at(namespace).list(&params)?,
+                Detail::Metadata => self.at(namespace).list_metadata(&params)?,
+            };
+            let reply = send(&self.client, request, PAGE_DEADLINE).await?;
+            let page: Page = serde_json::from_slice(&reply.body)?;
+            objects.extend(page.items.into_iter().flatten().filter_map(|item| self.salvage(item)));
+            params.continue_token = page.metadata.continue_.filter(|token| !token.is_empty());
+            if params.continue_token.is_none() {
+                return Ok(Listing {
+                    objects,
+                    version: page.metadata.resource_version.unwrap_or_default(),
+                });
+            }
+        }
+    }
+
+    /// Opens a stream of changes, one JSON document a line.
+    pub(crate) async fn watch(
+        &self,
+        namespace: Option<&str>,
+        params: &WatchParams,
+        since: &str,
+    ) -> Result<impl AsyncBufRead + use<K>, ApiError> {
+        let mut request = self.shaped(self.at(namespace).watch(params, since)?);
+        // Kubernetes 1.37 compresses watches in a form that kube cannot read.
+        request.headers_mut().insert(ACCEPT_ENCODING, HeaderValue::from_static("identity"));
+        within(CALL_DEADLINE, async { Ok(self.client.request_stream(request).await?) }).await
+    }
+
+    /// Returns the stored object, and the server's warnings, such as for fields that it dropped.
+    pub(crate) async fn create(
+        &self,
+        namespace: Option<&str>,
+        object: &Value,
+    ) -> Result<(Object<K>, Vec<String>), ApiError> {
+        // Warnings for unknown fields are the server's default: `fieldValidation=Warn`.
+        let request =
+            self.at(namespace).create(&PostParams::default(), serde_json::to_vec(object)?)?;
+        let reply = self.call(request).await?;
+        Ok((Object::decode(&reply.body)?, reply.warnings))
+    }
+
+    pub(crate) async fn patch(
+        &self,
+        object: &Object<K>,
+        part: Part,
+        patch: &Value,
+    ) -> Result<Object<K>, ApiError> {
+        let (at, params, patch) =
+            (self.at(object.namespace()), PatchParams::default(), Patch::Merge(patch));
+        let request = match part {
+            Part::Main => at.patch(object.name(), &params, &patch)?,
+            Part::Status => at.patch_subresource("status", object.name(), &params, &patch)?,
+        };
+        Ok(Object::decode(&self.call(request).await?.body)?)
+    }
+
+    pub(crate) async fn delete(&self, object: &Object<K>) -> Result<(), ApiError> {
+        let this_one =
+            Preconditions { uid: Some(object.uid().to_string()), resource_version: None };
+        let params = DeleteParams::background().preconditions(this_one);
+        self.call(self.at(object.namespace()).delete(object.name(), &params)?).await.map(drop)
+    }
+
+    /// Decodes one object of many, so that even one without metadata costs only itself.
+    pub(crate) fn salvage(&self, json: &RawValue) -> Option<Object<K>> {
+        let object = Object::<K>::decode(json.get().as_bytes());
+        let kind = &self.resource.kind;
+        match &object {
+            Err(_) => tracing::error!(kind, "skipping an object whose metadata cannot be read"),
+            Ok(object) => {
+                if let Err(undecodable) = object.body() {
+                    tracing::warn!(kind, %object, field = undecodable.path(), "cannot decode an object");
+                }
+            }
+        }
+        object.ok()
+    }
+
+    fn at(&self, namespace: Option<&str>) -> Request {
+        Request::new(DynamicObject::url_path(&self.resource, namespace))
+    }
+
+    fn shaped(&self, mut request: http::Request<Vec<u8>>) -> http::Request<Vec<u8>> {
+        if let Detail::Metadata = self.detail {
+            let metadata = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1";
+            request.headers_mut().insert(ACCEPT, HeaderValue::from_static(metadata));
+        }
+        request
+    }
+
+    async fn call(&self, request: http::Request<Vec<u8>>) -> Result<Reply, ApiError> {
+        call(&self.client, self.shaped(request)).await
+    }
+}
+
+/// Sends one request under the usual deadline.
+pub(crate) async fn call(
+    client: &Client,
+    request: http::Request<Vec<u8>>,
+) -> Result<Reply, ApiError> {
+    send(client, request, CALL_DEADLINE).await
+}
+
+async fn send(
+    client: &Client,
+    request: http::Request<Vec<u8>>,
+    deadline: Duration,
+) -> Result<Reply, ApiError> {
+    within(deadline, async {
+        let (head, body) = client.send(request.map(Body::from)).await?.into_parts();
+        let body = Vec::from(body.collect_bytes().await?);
+        if !head.status.is_success() {
+            return Err(refusal(head.status, &body));
+        }
+        let warnings = head.headers.get_all(WARNING).iter().filter_map(warning_text).collect();
+        Ok(Reply { body, warnings })
+    })
+    .await
+}
+
+async fn within<T>(
+    deadline: Duration,
+    call: impl Future<Output = Result<T, ApiError>>,
+) -> Result<T, ApiError> {
+    tokio::time::timeout(deadline, call).await.unwrap_or(Err(ApiError::TimedOut(deadline)))
+}
+
+/// A proxy in front of the server may answer with anything, so the HTTP code is what counts.
+fn refusal(code: http::StatusCode, body: &[u8]) -> ApiError {
+    let status =
+        serde_json::from_slice::<Status>(body).ok().filter(|status| !status.message.is_empty());
+    let status =
+        status.unwrap_or_else(|| Status::failure(&format!("the API server answered {code}"), ""));
+    ApiError::Refused(status.with_code(code.as_u16()).boxed())
+}
+
+/// Reads the text of a header such as `299 - "unknown field \"spec.x\""`.
+fn warning_text(header: &HeaderValue) -> Option<String> {
+    let header = String::from_utf8_lossy(header.as_bytes());
+    serde_json::from_str(header.strip_prefix("299 - ")?).ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn warnings_are_unquoted() {
+        let header = HeaderValue::from_static(r#"299 - "unknown field \"spec.x\"""#);
+        assert_eq!(warning_text(&header).as_deref(), Some(r#"unknown field "spec.x""#));
+    }
+
+    #[test]
+    fn an_error_page_from_a_proxy_is_reported_by_its_code() {
+        let error = refusal(http::StatusCode::BAD_GATEWAY, b"<html>oops</html>");
+        assert_eq!(error.to_string(), "the API server answered 502 Bad Gateway");
+        assert!(error.may_have_applied());
+    }
+}

@@ -1,0 +1,314 @@
+//! A live view of one kind, through which that kind is also written.
+
+use std::collections::{BTreeSet, HashMap};
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+use kube::Client;
+use kube::core::ApiResource;
+use parking_lot::{Mutex, RwLock};
+use serde_json::Value;
+use tokio::task::JoinSet;
+
+use crate::api::{Api, Detail, Part};
+use crate::store::{Change, GroupKey, Grouping};
+use crate::watch::{Follower, Listener, Partition, Readiness};
+use crate::{ApiError, Kind, Object, Uid};
+
+/// The namespaces that an operator serves.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Scope {
+    /// Every namespace.
+    #[default]
+    All,
+    /// These namespaces, each with a watch of its own.
+    Namespaces(BTreeSet<String>),
+}
+
+/// Says what a [`Cache`] follows.
+#[must_use]
+pub struct Watch<K> {
+    resource: ApiResource,
+    grouping: Grouping,
+    detail: Detail,
+    kind: PhantomData<fn() -> K>,
+}
+
+impl<K: Kind> Watch<K> {
+    /// Follows every object of `K`'s kind, grouped by name.
+    pub fn all() -> Self
+    where
+        K::DynamicType: Default,
+    {
+        Self::of(ApiResource::erase::<K>(&K::DynamicType::default()))
+    }
+
+    /// Follows every object of a kind that is chosen at run time, grouped by name.
+    pub fn of(resource: ApiResource) -> Self {
+        Self { resource, grouping: Grouping::Name, detail: Detail::Whole, kind: PhantomData }
+    }
+
+    /// Follows only the objects that have this label, grouped by its value.
+    pub fn labelled(self, label: impl Into<String>) -> Self {
+        Self { grouping: Grouping::Label(label.into()), ..self }
+    }
+
+    /// Asks the server for metadata alone, so `K` must need nothing else.
+    pub fn metadata_only(self) -> Self {
+        Self { detail: Detail::Metadata, ..self }
+    }
+
+    /// Starts watching, on the current Tokio runtime, until the last clone of the cache is dropped.
+    pub fn start(self, client: Client, scope: &Scope) -> Cache<K> {
+        let namespaces = match scope {
+            Scope::All => vec![None],
+            Scope::Namespaces(names) => names.iter().cloned().map(Some).collect(),
+        };
+        let labels = match &self.grouping {
+            Grouping::Name => None,
+            Grouping::Label(label) => Some(label.clone()),
+        };
+        let api = Arc::new(Api::new(client, self.resource, self.detail));
+        let listeners = Arc::<RwLock<_>>::default();
+        let mut followers = JoinSet::new();
+        let mut partitions = Vec::new();
+        for namespace in namespaces {
+            let partition = Arc::new(Partition::new(namespace, self.grouping.clone()));
+            partitions.push(partition.clone());
+            let (api, labels, listeners) = (api.clone(), labels.clone(), listeners.clone());
+            followers.spawn(Follower { api, labels, partition, listeners }.run());
+        }
+        let (grouping, doubts) = (self.grouping, Mutex::default());
+        Cache(Arc::new(Shared {
+            api,
+            grouping,
+            partitions,
+            listeners,
+            doubts,
+            _followers: followers,
+        }))
+    }
+}
+
+/// The objects of one kind, by UID.
+///
+/// Writes made through the cache show in it at once, however far its watch lags. Clones share
+/// one watch.
+pub struct Cache<K>(Arc<Shared<K>>);
+
+struct Shared<K> {
+    api: Arc<Api<K>>,
+    grouping: Grouping,
+    partitions: Vec<Arc<Partition<K>>>,
+    listeners: Arc<RwLock<Vec<Listener<K>>>>,
+    /// Groups in which a create ended with no clear answer, and how often.
+    doubts: Mutex<HashMap<GroupKey, u32>>,
+    _followers: JoinSet<()>,
+}
+
+/// What [`Cache::create`] made.
+#[non_exhaustive]
+pub struct Created<K> {
+    /// The object as it was stored.
+    pub object: Arc<Object<K>>,
+    /// The server's warnings, such as for an unknown field that it dropped.
+    pub warnings: Vec<String>,
+}
+
+impl<K> Clone for Cache<K> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+}
+
+impl<K: Kind> Cache<K> {
+    /// The object with this UID. Its absence is no proof that it is gone from the server.
+    pub fn get(&self, uid: &Uid) -> Option<Arc<Object<K>>> {
+        self.0.partitions.iter().find_map(|partition| partition.store.lock().get(uid))
+    }
+
+    /// The objects in a namespace that have this name, or this value of the watched label.
+    ///
+    /// The answer includes all that was created through this cache. Where memory cannot vouch for
+    /// that (a create timed out, or the watch is forbidden), the server is asked.
+    pub async fn group(
+        &self,
+        namespace: Option<&str>,
+        value: &str,
+    ) -> Result<Vec<Arc<Object<K>>>, ApiError> {
+        let key = GroupKey::new(namespace, value);
+        let listed = self
+            .partition(namespace)
+            .filter(|partition| *partition.readiness.borrow() == Readiness::Listed);
+        if listed.is_none() {
+            return self.read_group(&key).await;
+        }
+        let doubts = self.0.doubts.lock().get(&key).copied();
+        if doubts.is_some() {
+            self.read_group(&key).await?;
+            let mut current = self.0.doubts.lock();
+            if current.get(&key).copied() == doubts {
+                current.remove(&key);
+            }
+        }
+        Ok(self.remembered_group(&key))
+    }
+
+    /// Whether this object was deleted through the cache, even if the watch has yet to show it.
+    pub fn was_deleted(&self, object: &Object<K>) -> bool {
+        self.partition(object.namespace())
+            .is_some_and(|partition| partition.store.lock().was_deleted(object.uid()))
+    }
+
+    /// Asks the server for an object, whether or not it has the watched label.
+    pub async fn read(
+        &self,
+        namespace: Option<&str>,
+        name: &str,
+    ) -> Result<Option<Arc<Object<K>>>, ApiError> {
+        match self.0.api.get(namespace, name).await {
+            Ok(object) => Ok(Some(self.record(object))),
+            Err(error) if error.is_not_found() => Ok(None),
+            Err(error) => Err(error),
+        }
+    }
+
+    /// Creates an object, once: a failure is never retried here, since it may have been applied.
+    pub async fn create(&self, object: &Value) -> Result<Created<K>, ApiError> {
+        let metadata = &object["metadata"];
+        let namespace = metadata["namespace"].as_str();
+        let group = match &self.0.grouping {
+            Grouping::Name => &metadata["name"],
+            Grouping::Label(label) => &metadata["labels"][label],
+        };
+        let group = group.as_str().map(|value| GroupKey::new(namespace, value));
+        let mut doubt = Doubt { doubts: &self.0.doubts, group };
+        let result = self.0.api.create(namespace, object).await;
+        if !result.as_ref().is_err_and(ApiError::may_have_applied) {
+            doubt.group = None;
+        }
+        result.map(|(object, warnings)| Created { object: self.record(object), warnings })
+    }
+
+    /// Applies a JSON merge patch, provided that the object has not changed since it was read.
+    pub async fn patch(
+        &self,
+        object: &Object<K>,
+        patch: Value,
+    ) -> Result<Arc<Object<K>>, ApiError> {
+        self.patch_part(object, Part::Main, patch).await
+    }
+
+    /// Merges `status` into the status, provided that the object has not changed since it was read.
+    pub async fn patch_status(
+        &self,
+        object: &Object<K>,
+        status: Value,
+    ) -> Result<Arc<Object<K>>, ApiError> {
+        self.patch_part(object, Part::Status, Value::from_iter([("status", status)])).await
+    }
+
+    /// Deletes this object and never a successor with its name. That it is already gone is success.
+    pub async fn delete(&self, object: &Object<K>) -> Result<(), ApiError> {
+        match self.0.api.delete(object).await {
+            Err(error) if !error.is_not_found() && !error.is_conflict() => return Err(error),
+            _ => {}
+        }
+        if let Some(partition) = self.partition(object.namespace()) {
+            partition.store.lock().record_deletion(object.uid());
+        }
+        Ok(())
+    }
+
+    pub(crate) fn kind(&self) -> &str {
+        &self.0.api.resource.kind
+    }
+
+    pub(crate) fn group_of(&self) -> impl Fn(&Object<K>) -> Option<GroupKey> + use<K> {
+        let grouping = self.0.grouping.clone();
+        move |object| grouping.of(object)
+    }
+
+    pub(crate) fn remembered_group(&self, key: &GroupKey) -> Vec<Arc<Object<K>>> {
+        let partition = self.partition(key.namespace.as_deref());
+        partition.map(|partition| partition.store.lock().group(key)).unwrap_or_default()
+    }
+
+    /// Calls `listener` for each object now known, and for every later change.
+    pub(crate) fn subscribe(&self, listener: impl Fn(&Change<K>) + Send + Sync + 'static) {
+        let mut listeners = self.0.listeners.write();
+        for partition in &self.0.partitions {
+            let known: Vec<_> = partition.store.lock().all().cloned().collect();
+            for object in known {
+                listener(&Change { before: None, after: Some(object) });
+            }
+        }
+        listeners.push(Box::new(listener));
+    }
+
+    /// Resolves once every watch has either listed its objects or failed to.
+    pub(crate) fn tried(&self) -> impl Future<Output = ()> + use<K> {
+        let states: Vec<_> =
+            self.0.partitions.iter().map(|partition| partition.readiness.subscribe()).collect();
+        async move {
+            for mut state in states {
+                // An error means that the cache is gone, which leaves nothing to wait for.
+                let _ = state.wait_for(|state| *state != Readiness::Starting).await;
+            }
+        }
+    }
+
+    async fn patch_part(
+        &self,
+        object: &Object<K>,
+        part: Part,
+        mut patch: Value,
+    ) -> Result<Arc<Object<K>>, ApiError> {
+        // The version also pins the UID, which a status patch cannot test.
+        if patch.is_object() {
+            patch["metadata"]["resourceVersion"] = object.meta().resource_version.clone().into();
+        }
+        Ok(self.record(self.0.api.patch(object, part, &patch).await?))
+    }
+
+    async fn read_group(&self, key: &GroupKey) -> Result<Vec<Arc<Object<K>>>, ApiError> {
+        let namespace = key.namespace.as_deref();
+        match &self.0.grouping {
+            Grouping::Name => Ok(Vec::from_iter(self.read(namespace, &key.value).await?)),
+            Grouping::Label(label) => {
+                let listing =
+                    self.0.api.list(namespace, Some(&format!("{label}={}", key.value))).await?;
+                Ok(listing.objects.into_iter().map(|object| self.record(object)).collect())
+            }
+        }
+    }
+
+    fn record(&self, object: Object<K>) -> Arc<Object<K>> {
+        let object = Arc::new(object);
+        if let Some(partition) = self.partition(object.namespace()) {
+            partition.store.lock().record(object.clone());
+        }
+        object
+    }
+
+    fn partition(&self, namespace: Option<&str>) -> Option<&Partition<K>> {
+        let mut partitions = self.0.partitions.iter().map(Arc::as_ref);
+        partitions.find(|partition| {
+            partition.namespace.is_none() || partition.namespace.as_deref() == namespace
+        })
+    }
+}
+
+/// Puts a group in doubt when dropped, which also covers a create that is cancelled halfway.
+struct Doubt<'a> {
+    doubts: &'a Mutex<HashMap<GroupKey, u32>>,
+    group: Option<GroupKey>,
+}
+
+impl Drop for Doubt<'_> {
+    fn drop(&mut self) {
+        if let Some(group) = self.group.take() {
+            *self.doubts.lock().entry(group).or_default() += 1;
+        }
+    }
+}

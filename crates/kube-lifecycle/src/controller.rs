@@ -1,0 +1,111 @@
+//! Connects caches to a reconcile function.
+
+use std::num::NonZeroUsize;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::FutureExt;
+use futures::future::BoxFuture;
+use tracing::Instrument;
+
+use crate::dispatch::{Dispatcher, Limits};
+use crate::queue::Lane;
+use crate::{Cache, Kind, Object};
+
+/// When a reconcile function wants to run again, if nothing changes before then.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[must_use]
+#[non_exhaustive]
+pub enum Next {
+    /// At the next periodic resync.
+    Idle,
+    /// After this long. With zero, as soon as the other objects have had their turn.
+    After(Duration),
+    /// Something failed: after a pause that grows with each failure in a row.
+    Retry {
+        /// A deadline that the pause must not outlast.
+        within: Option<Duration>,
+    },
+}
+
+/// Runs a function for each object of a kind, whenever the object or its children change.
+///
+/// An object is never reconciled twice at a time. One that hangs, panics or changes without pause
+/// delays no other, and objects that are being deleted have capacity of their own.
+#[must_use]
+pub struct Controller<K> {
+    objects: Cache<K>,
+    dispatcher: Arc<Dispatcher>,
+    limits: Limits,
+    first_lists: Vec<BoxFuture<'static, ()>>,
+}
+
+impl<K: Kind> Controller<K> {
+    /// A controller for the objects in this cache, which must be grouped by name.
+    pub fn new(objects: Cache<K>) -> Self {
+        let dispatcher = Arc::new(Dispatcher::default());
+        let queue = Arc::downgrade(&dispatcher);
+        objects.subscribe(move |change| match (queue.upgrade(), &change.before, &change.after) {
+            (Some(queue), _, Some(object)) => queue.add(object.uid(), lane(object)),
+            (Some(queue), Some(gone), None) => queue.forget(gone.uid()),
+            _ => {}
+        });
+        let first_lists = vec![objects.tried().boxed()];
+        Self { objects, dispatcher, limits: Limits::default(), first_lists }
+    }
+
+    /// Also reconciles an object when a child changes whose watched label holds the object's name.
+    pub fn owns<C: Kind>(mut self, children: &Cache<C>) -> Self {
+        let (parents, queue) = (self.objects.clone(), Arc::downgrade(&self.dispatcher));
+        let group_of = children.group_of();
+        children.subscribe(move |change| {
+            let Some(queue) = queue.upgrade() else { return };
+            let groups =
+                change.before.iter().chain(&change.after).filter_map(|child| group_of(child));
+            for parent in groups.flat_map(|group| parents.remembered_group(&group)) {
+                queue.add(parent.uid(), lane(&parent));
+            }
+        });
+        self.first_lists.push(children.tried().boxed());
+        self
+    }
+
+    /// How many objects are reconciled at a time. The default is 16.
+    pub fn concurrency(mut self, objects: NonZeroUsize) -> Self {
+        self.limits.concurrency = objects;
+        self
+    }
+
+    /// How long an object goes without being reconciled at most. The default is five minutes.
+    pub fn resync(mut self, period: Duration) -> Self {
+        self.limits.resync = period;
+        self
+    }
+
+    /// Reconciles until `stop` resolves, and then gives the calls under way five seconds to end.
+    ///
+    /// A call that takes over two minutes is cancelled; that, or a panic, counts as a failure.
+    pub async fn run<F, Fut>(self, reconcile: F, stop: impl Future<Output = ()>)
+    where
+        F: Fn(Arc<Object<K>>) -> Fut + Send + Sync + 'static,
+        Fut: Future<Output = Next> + Send + 'static,
+    {
+        let mut stop = std::pin::pin!(stop);
+        // Without this wait, each object would have its children read from the server at start.
+        tokio::select! {
+            _ = futures::future::join_all(self.first_lists) => {}
+            () = &mut stop => return,
+        }
+        let (objects, reconcile) = (self.objects, Arc::new(reconcile));
+        let job = |uid: &_| {
+            let (object, reconcile) = (objects.get(uid)?, reconcile.clone());
+            let span = tracing::info_span!("reconcile", kind = objects.kind(), %object);
+            Some(async move { reconcile(object).await }.instrument(span))
+        };
+        self.dispatcher.run(self.limits, job, stop).await;
+    }
+}
+
+fn lane<K: Kind>(object: &Object<K>) -> Lane {
+    if object.is_deleting() { Lane::Deletion } else { Lane::Ordinary }
+}

@@ -1,0 +1,137 @@
+//! Runs the queue's turns as isolated tasks, within limits.
+
+use std::num::NonZeroUsize;
+use std::pin::pin;
+use std::sync::Arc;
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use tokio::sync::{Notify, OwnedSemaphorePermit, Semaphore};
+use tokio::task::JoinSet;
+use tokio::time::{Instant, sleep_until, timeout};
+use tokio_util::task::AbortOnDropHandle;
+
+use crate::backoff::jittered;
+use crate::queue::{Lane, Queue, Turn};
+use crate::{Next, Uid};
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Limits {
+    /// For each lane.
+    pub(crate) concurrency: NonZeroUsize,
+    pub(crate) resync: Duration,
+    pub(crate) deadline: Duration,
+    pub(crate) exit_grace: Duration,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            concurrency: const { NonZeroUsize::new(16).unwrap() },
+            resync: Duration::from_mins(5),
+            deadline: Duration::from_mins(2),
+            exit_grace: Duration::from_secs(5),
+        }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Dispatcher {
+    queue: Mutex<Queue>,
+    wake: Notify,
+}
+
+impl Dispatcher {
+    pub(crate) fn add(&self, uid: &Uid, lane: Lane) {
+        self.queue.lock().add(uid, lane, Instant::now());
+        self.wake.notify_one();
+    }
+
+    pub(crate) fn forget(&self, uid: &Uid) {
+        self.queue.lock().forget(uid);
+    }
+
+    /// `job` gives the work for an object, or nothing when the object is gone.
+    pub(crate) async fn run<Job>(
+        self: Arc<Self>,
+        limits: Limits,
+        job: impl Fn(&Uid) -> Option<Job>,
+        stop: impl Future<Output = ()>,
+    ) where
+        Job: Future<Output = Next> + Send + 'static,
+    {
+        let capacity = limits.concurrency.get().min(Semaphore::MAX_PERMITS);
+        let lanes =
+            [Lane::Deletion, Lane::Ordinary].map(|lane| (lane, Arc::new(Semaphore::new(capacity))));
+        let mut turns = JoinSet::new();
+        let mut stop = pin!(stop);
+        loop {
+            let mut wake_at = Instant::now() + limits.resync;
+            for (lane, slots) in &lanes {
+                while let Ok(slot) = slots.clone().try_acquire_owned() {
+                    let started = self.queue.lock().start(*lane, Instant::now());
+                    let Some(uid) = started else {
+                        wake_at = wake_at.min(self.queue.lock().next_due(*lane).unwrap_or(wake_at));
+                        break;
+                    };
+                    match job(&uid) {
+                        Some(job) => {
+                            drop(turns.spawn(self.clone().supervise(uid, job, slot, limits)))
+                        }
+                        None => self.forget(&uid),
+                    }
+                }
+            }
+            tokio::select! {
+                biased;
+                () = &mut stop => break,
+                Some(_) = turns.join_next() => {}
+                () = self.wake.notified() => {}
+                () = sleep_until(wake_at) => {}
+            }
+        }
+        let drained =
+            timeout(limits.exit_grace, async { while turns.join_next().await.is_some() {} }).await;
+        if drained.is_err() {
+            tracing::warn!(count = turns.len(), "cancelling work that did not finish before exit");
+        }
+    }
+
+    async fn supervise(
+        self: Arc<Self>,
+        uid: Uid,
+        job: impl Future<Output = Next> + Send + 'static,
+        slot: OwnedSemaphorePermit,
+        limits: Limits,
+    ) {
+        let mut task = AbortOnDropHandle::new(tokio::spawn(job));
+        let ended = timeout(limits.deadline, &mut task).await;
+        drop(slot);
+        let next = match ended {
+            Ok(Ok(next)) => next,
+            Ok(Err(panic)) => {
+                tracing::error!(%uid, %panic, "reconcile panicked; retrying");
+                Next::Retry { within: None }
+            }
+            Err(_) => {
+                tracing::error!(%uid, deadline = ?limits.deadline, "reconcile took too long; cancelling it");
+                task.abort();
+                // A task that blocks its thread cannot be cancelled. It has lost its slot, and only
+                // its own object waits for it.
+                self.wake.notify_one();
+                let _ = task.await;
+                Next::Retry { within: None }
+            }
+        };
+        let resync = jittered(limits.resync);
+        let turn = match next {
+            Next::Idle => Turn::Succeeded { again_in: resync },
+            Next::After(pause) => Turn::Succeeded { again_in: pause.min(resync) },
+            Next::Retry { within } => Turn::Failed { again_in: within.unwrap_or(resync) },
+        };
+        self.queue.lock().finish(&uid, turn, Instant::now());
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,87 @@
+//! How a call to the API server can fail.
+
+use std::error::Error;
+use std::time::Duration;
+
+use kube::core::Status;
+
+/// A call to the API server that did not succeed.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum ApiError {
+    /// The server answered with an error.
+    #[error("{}", .0.message)]
+    Refused(Box<Status>),
+    /// The request could not be sent, or its answer was cut off.
+    #[error("cannot reach the API server: {0}")]
+    Transport(String),
+    /// No answer came in time.
+    #[error("the API server did not answer within {0:?}")]
+    TimedOut(Duration),
+    /// The answer was not what a Kubernetes API server sends.
+    #[error("the API server's answer makes no sense: {0}")]
+    Garbled(String),
+}
+
+impl ApiError {
+    /// The object, or its kind, does not exist.
+    pub fn is_not_found(&self) -> bool {
+        self.code() == Some(404)
+    }
+
+    /// The name is taken, or the object changed since it was read.
+    pub fn is_conflict(&self) -> bool {
+        self.code() == Some(409)
+    }
+
+    /// The namespace is being deleted and accepts no new objects.
+    pub fn is_namespace_terminating(&self) -> bool {
+        let Self::Refused(status) = self else { return false };
+        let mut causes = status.details.iter().flat_map(|details| &details.causes);
+        causes.any(|cause| cause.reason == "NamespaceTerminating")
+    }
+
+    /// Whether a write that failed this way may have been applied all the same.
+    pub(crate) fn may_have_applied(&self) -> bool {
+        self.code().is_none_or(|code| code >= 500)
+    }
+
+    pub(crate) fn code(&self) -> Option<u16> {
+        match self {
+            Self::Refused(status) => Some(status.code),
+            _ => None,
+        }
+    }
+
+    /// Keeps the innermost cause, since the layers above it say only "client error".
+    pub(crate) fn transport(error: &(dyn Error + 'static)) -> Self {
+        let root = std::iter::successors(Some(error), |&error| error.source()).last();
+        Self::Transport(root.unwrap_or(error).to_string())
+    }
+}
+
+impl From<kube::Error> for ApiError {
+    fn from(error: kube::Error) -> Self {
+        match error {
+            kube::Error::Api(status) => Self::Refused(status),
+            other => Self::transport(&other),
+        }
+    }
+}
+
+impl From<kube::core::request::Error> for ApiError {
+    fn from(error: kube::core::request::Error) -> Self {
+        Self::Refused(Status::failure(&error.to_string(), "BadRequest").with_code(400).boxed())
+    }
+}
+
+impl From<serde_json::Error> for ApiError {
+    /// Leaves out serde's message, which may quote a secret.
+    fn from(error: serde_json::Error) -> Self {
+        Self::Garbled(format!(
+            "unexpected JSON at line {}, column {}",
+            error.line(),
+            error.column()
+        ))
+    }
+}

@@ -1,0 +1,209 @@
+//! What one watch has seen, merged with what this process has written since. No I/O.
+//!
+//! A watch lags behind our own writes. An operator that trusted it would create a child, not see
+//! it, and create it again. So the server's answer to each write is entered *ahead* of the watch,
+//! and stays until the watch has passed that version. There is no timeout to tune, and none to
+//! run out.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::sync::Arc;
+
+use crate::object::Version;
+use crate::{Kind, Object, Uid};
+
+/// What objects are looked up by.
+#[derive(Clone, Debug)]
+pub(crate) enum Grouping {
+    Name,
+    Label(String),
+}
+
+impl Grouping {
+    pub(crate) fn of<K: Kind>(&self, object: &Object<K>) -> Option<GroupKey> {
+        let value = match self {
+            Self::Name => object.name(),
+            Self::Label(label) => object.meta().labels.as_ref()?.get(label)?,
+        };
+        Some(GroupKey::new(object.namespace(), value))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct GroupKey {
+    pub(crate) namespace: Option<String>,
+    pub(crate) value: String,
+}
+
+impl GroupKey {
+    pub(crate) fn new(namespace: Option<&str>, value: &str) -> Self {
+        Self { namespace: namespace.map(str::to_owned), value: value.to_owned() }
+    }
+}
+
+/// An object that appeared, changed or went.
+pub(crate) struct Change<K> {
+    pub(crate) before: Option<Arc<Object<K>>>,
+    pub(crate) after: Option<Arc<Object<K>>>,
+}
+
+pub(crate) struct Store<K> {
+    grouping: Grouping,
+    objects: HashMap<Uid, Arc<Object<K>>>,
+    groups: HashMap<GroupKey, BTreeSet<Uid>>,
+    /// How far the watch has come.
+    seen: Version,
+    /// Versions that we know of and the watch has yet to deliver.
+    ahead: BTreeMap<Version, Uid>,
+    /// Objects that we have deleted, whatever the watch still says of them.
+    deleted: BTreeSet<Uid>,
+}
+
+impl<K: Kind> Store<K> {
+    pub(crate) fn new(grouping: Grouping) -> Self {
+        Self {
+            grouping,
+            objects: HashMap::new(),
+            groups: HashMap::new(),
+            seen: Version::default(),
+            ahead: BTreeMap::new(),
+            deleted: BTreeSet::new(),
+        }
+    }
+
+    pub(crate) fn clear(&mut self) {
+        *self = Self::new(self.grouping.clone());
+    }
+
+    pub(crate) fn get(&self, uid: &Uid) -> Option<Arc<Object<K>>> {
+        self.objects.get(uid).cloned()
+    }
+
+    pub(crate) fn all(&self) -> impl Iterator<Item = &Arc<Object<K>>> {
+        self.objects.values()
+    }
+
+    pub(crate) fn group(&self, key: &GroupKey) -> Vec<Arc<Object<K>>> {
+        self.groups.get(key).into_iter().flatten().filter_map(|uid| self.get(uid)).collect()
+    }
+
+    pub(crate) fn was_deleted(&self, uid: &Uid) -> bool {
+        self.deleted.contains(uid)
+    }
+
+    /// Enters the server's answer to a write or a live read.
+    pub(crate) fn record(&mut self, object: Arc<Object<K>>) {
+        let version = object.version();
+        // A watch that is already past this version knows better: the object may even be gone.
+        if version > self.seen && self.version_of(object.uid()).is_none_or(|known| known < version)
+        {
+            self.ahead.insert(version, object.uid().clone());
+            self.insert(object);
+        }
+    }
+
+    pub(crate) fn record_deletion(&mut self, uid: &Uid) {
+        if self.objects.contains_key(uid) {
+            self.deleted.insert(uid.clone());
+        }
+    }
+
+    /// The watch says that an object was added or changed.
+    pub(crate) fn apply(&mut self, object: Object<K>) -> Vec<Change<K>> {
+        let (version, uid) = (object.version(), object.uid().clone());
+        self.ahead.remove(&version);
+        let before = if self.is_ahead_of(&uid, version) {
+            self.get(&uid)
+        } else {
+            self.insert(Arc::new(object))
+        };
+        let mut changes = self.advance(version);
+        changes.push(Change { before, after: self.get(&uid) });
+        changes
+    }
+
+    /// The watch says that an object is gone, or no longer matches.
+    pub(crate) fn delete(&mut self, object: &Object<K>) -> Vec<Change<K>> {
+        let version = object.version();
+        let gone =
+            if self.is_ahead_of(object.uid(), version) { None } else { self.remove(object.uid()) };
+        self.advance(version).into_iter().chain(gone).collect()
+    }
+
+    /// The watch has delivered everything up to `version`.
+    pub(crate) fn advance(&mut self, version: Version) -> Vec<Change<K>> {
+        self.seen = version;
+        let mut changes = Vec::new();
+        while let Some(entry) = self.ahead.first_entry().filter(|entry| *entry.key() <= version) {
+            let (recorded, uid) = entry.remove_entry();
+            // The watch passed it by, so it does not match the selector and no event will remove it.
+            if self.version_of(&uid) == Some(recorded) {
+                changes.extend(self.remove(&uid));
+            }
+        }
+        changes
+    }
+
+    /// Takes a fresh list, and reports what happened while no watch was open.
+    pub(crate) fn replace(&mut self, listed: Vec<Object<K>>, version: Version) -> Vec<Change<K>> {
+        // Versions run backwards when the server is restored from a backup; ours are then void.
+        let restored = version < self.seen;
+        self.ahead.retain(|recorded, _| *recorded > version && !restored);
+        self.seen = version;
+
+        let mut vanished: BTreeSet<Uid> = self.objects.keys().cloned().collect();
+        let mut changes = Vec::new();
+        for object in listed {
+            vanished.remove(object.uid());
+            let known = self.get(object.uid());
+            let unchanged = known.is_some_and(|known| {
+                known.meta().resource_version == object.meta().resource_version
+            });
+            if !unchanged && !self.is_ahead_of(object.uid(), version) {
+                let after = Arc::new(object);
+                changes.push(Change { before: self.insert(after.clone()), after: Some(after) });
+            }
+        }
+        vanished.retain(|uid| !self.is_ahead_of(uid, version));
+        // Removals come first, so that a reused name is let go before it is taken up again.
+        vanished.iter().filter_map(|uid| self.remove(uid)).chain(changes).collect()
+    }
+
+    fn version_of(&self, uid: &Uid) -> Option<Version> {
+        self.objects.get(uid).map(|object| object.version())
+    }
+
+    fn is_ahead_of(&self, uid: &Uid, version: Version) -> bool {
+        self.version_of(uid).is_some_and(|known| known > version && self.ahead.contains_key(&known))
+    }
+
+    fn insert(&mut self, object: Arc<Object<K>>) -> Option<Arc<Object<K>>> {
+        let (uid, group) = (object.uid().clone(), self.grouping.of(&object));
+        let before = self.objects.insert(uid.clone(), object);
+        if let Some(before) = &before {
+            self.ungroup(before);
+        }
+        if let Some(group) = group {
+            self.groups.entry(group).or_default().insert(uid);
+        }
+        before
+    }
+
+    fn remove(&mut self, uid: &Uid) -> Option<Change<K>> {
+        let before = self.objects.remove(uid)?;
+        self.deleted.remove(uid);
+        self.ungroup(&before);
+        Some(Change { before: Some(before), after: None })
+    }
+
+    fn ungroup(&mut self, object: &Object<K>) {
+        let Some(key) = self.grouping.of(object) else { return };
+        let Some(members) = self.groups.get_mut(&key) else { return };
+        members.remove(object.uid());
+        if members.is_empty() {
+            self.groups.remove(&key);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests;

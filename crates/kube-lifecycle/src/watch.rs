@@ -1,0 +1,206 @@
+//! Keeps one store in step with the server, for one namespace or for all.
+//!
+//! kube's `watcher` does not tell the version of a list or a bookmark, which the store needs to
+//! know how far the watch has come, and its first list has no deadline.
+
+use std::pin::pin;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::{AsyncBufReadExt, StreamExt};
+use kube::core::params::WatchParams;
+use kube::core::{ObjectMeta, Status};
+use parking_lot::{Mutex, RwLock};
+use serde::Deserialize;
+use serde_json::value::RawValue;
+use tokio::sync::watch;
+use tokio::time::{Instant, sleep, timeout};
+
+use crate::api::Api;
+use crate::backoff::{Backoff, jittered};
+use crate::object::Version;
+use crate::store::{Change, Grouping, Store};
+use crate::{ApiError, Kind};
+
+const RETRY: Backoff =
+    Backoff { first: Duration::from_millis(500), longest: Duration::from_secs(30) };
+/// The server ends each watch after this long, and it is resumed.
+const WATCH_SECONDS: u32 = 240;
+/// The server sends a bookmark every minute, so a longer silence is likely a dead connection.
+const LONGEST_SILENCE: Duration = Duration::from_secs(90);
+
+pub(crate) type Listener<K> = Box<dyn Fn(&Change<K>) + Send + Sync>;
+
+/// Whether a partition's store can be believed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Readiness {
+    Starting,
+    /// No list has succeeded yet.
+    Failing,
+    Listed,
+}
+
+/// The share of a cache that one watch feeds. Each has its own retries, so that a forbidden
+/// namespace holds up no other.
+pub(crate) struct Partition<K> {
+    pub(crate) namespace: Option<String>,
+    pub(crate) store: Mutex<Store<K>>,
+    pub(crate) readiness: watch::Sender<Readiness>,
+}
+
+impl<K: Kind> Partition<K> {
+    pub(crate) fn new(namespace: Option<String>, grouping: Grouping) -> Self {
+        Self {
+            namespace,
+            store: Mutex::new(Store::new(grouping)),
+            readiness: watch::Sender::new(Readiness::Starting),
+        }
+    }
+}
+
+pub(crate) struct Follower<K> {
+    pub(crate) api: Arc<Api<K>>,
+    pub(crate) labels: Option<String>,
+    pub(crate) partition: Arc<Partition<K>>,
+    pub(crate) listeners: Arc<RwLock<Vec<Listener<K>>>>,
+}
+
+#[derive(Deserialize)]
+struct Line<'a> {
+    #[serde(rename = "type")]
+    kind: LineKind,
+    #[serde(borrow)]
+    object: &'a RawValue,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "UPPERCASE")]
+enum LineKind {
+    Added,
+    Modified,
+    Deleted,
+    Bookmark,
+    Error,
+}
+
+#[derive(Deserialize)]
+struct Bookmark {
+    metadata: ObjectMeta,
+}
+
+impl<K: Kind> Follower<K> {
+    /// Runs until it is dropped.
+    pub(crate) async fn run(self) {
+        let mut position: Option<String> = None;
+        let mut failures = 0;
+        loop {
+            let (started, before) = (Instant::now(), position.clone());
+            let result = match &mut position {
+                None => self.list().await.map(|version| position = Some(version)),
+                Some(since) => self.watch(since).await,
+            };
+            // A list alone is no progress: with only `watch` forbidden, it succeeds every time.
+            if before.is_some() && (position != before || started.elapsed() > RETRY.longest) {
+                failures = 0;
+            }
+            match result {
+                Ok(()) if before.is_none() || started.elapsed() > RETRY.first => continue,
+                Ok(()) => {}
+                Err(error) => {
+                    // Only after a broken connection is the old position known to be good.
+                    if !matches!(error, ApiError::Transport(_) | ApiError::TimedOut(_)) {
+                        position = None;
+                    }
+                    self.report(&error, failures);
+                }
+            }
+            failures += 1;
+            sleep(jittered(RETRY.after(failures))).await;
+        }
+    }
+
+    async fn list(&self) -> Result<String, ApiError> {
+        let partition = &self.partition;
+        match self.api.list(partition.namespace.as_deref(), self.labels.as_deref()).await {
+            Ok(listing) => {
+                let changes = partition
+                    .store
+                    .lock()
+                    .replace(listing.objects, Version::parse(&listing.version));
+                partition.readiness.send_replace(Readiness::Listed);
+                self.announce(&changes);
+                Ok(listing.version)
+            }
+            Err(error) => {
+                if *partition.readiness.borrow() != Readiness::Listed {
+                    // Reads go live meanwhile, and nothing else would ever drop the recorded writes.
+                    partition.store.lock().clear();
+                    partition.readiness.send_replace(Readiness::Failing);
+                }
+                Err(error)
+            }
+        }
+    }
+
+    /// Follows one connection to its end, moving `since` along.
+    async fn watch(&self, since: &mut String) -> Result<(), ApiError> {
+        let mut params = WatchParams::default().timeout(WATCH_SECONDS);
+        params.label_selector.clone_from(&self.labels);
+        let stream = self.api.watch(self.partition.namespace.as_deref(), &params, since).await?;
+        let mut lines = pin!(stream.lines());
+        while let Ok(Some(line)) = timeout(LONGEST_SILENCE, lines.next()).await {
+            let line = line.map_err(|error| ApiError::transport(&error))?;
+            if let Some(version) = self.take(&serde_json::from_str(&line)?)? {
+                *since = version;
+            }
+        }
+        Ok(())
+    }
+
+    /// Applies one event and returns its version.
+    fn take(&self, line: &Line) -> Result<Option<String>, ApiError> {
+        let store = &self.partition.store;
+        let (version, changes) = match line.kind {
+            LineKind::Error => {
+                return Err(ApiError::Refused(serde_json::from_str::<Box<Status>>(
+                    line.object.get(),
+                )?));
+            }
+            LineKind::Bookmark => {
+                let bookmark: Bookmark = serde_json::from_str(line.object.get())?;
+                let Some(version) = bookmark.metadata.resource_version else { return Ok(None) };
+                let changes = store.lock().advance(Version::parse(&version));
+                (Some(version), changes)
+            }
+            LineKind::Added | LineKind::Modified | LineKind::Deleted => {
+                let Some(object) = self.api.salvage(line.object) else { return Ok(None) };
+                let version = object.meta().resource_version.clone();
+                let changes = match line.kind {
+                    LineKind::Deleted => store.lock().delete(&object),
+                    _ => store.lock().apply(object),
+                };
+                (version, changes)
+            }
+        };
+        self.announce(&changes);
+        Ok(version)
+    }
+
+    fn announce(&self, changes: &[Change<K>]) {
+        for listener in self.listeners.read().iter() {
+            changes.iter().for_each(listener);
+        }
+    }
+
+    /// Warns once for a run of failures. An expired position is routine.
+    fn report(&self, error: &ApiError, earlier_failures: u32) {
+        let (kind, namespace) = (&self.api.resource.kind, self.partition.namespace.as_deref());
+        if earlier_failures > 0 || error.code() == Some(410) {
+            tracing::debug!(kind, namespace, %error, "cannot watch; retrying");
+        } else if error.is_not_found() {
+            tracing::warn!(kind, namespace, "the server does not know this kind; install its CRD");
+        } else {
+            tracing::warn!(kind, namespace, %error, "cannot watch; retrying");
+        }
+    }
+}
