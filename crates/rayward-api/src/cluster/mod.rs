@@ -1,0 +1,26 @@
+//! RayCluster: a head pod and groups of worker pods.
+//!
+//! The comments on fields are also their descriptions in `kubectl explain`.
+
+mod auth;
+mod autoscaler;
+mod fault_tolerance;
+mod gated;
+mod groups;
+mod spec;
+mod status;
+
+pub use auth::{AuthMode, AuthOptions};
+pub use autoscaler::{AutoscalerOptions, AutoscalerVersion, UpscalingMode};
+pub use fault_tolerance::{
+    GcsBackend, GcsFaultToleranceOptions, GcsStorage, RedisCredential, StorageDeletionPolicy,
+};
+pub use gated::{
+    CollectorOptions, GroupNetworkRules, HistoryServerOptions, NetworkPolicy, NetworkPolicyMode,
+    NetworkRules, TlsOptions,
+};
+pub use groups::{
+    HeadGroupSpec, IngressOptions, PathType, ScaleStrategy, ServiceType, WorkerGroupSpec,
+};
+pub use spec::{RayCluster, RayClusterSpec, UpgradeStrategy, UpgradeType};
+pub use status::{ClusterState, HeadInfo, RayClusterStatus};

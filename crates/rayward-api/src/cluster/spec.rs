@@ -1,0 +1,121 @@
+//! The top of a RayCluster's spec.
+
+use std::collections::BTreeMap;
+
+use kube_derive::CustomResource;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{
+    AuthOptions, AutoscalerOptions, GcsFaultToleranceOptions, HeadGroupSpec, HistoryServerOptions,
+    NetworkPolicy, RayClusterStatus, TlsOptions, WorkerGroupSpec,
+};
+use crate::ManagedBy;
+use crate::lenient::is_default;
+use crate::schema::shapes;
+
+/// The Ray cluster that is wanted.
+#[derive(CustomResource, Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[kube(
+    group = "ray.io",
+    version = "v1",
+    namespaced,
+    category = "all",
+    crates(kube_core = "::kube_core")
+)]
+#[kube(derive = "Default", derive = "PartialEq")]
+#[serde(default, rename_all = "camelCase")]
+#[non_exhaustive]
+#[kube(kind = "RayCluster", status = "RayClusterStatus")]
+#[kube(
+    doc = "A Ray cluster: one head pod, groups of worker pods, and the Services that reach them."
+)]
+#[schemars(extend("required" = ["headGroupSpec"]))]
+pub struct RayClusterSpec {
+    /// The head pod, which runs Ray's control plane (GCS) and the dashboard.
+    pub head_group_spec: HeadGroupSpec,
+    /// The groups of worker pods. Ray's autoscaler addresses a group by its position, so add new ones at the end.
+    // Written even when empty, and defaulted in the schema: Ray's autoscaler fails when the key is missing.
+    pub worker_group_specs: Vec<WorkerGroupSpec>,
+    /// The version of Ray in the images, such as 2.61.0. It selects health probes and authentication defaults, and
+    /// never an image.
+    #[serde(skip_serializing_if = "is_default")]
+    pub ray_version: Option<String>,
+    /// Deletes all of the cluster's pods and keeps everything else. Set it to false, or remove it, to resume.
+    #[serde(skip_serializing_if = "is_default")]
+    pub suspend: bool,
+    /// The controller responsible for this cluster: `ray.io/kuberay-operator` (the same as unset), or
+    /// `kueue.x-k8s.io/multikueue`, which makes the operator leave the cluster alone. It cannot be changed.
+    #[serde(skip_serializing_if = "is_default")]
+    #[schemars(schema_with = "shapes::managed_by")]
+    pub managed_by: Option<ManagedBy>,
+    /// What happens to running pods when the spec changes.
+    #[serde(skip_serializing_if = "is_default")]
+    pub upgrade_strategy: Option<UpgradeStrategy>,
+    /// Runs Ray's autoscaler beside the head. It then sets each group's `replicas` and chooses the workers to remove.
+    #[serde(skip_serializing_if = "is_default")]
+    pub enable_in_tree_autoscaling: bool,
+    /// Settings for the autoscaler. They apply when `enableInTreeAutoscaling` is true.
+    #[serde(skip_serializing_if = "is_default")]
+    pub autoscaler_options: Option<AutoscalerOptions>,
+    /// Annotations for the head Service. They win over those in `headGroupSpec.headService`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub head_service_annotations: BTreeMap<String, String>,
+    /// Keeps the cluster's state outside the head pod, so that workers survive the loss of the head. Any value, even
+    /// an empty one, turns this on.
+    #[serde(skip_serializing_if = "is_default")]
+    pub gcs_fault_tolerance_options: Option<GcsFaultToleranceOptions>,
+    /// How clients and nodes authenticate to Ray. With no mode, Ray 2.61 or later gets a generated token;
+    /// `mode: disabled` turns authentication off.
+    #[serde(skip_serializing_if = "is_default")]
+    pub auth_options: Option<AuthOptions>,
+    /// Mutual TLS between Ray's nodes. Needs the RayClusterMTLS feature gate, which this release does not offer.
+    #[serde(skip_serializing_if = "is_default")]
+    pub tls_options: Option<TlsOptions>,
+    /// NetworkPolicies that isolate the cluster. Needs the RayClusterNetworkPolicy feature gate, which this release
+    /// does not offer.
+    #[serde(skip_serializing_if = "is_default")]
+    pub network_policy: Option<NetworkPolicy>,
+    /// Collection of logs and events for Ray's history server. Needs the RayClusterHistoryServer feature gate, which
+    /// this release does not offer.
+    #[serde(skip_serializing_if = "is_default")]
+    pub history_server_options: Option<HistoryServerOptions>,
+}
+
+impl RayClusterSpec {
+    /// Whether the cluster should have no pods.
+    pub fn is_suspended(&self) -> bool {
+        self.suspend
+    }
+
+    /// Whether Ray's autoscaler decides the number of workers.
+    pub fn is_autoscaling(&self) -> bool {
+        self.enable_in_tree_autoscaling
+    }
+
+    /// Whether another controller is responsible, so that the operator must not touch the cluster.
+    pub fn is_managed_elsewhere(&self) -> bool {
+        self.managed_by.as_ref().is_some_and(ManagedBy::is_elsewhere)
+    }
+}
+
+/// What happens to running pods when a RayCluster's spec changes.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct UpgradeStrategy {
+    /// `Recreate` replaces all pods at once when the spec changes other than by scaling. With `None`, the default,
+    /// a change reaches new pods only. Not allowed on a cluster made by a RayJob or RayService.
+    #[serde(rename = "type", skip_serializing_if = "is_default")]
+    pub type_: Option<UpgradeType>,
+}
+
+/// The ways to bring a RayCluster's pods up to date.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub enum UpgradeType {
+    /// Replace all pods at once.
+    Recreate,
+    /// Leave running pods as they are.
+    None,
+}

@@ -1,0 +1,56 @@
+//! Label and annotation keys that users, Ray, Kueue and kubectl-ray read or set.
+
+/// The value of [`GROUP`] on a head pod.
+pub const HEAD_GROUP_NAME: &str = "headgroup";
+
+/// Label: the RayCluster that an object belongs to.
+pub const CLUSTER: &str = "ray.io/cluster";
+/// Label: `head` or `worker`.
+pub const NODE_TYPE: &str = "ray.io/node-type";
+/// Label: a pod's worker group, or [`HEAD_GROUP_NAME`].
+pub const GROUP: &str = "ray.io/group";
+/// Label: `yes` on every Ray pod.
+pub const IS_RAY_NODE: &str = "ray.io/is-ray-node";
+/// Label: the cluster's name and the node type, shortened to fit a label.
+pub const IDENTIFIER: &str = "ray.io/identifier";
+/// Label: the application.
+pub const APP_NAME: &str = "app.kubernetes.io/name";
+/// Label: the controller that made the object.
+pub const CREATED_BY: &str = "app.kubernetes.io/created-by";
+/// Label: the object's role.
+pub const COMPONENT: &str = "app.kubernetes.io/component";
+/// Label: the kind of the object that this one was made for.
+pub const ORIGINATED_FROM_CRD: &str = "ray.io/originated-from-crd";
+/// Label: the name of the object that this one was made for.
+pub const ORIGINATED_FROM_CR_NAME: &str = "ray.io/originated-from-cr-name";
+/// Label: on a pod, whether it takes Serve traffic; on a Service, whose traffic it carries.
+pub const SERVE: &str = "ray.io/serve";
+/// Label: the RayCluster whose workers a headless Service names.
+pub const HEADLESS_WORKER_SERVICE: &str = "ray.io/headless-worker-svc";
+/// Label: a replica's number within its group, from 0.
+pub const REPLICA_INDEX: &str = "ray.io/worker-group-replica-index";
+/// Label: the name that the hosts of a multi-host replica share.
+pub const REPLICA_NAME: &str = "ray.io/worker-group-replica-name";
+/// Label: a host's number within its replica, from 0.
+pub const HOST_INDEX: &str = "ray.io/replica-host-index";
+/// Label: asks the batch scheduler to place a cluster's pods together.
+pub const GANG_SCHEDULING_ENABLED: &str = "ray.io/gang-scheduling-enabled";
+/// Label: the priority class for the batch scheduler.
+pub const PRIORITY_CLASS_NAME: &str = "ray.io/priority-class-name";
+
+/// Annotation: `true` leaves the Ray container's command as the user wrote it.
+pub const OVERWRITE_CONTAINER_CMD: &str = "ray.io/overwrite-container-cmd";
+/// Annotation: `true` gives a RayCluster a Service for Ray Serve.
+pub const ENABLE_SERVE_SERVICE: &str = "ray.io/enable-serve-service";
+/// Annotation: `true` stops a lost head from being replaced once the cluster is provisioned.
+pub const DISABLE_PROVISIONED_HEAD_RESTART: &str = "ray.io/disable-provisioned-head-restart";
+/// Annotation: whether GCS fault tolerance is on.
+pub const FT_ENABLED: &str = "ray.io/ft-enabled";
+/// Annotation: the name under which Ray keeps its keys in Redis.
+pub const EXTERNAL_STORAGE_NAMESPACE: &str = "ray.io/external-storage-namespace";
+/// Annotation: the seconds that a deletion may wait for Redis cleanup.
+pub const GCS_FT_DELETION_TIMEOUT: &str = "ray.io/gcs-ft-deletion-timeout";
+/// Annotation: the hash of the spec that a head pod was made from.
+pub const RECREATE_HASH: &str = "ray.io/upgrade-strategy-recreate-hash";
+/// Annotation: the KubeRay release whose conventions a head pod follows.
+pub const KUBERAY_VERSION: &str = "ray.io/kuberay-version";

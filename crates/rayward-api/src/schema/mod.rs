@@ -1,0 +1,3 @@
+//! The schemas of the CustomResourceDefinitions.
+
+pub(crate) mod shapes;
