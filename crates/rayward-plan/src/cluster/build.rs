@@ -1,0 +1,188 @@
+//! Builds the objects that make up a RayCluster. Whether and when to create them is decided
+//! elsewhere.
+//!
+//! Objects are JSON. A user's template is the base, and only the paths that Rayward owns are
+//! edited, so fields newer than any type in this program still reach the API server.
+
+mod auth;
+mod autoscaler;
+mod command;
+mod container;
+mod dashboard;
+mod draft;
+mod env;
+mod fault_tolerance;
+mod flags;
+mod group;
+mod image;
+mod names;
+mod pods;
+mod ports;
+mod probes;
+mod ray_resources;
+mod services;
+mod spec_hash;
+#[cfg(test)]
+mod tests;
+mod volumes;
+
+use std::borrow::Cow;
+use std::cell::OnceCell;
+
+use rayward_api::{RayCluster, RayVersion, keys};
+use serde_json::{Value, json};
+
+pub(crate) use self::auth::Auth;
+pub use self::auth::TOKEN_KEY;
+use self::group::NodeType;
+pub(crate) use self::pods::{HostSlot, WorkerSlot};
+pub(crate) use self::spec_hash::spec_hash;
+use crate::json::JsonExt;
+use crate::settings::Settings;
+
+/// Annotation on every pod: the [`spec_hash`] of the spec that it was built from.
+pub(crate) const SPEC_HASH: &str = "rayward.dev/spec-hash";
+
+/// Annotation on a head pod: the cluster's restart count when the pod was created.
+pub(crate) const EARLIER_RESTARTS: &str = "rayward.dev/earlier-restarts";
+
+/// The KubeRay release whose conventions the objects follow.
+const KUBERAY_RELEASE: &str = "v1.7.0";
+
+/// Makes the children of one RayCluster, each whole and ready to create.
+///
+/// The spec should have passed validation. One that has not gives objects that the API server may
+/// refuse, but never a panic.
+pub(crate) struct Blueprint<'a> {
+    cluster: &'a RayCluster,
+    settings: &'a Settings,
+    name: &'a str,
+    namespace: &'a str,
+    head_template: Value,
+    /// The user's `headService`, or null.
+    own_head_service: Value,
+    spec_hash: OnceCell<String>,
+}
+
+impl<'a> Blueprint<'a> {
+    pub(crate) fn new(cluster: &'a RayCluster, settings: &'a Settings) -> Self {
+        let head = &cluster.spec.head_group_spec;
+        Self {
+            cluster,
+            settings,
+            name: cluster.metadata.name.as_deref().unwrap_or_default(),
+            namespace: cluster.metadata.namespace.as_deref().unwrap_or_default(),
+            head_template: head.template.to_value(),
+            own_head_service: json!(head.head_service),
+            spec_hash: OnceCell::new(),
+        }
+    }
+
+    /// The [`spec_hash`] of the cluster's spec.
+    pub(crate) fn spec_hash(&self) -> &str {
+        self.spec_hash.get_or_init(|| spec_hash(&self.cluster.spec))
+    }
+
+    /// Makes `body` an object of `kind` that lives beside the cluster and goes with it.
+    fn child(&self, api_version: &str, kind: &str, mut body: Value) -> Value {
+        let owner = json!({
+            "apiVersion": "ray.io/v1",
+            "kind": "RayCluster",
+            "name": self.name,
+            "uid": self.uid(),
+            "controller": true,
+            "blockOwnerDeletion": true,
+        });
+        body.set_at(&["apiVersion"], api_version);
+        body.set_at(&["kind"], kind);
+        body.set_at(&["metadata", "namespace"], self.namespace);
+        body.set_at(&["metadata", "ownerReferences"], vec![owner]);
+        body
+    }
+
+    /// The labels by which tools made for KubeRay recognise a cluster's children.
+    fn standard_labels(&self) -> Value {
+        json!({
+            keys::APP_NAME: "kuberay",
+            keys::CREATED_BY: "kuberay-operator",
+            keys::CLUSTER: self.name,
+        })
+    }
+
+    fn identifying_labels(&self, node_type: NodeType) -> Value {
+        let mut labels = self.standard_labels();
+        labels.set_at(&[keys::IDENTIFIER], format!("{}-{}", self.name, node_type.label()));
+        labels
+    }
+
+    fn uid(&self) -> &str {
+        self.cluster.metadata.uid.as_deref().unwrap_or_default()
+    }
+
+    fn annotation(&self, key: &str) -> Option<&str> {
+        self.cluster.metadata.annotations.as_ref()?.get(key).map(String::as_str)
+    }
+
+    /// The kind of the object that the user wrote.
+    fn origin(&self) -> Origin {
+        let labels = self.cluster.metadata.labels.as_ref();
+        match labels.and_then(|labels| labels.get(keys::ORIGINATED_FROM_CRD)).map(String::as_str) {
+            Some("RayJob") => Origin::Job,
+            Some("RayService") => Origin::Service,
+            _ => Origin::Cluster,
+        }
+    }
+
+    fn declared_version(&self) -> Option<RayVersion> {
+        self.cluster.spec.ray_version.as_ref()?.parse().ok()
+    }
+
+    fn head_container(&self) -> &Value {
+        &self.head_template["spec"]["containers"][0]
+    }
+
+    /// The GCS's port, as text, since a start parameter may be a variable for the shell to expand.
+    fn gcs_port(&self) -> Cow<'_, str> {
+        let param = self.cluster.spec.head_group_spec.ray_start_params.get("port");
+        param.map_or_else(|| ports::GCS.number.to_string().into(), Cow::from)
+    }
+
+    fn head_host(&self) -> String {
+        let (service, domain) = (self.head_service_name(), &self.settings.cluster_domain);
+        format!("{service}.{}.svc.{domain}", self.namespace)
+    }
+
+    /// Where a node of this type finds the GCS.
+    fn gcs_address(&self, from: NodeType) -> String {
+        match from {
+            NodeType::Head => format!("127.0.0.1:{}", self.gcs_port()),
+            NodeType::Worker => format!("{}:{}", self.head_host(), self.gcs_port()),
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Origin {
+    Cluster,
+    Job,
+    Service,
+}
+
+impl Origin {
+    fn kind(self) -> &'static str {
+        match self {
+            Self::Cluster => "RayCluster",
+            Self::Job => "RayJob",
+            Self::Service => "RayService",
+        }
+    }
+}
+
+/// Manifests made from Go types write an unset string as an empty one.
+fn non_empty(text: Option<&str>) -> Option<&str> {
+    text.filter(|text| !text.is_empty())
+}
+
+fn is_true(text: Option<&str>) -> bool {
+    text.is_some_and(|text| text.eq_ignore_ascii_case("true"))
+}

@@ -1,0 +1,128 @@
+//! Head and worker pods.
+
+use rayward_api::{Gate, WorkerGroupSpec, keys};
+use serde_json::Value;
+
+use super::draft::Draft;
+use super::group::{Group, NodeType};
+use super::{Blueprint, EARLIER_RESTARTS, KUBERAY_RELEASE, Origin, SPEC_HASH};
+use super::{command, is_true, names, non_empty, ports, volumes};
+use crate::json::JsonExt;
+
+/// A worker's place in its group.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct WorkerSlot {
+    pub replica_index: u32,
+    /// Set where a replica spans several hosts.
+    pub host: Option<HostSlot>,
+}
+
+/// A worker's place in a multi-host replica.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct HostSlot {
+    pub replica_name: String,
+    pub index: u32,
+}
+
+impl Blueprint<'_> {
+    /// The head pod. `earlier_restarts` is how often the cluster's earlier heads restarted.
+    pub(crate) fn head_pod(&self, earlier_restarts: i32) -> Value {
+        let mut draft = self
+            .draft(&Group::head(&self.cluster.spec.head_group_spec), self.head_template.clone());
+        // The end of its log then says, in the pod's status, why Ray exited.
+        draft.ray.0.default_at(&["terminationMessagePolicy"], "FallbackToLogsOnError");
+        // On finding a version other than its own, KubeRay restamps the hash and restarts nothing.
+        draft.annotate(keys::KUBERAY_VERSION, &format!("{KUBERAY_RELEASE}+rayward"));
+        draft.annotate(keys::RECREATE_HASH, self.spec_hash());
+        if earlier_restarts > 0 {
+            draft.annotate(EARLIER_RESTARTS, &earlier_restarts.to_string());
+        }
+
+        let mut pod = draft.finish();
+        let stem = names::pod_stem(self.name);
+        if self.settings.deterministic_head_pod_name {
+            pod.set_at(&["metadata", "name"], format!("{stem}-head"));
+        } else if non_empty(pod["metadata"]["name"].as_str()).is_none() {
+            pod.set_at(&["metadata", "generateName"], format!("{stem}-head-"));
+        }
+        pod
+    }
+
+    /// One pod of `group` for each slot.
+    pub(crate) fn worker_pods(&self, group: &WorkerGroupSpec, slots: &[WorkerSlot]) -> Vec<Value> {
+        let mut model = self.draft(&Group::workers(group), group.template.to_value()).finish();
+        let stem = names::pod_stem(&format!("{}-{}", self.name, group.group_name));
+        model.remove_at(&["metadata", "name"]);
+        model.set_at(&["metadata", "generateName"], format!("{stem}-worker-"));
+
+        let mut pods = vec![model; slots.len()];
+        if self.settings.gates.is_enabled(Gate::RayMultiHostIndexing) {
+            for (pod, slot) in pods.iter_mut().zip(slots) {
+                set_label(pod, keys::REPLICA_INDEX, &slot.replica_index.to_string());
+                if let Some(host) = &slot.host {
+                    set_label(pod, keys::REPLICA_NAME, &host.replica_name);
+                    set_label(pod, keys::HOST_INDEX, &host.index.to_string());
+                }
+            }
+        }
+        pods
+    }
+
+    fn draft(&self, group: &Group, template: Value) -> Draft {
+        let mut draft = Draft::new(self.child("v1", "Pod", template));
+        self.add_labels(&mut draft.pod, group);
+        draft.annotate(SPEC_HASH, self.spec_hash());
+        if is_true(self.annotation(keys::OVERWRITE_CONTAINER_CMD)) {
+            draft.annotate(keys::OVERWRITE_CONTAINER_CMD, "true");
+        }
+        // First, while the Ray container that it copies holds only what the user wrote.
+        if !group.is_head() && self.settings.init_container_injection {
+            let address = self.gcs_address(NodeType::Worker);
+            draft.gcs_wait = Some(command::gcs_wait(&draft.ray, &address, self.settings));
+        }
+
+        let mut flags = self.flags(group, &draft.ray);
+        self.add_autoscaling(&mut draft, group);
+        self.add_fault_tolerance(&mut draft, &mut flags, group);
+        self.add_auth(&mut draft);
+        let ray_start = flags.command(group.node_type);
+        self.add_env(&mut draft, group, &ray_start);
+        if !is_true(draft.pod["metadata"]["annotations"][keys::OVERWRITE_CONTAINER_CMD].as_str()) {
+            command::start_ray(&mut draft.ray, &ray_start, self.settings);
+        }
+
+        if draft.ray.0["ports"].named(ports::METRICS.name).is_none() {
+            draft.ray.0.push_at(&["ports"], ports::METRICS.on_container());
+        }
+        if !group.start_params.contains_key("plasma-directory") {
+            volumes::add_shared_memory(&mut draft);
+        }
+        volumes::share_logs(&mut draft);
+        if self.settings.probes_injection {
+            self.add_probes(&mut draft.ray, group, &flags);
+        }
+        draft
+    }
+
+    pub(super) fn add_labels(&self, pod: &mut Value, group: &Group) {
+        for (key, value) in self.identifying_labels(group.node_type).fields() {
+            pod.default_at(&["metadata", "labels", key], value.clone());
+        }
+        pod.default_at(&["metadata", "labels", keys::IS_RAY_NODE], "yes");
+        for (key, value) in group.labels {
+            set_label(pod, key, value);
+        }
+        // Pods are found by these, so users cannot override them.
+        set_label(pod, keys::CLUSTER, self.name);
+        set_label(pod, keys::NODE_TYPE, group.node_type.label());
+        set_label(pod, keys::GROUP, group.name);
+        if self.origin() == Origin::Service {
+            // A worker's readiness says whether it serves; a head's does not, so it starts off.
+            set_label(pod, keys::SERVE, if group.is_head() { "false" } else { "true" });
+        }
+    }
+}
+
+fn set_label(pod: &mut Value, key: &str, value: &str) {
+    pod.set_at(&["metadata", "labels", key], value);
+}

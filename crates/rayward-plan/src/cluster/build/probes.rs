@@ -1,0 +1,80 @@
+//! Liveness and readiness probes for a Ray container that has none.
+
+use rayward_api::RayVersion;
+use serde_json::{Value, json};
+
+use super::container::Container;
+use super::flags::{AGENT_PORT_FLAG, Flags};
+use super::group::Group;
+use super::{Blueprint, Origin, ports};
+use crate::json::JsonExt;
+
+/// From this release on, one endpoint on the agent covers both the raylet and the GCS.
+const UNIFIED_HEALTH_SINCE: RayVersion = RayVersion::new(2, 53, 0);
+
+struct Timing {
+    delay_seconds: u32,
+    failures: u32,
+}
+
+const LIVENESS: Timing = Timing { delay_seconds: 30, failures: 120 };
+const READINESS: Timing = Timing { delay_seconds: 10, failures: 10 };
+/// A worker that cannot serve leaves the Service at once.
+const SERVING_READINESS: Timing = Timing { failures: 1, ..READINESS };
+
+impl Blueprint<'_> {
+    pub(super) fn add_probes(&self, ray: &mut Container, group: &Group, flags: &Flags) {
+        let port = |flag, default: u16| {
+            flags.get(flag).and_then(|text| text.parse().ok()).unwrap_or(default)
+        };
+        let agent_port = port(AGENT_PORT_FLAG, ports::AGENT_PORT);
+        let raylet = check(agent_port, "api/local_raylet_healthz", 2);
+
+        let health = if self.declared_version() >= Some(UNIFIED_HEALTH_SINCE) {
+            json!({"httpGet": {"path": "/api/healthz", "port": agent_port}})
+        } else if group.is_head() {
+            all_of(&[
+                &raylet,
+                &check(port("dashboard-port", ports::DASHBOARD.number), "api/gcs_healthz", 10),
+            ])
+        } else {
+            all_of(&[&raylet])
+        };
+        let readiness = if self.origin() == Origin::Service && !group.is_head() {
+            probe(
+                all_of(&[&raylet, &check(serve_port(ray), "-/healthz", 10)]),
+                &SERVING_READINESS,
+                group,
+            )
+        } else {
+            probe(health.clone(), &READINESS, group)
+        };
+        ray.0.default_at(&["livenessProbe"], probe(health, &LIVENESS, group));
+        ray.0.default_at(&["readinessProbe"], readiness);
+    }
+}
+
+fn serve_port(ray: &Container) -> u16 {
+    let declared =
+        ray.0["ports"].named(ports::SERVE.name).and_then(|port| port["containerPort"].as_u64());
+    declared.and_then(|number| number.try_into().ok()).unwrap_or(ports::SERVE.number)
+}
+
+fn check(port: u16, path: &str, timeout_seconds: u32) -> String {
+    format!(
+        "wget --tries 1 -T {timeout_seconds} -q -O- http://localhost:{port}/{path} | grep success"
+    )
+}
+
+fn all_of(checks: &[&str]) -> Value {
+    json!({"exec": {"command": ["bash", "-c", checks.join(" && ")]}})
+}
+
+fn probe(mut action: Value, timing: &Timing, group: &Group) -> Value {
+    action.set_at(&["initialDelaySeconds"], timing.delay_seconds);
+    action.set_at(&["periodSeconds"], 5);
+    action.set_at(&["timeoutSeconds"], if group.is_head() { 5 } else { 2 });
+    action.set_at(&["successThreshold"], 1);
+    action.set_at(&["failureThreshold"], timing.failures);
+    action
+}
