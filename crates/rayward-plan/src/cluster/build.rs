@@ -36,6 +36,7 @@ pub(crate) use self::auth::Auth;
 pub use self::auth::TOKEN_KEY;
 use self::group::NodeType;
 pub(crate) use self::pods::{HostSlot, WorkerSlot};
+pub(crate) use self::ray_resources::is_gpu;
 pub(crate) use self::spec_hash::spec_hash;
 use crate::json::JsonExt;
 use crate::settings::Settings;

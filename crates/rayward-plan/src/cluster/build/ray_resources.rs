@@ -75,7 +75,7 @@ fn add_accelerator(flags: &mut Flags, limits: &BTreeMap<String, Quantity>) {
 }
 
 /// Whether a Kubernetes resource is a GPU, or a slice of one such as `nvidia.com/mig-1g.10gb`.
-fn is_gpu(resource: &str) -> bool {
+pub(crate) fn is_gpu(resource: &str) -> bool {
     let is_number = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
     let slice = resource
         .strip_prefix("nvidia.com/mig-")

@@ -1,5 +1,10 @@
 //! The builders, tested from a manifest to the objects that it becomes.
 
+#![expect(
+    clippy::redundant_closure_for_method_calls,
+    reason = "a path to a method fixes the lifetime of the blueprint, which `built` must choose"
+)]
+
 mod auth;
 mod autoscaler;
 mod network;

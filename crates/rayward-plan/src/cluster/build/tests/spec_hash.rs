@@ -21,7 +21,10 @@ fn the_hash_is_pinned() {
     });
     let patch =
         spec(json!({"rayVersion": "2.61.0", "authOptions": {}, "enableInTreeAutoscaling": true}));
-    assert_eq!(hash(merged(head_container(container), patch)), "1:745b5ce497b98fad0a57467f2254681f");
+    assert_eq!(
+        hash(merged(head_container(container), patch)),
+        "1:745b5ce497b98fad0a57467f2254681f"
+    );
 }
 
 #[test]
