@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::lenient::is_default;
+use crate::lenient::{self, is_default};
 
 /// How clients and nodes authenticate to Ray.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -16,7 +16,7 @@ pub struct AuthOptions {
     pub mode: Option<AuthMode>,
     /// A Secret in the cluster's namespace that holds the token under the key `auth_token`. When unset, a token is
     /// generated into a Secret named after the cluster.
-    #[serde(skip_serializing_if = "is_default")]
+    #[serde(skip_serializing_if = "is_default", deserialize_with = "lenient::non_empty")]
     pub secret_name: Option<String>,
     /// Has Ray accept Kubernetes ServiceAccount tokens in place of a shared one. Needs `mode: token`, a `rayVersion`
     /// of 2.55.0 or later, and no `secretName`.

@@ -22,10 +22,10 @@ pub struct AutoscalerOptions {
     #[serde(skip_serializing_if = "is_default")]
     pub upscaling_mode: Option<UpscalingMode>,
     /// The container's image. The default is that of the head's Ray container.
-    #[serde(skip_serializing_if = "is_default")]
+    #[serde(skip_serializing_if = "is_default", deserialize_with = "lenient::non_empty")]
     pub image: Option<String>,
     /// The container's image pull policy. The default is `IfNotPresent`.
-    #[serde(skip_serializing_if = "is_default")]
+    #[serde(skip_serializing_if = "is_default", deserialize_with = "lenient::non_empty")]
     pub image_pull_policy: Option<String>,
     /// Replaces the container's command.
     #[serde(skip_serializing_if = "is_default")]

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::Embedded;
-use crate::lenient::is_default;
+use crate::lenient::{self, is_default};
 use crate::schema::shapes;
 
 /// Where Ray's control plane (GCS) keeps its state.
@@ -17,11 +17,11 @@ use crate::schema::shapes;
 pub struct GcsFaultToleranceOptions {
     /// The store: `redis`, the default, or `rocksdb`, which needs the GCSFaultToleranceEmbeddedStorage feature gate
     /// that this release does not offer. It cannot be changed.
-    #[schemars(extend("x-kubernetes-validations" = shapes::immutable("gcsFaultToleranceOptions.backend")))]
+    #[schemars(extend("x-kubernetes-validations" = [shapes::immutable("gcsFaultToleranceOptions.backend")]))]
     #[serde(skip_serializing_if = "is_default")]
     pub backend: Option<GcsBackend>,
     /// The address of Redis as the head pod sees it: `host:port`, or `rediss://host:port` for TLS.
-    #[serde(skip_serializing_if = "is_default")]
+    #[serde(skip_serializing_if = "is_default", deserialize_with = "lenient::non_empty")]
     pub redis_address: Option<String>,
     /// The user name for Redis.
     #[serde(skip_serializing_if = "is_default")]
@@ -31,7 +31,7 @@ pub struct GcsFaultToleranceOptions {
     pub redis_password: Option<RedisCredential>,
     /// The name under which Ray keeps its keys in Redis. The default is the RayCluster's UID. Clusters that run at the
     /// same time must not share one.
-    #[serde(skip_serializing_if = "is_default")]
+    #[serde(skip_serializing_if = "is_default", deserialize_with = "lenient::non_empty")]
     pub external_storage_namespace: Option<String>,
     /// The volume for the `rocksdb` backend.
     #[serde(skip_serializing_if = "is_default")]

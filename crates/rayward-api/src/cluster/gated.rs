@@ -71,6 +71,7 @@ pub struct NetworkRules {
 #[schemars(extend("required" = ["groupName"]))]
 pub struct GroupNetworkRules {
     /// The worker group that these rules are for.
+    #[schemars(transform = shapes::without_default)]
     pub group_name: String,
     /// Incoming traffic to allow, as in a NetworkPolicy.
     #[serde(skip_serializing_if = "is_default")]

@@ -16,6 +16,7 @@ use crate::{Embedded, PodTemplate};
 #[schemars(extend("required" = ["template"]))]
 pub struct HeadGroupSpec {
     /// The head pod. Its first container runs Ray.
+    #[schemars(transform = shapes::without_default)]
     pub template: PodTemplate,
     /// Flags for `ray start`, without the leading dashes. "true" gives a bare flag and "false" leaves it out.
     #[serde(skip_serializing_if = "is_default")]
@@ -29,7 +30,7 @@ pub struct HeadGroupSpec {
     pub labels: BTreeMap<String, String>,
     /// The type of the head Service. Unset or ClusterIP gives a headless Service, unless the operator is configured
     /// otherwise.
-    #[serde(skip_serializing_if = "is_default")]
+    #[serde(skip_serializing_if = "is_default", deserialize_with = "lenient::non_empty")]
     pub service_type: Option<ServiceType>,
     /// A Service to use as the base of the head Service. Its selector and namespace are replaced, and the head's
     /// ports are added.
@@ -64,10 +65,10 @@ open_enum! {
 #[non_exhaustive]
 pub struct IngressOptions {
     /// The host name to answer for. The default is any.
-    #[serde(skip_serializing_if = "is_default")]
+    #[serde(skip_serializing_if = "is_default", deserialize_with = "lenient::non_empty")]
     pub host: Option<String>,
     /// The path that leads to the dashboard. The default is `/`.
-    #[serde(skip_serializing_if = "is_default")]
+    #[serde(skip_serializing_if = "is_default", deserialize_with = "lenient::non_empty")]
     pub path: Option<String>,
     /// How the path is matched. The default is `Prefix`.
     #[serde(skip_serializing_if = "is_default")]
@@ -97,8 +98,10 @@ pub enum PathType {
 #[schemars(extend("required" = ["groupName", "maxReplicas", "minReplicas", "template"]))]
 pub struct WorkerGroupSpec {
     /// The group's name, unique in the cluster. It becomes part of pod names and the `ray.io/group` label.
+    #[schemars(transform = shapes::without_default)]
     pub group_name: String,
     /// The worker pod. Its first container runs Ray.
+    #[schemars(transform = shapes::without_default)]
     pub template: PodTemplate,
     /// The number of replicas wanted. A value outside `minReplicas` to `maxReplicas` acts as the nearer of the two.
     #[serde(deserialize_with = "lenient::int")]

@@ -9,6 +9,8 @@ mod gated;
 mod groups;
 mod spec;
 mod status;
+#[cfg(test)]
+mod tests;
 
 pub use auth::{AuthMode, AuthOptions};
 pub use autoscaler::{AutoscalerOptions, AutoscalerVersion, UpscalingMode};

@@ -11,7 +11,7 @@ use super::{
     NetworkPolicy, RayClusterStatus, TlsOptions, WorkerGroupSpec,
 };
 use crate::ManagedBy;
-use crate::lenient::is_default;
+use crate::lenient::{self, is_default};
 use crate::schema::shapes;
 
 /// The Ray cluster that is wanted.
@@ -30,16 +30,51 @@ use crate::schema::shapes;
 #[kube(
     doc = "A Ray cluster: one head pod, groups of worker pods, and the Services that reach them."
 )]
+#[kube(printcolumn(
+    name = "desired workers",
+    type_ = "integer",
+    json_path = ".status.desiredWorkerReplicas"
+))]
+#[kube(printcolumn(
+    name = "available workers",
+    type_ = "integer",
+    json_path = ".status.availableWorkerReplicas"
+))]
+#[kube(printcolumn(name = "cpus", type_ = "string", json_path = ".status.desiredCPU"))]
+#[kube(printcolumn(name = "memory", type_ = "string", json_path = ".status.desiredMemory"))]
+#[kube(printcolumn(name = "gpus", type_ = "string", json_path = ".status.desiredGPU"))]
+#[kube(printcolumn(
+    name = "tpus",
+    type_ = "string",
+    json_path = ".status.desiredTPU",
+    priority = 1
+))]
+#[kube(printcolumn(name = "status", type_ = "string", json_path = ".status.phase"))]
+#[kube(printcolumn(name = "restarts", type_ = "integer", json_path = ".status.restarts"))]
+#[kube(printcolumn(name = "age", type_ = "date", json_path = ".metadata.creationTimestamp"))]
+#[kube(printcolumn(
+    name = "head pod IP",
+    type_ = "string",
+    json_path = ".status.head.podIP",
+    priority = 1
+))]
+#[kube(printcolumn(
+    name = "head service IP",
+    type_ = "string",
+    json_path = ".status.head.serviceIP",
+    priority = 1
+))]
 #[schemars(extend("required" = ["headGroupSpec"]))]
 pub struct RayClusterSpec {
     /// The head pod, which runs Ray's control plane (GCS) and the dashboard.
+    #[schemars(transform = shapes::without_default)]
     pub head_group_spec: HeadGroupSpec,
     /// The groups of worker pods. Ray's autoscaler addresses a group by its position, so add new ones at the end.
     // Written even when empty, and defaulted in the schema: Ray's autoscaler fails when the key is missing.
     pub worker_group_specs: Vec<WorkerGroupSpec>,
     /// The version of Ray in the images, such as 2.61.0. It selects health probes and authentication defaults, and
     /// never an image.
-    #[serde(skip_serializing_if = "is_default")]
+    #[serde(skip_serializing_if = "is_default", deserialize_with = "lenient::non_empty")]
     pub ray_version: Option<String>,
     /// Deletes all of the cluster's pods and keeps everything else. Set it to false, or remove it, to resume.
     #[serde(skip_serializing_if = "is_default")]

@@ -35,7 +35,6 @@ pub struct RayClusterStatus {
     pub state_transition_times: BTreeMap<ClusterState, Time>,
     /// When this status was last written.
     #[serde(skip_serializing_if = "is_default", deserialize_with = "lenient::or_none")]
-    #[schemars(schema_with = "shapes::nullable_time")]
     pub last_update_time: Option<Time>,
     /// The `metadata.generation` that this status was computed from.
     #[serde(skip_serializing_if = "is_default")]

@@ -4,6 +4,8 @@
 //! are read by people and programs used to that form, and has to stay cheap on a tenant's hostile text.
 
 mod parse;
+#[cfg(test)]
+mod tests;
 
 use std::borrow::Cow;
 use std::cmp::Ordering;

@@ -24,9 +24,11 @@ impl Problem {
         Self { field: field.into(), cause: cause.into(), remedy: remedy.into() }
     }
 
-    /// Whether the field is in the object's metadata, not its spec.
+    /// Whether the fault is in the object's own metadata, which gives the reason `InvalidRayClusterMetadata`.
+    ///
+    /// Annotations do not count: they are settings, and are at fault only together with the spec.
     pub fn is_in_metadata(&self) -> bool {
-        self.field.starts_with("metadata.")
+        self.field.starts_with("metadata.") && !self.field.starts_with("metadata.annotations")
     }
 }
 

@@ -1,0 +1,116 @@
+//! What is observed of a RayJob.
+
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::RayClusterStatus;
+use crate::lenient::{self, is_default, open_enum};
+
+/// What the operator last observed of the job.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct RayJobStatus {
+    /// The job's state in Ray: PENDING, RUNNING, STOPPED, SUCCEEDED or FAILED.
+    #[serde(skip_serializing_if = "is_default", deserialize_with = "lenient::non_empty")]
+    pub job_status: Option<JobStatus>,
+    /// The job's state in the operator: Initializing, Waiting, Running, Retrying, Suspending, Suspended, Complete,
+    /// Failed or ValidationFailed.
+    #[serde(skip_serializing_if = "is_default", deserialize_with = "lenient::non_empty")]
+    pub job_deployment_status: Option<JobDeploymentStatus>,
+    /// Why the job failed, in one word, such as AppFailed or DeadlineExceeded.
+    #[serde(skip_serializing_if = "is_default")]
+    pub reason: Option<String>,
+    /// Details of the job's state, from Ray or the operator.
+    #[serde(skip_serializing_if = "is_default")]
+    pub message: Option<String>,
+    /// The submission ID of this attempt in Ray.
+    #[serde(skip_serializing_if = "is_default", deserialize_with = "lenient::non_empty")]
+    pub job_id: Option<String>,
+    /// The RayCluster that this attempt runs on.
+    #[serde(skip_serializing_if = "is_default", deserialize_with = "lenient::non_empty")]
+    pub ray_cluster_name: Option<String>,
+    /// A copy of that RayCluster's status.
+    #[serde(skip_serializing_if = "is_default")]
+    pub ray_cluster_status: RayClusterStatus,
+    /// The host and port of that cluster's dashboard.
+    #[serde(
+        rename = "dashboardURL",
+        skip_serializing_if = "is_default",
+        deserialize_with = "lenient::non_empty"
+    )]
+    pub dashboard_url: Option<String>,
+    /// When the operator began this attempt.
+    #[serde(skip_serializing_if = "is_default")]
+    pub start_time: Option<Time>,
+    /// When the operator saw the job finish.
+    #[serde(skip_serializing_if = "is_default")]
+    pub end_time: Option<Time>,
+    /// The job's times by Ray's clock.
+    #[serde(skip_serializing_if = "is_default")]
+    pub ray_job_info: RayJobInfo,
+    /// Since when Ray has not answered requests for the job's state.
+    #[serde(skip_serializing_if = "is_default")]
+    pub job_status_check_failure_start_time: Option<Time>,
+    /// The number of attempts that succeeded.
+    pub succeeded: i32,
+    /// The number of attempts that failed.
+    pub failed: i32,
+    /// The `metadata.generation` that this status was computed from.
+    #[serde(skip_serializing_if = "is_default")]
+    pub observed_generation: Option<i64>,
+}
+
+/// A job's times by Ray's clock.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct RayJobInfo {
+    /// When Ray started the job.
+    #[serde(skip_serializing_if = "is_default")]
+    pub start_time: Option<Time>,
+    /// When the job ended in Ray.
+    #[serde(skip_serializing_if = "is_default")]
+    pub end_time: Option<Time>,
+}
+
+open_enum! {
+    /// A job's state in Ray.
+    JobStatus {
+        /// Accepted, and not yet started.
+        Pending = "PENDING",
+        /// The entrypoint is running.
+        Running = "RUNNING",
+        /// Stopped on request.
+        Stopped = "STOPPED",
+        /// The entrypoint exited with zero.
+        Succeeded = "SUCCEEDED",
+        /// The entrypoint failed, or could not be started.
+        Failed = "FAILED",
+    }
+}
+
+open_enum! {
+    /// A job's state in the operator.
+    JobDeploymentStatus {
+        /// Its cluster is starting.
+        Initializing = "Initializing",
+        /// The user has yet to submit it.
+        Waiting = "Waiting",
+        /// It is being submitted, or is running.
+        Running = "Running",
+        /// A failed attempt is being cleared away for the next.
+        Retrying = "Retrying",
+        /// Its cluster is being deleted on request.
+        Suspending = "Suspending",
+        /// It has no cluster until it is resumed.
+        Suspended = "Suspended",
+        /// It succeeded or was stopped.
+        Complete = "Complete",
+        /// It failed, and will not be tried again.
+        Failed = "Failed",
+        /// Its spec is invalid.
+        ValidationFailed = "ValidationFailed",
+    }
+}

@@ -1,0 +1,2856 @@
+---
+# Generated from the types in the rayward-api crate. Do not edit.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: raycronjobs.ray.io
+spec:
+  group: ray.io
+  names:
+    categories:
+    - all
+    kind: RayCronJob
+    listKind: RayCronJobList
+    plural: raycronjobs
+    singular: raycronjob
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.schedule
+      name: schedule
+      type: string
+    - jsonPath: .spec.timeZone
+      name: timezone
+      type: string
+    - jsonPath: .status.lastScheduleTime
+      name: last schedule
+      type: date
+    - jsonPath: .metadata.creationTimestamp
+      name: age
+      type: date
+    - jsonPath: .spec.suspend
+      name: suspend
+      type: boolean
+    name: v1
+    schema:
+      openAPIV3Schema:
+        description: Creates a RayJob on a repeating schedule.
+        properties:
+          spec:
+            description: The schedule and the job that are wanted.
+            properties:
+              jobTemplate:
+                description: The spec of each RayJob.
+                properties:
+                  activeDeadlineSeconds:
+                    description: >-
+                      How long an attempt may take, from its start, before the job fails without a
+                      retry.
+                    format: int32
+                    type: integer
+                  backoffLimit:
+                    default: 0
+                    description: How many times a failed job is tried again, each time on a new cluster.
+                    format: int32
+                    type: integer
+                  clusterSelector:
+                    additionalProperties:
+                      type: string
+                    description: >-
+                      An existing RayCluster to run on, named by the key `ray.io/cluster`. It wins
+                      over `rayClusterSpec`.
+                    type: object
+                  deletionStrategy:
+                    description: What to delete after the job has finished, depending on how it ended.
+                    properties:
+                      deletionRules:
+                        description: >-
+                          Deletions, each with its own trigger and delay. Not allowed with `onSuccess` or
+                          `onFailure`.
+                        items:
+                          description: A deletion and its trigger.
+                          properties:
+                            condition:
+                              description: When to delete it.
+                              properties:
+                                jobDeploymentStatus:
+                                  description: >-
+                                    The outcome that the operator reports, which also covers jobs that never
+                                    reached Ray or ran out of time.
+                                  enum:
+                                  - Failed
+                                  type: string
+                                jobStatus:
+                                  description: The outcome that Ray reports. Give this or `jobDeploymentStatus`.
+                                  enum:
+                                  - SUCCEEDED
+                                  - FAILED
+                                  type: string
+                                ttlSeconds:
+                                  default: 0
+                                  description: How long to wait after the job has finished.
+                                  format: int32
+                                  minimum: 0.0
+                                  type: integer
+                              type: object
+                              x-kubernetes-validations:
+                              - message: set only one of jobStatus and jobDeploymentStatus
+                                rule: "!(has(self.jobStatus) && has(self.jobDeploymentStatus))"
+                              - message: set one of jobStatus and jobDeploymentStatus
+                                rule: has(self.jobStatus) || has(self.jobDeploymentStatus)
+                            policy:
+                              description: "What to delete: the job's cluster, only its workers, the RayJob with all that it owns, or nothing."
+                              enum:
+                              - DeleteCluster
+                              - DeleteWorkers
+                              - DeleteSelf
+                              - DeleteNone
+                              type: string
+                          required:
+                          - condition
+                          - policy
+                          type: object
+                        minItems: 1
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      onFailure:
+                        description: What to delete when the job fails. Needs `onSuccess`.
+                        properties:
+                          policy:
+                            description: What a deletion takes.
+                            enum:
+                            - DeleteCluster
+                            - DeleteWorkers
+                            - DeleteSelf
+                            - DeleteNone
+                            type: string
+                        type: object
+                      onSuccess:
+                        description: What to delete when the job succeeds. Needs `onFailure`.
+                        properties:
+                          policy:
+                            description: What a deletion takes.
+                            enum:
+                            - DeleteCluster
+                            - DeleteWorkers
+                            - DeleteSelf
+                            - DeleteNone
+                            type: string
+                        type: object
+                    type: object
+                    x-kubernetes-validations:
+                    - message: use either deletionRules or onSuccess and onFailure, not both forms
+                      rule: "!((has(self.onSuccess) || has(self.onFailure)) && has(self.deletionRules))"
+                    - message: set deletionRules, or both onSuccess and onFailure
+                      rule: ((has(self.onSuccess) && has(self.onFailure)) || has(self.deletionRules))
+                  entrypoint:
+                    description: The shell command to run on the cluster.
+                    type: string
+                  entrypointNumCpus:
+                    description: The CPUs to reserve for the entrypoint.
+                    type: number
+                  entrypointNumGpus:
+                    description: The GPUs to reserve for the entrypoint.
+                    type: number
+                  entrypointResources:
+                    description: >-
+                      Other Ray resources to reserve for the entrypoint, as a JSON object of names
+                      and amounts.
+                    type: string
+                  jobId:
+                    description: >-
+                      The job's submission ID in Ray. When unset, one is generated for each attempt.
+                      In InteractiveMode, set it to the ID of the job that you submitted.
+                    type: string
+                  managedBy:
+                    description: "The controller responsible for this job: `ray.io/kuberay-operator` (the same as unset), or `kueue.x-k8s.io/multikueue`, which makes the operator leave the job alone. It cannot be changed."
+                    type: string
+                    x-kubernetes-validations:
+                    - message: managedBy is immutable
+                      rule: self == oldSelf
+                    - message: managedBy must be ray.io/kuberay-operator or kueue.x-k8s.io/multikueue
+                      rule: self in ['ray.io/kuberay-operator', 'kueue.x-k8s.io/multikueue']
+                  metadata:
+                    additionalProperties:
+                      type: string
+                    description: Keys and values that Ray stores with the job.
+                    type: object
+                  preRunningDeadlineSeconds:
+                    description: How long an attempt may take to reach Running before it fails.
+                    format: int32
+                    minimum: 1.0
+                    type: integer
+                  rayClusterSpec:
+                    description: The cluster to create for the job. Give this or `clusterSelector`.
+                    properties:
+                      authOptions:
+                        description: "How clients and nodes authenticate to Ray. With no mode, Ray 2.61 or later gets a generated token; `mode: disabled` turns authentication off."
+                        properties:
+                          enableK8sTokenAuth:
+                            description: "Has Ray accept Kubernetes ServiceAccount tokens in place of a shared one. Needs `mode: token`, a `rayVersion` of 2.55.0 or later, and no `secretName`."
+                            type: boolean
+                          mode:
+                            description: Whether Ray asks for a token.
+                            enum:
+                            - disabled
+                            - token
+                            type: string
+                          secretName:
+                            description: >-
+                              A Secret in the cluster's namespace that holds the token under the key
+                              `auth_token`. When unset, a token is generated into a Secret named after the cluster.
+                            type: string
+                        type: object
+                      autoscalerOptions:
+                        description: Settings for the autoscaler. They apply when `enableInTreeAutoscaling` is true.
+                        properties:
+                          args:
+                            description: >-
+                              Replaces the container's arguments. The generated ones are in the variable
+                              KUBERAY_GEN_AUTOSCALER_START_CMD.
+                            items:
+                              type: string
+                            type: array
+                          command:
+                            description: Replaces the container's command.
+                            items:
+                              type: string
+                            type: array
+                          env:
+                            description: More environment variables for the container.
+                            items:
+                              properties:
+                                name:
+                                  type: string
+                                value:
+                                  type: string
+                                valueFrom:
+                                  type: object
+                                  x-kubernetes-preserve-unknown-fields: true
+                              required:
+                              - name
+                              type: object
+                            type: array
+                          envFrom:
+                            description: ConfigMaps and Secrets to fill the container's environment from.
+                            items:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                            type: array
+                          idleTimeoutSeconds:
+                            description: How long a worker may idle before it is removed. Ray's default is 60.
+                            format: int32
+                            type: integer
+                          image:
+                            description: The container's image. The default is that of the head's Ray container.
+                            type: string
+                          imagePullPolicy:
+                            description: The container's image pull policy. The default is `IfNotPresent`.
+                            type: string
+                          resources:
+                            description: >-
+                              Replaces the container's requests and limits, which are 500m of CPU and 512Mi
+                              of memory.
+                            properties:
+                              claims:
+                                items:
+                                  properties:
+                                    name:
+                                      type: string
+                                  required:
+                                  - name
+                                  type: object
+                                  x-kubernetes-preserve-unknown-fields: true
+                                type: array
+                                x-kubernetes-list-map-keys:
+                                - name
+                                x-kubernetes-list-type: map
+                              limits:
+                                additionalProperties:
+                                  pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                  x-kubernetes-int-or-string: true
+                                type: object
+                              requests:
+                                additionalProperties:
+                                  pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                  x-kubernetes-int-or-string: true
+                                type: object
+                            type: object
+                          securityContext:
+                            description: The container's security context.
+                            properties:
+                              allowPrivilegeEscalation:
+                                type: boolean
+                              appArmorProfile:
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
+                              capabilities:
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
+                              privileged:
+                                type: boolean
+                              procMount:
+                                type: string
+                              readOnlyRootFilesystem:
+                                type: boolean
+                              runAsGroup:
+                                format: int64
+                                type: integer
+                              runAsNonRoot:
+                                type: boolean
+                              runAsUser:
+                                format: int64
+                                type: integer
+                              seLinuxOptions:
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
+                              seccompProfile:
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
+                              windowsOptions:
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
+                            type: object
+                          upscalingMode:
+                            description: How fast the autoscaler adds workers.
+                            enum:
+                            - Default
+                            - Aggressive
+                            - Conservative
+                            type: string
+                          version:
+                            description: The generations of Ray's autoscaler.
+                            enum:
+                            - v1
+                            - v2
+                            type: string
+                          volumeMounts:
+                            description: More volumes of the head pod to mount in the container.
+                            items:
+                              properties:
+                                bindMountOptions:
+                                  items:
+                                    type: string
+                                  type: array
+                                mountPath:
+                                  type: string
+                                mountPropagation:
+                                  type: string
+                                name:
+                                  type: string
+                                readOnly:
+                                  type: boolean
+                                recursiveReadOnly:
+                                  type: string
+                                subPath:
+                                  type: string
+                                subPathExpr:
+                                  type: string
+                              required:
+                              - mountPath
+                              - name
+                              type: object
+                            type: array
+                        type: object
+                      enableInTreeAutoscaling:
+                        description: >-
+                          Runs Ray's autoscaler beside the head. It then sets each group's `replicas` and
+                          chooses the workers to remove.
+                        type: boolean
+                      gcsFaultToleranceOptions:
+                        description: >-
+                          Keeps the cluster's state outside the head pod, so that workers survive the
+                          loss of the head. Any value, even an empty one, turns this on.
+                        properties:
+                          backend:
+                            description: The stores that GCS can use.
+                            enum:
+                            - redis
+                            - rocksdb
+                            type: string
+                            x-kubernetes-validations:
+                            - message: gcsFaultToleranceOptions.backend is immutable
+                              rule: self == oldSelf
+                          externalStorageNamespace:
+                            description: >-
+                              The name under which Ray keeps its keys in Redis. The default is the
+                              RayCluster's UID. Clusters that run at the same time must not share one.
+                            type: string
+                          redisAddress:
+                            description: "The address of Redis as the head pod sees it: `host:port`, or `rediss://host:port` for TLS."
+                            type: string
+                          redisPassword:
+                            description: The password for Redis.
+                            properties:
+                              value:
+                                description: >-
+                                  The value itself. Anyone who can read this object can read it, so prefer
+                                  `valueFrom`.
+                                type: string
+                              valueFrom:
+                                description: "Where to read the value, as for an environment variable: usually a `secretKeyRef`."
+                                properties:
+                                  configMapKeyRef:
+                                    type: object
+                                    x-kubernetes-map-type: atomic
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  fieldRef:
+                                    type: object
+                                    x-kubernetes-map-type: atomic
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  fileKeyRef:
+                                    type: object
+                                    x-kubernetes-map-type: atomic
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  resourceFieldRef:
+                                    type: object
+                                    x-kubernetes-map-type: atomic
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  secretKeyRef:
+                                    type: object
+                                    x-kubernetes-map-type: atomic
+                                    x-kubernetes-preserve-unknown-fields: true
+                                type: object
+                            type: object
+                          redisUsername:
+                            description: The user name for Redis.
+                            properties:
+                              value:
+                                description: >-
+                                  The value itself. Anyone who can read this object can read it, so prefer
+                                  `valueFrom`.
+                                type: string
+                              valueFrom:
+                                description: "Where to read the value, as for an environment variable: usually a `secretKeyRef`."
+                                properties:
+                                  configMapKeyRef:
+                                    type: object
+                                    x-kubernetes-map-type: atomic
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  fieldRef:
+                                    type: object
+                                    x-kubernetes-map-type: atomic
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  fileKeyRef:
+                                    type: object
+                                    x-kubernetes-map-type: atomic
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  resourceFieldRef:
+                                    type: object
+                                    x-kubernetes-map-type: atomic
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  secretKeyRef:
+                                    type: object
+                                    x-kubernetes-map-type: atomic
+                                    x-kubernetes-preserve-unknown-fields: true
+                                type: object
+                            type: object
+                          storage:
+                            description: The volume for the `rocksdb` backend.
+                            properties:
+                              accessModes:
+                                description: The access modes of the created claim. The default is `ReadWriteOnce`.
+                                items:
+                                  type: string
+                                type: array
+                              claimName:
+                                description: An existing PersistentVolumeClaim to use. When unset, one is created.
+                                type: string
+                              deletionPolicy:
+                                description: What becomes of a created claim when its cluster is deleted.
+                                enum:
+                                - DeleteWithCluster
+                                - Retain
+                                type: string
+                              size:
+                                description: The size of the created claim. The default is 1Gi.
+                                pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                x-kubernetes-int-or-string: true
+                              storageClassName:
+                                description: The storage class of the created claim.
+                                type: string
+                              subPath:
+                                description: The directory within the volume to use.
+                                type: string
+                            type: object
+                        type: object
+                      headGroupSpec:
+                        description: The head pod, which runs Ray's control plane (GCS) and the dashboard.
+                        properties:
+                          enableIngress:
+                            description: Exposes the dashboard through an Ingress, or a Route on OpenShift.
+                            type: boolean
+                          headService:
+                            description: >-
+                              A Service to use as the base of the head Service. Its selector and namespace
+                              are replaced, and the head's ports are added.
+                            properties:
+                              apiVersion:
+                                type: string
+                              kind:
+                                type: string
+                              metadata:
+                                properties:
+                                  annotations:
+                                    additionalProperties:
+                                      type: string
+                                    type: object
+                                  finalizers:
+                                    items:
+                                      type: string
+                                    type: array
+                                  labels:
+                                    additionalProperties:
+                                      type: string
+                                    type: object
+                                  name:
+                                    type: string
+                                  namespace:
+                                    type: string
+                                type: object
+                              spec:
+                                properties:
+                                  allocateLoadBalancerNodePorts:
+                                    type: boolean
+                                  clusterIP:
+                                    type: string
+                                  clusterIPs:
+                                    items:
+                                      type: string
+                                    type: array
+                                  externalIPs:
+                                    items:
+                                      type: string
+                                    type: array
+                                  externalName:
+                                    type: string
+                                  externalTrafficPolicy:
+                                    type: string
+                                  healthCheckNodePort:
+                                    format: int32
+                                    type: integer
+                                  internalTrafficPolicy:
+                                    type: string
+                                  ipFamilies:
+                                    items:
+                                      type: string
+                                    type: array
+                                  ipFamilyPolicy:
+                                    type: string
+                                  loadBalancerClass:
+                                    type: string
+                                  loadBalancerIP:
+                                    type: string
+                                  loadBalancerSourceRanges:
+                                    items:
+                                      type: string
+                                    type: array
+                                  ports:
+                                    items:
+                                      properties:
+                                        appProtocol:
+                                          type: string
+                                        name:
+                                          type: string
+                                        nodePort:
+                                          format: int32
+                                          type: integer
+                                        port:
+                                          format: int32
+                                          type: integer
+                                        protocol:
+                                          default: TCP
+                                          type: string
+                                        targetPort:
+                                          x-kubernetes-int-or-string: true
+                                      required:
+                                      - port
+                                      type: object
+                                    type: array
+                                    x-kubernetes-list-map-keys:
+                                    - port
+                                    - protocol
+                                    x-kubernetes-list-type: map
+                                  publishNotReadyAddresses:
+                                    type: boolean
+                                  selector:
+                                    additionalProperties:
+                                      type: string
+                                    type: object
+                                    x-kubernetes-map-type: atomic
+                                  sessionAffinity:
+                                    type: string
+                                  sessionAffinityConfig:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  trafficDistribution:
+                                    type: string
+                                  type:
+                                    type: string
+                                type: object
+                              status:
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
+                            type: object
+                          ingressOptions:
+                            description: Settings for the Ingress that `enableIngress` creates.
+                            properties:
+                              host:
+                                description: The host name to answer for. The default is any.
+                                type: string
+                              path:
+                                description: The path that leads to the dashboard. The default is `/`.
+                                type: string
+                              pathType:
+                                description: How an Ingress matches a path.
+                                enum:
+                                - Exact
+                                - Prefix
+                                - ImplementationSpecific
+                                type: string
+                              tls:
+                                description: The Ingress's TLS hosts and their certificates.
+                                items:
+                                  properties:
+                                    hosts:
+                                      items:
+                                        type: string
+                                      type: array
+                                    secretName:
+                                      type: string
+                                  type: object
+                                type: array
+                            type: object
+                          labels:
+                            additionalProperties:
+                              type: string
+                            description: Labels for both the Ray node and its pod. They win over the template's labels.
+                            type: object
+                          rayStartParams:
+                            additionalProperties:
+                              type: string
+                            description: >-
+                              Flags for `ray start`, without the leading dashes. "true" gives a bare flag and
+                              "false" leaves it out.
+                            type: object
+                          resources:
+                            additionalProperties:
+                              type: string
+                            description: >-
+                              The resources that the node offers to Ray, such as CPU, GPU, memory or a name
+                              of your own, as quantities. They do not change what the container asks of
+                              Kubernetes.
+                            type: object
+                          serviceType:
+                            description: >-
+                              The type of the head Service. Unset or ClusterIP gives a headless Service,
+                              unless the operator is configured otherwise.
+                            type: string
+                          template:
+                            description: The head pod. Its first container runs Ray.
+                            properties:
+                              metadata:
+                                properties:
+                                  annotations:
+                                    additionalProperties:
+                                      type: string
+                                    type: object
+                                  finalizers:
+                                    items:
+                                      type: string
+                                    type: array
+                                  labels:
+                                    additionalProperties:
+                                      type: string
+                                    type: object
+                                  name:
+                                    type: string
+                                  namespace:
+                                    type: string
+                                type: object
+                              spec:
+                                properties:
+                                  activeDeadlineSeconds:
+                                    format: int64
+                                    type: integer
+                                  affinity:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  automountServiceAccountToken:
+                                    type: boolean
+                                  containers:
+                                    items:
+                                      properties:
+                                        args:
+                                          items:
+                                            type: string
+                                          type: array
+                                        command:
+                                          items:
+                                            type: string
+                                          type: array
+                                        env:
+                                          items:
+                                            properties:
+                                              name:
+                                                type: string
+                                              value:
+                                                type: string
+                                              valueFrom:
+                                                type: object
+                                                x-kubernetes-preserve-unknown-fields: true
+                                            required:
+                                            - name
+                                            type: object
+                                          type: array
+                                          x-kubernetes-list-map-keys:
+                                          - name
+                                          x-kubernetes-list-type: map
+                                        envFrom:
+                                          items:
+                                            type: object
+                                            x-kubernetes-preserve-unknown-fields: true
+                                          type: array
+                                        image:
+                                          type: string
+                                        imagePullPolicy:
+                                          type: string
+                                        lifecycle:
+                                          type: object
+                                          x-kubernetes-preserve-unknown-fields: true
+                                        livenessProbe:
+                                          type: object
+                                          x-kubernetes-preserve-unknown-fields: true
+                                        name:
+                                          type: string
+                                        ports:
+                                          items:
+                                            properties:
+                                              containerPort:
+                                                format: int32
+                                                type: integer
+                                              hostIP:
+                                                type: string
+                                              hostPort:
+                                                format: int32
+                                                type: integer
+                                              name:
+                                                type: string
+                                              protocol:
+                                                default: TCP
+                                                type: string
+                                            required:
+                                            - containerPort
+                                            type: object
+                                          type: array
+                                          x-kubernetes-list-map-keys:
+                                          - containerPort
+                                          - protocol
+                                          x-kubernetes-list-type: map
+                                        readinessProbe:
+                                          type: object
+                                          x-kubernetes-preserve-unknown-fields: true
+                                        resizePolicy:
+                                          items:
+                                            type: object
+                                            x-kubernetes-preserve-unknown-fields: true
+                                          type: array
+                                        resources:
+                                          properties:
+                                            claims:
+                                              items:
+                                                properties:
+                                                  name:
+                                                    type: string
+                                                required:
+                                                - name
+                                                type: object
+                                                x-kubernetes-preserve-unknown-fields: true
+                                              type: array
+                                              x-kubernetes-list-map-keys:
+                                              - name
+                                              x-kubernetes-list-type: map
+                                            limits:
+                                              additionalProperties:
+                                                pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                                x-kubernetes-int-or-string: true
+                                              type: object
+                                            requests:
+                                              additionalProperties:
+                                                pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                                x-kubernetes-int-or-string: true
+                                              type: object
+                                          type: object
+                                        restartPolicy:
+                                          type: string
+                                        restartPolicyRules:
+                                          items:
+                                            type: object
+                                            x-kubernetes-preserve-unknown-fields: true
+                                          type: array
+                                        securityContext:
+                                          type: object
+                                          x-kubernetes-preserve-unknown-fields: true
+                                        startupProbe:
+                                          type: object
+                                          x-kubernetes-preserve-unknown-fields: true
+                                        stdin:
+                                          type: boolean
+                                        stdinOnce:
+                                          type: boolean
+                                        terminationMessagePath:
+                                          type: string
+                                        terminationMessagePolicy:
+                                          type: string
+                                        tty:
+                                          type: boolean
+                                        volumeDevices:
+                                          items:
+                                            properties:
+                                              devicePath:
+                                                type: string
+                                            required:
+                                            - devicePath
+                                            type: object
+                                            x-kubernetes-preserve-unknown-fields: true
+                                          type: array
+                                          x-kubernetes-list-map-keys:
+                                          - devicePath
+                                          x-kubernetes-list-type: map
+                                        volumeMounts:
+                                          items:
+                                            properties:
+                                              bindMountOptions:
+                                                items:
+                                                  type: string
+                                                type: array
+                                              mountPath:
+                                                type: string
+                                              mountPropagation:
+                                                type: string
+                                              name:
+                                                type: string
+                                              readOnly:
+                                                type: boolean
+                                              recursiveReadOnly:
+                                                type: string
+                                              subPath:
+                                                type: string
+                                              subPathExpr:
+                                                type: string
+                                            required:
+                                            - mountPath
+                                            - name
+                                            type: object
+                                          type: array
+                                          x-kubernetes-list-map-keys:
+                                          - mountPath
+                                          x-kubernetes-list-type: map
+                                        workingDir:
+                                          type: string
+                                      required:
+                                      - name
+                                      type: object
+                                    type: array
+                                    x-kubernetes-list-map-keys:
+                                    - name
+                                    x-kubernetes-list-type: map
+                                  dnsConfig:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  dnsPolicy:
+                                    type: string
+                                  enableServiceLinks:
+                                    type: boolean
+                                  ephemeralContainers:
+                                    items:
+                                      properties:
+                                        name:
+                                          type: string
+                                      required:
+                                      - name
+                                      type: object
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    type: array
+                                    x-kubernetes-list-map-keys:
+                                    - name
+                                    x-kubernetes-list-type: map
+                                  evictionResponders:
+                                    items:
+                                      type: object
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    type: array
+                                  hostAliases:
+                                    items:
+                                      properties:
+                                        ip:
+                                          type: string
+                                      required:
+                                      - ip
+                                      type: object
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    type: array
+                                    x-kubernetes-list-map-keys:
+                                    - ip
+                                    x-kubernetes-list-type: map
+                                  hostIPC:
+                                    type: boolean
+                                  hostNetwork:
+                                    type: boolean
+                                  hostPID:
+                                    type: boolean
+                                  hostUsers:
+                                    type: boolean
+                                  hostname:
+                                    type: string
+                                  hostnameOverride:
+                                    type: string
+                                  imagePullSecrets:
+                                    items:
+                                      properties:
+                                        name:
+                                          default: ""
+                                          type: string
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                    type: array
+                                    x-kubernetes-list-map-keys:
+                                    - name
+                                    x-kubernetes-list-type: map
+                                  initContainers:
+                                    items:
+                                      properties:
+                                        args:
+                                          items:
+                                            type: string
+                                          type: array
+                                        command:
+                                          items:
+                                            type: string
+                                          type: array
+                                        env:
+                                          items:
+                                            properties:
+                                              name:
+                                                type: string
+                                              value:
+                                                type: string
+                                              valueFrom:
+                                                type: object
+                                                x-kubernetes-preserve-unknown-fields: true
+                                            required:
+                                            - name
+                                            type: object
+                                          type: array
+                                          x-kubernetes-list-map-keys:
+                                          - name
+                                          x-kubernetes-list-type: map
+                                        envFrom:
+                                          items:
+                                            type: object
+                                            x-kubernetes-preserve-unknown-fields: true
+                                          type: array
+                                        image:
+                                          type: string
+                                        imagePullPolicy:
+                                          type: string
+                                        lifecycle:
+                                          type: object
+                                          x-kubernetes-preserve-unknown-fields: true
+                                        livenessProbe:
+                                          type: object
+                                          x-kubernetes-preserve-unknown-fields: true
+                                        name:
+                                          type: string
+                                        ports:
+                                          items:
+                                            properties:
+                                              containerPort:
+                                                format: int32
+                                                type: integer
+                                              hostIP:
+                                                type: string
+                                              hostPort:
+                                                format: int32
+                                                type: integer
+                                              name:
+                                                type: string
+                                              protocol:
+                                                default: TCP
+                                                type: string
+                                            required:
+                                            - containerPort
+                                            type: object
+                                          type: array
+                                          x-kubernetes-list-map-keys:
+                                          - containerPort
+                                          - protocol
+                                          x-kubernetes-list-type: map
+                                        readinessProbe:
+                                          type: object
+                                          x-kubernetes-preserve-unknown-fields: true
+                                        resizePolicy:
+                                          items:
+                                            type: object
+                                            x-kubernetes-preserve-unknown-fields: true
+                                          type: array
+                                        resources:
+                                          properties:
+                                            claims:
+                                              items:
+                                                properties:
+                                                  name:
+                                                    type: string
+                                                required:
+                                                - name
+                                                type: object
+                                                x-kubernetes-preserve-unknown-fields: true
+                                              type: array
+                                              x-kubernetes-list-map-keys:
+                                              - name
+                                              x-kubernetes-list-type: map
+                                            limits:
+                                              additionalProperties:
+                                                pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                                x-kubernetes-int-or-string: true
+                                              type: object
+                                            requests:
+                                              additionalProperties:
+                                                pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                                x-kubernetes-int-or-string: true
+                                              type: object
+                                          type: object
+                                        restartPolicy:
+                                          type: string
+                                        restartPolicyRules:
+                                          items:
+                                            type: object
+                                            x-kubernetes-preserve-unknown-fields: true
+                                          type: array
+                                        securityContext:
+                                          type: object
+                                          x-kubernetes-preserve-unknown-fields: true
+                                        startupProbe:
+                                          type: object
+                                          x-kubernetes-preserve-unknown-fields: true
+                                        stdin:
+                                          type: boolean
+                                        stdinOnce:
+                                          type: boolean
+                                        terminationMessagePath:
+                                          type: string
+                                        terminationMessagePolicy:
+                                          type: string
+                                        tty:
+                                          type: boolean
+                                        volumeDevices:
+                                          items:
+                                            properties:
+                                              devicePath:
+                                                type: string
+                                            required:
+                                            - devicePath
+                                            type: object
+                                            x-kubernetes-preserve-unknown-fields: true
+                                          type: array
+                                          x-kubernetes-list-map-keys:
+                                          - devicePath
+                                          x-kubernetes-list-type: map
+                                        volumeMounts:
+                                          items:
+                                            properties:
+                                              bindMountOptions:
+                                                items:
+                                                  type: string
+                                                type: array
+                                              mountPath:
+                                                type: string
+                                              mountPropagation:
+                                                type: string
+                                              name:
+                                                type: string
+                                              readOnly:
+                                                type: boolean
+                                              recursiveReadOnly:
+                                                type: string
+                                              subPath:
+                                                type: string
+                                              subPathExpr:
+                                                type: string
+                                            required:
+                                            - mountPath
+                                            - name
+                                            type: object
+                                          type: array
+                                          x-kubernetes-list-map-keys:
+                                          - mountPath
+                                          x-kubernetes-list-type: map
+                                        workingDir:
+                                          type: string
+                                      required:
+                                      - name
+                                      type: object
+                                    type: array
+                                    x-kubernetes-list-map-keys:
+                                    - name
+                                    x-kubernetes-list-type: map
+                                  nodeName:
+                                    type: string
+                                  nodeSelector:
+                                    additionalProperties:
+                                      type: string
+                                    type: object
+                                    x-kubernetes-map-type: atomic
+                                  os:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  overhead:
+                                    additionalProperties:
+                                      pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                      x-kubernetes-int-or-string: true
+                                    type: object
+                                  preemptionPolicy:
+                                    type: string
+                                  priority:
+                                    format: int32
+                                    type: integer
+                                  priorityClassName:
+                                    type: string
+                                  readinessGates:
+                                    items:
+                                      type: object
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    type: array
+                                  resourceClaims:
+                                    items:
+                                      properties:
+                                        name:
+                                          type: string
+                                      required:
+                                      - name
+                                      type: object
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    type: array
+                                    x-kubernetes-list-map-keys:
+                                    - name
+                                    x-kubernetes-list-type: map
+                                  resources:
+                                    properties:
+                                      claims:
+                                        items:
+                                          properties:
+                                            name:
+                                              type: string
+                                          required:
+                                          - name
+                                          type: object
+                                          x-kubernetes-preserve-unknown-fields: true
+                                        type: array
+                                        x-kubernetes-list-map-keys:
+                                        - name
+                                        x-kubernetes-list-type: map
+                                      limits:
+                                        additionalProperties:
+                                          pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                          x-kubernetes-int-or-string: true
+                                        type: object
+                                      requests:
+                                        additionalProperties:
+                                          pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                          x-kubernetes-int-or-string: true
+                                        type: object
+                                    type: object
+                                  restartPolicy:
+                                    type: string
+                                  runtimeClassName:
+                                    type: string
+                                  schedulerName:
+                                    type: string
+                                  schedulingGates:
+                                    items:
+                                      properties:
+                                        name:
+                                          type: string
+                                      required:
+                                      - name
+                                      type: object
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    type: array
+                                    x-kubernetes-list-map-keys:
+                                    - name
+                                    x-kubernetes-list-type: map
+                                  schedulingGroup:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  securityContext:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  serviceAccount:
+                                    type: string
+                                  serviceAccountName:
+                                    type: string
+                                  setHostnameAsFQDN:
+                                    type: boolean
+                                  shareProcessNamespace:
+                                    type: boolean
+                                  subdomain:
+                                    type: string
+                                  terminationGracePeriodSeconds:
+                                    format: int64
+                                    type: integer
+                                  tolerations:
+                                    items:
+                                      properties:
+                                        effect:
+                                          type: string
+                                        key:
+                                          type: string
+                                        operator:
+                                          type: string
+                                        tolerationSeconds:
+                                          format: int64
+                                          type: integer
+                                        value:
+                                          type: string
+                                      type: object
+                                    type: array
+                                  topologySpreadConstraints:
+                                    items:
+                                      properties:
+                                        topologyKey:
+                                          type: string
+                                        whenUnsatisfiable:
+                                          type: string
+                                      required:
+                                      - topologyKey
+                                      - whenUnsatisfiable
+                                      type: object
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    type: array
+                                    x-kubernetes-list-map-keys:
+                                    - topologyKey
+                                    - whenUnsatisfiable
+                                    x-kubernetes-list-type: map
+                                  volumes:
+                                    items:
+                                      properties:
+                                        name:
+                                          type: string
+                                      required:
+                                      - name
+                                      type: object
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    type: array
+                                    x-kubernetes-list-map-keys:
+                                    - name
+                                    x-kubernetes-list-type: map
+                                required:
+                                - containers
+                                type: object
+                            type: object
+                        required:
+                        - template
+                        type: object
+                      headServiceAnnotations:
+                        additionalProperties:
+                          type: string
+                        description: >-
+                          Annotations for the head Service. They win over those in
+                          `headGroupSpec.headService`.
+                        type: object
+                      historyServerOptions:
+                        description: >-
+                          Collection of logs and events for Ray's history server. Needs the
+                          RayClusterHistoryServer feature gate, which this release does not offer.
+                        properties:
+                          collectorOptions:
+                            description: The collector container that is added to each pod.
+                            properties:
+                              env:
+                                description: >-
+                                  The container's environment variables, which choose and configure the storage
+                                  to upload to.
+                                items:
+                                  properties:
+                                    name:
+                                      type: string
+                                    value:
+                                      type: string
+                                    valueFrom:
+                                      type: object
+                                      x-kubernetes-preserve-unknown-fields: true
+                                  required:
+                                  - name
+                                  type: object
+                                type: array
+                              image:
+                                description: The container's image.
+                                type: string
+                              imagePullPolicy:
+                                description: The container's image pull policy.
+                                type: string
+                              resources:
+                                description: The container's requests and limits.
+                                properties:
+                                  claims:
+                                    items:
+                                      properties:
+                                        name:
+                                          type: string
+                                      required:
+                                      - name
+                                      type: object
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    type: array
+                                    x-kubernetes-list-map-keys:
+                                    - name
+                                    x-kubernetes-list-type: map
+                                  limits:
+                                    additionalProperties:
+                                      pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                      x-kubernetes-int-or-string: true
+                                    type: object
+                                  requests:
+                                    additionalProperties:
+                                      pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                      x-kubernetes-int-or-string: true
+                                    type: object
+                                type: object
+                            type: object
+                        type: object
+                      managedBy:
+                        description: "The controller responsible for this cluster: `ray.io/kuberay-operator` (the same as unset), or `kueue.x-k8s.io/multikueue`, which makes the operator leave the cluster alone. It cannot be changed."
+                        type: string
+                        x-kubernetes-validations:
+                        - message: managedBy is immutable
+                          rule: self == oldSelf
+                        - message: managedBy must be ray.io/kuberay-operator or kueue.x-k8s.io/multikueue
+                          rule: self in ['ray.io/kuberay-operator', 'kueue.x-k8s.io/multikueue']
+                      networkPolicy:
+                        description: >-
+                          NetworkPolicies that isolate the cluster. Needs the RayClusterNetworkPolicy
+                          feature gate, which this release does not offer.
+                        properties:
+                          head:
+                            description: More traffic to allow for the head.
+                            properties:
+                              egressRules:
+                                description: Outgoing traffic to allow, as in a NetworkPolicy.
+                                items:
+                                  properties:
+                                    ports:
+                                      items:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      type: array
+                                    to:
+                                      items:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      type: array
+                                  type: object
+                                type: array
+                              ingressRules:
+                                description: Incoming traffic to allow, as in a NetworkPolicy.
+                                items:
+                                  properties:
+                                    from:
+                                      items:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      type: array
+                                    ports:
+                                      items:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      type: array
+                                  type: object
+                                type: array
+                            type: object
+                          mode:
+                            default: DenyAll
+                            description: >-
+                              Which directions of traffic are denied, other than between the cluster's own
+                              pods.
+                            enum:
+                            - DenyAll
+                            - DenyAllIngress
+                            - DenyAllEgress
+                            type: string
+                          worker:
+                            description: More traffic to allow for workers whose group is not in `workerGroups`.
+                            properties:
+                              egressRules:
+                                description: Outgoing traffic to allow, as in a NetworkPolicy.
+                                items:
+                                  properties:
+                                    ports:
+                                      items:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      type: array
+                                    to:
+                                      items:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      type: array
+                                  type: object
+                                type: array
+                              ingressRules:
+                                description: Incoming traffic to allow, as in a NetworkPolicy.
+                                items:
+                                  properties:
+                                    from:
+                                      items:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      type: array
+                                    ports:
+                                      items:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      type: array
+                                  type: object
+                                type: array
+                            type: object
+                          workerGroups:
+                            description: More traffic to allow for single groups, in place of `worker`.
+                            items:
+                              description: Traffic to allow for one worker group.
+                              properties:
+                                egressRules:
+                                  description: Outgoing traffic to allow, as in a NetworkPolicy.
+                                  items:
+                                    properties:
+                                      ports:
+                                        items:
+                                          type: object
+                                          x-kubernetes-preserve-unknown-fields: true
+                                        type: array
+                                      to:
+                                        items:
+                                          type: object
+                                          x-kubernetes-preserve-unknown-fields: true
+                                        type: array
+                                    type: object
+                                  type: array
+                                groupName:
+                                  description: The worker group that these rules are for.
+                                  type: string
+                                ingressRules:
+                                  description: Incoming traffic to allow, as in a NetworkPolicy.
+                                  items:
+                                    properties:
+                                      from:
+                                        items:
+                                          type: object
+                                          x-kubernetes-preserve-unknown-fields: true
+                                        type: array
+                                      ports:
+                                        items:
+                                          type: object
+                                          x-kubernetes-preserve-unknown-fields: true
+                                        type: array
+                                    type: object
+                                  type: array
+                              required:
+                              - groupName
+                              type: object
+                            type: array
+                            x-kubernetes-list-map-keys:
+                            - groupName
+                            x-kubernetes-list-type: map
+                        type: object
+                      rayVersion:
+                        description: >-
+                          The version of Ray in the images, such as 2.61.0. It selects health probes and
+                          authentication defaults, and never an image.
+                        type: string
+                      suspend:
+                        description: >-
+                          Deletes all of the cluster's pods and keeps everything else. Set it to false,
+                          or remove it, to resume.
+                        type: boolean
+                      tlsOptions:
+                        description: >-
+                          Mutual TLS between Ray's nodes. Needs the RayClusterMTLS feature gate, which
+                          this release does not offer.
+                        properties:
+                          enabled:
+                            description: Encrypts traffic between nodes with certificates from cert-manager.
+                            type: boolean
+                        type: object
+                      upgradeStrategy:
+                        description: What happens to running pods when the spec changes.
+                        properties:
+                          type:
+                            description: The ways to bring a RayCluster's pods up to date.
+                            enum:
+                            - Recreate
+                            - None
+                            type: string
+                        type: object
+                      workerGroupSpecs:
+                        default: []
+                        description: >-
+                          The groups of worker pods. Ray's autoscaler addresses a group by its position,
+                          so add new ones at the end.
+                        items:
+                          description: A group of like workers.
+                          properties:
+                            groupName:
+                              description: >-
+                                The group's name, unique in the cluster. It becomes part of pod names and the
+                                `ray.io/group` label.
+                              type: string
+                            idleTimeoutSeconds:
+                              description: >-
+                                How long a worker of this group may idle before the autoscaler removes it.
+                                Needs autoscaler v2.
+                              format: int32
+                              type: integer
+                            labels:
+                              additionalProperties:
+                                type: string
+                              description: >-
+                                Labels for both the Ray nodes and their pods. They win over the template's
+                                labels.
+                              type: object
+                            maxReplicas:
+                              default: 2147483647
+                              description: The most replicas that the group may have.
+                              format: int32
+                              type: integer
+                            minReplicas:
+                              default: 0
+                              description: The fewest replicas that the group may have.
+                              format: int32
+                              type: integer
+                            numOfHosts:
+                              default: 1
+                              description: >-
+                                The number of pods in each replica, for accelerators that span hosts. They are
+                                created and deleted together.
+                              format: int32
+                              type: integer
+                            priority:
+                              default: 0
+                              description: >-
+                                Among groups that fit a demand equally well, the autoscaler prefers the one
+                                with the higher priority. Needs autoscaler v2 and Ray 2.56 or later.
+                              format: int32
+                              type: integer
+                            rayStartParams:
+                              additionalProperties:
+                                type: string
+                              description: >-
+                                Flags for `ray start`, without the leading dashes. "true" gives a bare flag and
+                                "false" leaves it out.
+                              type: object
+                            replicas:
+                              default: 0
+                              description: >-
+                                The number of replicas wanted. A value outside `minReplicas` to `maxReplicas`
+                                acts as the nearer of the two.
+                              format: int32
+                              type: integer
+                            resources:
+                              additionalProperties:
+                                type: string
+                              description: >-
+                                The resources that each node offers to Ray, such as CPU, GPU, memory or a name
+                                of your own, as quantities. They do not change what the container asks of
+                                Kubernetes.
+                              type: object
+                            scaleStrategy:
+                              description: Which workers go when the group shrinks.
+                              properties:
+                                workersToDelete:
+                                  description: >-
+                                    The names of pods of this group to delete. Lower `replicas` in the same change,
+                                    or they are replaced.
+                                  items:
+                                    type: string
+                                  type: array
+                              type: object
+                            suspend:
+                              description: Deletes this group's pods. Not allowed with autoscaling.
+                              type: boolean
+                            template:
+                              description: The worker pod. Its first container runs Ray.
+                              properties:
+                                metadata:
+                                  properties:
+                                    annotations:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                    finalizers:
+                                      items:
+                                        type: string
+                                      type: array
+                                    labels:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                    name:
+                                      type: string
+                                    namespace:
+                                      type: string
+                                  type: object
+                                spec:
+                                  properties:
+                                    activeDeadlineSeconds:
+                                      format: int64
+                                      type: integer
+                                    affinity:
+                                      type: object
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    automountServiceAccountToken:
+                                      type: boolean
+                                    containers:
+                                      items:
+                                        properties:
+                                          args:
+                                            items:
+                                              type: string
+                                            type: array
+                                          command:
+                                            items:
+                                              type: string
+                                            type: array
+                                          env:
+                                            items:
+                                              properties:
+                                                name:
+                                                  type: string
+                                                value:
+                                                  type: string
+                                                valueFrom:
+                                                  type: object
+                                                  x-kubernetes-preserve-unknown-fields: true
+                                              required:
+                                              - name
+                                              type: object
+                                            type: array
+                                            x-kubernetes-list-map-keys:
+                                            - name
+                                            x-kubernetes-list-type: map
+                                          envFrom:
+                                            items:
+                                              type: object
+                                              x-kubernetes-preserve-unknown-fields: true
+                                            type: array
+                                          image:
+                                            type: string
+                                          imagePullPolicy:
+                                            type: string
+                                          lifecycle:
+                                            type: object
+                                            x-kubernetes-preserve-unknown-fields: true
+                                          livenessProbe:
+                                            type: object
+                                            x-kubernetes-preserve-unknown-fields: true
+                                          name:
+                                            type: string
+                                          ports:
+                                            items:
+                                              properties:
+                                                containerPort:
+                                                  format: int32
+                                                  type: integer
+                                                hostIP:
+                                                  type: string
+                                                hostPort:
+                                                  format: int32
+                                                  type: integer
+                                                name:
+                                                  type: string
+                                                protocol:
+                                                  default: TCP
+                                                  type: string
+                                              required:
+                                              - containerPort
+                                              type: object
+                                            type: array
+                                            x-kubernetes-list-map-keys:
+                                            - containerPort
+                                            - protocol
+                                            x-kubernetes-list-type: map
+                                          readinessProbe:
+                                            type: object
+                                            x-kubernetes-preserve-unknown-fields: true
+                                          resizePolicy:
+                                            items:
+                                              type: object
+                                              x-kubernetes-preserve-unknown-fields: true
+                                            type: array
+                                          resources:
+                                            properties:
+                                              claims:
+                                                items:
+                                                  properties:
+                                                    name:
+                                                      type: string
+                                                  required:
+                                                  - name
+                                                  type: object
+                                                  x-kubernetes-preserve-unknown-fields: true
+                                                type: array
+                                                x-kubernetes-list-map-keys:
+                                                - name
+                                                x-kubernetes-list-type: map
+                                              limits:
+                                                additionalProperties:
+                                                  pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                                  x-kubernetes-int-or-string: true
+                                                type: object
+                                              requests:
+                                                additionalProperties:
+                                                  pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                                  x-kubernetes-int-or-string: true
+                                                type: object
+                                            type: object
+                                          restartPolicy:
+                                            type: string
+                                          restartPolicyRules:
+                                            items:
+                                              type: object
+                                              x-kubernetes-preserve-unknown-fields: true
+                                            type: array
+                                          securityContext:
+                                            type: object
+                                            x-kubernetes-preserve-unknown-fields: true
+                                          startupProbe:
+                                            type: object
+                                            x-kubernetes-preserve-unknown-fields: true
+                                          stdin:
+                                            type: boolean
+                                          stdinOnce:
+                                            type: boolean
+                                          terminationMessagePath:
+                                            type: string
+                                          terminationMessagePolicy:
+                                            type: string
+                                          tty:
+                                            type: boolean
+                                          volumeDevices:
+                                            items:
+                                              properties:
+                                                devicePath:
+                                                  type: string
+                                              required:
+                                              - devicePath
+                                              type: object
+                                              x-kubernetes-preserve-unknown-fields: true
+                                            type: array
+                                            x-kubernetes-list-map-keys:
+                                            - devicePath
+                                            x-kubernetes-list-type: map
+                                          volumeMounts:
+                                            items:
+                                              properties:
+                                                bindMountOptions:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                                mountPath:
+                                                  type: string
+                                                mountPropagation:
+                                                  type: string
+                                                name:
+                                                  type: string
+                                                readOnly:
+                                                  type: boolean
+                                                recursiveReadOnly:
+                                                  type: string
+                                                subPath:
+                                                  type: string
+                                                subPathExpr:
+                                                  type: string
+                                              required:
+                                              - mountPath
+                                              - name
+                                              type: object
+                                            type: array
+                                            x-kubernetes-list-map-keys:
+                                            - mountPath
+                                            x-kubernetes-list-type: map
+                                          workingDir:
+                                            type: string
+                                        required:
+                                        - name
+                                        type: object
+                                      type: array
+                                      x-kubernetes-list-map-keys:
+                                      - name
+                                      x-kubernetes-list-type: map
+                                    dnsConfig:
+                                      type: object
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    dnsPolicy:
+                                      type: string
+                                    enableServiceLinks:
+                                      type: boolean
+                                    ephemeralContainers:
+                                      items:
+                                        properties:
+                                          name:
+                                            type: string
+                                        required:
+                                        - name
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      type: array
+                                      x-kubernetes-list-map-keys:
+                                      - name
+                                      x-kubernetes-list-type: map
+                                    evictionResponders:
+                                      items:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      type: array
+                                    hostAliases:
+                                      items:
+                                        properties:
+                                          ip:
+                                            type: string
+                                        required:
+                                        - ip
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      type: array
+                                      x-kubernetes-list-map-keys:
+                                      - ip
+                                      x-kubernetes-list-type: map
+                                    hostIPC:
+                                      type: boolean
+                                    hostNetwork:
+                                      type: boolean
+                                    hostPID:
+                                      type: boolean
+                                    hostUsers:
+                                      type: boolean
+                                    hostname:
+                                      type: string
+                                    hostnameOverride:
+                                      type: string
+                                    imagePullSecrets:
+                                      items:
+                                        properties:
+                                          name:
+                                            default: ""
+                                            type: string
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      type: array
+                                      x-kubernetes-list-map-keys:
+                                      - name
+                                      x-kubernetes-list-type: map
+                                    initContainers:
+                                      items:
+                                        properties:
+                                          args:
+                                            items:
+                                              type: string
+                                            type: array
+                                          command:
+                                            items:
+                                              type: string
+                                            type: array
+                                          env:
+                                            items:
+                                              properties:
+                                                name:
+                                                  type: string
+                                                value:
+                                                  type: string
+                                                valueFrom:
+                                                  type: object
+                                                  x-kubernetes-preserve-unknown-fields: true
+                                              required:
+                                              - name
+                                              type: object
+                                            type: array
+                                            x-kubernetes-list-map-keys:
+                                            - name
+                                            x-kubernetes-list-type: map
+                                          envFrom:
+                                            items:
+                                              type: object
+                                              x-kubernetes-preserve-unknown-fields: true
+                                            type: array
+                                          image:
+                                            type: string
+                                          imagePullPolicy:
+                                            type: string
+                                          lifecycle:
+                                            type: object
+                                            x-kubernetes-preserve-unknown-fields: true
+                                          livenessProbe:
+                                            type: object
+                                            x-kubernetes-preserve-unknown-fields: true
+                                          name:
+                                            type: string
+                                          ports:
+                                            items:
+                                              properties:
+                                                containerPort:
+                                                  format: int32
+                                                  type: integer
+                                                hostIP:
+                                                  type: string
+                                                hostPort:
+                                                  format: int32
+                                                  type: integer
+                                                name:
+                                                  type: string
+                                                protocol:
+                                                  default: TCP
+                                                  type: string
+                                              required:
+                                              - containerPort
+                                              type: object
+                                            type: array
+                                            x-kubernetes-list-map-keys:
+                                            - containerPort
+                                            - protocol
+                                            x-kubernetes-list-type: map
+                                          readinessProbe:
+                                            type: object
+                                            x-kubernetes-preserve-unknown-fields: true
+                                          resizePolicy:
+                                            items:
+                                              type: object
+                                              x-kubernetes-preserve-unknown-fields: true
+                                            type: array
+                                          resources:
+                                            properties:
+                                              claims:
+                                                items:
+                                                  properties:
+                                                    name:
+                                                      type: string
+                                                  required:
+                                                  - name
+                                                  type: object
+                                                  x-kubernetes-preserve-unknown-fields: true
+                                                type: array
+                                                x-kubernetes-list-map-keys:
+                                                - name
+                                                x-kubernetes-list-type: map
+                                              limits:
+                                                additionalProperties:
+                                                  pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                                  x-kubernetes-int-or-string: true
+                                                type: object
+                                              requests:
+                                                additionalProperties:
+                                                  pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                                  x-kubernetes-int-or-string: true
+                                                type: object
+                                            type: object
+                                          restartPolicy:
+                                            type: string
+                                          restartPolicyRules:
+                                            items:
+                                              type: object
+                                              x-kubernetes-preserve-unknown-fields: true
+                                            type: array
+                                          securityContext:
+                                            type: object
+                                            x-kubernetes-preserve-unknown-fields: true
+                                          startupProbe:
+                                            type: object
+                                            x-kubernetes-preserve-unknown-fields: true
+                                          stdin:
+                                            type: boolean
+                                          stdinOnce:
+                                            type: boolean
+                                          terminationMessagePath:
+                                            type: string
+                                          terminationMessagePolicy:
+                                            type: string
+                                          tty:
+                                            type: boolean
+                                          volumeDevices:
+                                            items:
+                                              properties:
+                                                devicePath:
+                                                  type: string
+                                              required:
+                                              - devicePath
+                                              type: object
+                                              x-kubernetes-preserve-unknown-fields: true
+                                            type: array
+                                            x-kubernetes-list-map-keys:
+                                            - devicePath
+                                            x-kubernetes-list-type: map
+                                          volumeMounts:
+                                            items:
+                                              properties:
+                                                bindMountOptions:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                                mountPath:
+                                                  type: string
+                                                mountPropagation:
+                                                  type: string
+                                                name:
+                                                  type: string
+                                                readOnly:
+                                                  type: boolean
+                                                recursiveReadOnly:
+                                                  type: string
+                                                subPath:
+                                                  type: string
+                                                subPathExpr:
+                                                  type: string
+                                              required:
+                                              - mountPath
+                                              - name
+                                              type: object
+                                            type: array
+                                            x-kubernetes-list-map-keys:
+                                            - mountPath
+                                            x-kubernetes-list-type: map
+                                          workingDir:
+                                            type: string
+                                        required:
+                                        - name
+                                        type: object
+                                      type: array
+                                      x-kubernetes-list-map-keys:
+                                      - name
+                                      x-kubernetes-list-type: map
+                                    nodeName:
+                                      type: string
+                                    nodeSelector:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                    os:
+                                      type: object
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    overhead:
+                                      additionalProperties:
+                                        pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                        x-kubernetes-int-or-string: true
+                                      type: object
+                                    preemptionPolicy:
+                                      type: string
+                                    priority:
+                                      format: int32
+                                      type: integer
+                                    priorityClassName:
+                                      type: string
+                                    readinessGates:
+                                      items:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      type: array
+                                    resourceClaims:
+                                      items:
+                                        properties:
+                                          name:
+                                            type: string
+                                        required:
+                                        - name
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      type: array
+                                      x-kubernetes-list-map-keys:
+                                      - name
+                                      x-kubernetes-list-type: map
+                                    resources:
+                                      properties:
+                                        claims:
+                                          items:
+                                            properties:
+                                              name:
+                                                type: string
+                                            required:
+                                            - name
+                                            type: object
+                                            x-kubernetes-preserve-unknown-fields: true
+                                          type: array
+                                          x-kubernetes-list-map-keys:
+                                          - name
+                                          x-kubernetes-list-type: map
+                                        limits:
+                                          additionalProperties:
+                                            pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                            x-kubernetes-int-or-string: true
+                                          type: object
+                                        requests:
+                                          additionalProperties:
+                                            pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                            x-kubernetes-int-or-string: true
+                                          type: object
+                                      type: object
+                                    restartPolicy:
+                                      type: string
+                                    runtimeClassName:
+                                      type: string
+                                    schedulerName:
+                                      type: string
+                                    schedulingGates:
+                                      items:
+                                        properties:
+                                          name:
+                                            type: string
+                                        required:
+                                        - name
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      type: array
+                                      x-kubernetes-list-map-keys:
+                                      - name
+                                      x-kubernetes-list-type: map
+                                    schedulingGroup:
+                                      type: object
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    securityContext:
+                                      type: object
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    serviceAccount:
+                                      type: string
+                                    serviceAccountName:
+                                      type: string
+                                    setHostnameAsFQDN:
+                                      type: boolean
+                                    shareProcessNamespace:
+                                      type: boolean
+                                    subdomain:
+                                      type: string
+                                    terminationGracePeriodSeconds:
+                                      format: int64
+                                      type: integer
+                                    tolerations:
+                                      items:
+                                        properties:
+                                          effect:
+                                            type: string
+                                          key:
+                                            type: string
+                                          operator:
+                                            type: string
+                                          tolerationSeconds:
+                                            format: int64
+                                            type: integer
+                                          value:
+                                            type: string
+                                        type: object
+                                      type: array
+                                    topologySpreadConstraints:
+                                      items:
+                                        properties:
+                                          topologyKey:
+                                            type: string
+                                          whenUnsatisfiable:
+                                            type: string
+                                        required:
+                                        - topologyKey
+                                        - whenUnsatisfiable
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      type: array
+                                      x-kubernetes-list-map-keys:
+                                      - topologyKey
+                                      - whenUnsatisfiable
+                                      x-kubernetes-list-type: map
+                                    volumes:
+                                      items:
+                                        properties:
+                                          name:
+                                            type: string
+                                        required:
+                                        - name
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      type: array
+                                      x-kubernetes-list-map-keys:
+                                      - name
+                                      x-kubernetes-list-type: map
+                                  required:
+                                  - containers
+                                  type: object
+                              type: object
+                          required:
+                          - groupName
+                          - maxReplicas
+                          - minReplicas
+                          - template
+                          type: object
+                        type: array
+                    required:
+                    - headGroupSpec
+                    type: object
+                  runtimeEnvYAML:
+                    description: >-
+                      Ray's runtime environment for the job (packages, working directory, variables),
+                      as YAML.
+                    type: string
+                  shutdownAfterJobFinishes:
+                    description: >-
+                      Deletes the job's cluster once the job has finished and
+                      `ttlSecondsAfterFinished` has passed.
+                    type: boolean
+                  submissionMode:
+                    default: K8sJobMode
+                    description: "Who submits the job to Ray: a Kubernetes Job (K8sJobMode), the operator (HTTPMode), a container in the head pod (SidecarMode), or you (InteractiveMode)."
+                    type: string
+                  submitterConfig:
+                    description: Settings for the Kubernetes Job that submits the job in K8sJobMode.
+                    properties:
+                      backoffLimit:
+                        description: How many times a failed submitter pod is tried again. The default is 2.
+                        format: int32
+                        type: integer
+                    type: object
+                  submitterPodTemplate:
+                    description: The pod that submits the job in K8sJobMode.
+                    properties:
+                      metadata:
+                        properties:
+                          annotations:
+                            additionalProperties:
+                              type: string
+                            type: object
+                          finalizers:
+                            items:
+                              type: string
+                            type: array
+                          labels:
+                            additionalProperties:
+                              type: string
+                            type: object
+                          name:
+                            type: string
+                          namespace:
+                            type: string
+                        type: object
+                      spec:
+                        properties:
+                          activeDeadlineSeconds:
+                            format: int64
+                            type: integer
+                          affinity:
+                            type: object
+                            x-kubernetes-preserve-unknown-fields: true
+                          automountServiceAccountToken:
+                            type: boolean
+                          containers:
+                            items:
+                              properties:
+                                args:
+                                  items:
+                                    type: string
+                                  type: array
+                                command:
+                                  items:
+                                    type: string
+                                  type: array
+                                env:
+                                  items:
+                                    properties:
+                                      name:
+                                        type: string
+                                      value:
+                                        type: string
+                                      valueFrom:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                    required:
+                                    - name
+                                    type: object
+                                  type: array
+                                  x-kubernetes-list-map-keys:
+                                  - name
+                                  x-kubernetes-list-type: map
+                                envFrom:
+                                  items:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  type: array
+                                image:
+                                  type: string
+                                imagePullPolicy:
+                                  type: string
+                                lifecycle:
+                                  type: object
+                                  x-kubernetes-preserve-unknown-fields: true
+                                livenessProbe:
+                                  type: object
+                                  x-kubernetes-preserve-unknown-fields: true
+                                name:
+                                  type: string
+                                ports:
+                                  items:
+                                    properties:
+                                      containerPort:
+                                        format: int32
+                                        type: integer
+                                      hostIP:
+                                        type: string
+                                      hostPort:
+                                        format: int32
+                                        type: integer
+                                      name:
+                                        type: string
+                                      protocol:
+                                        default: TCP
+                                        type: string
+                                    required:
+                                    - containerPort
+                                    type: object
+                                  type: array
+                                  x-kubernetes-list-map-keys:
+                                  - containerPort
+                                  - protocol
+                                  x-kubernetes-list-type: map
+                                readinessProbe:
+                                  type: object
+                                  x-kubernetes-preserve-unknown-fields: true
+                                resizePolicy:
+                                  items:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  type: array
+                                resources:
+                                  properties:
+                                    claims:
+                                      items:
+                                        properties:
+                                          name:
+                                            type: string
+                                        required:
+                                        - name
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      type: array
+                                      x-kubernetes-list-map-keys:
+                                      - name
+                                      x-kubernetes-list-type: map
+                                    limits:
+                                      additionalProperties:
+                                        pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                        x-kubernetes-int-or-string: true
+                                      type: object
+                                    requests:
+                                      additionalProperties:
+                                        pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                        x-kubernetes-int-or-string: true
+                                      type: object
+                                  type: object
+                                restartPolicy:
+                                  type: string
+                                restartPolicyRules:
+                                  items:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  type: array
+                                securityContext:
+                                  type: object
+                                  x-kubernetes-preserve-unknown-fields: true
+                                startupProbe:
+                                  type: object
+                                  x-kubernetes-preserve-unknown-fields: true
+                                stdin:
+                                  type: boolean
+                                stdinOnce:
+                                  type: boolean
+                                terminationMessagePath:
+                                  type: string
+                                terminationMessagePolicy:
+                                  type: string
+                                tty:
+                                  type: boolean
+                                volumeDevices:
+                                  items:
+                                    properties:
+                                      devicePath:
+                                        type: string
+                                    required:
+                                    - devicePath
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  type: array
+                                  x-kubernetes-list-map-keys:
+                                  - devicePath
+                                  x-kubernetes-list-type: map
+                                volumeMounts:
+                                  items:
+                                    properties:
+                                      bindMountOptions:
+                                        items:
+                                          type: string
+                                        type: array
+                                      mountPath:
+                                        type: string
+                                      mountPropagation:
+                                        type: string
+                                      name:
+                                        type: string
+                                      readOnly:
+                                        type: boolean
+                                      recursiveReadOnly:
+                                        type: string
+                                      subPath:
+                                        type: string
+                                      subPathExpr:
+                                        type: string
+                                    required:
+                                    - mountPath
+                                    - name
+                                    type: object
+                                  type: array
+                                  x-kubernetes-list-map-keys:
+                                  - mountPath
+                                  x-kubernetes-list-type: map
+                                workingDir:
+                                  type: string
+                              required:
+                              - name
+                              type: object
+                            type: array
+                            x-kubernetes-list-map-keys:
+                            - name
+                            x-kubernetes-list-type: map
+                          dnsConfig:
+                            type: object
+                            x-kubernetes-preserve-unknown-fields: true
+                          dnsPolicy:
+                            type: string
+                          enableServiceLinks:
+                            type: boolean
+                          ephemeralContainers:
+                            items:
+                              properties:
+                                name:
+                                  type: string
+                              required:
+                              - name
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                            type: array
+                            x-kubernetes-list-map-keys:
+                            - name
+                            x-kubernetes-list-type: map
+                          evictionResponders:
+                            items:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                            type: array
+                          hostAliases:
+                            items:
+                              properties:
+                                ip:
+                                  type: string
+                              required:
+                              - ip
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                            type: array
+                            x-kubernetes-list-map-keys:
+                            - ip
+                            x-kubernetes-list-type: map
+                          hostIPC:
+                            type: boolean
+                          hostNetwork:
+                            type: boolean
+                          hostPID:
+                            type: boolean
+                          hostUsers:
+                            type: boolean
+                          hostname:
+                            type: string
+                          hostnameOverride:
+                            type: string
+                          imagePullSecrets:
+                            items:
+                              properties:
+                                name:
+                                  default: ""
+                                  type: string
+                              type: object
+                              x-kubernetes-map-type: atomic
+                            type: array
+                            x-kubernetes-list-map-keys:
+                            - name
+                            x-kubernetes-list-type: map
+                          initContainers:
+                            items:
+                              properties:
+                                args:
+                                  items:
+                                    type: string
+                                  type: array
+                                command:
+                                  items:
+                                    type: string
+                                  type: array
+                                env:
+                                  items:
+                                    properties:
+                                      name:
+                                        type: string
+                                      value:
+                                        type: string
+                                      valueFrom:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                    required:
+                                    - name
+                                    type: object
+                                  type: array
+                                  x-kubernetes-list-map-keys:
+                                  - name
+                                  x-kubernetes-list-type: map
+                                envFrom:
+                                  items:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  type: array
+                                image:
+                                  type: string
+                                imagePullPolicy:
+                                  type: string
+                                lifecycle:
+                                  type: object
+                                  x-kubernetes-preserve-unknown-fields: true
+                                livenessProbe:
+                                  type: object
+                                  x-kubernetes-preserve-unknown-fields: true
+                                name:
+                                  type: string
+                                ports:
+                                  items:
+                                    properties:
+                                      containerPort:
+                                        format: int32
+                                        type: integer
+                                      hostIP:
+                                        type: string
+                                      hostPort:
+                                        format: int32
+                                        type: integer
+                                      name:
+                                        type: string
+                                      protocol:
+                                        default: TCP
+                                        type: string
+                                    required:
+                                    - containerPort
+                                    type: object
+                                  type: array
+                                  x-kubernetes-list-map-keys:
+                                  - containerPort
+                                  - protocol
+                                  x-kubernetes-list-type: map
+                                readinessProbe:
+                                  type: object
+                                  x-kubernetes-preserve-unknown-fields: true
+                                resizePolicy:
+                                  items:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  type: array
+                                resources:
+                                  properties:
+                                    claims:
+                                      items:
+                                        properties:
+                                          name:
+                                            type: string
+                                        required:
+                                        - name
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      type: array
+                                      x-kubernetes-list-map-keys:
+                                      - name
+                                      x-kubernetes-list-type: map
+                                    limits:
+                                      additionalProperties:
+                                        pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                        x-kubernetes-int-or-string: true
+                                      type: object
+                                    requests:
+                                      additionalProperties:
+                                        pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                        x-kubernetes-int-or-string: true
+                                      type: object
+                                  type: object
+                                restartPolicy:
+                                  type: string
+                                restartPolicyRules:
+                                  items:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  type: array
+                                securityContext:
+                                  type: object
+                                  x-kubernetes-preserve-unknown-fields: true
+                                startupProbe:
+                                  type: object
+                                  x-kubernetes-preserve-unknown-fields: true
+                                stdin:
+                                  type: boolean
+                                stdinOnce:
+                                  type: boolean
+                                terminationMessagePath:
+                                  type: string
+                                terminationMessagePolicy:
+                                  type: string
+                                tty:
+                                  type: boolean
+                                volumeDevices:
+                                  items:
+                                    properties:
+                                      devicePath:
+                                        type: string
+                                    required:
+                                    - devicePath
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  type: array
+                                  x-kubernetes-list-map-keys:
+                                  - devicePath
+                                  x-kubernetes-list-type: map
+                                volumeMounts:
+                                  items:
+                                    properties:
+                                      bindMountOptions:
+                                        items:
+                                          type: string
+                                        type: array
+                                      mountPath:
+                                        type: string
+                                      mountPropagation:
+                                        type: string
+                                      name:
+                                        type: string
+                                      readOnly:
+                                        type: boolean
+                                      recursiveReadOnly:
+                                        type: string
+                                      subPath:
+                                        type: string
+                                      subPathExpr:
+                                        type: string
+                                    required:
+                                    - mountPath
+                                    - name
+                                    type: object
+                                  type: array
+                                  x-kubernetes-list-map-keys:
+                                  - mountPath
+                                  x-kubernetes-list-type: map
+                                workingDir:
+                                  type: string
+                              required:
+                              - name
+                              type: object
+                            type: array
+                            x-kubernetes-list-map-keys:
+                            - name
+                            x-kubernetes-list-type: map
+                          nodeName:
+                            type: string
+                          nodeSelector:
+                            additionalProperties:
+                              type: string
+                            type: object
+                            x-kubernetes-map-type: atomic
+                          os:
+                            type: object
+                            x-kubernetes-preserve-unknown-fields: true
+                          overhead:
+                            additionalProperties:
+                              pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                              x-kubernetes-int-or-string: true
+                            type: object
+                          preemptionPolicy:
+                            type: string
+                          priority:
+                            format: int32
+                            type: integer
+                          priorityClassName:
+                            type: string
+                          readinessGates:
+                            items:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                            type: array
+                          resourceClaims:
+                            items:
+                              properties:
+                                name:
+                                  type: string
+                              required:
+                              - name
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                            type: array
+                            x-kubernetes-list-map-keys:
+                            - name
+                            x-kubernetes-list-type: map
+                          resources:
+                            properties:
+                              claims:
+                                items:
+                                  properties:
+                                    name:
+                                      type: string
+                                  required:
+                                  - name
+                                  type: object
+                                  x-kubernetes-preserve-unknown-fields: true
+                                type: array
+                                x-kubernetes-list-map-keys:
+                                - name
+                                x-kubernetes-list-type: map
+                              limits:
+                                additionalProperties:
+                                  pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                  x-kubernetes-int-or-string: true
+                                type: object
+                              requests:
+                                additionalProperties:
+                                  pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                  x-kubernetes-int-or-string: true
+                                type: object
+                            type: object
+                          restartPolicy:
+                            type: string
+                          runtimeClassName:
+                            type: string
+                          schedulerName:
+                            type: string
+                          schedulingGates:
+                            items:
+                              properties:
+                                name:
+                                  type: string
+                              required:
+                              - name
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                            type: array
+                            x-kubernetes-list-map-keys:
+                            - name
+                            x-kubernetes-list-type: map
+                          schedulingGroup:
+                            type: object
+                            x-kubernetes-preserve-unknown-fields: true
+                          securityContext:
+                            type: object
+                            x-kubernetes-preserve-unknown-fields: true
+                          serviceAccount:
+                            type: string
+                          serviceAccountName:
+                            type: string
+                          setHostnameAsFQDN:
+                            type: boolean
+                          shareProcessNamespace:
+                            type: boolean
+                          subdomain:
+                            type: string
+                          terminationGracePeriodSeconds:
+                            format: int64
+                            type: integer
+                          tolerations:
+                            items:
+                              properties:
+                                effect:
+                                  type: string
+                                key:
+                                  type: string
+                                operator:
+                                  type: string
+                                tolerationSeconds:
+                                  format: int64
+                                  type: integer
+                                value:
+                                  type: string
+                              type: object
+                            type: array
+                          topologySpreadConstraints:
+                            items:
+                              properties:
+                                topologyKey:
+                                  type: string
+                                whenUnsatisfiable:
+                                  type: string
+                              required:
+                              - topologyKey
+                              - whenUnsatisfiable
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                            type: array
+                            x-kubernetes-list-map-keys:
+                            - topologyKey
+                            - whenUnsatisfiable
+                            x-kubernetes-list-type: map
+                          volumes:
+                            items:
+                              properties:
+                                name:
+                                  type: string
+                              required:
+                              - name
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                            type: array
+                            x-kubernetes-list-map-keys:
+                            - name
+                            x-kubernetes-list-type: map
+                        required:
+                        - containers
+                        type: object
+                    type: object
+                  suspend:
+                    description: >-
+                      Deletes the job's cluster, or holds back its creation. The job starts afresh
+                      when resumed. Needs `shutdownAfterJobFinishes`.
+                    type: boolean
+                  ttlSecondsAfterFinished:
+                    default: 0
+                    description: >-
+                      How long the cluster stays after the job has finished. Needs
+                      `shutdownAfterJobFinishes`.
+                    format: int32
+                    type: integer
+                type: object
+              schedule:
+                description: When to create a job, in cron's five fields, such as `0 3 * * *`.
+                type: string
+              suspend:
+                description: Stops new jobs from being created. Those that exist carry on.
+                type: boolean
+              timeZone:
+                description: >-
+                  The IANA time zone of the schedule, such as Europe/Paris. The default is the
+                  operator's.
+                minLength: 1
+                type: string
+            required:
+            - jobTemplate
+            - schedule
+            type: object
+          status:
+            description: What the operator last observed of the schedule.
+            properties:
+              lastScheduleTime:
+                description: The scheduled time of the latest job.
+                format: date-time
+                type: string
+            type: object
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}
