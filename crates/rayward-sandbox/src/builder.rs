@@ -1,0 +1,123 @@
+//! Choosing what a sandbox holds, and starting it.
+
+use std::{fmt, net::Ipv4Addr, net::TcpListener, path::PathBuf};
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Sandbox, Version, prerequisites,
+    programs::{Cache, ProgramSet},
+    supervisor::Settings,
+};
+
+/// What stands in for the kubelet.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Node {
+    /// Runs nothing, and reports the pod states that [`Simulate`](crate::Simulate) asks for.
+    Simulated,
+    /// Runs each pod's real commands, with real Services and DNS.
+    Process,
+}
+
+/// A stage of starting. Each lasts until the next begins.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Step {
+    /// The named programs are not in the cache yet.
+    Installing(String),
+    /// etcd and the API server are starting.
+    ControlPlane,
+    /// `kubectl apply` is creating the CRDs.
+    Crds,
+    /// The controller manager and the node are starting.
+    Node,
+}
+
+impl fmt::Display for Step {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Installing(programs) => write!(f, "Installing {programs} (first use only)"),
+            Self::ControlPlane => f.write_str("Starting etcd and the API server"),
+            Self::Crds => f.write_str("Applying the CRDs with kubectl apply"),
+            Self::Node => f.write_str("Starting the controller manager and the node"),
+        }
+    }
+}
+
+/// The choices for a [`Sandbox`], from [`Sandbox::builder`].
+#[must_use]
+pub struct Builder {
+    program: PathBuf,
+    node: Node,
+    kubernetes: Version,
+    ray: Vec<Version>,
+    crds: Option<PathBuf>,
+    on_step: Box<dyn FnMut(Step) + Send>,
+}
+
+impl Builder {
+    pub(crate) fn new(program: PathBuf) -> Self {
+        Self {
+            program,
+            node: Node::Simulated,
+            kubernetes: Version::KUBERNETES,
+            ray: vec![Version::RAY],
+            crds: None,
+            on_step: Box::new(drop),
+        }
+    }
+
+    /// Chooses the node. The default is [`Node::Simulated`].
+    pub fn node(self, node: Node) -> Self {
+        Self { node, ..self }
+    }
+
+    /// Chooses the Kubernetes release. The default is [`Version::KUBERNETES`].
+    pub fn kubernetes(self, kubernetes: Version) -> Self {
+        Self { kubernetes, ..self }
+    }
+
+    /// Chooses the Ray releases that the process node offers, possibly none. The default is [`Version::RAY`].
+    pub fn ray(self, versions: impl IntoIterator<Item = Version>) -> Self {
+        Self { ray: versions.into_iter().collect(), ..self }
+    }
+
+    /// Applies a folder of CRDs before the controller manager starts, so that owner references work at once.
+    pub fn crds(self, folder: impl Into<PathBuf>) -> Self {
+        Self { crds: Some(folder.into()), ..self }
+    }
+
+    /// Calls `on_step` as each stage of starting begins.
+    pub fn on_step(self, on_step: impl FnMut(Step) + Send + 'static) -> Self {
+        Self { on_step: Box::new(on_step), ..self }
+    }
+
+    /// Installs what is missing and starts the sandbox. When this returns, pods can be created.
+    pub async fn start(mut self) -> Result<Sandbox> {
+        prerequisites::check(self.node)?;
+        let program = existing(&self.program)?;
+        let crds = self.crds.as_deref().map(existing).transpose()?;
+        let cache = Cache::open()?;
+        for set in ProgramSet::needed(self.node, self.kubernetes, &self.ray) {
+            if !cache.has(set) {
+                (self.on_step)(Step::Installing(set.to_string()));
+                cache.install(set).await.with_context(|| format!("could not install {set}"))?;
+            }
+        }
+
+        let api =
+            TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).context("could not listen on loopback")?;
+        let api_port = api.local_addr()?.port();
+        let Self { node, kubernetes, ray, on_step, .. } = self;
+        Sandbox::start(
+            Settings { program, cache, node, kubernetes, ray, crds, api_port },
+            api,
+            on_step,
+        )
+        .await
+    }
+}
+
+fn existing(path: &std::path::Path) -> Result<PathBuf> {
+    path.canonicalize().with_context(|| format!("could not find {}", path.display()))
+}

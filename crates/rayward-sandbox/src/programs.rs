@@ -1,0 +1,122 @@
+//! The programs that a sandbox runs, at pinned versions.
+
+mod cache;
+
+use std::fmt;
+
+pub(crate) use cache::Cache;
+
+use crate::{Node, Version};
+
+/// Programs that are installed together, under one prefix.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum ProgramSet {
+    /// py-rattler, which installs the others.
+    Installer,
+    ControlPlane(Version),
+    ServiceNetwork(Version),
+    Redis,
+    Ray(Version),
+}
+
+/// What a set is made of. A set is installed anew when its recipe changes.
+#[derive(Debug, Default, serde::Serialize)]
+struct Recipe {
+    /// From conda-forge. Without any, the prefix is a virtual environment of the host's Python.
+    conda: Vec<String>,
+    pypi: Vec<String>,
+    /// Programs for the prefix's [`WRAPPERS`] folder, by name.
+    wrappers: Vec<(&'static str, &'static str)>,
+}
+
+/// The folder of a prefix that comes before `bin` on a container's `PATH`.
+pub(crate) const WRAPPERS: &str = "wrappers";
+
+/// The `redis` image is built with protected mode off, so that other pods can connect without a password.
+const REDIS_SERVER: &str =
+    "#!/bin/sh\nexec \"${0%/*}/../bin/redis-server\" \"$@\" --protected-mode no\n";
+
+impl ProgramSet {
+    pub(crate) fn needed(node: Node, kubernetes: Version, ray: &[Version]) -> Vec<Self> {
+        let mut sets = vec![Self::ControlPlane(kubernetes)];
+        if node == Node::Process {
+            sets.extend([Self::ServiceNetwork(kubernetes), Self::Redis]);
+            sets.extend(ray.iter().copied().map(Self::Ray));
+        }
+        sets
+    }
+
+    fn folder(self) -> String {
+        match self {
+            Self::Installer => "installer".into(),
+            Self::ControlPlane(version) => format!("control-plane-{version}"),
+            Self::ServiceNetwork(version) => format!("service-network-{version}"),
+            Self::Redis => "redis".into(),
+            Self::Ray(version) => format!("ray-{version}"),
+        }
+    }
+
+    fn recipe(self) -> Recipe {
+        let conda = |packages: &[&str]| Recipe {
+            conda: packages.iter().map(|&package| package.to_owned()).collect(),
+            ..Recipe::default()
+        };
+        match self {
+            Self::Installer => {
+                Recipe { pypi: vec!["py-rattler==0.30.0".into()], ..Recipe::default() }
+            }
+            Self::ControlPlane(version) => conda(&[
+                &format!("kubernetes-server=={version}"),
+                &format!("kubernetes-client=={version}"),
+                "etcd==3.4.16",
+            ]),
+            Self::ServiceNetwork(version) => {
+                conda(&[&format!("kubernetes-node=={version}"), "coredns==1.8.4"])
+            }
+            Self::Redis => Recipe {
+                wrappers: vec![("redis-server", REDIS_SERVER)],
+                ..conda(&["redis-server==8.8.0"])
+            },
+            // Python 3.11 has wheels for old Rays too. Exec probes call wget and grep.
+            Self::Ray(version) => Recipe {
+                pypi: vec![format!("ray[default,serve]=={version}")],
+                ..conda(&["python==3.11.17", "pip==26.2.1", "wget==1.25.0", "grep==3.12"])
+            },
+        }
+    }
+}
+
+impl fmt::Display for ProgramSet {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Installer => f.write_str("py-rattler"),
+            Self::ControlPlane(version) => write!(f, "Kubernetes {version} and etcd"),
+            Self::ServiceNetwork(_) => f.write_str("kube-proxy and CoreDNS"),
+            Self::Redis => f.write_str("Redis"),
+            Self::Ray(version) => write!(f, "Ray {version}"),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_simulated_node_installs_only_the_control_plane() {
+        let sets = ProgramSet::needed(Node::Simulated, Version::KUBERNETES, &[Version::RAY]);
+        assert_eq!(sets, [ProgramSet::ControlPlane(Version::KUBERNETES)]);
+    }
+
+    #[test]
+    fn every_package_is_pinned() {
+        let mut sets = ProgramSet::needed(Node::Process, Version::KUBERNETES, &[Version::RAY]);
+        sets.push(ProgramSet::Installer);
+        for recipe in sets.into_iter().map(ProgramSet::recipe) {
+            assert!(
+                recipe.conda.iter().chain(&recipe.pypi).all(|package| package.contains("==")),
+                "{recipe:?}"
+            );
+        }
+    }
+}
