@@ -1,1 +1,10 @@
-//! A client for Ray's REST APIs.
+//! A client for the REST APIs that Ray's dashboard serves.
+//!
+//! This crate is part of the `rayward` program, not a library: its items change with every release.
+#![doc(hidden)]
+
+mod dashboard;
+mod jobs;
+
+pub use dashboard::{Dashboard, Error, Token};
+pub use jobs::{Job, JobStatus, Submission};

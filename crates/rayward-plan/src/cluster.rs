@@ -1,7 +1,126 @@
-//! RayCluster.
+//! Decisions for a RayCluster.
+//!
+//! A [`Pass`] is one look at one cluster. The shell asks it for a [`Plan`], carries that out,
+//! looks at the children again, and asks for the status.
 
+mod action;
 mod build;
+mod children;
+mod head;
+mod members;
+mod outcome;
+mod replicas;
+mod status;
+mod suspension;
+mod upgrade;
+mod workers;
+
 #[cfg(test)]
 mod fixtures;
+#[cfg(test)]
+mod tests;
 
-pub use build::TOKEN_KEY;
+use jiff::Timestamp;
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, ObjectMeta};
+use rayward_api::{Problem, RayCluster, RayClusterStatus, validate_cluster};
+
+pub use self::action::{Action, Plan, Pods, Task};
+use self::build::Blueprint;
+pub use self::build::TOKEN_KEY;
+use self::members::Members;
+pub use self::members::{Observed, ObservedPod};
+pub use self::outcome::{Failure, Outcome};
+pub use self::status::{OwnFields, status_patch};
+use self::suspension::Suspension;
+use crate::child::Ownership;
+use crate::{Event, Settings};
+
+/// One look at one RayCluster.
+pub struct Pass<'a> {
+    cluster: &'a RayCluster,
+    settings: &'a Settings,
+    /// What to build, or why nothing can be built.
+    blueprint: Result<Blueprint<'a>, Vec<Problem>>,
+    now: Timestamp,
+}
+
+impl<'a> Pass<'a> {
+    /// `unreadable` names a field that could not be decoded; `cluster` then holds only what could.
+    pub fn new(
+        cluster: &'a RayCluster,
+        unreadable: Option<Problem>,
+        settings: &'a Settings,
+        now: Timestamp,
+    ) -> Self {
+        let problems = unreadable
+            .map_or_else(|| validate_cluster(cluster, &settings.gates), |problem| vec![problem]);
+        let blueprint =
+            if problems.is_empty() { Ok(Blueprint::new(cluster, settings)) } else { Err(problems) };
+        // Kubernetes keeps whole seconds, and what we write must equal what we read back.
+        let now = Timestamp::from_second(now.as_second()).unwrap_or(now);
+        Self { cluster, settings, blueprint, now }
+    }
+
+    /// What to do next.
+    pub fn plan(&self, observed: &Observed) -> Plan {
+        let mut plan = Plan::default();
+        // Children go by owner reference. To make one now would only fight the garbage collector.
+        if self.is_deleting() {
+            return plan;
+        }
+        let members = Members::sort(self, observed);
+        plan.wake_at = members.next_loss();
+        members.adopt_orphans(self, &mut plan);
+
+        // Suspension needs nothing of the spec, so it works for an invalid one too.
+        let suspension = Suspension::of(self);
+        suspension.plan(&members, &mut plan);
+        let blueprint = match &self.blueprint {
+            Ok(blueprint) => blueprint,
+            Err(problems) => {
+                let (reason, message) = describe_problems(problems);
+                plan.warnings.push(Event::warning("Validate", reason, message));
+                return plan;
+            }
+        };
+
+        children::plan(self, blueprint, observed, &mut plan);
+        let may_start_pods = suspension == Suspension::Off && members.inheritance.is_none();
+        if may_start_pods && !upgrade::plan_recreate(self, blueprint, &members, &mut plan) {
+            head::plan(
+                self,
+                blueprint,
+                &members,
+                children::head_service(self, observed),
+                &mut plan,
+            );
+            workers::plan(self, blueprint, &members, &mut plan);
+        }
+        plan
+    }
+
+    /// The status, given the children as they are after the plan, and how its actions went.
+    pub fn status(&self, observed: &Observed, outcomes: &[Outcome]) -> RayClusterStatus {
+        status::compute(self, observed, outcomes)
+    }
+
+    fn is_deleting(&self) -> bool {
+        self.cluster.metadata.deletion_timestamp.is_some()
+    }
+
+    /// The stored conditions, which are all the memory that plans have.
+    fn conditions(&self) -> &'a [Condition] {
+        self.cluster.status.as_ref().map_or(&[], |status| &status.conditions)
+    }
+
+    fn ownership(&self, child: &ObjectMeta) -> Ownership {
+        Ownership::of(child, "RayCluster", &self.cluster.metadata)
+    }
+}
+
+/// The reason and the message under which problems are reported.
+fn describe_problems(problems: &[Problem]) -> (&'static str, String) {
+    let in_metadata = problems.first().is_some_and(Problem::is_in_metadata);
+    let reason = if in_metadata { "InvalidRayClusterMetadata" } else { "InvalidRayClusterSpec" };
+    (reason, problems.iter().map(Problem::to_string).collect::<Vec<_>>().join(". "))
+}

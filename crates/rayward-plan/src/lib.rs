@@ -1,8 +1,21 @@
-//! Rayward's decisions, as pure functions.
+//! Rayward's decisions, as pure functions: what was observed and the time go in; actions, status
+//! and the next deadline come out.
+//!
+//! This crate is part of the `rayward` program, not a library: its items change with every release.
+#![doc(hidden)]
 
-mod cluster;
+pub mod cluster;
+
+mod child;
+mod conditions;
+mod event;
 mod json;
+mod merge_patch;
+mod pod;
 mod settings;
+mod trouble;
 
-pub use cluster::TOKEN_KEY;
+pub use child::{Child, ChildKind};
+pub use event::{Event, Severity};
+pub use pod::Pod;
 pub use settings::{DashboardExposure, Settings};

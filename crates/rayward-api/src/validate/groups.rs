@@ -86,11 +86,18 @@ fn check_containers(path: &str, pod: &PodView, report: &mut Report) {
     }
 }
 
+/// A replica is created in one go, so its size must be bounded.
+const MOST_HOSTS: i32 = 4096;
+
 fn check_counts(Worker { path, spec, .. }: &Worker, report: &mut Report) {
     let (min, max) = (spec.min_replicas, spec.max_replicas);
     report.require_not_negative(format!("{path}.minReplicas"), min);
     report.require_not_negative(format!("{path}.maxReplicas"), max);
     report.require_not_negative(format!("{path}.numOfHosts"), spec.num_of_hosts);
+    if spec.num_of_hosts > MOST_HOSTS {
+        let cause = format!("{} is above the limit of {MOST_HOSTS}", spec.num_of_hosts);
+        report.add(format!("{path}.numOfHosts"), cause, "use more replicas of fewer hosts");
+    }
     if (0..min).contains(&max) {
         let cause = format!("{min} is above maxReplicas ({max})");
         report.add(format!("{path}.minReplicas"), cause, "lower it or raise maxReplicas");

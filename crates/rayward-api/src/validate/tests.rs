@@ -123,6 +123,8 @@ fn containers_and_counts() {
         [{ "W.replicas": -1 }],
         [{ "W.numOfHosts": 0 }],
         [{ "W.numOfHosts": -1 }, "W.numOfHosts"],
+        [{ "W.numOfHosts": 4096 }],
+        [{ "W.numOfHosts": 4097 }, "W.numOfHosts"],
     ]));
 }
 

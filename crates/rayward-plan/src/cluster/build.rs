@@ -32,7 +32,6 @@ use std::cell::OnceCell;
 use rayward_api::{RayCluster, RayVersion, keys};
 use serde_json::{Value, json};
 
-pub(crate) use self::auth::Auth;
 pub use self::auth::TOKEN_KEY;
 use self::group::NodeType;
 pub(crate) use self::pods::{HostSlot, WorkerSlot};

@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 
 use super::*;
-use crate::cluster::build::Auth;
+use crate::cluster::build::auth::Auth;
 use crate::cluster::fixtures::merged;
 
 fn token(secret: &str) -> Auth {

@@ -1,0 +1,175 @@
+//! Carries out a plan's actions. One that fails stops no other.
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD as BASE64;
+use futures::future::join_all;
+use futures::{StreamExt, stream};
+use kube_lifecycle::{ApiError, Cache, Kind, Object};
+use rayward_plan::cluster::{Action, Failure, Outcome, TOKEN_KEY};
+use rayward_plan::{Child, ChildKind, Pod};
+use serde_json::{Value, json};
+
+use super::observe::{Children, Seen};
+
+const PARALLEL_ACTIONS: usize = 8;
+const PARALLEL_PODS: usize = 16;
+/// The length of the random end of a generated name.
+const GENERATED_SUFFIX: usize = 5;
+
+pub(super) async fn all(children: &Children, seen: &Seen, actions: Vec<Action>) -> Vec<Outcome> {
+    // Pods need their ServiceAccount and their Secret.
+    let (for_pods, first): (Vec<_>, Vec<_>) =
+        actions.into_iter().partition(|action| action.task().is_for_pods());
+    let mut outcomes = Vec::new();
+    for wave in [first, for_pods] {
+        let work: Vec<_> = wave.into_iter().map(|action| one(children, seen, action)).collect();
+        outcomes.extend(stream::iter(work).buffered(PARALLEL_ACTIONS).collect::<Vec<_>>().await);
+    }
+    outcomes
+}
+
+async fn one(children: &Children, seen: &Seen, action: Action) -> Outcome {
+    let mut outcome = Outcome::new(action.task());
+    match action {
+        Action::CreateChild { kind, object } => {
+            create_child(&children.others[&kind], kind, object, &mut outcome).await
+        }
+        Action::PatchChild { kind, uid, patch } => {
+            edit(&children.others[&kind], seen.child(&uid), patch, &mut outcome).await
+        }
+        Action::CreatePods { pods, .. } => create_pods(&children.pods, &pods, &mut outcome).await,
+        Action::PatchPod { uid, patch } => {
+            edit(&children.pods, seen.pod(&uid), patch, &mut outcome).await
+        }
+        Action::DeletePods { uids, .. } => {
+            let pods: Vec<_> = uids.iter().filter_map(|uid| seen.pod(uid)).collect();
+            for round in pods.chunks(PARALLEL_PODS) {
+                let results = join_all(round.iter().map(|pod| children.pods.delete(pod))).await;
+                for (pod, result) in round.iter().zip(results) {
+                    match result {
+                        Ok(()) => outcome.done.push(pod.name().to_owned()),
+                        Err(error) => fail(&mut outcome, error.to_string()),
+                    }
+                }
+            }
+        }
+    }
+    outcome
+}
+
+async fn create_child(
+    cache: &Cache<Child>,
+    kind: ChildKind,
+    mut object: Value,
+    outcome: &mut Outcome,
+) {
+    let metadata = &object["metadata"];
+    // An object without our label is not watched. Asking first keeps each pass from writing.
+    match cache
+        .read(metadata["namespace"].as_str(), metadata["name"].as_str().unwrap_or_default())
+        .await
+    {
+        Ok(None) => {}
+        Ok(Some(existing)) => {
+            let mut owners = existing.meta().owner_references.iter().flatten();
+            if !owners.any(|owner| metadata["ownerReferences"][0]["uid"] == owner.uid) {
+                outcome.failure = Some(Failure::NameTaken(existing.name().to_owned()));
+            }
+            return;
+        }
+        Err(error) => return fail(outcome, error.to_string()),
+    }
+    if kind == ChildKind::TokenSecret {
+        let token = BASE64.encode(rand::random::<[u8; 32]>());
+        object["stringData"] = json!({TOKEN_KEY: token});
+    }
+    note_creation(&object, cache.create(&object).await, outcome);
+}
+
+/// Starts with one pod and doubles, so that a template which is refused costs one request.
+async fn create_pods(cache: &Cache<Pod>, mut pods: &[Value], outcome: &mut Outcome) {
+    let mut size = 1;
+    while !pods.is_empty() && outcome.failure.is_none() {
+        let (round, rest) = pods.split_at(size.min(pods.len()));
+        for (pod, result) in
+            round.iter().zip(join_all(round.iter().map(|pod| cache.create(pod))).await)
+        {
+            note_creation(pod, result, outcome);
+        }
+        (pods, size) = (rest, (size * 2).min(PARALLEL_PODS));
+    }
+}
+
+async fn edit<K: Kind>(
+    cache: &Cache<K>,
+    object: Option<&Object<K>>,
+    patch: Value,
+    outcome: &mut Outcome,
+) {
+    let Some(object) = object else { return };
+    match cache.patch(object, patch).await {
+        // A webhook may have undone the patch, and then there is nothing to announce.
+        Ok(patched) if patched.meta().resource_version == object.meta().resource_version => {}
+        Ok(_) => outcome.done.push(object.name().to_owned()),
+        // It changed or went, and that brings another pass.
+        Err(error) if error.is_conflict() || error.is_not_found() => {}
+        Err(error) => fail(outcome, error.to_string()),
+    }
+}
+
+fn note_creation<K: Kind>(
+    sent: &Value,
+    result: Result<kube_lifecycle::Created<K>, ApiError>,
+    outcome: &mut Outcome,
+) {
+    match result {
+        Ok(created) => {
+            outcome.done.push(created.object.name().to_owned());
+            if outcome.warnings.is_empty() {
+                outcome.warnings = created.warnings;
+            }
+        }
+        Err(error) => fail(
+            outcome,
+            without_generated_name(&error.to_string(), sent["metadata"]["generateName"].as_str()),
+        ),
+    }
+}
+
+fn fail(outcome: &mut Outcome, message: String) {
+    outcome.failure.get_or_insert(Failure::Api(message));
+}
+
+/// A refusal quotes a new random name each time, which would make each retry a new status and a
+/// new event.
+fn without_generated_name(message: &str, prefix: Option<&str>) -> String {
+    let Some(prefix) = prefix.filter(|prefix| !prefix.is_empty()) else {
+        return message.to_owned();
+    };
+    let mut parts = message.split(prefix);
+    let start = parts.next().unwrap_or_default().to_owned();
+    parts.fold(start, |text, part| {
+        let is_generated =
+            part.bytes().take_while(u8::is_ascii_alphanumeric).count() == GENERATED_SUFFIX;
+        if is_generated {
+            format!("{text}{prefix}*{}", &part[GENERATED_SUFFIX..])
+        } else {
+            format!("{text}{prefix}{part}")
+        }
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn generated_names_are_taken_out_of_a_refusal() {
+        let message =
+            r#"pods "a-head-x7k2p" is forbidden: "a-head-" and a-head-svc need a-head-x7k2p"#;
+        assert_eq!(
+            without_generated_name(message, Some("a-head-")),
+            r#"pods "a-head-*" is forbidden: "a-head-" and a-head-svc need a-head-*"#
+        );
+    }
+}

@@ -1,0 +1,92 @@
+//! Watches the objects that carry a cluster's label, and no others.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use kube::Client;
+use kube::core::ApiResource;
+use kube_lifecycle::{ApiError, Cache, Controller, Object, Scope, Watch};
+use rayward_api::{RayCluster, keys};
+use rayward_plan::cluster::{Observed, ObservedPod};
+use rayward_plan::{Child, ChildKind, DashboardExposure, Pod, Settings};
+
+pub(super) struct Children {
+    pub(super) pods: Cache<Pod>,
+    pub(super) others: BTreeMap<ChildKind, Cache<Child>>,
+}
+
+/// One cluster's children at one moment.
+pub(super) struct Seen {
+    /// Each with whether we have deleted it.
+    pods: Vec<(Arc<Object<Pod>>, bool)>,
+    others: Vec<(ChildKind, Arc<Object<Child>>)>,
+}
+
+impl Children {
+    pub(super) fn watch(client: &Client, scope: &Scope, settings: &Settings) -> Self {
+        let unused = match settings.dashboard_exposure {
+            DashboardExposure::Ingress => ChildKind::Route,
+            DashboardExposure::Route => ChildKind::Ingress,
+        };
+        let start = |kind: ChildKind| {
+            let watch =
+                Watch::of(ApiResource::from_gvk(&kind.gvk())).labelled(kind.cluster_label());
+            let watch = if kind.needs_body() { watch } else { watch.metadata_only() };
+            (kind, watch.start(client.clone(), scope))
+        };
+        Self {
+            pods: Watch::all().labelled(keys::CLUSTER).start(client.clone(), scope),
+            others: ChildKind::ALL.into_iter().filter(|kind| *kind != unused).map(start).collect(),
+        }
+    }
+
+    pub(super) fn trigger(&self, controller: Controller<RayCluster>) -> Controller<RayCluster> {
+        self.others.values().fold(controller.owns(&self.pods), Controller::owns)
+    }
+
+    /// Fails only when the pods cannot be known. Another kind that cannot be read counts as empty:
+    /// if the cluster needs one, the attempt to make it reports why.
+    pub(super) async fn observe(&self, cluster: &Object<RayCluster>) -> Result<Seen, ApiError> {
+        let (namespace, name) = (cluster.namespace(), cluster.name());
+        let mut others = Vec::new();
+        for (kind, cache) in &self.others {
+            others.extend(
+                cache
+                    .group(namespace, name)
+                    .await
+                    .into_iter()
+                    .flatten()
+                    .map(|child| (*kind, child)),
+            );
+        }
+        let pods = self.pods.group(namespace, name).await?;
+        // Left out, it would be replaced again and again.
+        if let Some(pod) = pods.iter().find(|pod| pod.body().is_err()) {
+            return Err(ApiError::Garbled(format!("pod {pod} cannot be decoded")));
+        }
+        let with_deletion = |pod: Arc<Object<Pod>>| (pod.clone(), self.pods.was_deleted(&pod));
+        Ok(Seen { pods: pods.into_iter().map(with_deletion).collect(), others })
+    }
+}
+
+impl Seen {
+    pub(super) fn observed(&self) -> Observed<'_> {
+        let pods = self.pods.iter().filter_map(|(pod, deleted)| {
+            Some(ObservedPod { pod: pod.body().ok()?, deleted: *deleted })
+        });
+        let children =
+            self.others.iter().filter_map(|(kind, child)| Some((*kind, child.body().ok()?)));
+        Observed { pods: pods.collect(), children: children.collect() }
+    }
+
+    pub(super) fn pod(&self, uid: &str) -> Option<&Object<Pod>> {
+        self.pods.iter().map(|(pod, _)| pod.as_ref()).find(|pod| pod.uid().as_str() == uid)
+    }
+
+    pub(super) fn child(&self, uid: &str) -> Option<&Object<Child>> {
+        self.others
+            .iter()
+            .map(|(_, child)| child.as_ref())
+            .find(|child| child.uid().as_str() == uid)
+    }
+}

@@ -1,0 +1,110 @@
+//! KubeRay's environment variables, read as KubeRay reads them.
+
+use std::time::Duration;
+
+use rayward_api::FeatureGates;
+use rayward_plan::{DashboardExposure, Settings};
+
+use crate::connect::Platform;
+
+const DEFAULT_RESYNC: Duration = Duration::from_mins(5);
+
+pub(crate) struct Environment {
+    pub(crate) settings: Settings,
+    pub(crate) cluster_resync: Duration,
+}
+
+impl Environment {
+    pub(crate) fn read(
+        variable: impl Fn(&str) -> Option<String>,
+        platform: Platform,
+        gates: FeatureGates,
+    ) -> Self {
+        let is = |name, word| variable(name).is_some_and(|value| value.eq_ignore_ascii_case(word));
+        let wants_route =
+            platform == Platform::OpenShift && !is("USE_INGRESS_ON_OPENSHIFT", "true");
+        let domain = variable("CLUSTER_DOMAIN").filter(|domain| !domain.is_empty());
+        let settings = Settings {
+            cluster_domain: domain.unwrap_or_else(|| Settings::default().cluster_domain),
+            gates,
+            init_container_injection: !is("ENABLE_INIT_CONTAINER_INJECTION", "false"),
+            probes_injection: !is("ENABLE_PROBES_INJECTION", "false"),
+            login_shell: is("ENABLE_LOGIN_SHELL", "true"),
+            head_cluster_ip_service: is("ENABLE_RAY_HEAD_CLUSTER_IP_SERVICE", "true"),
+            deterministic_head_pod_name: is("ENABLE_DETERMINISTIC_HEAD_POD_NAME", "true"),
+            random_pod_delete: is("ENABLE_RANDOM_POD_DELETE", "true"),
+            dashboard_exposure: if wants_route {
+                DashboardExposure::Route
+            } else {
+                DashboardExposure::Ingress
+            },
+        };
+        Self {
+            settings,
+            cluster_resync: seconds("RAYCLUSTER_DEFAULT_REQUEUE_SECONDS_ENV", &variable),
+        }
+    }
+}
+
+fn seconds(name: &str, variable: impl Fn(&str) -> Option<String>) -> Duration {
+    let Some(text) = variable(name) else { return DEFAULT_RESYNC };
+    match text.trim().parse::<u32>() {
+        Ok(seconds @ 1..) => Duration::from_secs(seconds.into()),
+        _ => {
+            tracing::warn!(
+                "{name} is {text:?}, not a positive number of seconds; using {DEFAULT_RESYNC:?}"
+            );
+            DEFAULT_RESYNC
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(variables: &[(&str, &str)], platform: Platform) -> Environment {
+        let variable = |name: &str| {
+            variables.iter().find(|(key, _)| *key == name).map(|(_, value)| (*value).to_owned())
+        };
+        Environment::read(variable, platform, FeatureGates::default())
+    }
+
+    #[test]
+    fn with_no_variables_the_defaults_hold() {
+        let environment = read(&[], Platform::Kubernetes);
+        assert_eq!(
+            (environment.settings, environment.cluster_resync),
+            (Settings::default(), DEFAULT_RESYNC)
+        );
+    }
+
+    #[test]
+    fn only_the_opposite_word_changes_a_switch() {
+        let variables = [
+            ("ENABLE_PROBES_INJECTION", "FALSE"),
+            ("ENABLE_INIT_CONTAINER_INJECTION", "no"),
+            ("ENABLE_LOGIN_SHELL", "True"),
+            ("ENABLE_RANDOM_POD_DELETE", "1"),
+        ];
+        let expected =
+            Settings { probes_injection: false, login_shell: true, ..Settings::default() };
+        assert_eq!(read(&variables, Platform::Kubernetes).settings, expected);
+    }
+
+    #[test]
+    fn openshift_gets_routes_unless_ingresses_are_asked_for() {
+        let exposure = |variables| read(variables, Platform::OpenShift).settings.dashboard_exposure;
+        assert_eq!(exposure(&[]), DashboardExposure::Route);
+        assert_eq!(exposure(&[("USE_INGRESS_ON_OPENSHIFT", "true")]), DashboardExposure::Ingress);
+    }
+
+    #[test]
+    fn a_resync_period_that_makes_no_sense_is_ignored() {
+        let resync = |text| {
+            read(&[("RAYCLUSTER_DEFAULT_REQUEUE_SECONDS_ENV", text)], Platform::Kubernetes)
+                .cluster_resync
+        };
+        assert_eq!(["30", "0", "soon"].map(|text| resync(text).as_secs()), [30, 300, 300]);
+    }
+}

@@ -1,0 +1,100 @@
+//! The objects other than pods that the operator makes.
+
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
+use kube_core::{DynamicObject, GroupVersionKind};
+use rayward_api::keys;
+
+/// A child as it is stored. Only its metadata is there, unless [`ChildKind::needs_body`].
+pub type Child = DynamicObject;
+
+/// The part that a child plays.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[expect(missing_docs, reason = "the names say it all")]
+pub enum ChildKind {
+    ServiceAccount,
+    Role,
+    RoleBinding,
+    TokenSecret,
+    HeadService,
+    HeadlessService,
+    ServeService,
+    Ingress,
+    Route,
+}
+
+impl ChildKind {
+    /// Every kind.
+    pub const ALL: [Self; 9] = [
+        Self::ServiceAccount,
+        Self::Role,
+        Self::RoleBinding,
+        Self::TokenSecret,
+        Self::HeadService,
+        Self::HeadlessService,
+        Self::ServeService,
+        Self::Ingress,
+        Self::Route,
+    ];
+
+    /// The Kubernetes kind.
+    pub fn gvk(self) -> GroupVersionKind {
+        let group = match self {
+            Self::Role | Self::RoleBinding => "rbac.authorization.k8s.io",
+            Self::Ingress => "networking.k8s.io",
+            Self::Route => "route.openshift.io",
+            _ => "",
+        };
+        GroupVersionKind::gvk(group, "v1", self.noun())
+    }
+
+    /// The label that holds the cluster's name.
+    pub fn cluster_label(self) -> &'static str {
+        match self {
+            Self::HeadlessService => keys::HEADLESS_WORKER_SERVICE,
+            Self::ServeService => keys::ORIGINATED_FROM_CR_NAME,
+            _ => keys::CLUSTER,
+        }
+    }
+
+    /// Whether plans read more of it than metadata.
+    pub fn needs_body(self) -> bool {
+        matches!(self, Self::HeadService | Self::Ingress)
+    }
+
+    pub(crate) fn noun(self) -> &'static str {
+        match self {
+            Self::ServiceAccount => "ServiceAccount",
+            Self::Role => "Role",
+            Self::RoleBinding => "RoleBinding",
+            Self::TokenSecret => "Secret",
+            Self::HeadService | Self::HeadlessService | Self::ServeService => "Service",
+            Self::Ingress => "Ingress",
+            Self::Route => "Route",
+        }
+    }
+}
+
+/// How an object that carries a parent's labels stands to that parent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Ownership {
+    Ours,
+    /// Left by an earlier parent of the same name. The garbage collector will take it.
+    Predecessor,
+    Nobody,
+    SomeoneElse,
+}
+
+impl Ownership {
+    pub(crate) fn of(child: &ObjectMeta, parent_kind: &str, parent: &ObjectMeta) -> Self {
+        match child.owner_references.iter().flatten().find(|owner| owner.controller == Some(true)) {
+            None => Self::Nobody,
+            Some(owner) if Some(&owner.uid) == parent.uid.as_ref() => Self::Ours,
+            Some(owner)
+                if owner.kind == parent_kind && Some(&owner.name) == parent.name.as_ref() =>
+            {
+                Self::Predecessor
+            }
+            Some(_) => Self::SomeoneElse,
+        }
+    }
+}

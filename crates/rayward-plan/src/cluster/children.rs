@@ -1,0 +1,131 @@
+//! Makes the children that are missing. Once made they are left as they are, except the Ingress.
+
+use rayward_api::keys;
+use serde_json::{Map, Value, json};
+
+use super::build::Blueprint;
+use super::{Action, Observed, Pass, Plan};
+use crate::child::Ownership;
+use crate::{Child, ChildKind, Event, merge_patch};
+
+/// Lists the annotations that were copied to an Ingress, so that they can be taken off again
+/// without touching those that an ingress controller adds.
+const COPIED_ANNOTATIONS: &str = "rayward.dev/copied-annotations";
+
+pub(super) const CANNOT_BUILD_SERVICE: &str = "FailedToCreateService";
+
+pub(super) fn plan(pass: &Pass, blueprint: &Blueprint, observed: &Observed, plan: &mut Plan) {
+    if let Some(message) = unbuildable(blueprint) {
+        plan.warnings.push(Event::warning("Create", CANNOT_BUILD_SERVICE, message));
+    }
+    for kind in ChildKind::ALL {
+        let wanted = match kind {
+            ChildKind::ServiceAccount => blueprint.service_account(),
+            ChildKind::Role => blueprint.role(),
+            ChildKind::RoleBinding => blueprint.role_binding(),
+            ChildKind::TokenSecret => blueprint.token_secret(),
+            // Workers hold its name, so one that exists stays, whatever the spec now calls it.
+            ChildKind::HeadService => {
+                head_service(pass, observed).is_none().then(|| blueprint.head_service())
+            }
+            ChildKind::HeadlessService => blueprint.headless_service(),
+            ChildKind::ServeService => blueprint.serve_service().and_then(Result::ok),
+            ChildKind::Ingress => blueprint.ingress().map(with_copies_listed),
+            ChildKind::Route => blueprint.route(),
+        };
+        let Some(wanted) = wanted else { continue };
+        let namesake = of_kind(observed, kind)
+            .find(|child| child.metadata.name.as_deref() == wanted["metadata"]["name"].as_str());
+        match namesake.map(|child| (child, pass.ownership(&child.metadata))) {
+            Some((ingress, Ownership::Ours)) if kind == ChildKind::Ingress => {
+                let uid = ingress.metadata.uid.clone().unwrap_or_default();
+                plan.actions.extend(drift(ingress, wanted).map(|patch| Action::PatchChild {
+                    kind,
+                    uid,
+                    patch,
+                }));
+            }
+            Some((_, Ownership::Ours | Ownership::Predecessor)) => {}
+            Some((_, Ownership::Nobody)) if kind != ChildKind::HeadService => {}
+            _ => plan.actions.push(Action::CreateChild { kind, object: wanted }),
+        }
+    }
+}
+
+/// Why a child that the cluster asks for cannot be built.
+pub(super) fn unbuildable(blueprint: &Blueprint) -> Option<String> {
+    blueprint.serve_service()?.err().map(|problem| problem.to_string())
+}
+
+/// The head's Service, found by its labels. Of several, the oldest that is ours.
+pub(super) fn head_service<'a>(pass: &Pass, observed: &Observed<'a>) -> Option<&'a Child> {
+    let label = |service: &'a Child, key| {
+        service.metadata.labels.as_ref().and_then(|labels| labels.get(key))
+    };
+    let ownership = |service: &Child| pass.ownership(&service.metadata);
+    of_kind(observed, ChildKind::HeadService)
+        .filter(|service| {
+            label(service, keys::NODE_TYPE).is_some_and(|node_type| node_type == "head")
+        })
+        .filter(|service| {
+            label(service, keys::IDENTIFIER).is_some()
+                && ownership(service) != Ownership::Predecessor
+        })
+        .min_by_key(|service| {
+            (
+                ownership(service) != Ownership::Ours,
+                &service.metadata.creation_timestamp,
+                &service.metadata.name,
+            )
+        })
+}
+
+fn of_kind<'a>(observed: &Observed<'a>, kind: ChildKind) -> impl Iterator<Item = &'a Child> {
+    observed.children.iter().filter(move |(its, _)| *its == kind).map(|(_, child)| *child)
+}
+
+fn with_copies_listed(mut ingress: Value) -> Value {
+    if let Some(annotations) =
+        ingress["metadata"]["annotations"].as_object_mut().filter(|all| !all.is_empty())
+    {
+        let keys = annotations.keys().cloned().collect::<Vec<_>>().join(",");
+        annotations.insert(COPIED_ANNOTATIONS.to_owned(), keys.into());
+    }
+    ingress
+}
+
+/// The patch that brings an Ingress back to what the cluster asks for.
+fn drift(ingress: &Child, mut wanted: Value) -> Option<Value> {
+    let (metadata, spec) = (&ingress.metadata, &ingress.data["spec"]);
+    // The server fills in the default class.
+    if wanted["spec"]["ingressClassName"].is_null() && !spec["ingressClassName"].is_null() {
+        wanted["spec"]["ingressClassName"] = spec["ingressClassName"].clone();
+    }
+    let part = |name| wanted["metadata"][name].as_object().cloned().unwrap_or_default();
+    let (labels, annotations) = (part("labels"), part("annotations"));
+    let copied = metadata
+        .annotations
+        .as_ref()
+        .and_then(|all| all.get(COPIED_ANNOTATIONS))
+        .map_or("", String::as_str);
+    let was_copied =
+        |key: &str| key == COPIED_ANNOTATIONS || copied.split(',').any(|copied| copied == key);
+
+    let entry = |(key, value): (&String, &String)| (key.clone(), Value::from(value.as_str()));
+    let our_labels: Map<_, _> = metadata
+        .labels
+        .iter()
+        .flatten()
+        .filter(|(key, _)| labels.contains_key(*key))
+        .map(entry)
+        .collect();
+    let stored = metadata.annotations.iter().flatten();
+    let our_annotations: Map<_, _> = stored
+        .filter(|(key, _)| annotations.contains_key(*key) || was_copied(key))
+        .map(entry)
+        .collect();
+    merge_patch::between(
+        &json!({"metadata": {"labels": our_labels, "annotations": our_annotations}, "spec": spec}),
+        &json!({"metadata": {"labels": labels, "annotations": annotations}, "spec": wanted["spec"]}),
+    )
+}

@@ -1,0 +1,204 @@
+//! Sorts the pods that carry a cluster's label by whose they are and whether they still count.
+
+use jiff::{SignedDuration, Timestamp};
+use kube_core::Resource;
+use rayward_api::keys;
+use serde_json::json;
+
+use super::action::BATCH;
+use super::{Pass, Plan};
+use crate::child::Ownership;
+use crate::pod::Pod;
+use crate::{Child, ChildKind};
+
+/// A pod that is still there this long after its grace period is on a lost node, or held by
+/// someone's finalizer. Nothing waits for it any longer.
+const LOST_AFTER: SignedDuration = SignedDuration::from_secs(60);
+/// A group may have this many lost pods, or as many as it wants in all, before they count again.
+/// Otherwise pods that can never go would pile up without end.
+const LOST_ALLOWANCE: usize = 10;
+/// A pod is not replaced younger than this, which bounds the churn of pods that fail at once.
+const SHORTEST_LIFE: SignedDuration = SignedDuration::from_secs(5);
+
+/// The objects that carry one cluster's name in their labels.
+#[derive(Default)]
+pub struct Observed<'a> {
+    /// The pods.
+    pub pods: Vec<ObservedPod<'a>>,
+    /// Everything else.
+    pub children: Vec<(ChildKind, &'a Child)>,
+}
+
+/// A pod, and what we know of it beyond its fields.
+pub struct ObservedPod<'a> {
+    /// The pod.
+    pub pod: &'a Pod,
+    /// We have deleted it, though it may not show that yet.
+    pub deleted: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Standing {
+    Live,
+    /// Deleted, and expected to go soon. It keeps its place until then.
+    Leaving,
+    Lost,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Member<'a> {
+    pub(super) pod: &'a Pod,
+    pub(super) standing: Standing,
+}
+
+pub(super) struct Members<'a> {
+    /// Normally one. The one to keep comes first.
+    pub(super) heads: Vec<Member<'a>>,
+    pub(super) workers: Vec<Member<'a>>,
+    /// The head or token of an earlier cluster with this name, which new pods would take for ours.
+    pub(super) inheritance: Option<Inheritance<'a>>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Inheritance<'a> {
+    Head(Member<'a>),
+    Token(&'a Child),
+}
+
+impl<'a> Member<'a> {
+    fn new(observed: &ObservedPod<'a>, now: Timestamp) -> Self {
+        let standing = match lost_at(observed.pod) {
+            Some(lost_at) if lost_at <= now => Standing::Lost,
+            None if !observed.deleted => Standing::Live,
+            _ => Standing::Leaving,
+        };
+        Self { pod: observed.pod, standing }
+    }
+
+    pub(super) fn is_live(&self) -> bool {
+        self.standing == Standing::Live
+    }
+
+    pub(super) fn is_lost(&self) -> bool {
+        self.standing == Standing::Lost
+    }
+
+    pub(super) fn group(&self) -> &'a str {
+        self.pod.label(keys::GROUP).unwrap_or_default()
+    }
+}
+
+impl<'a> Members<'a> {
+    pub(super) fn sort(pass: &Pass, observed: &Observed<'a>) -> Self {
+        let is_inherited =
+            |child: &Child| pass.ownership(&child.metadata) == Ownership::Predecessor;
+        let token = observed
+            .children
+            .iter()
+            .find(|(kind, child)| *kind == ChildKind::TokenSecret && is_inherited(child));
+        let mut members = Self {
+            heads: Vec::new(),
+            workers: Vec::new(),
+            inheritance: token.map(|(_, secret)| Inheritance::Token(secret)),
+        };
+        for member in observed.pods.iter().map(|pod| Member::new(pod, pass.now)) {
+            match (pass.ownership(member.pod.metadata()), member.pod.label(keys::NODE_TYPE)) {
+                (Ownership::Ours | Ownership::Nobody, Some("head")) => members.heads.push(member),
+                (Ownership::Ours | Ownership::Nobody, Some("worker")) => {
+                    members.workers.push(member)
+                }
+                (Ownership::Predecessor, Some("head")) if !member.is_lost() => {
+                    members.inheritance = Some(Inheritance::Head(member));
+                }
+                _ => {}
+            }
+        }
+        let known_head =
+            pass.cluster.status.as_ref().and_then(|status| status.head.pod_name.as_deref());
+        members.heads.sort_by_key(|head| {
+            let pod = head.pod;
+            (
+                !head.is_live(),
+                !pod.is_ready(),
+                Some(pod.name()) != known_head,
+                pod.created(),
+                pod.name(),
+            )
+        });
+        members.workers.sort_by_key(|worker| (worker.pod.created(), worker.pod.name()));
+        members
+    }
+
+    /// The head that counts, which may be on its way out.
+    pub(super) fn head(&self) -> Option<Member<'a>> {
+        self.heads.iter().copied().find(|head| !head.is_lost())
+    }
+
+    /// Workers before heads, which is the order to delete them in.
+    pub(super) fn all(&self) -> impl Iterator<Item = Member<'a>> {
+        self.workers.iter().chain(&self.heads).copied()
+    }
+
+    pub(super) fn live_workers(&self) -> impl Iterator<Item = &'a Pod> {
+        live(&self.workers)
+    }
+
+    /// When the next leaving pod will count as lost.
+    pub(super) fn next_loss(&self) -> Option<Timestamp> {
+        let inherited = self
+            .inheritance
+            .and_then(|it| if let Inheritance::Head(head) = it { Some(head) } else { None });
+        self.all()
+            .chain(inherited)
+            .filter(|member| !member.is_lost())
+            .filter_map(|member| lost_at(member.pod))
+            .min()
+    }
+
+    /// Pods that count as the cluster's should also go with it. These are left by
+    /// `--cascade=orphan`, or restored from a backup.
+    pub(super) fn adopt_orphans(&self, pass: &Pass, plan: &mut Plan) {
+        let Some(mut owner) = pass.cluster.controller_owner_ref(&()) else { return };
+        owner.block_owner_deletion = Some(true);
+        let orphans = self
+            .all()
+            .filter(|it| it.is_live() && pass.ownership(it.pod.metadata()) == Ownership::Nobody);
+        for Member { pod, .. } in orphans.take(BATCH) {
+            let owners: Vec<_> = pod
+                .metadata()
+                .owner_references
+                .iter()
+                .flatten()
+                .filter(|it| it.uid != owner.uid)
+                .chain([&owner])
+                .collect();
+            plan.patch(pod, json!({"ownerReferences": owners}));
+        }
+    }
+}
+
+pub(super) fn live<'a>(members: &[Member<'a>]) -> impl Iterator<Item = &'a Pod> {
+    members.iter().filter(|member| member.is_live()).map(|member| member.pod)
+}
+
+/// How many of a group's lost pods keep their place, given how many pods it wants.
+pub(super) fn lost_beyond_allowance(members: &[Member], wanted: usize) -> usize {
+    members
+        .iter()
+        .filter(|member| member.is_lost())
+        .count()
+        .saturating_sub(wanted.max(LOST_ALLOWANCE))
+}
+
+/// The earliest that a pod which has ended may be replaced.
+pub(super) fn replaceable_at(pod: &Pod) -> Timestamp {
+    later(pod.created(), SHORTEST_LIFE)
+}
+
+pub(super) fn later(time: Timestamp, by: SignedDuration) -> Timestamp {
+    time.checked_add(by).unwrap_or(Timestamp::MAX)
+}
+
+fn lost_at(pod: &Pod) -> Option<Timestamp> {
+    pod.due_to_go().map(|due| later(due, LOST_AFTER))
+}

@@ -1,0 +1,149 @@
+//! The status of a RayCluster.
+
+mod health;
+mod patch;
+mod totals;
+
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
+use rayward_api::RayClusterStatus;
+use rayward_api::cluster::ClusterState;
+use serde_json::Value;
+
+use self::health::{Health, Phase, Report};
+pub use self::patch::{OwnFields, status_patch};
+use super::members::Members;
+use super::suspension::Suspension;
+use super::{Observed, Outcome, Pass, children, describe_problems, head};
+use crate::Child;
+use crate::conditions::{self, Conditions};
+use crate::json::JsonExt;
+
+pub(super) const HEAD_READY: &str = "HeadPodReady";
+pub(super) const PROVISIONED: &str = "RayClusterProvisioned";
+pub(super) const REPLICA_FAILURE: &str = "ReplicaFailure";
+pub(super) const SUSPENDING: &str = "RayClusterSuspending";
+pub(super) const SUSPENDED: &str = "RayClusterSuspended";
+const READY: &str = "Ready";
+const INVALID_SPEC: &str = "InvalidSpec";
+const CHILD_FAILURE: &str = "ChildFailure";
+
+pub(super) fn compute(pass: &Pass, observed: &Observed, outcomes: &[Outcome]) -> RayClusterStatus {
+    let stored = pass.cluster.status.clone().unwrap_or_default();
+    let mut status = stored.clone();
+    status.observed_generation = pass.cluster.metadata.generation;
+    if pass.is_deleting() {
+        summarise(
+            pass,
+            &mut status,
+            &Report::new(Phase::Terminating, "the cluster is being deleted"),
+        );
+    } else {
+        let members = Members::sort(pass, observed);
+        // The figures of an invalid spec are not in force, so the last valid ones stay.
+        if pass.blueprint.is_ok() {
+            totals::fill(&pass.cluster.spec, &mut status);
+        }
+        locate(&members, children::head_service(pass, observed), &mut status);
+        let health = Health::new(pass, &members, outcomes);
+        status.available_worker_replicas = health.running_workers();
+        status.ready_worker_replicas = health.ready_workers();
+        status.restarts = Some(head::restarts(pass, &members));
+        let report = health.report();
+        set_conditions(pass, &health, &report, &mut status);
+        summarise(pass, &mut status, &report);
+    }
+    if status != stored {
+        status.last_update_time = Some(Time(pass.now));
+    }
+    status
+}
+
+fn editor<'a>(pass: &Pass, status: &'a mut RayClusterStatus) -> Conditions<'a> {
+    Conditions {
+        list: &mut status.conditions,
+        generation: pass.cluster.metadata.generation,
+        now: pass.now,
+    }
+}
+
+fn set_conditions(pass: &Pass, health: &Health, report: &Report, status: &mut RayClusterStatus) {
+    let mut conditions = editor(pass, status);
+    let (head_is_ready, reason, message) = health.head_readiness();
+    conditions.set(HEAD_READY, head_is_ready, &reason, &message);
+
+    let was_provisioned = conditions::is_true(pass.conditions(), PROVISIONED);
+    if health.suspension == Suspension::Complete {
+        conditions.set(PROVISIONED, false, "RayClusterPodsProvisioning", &report.message);
+    } else if was_provisioned || (health.suspension == Suspension::Off && health.lacks().is_none())
+    {
+        conditions.set(
+            PROVISIONED,
+            true,
+            "AllPodRunningAndReadyFirstTime",
+            "all pods have been ready once",
+        );
+    } else {
+        conditions.set(PROVISIONED, false, "RayClusterPodsProvisioning", &report.message);
+    }
+
+    let underway = health.suspension == Suspension::Underway;
+    conditions.set(SUSPENDING, underway, SUSPENDING, if underway { &report.message } else { "" });
+    conditions.set(SUSPENDED, health.suspension == Suspension::Complete, SUSPENDED, "");
+
+    let invalid = pass.blueprint.as_ref().err().map(|problems| describe_problems(problems));
+    conditions
+        .flag(INVALID_SPEC, invalid.as_ref().map(|(reason, message)| (*reason, message.as_str())));
+    for (kind, problem) in
+        [(REPLICA_FAILURE, &health.pod_failure), (CHILD_FAILURE, &health.child_failure)]
+    {
+        conditions.flag(
+            kind,
+            problem.as_ref().map(|(reason, message)| (reason.as_str(), message.as_str())),
+        );
+    }
+}
+
+fn summarise(pass: &Pass, status: &mut RayClusterStatus, report: &Report) {
+    status.phase = Some(report.phase.name().to_owned());
+    editor(pass, status).set(
+        READY,
+        report.phase == Phase::Running,
+        report.phase.name(),
+        &report.message,
+    );
+    // `state` keeps its last value in every other phase: Kueue reads `ready` as "holds its quota".
+    let state = match report.phase {
+        Phase::Running => ClusterState::Ready,
+        Phase::Suspended => ClusterState::Suspended,
+        _ => return,
+    };
+    status.reason = None;
+    if status.state.as_ref() != Some(&state) {
+        status.state_transition_times.insert(state.clone(), Time(pass.now));
+        status.state = Some(state);
+    }
+}
+
+/// Says where the head can be reached.
+fn locate(members: &Members, service: Option<&Child>, status: &mut RayClusterStatus) {
+    let pod = members.head().map(|head| head.pod);
+    let spec = service.map_or(&Value::Null, |service| &service.data["spec"]);
+    let head = &mut status.head;
+    head.pod_name = pod.map(|pod| pod.name().to_owned());
+    head.pod_ip = pod.and_then(|pod| pod.ip()).map(str::to_owned);
+    head.service_name = service.and_then(|service| service.metadata.name.clone());
+    head.service_ip = match spec["clusterIP"].as_str() {
+        Some("None") => head.pod_ip.clone(),
+        address => address.map(str::to_owned),
+    };
+    let endpoint = |port: &Value| {
+        let number = [&port["nodePort"], &port["targetPort"]]
+            .into_iter()
+            .find(|number| !number.is_null())?;
+        Some((
+            port["name"].as_str()?.to_owned(),
+            number.as_str().map_or_else(|| number.to_string(), str::to_owned),
+        ))
+    };
+    status.endpoints = spec["ports"].items().iter().filter_map(endpoint).collect();
+}

@@ -1,0 +1,220 @@
+//! Sums a cluster up in one word, and says what it waits for.
+
+use crate::cluster::members::{self, Inheritance, Member, Members};
+use crate::cluster::status::PROVISIONED;
+use crate::cluster::suspension::Suspension;
+use crate::cluster::{Outcome, Pass, children, describe_problems, head};
+use crate::conditions;
+use crate::pod::Pod;
+use crate::trouble::{Trouble, waiting_for};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum Phase {
+    Provisioning,
+    Running,
+    Degraded,
+    Suspending,
+    Suspended,
+    Invalid,
+    Terminating,
+    /// The head has stopped or cannot start, for this reason.
+    HeadDown(String),
+}
+
+impl Phase {
+    pub(super) fn name(&self) -> &str {
+        match self {
+            Self::Provisioning => "Provisioning",
+            Self::Running => "Running",
+            Self::Degraded => "Degraded",
+            Self::Suspending => "Suspending",
+            Self::Suspended => "Suspended",
+            Self::Invalid => "Invalid",
+            Self::Terminating => "Terminating",
+            Self::HeadDown(reason) => reason,
+        }
+    }
+}
+
+pub(super) struct Report {
+    pub(super) phase: Phase,
+    pub(super) message: String,
+}
+
+impl Report {
+    pub(super) fn new(phase: Phase, message: impl Into<String>) -> Self {
+        Self { phase, message: message.into() }
+    }
+}
+
+pub(super) struct Health<'a> {
+    pass: &'a Pass<'a>,
+    members: &'a Members<'a>,
+    pub(super) suspension: Suspension,
+    /// A reason and a message.
+    pub(super) pod_failure: Option<(String, String)>,
+    pub(super) child_failure: Option<(String, String)>,
+}
+
+impl<'a> Health<'a> {
+    pub(super) fn new(pass: &'a Pass, members: &'a Members, outcomes: &[Outcome]) -> Self {
+        let failure = |for_pods| {
+            outcomes
+                .iter()
+                .filter(|it| it.task.is_for_pods() == for_pods)
+                .find_map(Outcome::problem)
+        };
+        let unbuildable = pass.blueprint.as_ref().ok().and_then(children::unbuildable);
+        Self {
+            pass,
+            members,
+            suspension: Suspension::of(pass).next(members),
+            pod_failure: failure(true),
+            child_failure: failure(false)
+                .or(unbuildable.map(|why| (children::CANNOT_BUILD_SERVICE.to_owned(), why))),
+        }
+    }
+
+    pub(super) fn running_workers(&self) -> i32 {
+        count(self.members.live_workers().filter(|pod| pod.is_running()))
+    }
+
+    pub(super) fn ready_workers(&self) -> i32 {
+        count(self.members.live_workers().filter(|pod| pod.is_ready()))
+    }
+
+    pub(super) fn report(&self) -> Report {
+        let failure = self
+            .pod_failure
+            .as_ref()
+            .or(self.child_failure.as_ref())
+            .map(|(_, message)| message.clone());
+        match (self.suspension, &self.pass.blueprint) {
+            (Suspension::Complete, _) => {
+                return Report::new(Phase::Suspended, "spec.suspend is true");
+            }
+            (Suspension::Requested | Suspension::Underway, _) => {
+                let left = self.members.all().filter(|member| !member.is_lost()).count();
+                return Report::new(
+                    Phase::Suspending,
+                    failure.unwrap_or(format!("pods yet to go: {left}")),
+                );
+            }
+            (Suspension::Off, Err(problems)) => {
+                return Report::new(Phase::Invalid, describe_problems(problems).1);
+            }
+            (Suspension::Off, Ok(_)) => {}
+        }
+        if let Some(trouble) = self.head_trouble() {
+            return Report::new(Phase::HeadDown(trouble.reason), trouble.message);
+        }
+        match failure.or_else(|| self.lacks()) {
+            None => Report::new(Phase::Running, "the head and all workers are ready"),
+            Some(why) if conditions::is_true(self.pass.conditions(), PROVISIONED) => {
+                Report::new(Phase::Degraded, why)
+            }
+            Some(why) => Report::new(Phase::Provisioning, why),
+        }
+    }
+
+    /// The first pod that is missing or not ready, in words.
+    pub(super) fn lacks(&self) -> Option<String> {
+        let (head_is_ready, _, why) = self.head_readiness();
+        if !head_is_ready {
+            return Some(why);
+        }
+        if self.pass.blueprint.is_err() {
+            return Some("the spec is invalid".to_owned());
+        }
+        self.pass.cluster.spec.worker_group_specs.iter().find_map(|group| {
+            let name = &group.group_name;
+            let own: Vec<Member> =
+                self.members.workers.iter().filter(|it| it.group() == name).copied().collect();
+            let wanted = group.wanted_replicas().saturating_mul(group.hosts());
+            let ready = count(members::live(&own).filter(|pod| pod.is_ready()));
+            (ready < wanted).then(|| {
+                format!("{ready} of {wanted} workers of group {name} are ready{}", hindrance(&own))
+            })
+        })
+    }
+
+    /// The status, reason and message of `HeadPodReady`.
+    pub(super) fn head_readiness(&self) -> (bool, String, String) {
+        let Some(head) = self.members.head() else {
+            return (false, "HeadPodNotFound".to_owned(), self.why_no_head());
+        };
+        let pod = head.pod;
+        if !head.is_live() {
+            return (
+                false,
+                "Terminating".to_owned(),
+                format!("waiting for pod {} to go", pod.name()),
+            );
+        }
+        if pod.is_ready() && !pod.has_ended() {
+            return (true, "HeadPodRunningAndReady".to_owned(), String::new());
+        }
+        if let Some(trouble) = self.head_trouble() {
+            return (false, trouble.reason, trouble.message);
+        }
+        let starting =
+            pod.containers().find_map(|container| Some(container.waiting()?.reason.clone()));
+        let own = pod.readiness().and_then(|ready| ready.reason.clone());
+        (false, starting.or(own).unwrap_or_else(|| "Unknown".to_owned()), waiting_for(pod))
+    }
+
+    fn head_trouble(&self) -> Option<Trouble> {
+        let head = self.members.head().filter(Member::is_live)?.pod;
+        let trouble = Trouble::of(head).filter(|_| !head.is_ready() || head.has_ended())?;
+        match head::backoff_end(self.pass, head)
+            .and(head::held_until(self.pass, head))
+            .filter(|_| head.has_ended())
+        {
+            Some(time) => Some(Trouble {
+                reason: "CrashLoopBackOff".to_owned(),
+                message: format!("{}. The head will be replaced at {time}", trouble.message),
+            }),
+            None => Some(trouble),
+        }
+    }
+
+    fn why_no_head(&self) -> String {
+        let leftover = |kind, name| {
+            format!("waiting for {kind} {name}, left by an earlier cluster of this name, to go")
+        };
+        match self.members.inheritance {
+            Some(Inheritance::Head(head)) => leftover("pod", head.pod.name()),
+            Some(Inheritance::Token(secret)) => {
+                leftover("Secret", secret.metadata.name.as_deref().unwrap_or_default())
+            }
+            None if head::is_final(self.pass) => "the head is gone, and the annotation \
+                 ray.io/disable-provisioned-head-restart forbids another"
+                .to_owned(),
+            None => format!("there is no head pod{}", hindrance(&self.members.heads)),
+        }
+    }
+}
+
+/// Names the pod that most needs a look, as the tail of a sentence. Pods that are merely starting
+/// are not named, since each new name would cost a status write.
+fn hindrance(members: &[Member]) -> String {
+    let is_hindered =
+        |pod: &&Pod| !pod.is_ready() && (Trouble::of(pod).is_some() || pod.unscheduled().is_some());
+    if let Some(pod) = members::live(members).find(is_hindered) {
+        return format!("; {}", waiting_for(pod));
+    }
+    match members.iter().filter(|member| !member.is_live()).max_by_key(|member| member.is_lost()) {
+        Some(stuck) if stuck.is_lost() => {
+            format!(
+                "; pod {} is stuck terminating, on a lost node or held by a finalizer",
+                stuck.pod.name()
+            )
+        }
+        Some(leaving) => format!("; waiting for pod {} to go", leaving.pod.name()),
+        None => String::new(),
+    }
+}
+
+fn count<T>(items: impl Iterator<Item = T>) -> i32 {
+    i32::try_from(items.count()).unwrap_or(i32::MAX)
+}

@@ -1,0 +1,40 @@
+//! Decides whether a status needs writing, and what to write.
+
+use rayward_api::RayClusterStatus;
+use serde_json::{Value, json};
+
+use crate::merge_patch;
+
+/// Whether the installed CRD stores `phase` and `restarts`. KubeRay's drops them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum OwnFields {
+    /// They are stored, or nothing has been written yet.
+    #[default]
+    Kept,
+    /// They are dropped, so their absence is no reason to write.
+    Pruned,
+}
+
+impl OwnFields {
+    /// Judges by the status that came back from a write.
+    pub fn after_write(stored: Option<&RayClusterStatus>) -> Self {
+        if stored.is_some_and(|status| status.phase.is_some()) { Self::Kept } else { Self::Pruned }
+    }
+}
+
+/// The merge patch that turns the stored status into the new one, or nothing when that would
+/// change nothing.
+pub fn status_patch(
+    stored: Option<&RayClusterStatus>,
+    new: &RayClusterStatus,
+    own_fields: OwnFields,
+) -> Option<Value> {
+    let stored = stored.cloned().unwrap_or_default();
+    let mut effective = new.clone();
+    effective.last_update_time.clone_from(&stored.last_update_time);
+    if own_fields == OwnFields::Pruned && stored.phase.is_none() {
+        (effective.phase, effective.restarts) = (None, None);
+    }
+    // Own fields are sent even where they were pruned, so that an upgraded CRD is noticed.
+    (effective != stored).then(|| merge_patch::between(&json!(stored), &json!(new))).flatten()
+}

@@ -1,0 +1,49 @@
+//! Suspending deletes every pod and keeps everything else.
+//!
+//! The intent is stored in a condition before the first pod goes, and then holds to the end even
+//! if `suspend` is taken back. So a cluster never resumes with half of its old pods.
+
+use super::members::Members;
+use super::status::{SUSPENDED, SUSPENDING};
+use super::{Pass, Plan, Pods};
+use crate::conditions;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Suspension {
+    Off,
+    /// Asked for in the spec, and not yet stored in the status.
+    Requested,
+    Underway,
+    Complete,
+}
+
+impl Suspension {
+    pub(super) fn of(pass: &Pass) -> Self {
+        let stored = |kind| conditions::is_true(pass.conditions(), kind);
+        match pass.cluster.spec.is_suspended() {
+            _ if stored(SUSPENDING) => Self::Underway,
+            true if stored(SUSPENDED) => Self::Complete,
+            true => Self::Requested,
+            false => Self::Off,
+        }
+    }
+
+    pub(super) fn plan(self, members: &Members, plan: &mut Plan) {
+        if matches!(self, Self::Underway | Self::Complete) {
+            let live =
+                members.all().filter(super::members::Member::is_live).map(|member| member.pod);
+            plan.delete(Pods::All, "the cluster is suspended", live);
+        }
+    }
+
+    /// The stage to store, given the pods that are left.
+    pub(super) fn next(self, members: &Members) -> Self {
+        match self {
+            Self::Requested | Self::Underway if members.all().all(|member| member.is_lost()) => {
+                Self::Complete
+            }
+            Self::Requested => Self::Underway,
+            settled => settled,
+        }
+    }
+}

@@ -1,0 +1,167 @@
+//! Scales and repairs each worker group, on its own, so that one in trouble holds up no other.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use jiff::SignedDuration;
+use rayward_api::{Gate, WorkerGroupSpec};
+
+use super::action::BATCH;
+use super::build::{Blueprint, WorkerSlot};
+use super::members::{self, Member, Members};
+use super::replicas::{self, Replica};
+use super::status::REPLICA_FAILURE;
+use super::{Action, Pass, Plan, Pods, head, upgrade};
+use crate::conditions;
+use crate::pod::{Container, Pod};
+
+/// How long before a failure is stored the pods of the same batch may have been made.
+const BATCH_DURATION: SignedDuration = SignedDuration::from_mins(1);
+
+pub(super) fn plan(pass: &Pass, blueprint: &Blueprint, members: &Members, plan: &mut Plan) {
+    let mut by_group = BTreeMap::<&str, Vec<Member>>::new();
+    for worker in &members.workers {
+        by_group.entry(worker.group()).or_default().push(*worker);
+    }
+    for spec in &pass.cluster.spec.worker_group_specs {
+        let own = by_group.remove(spec.group_name.as_str()).unwrap_or_default();
+        Group { pass, blueprint, cluster: members, spec, members: &own }.plan(plan);
+    }
+    for removed in by_group.values() {
+        plan.delete(Pods::Workers, "their group is no longer in the spec", members::live(removed));
+    }
+}
+
+struct Group<'a> {
+    pass: &'a Pass<'a>,
+    blueprint: &'a Blueprint<'a>,
+    cluster: &'a Members<'a>,
+    spec: &'a WorkerGroupSpec,
+    members: &'a [Member<'a>],
+}
+
+enum Verdict {
+    Keep,
+    Finish(Vec<WorkerSlot>),
+    Remove(&'static str),
+}
+
+impl Group<'_> {
+    fn plan(&self, plan: &mut Plan) {
+        let (hosts, wanted) = (self.hosts(), self.replicas(self.spec.wanted_replicas()));
+        let replicas = Replica::assemble(self.members, hosts);
+        let mut removals = BTreeMap::<&str, Vec<&Pod>>::new();
+        let mut staying = Vec::new();
+        for replica in &replicas {
+            match self.judge(replica, plan) {
+                Verdict::Keep => staying.push((replica, Vec::new())),
+                Verdict::Finish(vacancies) => staying.push((replica, vacancies)),
+                Verdict::Remove(why) => {
+                    removals.entry(why).or_default().extend(members::live(&replica.members))
+                }
+            }
+        }
+
+        // Surplus is taken from those that do the least.
+        staying.sort_by_key(|(replica, vacancies)| {
+            let all = |test: fn(&Pod) -> bool| replica.pods().all(test);
+            (
+                !vacancies.is_empty(),
+                Reverse((all(Pod::is_ready), all(Pod::is_running))),
+                replica.index(),
+            )
+        });
+        let surplus = staying.split_off(self.ceiling(wanted).min(staying.len()));
+        let why = if self.spec.suspend {
+            "their group is suspended"
+        } else {
+            "their group has more than it wants"
+        };
+        removals
+            .entry(why)
+            .or_default()
+            .extend(surplus.iter().flat_map(|(replica, _)| replica.pods()));
+        for (why, pods) in removals {
+            plan.delete(Pods::Workers, why, pods);
+        }
+
+        if members::live(&self.cluster.heads).next().is_none() && head::is_final(self.pass) {
+            return;
+        }
+        let mut slots: Vec<_> = staying.into_iter().flat_map(|(_, vacancies)| vacancies).collect();
+        if slots.is_empty() {
+            // A successor comes once its predecessor is gone, so the group never exceeds its size.
+            let lost = members::lost_beyond_allowance(self.members, wanted.saturating_mul(hosts))
+                .div_ceil(hosts);
+            let count = wanted.saturating_sub(replicas.len() + lost).min((BATCH / hosts).max(1));
+            slots = replicas::new_slots(self.pass, &self.spec.group_name, &replicas, hosts, count);
+        }
+        if !slots.is_empty() {
+            let pods = self.blueprint.worker_pods(self.spec, &slots);
+            plan.actions.push(Action::CreatePods { which: Pods::Workers, pods });
+        }
+    }
+
+    fn judge(&self, replica: &Replica, plan: &mut Plan) -> Verdict {
+        let named = &self.spec.scale_strategy.workers_to_delete;
+        if replica.pods().any(|pod| named.iter().any(|name| name == pod.name())) {
+            return Verdict::Remove("named in workersToDelete");
+        }
+        if replica.pods().any(|pod| upgrade::replaces_worker(self.pass, self.blueprint, pod)) {
+            return Verdict::Remove(upgrade::SPEC_CHANGED);
+        }
+        let broken = Verdict::Remove("their replica does not have numOfHosts hosts");
+        if !replica.members.iter().all(Member::is_live) {
+            return broken;
+        }
+        match replica.pods().filter(|pod| pod.has_ended()).map(members::replaceable_at).min() {
+            Some(time) if time <= self.pass.now => return Verdict::Remove("Ray has ended there"),
+            Some(time) => plan.wake_by(time),
+            None => {}
+        }
+        if replica.members.len() == self.hosts() {
+            return Verdict::Keep;
+        }
+        match replica.vacancies(self.hosts()) {
+            Some(vacancies) if self.was_cut_short(replica) => Verdict::Finish(vacancies),
+            _ => broken,
+        }
+    }
+
+    /// Whether a replica lacks hosts because they were refused, such as by a quota, rather than
+    /// lost. To tear it down would only start the same attempt again.
+    fn was_cut_short(&self, replica: &Replica) -> bool {
+        conditions::find(self.pass.conditions(), REPLICA_FAILURE).is_some_and(|failure| {
+            let began = failure.last_transition_time.0;
+            replica.pods().all(|pod| members::later(pod.created(), BATCH_DURATION) >= began)
+        })
+    }
+
+    /// The most replicas that may stay. Ray's autoscaler knows which workers are idle, so while
+    /// it is alive, only `maxReplicas` is enforced here.
+    fn ceiling(&self, wanted: usize) -> usize {
+        let autoscaler = self.cluster.head().and_then(|head| head.pod.container("autoscaler"));
+        let ray_chooses = self.pass.cluster.spec.is_autoscaling()
+            && !self.pass.settings.random_pod_delete
+            && !autoscaler.is_some_and(Container::is_down);
+        if ray_chooses { self.replicas(self.spec.max_replicas) } else { wanted }
+    }
+
+    /// The pods in one replica. With the gate off, each host is a replica to itself.
+    fn hosts(&self) -> usize {
+        if self.pass.settings.gates.is_enabled(Gate::RayMultiHostIndexing) {
+            size(self.spec.hosts()).max(1)
+        } else {
+            1
+        }
+    }
+
+    /// Converts a count from the spec into replicas of [`Self::hosts`] pods.
+    fn replicas(&self, in_spec: i32) -> usize {
+        size(in_spec).saturating_mul(size(self.spec.hosts())) / self.hosts()
+    }
+}
+
+fn size(count: i32) -> usize {
+    usize::try_from(count).unwrap_or(0)
+}

@@ -1,0 +1,235 @@
+//! The few fields of a pod that plans read. Nothing else is kept in memory.
+
+use jiff::Timestamp;
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
+use serde::Deserialize;
+
+/// Reasons for which a container waits in the ordinary course of starting.
+const STARTING: [&str; 2] = ["ContainerCreating", "PodInitializing"];
+
+/// A pod, as far as plans need to know it.
+#[derive(Clone, Debug, Default, Deserialize, kube_derive::Resource)]
+#[resource(inherit = k8s_openapi::api::core::v1::Pod, crates(kube_core = "::kube_core"))]
+#[serde(default)]
+pub struct Pod {
+    metadata: ObjectMeta,
+    spec: Spec,
+    status: Status,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Spec {
+    containers: Vec<Named>,
+    restart_policy: RestartPolicy,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+struct Named {
+    name: String,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+enum RestartPolicy {
+    Never,
+    #[default]
+    #[serde(other)]
+    Restarting,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Status {
+    phase: Phase,
+    reason: Option<String>,
+    #[serde(rename = "podIP")]
+    pod_ip: Option<String>,
+    conditions: Vec<PodCondition>,
+    init_container_statuses: Vec<Container>,
+    container_statuses: Vec<Container>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+enum Phase {
+    Running,
+    Succeeded,
+    Failed,
+    #[default]
+    #[serde(other)]
+    Pending,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub(crate) struct PodCondition {
+    #[serde(rename = "type")]
+    kind: ConditionKind,
+    status: Truth,
+    pub(crate) reason: Option<String>,
+    pub(crate) message: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+enum ConditionKind {
+    Ready,
+    PodScheduled,
+    #[default]
+    #[serde(other)]
+    Other,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+enum Truth {
+    True,
+    #[default]
+    #[serde(other)]
+    NotTrue,
+}
+
+/// The status of one container.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct Container {
+    pub(crate) name: String,
+    pub(crate) restart_count: i32,
+    state: State,
+    last_state: State,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+struct State {
+    waiting: Option<Box<Waiting>>,
+    terminated: Option<Box<Exit>>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub(crate) struct Waiting {
+    pub(crate) reason: String,
+    pub(crate) message: String,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct Exit {
+    #[serde(rename = "exitCode")]
+    pub(crate) code: i32,
+    pub(crate) reason: Option<String>,
+    /// Possibly the end of the container's log, so it may hold secrets: match it, never copy it.
+    pub(crate) message: String,
+    pub(crate) finished_at: Option<Timestamp>,
+}
+
+impl Container {
+    pub(crate) fn waiting(&self) -> Option<&Waiting> {
+        self.state.waiting.as_deref()
+    }
+
+    /// Why the container cannot start, when that is more than a matter of time.
+    pub(crate) fn obstacle(&self) -> Option<&Waiting> {
+        self.waiting().filter(|waiting| {
+            !waiting.reason.is_empty() && !STARTING.contains(&waiting.reason.as_str())
+        })
+    }
+
+    pub(crate) fn exit(&self) -> Option<&Exit> {
+        self.state.terminated.as_deref()
+    }
+
+    pub(crate) fn latest_exit(&self) -> Option<&Exit> {
+        self.exit().or(self.last_state.terminated.as_deref())
+    }
+
+    /// Whether it has stopped, or cannot start.
+    pub(crate) fn is_down(&self) -> bool {
+        self.obstacle().is_some() || self.exit().is_some()
+    }
+}
+
+impl Pod {
+    pub(crate) fn metadata(&self) -> &ObjectMeta {
+        &self.metadata
+    }
+
+    pub(crate) fn name(&self) -> &str {
+        self.metadata.name.as_deref().unwrap_or_default()
+    }
+
+    pub(crate) fn uid(&self) -> &str {
+        self.metadata.uid.as_deref().unwrap_or_default()
+    }
+
+    pub(crate) fn label(&self, key: &str) -> Option<&str> {
+        self.metadata.labels.as_ref()?.get(key).map(String::as_str)
+    }
+
+    pub(crate) fn annotation(&self, key: &str) -> Option<&str> {
+        self.metadata.annotations.as_ref()?.get(key).map(String::as_str)
+    }
+
+    pub(crate) fn created(&self) -> Timestamp {
+        self.metadata.creation_timestamp.as_ref().map_or(Timestamp::UNIX_EPOCH, |time| time.0)
+    }
+
+    /// When the grace period of a deleted pod ends.
+    pub(crate) fn due_to_go(&self) -> Option<Timestamp> {
+        self.metadata.deletion_timestamp.as_ref().map(|time| time.0)
+    }
+
+    pub(crate) fn ip(&self) -> Option<&str> {
+        self.status.pod_ip.as_deref()
+    }
+
+    /// Why the pod as a whole was stopped, such as `Evicted`.
+    pub(crate) fn stop_reason(&self) -> Option<&str> {
+        self.status.reason.as_deref().filter(|reason| !reason.is_empty())
+    }
+
+    pub(crate) fn is_running(&self) -> bool {
+        self.status.phase == Phase::Running
+    }
+
+    pub(crate) fn is_ready(&self) -> bool {
+        self.is_running() && self.readiness().is_some_and(|ready| ready.status == Truth::True)
+    }
+
+    /// Whether Ray has ended here and nothing will start it again.
+    pub(crate) fn has_ended(&self) -> bool {
+        let ray_exited = || self.ray_container().is_some_and(|ray| ray.exit().is_some());
+        match self.status.phase {
+            Phase::Failed | Phase::Succeeded => true,
+            Phase::Running => self.spec.restart_policy == RestartPolicy::Never && ray_exited(),
+            Phase::Pending => false,
+        }
+    }
+
+    pub(crate) fn readiness(&self) -> Option<&PodCondition> {
+        self.status.conditions.iter().find(|condition| condition.kind == ConditionKind::Ready)
+    }
+
+    /// The scheduler's word, while it finds no node.
+    pub(crate) fn unscheduled(&self) -> Option<&PodCondition> {
+        let mut conditions = self.status.conditions.iter();
+        conditions.find(|it| it.kind == ConditionKind::PodScheduled && it.status != Truth::True)
+    }
+
+    /// Ray runs in the first container of the spec. Statuses come in another order.
+    pub(crate) fn ray_container(&self) -> Option<&Container> {
+        self.container(&self.spec.containers.first()?.name)
+    }
+
+    pub(crate) fn container(&self, name: &str) -> Option<&Container> {
+        self.status.container_statuses.iter().find(|container| container.name == name)
+    }
+
+    /// Ray's container first.
+    pub(crate) fn containers(&self) -> impl Iterator<Item = &Container> {
+        self.spec.containers.iter().filter_map(|container| self.container(&container.name))
+    }
+
+    pub(crate) fn init_containers(&self) -> impl Iterator<Item = &Container> {
+        self.status.init_container_statuses.iter()
+    }
+}
