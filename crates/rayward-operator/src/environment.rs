@@ -48,15 +48,13 @@ impl Environment {
 
 fn seconds(name: &str, variable: impl Fn(&str) -> Option<String>) -> Duration {
     let Some(text) = variable(name) else { return DEFAULT_RESYNC };
-    match text.trim().parse::<u32>() {
-        Ok(seconds @ 1..) => Duration::from_secs(seconds.into()),
-        _ => {
-            tracing::warn!(
-                "{name} is {text:?}, not a positive number of seconds; using {DEFAULT_RESYNC:?}"
-            );
-            DEFAULT_RESYNC
-        }
-    }
+    let Ok(seconds @ 1..) = text.trim().parse::<u32>() else {
+        tracing::warn!(
+            "{name} is {text:?}, not a positive number of seconds; using {DEFAULT_RESYNC:?}"
+        );
+        return DEFAULT_RESYNC;
+    };
+    Duration::from_secs(seconds.into())
 }
 
 #[cfg(test)]

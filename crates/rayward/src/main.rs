@@ -1,3 +1,62 @@
 //! The `rayward` command.
 
-fn main() {}
+mod crds;
+mod demo;
+mod progress;
+mod run;
+mod sandbox;
+mod stack;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// The exit code of a command that could not do its job. 1 is for problems that it found.
+const COULD_NOT_RUN: u8 = 2;
+
+/// A Kubernetes operator for Ray: what you delete goes away.
+#[derive(Parser)]
+#[command(version, args_conflicts_with_subcommands = true)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten, next_help_heading = "Options of `run`, which is the default command")]
+    run: run::Args,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run the operator
+    Run(run::Args),
+    /// Print the CRDs
+    #[command(after_help = "Example:\n  rayward crds | kubectl apply -f -")]
+    Crds,
+    /// Show a Ray cluster come up, run a job and go away, on a throwaway local cluster
+    Demo,
+    /// Keep a throwaway Kubernetes cluster up, with the operator in it
+    Sandbox(sandbox::Args),
+}
+
+fn main() -> ExitCode {
+    rayward_sandbox::run_helper_if_asked();
+    let cli = Cli::parse();
+    execute(cli.command.unwrap_or(Command::Run(cli.run))).unwrap_or_else(|error| {
+        eprintln!("error: {error:#}");
+        ExitCode::from(COULD_NOT_RUN)
+    })
+}
+
+fn execute(command: Command) -> anyhow::Result<ExitCode> {
+    let runtime = tokio::runtime::Runtime::new()?;
+    let result = runtime.block_on(async {
+        match command {
+            Command::Run(args) => run::run(args).await,
+            Command::Crds => crds::print(),
+            Command::Demo => demo::run().await,
+            Command::Sandbox(args) => sandbox::run(args).await,
+        }
+    });
+    // Dropping the runtime would wait for ever on a task that blocks its thread.
+    runtime.shutdown_background();
+    result
+}

@@ -1,0 +1,28 @@
+//! `rayward crds`.
+
+use std::io::{self, ErrorKind, Write};
+use std::path::Path;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use rayward_api::crd_files;
+
+pub(crate) fn print() -> Result<ExitCode> {
+    let mut output = io::stdout().lock();
+    match crd_files().iter().try_for_each(|file| output.write_all(file.yaml.as_bytes())) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            Err(error).context("cannot print the CRDs")
+        }
+        _ => Ok(ExitCode::SUCCESS),
+    }
+}
+
+/// Writes the files of `deploy/crds` into a folder that exists.
+pub(crate) fn write_to(folder: impl AsRef<Path>) -> Result<()> {
+    for file in crd_files() {
+        let path = folder.as_ref().join(&file.name);
+        std::fs::write(&path, &file.yaml)
+            .with_context(|| format!("cannot write {}", path.display()))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,133 @@
+//! `rayward sandbox`.
+
+mod dashboards;
+mod exec;
+
+use std::future::pending;
+use std::path::Path;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Subcommand, ValueEnum};
+use rayward_sandbox::{Node, Sandbox, Version};
+
+use crate::progress::Progress;
+use crate::stack::{self, Operator};
+
+#[derive(clap::Args)]
+#[command(args_conflicts_with_subcommands = true)]
+pub(crate) struct Args {
+    #[command(subcommand)]
+    command: Option<Command>,
+    /// What stands in for the kubelet
+    #[arg(long, value_enum, default_value_t = NodeChoice::Process)]
+    node: NodeChoice,
+    /// The Kubernetes release to run, such as 1.32.3
+    #[arg(long, value_name = "VERSION", default_value_t = Version::KUBERNETES)]
+    kubernetes_version: Version,
+    /// The Ray releases to offer as rayproject/ray images, separated by commas
+    #[arg(long, value_name = "VERSION", value_delimiter = ',', default_values_t = [Version::RAY])]
+    ray_version: Vec<Version>,
+    /// Apply the CRDs, but start no operator
+    #[arg(long)]
+    no_operator: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run a command in a pod of a running sandbox
+    #[command(after_help = "Example:\n  rayward sandbox exec my-head-pod -- ray status")]
+    Exec(exec::Args),
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum NodeChoice {
+    /// Run each pod's real commands
+    Process,
+    /// Only report pod states
+    Simulated,
+}
+
+impl From<NodeChoice> for Node {
+    fn from(choice: NodeChoice) -> Self {
+        match choice {
+            NodeChoice::Process => Self::Process,
+            NodeChoice::Simulated => Self::Simulated,
+        }
+    }
+}
+
+pub(crate) async fn run(args: Args) -> Result<ExitCode> {
+    if let Some(Command::Exec(exec)) = args.command {
+        return exec::run(exec).await;
+    }
+    // Leaving the other branch drops the sandbox, which returns once nothing is left of it.
+    tokio::select! {
+        biased;
+        interrupt = stack::interrupted() => interrupt.map(|()| ExitCode::SUCCESS),
+        failure = keep_up(args) => Err(failure?),
+    }
+}
+
+/// Starts the sandbox and serves it until something in it fails.
+async fn keep_up(args: Args) -> Result<anyhow::Error> {
+    let (node, progress) = (Node::from(args.node), Progress::default());
+    let builder = Sandbox::builder(stack::this_program()?).node(node);
+    let sandbox = stack::start_sandbox(
+        builder.kubernetes(args.kubernetes_version).ray(args.ray_version),
+        &progress,
+    )
+    .await?;
+    let mut operator = (!args.no_operator).then(|| Operator::start(&sandbox)).transpose()?;
+    progress.finish();
+    print_instructions(&sandbox, node, operator.as_ref());
+
+    let operator_failure = async {
+        match &mut operator {
+            Some(operator) => operator.failed().await,
+            None => pending().await,
+        }
+    };
+    Ok(tokio::select! {
+        biased;
+        failure = sandbox.failed() => failure,
+        failure = operator_failure => failure,
+        Err(failure) = dashboards::forward(&sandbox), if node == Node::Process => failure,
+    })
+}
+
+fn print_instructions(sandbox: &Sandbox, node: Node, operator: Option<&Operator>) {
+    println!("\nThe sandbox is up until you press Ctrl-C. In another terminal:\n");
+    println!("  export KUBECONFIG={}", quoted(&sandbox.kubeconfig()));
+    println!("  alias kubectl={}", quoted(Path::new(&quoted(sandbox.kubectl_path()))));
+    println!("  kubectl get rayclusters");
+    if node == Node::Process {
+        println!("  kubectl logs POD");
+        println!("  rayward sandbox exec POD -- ray status");
+    }
+    println!();
+    if let Some(operator) = operator {
+        println!("The operator logs to {}", operator.log.display());
+    }
+}
+
+/// A path as one word of a shell command.
+fn quoted(path: &Path) -> String {
+    let text = path.to_string_lossy();
+    if text.chars().all(|c| c.is_ascii_alphanumeric() || "/._-".contains(c)) {
+        text.into_owned()
+    } else {
+        format!("'{}'", text.replace('\'', r"'\''"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_path_is_quoted_only_where_a_shell_would_change_it() {
+        assert_eq!(quoted(Path::new("/tmp/a-1.2/kubeconfig")), "/tmp/a-1.2/kubeconfig");
+        assert_eq!(quoted(Path::new("/it's $HOME")), r"'/it'\''s $HOME'");
+    }
+}

@@ -1,0 +1,10 @@
+//! Tests on a real Kubernetes API server. They share one binary, since each costs a link.
+#![allow(clippy::unwrap_used, reason = "helpers are test code too")]
+
+mod crds;
+mod faults;
+mod proxy;
+mod raycluster;
+mod real_ray;
+mod rig;
+mod sandbox;

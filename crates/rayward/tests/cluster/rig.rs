@@ -1,0 +1,275 @@
+//! A namespace and an operator for one test, on a real API server that the tests share.
+
+use std::path::PathBuf;
+use std::process::Stdio;
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::time::Duration;
+
+use k8s_openapi::api::core::v1::{Pod, ServiceAccount};
+use k8s_openapi::api::events::v1::Event;
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::Condition;
+use kube::api::{ListParams, Patch, PatchParams};
+use kube::core::NamespaceResourceScope;
+use kube::{Api, Client, Resource, ResourceExt};
+use rayward_api::{RayCluster, RayClusterStatus, keys};
+use rayward_sandbox::{Sandbox, Simulate, simulate};
+use serde_json::{Value, json};
+use tokio::io::AsyncWriteExt;
+use tokio::process::{Child, Command};
+use tokio::sync::OnceCell;
+use tokio::time::{Instant, sleep};
+
+pub(crate) const RAYWARD: &str = env!("CARGO_BIN_EXE_rayward");
+pub(crate) const CRDS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../deploy/crds");
+/// Generous, because it only bounds a failure. No test measures speed.
+const PATIENCE: Duration = Duration::from_mins(2);
+
+pub(crate) struct Rig<'a> {
+    pub(crate) sandbox: &'a Sandbox,
+    pub(crate) client: Client,
+    pub(crate) namespace: String,
+    operator: Option<Child>,
+}
+
+impl Rig<'static> {
+    /// A fresh namespace on the simulated node, with no operator yet.
+    pub(crate) async fn idle() -> Self {
+        static SHARED: OnceCell<Sandbox> = OnceCell::const_new();
+        Self::on(
+            SHARED
+                .get_or_init(|| async {
+                    Sandbox::builder(RAYWARD).crds(CRDS).start().await.unwrap()
+                })
+                .await,
+        )
+        .await
+    }
+
+    /// The same, with an operator that serves the namespace.
+    pub(crate) async fn new() -> Self {
+        let mut rig = Self::idle().await;
+        rig.start_operator();
+        rig
+    }
+
+    /// The same, with the cluster `demo` up and running.
+    pub(crate) async fn running(patch: Value) -> Self {
+        let rig = Self::new().await;
+        rig.create(patch).await;
+        rig.reaches("Running").await;
+        rig
+    }
+}
+
+impl<'a> Rig<'a> {
+    pub(crate) async fn on(sandbox: &'a Sandbox) -> Self {
+        static SERIAL: AtomicU32 = AtomicU32::new(0);
+        let namespace = format!("test-{}", SERIAL.fetch_add(1, Ordering::Relaxed));
+        let rig = Self { sandbox, client: sandbox.client().unwrap(), namespace, operator: None };
+        rig.kubectl(&["create", "namespace", &rig.namespace]).await.unwrap();
+        eventually("the default ServiceAccount", async || {
+            rig.api::<ServiceAccount>().get_opt("default").await.unwrap()
+        })
+        .await;
+        rig
+    }
+
+    pub(crate) fn start_operator(&mut self) {
+        self.start_operator_with(|_| {});
+    }
+
+    pub(crate) fn start_operator_with(&mut self, adjust: impl FnOnce(&mut Command)) {
+        let log = std::fs::File::options().create(true).append(true).open(self.log_path()).unwrap();
+        let mut command = Command::new(RAYWARD);
+        command
+            .args(["run", "--watch-namespace", &self.namespace])
+            .env("KUBECONFIG", self.sandbox.kubeconfig());
+        adjust(command.stderr(log.try_clone().unwrap()).stdout(log).kill_on_drop(true));
+        self.operator = Some(command.spawn().unwrap());
+    }
+
+    pub(crate) fn operator(&mut self) -> &mut Child {
+        self.operator.as_mut().unwrap()
+    }
+
+    pub(crate) fn operator_log(&self) -> String {
+        std::fs::read_to_string(self.log_path()).unwrap_or_default()
+    }
+
+    /// Runs kubectl in the namespace, and gives its output or its complaint.
+    pub(crate) async fn kubectl(&self, args: &[&str]) -> Result<String, String> {
+        self.kubectl_with_input(args, "").await
+    }
+
+    pub(crate) async fn kubectl_with_input(
+        &self,
+        args: &[&str],
+        input: &str,
+    ) -> Result<String, String> {
+        let mut command = self.sandbox.kubectl();
+        command.args(["--namespace", &self.namespace, "--request-timeout=2m"]).args(args);
+        let mut child = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
+        child.stdin.take().unwrap().write_all(input.as_bytes()).await.unwrap();
+        let output = tokio::time::timeout(PATIENCE, child.wait_with_output())
+            .await
+            .expect("kubectl hangs")
+            .unwrap();
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        if output.status.success() { Ok(text(output.stdout)) } else { Err(text(output.stderr)) }
+    }
+
+    pub(crate) async fn apply(&self, object: &Value) -> Result<String, String> {
+        self.kubectl_with_input(&["apply", "-f", "-"], &object.to_string()).await
+    }
+
+    /// Applies [`cluster`].
+    pub(crate) async fn create(&self, patch: Value) {
+        self.apply(&cluster(patch)).await.unwrap();
+    }
+
+    pub(crate) async fn edit(&self, patch: Value) {
+        self.api::<RayCluster>()
+            .patch("demo", &PatchParams::default(), &Patch::Merge(patch))
+            .await
+            .unwrap();
+    }
+
+    pub(crate) fn api<K: Resource<DynamicType = (), Scope = NamespaceResourceScope>>(
+        &self,
+    ) -> Api<K> {
+        Api::namespaced(self.client.clone(), &self.namespace)
+    }
+
+    /// Waits for a status of `demo` that is about its current spec and passes the test.
+    pub(crate) async fn status_where(
+        &self,
+        what: &str,
+        test: impl Fn(&RayClusterStatus) -> bool,
+    ) -> RayClusterStatus {
+        let probe = async || {
+            let cluster = self.api::<RayCluster>().get("demo").await.unwrap();
+            cluster.status.filter(|status| {
+                status.observed_generation == cluster.metadata.generation && test(status)
+            })
+        };
+        eventually(what, probe).await
+    }
+
+    pub(crate) async fn reaches(&self, phase: &str) -> RayClusterStatus {
+        self.status_where(phase, |status| status.phase.as_deref() == Some(phase)).await
+    }
+
+    pub(crate) async fn condition(&self, kind: &str, status: &str) -> Condition {
+        let is_it = |condition: &&Condition| condition.type_ == kind && condition.status == status;
+        let found =
+            self.status_where(kind, |status| status.conditions.iter().any(|it| is_it(&it))).await;
+        found.conditions.iter().find(is_it).unwrap().clone()
+    }
+
+    /// The names of the pods that match a label selector, in order.
+    pub(crate) async fn pods(&self, selector: &str) -> Vec<String> {
+        let pods =
+            self.api::<Pod>().list_metadata(&ListParams::default().labels(selector)).await.unwrap();
+        pods.iter().map(ResourceExt::name_any).collect()
+    }
+
+    pub(crate) async fn head(&self) -> String {
+        eventually("a head pod", async || {
+            self.pods(&format!("{}=head", keys::NODE_TYPE)).await.pop()
+        })
+        .await
+    }
+
+    pub(crate) async fn workers(&self) -> Vec<String> {
+        self.pods(&format!("{}=worker", keys::NODE_TYPE)).await
+    }
+
+    pub(crate) async fn simulate(&self, pod: &str, state: &Simulate) {
+        simulate::set(&self.api(), pod, state).await.unwrap();
+    }
+
+    /// Waits for an event, and gives the notes of all that have its reason.
+    pub(crate) async fn events(&self, reason: &str) -> Vec<String> {
+        let probe = async || {
+            let params = ListParams::default().fields(&format!("reason={reason}"));
+            let events = self.api::<Event>().list(&params).await.unwrap();
+            Some(events.into_iter().filter_map(|event| event.note).collect::<Vec<_>>())
+                .filter(|notes| !notes.is_empty())
+        };
+        eventually(reason, probe).await
+    }
+
+    /// Every write that an operator has tried in the namespace, such as `create pods`.
+    pub(crate) fn writes(&self) -> Vec<String> {
+        let log = std::fs::read_to_string(self.sandbox.audit_log()).unwrap();
+        let lines = log.lines().filter(|line| line.contains("\"rayward/"));
+        let entries = lines.filter_map(|line| serde_json::from_str::<Value>(line).ok());
+        let ours = entries.filter(|entry| entry["objectRef"]["namespace"] == self.namespace);
+        ours.map(|entry| {
+            format!("{} {}", entry["verb"], entry["objectRef"]["resource"]).replace('"', "")
+        })
+        .collect()
+    }
+
+    pub(crate) fn count_writes(&self, what: &str) -> usize {
+        self.writes().iter().filter(|write| *write == what).count()
+    }
+
+    fn log_path(&self) -> PathBuf {
+        self.sandbox.log_folder().join(format!("operator-{}.log", self.namespace))
+    }
+}
+
+impl Drop for Rig<'_> {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            eprintln!("the operator's log:\n{}", self.operator_log());
+        }
+    }
+}
+
+/// Polls until the probe finds something.
+pub(crate) async fn eventually<T>(what: &str, probe: impl AsyncFn() -> Option<T>) -> T {
+    let deadline = Instant::now() + PATIENCE;
+    loop {
+        if let Some(found) = probe().await {
+            return found;
+        }
+        assert!(Instant::now() < deadline, "gave up waiting for {what}");
+        sleep(Duration::from_millis(100)).await;
+    }
+}
+
+/// The cluster `demo`, with two workers in the group `small`, after a JSON merge patch.
+pub(crate) fn cluster(patch: Value) -> Value {
+    let spec = json!({"headGroupSpec": {"template": template(json!({}))}, "workerGroupSpecs": [group(json!({}))]});
+    merged(
+        json!({"apiVersion": "ray.io/v1", "kind": "RayCluster", "metadata": {"name": "demo"}, "spec": spec}),
+        patch,
+    )
+}
+
+/// A patch that gives a cluster these worker groups, each a patch to `small`.
+pub(crate) fn groups<const N: usize>(groups: [Value; N]) -> Value {
+    json!({"spec": {"workerGroupSpecs": groups.map(group).as_slice()}})
+}
+
+/// A pod template with one container, to which the patch applies.
+pub(crate) fn template(patch: Value) -> Value {
+    json!({"spec": {"containers": [merged(json!({"name": "ray", "image": "rayproject/ray:2.56.0"}), patch)]}})
+}
+
+fn group(patch: Value) -> Value {
+    merged(json!({"groupName": "small", "replicas": 2, "template": template(json!({}))}), patch)
+}
+
+#[expect(clippy::needless_pass_by_value, reason = "callers pass literals")]
+pub(crate) fn merged(mut target: Value, patch: Value) -> Value {
+    json_patch::merge(&mut target, &patch);
+    target
+}

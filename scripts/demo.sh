@@ -1,0 +1,7 @@
+#!/usr/bin/env bash
+# Builds Rayward and runs its demo, after installing whatever that needs.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+scripts/prerequisites.sh
+exec cargo run --locked -- demo
