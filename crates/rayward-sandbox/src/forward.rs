@@ -100,7 +100,7 @@ async fn relay_one(mut outside: BufReader<UnixStream>, client: Client) -> Result
     outside.read_line(&mut greeting).await?;
     let mut inside =
         connect(serde_json::from_str(&greeting)?, client).await.inspect_err(|error| {
-            tracing::info!("could not forward to {}: {error:#}", greeting.trim_end())
+            tracing::info!("could not forward to {}: {error:#}", greeting.trim_end());
         })?;
     inside.set_nodelay(true)?;
     copy_bidirectional(&mut outside, &mut inside).await?;

@@ -89,7 +89,7 @@ impl LocalPod {
 
     fn update(&self, container: &Container, change: impl FnOnce(&mut Record)) {
         self.containers.send_modify(|containers| {
-            change(containers.entry(container.name.clone()).or_default())
+            change(containers.entry(container.name.clone()).or_default());
         });
     }
 
@@ -109,7 +109,7 @@ impl LocalPod {
 
 async fn run(pod: LocalPod, shutdown: Shutdown) {
     if let Some(shared) = shutdown.unless_requested(prepare(&pod)).await {
-        run_containers(&pod, &shared, &shutdown).await;
+        Box::pin(run_containers(&pod, &shared, &shutdown)).await;
     }
     if shutdown.is_requested() {
         for container in status::all_containers(&pod.object) {

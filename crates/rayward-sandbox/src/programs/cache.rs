@@ -74,7 +74,7 @@ impl Cache {
             match lock.try_lock() {
                 Ok(()) => return Ok(lock),
                 Err(TryLockError::WouldBlock) => {
-                    tokio::time::sleep(Duration::from_millis(200)).await
+                    tokio::time::sleep(Duration::from_millis(200)).await;
                 }
                 Err(TryLockError::Error(error)) => {
                     return Err(error).context("could not lock the cache");

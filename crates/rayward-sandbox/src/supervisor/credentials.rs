@@ -75,10 +75,13 @@ impl Credentials {
         }
         fs::write(pki.join("tokens.csv"), tokens)?;
 
-        let tls = ServerConfig::builder().with_no_client_auth().with_single_cert(
-            vec![certificate.der().clone()],
-            PrivatePkcs8KeyDer::from(key.serialize_der()).into(),
-        )?;
+        let tls = ServerConfig::builder_with_provider(Arc::new(aws_lc_rs::default_provider()))
+            .with_safe_default_protocol_versions()?
+            .with_no_client_auth()
+            .with_single_cert(
+                vec![certificate.der().clone()],
+                PrivatePkcs8KeyDer::from(key.serialize_der()).into(),
+            )?;
         Ok(Self { tls: Arc::new(tls) })
     }
 }

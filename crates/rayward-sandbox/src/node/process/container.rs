@@ -78,7 +78,7 @@ pub(super) async fn keep_running(
         let code = exit.code;
         if shutdown.is_requested() || !policy.restarts_after(code) {
             pod.update(container, |record| {
-                (record.state, record.restarts) = (State::Ended(exit), number)
+                (record.state, record.restarts) = (State::Ended(exit), number);
             });
             return Some(code);
         }
@@ -92,7 +92,7 @@ pub(super) async fn keep_running(
             State::Waiting(Wait::CrashLoopBackOff, message)
         };
         pod.update(container, |record| {
-            (record.state, record.last_exit, record.restarts) = (waiting, Some(exit), number)
+            (record.state, record.last_exit, record.restarts) = (waiting, Some(exit), number);
         });
         let _ = tokio::fs::remove_dir_all(run.dir.root()).await;
         let _ = tokio::fs::remove_dir_all(run_dir(number - 2).path()).await;
@@ -114,7 +114,8 @@ impl Run<'_> {
             match launch::blueprint(self.pod, shared, self.container, &self.dir).await {
                 Ok(blueprint) => return blueprint,
                 Err((reason, error)) => {
-                    self.pod.set_state(self.container, State::Waiting(reason, format!("{error:#}")))
+                    self.pod
+                        .set_state(self.container, State::Waiting(reason, format!("{error:#}")));
                 }
             }
             sleep(RETRY).await;
@@ -143,7 +144,7 @@ impl Run<'_> {
     async fn watch_over(&self, mut running: Running, since: Timestamp, shutdown: &Shutdown) -> i32 {
         let set_health = |health: Health| {
             self.pod.update(self.container, |record| {
-                (record.state, record.restarts) = (State::Running(since, health), self.number)
+                (record.state, record.restarts) = (State::Running(since, health), self.number);
             });
         };
         let prober = Prober {

@@ -150,7 +150,7 @@ impl Prober<'_> {
             Some(LifecycleHandler { exec: Some(action), .. }) => self.exec(action).await?,
             Some(LifecycleHandler { http_get: Some(action), .. }) => self.http_get(action).await?,
             Some(LifecycleHandler { sleep: Some(action), .. }) => {
-                sleep(seconds(action.seconds)).await
+                sleep(seconds(action.seconds)).await;
             }
             _ => {}
         }

@@ -20,7 +20,7 @@ impl Shutdown {
     pub(super) fn within(&self, grace: Duration) {
         let wanted = Instant::now() + grace.min(MOST_GRACE);
         self.0.send_modify(|deadline| {
-            *deadline = Some(deadline.map_or(wanted, |deadline| deadline.min(wanted)))
+            *deadline = Some(deadline.map_or(wanted, |deadline| deadline.min(wanted)));
         });
     }
 
