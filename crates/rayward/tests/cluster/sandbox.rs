@@ -197,9 +197,9 @@ async fn the_node_has_no_route_out_and_its_programs_can_be_signalled() -> Result
         let mut lines = BufReader::new(program.stdout.take().context("no output")?).lines();
         assert!(lines.next_line().await?.is_some());
         if graceful {
-            terminate(&program)?
+            terminate(&program)?;
         } else {
-            program.start_kill()?
+            program.start_kill()?;
         }
         assert_eq!(program.wait().await?.code(), graceful.then_some(3));
         assert_eq!(
