@@ -147,6 +147,8 @@ impl<K: Kind> Store<K> {
     pub(crate) fn replace(&mut self, listed: Vec<Object<K>>, version: Version) -> Vec<Change<K>> {
         // Versions run backwards when the server is restored from a backup; ours are then void.
         let restored = version < self.seen;
+        // The watch would have announced these, so the list must.
+        let unannounced: BTreeSet<Uid> = self.ahead.values().cloned().collect();
         self.ahead.retain(|recorded, _| *recorded > version && !restored);
         self.seen = version;
 
@@ -157,7 +159,7 @@ impl<K: Kind> Store<K> {
             let known = self.get(object.uid());
             let unchanged = known.is_some_and(|known| {
                 known.meta().resource_version == object.meta().resource_version
-            });
+            }) && !unannounced.contains(object.uid());
             if !unchanged && !self.is_ahead_of(object.uid(), version) {
                 let after = Arc::new(object);
                 changes.push(Change { before: self.insert(after.clone()), after: Some(after) });

@@ -21,8 +21,10 @@ mod fixtures;
 mod tests;
 
 use jiff::Timestamp;
-use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, ObjectMeta};
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, ObjectMeta, OwnerReference};
+use kube_core::Resource;
 use rayward_api::{Problem, RayCluster, RayClusterStatus, validate_cluster};
+use serde_json::{Value, json};
 
 pub use self::action::{Action, Plan, Pods, Task};
 use self::build::Blueprint;
@@ -84,16 +86,13 @@ impl<'a> Pass<'a> {
             }
         };
 
+        let service = children::head_service(self, observed);
+        let blueprint =
+            &blueprint.with_head_service(service.and_then(|it| it.metadata.name.as_deref()));
         children::plan(self, blueprint, observed, &mut plan);
         let may_start_pods = suspension == Suspension::Off && members.inheritance.is_none();
         if may_start_pods && !upgrade::plan_recreate(self, blueprint, &members, &mut plan) {
-            head::plan(
-                self,
-                blueprint,
-                &members,
-                children::head_service(self, observed),
-                &mut plan,
-            );
+            head::plan(self, blueprint, &members, service, &mut plan);
             workers::plan(self, blueprint, &members, &mut plan);
         }
         plan
@@ -115,6 +114,20 @@ impl<'a> Pass<'a> {
 
     fn ownership(&self, child: &ObjectMeta) -> Ownership {
         Ownership::of(child, "RayCluster", &self.cluster.metadata)
+    }
+
+    /// The patch to a child's metadata that makes it this cluster's.
+    fn adoption(&self, child: &ObjectMeta) -> Value {
+        let ours = self
+            .cluster
+            .controller_owner_ref(&())
+            .map(|owner| OwnerReference { block_owner_deletion: Some(true), ..owner });
+        let others = child
+            .owner_references
+            .iter()
+            .flatten()
+            .filter(|it| Some(&it.uid) != self.cluster.metadata.uid.as_ref());
+        json!({"ownerReferences": others.chain(&ours).collect::<Vec<_>>()})
     }
 }
 

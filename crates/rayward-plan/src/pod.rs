@@ -142,6 +142,11 @@ impl Container {
         self.exit().or(self.last_state.terminated.as_deref())
     }
 
+    /// Whether it has exited with an error, or cannot start.
+    pub(crate) fn has_failed(&self) -> bool {
+        self.obstacle().is_some() || self.exit().is_some_and(|exit| exit.code != 0)
+    }
+
     /// Whether it has stopped, or cannot start.
     pub(crate) fn is_down(&self) -> bool {
         self.obstacle().is_some() || self.exit().is_some()
@@ -203,6 +208,14 @@ impl Pod {
             Phase::Running => self.spec.restart_policy == RestartPolicy::Never && ray_exited(),
             Phase::Pending => false,
         }
+    }
+
+    /// Whether Ray is not running here, and waiting is unlikely to change that.
+    pub(crate) fn cannot_start(&self) -> bool {
+        let fits_nowhere =
+            self.unscheduled().is_some_and(|it| it.reason.as_deref() == Some("Unschedulable"));
+        fits_nowhere
+            || self.init_containers().chain(self.ray_container()).any(Container::has_failed)
     }
 
     pub(crate) fn readiness(&self) -> Option<&PodCondition> {

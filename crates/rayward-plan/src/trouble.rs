@@ -26,11 +26,11 @@ impl Trouble {
                 message: format!("pod {name} was stopped ({reason})"),
             });
         }
-        let failed = |container: &&Container| {
-            container.obstacle().is_some() || container.exit().is_some_and(|exit| exit.code != 0)
-        };
-        let culprit =
-            pod.init_containers().find(failed).or_else(|| pod.containers().find(|it| it.is_down()));
+
+        let culprit = pod
+            .init_containers()
+            .find(|it| it.has_failed())
+            .or_else(|| pod.containers().find(|it| it.is_down()));
         match culprit {
             Some(container) => Some(Self::of_container(name, container)),
             None if pod.has_ended() => {
@@ -67,6 +67,9 @@ fn describe(exit: &Exit) -> String {
             format!("exited with code {code}: {NO_TOKEN_REMEDY}")
         }
         None | Some("Error" | "Completed") => format!("exited with code {code}; its log says why"),
+        Some("OOMKilled") => {
+            "ran out of memory; raise its limit, and delete the pod to apply that".to_owned()
+        }
         Some(reason) => format!("exited with code {code} ({reason})"),
     }
 }

@@ -89,6 +89,13 @@ fn a_relist_reports_what_happened_in_the_gap_by_uid() {
 }
 
 #[test]
+fn a_relist_announces_the_writes_that_the_watch_never_did() {
+    let mut store = store(vec![], 10);
+    store.record(Arc::new(object("a", 11)));
+    assert_eq!(summary(&store.replace(vec![object("a", 11)], at(20))), ["a@11>a@11"]);
+}
+
+#[test]
 fn a_relist_keeps_only_the_writes_that_are_newer_than_it() {
     let mut store = store(vec![object("edited", 1)], 10);
     store.record(Arc::new(object("gone", 15)));

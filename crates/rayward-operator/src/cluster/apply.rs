@@ -129,6 +129,9 @@ fn note_creation<K: Kind>(
                 outcome.warnings = created.warnings;
             }
         }
+        Err(error) if error.is_namespace_terminating() => {
+            outcome.failure = Some(Failure::NamespaceTerminating)
+        }
         Err(error) => fail(
             outcome,
             without_generated_name(&error.to_string(), sent["metadata"]["generateName"].as_str()),

@@ -53,6 +53,7 @@ const KUBERAY_RELEASE: &str = "v1.7.0";
 ///
 /// The spec should have passed validation. One that has not gives objects that the API server may
 /// refuse, but never a panic.
+#[derive(Clone)]
 pub(crate) struct Blueprint<'a> {
     cluster: &'a RayCluster,
     settings: &'a Settings,
@@ -61,6 +62,8 @@ pub(crate) struct Blueprint<'a> {
     head_template: Value,
     /// The user's `headService`, or null.
     own_head_service: Value,
+    /// The name of the head's Service, once there is one.
+    existing_head_service: Option<String>,
     spec_hash: OnceCell<String>,
 }
 
@@ -74,7 +77,19 @@ impl<'a> Blueprint<'a> {
             namespace: cluster.metadata.namespace.as_deref().unwrap_or_default(),
             head_template: head.template.to_value(),
             own_head_service: json!(head.head_service),
+            existing_head_service: None,
             spec_hash: OnceCell::new(),
+        }
+    }
+
+    /// The blueprint for a cluster whose head Service exists, perhaps under a name that the spec no
+    /// longer gives it.
+    pub(crate) fn with_head_service(&self, name: Option<&str>) -> Cow<'_, Self> {
+        match name.filter(|name| *name != self.head_service_name()) {
+            Some(name) => {
+                Cow::Owned(Self { existing_head_service: Some(name.to_owned()), ..self.clone() })
+            }
+            None => Cow::Borrowed(self),
         }
     }
 

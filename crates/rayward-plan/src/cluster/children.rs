@@ -24,19 +24,18 @@ pub(super) fn plan(pass: &Pass, blueprint: &Blueprint, observed: &Observed, plan
             ChildKind::Role => blueprint.role(),
             ChildKind::RoleBinding => blueprint.role_binding(),
             ChildKind::TokenSecret => blueprint.token_secret(),
-            // Workers hold its name, so one that exists stays, whatever the spec now calls it.
-            ChildKind::HeadService => {
-                head_service(pass, observed).is_none().then(|| blueprint.head_service())
-            }
+            ChildKind::HeadService => Some(blueprint.head_service()),
             ChildKind::HeadlessService => blueprint.headless_service(),
             ChildKind::ServeService => blueprint.serve_service().and_then(Result::ok),
             ChildKind::Ingress => blueprint.ingress().map(with_copies_listed),
             ChildKind::Route => blueprint.route(),
         };
         let Some(wanted) = wanted else { continue };
+        // Workers hold the head Service's name, so one that exists stays, whatever the spec calls it.
+        let in_use = head_service(pass, observed).filter(|_| kind == ChildKind::HeadService);
         let namesake = of_kind(observed, kind)
             .find(|child| child.metadata.name.as_deref() == wanted["metadata"]["name"].as_str());
-        match namesake.map(|child| (child, pass.ownership(&child.metadata))) {
+        match in_use.or(namesake).map(|child| (child, pass.ownership(&child.metadata))) {
             Some((ingress, Ownership::Ours)) if kind == ChildKind::Ingress => {
                 let uid = ingress.metadata.uid.clone().unwrap_or_default();
                 plan.actions.extend(drift(ingress, wanted).map(|patch| Action::PatchChild {
@@ -46,7 +45,18 @@ pub(super) fn plan(pass: &Pass, blueprint: &Blueprint, observed: &Observed, plan
                 }));
             }
             Some((_, Ownership::Ours | Ownership::Predecessor)) => {}
-            Some((_, Ownership::Nobody)) if kind != ChildKind::HeadService => {}
+            Some((orphan, Ownership::Nobody)) if was_ours(kind, orphan, &wanted) => {
+                let (uid, metadata) = (
+                    orphan.metadata.uid.clone().unwrap_or_default(),
+                    pass.adoption(&orphan.metadata),
+                );
+                plan.actions.push(Action::PatchChild {
+                    kind,
+                    uid,
+                    patch: json!({"metadata": metadata}),
+                });
+            }
+            _ if in_use.is_some() => {}
             _ => plan.actions.push(Action::CreateChild { kind, object: wanted }),
         }
     }
@@ -78,6 +88,16 @@ pub(super) fn head_service<'a>(pass: &Pass, observed: &Observed<'a>) -> Option<&
                 &service.metadata.name,
             )
         })
+}
+
+/// Whether a child with no owner was made by the operator, and so may go with the cluster. A token
+/// has too few labels to tell, and may be the only copy of one that the user made.
+fn was_ours(kind: ChildKind, child: &Child, wanted: &Value) -> bool {
+    let has = |key: &str| {
+        child.metadata.labels.as_ref().and_then(|labels| labels.get(key)).map(String::as_str)
+    };
+    let mut labels = wanted["metadata"]["labels"].as_object().into_iter().flatten();
+    kind != ChildKind::TokenSecret && labels.all(|(key, value)| has(key) == value.as_str())
 }
 
 fn of_kind<'a>(observed: &Observed<'a>, kind: ChildKind) -> impl Iterator<Item = &'a Child> {

@@ -1,9 +1,7 @@
 //! Sorts the pods that carry a cluster's label by whose they are and whether they still count.
 
 use jiff::{SignedDuration, Timestamp};
-use kube_core::Resource;
 use rayward_api::keys;
-use serde_json::json;
 
 use super::action::BATCH;
 use super::{Pass, Plan};
@@ -90,8 +88,10 @@ impl<'a> Member<'a> {
 
 impl<'a> Members<'a> {
     pub(super) fn sort(pass: &Pass, observed: &Observed<'a>) -> Self {
-        let is_inherited =
-            |child: &Child| pass.ownership(&child.metadata) == Ownership::Predecessor;
+        let is_inherited = |child: &Child| {
+            pass.ownership(&child.metadata) == Ownership::Predecessor
+                && pass.blueprint.as_ref().is_ok_and(|blueprint| blueprint.token_secret().is_some())
+        };
         let token = observed
             .children
             .iter()
@@ -158,21 +158,11 @@ impl<'a> Members<'a> {
     /// Pods that count as the cluster's should also go with it. These are left by
     /// `--cascade=orphan`, or restored from a backup.
     pub(super) fn adopt_orphans(&self, pass: &Pass, plan: &mut Plan) {
-        let Some(mut owner) = pass.cluster.controller_owner_ref(&()) else { return };
-        owner.block_owner_deletion = Some(true);
         let orphans = self
             .all()
             .filter(|it| it.is_live() && pass.ownership(it.pod.metadata()) == Ownership::Nobody);
         for Member { pod, .. } in orphans.take(BATCH) {
-            let owners: Vec<_> = pod
-                .metadata()
-                .owner_references
-                .iter()
-                .flatten()
-                .filter(|it| it.uid != owner.uid)
-                .chain([&owner])
-                .collect();
-            plan.patch(pod, json!({"ownerReferences": owners}));
+            plan.patch(pod, pass.adoption(pod.metadata()));
         }
     }
 }

@@ -24,6 +24,8 @@ pub struct Outcome {
 pub enum Failure {
     /// An object that is not this cluster's already has this name.
     NameTaken(String),
+    /// The namespace is being deleted, and the cluster will go with it.
+    NamespaceTerminating,
     /// The API server refused, or did not answer.
     Api(String),
 }
@@ -48,7 +50,9 @@ impl Outcome {
             let reason = format!("{verb}d{}", noun.trim_end_matches("Collection"));
             events.push(Event::normal(verb, reason, self.describe_success()));
         }
-        if let Some(message) = self.failure_message() {
+        if let Some(message) =
+            self.failure_message().filter(|_| self.failure != Some(Failure::NamespaceTerminating))
+        {
             events.push(Event::warning(verb, self.failure_reason(), message));
         }
         if !self.warnings.is_empty() {
@@ -82,6 +86,7 @@ impl Outcome {
     fn failure_message(&self) -> Option<String> {
         match (self.failure.as_ref()?, self.task) {
             (Failure::Api(message), _) => Some(message.clone()),
+            (Failure::NamespaceTerminating, _) => Some("the namespace is being deleted".to_owned()),
             // Users make these ahead of the cluster on purpose, and they are used as they are.
             (
                 Failure::NameTaken(_),
@@ -111,6 +116,11 @@ impl Outcome {
         match self.task {
             Task::DeletePods { why, .. } => format!("{verb}d {pods} {names}: {why}"),
             Task::CreatePods(_) => format!("{verb}d {pods} {names}"),
+            Task::CreateChild(ChildKind::TokenSecret) => {
+                format!(
+                    "Created Secret {names} with a new token; any pod that is already running must be deleted to get it"
+                )
+            }
             _ => format!("{verb}d {noun} {names}"),
         }
     }

@@ -4,16 +4,15 @@ use rayward_api::cluster::UpgradeType;
 use serde_json::json;
 
 use super::build::{Blueprint, SPEC_HASH};
-use super::members::{Member, Members};
+use super::members::Members;
 use super::status::PROVISIONED;
 use super::{Pass, Plan, Pods};
 use crate::conditions;
 use crate::pod::Pod;
-use crate::trouble::Trouble;
 
 pub(super) const SPEC_CHANGED: &str = "the spec has changed";
 
-/// Replaces every pod when the head is outdated and the strategy, or common sense, calls for it.
+/// Replaces the pods when the head is outdated and the strategy, or common sense, calls for it.
 /// Returns whether that is under way, in which case no pod may be created.
 pub(super) fn plan_recreate(
     pass: &Pass,
@@ -26,14 +25,17 @@ pub(super) fn plan_recreate(
         // Another operator made this head. Take it to match today's spec, and restart nothing.
         plan.patch(head.pod, json!({"annotations": {SPEC_HASH: blueprint.spec_hash()}}));
     }
-    if !is_outdated(head.pod, blueprint)
-        || !(wants_recreate(pass) || never_worked(pass, head, members))
-    {
+    // A cluster that has never come up, and whose head cannot start, has next to nothing to lose.
+    let never_worked = !conditions::is_true(pass.conditions(), PROVISIONED)
+        && (head.pod.cannot_start() || head.pod.has_ended());
+    if !is_outdated(head.pod, blueprint) || !(wants_recreate(pass) || never_worked) {
         return false;
     }
+    let mut workers =
+        members.live_workers().filter(|pod| wants_recreate(pass) || !pod.is_running()).peekable();
     // The head goes last: while it is there, an interrupted upgrade is taken up again.
-    if members.live_workers().next().is_some() {
-        plan.delete(Pods::All, SPEC_CHANGED, members.live_workers());
+    if workers.peek().is_some() {
+        plan.delete(Pods::All, SPEC_CHANGED, workers);
     } else {
         plan.delete(Pods::All, SPEC_CHANGED, super::members::live(&members.heads));
     }
@@ -42,12 +44,8 @@ pub(super) fn plan_recreate(
 
 /// Whether a worker should make way for one built from today's spec.
 pub(super) fn replaces_worker(pass: &Pass, blueprint: &Blueprint, pod: &Pod) -> bool {
-    // Such as with a misspelt image. It holds no work, and the edit is likely the fix.
-    let cannot_start = || {
-        let mut containers = pod.init_containers().chain(pod.ray_container());
-        !pod.is_running() && containers.any(|container| container.obstacle().is_some())
-    };
-    is_outdated(pod, blueprint) && (wants_recreate(pass) || cannot_start())
+    // One that cannot start holds no work, and the edit is likely the fix.
+    is_outdated(pod, blueprint) && (wants_recreate(pass) || pod.cannot_start())
 }
 
 pub(super) fn is_outdated(pod: &Pod, blueprint: &Blueprint) -> bool {
@@ -57,14 +55,4 @@ pub(super) fn is_outdated(pod: &Pod, blueprint: &Blueprint) -> bool {
 fn wants_recreate(pass: &Pass) -> bool {
     let strategy = pass.cluster.spec.upgrade_strategy.as_ref();
     strategy.and_then(|strategy| strategy.type_) == Some(UpgradeType::Recreate)
-}
-
-/// A cluster that has never come up, and whose head cannot start, has nothing to lose.
-fn never_worked(pass: &Pass, head: Member, members: &Members) -> bool {
-    let ray_is_up =
-        head.pod.is_running() && head.pod.ray_container().is_none_or(|ray| !ray.is_down());
-    !conditions::is_true(pass.conditions(), PROVISIONED)
-        && !ray_is_up
-        && Trouble::of(head.pod).is_some()
-        && !members.live_workers().any(Pod::is_running)
 }

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use jiff::SignedDuration;
-use rayward_api::{Gate, WorkerGroupSpec};
+use rayward_api::{Gate, WorkerGroupSpec, keys};
 
 use super::action::BATCH;
 use super::build::{Blueprint, WorkerSlot};
@@ -111,7 +111,9 @@ impl Group<'_> {
             return Verdict::Remove(upgrade::SPEC_CHANGED);
         }
         let broken = Verdict::Remove("their replica does not have numOfHosts hosts");
-        if !replica.members.iter().all(Member::is_live) {
+        let was_multi_host = self.spec.hosts() == 1
+            && replica.pods().any(|pod| pod.label(keys::REPLICA_NAME).is_some());
+        if was_multi_host || !replica.members.iter().all(Member::is_live) {
             return broken;
         }
         match replica.pods().filter(|pod| pod.has_ended()).map(members::replaceable_at).min() {

@@ -82,14 +82,17 @@ async fn nothing_is_made_again_during_a_foreground_deletion() {
 
 #[tokio::test]
 async fn a_cluster_made_again_adopts_its_orphans() {
-    let rig = Rig::running(json!({})).await;
+    let rig = Rig::running(with_everything()).await;
     let pods = rig.pods("").await;
     rig.kubectl(&["delete", "raycluster", "demo", "--cascade=orphan"]).await.unwrap();
-    rig.create(json!({})).await;
+    rig.create(with_everything()).await;
     rig.reaches("Running").await;
     assert_eq!(rig.pods("").await, pods);
     rig.kubectl(&["delete", "raycluster", "demo"]).await.unwrap();
-    eventually("the pods to go", async || rig.pods("").await.is_empty().then_some(())).await;
+    eventually("all but the token to go", async || {
+        (children(&rig).await == ["secret/demo"]).then_some(())
+    })
+    .await;
 }
 
 #[tokio::test]
@@ -138,9 +141,7 @@ async fn kubectl_shows_the_truth_and_restarts_survive_the_operator() {
 async fn a_misspelt_image_is_shown_and_correcting_it_is_enough() {
     let rig = Rig::new().await;
     let head = |image: &str| json!({"spec": {"headGroupSpec": {"template": template(json!({"image": image}))}}});
-    let pending =
-        json!({"template": {"metadata": {"annotations": Simulate::Pending.annotations()}}});
-    rig.create(merged(groups([pending]), head("rayproject/ray:missing"))).await;
+    rig.create(head("rayproject/ray:missing")).await;
     rig.reaches("ImagePullBackOff").await;
     rig.create(head("rayproject/ray:2.56.0")).await;
     rig.reaches("Running").await;

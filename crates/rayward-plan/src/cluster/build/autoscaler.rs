@@ -57,11 +57,20 @@ impl Blueprint<'_> {
                 draft.ray.force_env(env("RAY_enable_autoscaler_v2", &is_v2.to_string()));
             }
             draft.pod.set_at(&["spec", "serviceAccountName"], self.service_account_name());
-            draft.autoscaler = Some(self.sidecar(&draft.ray, &options));
+            let is_restarted = draft.pod["spec"]["restartPolicy"] != "Never";
+            let run = |start: &str| {
+                if is_restarted { start.to_owned() } else { command::for_ever(start) }
+            };
+            draft.autoscaler = Some(self.sidecar(&draft.ray, &options, run));
         }
     }
 
-    fn sidecar(&self, ray: &Container, options: &AutoscalerOptions) -> Container {
+    fn sidecar(
+        &self,
+        ray: &Container,
+        options: &AutoscalerOptions,
+        run: impl Fn(&str) -> String,
+    ) -> Container {
         let mut sidecar = Container(json!({
             "name": "autoscaler",
             "imagePullPolicy": non_empty(options.image_pull_policy.as_deref()).unwrap_or("IfNotPresent"),
@@ -72,7 +81,9 @@ impl Blueprint<'_> {
             None => sidecar.inherit(ray, &["image"]),
         }
         let start = self.sidecar_start(&sidecar);
-        command::run_script(&mut sidecar, &start, self.settings);
+        // Under the user's own `command`, the argument may be no shell script.
+        let script = if options.command.is_empty() { run(&start) } else { start.clone() };
+        command::run_script(&mut sidecar, &script, self.settings);
         let variables = [
             label_env("RAY_CLUSTER_NAME", keys::CLUSTER),
             field_env("RAY_CLUSTER_NAMESPACE", "metadata.namespace"),

@@ -26,6 +26,12 @@ pub(super) fn start_ray(ray: &mut Container, ray_start: &str, settings: &Setting
     run_script(ray, &format!("{prelude}{and}{RAISE_FILE_LIMIT}; {ray_start}"), settings);
 }
 
+/// A script that starts `command` again whenever it ends, for a pod whose containers nothing restarts.
+pub(super) fn for_ever(command: &str) -> String {
+    // Bash runs a trap only between commands, or during `wait`.
+    format!("trap 'exit 143' TERM; while true; do {command} & wait; sleep 5 & wait; done")
+}
+
 /// The container's command and arguments as shell text, or `None` if they are not lists of strings.
 fn users_command(container: &Value) -> Option<String> {
     let mut text = String::new();

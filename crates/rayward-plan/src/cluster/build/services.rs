@@ -87,7 +87,8 @@ impl Blueprint<'_> {
 
     pub(super) fn head_service_name(&self) -> String {
         let own = non_empty(self.own_head_service["metadata"]["name"].as_str());
-        own.map_or_else(|| format!("{}-head-svc", self.name), str::to_owned)
+        let name = self.existing_head_service.as_deref().or(own);
+        name.map_or_else(|| format!("{}-head-svc", self.name), str::to_owned)
     }
 
     /// The ports in the user's `headService`, then the head container's.

@@ -72,6 +72,11 @@ fn the_head_service_is_found_by_its_labels_and_kept_as_it_is() {
     world.converge();
     assert_eq!(world.children, before);
     assert_eq!(world.status().head.service_name.as_deref(), Some("demo-head-svc"));
+
+    world.delete(&world.names("small")[0]);
+    world.converge();
+    let worker = world.names("small").remove(0);
+    assert!(world.pod(&worker).to_string().contains("--address=demo-head-svc.ml.svc"));
 }
 
 #[test]
@@ -101,6 +106,22 @@ fn an_ingress_follows_the_cluster_and_keeps_what_controllers_add() {
     let annotations = json!({"stays": "1", "example.com/backends": "ok", "rayward.dev/copied-annotations": "stays"});
     assert_eq!(ingress["metadata"]["annotations"], annotations);
     assert_eq!(world.reasons(), ["UpdatedIngress"]);
+}
+
+#[test]
+fn an_autoscaler_that_nothing_restarts_restarts_itself() {
+    for (version, restarts_itself) in [("v1", false), ("v2", true)] {
+        let mut world = World::running(
+            json!({"spec": {"enableInTreeAutoscaling": true, "autoscalerOptions": {"version": version}}}),
+        );
+        let head = world.heads().remove(0);
+        let script = world.pod(&head)["spec"]["containers"][1]["args"][0].to_string();
+        assert_eq!(
+            script.contains("while true; do ray kuberay-autoscaler"),
+            restarts_itself,
+            "{script}"
+        );
+    }
 }
 
 #[test]

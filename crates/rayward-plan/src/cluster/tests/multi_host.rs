@@ -46,6 +46,16 @@ fn whatever_befalls_one_host_replaces_its_whole_replica() {
 }
 
 #[test]
+fn changing_the_number_of_hosts_replaces_the_replicas() {
+    for (hosts, indexes) in [(1, ["0", "1"].as_slice()), (2, &["0", "0", "1", "1"])] {
+        let mut world = World::running(two_by_three(json!({})));
+        world.edit(two_by_three(json!({"numOfHosts": hosts})));
+        world.converge();
+        assert_eq!(world.labels("small", keys::REPLICA_INDEX), indexes);
+    }
+}
+
+#[test]
 fn surplus_goes_in_whole_replicas() {
     let mut world = World::running(two_by_three(json!({})));
     world.edit(two_by_three(json!({"replicas": 1})));

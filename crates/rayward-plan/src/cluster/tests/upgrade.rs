@@ -105,11 +105,32 @@ fn an_edit_spares_a_crashing_head_that_has_worked() {
 }
 
 #[test]
-fn a_fix_reaches_a_worker_whose_image_cannot_be_pulled() {
-    let mut world = World::running(json!({}));
-    let old = all_names(&world);
-    world.pod(&old[1])["status"] = waiting("ImagePullBackOff");
-    world.edit(new_worker_image());
+fn a_fix_reaches_a_head_that_cannot_start_and_spares_running_workers() {
+    let mut world = World::new(json!({}));
+    world.settle();
+    world.set_head_status(waiting("ImagePullBackOff"));
     world.converge();
-    assert_eq!((world.heads(), world.phase()), (old[..1].to_vec(), "Running"));
+    let workers = world.names("small");
+    world.edit(json!({"spec": {"rayVersion": "2.56.0"}}));
+    world.converge();
+    assert_eq!((world.names("small"), world.phase()), (workers, "Running"));
+}
+
+#[test]
+fn a_fix_reaches_a_worker_that_cannot_start_but_not_one_that_waits_its_turn() {
+    let unscheduled = |reason| json!({"conditions": [{"type": "PodScheduled", "status": "False", "reason": reason}]});
+    for (status, phase) in [
+        (waiting("ImagePullBackOff"), "Running"),
+        (crash_looping(""), "Running"),
+        (unscheduled("Unschedulable"), "Running"),
+        (unscheduled("SchedulingGated"), "Degraded"),
+        (waiting("ContainerCreating"), "Degraded"),
+    ] {
+        let mut world = World::running(json!({}));
+        let old = all_names(&world);
+        world.pod(&old[1])["status"] = status;
+        world.edit(new_worker_image());
+        world.converge();
+        assert_eq!((world.heads(), world.phase()), (old[..1].to_vec(), phase));
+    }
 }
