@@ -7,7 +7,7 @@ use std::marker::PhantomData;
 use std::time::Duration;
 
 use futures::AsyncBufRead;
-use http::header::{ACCEPT, ACCEPT_ENCODING, HeaderValue, WARNING};
+use http::header::{ACCEPT, ACCEPT_ENCODING, CONTENT_TYPE, HeaderValue, WARNING};
 use kube::api::{
     DeleteParams, GetParams, ListParams, Patch, PatchParams, PostParams, Preconditions,
 };
@@ -128,6 +128,47 @@ impl<K: Kind> Api<K> {
             self.at(namespace).create(&PostParams::default(), serde_json::to_vec(object)?)?;
         let reply = self.call(request).await?;
         Ok((Object::decode(&reply.body)?, reply.warnings))
+    }
+
+    /// Asks whether the object could be created.
+    pub(crate) async fn dry_run_create(
+        &self,
+        namespace: Option<&str>,
+        object: &Value,
+    ) -> Result<(), ApiError> {
+        let params = PostParams { dry_run: true, ..PostParams::default() };
+        self.call(self.at(namespace).create(&params, serde_json::to_vec(object)?)?).await.map(drop)
+    }
+
+    pub(crate) async fn replace(
+        &self,
+        namespace: Option<&str>,
+        name: &str,
+        object: &Value,
+    ) -> Result<Object<K>, ApiError> {
+        let request = self.at(namespace).replace(
+            name,
+            &PostParams::default(),
+            serde_json::to_vec(object)?,
+        )?;
+        Ok(Object::decode(&self.call(request).await?.body)?)
+    }
+
+    pub(crate) async fn json_patch(
+        &self,
+        object: &Object<K>,
+        steps: &Value,
+    ) -> Result<Object<K>, ApiError> {
+        // kube's own JSON patch needs another crate, and differs only in this header.
+        let mut request = self.at(object.namespace()).patch(
+            object.name(),
+            &PatchParams::default(),
+            &Patch::Merge(steps),
+        )?;
+        request
+            .headers_mut()
+            .insert(CONTENT_TYPE, HeaderValue::from_static("application/json-patch+json"));
+        Ok(Object::decode(&self.call(request).await?.body)?)
     }
 
     pub(crate) async fn patch(

@@ -1,11 +1,12 @@
 //! A live view of one kind, through which that kind is also written.
 
+use std::any::TypeId;
 use std::collections::{BTreeSet, HashMap};
 use std::marker::PhantomData;
 use std::sync::Arc;
 
 use kube::Client;
-use kube::core::ApiResource;
+use kube::core::{ApiResource, ClusterResourceScope};
 use parking_lot::{Mutex, RwLock};
 use serde_json::Value;
 use tokio::task::JoinSet;
@@ -13,7 +14,7 @@ use tokio::task::JoinSet;
 use crate::api::{Api, Detail, Part};
 use crate::store::{Change, GroupKey, Grouping};
 use crate::watch::{Follower, Listener, Partition, Readiness};
-use crate::{ApiError, Kind, Object, Uid};
+use crate::{ApiError, Kind, Object, Uid, finalizer};
 
 /// The namespaces that an operator serves.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -23,6 +24,20 @@ pub enum Scope {
     All,
     /// These namespaces, each with a watch of its own.
     Namespaces(BTreeSet<String>),
+}
+
+impl Scope {
+    /// Where to look for a kind, `None` being everywhere. A cluster-wide kind is in no namespace.
+    pub(crate) fn namespaces<K: Kind>(&self) -> Vec<Option<String>> {
+        match self {
+            Self::Namespaces(names)
+                if TypeId::of::<K::Scope>() != TypeId::of::<ClusterResourceScope>() =>
+            {
+                names.iter().cloned().map(Some).collect()
+            }
+            _ => vec![None],
+        }
+    }
 }
 
 /// Says what a [`Cache`] follows.
@@ -60,10 +75,6 @@ impl<K: Kind> Watch<K> {
 
     /// Starts watching, on the current Tokio runtime, until the last clone of the cache is dropped.
     pub fn start(self, client: Client, scope: &Scope) -> Cache<K> {
-        let namespaces = match scope {
-            Scope::All => vec![None],
-            Scope::Namespaces(names) => names.iter().cloned().map(Some).collect(),
-        };
         let labels = match &self.grouping {
             Grouping::Name => None,
             Grouping::Label(label) => Some(label.clone()),
@@ -72,7 +83,7 @@ impl<K: Kind> Watch<K> {
         let listeners = Arc::<RwLock<_>>::default();
         let mut followers = JoinSet::new();
         let mut partitions = Vec::new();
-        for namespace in namespaces {
+        for namespace in scope.namespaces::<K>() {
             let partition = Arc::new(Partition::new(namespace, self.grouping.clone()));
             partitions.push(partition.clone());
             let (api, labels, listeners) = (api.clone(), labels.clone(), listeners.clone());
@@ -125,6 +136,15 @@ impl<K: Kind> Cache<K> {
     /// The object with this UID. Its absence is no proof that it is gone from the server.
     pub fn get(&self, uid: &Uid) -> Option<Arc<Object<K>>> {
         self.0.partitions.iter().find_map(|partition| partition.store.lock().get(uid))
+    }
+
+    /// Every object that the cache knows of.
+    pub fn all(&self) -> Vec<Arc<Object<K>>> {
+        self.0
+            .partitions
+            .iter()
+            .flat_map(|partition| partition.store.lock().all().cloned().collect::<Vec<_>>())
+            .collect()
     }
 
     /// The objects in a namespace that have this name, or this value of the watched label.
@@ -208,6 +228,22 @@ impl<K: Kind> Cache<K> {
         self.patch_part(object, Part::Status, Value::from_iter([("status", status)])).await
     }
 
+    /// Takes the named finalizers off this object and never a successor with its name, whatever else
+    /// has changed. Returns the object if that changed it and it is still there.
+    pub async fn remove_finalizers(
+        &self,
+        object: &Object<K>,
+        names: &[impl AsRef<str> + Sync],
+    ) -> Result<Option<Arc<Object<K>>>, ApiError> {
+        let names: Vec<_> = names.iter().map(|name| name.as_ref().to_owned()).collect();
+        let patched = finalizer::remove(&self.0.api, object, &names).await?;
+        // With the last finalizer the object goes, and the answer then has no version of its own.
+        let is_gone = |it: &Object<K>| {
+            it.is_deleting() && it.meta().finalizers.iter().flatten().next().is_none()
+        };
+        Ok(patched.filter(|patched| !is_gone(patched)).map(|patched| self.record(patched)))
+    }
+
     /// Deletes this object and never a successor with its name. That it is already gone is success.
     pub async fn delete(&self, object: &Object<K>) -> Result<(), ApiError> {
         match self.0.api.delete(object).await {
@@ -218,6 +254,13 @@ impl<K: Kind> Cache<K> {
             partition.store.lock().record_deletion(object.uid());
         }
         Ok(())
+    }
+
+    /// Writes a whole object, which must carry the version that it replaces.
+    pub(crate) async fn replace(&self, object: &Value) -> Result<Arc<Object<K>>, ApiError> {
+        let (namespace, name) =
+            (object["metadata"]["namespace"].as_str(), object["metadata"]["name"].as_str());
+        Ok(self.record(self.0.api.replace(namespace, name.unwrap_or_default(), object).await?))
     }
 
     pub(crate) fn kind(&self) -> &str {
@@ -237,11 +280,8 @@ impl<K: Kind> Cache<K> {
     /// Calls `listener` for each object now known, and for every later change.
     pub(crate) fn subscribe(&self, listener: impl Fn(&Change<K>) + Send + Sync + 'static) {
         let mut listeners = self.0.listeners.write();
-        for partition in &self.0.partitions {
-            let known: Vec<_> = partition.store.lock().all().cloned().collect();
-            for object in known {
-                listener(&Change { before: None, after: Some(object) });
-            }
+        for object in self.all() {
+            listener(&Change::new(None, Some(object)));
         }
         listeners.push(Box::new(listener));
     }

@@ -1,6 +1,5 @@
 //! Connects caches to a reconcile function.
 
-use std::num::NonZeroUsize;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -10,7 +9,7 @@ use tracing::Instrument;
 
 use crate::dispatch::{Dispatcher, Limits};
 use crate::queue::Lane;
-use crate::{Cache, Kind, Object};
+use crate::{Cache, Kind, Object, Term, Uid};
 
 /// When a reconcile function wants to run again, if nothing changes before then.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,6 +33,7 @@ pub enum Next {
 /// delays no other, and objects that are being deleted have capacity of their own.
 #[must_use]
 pub struct Controller<K> {
+    term: Term,
     objects: Cache<K>,
     dispatcher: Arc<Dispatcher>,
     limits: Limits,
@@ -42,7 +42,7 @@ pub struct Controller<K> {
 
 impl<K: Kind> Controller<K> {
     /// A controller for the objects in this cache, which must be grouped by name.
-    pub fn new(objects: Cache<K>) -> Self {
+    pub fn new(term: &Term, objects: Cache<K>) -> Self {
         let dispatcher = Arc::new(Dispatcher::default());
         let queue = Arc::downgrade(&dispatcher);
         objects.subscribe(move |change| match (queue.upgrade(), &change.before, &change.after) {
@@ -51,7 +51,9 @@ impl<K: Kind> Controller<K> {
             _ => {}
         });
         let first_lists = vec![objects.tried().boxed()];
-        Self { objects, dispatcher, limits: Limits::default(), first_lists }
+        let limits =
+            Limits { concurrency: term.shared().args.reconcile_concurrency, ..Limits::default() };
+        Self { term: term.clone(), objects, dispatcher, limits, first_lists }
     }
 
     /// Also reconciles an object when a child changes whose watched label holds the object's name.
@@ -70,10 +72,14 @@ impl<K: Kind> Controller<K> {
         self
     }
 
-    /// How many objects are reconciled at a time. The default is 16.
-    pub fn concurrency(mut self, objects: NonZeroUsize) -> Self {
-        self.limits.concurrency = objects;
-        self
+    /// A way to have an object reconciled for a reason that no watch shows.
+    pub fn trigger(&self) -> Trigger {
+        let (objects, queue) = (self.objects.clone(), Arc::downgrade(&self.dispatcher));
+        Trigger(Arc::new(move |uid| {
+            if let (Some(queue), Some(object)) = (queue.upgrade(), objects.get(uid)) {
+                queue.add(uid, lane(&object));
+            }
+        }))
     }
 
     /// How long an object goes without being reconciled at most. The default is five minutes.
@@ -82,15 +88,16 @@ impl<K: Kind> Controller<K> {
         self
     }
 
-    /// Reconciles until `stop` resolves, and then gives the calls under way five seconds to end.
+    /// Reconciles until the term ends, and then gives the calls under way five seconds to end.
     ///
     /// A call that takes over two minutes is cancelled; that, or a panic, counts as a failure.
-    pub async fn run<F, Fut>(self, reconcile: F, stop: impl Future<Output = ()>)
+    pub async fn run<F, Fut>(self, reconcile: F)
     where
         F: Fn(Arc<Object<K>>) -> Fut + Send + Sync + 'static,
         Fut: Future<Output = Next> + Send + 'static,
     {
-        let mut stop = std::pin::pin!(stop);
+        let term = self.term;
+        let mut stop = std::pin::pin!(term.stopped().map(drop));
         // Without this wait, each object would have its children read from the server at start.
         tokio::select! {
             _ = futures::future::join_all(self.first_lists) => {}
@@ -100,9 +107,28 @@ impl<K: Kind> Controller<K> {
         let job = |uid: &_| {
             let (object, reconcile) = (objects.get(uid)?, reconcile.clone());
             let span = tracing::info_span!("reconcile", kind = objects.kind(), %object);
-            Some(async move { reconcile(object).await }.instrument(span))
+            let (term, objects) = (term.clone(), objects.clone());
+            let pass = async move {
+                let next = reconcile(object).await;
+                let outcome =
+                    if matches!(next, Next::Retry { .. }) { "failed" } else { "succeeded" };
+                term.shared().metrics.count_reconcile(objects.kind(), outcome);
+                next
+            };
+            Some(pass.instrument(span))
         };
         self.dispatcher.run(self.limits, job, stop).await;
+    }
+}
+
+/// Asks a [`Controller`] for a pass over one object.
+#[derive(Clone)]
+pub struct Trigger(Arc<dyn Fn(&Uid) + Send + Sync>);
+
+impl Trigger {
+    /// Does nothing if the object or the controller is gone.
+    pub fn wake(&self, uid: &Uid) {
+        (self.0)(uid);
     }
 }
 

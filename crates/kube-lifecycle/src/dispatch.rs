@@ -47,6 +47,10 @@ impl Dispatcher {
         self.wake.notify_one();
     }
 
+    pub(crate) fn has_changed(&self, uid: &Uid) -> bool {
+        self.queue.lock().has_changed(uid)
+    }
+
     pub(crate) fn forget(&self, uid: &Uid) {
         self.queue.lock().forget(uid);
     }

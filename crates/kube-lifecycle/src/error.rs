@@ -1,9 +1,59 @@
-//! How a call to the API server can fail.
+//! How an operator, or a call to the API server, can fail.
 
-use std::error::Error;
+use std::net::SocketAddr;
 use std::time::Duration;
 
 use kube::core::Status;
+
+use crate::Failure;
+
+/// Why an operator could not start, or had to stop.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The operator's domain is not one.
+    #[error(
+        "{0:?} cannot name an operator: use a lower-case DNS name, such as greeter.example.com"
+    )]
+    Domain(String),
+    /// There are no usable connection settings.
+    #[error("cannot find a Kubernetes cluster ({0}); pass --kubeconfig or set KUBECONFIG")]
+    Configuration(String),
+    /// The server did not answer, or did not let us in.
+    #[error(
+        "cannot use the Kubernetes cluster at {url} ({cause}); check that `kubectl version` works with the same kubeconfig"
+    )]
+    #[non_exhaustive]
+    Unusable {
+        /// Where the server should be.
+        url: String,
+        /// What went wrong.
+        cause: ApiError,
+    },
+    /// A port for probes or metrics is not available.
+    #[error("cannot listen on {address} ({cause}); choose another with {flag}, or 0 for none")]
+    #[non_exhaustive]
+    Listen {
+        /// The address.
+        address: SocketAddr,
+        /// The flag that sets it.
+        flag: &'static str,
+        /// What went wrong.
+        cause: std::io::Error,
+    },
+    /// Signals cannot be handled.
+    #[error("cannot handle signals: {0}")]
+    Signals(std::io::Error),
+    /// A startup handler failed.
+    #[error("a startup handler failed: {0}")]
+    Startup(Failure),
+    /// SIGTERM or SIGINT came before the operator had started.
+    #[error("interrupted while starting")]
+    Interrupted,
+    /// A duty given to [`Operator::lead`](crate::Operator::lead) panicked.
+    #[error("the operator has stopped after a panic: {0}")]
+    Panicked(String),
+}
 
 /// A call to the API server that did not succeed.
 #[derive(Debug, thiserror::Error)]
@@ -46,6 +96,11 @@ impl ApiError {
         self.code().is_none_or(|code| code >= 500)
     }
 
+    /// The server says that we may not, or that there is no such place. To ask again will not help.
+    pub fn is_denial(&self) -> bool {
+        matches!(self.code(), Some(401 | 403 | 404))
+    }
+
     pub(crate) fn code(&self) -> Option<u16> {
         match self {
             Self::Refused(status) => Some(status.code),
@@ -54,7 +109,7 @@ impl ApiError {
     }
 
     /// Keeps the innermost cause, since the layers above it say only "client error".
-    pub(crate) fn transport(error: &(dyn Error + 'static)) -> Self {
+    pub(crate) fn transport(error: &(dyn std::error::Error + 'static)) -> Self {
         let root = std::iter::successors(Some(error), |&error| error.source()).last();
         Self::Transport(root.unwrap_or(error).to_string())
     }

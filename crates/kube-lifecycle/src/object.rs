@@ -54,7 +54,7 @@ impl Version {
 #[derive(Debug)]
 pub struct Object<K> {
     uid: Uid,
-    body: Result<K, Box<Undecodable>>,
+    body: Result<Arc<K>, Box<Undecodable>>,
 }
 
 /// An object that does not fit its Rust type.
@@ -98,7 +98,7 @@ impl<K: Kind> Object<K> {
         // Often larger than the rest of the object, and never read.
         meta.managed_fields = None;
         let uid = meta.uid.as_deref().ok_or_else(|| serde::de::Error::missing_field("uid"))?.into();
-        Ok(Self { uid, body })
+        Ok(Self { uid, body: body.map(Arc::new) })
     }
 
     /// Tracking the path slows decoding, so it is done only after a failure.
@@ -113,7 +113,11 @@ impl<K: Kind> Object<K> {
 
     /// The decoded object.
     pub fn body(&self) -> Result<&K, &Undecodable> {
-        self.body.as_ref().map_err(Box::as_ref)
+        self.body.as_deref().map_err(Box::as_ref)
+    }
+
+    pub(crate) fn shared_body(&self) -> Option<Arc<K>> {
+        self.body.as_ref().ok().cloned()
     }
 
     /// The metadata, without `managedFields`.

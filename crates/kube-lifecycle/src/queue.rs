@@ -70,6 +70,13 @@ impl Queue {
         self.take(uid);
     }
 
+    /// Whether an object that is having its turn will get another straight after.
+    pub(crate) fn has_changed(&self, uid: &Uid) -> bool {
+        self.entries
+            .get(uid)
+            .is_some_and(|entry| matches!(entry.state, State::Running { changed: true }))
+    }
+
     /// Starts the turn of whoever has waited longest in a lane.
     pub(crate) fn start(&mut self, lane: Lane, now: Instant) -> Option<Uid> {
         let (_, uid) = self.lane(lane).first().filter(|(due, _)| *due <= now)?.clone();

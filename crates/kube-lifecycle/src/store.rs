@@ -44,6 +44,14 @@ impl GroupKey {
 pub(crate) struct Change<K> {
     pub(crate) before: Option<Arc<Object<K>>>,
     pub(crate) after: Option<Arc<Object<K>>>,
+    /// An open watch said that it went. Otherwise it was only found missing.
+    pub(crate) is_witnessed_deletion: bool,
+}
+
+impl<K> Change<K> {
+    pub(crate) fn new(before: Option<Arc<Object<K>>>, after: Option<Arc<Object<K>>>) -> Self {
+        Self { before, after, is_witnessed_deletion: false }
+    }
 }
 
 pub(crate) struct Store<K> {
@@ -117,7 +125,7 @@ impl<K: Kind> Store<K> {
             self.insert(Arc::new(object))
         };
         let mut changes = self.advance(version);
-        changes.push(Change { before, after: self.get(&uid) });
+        changes.push(Change::new(before, self.get(&uid)));
         changes
     }
 
@@ -126,6 +134,7 @@ impl<K: Kind> Store<K> {
         let version = object.version();
         let gone =
             if self.is_ahead_of(object.uid(), version) { None } else { self.remove(object.uid()) };
+        let gone = gone.map(|change| Change { is_witnessed_deletion: true, ..change });
         self.advance(version).into_iter().chain(gone).collect()
     }
 
@@ -162,7 +171,7 @@ impl<K: Kind> Store<K> {
             }) && !unannounced.contains(object.uid());
             if !unchanged && !self.is_ahead_of(object.uid(), version) {
                 let after = Arc::new(object);
-                changes.push(Change { before: self.insert(after.clone()), after: Some(after) });
+                changes.push(Change::new(self.insert(after.clone()), Some(after)));
             }
         }
         vanished.retain(|uid| !self.is_ahead_of(uid, version));
@@ -194,7 +203,7 @@ impl<K: Kind> Store<K> {
         let before = self.objects.remove(uid)?;
         self.deleted.remove(uid);
         self.ungroup(&before);
-        Some(Change { before: Some(before), after: None })
+        Some(Change::new(Some(before), None))
     }
 
     fn ungroup(&mut self, object: &Object<K>) {

@@ -8,8 +8,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::Timestamp;
-use kube::Client;
-use kube_lifecycle::{ApiError, Cache, Controller, Next, Object, Recorder, Watch};
+use kube_lifecycle::{ApiError, Cache, Controller, Next, Object, Recorder, Term, Watch};
 use parking_lot::Mutex;
 use rayward_api::{Problem, RayCluster, RayClusterStatus};
 use rayward_plan::Settings;
@@ -17,7 +16,7 @@ use rayward_plan::cluster::{Outcome, OwnFields, Pass, status_patch};
 
 use self::observe::Children;
 use crate::environment::Environment;
-use crate::{Options, events};
+use crate::events;
 
 struct Reconciler {
     clusters: Cache<RayCluster>,
@@ -27,23 +26,16 @@ struct Reconciler {
     own_fields: Mutex<OwnFields>,
 }
 
-pub(crate) async fn run(
-    client: Client,
-    options: &Options,
-    environment: Environment,
-    stop: impl Future<Output = ()>,
-) {
-    let clusters = Watch::all().start(client.clone(), &options.scope);
-    let children = Children::watch(&client, &options.scope, &environment.settings);
-    let controller = Controller::new(clusters.clone())
-        .concurrency(options.concurrency)
-        .resync(environment.cluster_resync);
+pub(crate) async fn run(term: Term, environment: Arc<Environment>) {
+    let clusters = term.watch(Watch::all());
+    let children = Children::watch(&term, &environment.settings);
+    let controller = Controller::new(&term, clusters.clone()).resync(environment.cluster_resync);
     let controller = children.trigger(controller);
     let reconciler = Arc::new(Reconciler {
         clusters,
         children,
-        recorder: Recorder::new(client, "raycluster-controller"),
-        settings: environment.settings,
+        recorder: Recorder::new(term.client(), "raycluster-controller"),
+        settings: environment.settings.clone(),
         own_fields: Mutex::default(),
     });
     let reconcile = move |cluster: Arc<Object<RayCluster>>| {
@@ -58,7 +50,7 @@ pub(crate) async fn run(
             })
         }
     };
-    controller.run(reconcile, stop).await;
+    controller.run(reconcile).await;
 }
 
 impl Reconciler {

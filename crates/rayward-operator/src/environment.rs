@@ -5,7 +5,7 @@ use std::time::Duration;
 use rayward_api::FeatureGates;
 use rayward_plan::{DashboardExposure, Settings};
 
-use crate::connect::Platform;
+use crate::platform::Platform;
 
 const DEFAULT_RESYNC: Duration = Duration::from_mins(5);
 

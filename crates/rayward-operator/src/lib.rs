@@ -5,39 +5,28 @@
 #![doc(hidden)]
 
 mod cluster;
-mod connect;
 mod environment;
 mod events;
+mod platform;
 
-use std::num::NonZeroUsize;
-
-use kube_lifecycle::Scope;
+use kube_lifecycle::{Args, Error, Operator};
 use rayward_api::FeatureGates;
 
-pub use connect::{ConnectError, Target};
-use environment::Environment;
+use crate::environment::Environment;
 
-/// What the command line decides. The rest comes from KubeRay's environment variables.
-pub struct Options {
-    /// The Kubernetes cluster.
-    pub target: Target,
-    /// The namespaces to serve.
-    pub scope: Scope,
-    /// How many objects of a kind are worked on at a time.
-    pub concurrency: NonZeroUsize,
-}
+/// Rayward's labels, annotations and finalizers are under this name.
+pub const DOMAIN: &str = "rayward.dev";
+/// KubeRay's, so that the two never act at once.
+const LEASE: &str = "ray-operator-leader";
 
-/// Runs the operator until `stop` resolves.
-pub async fn run(options: Options, stop: impl Future<Output = ()>) -> Result<(), ConnectError> {
-    let mut stop = std::pin::pin!(stop);
-    let (client, platform) = tokio::select! {
-        connection = connect::connect(&options.target) => connection?,
-        () = &mut stop => return Ok(()),
+/// Runs the operator until SIGTERM or SIGINT.
+pub async fn run(args: Args) -> Result<(), Error> {
+    let operator = Operator::connect(DOMAIN, args).await?.lease_name(LEASE);
+    let read_environment = async |client| {
+        let platform = platform::detect(&client).await?;
+        Ok(Environment::read(|name| std::env::var(name).ok(), platform, FeatureGates::default()))
     };
-    let environment =
-        Environment::read(|name| std::env::var(name).ok(), platform, FeatureGates::default());
-    tracing::info!(version = env!("CARGO_PKG_VERSION"), scope = ?options.scope, "Rayward has started");
-    cluster::run(client, &options, environment, stop).await;
-    tracing::info!("Rayward has stopped");
-    Ok(())
+    let environment = operator.on_startup(read_environment).await?;
+    tracing::info!(version = env!("CARGO_PKG_VERSION"), "Rayward is running");
+    operator.lead(move |term| cluster::run(term, environment.clone())).run().await
 }

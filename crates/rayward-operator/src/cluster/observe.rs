@@ -3,9 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use kube::Client;
 use kube::core::ApiResource;
-use kube_lifecycle::{ApiError, Cache, Controller, Object, Scope, Watch};
+use kube_lifecycle::{ApiError, Cache, Controller, Object, Term, Watch};
 use rayward_api::{RayCluster, keys};
 use rayward_plan::cluster::{Observed, ObservedPod};
 use rayward_plan::{Child, ChildKind, DashboardExposure, Pod, Settings};
@@ -23,7 +22,7 @@ pub(super) struct Seen {
 }
 
 impl Children {
-    pub(super) fn watch(client: &Client, scope: &Scope, settings: &Settings) -> Self {
+    pub(super) fn watch(term: &Term, settings: &Settings) -> Self {
         let unused = match settings.dashboard_exposure {
             DashboardExposure::Ingress => ChildKind::Route,
             DashboardExposure::Route => ChildKind::Ingress,
@@ -32,10 +31,10 @@ impl Children {
             let watch =
                 Watch::of(ApiResource::from_gvk(&kind.gvk())).labelled(kind.cluster_label());
             let watch = if kind.needs_body() { watch } else { watch.metadata_only() };
-            (kind, watch.start(client.clone(), scope))
+            (kind, term.watch(watch))
         };
         Self {
-            pods: Watch::all().labelled(keys::CLUSTER).start(client.clone(), scope),
+            pods: term.watch(Watch::all().labelled(keys::CLUSTER)),
             others: ChildKind::ALL.into_iter().filter(|kind| *kind != unused).map(start).collect(),
         }
     }

@@ -84,6 +84,13 @@ impl<'a> Rig<'a> {
         command
             .args(["run", "--watch-namespace", &self.namespace])
             .env("KUBECONFIG", self.sandbox.kubeconfig());
+        // Many operators share this host, and one that is killed must not hold up the next.
+        command.args([
+            "--metrics-addr=0",
+            "--health-probe-bind-address=0",
+            "--enable-leader-election=false",
+        ]);
+        command.args(["--operator-namespace", &self.namespace]);
         adjust(command.stderr(log.try_clone().unwrap()).stdout(log).kill_on_drop(true));
         self.operator = Some(command.spawn().unwrap());
     }

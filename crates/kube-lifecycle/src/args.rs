@@ -1,0 +1,194 @@
+//! The command-line flags that every operator needs.
+
+use std::net::{Ipv6Addr, SocketAddr, ToSocketAddrs};
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::ArgAction;
+use clap::builder::BoolishValueParser;
+
+use crate::{Finalizers, Scope};
+
+/// Longer than anyone means, and short enough to add to any clock.
+const LONGEST_DURATION: Duration = Duration::from_hours(24 * 365 * 10);
+
+/// Flags for an [`Operator`](crate::Operator), to flatten into your own with `#[command(flatten)]`.
+///
+/// Where controller-runtime has a flag for the same thing, the name is the same. Change a default
+/// with clap's `mut_arg`, whose ids are the flags' names with underscores.
+///
+/// ```
+/// use clap::Parser;
+///
+/// #[derive(Parser)]
+/// #[command(mut_arg("finalizer_deadline", |flag| flag.default_value("1m")))]
+/// struct Cli {
+///     #[command(flatten)]
+///     lifecycle: kube_lifecycle::Args,
+///     #[arg(long)]
+///     greeting: Option<String>,
+/// }
+///
+/// assert!(Cli::try_parse_from(["greeter", "--ephemeral-finalizers", "--greeting=hi"]).is_ok());
+/// ```
+#[derive(Clone, Debug, clap::Args)]
+#[command(about = None, long_about = None)]
+#[group(id = "kube_lifecycle")]
+pub struct Args {
+    #[command(flatten)]
+    pub(crate) cluster: ClusterArgs,
+    /// Namespaces to serve, separated by commas [default: all]
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    watch_namespace: Vec<String>,
+    /// Where the ledger and the Lease are kept [default: the pod's namespace, else the kubeconfig's]
+    #[arg(long, value_name = "NAME")]
+    pub(crate) operator_namespace: Option<String>,
+    /// How many objects of a kind to work on at a time
+    #[arg(long, value_name = "COUNT", default_value = "16")]
+    pub(crate) reconcile_concurrency: NonZeroUsize,
+
+    /// Act only while holding a Lease, so that several replicas can run
+    #[arg(long, value_name = "BOOL", default_value = "true", default_missing_value = "true")]
+    #[arg(num_args = 0..=1, action = ArgAction::Set, value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+    pub(crate) enable_leader_election: bool,
+    /// Where the Lease is kept [default: the operator's namespace]
+    #[arg(long, value_name = "NAME")]
+    pub(crate) leader_election_namespace: Option<String>,
+
+    /// Whether deletion waits for this operator
+    #[arg(long, value_name = "MODE", default_value = "persistent")]
+    finalizers: Finalizers,
+    /// The same as --finalizers=ephemeral
+    #[arg(long, conflicts_with = "finalizers")]
+    ephemeral_finalizers: bool,
+    /// How long after its deletion an object is let go, whatever is left undone
+    #[arg(long, value_name = "DURATION", default_value = "5m", value_parser = duration)]
+    pub(crate) finalizer_deadline: Duration,
+    /// How long a debt that cannot be paid is retried
+    #[arg(long, value_name = "DURATION", default_value = "7d", value_parser = duration)]
+    pub(crate) cleanup_retention: Duration,
+    /// How long exiting may take. Keep it a few seconds below the pod's grace period
+    #[arg(long, value_name = "DURATION", default_value = "25s", value_parser = duration)]
+    pub(crate) shutdown_timeout: Duration,
+
+    /// Where to serve /metrics, or 0 for nowhere [default: :8080, if free]
+    #[arg(long, value_name = "ADDRESS", value_parser = listen)]
+    pub(crate) metrics_addr: Option<Listen>,
+    /// Where to serve /healthz and /readyz, or 0 for nowhere [default: :8082, if free]
+    #[arg(long, value_name = "ADDRESS", value_parser = listen)]
+    pub(crate) health_probe_bind_address: Option<Listen>,
+}
+
+/// kubectl's flags for choosing a cluster. [`Args`] includes them; a tool can take them alone.
+#[derive(Clone, Debug, Default, clap::Args)]
+#[command(about = None, long_about = None)]
+pub struct ClusterArgs {
+    /// The kubeconfig to use [default: $KUBECONFIG, ~/.kube/config or the pod's ServiceAccount]
+    #[arg(long, value_name = "FILE")]
+    pub(crate) kubeconfig: Option<PathBuf>,
+    /// The kubeconfig's context to use
+    #[arg(long, value_name = "NAME")]
+    pub(crate) context: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Listen {
+    Nowhere,
+    At(SocketAddr),
+}
+
+impl Args {
+    /// Parses the process's arguments, for an operator with no flags of its own. Exits on a mistake.
+    pub fn from_command_line() -> Self {
+        #[derive(clap::Parser)]
+        struct CommandLine {
+            #[command(flatten)]
+            args: Args,
+        }
+        <CommandLine as clap::Parser>::parse().args
+    }
+
+    pub(crate) fn scope(&self) -> Scope {
+        let names =
+            self.watch_namespace.iter().map(|name| name.trim()).filter(|name| !name.is_empty());
+        let names: std::collections::BTreeSet<_> = names.map(str::to_owned).collect();
+        if names.is_empty() { Scope::All } else { Scope::Namespaces(names) }
+    }
+
+    pub(crate) fn finalizers(&self) -> Finalizers {
+        if self.ephemeral_finalizers { Finalizers::Ephemeral } else { self.finalizers }
+    }
+}
+
+fn duration(text: &str) -> Result<Duration, String> {
+    let parsed = text.parse().map(Duration::from_secs).or_else(|_| humantime::parse_duration(text));
+    match parsed {
+        Ok(duration) if duration <= LONGEST_DURATION => Ok(duration),
+        _ => Err("give a duration of up to ten years, such as 90s, 1h30m or 7d".to_owned()),
+    }
+}
+
+fn listen(text: &str) -> Result<Listen, String> {
+    let address = match text.strip_prefix(':') {
+        _ if text == "0" || text.is_empty() => return Ok(Listen::Nowhere),
+        Some(port) => {
+            port.parse().ok().map(|port: u16| SocketAddr::from((Ipv6Addr::UNSPECIFIED, port)))
+        }
+        None => text.to_socket_addrs().ok().and_then(|mut all| all.next()),
+    };
+    address.map(Listen::At).ok_or_else(|| "give :PORT, HOST:PORT or 0".to_owned())
+}
+
+#[cfg(test)]
+pub(crate) mod tests {
+    use clap::Parser;
+
+    use super::*;
+
+    #[derive(Parser)]
+    struct Cli {
+        #[command(flatten)]
+        args: Args,
+    }
+
+    pub(crate) fn parse(flags: &[&str]) -> Result<Args, clap::Error> {
+        Cli::try_parse_from(["operator"].iter().chain(flags)).map(|cli| cli.args)
+    }
+
+    #[test]
+    fn finalizers_have_one_mode() {
+        let mode = |flags| parse(flags).map(|args| args.finalizers()).ok();
+        assert_eq!(mode(&[]), Some(Finalizers::Persistent));
+        assert_eq!(mode(&["--ephemeral-finalizers"]), Some(Finalizers::Ephemeral));
+        assert_eq!(mode(&["--finalizers", "none"]), Some(Finalizers::None));
+        assert_eq!(mode(&["--finalizers=none", "--ephemeral-finalizers"]), None);
+    }
+
+    #[test]
+    fn a_switch_is_bare_or_has_a_value() {
+        let elects = |flags| parse(flags).unwrap().enable_leader_election;
+        assert!(
+            elects(&[])
+                && elects(&["--enable-leader-election"])
+                && !elects(&["--enable-leader-election=false"])
+        );
+    }
+
+    #[test]
+    fn namespaces_are_trimmed_and_none_means_all() {
+        let scope = |value| parse(&["--watch-namespace", value]).unwrap().scope();
+        assert_eq!(scope("b, a,,a"), Scope::Namespaces(["a".into(), "b".into()].into()));
+        assert_eq!(scope(""), Scope::All);
+    }
+
+    #[test]
+    fn durations_and_addresses() {
+        let seconds = ["90", "1h30m", "7d", "soon", "99999999999999"]
+            .map(|text| duration(text).ok().map(|it| it.as_secs()));
+        assert_eq!(seconds, [Some(90), Some(5400), Some(604_800), None, None]);
+        assert_eq!(listen(":80"), Ok(Listen::At("[::]:80".parse().unwrap())));
+        assert_eq!(listen("127.0.0.1:80"), Ok(Listen::At("127.0.0.1:80".parse().unwrap())));
+        assert!(listen("0") == Ok(Listen::Nowhere) && listen(":http").is_err());
+    }
+}

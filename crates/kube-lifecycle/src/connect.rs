@@ -1,0 +1,78 @@
+//! Clients for the API server.
+
+use std::sync::Arc;
+
+use http::header::{HeaderValue, USER_AGENT};
+use kube::client::Body;
+use kube::config::{KubeConfigOptions, Kubeconfig};
+use kube::core::Request;
+use kube::{Client, Config};
+use tower::BoxError;
+
+use crate::lease::Fence;
+use crate::metrics::Metrics;
+use crate::{ClusterArgs, Error, api};
+
+impl ClusterArgs {
+    /// Makes a client that names itself `agent`, and checks that the server answers.
+    ///
+    /// Unlike kube's default client, it never repeats a request by itself: a create that was
+    /// answered with 504 may have been applied.
+    pub async fn connect(&self, agent: &str) -> Result<Client, Error> {
+        let mut config =
+            self.configure().await.map_err(|error| Error::Configuration(error.to_string()))?;
+        config.default_retry = false;
+        config.headers.extend(HeaderValue::from_str(agent).map(|agent| (USER_AGENT, agent)));
+        let url = config.cluster_url.to_string();
+        let client =
+            Client::try_from(config).map_err(|error| Error::Configuration(error.to_string()))?;
+        let greet = async {
+            api::call(&client, Request::new("").get("api", &kube::api::GetParams::default())?).await
+        };
+        greet.await.map_err(|cause| Error::Unusable { url, cause })?;
+        Ok(client)
+    }
+
+    async fn configure(&self) -> Result<Config, BoxError> {
+        let options =
+            KubeConfigOptions { context: self.context.clone(), ..KubeConfigOptions::default() };
+        Ok(match (&self.kubeconfig, &self.context) {
+            (Some(path), _) => {
+                Config::from_custom_kubeconfig(Kubeconfig::read_from(path)?, &options).await?
+            }
+            (None, Some(_)) => Config::from_kubeconfig(&options).await?,
+            (None, None) => Config::infer().await?,
+        })
+    }
+}
+
+/// A client whose requests are counted.
+pub(crate) fn counted(client: Client, metrics: Arc<Metrics>) -> Client {
+    let namespace = client.default_namespace().to_owned();
+    let send = move |request: http::Request<Body>| {
+        let (client, metrics) = (client.clone(), metrics.clone());
+        async move {
+            let method = request.method().clone();
+            let response = client.send(request).await;
+            metrics.count_request(&method, response.as_ref().ok().map(http::Response::status));
+            response
+        }
+    };
+    Client::new(tower::service_fn(send), namespace)
+}
+
+/// A client that refuses to write once the Lease may have passed to someone else, even if this
+/// process was frozen and has yet to find out.
+pub(crate) fn fenced(client: Client, fence: Fence) -> Client {
+    let namespace = client.default_namespace().to_owned();
+    let send = move |request: http::Request<Body>| {
+        let (client, fence) = (client.clone(), fence.clone());
+        async move {
+            if !request.method().is_safe() && !fence.is_open() {
+                return Err(BoxError::from("this replica is no longer the leader"));
+            }
+            Ok(client.send(request).await?)
+        }
+    };
+    Client::new(tower::service_fn(send), namespace)
+}

@@ -1,0 +1,245 @@
+//! Daemons, timers and change handlers for the objects of one kind.
+
+mod context;
+mod engine;
+mod entry;
+mod filter;
+mod guard;
+mod handler;
+mod plan;
+mod progress;
+mod run;
+mod schedule;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use kube::core::ObjectMeta;
+use serde::Serialize;
+
+pub use self::context::{Context, FieldChange};
+pub(crate) use self::engine::serve;
+pub use self::filter::{Filter, Is};
+pub use self::handler::Handler;
+pub use self::schedule::Schedule;
+use crate::{Failure, Kind, Owed};
+
+type Deadline = Arc<dyn Fn(&ObjectMeta) -> Option<Duration> + Send + Sync>;
+
+/// What an operator does for each object of the kind `K`. `S` is state that all handlers share.
+///
+/// Objects are served in parallel. For one object, daemons and timers run side by side, and the
+/// other handlers one at a time. Each runs at least once, so make it safe to repeat.
+///
+/// ```
+/// use std::time::Duration;
+/// use k8s_openapi::api::core::v1::ConfigMap;
+/// use kube_lifecycle::{Context, Failure, Filter, Handler, Handlers, Schedule};
+///
+/// async fn announce(context: Context<ConfigMap>) -> Result<(), Failure> {
+///     println!("{:?}", context.object().data);
+///     Ok(())
+/// }
+///
+/// let handlers = Handlers::new()
+///     .filter(Filter::new().label("announce", "yes"))
+///     .on_create(Handler::new("created", announce).attempts(3))
+///     .on_field("/data/text", Handler::new("edited", announce))
+///     .timer(Schedule::every(Duration::from_mins(1)), Handler::new("reminder", announce))
+///     .on_delete(Handler::new("deleted", announce));
+/// ```
+///
+/// # Panics
+///
+/// The methods that add a handler panic if another has its name, since progress is stored by name.
+#[must_use]
+pub struct Handlers<K, S = ()> {
+    state: Arc<S>,
+    filter: Filter<K>,
+    registered: Vec<Arc<Registered<K, S>>>,
+    guards: Vec<guard::Starter<K>>,
+    deadline: Option<Deadline>,
+}
+
+struct Registered<K, S> {
+    role: Role,
+    handler: Handler<K, S>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+enum Role {
+    Create,
+    Update,
+    /// With a JSON pointer.
+    Field(String),
+    Resume,
+    Delete,
+    Daemon,
+    Timer(Schedule),
+}
+
+impl Role {
+    /// Whether it runs beside the object's other handlers, for as long as the object matches.
+    fn is_background(&self) -> bool {
+        matches!(self, Self::Daemon | Self::Timer(_))
+    }
+}
+
+impl<K> Handlers<K> {
+    /// No handlers yet, and no shared state.
+    pub fn new() -> Self {
+        Self::with_state(Arc::new(()))
+    }
+}
+
+impl<K> Default for Handlers<K> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<K, S> Clone for Handlers<K, S> {
+    fn clone(&self) -> Self {
+        let Self { state, filter, registered, guards, deadline } = self;
+        Self {
+            state: state.clone(),
+            filter: filter.clone(),
+            registered: registered.clone(),
+            guards: guards.clone(),
+            deadline: deadline.clone(),
+        }
+    }
+}
+
+impl<K, S> Handlers<K, S> {
+    /// No handlers yet. Each will reach `state` through [`Context::state`].
+    pub fn with_state(state: Arc<S>) -> Self {
+        Self {
+            state,
+            filter: Filter::new(),
+            registered: Vec::new(),
+            guards: Vec::new(),
+            deadline: None,
+        }
+    }
+
+    /// Serves only the objects that match. Others get no finalizer and no annotation.
+    pub fn filter(self, filter: Filter<K>) -> Self {
+        Self { filter, ..self }
+    }
+
+    /// Runs for as long as the object exists and matches, and holds a finalizer until it has stopped.
+    ///
+    /// After a temporary failure or a panic it is started again. If it returns by itself, or fails
+    /// permanently, it is not, until the operator restarts.
+    pub fn daemon(self, handler: Handler<K, S>) -> Self {
+        self.add(Role::Daemon, handler)
+    }
+
+    /// Runs on a schedule, never twice at a time. In all else it is a daemon.
+    pub fn timer(self, schedule: Schedule, handler: Handler<K, S>) -> Self {
+        self.add(Role::Timer(schedule), handler)
+    }
+
+    /// Runs once in an object's life, when it is first served. Other changes wait for it.
+    pub fn on_create(self, handler: Handler<K, S>) -> Self {
+        self.add(Role::Create, handler)
+    }
+
+    /// Runs when the object's labels, annotations or any field outside its metadata and status have
+    /// changed, even while the operator was down. Only a digest is stored, so there is no old value.
+    pub fn on_update(self, handler: Handler<K, S>) -> Self {
+        self.add(Role::Update, handler)
+    }
+
+    /// Runs when one field has changed, with the old and new values in [`Context::field`].
+    ///
+    /// `pointer` is a JSON pointer, such as `/spec/size`, and may lead into the status. The value is
+    /// stored in an annotation, so do not point it at a secret.
+    ///
+    /// # Panics
+    ///
+    /// If `pointer` does not start with a slash.
+    pub fn on_field(self, pointer: &str, handler: Handler<K, S>) -> Self {
+        assert!(
+            pointer.starts_with('/'),
+            "{pointer:?} is no JSON pointer: write it like /spec/size"
+        );
+        self.add(Role::Field(pointer.to_owned()), handler)
+    }
+
+    /// Runs once for each object that an earlier process or leader has served.
+    pub fn on_resume(self, handler: Handler<K, S>) -> Self {
+        self.add(Role::Resume, handler)
+    }
+
+    /// Runs when the object is being deleted and its daemons have stopped, and holds a finalizer
+    /// until it has finished or the deadline has passed. See [`on_gone`](Self::on_gone) for cleanup
+    /// that holds nothing up.
+    pub fn on_delete(self, handler: Handler<K, S>) -> Self {
+        self.add(Role::Delete, handler)
+    }
+
+    /// Lets an object choose its own deadline in place of `--finalizer-deadline`.
+    pub fn deadline(
+        self,
+        of: impl Fn(&ObjectMeta) -> Option<Duration> + Send + Sync + 'static,
+    ) -> Self {
+        Self { deadline: Some(Arc::new(of)), ..self }
+    }
+
+    fn add(mut self, role: Role, handler: Handler<K, S>) -> Self {
+        let name = &handler.name;
+        assert!(
+            self.registered.iter().all(|other| other.handler.name != *name),
+            "two handlers are named {name:?}"
+        );
+        self.registered.push(Arc::new(Registered { role, handler }));
+        self
+    }
+}
+
+impl<K: Kind<DynamicType = ()> + Serialize, S: Send + Sync + 'static> Handlers<K, S> {
+    /// A delete handler that is guarded by a debt in the [`Ledger`](crate::Ledger), not by a finalizer.
+    ///
+    /// `owed` says what must be cleaned up for an object, with all that this takes, since the object
+    /// will be gone. Each distinct answer is recorded before the object's other handlers run. `pay`
+    /// gets it once the object is gone, even if the operator was down at the time, and is retried for
+    /// `--cleanup-retention`. Deletion never waits for it.
+    ///
+    /// ```
+    /// use k8s_openapi::api::core::v1::ConfigMap;
+    /// use kube_lifecycle::{Handlers, Owed};
+    ///
+    /// #[derive(Clone, PartialEq, serde::Serialize, serde::Deserialize)]
+    /// struct Scratch {
+    ///     file: String,
+    /// }
+    ///
+    /// impl Owed for Scratch {
+    ///     const LEDGER: &str = "scratch";
+    ///
+    ///     fn summary(&self) -> String {
+    ///         format!("the file {}", self.file)
+    ///     }
+    /// }
+    ///
+    /// let handlers = Handlers::<ConfigMap>::new().on_gone(
+    ///     |map| Some(Scratch { file: format!("/scratch/{}", map.metadata.uid.as_ref()?) }),
+    ///     |scratch, _state| async { Ok(tokio::fs::remove_file(scratch.file).await?) },
+    /// );
+    /// ```
+    pub fn on_gone<T, Fut>(
+        mut self,
+        owed: impl Fn(&K) -> Option<T> + Send + Sync + 'static,
+        pay: impl Fn(T, Arc<S>) -> Fut + Send + Sync + 'static,
+    ) -> Self
+    where
+        T: Owed,
+        Fut: Future<Output = Result<(), Failure>> + Send + 'static,
+    {
+        let state = self.state.clone();
+        self.guards.push(guard::starter(owed, move |owed| pay(owed, state.clone())));
+        self
+    }
+}

@@ -1,0 +1,253 @@
+//! Leader election on a Lease, by the same rules as client-go, so that it can contend with a Go
+//! operator. The election crates for kube write without a version precondition, or trust the
+//! holder's clock.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+use k8s_openapi::api::coordination::v1::{Lease, LeaseSpec};
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::MicroTime;
+use kube::Client;
+use kube::core::{ApiResource, ObjectMeta};
+use serde_json::json;
+use tokio::sync::watch;
+use tokio::time::{Instant, sleep, timeout};
+
+use crate::ApiError;
+use crate::api::{Api, Detail};
+
+const DURATION_SECONDS: i32 = 15;
+/// A leader stops this long after its last renewal began, well before anyone may succeed it.
+const VALIDITY: Duration = Duration::from_secs(10);
+const RENEWAL_PERIOD: Duration = Duration::from_secs(2);
+const STANDBY_PERIOD: Duration = Duration::from_secs(1);
+/// Short enough to leave time for another try.
+const CALL_DEADLINE: Duration = Duration::from_secs(3);
+
+/// Until when this replica may write.
+#[derive(Clone)]
+pub(crate) struct Fence(watch::Sender<Tenure>);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Tenure {
+    /// There is no election.
+    Unlimited,
+    Until(Instant),
+    /// Someone else holds the Lease, or we have given it up.
+    Over,
+}
+
+impl Fence {
+    pub(crate) fn unlimited() -> Self {
+        Self(watch::Sender::new(Tenure::Unlimited))
+    }
+
+    pub(crate) fn is_open(&self) -> bool {
+        match *self.0.borrow() {
+            Tenure::Unlimited => true,
+            Tenure::Until(end) => Instant::now() < end,
+            Tenure::Over => false,
+        }
+    }
+
+    pub(crate) fn close(&self) {
+        self.0.send_replace(Tenure::Over);
+    }
+
+    /// Resolves when this replica may no longer write.
+    pub(crate) async fn closed(&self) {
+        let mut tenure = self.0.subscribe();
+        while self.is_open() {
+            let current = *tenure.borrow_and_update();
+            match current {
+                Tenure::Until(end) => drop(tokio::time::timeout_at(end, tenure.changed()).await),
+                _ => drop(tenure.changed().await),
+            }
+        }
+    }
+
+    /// Resolves when another replica is known to lead.
+    pub(crate) async fn succeeded(&self) {
+        drop(self.0.subscribe().wait_for(|tenure| *tenure == Tenure::Over).await);
+    }
+}
+
+pub(crate) struct Elector {
+    api: Api<Lease>,
+    namespace: String,
+    name: String,
+    identity: String,
+    /// The Lease as last seen, and since when it has been like that by our own clock.
+    seen: Option<(Lease, Instant)>,
+}
+
+impl Elector {
+    pub(crate) fn new(client: Client, namespace: String, name: String) -> Self {
+        let host =
+            std::env::var("HOSTNAME").unwrap_or_else(|_| format!("pid-{}", std::process::id()));
+        let identity = format!("{host}_{:016x}", rand::random::<u64>());
+        Self {
+            api: Api::new(client, ApiResource::erase::<Lease>(&()), Detail::Whole),
+            namespace,
+            name,
+            identity,
+            seen: None,
+        }
+    }
+
+    /// Waits until this replica leads.
+    pub(crate) async fn acquire(&mut self) -> Fence {
+        let mut said = String::new();
+        loop {
+            let began = Instant::now();
+            let obstacle = match self.bounded_try().await {
+                Ok(true) => return Fence(watch::Sender::new(Tenure::Until(began + VALIDITY))),
+                Ok(false) => {
+                    format!("{} holds it", self.holder().unwrap_or_default().escape_debug())
+                }
+                Err(error) if error.is_conflict() => said.clone(),
+                Err(error) => format!("{error}; mend that, or pass --enable-leader-election=false"),
+            };
+            if obstacle != said {
+                tracing::info!("waiting for Lease {}/{}: {obstacle}", self.namespace, self.name);
+                said = obstacle;
+            }
+            let expiry =
+                self.expiry().map(|expiry| expiry.saturating_duration_since(Instant::now()));
+            sleep(
+                expiry.filter(|left| !left.is_zero()).unwrap_or(STANDBY_PERIOD).min(STANDBY_PERIOD),
+            )
+            .await;
+        }
+    }
+
+    /// Renews until dropped. A fence that has once closed stays closed.
+    pub(crate) async fn keep(&mut self, fence: &Fence) -> std::convert::Infallible {
+        loop {
+            sleep(RENEWAL_PERIOD).await;
+            let began = Instant::now();
+            match self.bounded_try().await {
+                Ok(true) if fence.is_open() => {
+                    fence.0.send_replace(Tenure::Until(began + VALIDITY));
+                }
+                Ok(true) => {}
+                Ok(false) => fence.close(),
+                Err(error) => tracing::warn!(%error, "cannot renew the Lease"),
+            }
+        }
+    }
+
+    /// Lets a successor start at once.
+    pub(crate) async fn release(&mut self) {
+        let release = async {
+            // A renewal may have been cut off after it was applied.
+            self.read().await?;
+            let Some((lease, _)) = self.seen.as_ref().filter(|_| self.is_ours()) else {
+                return Ok(());
+            };
+            let mut lease = lease.clone();
+            lease.spec.get_or_insert_default().holder_identity = Some(String::new());
+            self.write(&lease).await
+        };
+        if let Ok(Err(error)) = timeout(CALL_DEADLINE, release).await {
+            tracing::info!(%error, "cannot give up the Lease; it will expire");
+        }
+    }
+
+    async fn bounded_try(&mut self) -> Result<bool, ApiError> {
+        timeout(CALL_DEADLINE, self.try_to_hold())
+            .await
+            .unwrap_or(Err(ApiError::TimedOut(CALL_DEADLINE)))
+    }
+
+    /// Takes or renews the Lease, and says whether it is ours.
+    async fn try_to_hold(&mut self) -> Result<bool, ApiError> {
+        if self.is_ours() {
+            match self.write(&self.claim()).await {
+                Err(error) if error.is_conflict() || error.is_not_found() => {}
+                result => return result.map(|()| true),
+            }
+        }
+        self.read().await?;
+        if !self.is_ours() && self.expiry().is_some_and(|expiry| Instant::now() < expiry) {
+            return Ok(false);
+        }
+        self.write(&self.claim()).await.map(|()| true)
+    }
+
+    async fn read(&mut self) -> Result<(), ApiError> {
+        match self.api.get(Some(&self.namespace), &self.name).await {
+            Ok(object) => {
+                self.note(object.body().map_err(|error| ApiError::Garbled(error.to_string()))?)
+            }
+            // Whoever held a deleted Lease may not know yet, so its term still has to run out.
+            Err(error) if error.is_not_found() => {
+                self.seen.iter_mut().for_each(|(lease, _)| lease.metadata = ObjectMeta::default())
+            }
+            Err(error) => return Err(error),
+        }
+        Ok(())
+    }
+
+    async fn write(&mut self, lease: &Lease) -> Result<(), ApiError> {
+        let (namespace, body) = (Some(self.namespace.as_str()), json!(lease));
+        let written = match lease.metadata.resource_version {
+            Some(_) => self.api.replace(namespace, &self.name, &body).await?,
+            None => self.api.create(namespace, &body).await?.0,
+        };
+        written.body().iter().for_each(|lease| self.note(lease));
+        Ok(())
+    }
+
+    fn note(&mut self, lease: &Lease) {
+        let unchanged_since =
+            self.seen.take().filter(|(seen, _)| seen.spec == lease.spec).map(|(_, since)| since);
+        self.seen = Some((lease.clone(), unchanged_since.unwrap_or_else(Instant::now)));
+    }
+
+    fn claim(&self) -> Lease {
+        let mut lease = self.seen.as_ref().map(|(lease, _)| lease.clone()).unwrap_or_default();
+        let (old, now) = (lease.spec.take(), Some(MicroTime(Timestamp::now())));
+        let transitions = old.as_ref().map_or(0, |old| {
+            old.lease_transitions.unwrap_or(0).saturating_add((!self.is_ours()).into())
+        });
+        lease.metadata.name = Some(self.name.clone());
+        lease.spec = Some(LeaseSpec {
+            holder_identity: Some(self.identity.clone()),
+            lease_duration_seconds: Some(DURATION_SECONDS),
+            acquire_time: old
+                .filter(|_| self.is_ours())
+                .map_or(now.clone(), |old| old.acquire_time),
+            renew_time: now,
+            lease_transitions: Some(transitions),
+            ..LeaseSpec::default()
+        });
+        lease
+    }
+
+    fn holder(&self) -> Option<&str> {
+        self.seen
+            .as_ref()?
+            .0
+            .spec
+            .as_ref()?
+            .holder_identity
+            .as_deref()
+            .filter(|holder| !holder.is_empty())
+    }
+
+    fn is_ours(&self) -> bool {
+        self.holder() == Some(&self.identity)
+    }
+
+    /// When the holder's term runs out, unless it renews. The times in the Lease are by another
+    /// machine's clock, and are not used.
+    fn expiry(&self) -> Option<Instant> {
+        let (lease, since) = self.seen.as_ref().filter(|_| self.holder().is_some())?;
+        let seconds = lease.spec.as_ref()?.lease_duration_seconds.unwrap_or(DURATION_SECONDS);
+        Some(*since + Duration::from_secs(u64::try_from(seconds).unwrap_or(0)))
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,326 @@
+//! Cleanup without finalizers.
+//!
+//! What an object will leave behind is written down as a debt while it lives. Deletion then has
+//! nothing to wait for, and the debt is paid afterwards, by whichever process next leads.
+
+mod book;
+mod debt;
+mod machine;
+mod payer;
+mod settle;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use k8s_openapi::api::core::v1::Secret;
+use kube::core::Status;
+use parking_lot::Mutex;
+use tokio::sync::OnceCell;
+
+pub use self::book::{Book, Unreadable};
+pub use self::debt::{Debt, Owed, Owner, Standing};
+use self::machine::State;
+pub use self::payer::{Claim, Due, Fate, Payer, Payment, Review};
+use crate::dispatch::Dispatcher;
+use crate::queue::Lane;
+use crate::store::{Change, GroupKey};
+use crate::{ApiError, Cache, Kind, Object, Scope, StopReason, Term, Uid, Watch};
+
+/// The debts of one type, each a Secret in the operator's namespace with no owner and no finalizer.
+///
+/// [`Handlers::on_gone`](crate::Handlers::on_gone) covers the common case. Use this directly to
+/// decide for yourself, through a [`Payer`], when a debt is due and whether it is safe to pay.
+/// Clones share one ledger.
+pub struct Ledger<T>(Arc<Inner<T>>);
+
+struct Inner<T> {
+    term: Term,
+    book: Book<T>,
+    secrets: Cache<Secret>,
+    installation: OnceCell<String>,
+    /// Debts that are newer here than in their Secrets, or have none. They count all the same.
+    unsaved: Mutex<BTreeMap<String, Unsaved<T>>>,
+    /// Keyed by the debts' names.
+    queue: Arc<Dispatcher>,
+    /// Debts that have yet to have their turn, or want another soon. Exit waits for them.
+    busy: Mutex<BTreeSet<String>>,
+}
+
+#[derive(Clone)]
+struct Unsaved<T> {
+    debt: Debt<T>,
+    /// Someone else deleted its Secret: a person, or the namespace's own deletion.
+    vanished: bool,
+}
+
+impl<T> Clone for Ledger<T> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+}
+
+impl<T: Owed> Ledger<T> {
+    /// Reads the ledger. Nothing is paid until [`settle`](Self::settle) runs.
+    pub async fn open(term: &Term) -> Self {
+        let shared = term.shared();
+        // Not fenced: each write is a compare-and-swap, and must still work after the Lease has gone
+        // with the namespace.
+        let book =
+            Book::with_domain(shared.client.clone(), shared.domain.clone(), &shared.namespace);
+        let scope = Scope::Namespaces([shared.namespace.clone()].into());
+        let secrets =
+            Watch::all().labelled(book.owner_label()).start(shared.client.clone(), &scope);
+        let (installation, unsaved, queue, busy) = Default::default();
+        let ledger = Self(Arc::new(Inner {
+            term: term.clone(),
+            book,
+            secrets,
+            installation,
+            unsaved,
+            queue,
+            busy,
+        }));
+        let weak = Arc::downgrade(&ledger.0);
+        ledger.0.secrets.subscribe(move |change| {
+            weak.upgrade().map(Self).iter().for_each(|it| it.follow(change))
+        });
+        ledger.0.secrets.tried().await;
+        ledger
+    }
+
+    /// Writes down what `owner` owes. Call it before making the thing that will need cleanup.
+    ///
+    /// An owner has one debt for each `key`. To record it again replaces `owed`, such as for new
+    /// credentials, and writes nothing if that is the same. On an error the debt is kept in memory
+    /// and written later, so it is lost only if the process ends first.
+    pub async fn record<K: Kind<DynamicType = ()>>(
+        &self,
+        owner: &Object<K>,
+        key: &str,
+        owed: T,
+    ) -> Result<(), ApiError> {
+        let name = self.0.book.name(owner.uid(), key);
+        let known = self.get(owner.uid(), &name);
+        // Whatever has begun to happen to it is not undone by a late look at its owner.
+        if known.as_ref().is_some_and(|debt| !debt.record.state.is_open())
+            || (known.is_none() && self.secret(owner.uid(), &name).is_some())
+        {
+            return Ok(());
+        }
+        let mut debt = known
+            .clone()
+            .unwrap_or_else(|| Debt::new(name.clone(), Owner::of(owner), key, owed.clone()));
+        debt.set_owed(owed);
+        let installation = self.installation().await;
+        // Its owner lives here, so it is this installation's, whoever wrote it down first.
+        if let Ok(id) = &installation {
+            debt.record.installation = Some(id.clone());
+        }
+        if known.as_ref() == Some(&debt) && !self.0.unsaved.lock().contains_key(&name) {
+            return Ok(());
+        }
+        let written = async { self.write(&installation.map(|_| debt.clone())?).await }.await;
+        if written.is_err() && self.remember(known.as_ref(), debt) && known.is_none() {
+            self.queue(&name);
+        }
+        written.map(drop)
+    }
+
+    /// Every debt that has yet to be paid or given up.
+    pub fn debts(&self) -> Vec<Debt<T>> {
+        let stored = self.0.secrets.all().into_iter().map(|secret| secret.name().to_owned());
+        let names: BTreeSet<_> = stored.chain(self.unsaved_names(None)).collect();
+        names
+            .iter()
+            .filter_map(|name| self.named(name))
+            .filter(|debt| !debt.record.state.is_final())
+            .collect()
+    }
+
+    /// The same, for one owner.
+    pub fn debts_of(&self, owner: &Uid) -> Vec<Debt<T>> {
+        self.names_of(owner)
+            .iter()
+            .filter_map(|name| self.get(owner, name))
+            .filter(|debt| !debt.record.state.is_final())
+            .collect()
+    }
+
+    /// Closes a debt unpaid, such as because what it names is in use again.
+    ///
+    /// Fails with a conflict if the debt has changed since it was read, or its payment has begun:
+    /// that is always finished.
+    pub async fn void(&self, debt: &Debt<T>, why: &str) -> Result<(), ApiError> {
+        if matches!(debt.record.state, State::Paying { .. }) {
+            return Err(conflict("its payment has begun"));
+        }
+        self.commit(debt, State::Closed { at: Timestamp::now(), note: why.to_owned() }).await?;
+        self.queue(debt.name());
+        Ok(())
+    }
+
+    /// Has an owner's debts looked at again now, because something that the payer depends on changed.
+    pub fn wake(&self, owner: &Uid) {
+        self.names_of(owner).iter().for_each(|name| self.queue(name));
+    }
+
+    /// The id that tells this ledger from a copy of it: the UID of a Secret beside it, which a
+    /// restore from backup does not keep.
+    pub async fn installation(&self) -> Result<String, ApiError> {
+        self.0.installation.get_or_try_init(|| self.0.book.installation()).await.cloned()
+    }
+
+    /// Pays debts as they fall due, until the term ends. On exit it stays for those that are about
+    /// to. `owners` must follow [`Watch::all`], since an object that leaves it is taken to be gone.
+    pub async fn settle<K: Kind>(self, owners: Cache<K>, payer: impl Payer<Owed = T>) {
+        settle::run(self, owners, payer).await;
+    }
+
+    fn follow(&self, change: &Change<Secret>) {
+        let book = &self.0.book;
+        let standing = |secret: &Option<Arc<Object<Secret>>>| {
+            Some(book.decode(secret.as_deref()?).ok()?.record.state.stage())
+        };
+        match (&change.before, &change.after) {
+            // The retries of a payment write to it too, and must not cut their own backoff short.
+            (_, Some(_))
+                if standing(&change.before) == Some(machine::Stage::Paying)
+                    && standing(&change.after) == standing(&change.before) => {}
+            (_, Some(secret)) => self.queue(secret.name()),
+            (Some(gone), None) => {
+                if let Some(debt) =
+                    book.decode(gone).ok().filter(|debt| !debt.record.state.is_final())
+                {
+                    self.0
+                        .unsaved
+                        .lock()
+                        .entry(debt.name.clone())
+                        .or_insert(Unsaved { debt, vanished: true })
+                        .vanished = true;
+                }
+                self.queue(gone.name());
+            }
+            (None, None) => {}
+        }
+    }
+
+    fn queue(&self, name: &str) {
+        // Both under one lock, so that a turn which is ending sees both or neither.
+        let mut busy = self.0.busy.lock();
+        busy.insert(name.to_owned());
+        self.0.queue.add(&name.into(), Lane::Ordinary);
+    }
+
+    fn unsaved_names(&self, owner: Option<&Uid>) -> Vec<String> {
+        let unsaved = self.0.unsaved.lock();
+        unsaved
+            .values()
+            .filter(|it| owner.is_none_or(|uid| it.debt.owner().uid == uid.as_str()))
+            .map(|it| it.debt.name.clone())
+            .collect()
+    }
+
+    fn secrets_of(&self, owner: &Uid) -> Vec<Arc<Object<Secret>>> {
+        self.0
+            .secrets
+            .remembered_group(&GroupKey::new(Some(&self.0.term.shared().namespace), owner.as_str()))
+    }
+
+    fn names_of(&self, owner: &Uid) -> BTreeSet<String> {
+        self.secrets_of(owner)
+            .iter()
+            .map(|secret| secret.name().to_owned())
+            .chain(self.unsaved_names(Some(owner)))
+            .collect()
+    }
+
+    fn secret(&self, owner: &Uid, name: &str) -> Option<Arc<Object<Secret>>> {
+        self.secrets_of(owner).into_iter().find(|secret| secret.name() == name)
+    }
+
+    fn named(&self, name: &str) -> Option<Debt<T>> {
+        self.get(&self.0.book.owner_in(name)?, name)
+    }
+
+    /// The debt as it stands, in memory or in its Secret.
+    fn get(&self, owner: &Uid, name: &str) -> Option<Debt<T>> {
+        let secret = self.secret(owner, name);
+        let stored = secret.as_ref().map(|secret| self.0.book.decode(secret));
+        let mut unsaved = self.0.unsaved.lock();
+        match (stored, unsaved.get(name)) {
+            // A person's word, or a later release's, outranks what this process remembers.
+            (Some(Err(_)), _) => None,
+            (Some(Ok(stored)), _) if !stored.record.state.yields_to_memory() => {
+                unsaved.remove(name);
+                Some(stored)
+            }
+            (_, Some(Unsaved { debt, .. })) => Some(Debt {
+                resource_version: secret.and_then(|it| it.meta().resource_version.clone()),
+                ..debt.clone()
+            }),
+            (stored, None) => stored?.ok(),
+        }
+    }
+
+    /// Moves a debt on, provided that it is still as it was read.
+    async fn commit(&self, read: &Debt<T>, state: State) -> Result<Debt<T>, ApiError> {
+        let debt = read.clone().into_state(state);
+        if self.named(read.name()).as_ref() != Some(read) {
+            return Err(conflict("it has changed"));
+        }
+        match self.write(&debt).await {
+            Err(error) if self.may_do_without_storage(read, &error) => {
+                if self.remember(Some(read), debt.clone()) {
+                    Ok(debt)
+                } else {
+                    Err(conflict("it has changed"))
+                }
+            }
+            written => written,
+        }
+    }
+
+    /// A debt goes on in memory where the server has said for certain that it cannot be stored, and
+    /// either no one else can know of it or there will be no later chance.
+    fn may_do_without_storage(&self, debt: &Debt<T>, error: &ApiError) -> bool {
+        error.is_denial()
+            && (debt.resource_version.is_none()
+                || self.0.term.stop_reason() == Some(StopReason::Exiting))
+    }
+
+    async fn write(&self, debt: &Debt<T>) -> Result<Debt<T>, ApiError> {
+        let mut debt = debt.clone();
+        if debt.record.installation.is_none() {
+            debt.record.installation = Some(self.installation().await?);
+        }
+        let secret = self.0.book.encode(&debt)?;
+        let stored = match debt.resource_version {
+            Some(_) => self.0.secrets.replace(&secret).await?,
+            None => self.0.secrets.create(&secret).await?.object,
+        };
+        self.0.unsaved.lock().remove(debt.name());
+        Ok(Debt { resource_version: stored.meta().resource_version.clone(), ..debt })
+    }
+
+    /// The compare-and-swap for a debt that cannot be stored.
+    fn remember(&self, read: Option<&Debt<T>>, debt: Debt<T>) -> bool {
+        let mut unsaved = self.0.unsaved.lock();
+        let current = unsaved.get(debt.name());
+        let is_unchanged = current
+            .is_none_or(|current| Some(&current.debt.record) == read.map(|read| &read.record));
+        if is_unchanged {
+            let vanished = current.is_some_and(|current| current.vanished);
+            unsaved.insert(debt.name.clone(), Unsaved { debt, vanished });
+        }
+        is_unchanged
+    }
+}
+
+fn conflict(why: &str) -> ApiError {
+    ApiError::Refused(
+        Status::failure(&format!("the debt cannot be changed: {why}"), "Conflict")
+            .with_code(409)
+            .boxed(),
+    )
+}

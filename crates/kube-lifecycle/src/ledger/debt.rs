@@ -1,0 +1,221 @@
+//! One debt, and the format in which it is stored.
+
+use std::fmt;
+
+use jiff::Timestamp;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::machine::State;
+use crate::{Kind, Object};
+
+pub(super) const VERSION: u32 = 1;
+
+/// What a debt is for. It holds all that paying takes, credentials included, since the owner and
+/// its Secrets may go first.
+///
+/// It is stored as JSON, and must go on decoding what earlier releases of your operator stored. A
+/// debt that does not decode is never paid and never deleted.
+pub trait Owed: Serialize + DeserializeOwned + Clone + PartialEq + Send + Sync + 'static {
+    /// Names this type's ledger, in labels and metrics: one lower-case word, such as `bucket`.
+    const LEDGER: &str;
+
+    /// What is owed, for people, with no secret in it. It is all that stays of a debt that is given up.
+    fn summary(&self) -> String;
+}
+
+/// The object that a debt falls due with.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Owner {
+    /// Its kind.
+    pub kind: String,
+    /// Its namespace, unless the kind is cluster-wide.
+    pub namespace: Option<String>,
+    /// Its name.
+    pub name: String,
+    /// Its UID.
+    pub uid: String,
+}
+
+/// Something that must be cleaned up once its owner is gone.
+#[derive(Clone, PartialEq)]
+pub struct Debt<T> {
+    pub(super) name: String,
+    /// Of its Secret, if it has one.
+    pub(super) resource_version: Option<String>,
+    pub(super) record: Record<T>,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Record<T> {
+    version: u32,
+    /// Nothing only while it has never been stored.
+    pub(super) installation: Option<String>,
+    owner: Owner,
+    key: String,
+    recorded_at: Timestamp,
+    summary: String,
+    pub(super) state: State,
+    /// Erased when the debt ends.
+    owed: Option<T>,
+}
+
+/// How a debt stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Standing {
+    /// Not due: its owner lives.
+    Pending,
+    /// It is about to be paid.
+    Due,
+    /// Its payment has begun.
+    Paying,
+    /// The last try failed, and there will be another.
+    Failing,
+    /// To pay might destroy something in use, so it waits for a person.
+    Held,
+    /// It was given up, and only a note of what leaked is kept.
+    Abandoned,
+    /// It was paid, voided or forgiven, and its record is about to go.
+    Closed,
+}
+
+impl Standing {
+    pub(super) const ALL: [Self; 7] = [
+        Self::Pending,
+        Self::Due,
+        Self::Paying,
+        Self::Failing,
+        Self::Held,
+        Self::Abandoned,
+        Self::Closed,
+    ];
+
+    /// The lower-case word for it.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Pending => "pending",
+            Self::Due => "due",
+            Self::Paying => "paying",
+            Self::Failing => "failing",
+            Self::Held => "held",
+            Self::Abandoned => "abandoned",
+            Self::Closed => "closed",
+        }
+    }
+}
+
+impl Owner {
+    pub(super) fn of<K: Kind<DynamicType = ()>>(object: &Object<K>) -> Self {
+        let (namespace, name) = (object.namespace().map(str::to_owned), object.name().to_owned());
+        Self { kind: K::kind(&()).into_owned(), namespace, name, uid: object.uid().to_string() }
+    }
+}
+
+impl fmt::Display for Owner {
+    /// Writes `Kind namespace/name`.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.namespace {
+            Some(namespace) => write!(f, "{} {namespace}/{}", self.kind, self.name),
+            None => write!(f, "{} {}", self.kind, self.name),
+        }
+    }
+}
+
+impl<T: Owed> Debt<T> {
+    pub(super) fn new(name: String, owner: Owner, key: &str, owed: T) -> Self {
+        let record = Record {
+            version: VERSION,
+            installation: None,
+            owner,
+            key: key.to_owned(),
+            recorded_at: Timestamp::now(),
+            summary: owed.summary(),
+            state: State::Open,
+            owed: Some(owed),
+        };
+        Self { name, resource_version: None, record }
+    }
+
+    /// The name of its Secret.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The object that it falls due with.
+    pub fn owner(&self) -> &Owner {
+        &self.record.owner
+    }
+
+    /// What is owed. It is erased once the debt is abandoned or closed.
+    pub fn owed(&self) -> Option<&T> {
+        self.record.owed.as_ref()
+    }
+
+    /// What is owed, for people.
+    pub fn summary(&self) -> &str {
+        &self.record.summary
+    }
+
+    /// How it stands.
+    pub fn standing(&self) -> Standing {
+        self.record.state.standing()
+    }
+
+    /// Why it is failing, held, abandoned or closed.
+    pub fn note(&self) -> Option<&str> {
+        self.record.state.note()
+    }
+
+    /// Since when it has been pending, due, held or ended. Tries at payment do not move this.
+    pub fn since(&self) -> Timestamp {
+        self.record.state.since().unwrap_or(self.record.recorded_at)
+    }
+
+    /// Whether it fell due from a deletion that the operator saw happen. If not, any length of time
+    /// may have passed since.
+    pub fn was_witnessed(&self) -> bool {
+        matches!(self.record.state, State::Due { witnessed: true, .. })
+    }
+
+    /// Whether a person has said to pay it.
+    pub fn is_approved(&self) -> bool {
+        matches!(self.record.state, State::Due { approved: true, .. })
+    }
+
+    /// Whether any of it may have been paid. Such a debt is always finished.
+    pub fn has_begun(&self) -> bool {
+        matches!(self.record.state, State::Paying { .. })
+    }
+
+    /// The id of the installation that recorded it.
+    pub fn installation(&self) -> Option<&str> {
+        self.record.installation.as_deref()
+    }
+
+    pub(super) fn set_owed(&mut self, owed: T) {
+        self.record.summary = owed.summary();
+        self.record.owed = Some(owed);
+    }
+
+    pub(super) fn into_state(mut self, state: State) -> Self {
+        self.record.owed = self.record.owed.filter(|_| !state.is_final());
+        self.record.state = state;
+        self
+    }
+}
+
+impl<T> fmt::Debug for Debt<T> {
+    /// Leaves out what is owed, which may hold credentials.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Record { owner, summary, state, .. } = &self.record;
+        f.debug_struct("Debt")
+            .field("owner", owner)
+            .field("summary", summary)
+            .field("state", state)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,198 @@
+//! Gives each debt its turns, and decides how long an exiting operator stays for them.
+
+mod work;
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use futures::FutureExt;
+use jiff::Timestamp;
+use parking_lot::Mutex;
+use tokio::sync::Notify;
+use tokio::time::{Instant, sleep, timeout};
+use tracing::Instrument;
+
+use super::machine::Stage;
+use super::{Claim, Ledger, Payer, Standing};
+use crate::dispatch::Limits;
+use crate::{Cache, Kind, Next, Owed, StopReason, Uid};
+
+const POLL: Duration = Duration::from_secs(1);
+/// An uninstall deletes the operator and its objects together, in no certain order.
+const LINGER: Duration = Duration::from_secs(2);
+/// What is down at exit will likely stay down, and a namespace may be waiting for this pod.
+const TRIES_ON_EXIT: u32 = 3;
+
+struct Settler<K, P: Payer> {
+    ledger: Ledger<P::Owed>,
+    owners: Cache<K>,
+    payer: Arc<P>,
+    /// Owners of debts that an open watch has shown to be deleted.
+    witnessed: Mutex<HashSet<Uid>>,
+    memos: Mutex<HashMap<String, Memo>>,
+    is_doomed: AtomicBool,
+}
+
+/// What this process remembers of a debt that is being worked on.
+#[derive(Clone, Copy, Default)]
+struct Memo {
+    /// The end of our own latest claim, as stored and by our clock.
+    claim: Option<(Timestamp, Claim)>,
+    failures_on_exit: u32,
+}
+
+pub(super) async fn run<K: Kind, P: Payer>(ledger: Ledger<P::Owed>, owners: Cache<K>, payer: P) {
+    let (witnessed, memos, is_doomed) = Default::default();
+    let settler = Arc::new(Settler {
+        ledger: ledger.clone(),
+        owners,
+        payer: Arc::new(payer),
+        witnessed,
+        memos,
+        is_doomed,
+    });
+    let weak = Arc::downgrade(&settler);
+    settler.owners.subscribe(move |change| {
+        let (Some(settler), Some(owner)) =
+            (weak.upgrade(), change.after.as_ref().or(change.before.as_ref()))
+        else {
+            return;
+        };
+        if change.is_witnessed_deletion && !settler.ledger.names_of(owner.uid()).is_empty() {
+            settler.witnessed.lock().insert(owner.uid().clone());
+        }
+        if change.before.is_none() || change.after.as_ref().is_none_or(|owner| owner.is_deleting())
+        {
+            settler.ledger.wake(owner.uid());
+        }
+    });
+    settler.owners.tried().await;
+
+    let changed = Arc::new(Notify::new());
+    let job = |name: &Uid| {
+        let (settler, name, changed) = (settler.clone(), name.to_string(), changed.clone());
+        let span = tracing::info_span!("debt", name);
+        Some(
+            async move { settler.turn(&name).inspect(|_| changed.notify_one()).await }
+                .instrument(span),
+        )
+    };
+    let limits = Limits {
+        concurrency: ledger.0.term.shared().args.reconcile_concurrency,
+        ..Limits::default()
+    };
+    let counting = async {
+        loop {
+            count(&ledger);
+            sleep(POLL).await;
+            changed.notified().await;
+        }
+    };
+    tokio::select! {
+        () = ledger.0.queue.clone().run(limits, job, settler.finish()) => {}
+        () = counting => {}
+    }
+    for standing in Standing::ALL {
+        ledger.0.term.shared().metrics.set_debts(P::Owed::LEDGER, standing.as_str(), 0);
+    }
+}
+
+fn count<T: Owed>(ledger: &Ledger<T>) {
+    let label = ledger.0.book.standing_label();
+    let stored = ledger.0.secrets.all();
+    let mut standings: BTreeMap<&str, &str> = BTreeMap::new();
+    standings.extend(
+        stored
+            .iter()
+            .filter_map(|it| Some((it.name(), it.meta().labels.as_ref()?.get(&label)?.as_str()))),
+    );
+    let unsaved: Vec<_> = ledger
+        .0
+        .unsaved
+        .lock()
+        .values()
+        .map(|it| (it.debt.name.clone(), it.debt.standing()))
+        .collect();
+    standings.extend(unsaved.iter().map(|(name, standing)| (name.as_str(), standing.as_str())));
+    for standing in Standing::ALL.map(Standing::as_str) {
+        ledger.0.term.shared().metrics.set_debts(
+            T::LEDGER,
+            standing,
+            standings.values().filter(|it| **it == standing).count(),
+        );
+    }
+}
+
+impl<K: Kind, P: Payer> Settler<K, P> {
+    /// Resolves when the term has ended and nothing is left that only this process can do.
+    async fn finish(&self) {
+        let ledger = &self.ledger.0;
+        if ledger.term.stopped().await != StopReason::Exiting {
+            return;
+        }
+        let began = Instant::now();
+        let unsettled = || {
+            self.ledger
+                .debts()
+                .into_iter()
+                .filter(|debt| debt.record.state.stage() != Stage::Resting)
+        };
+        unsettled()
+            .filter(|debt| debt.standing() != Standing::Pending)
+            .for_each(|debt| self.ledger.queue(debt.name()));
+        while unsettled().next().is_some() && began.elapsed() < LINGER {
+            if !self.is_doomed.load(Ordering::Relaxed)
+                && matches!(timeout(LINGER, ledger.book.is_going()).await, Ok(Ok(true)))
+            {
+                tracing::info!(
+                    "the operator's own namespace is being deleted, so its debts fall due now"
+                );
+                self.is_doomed.store(true, Ordering::Relaxed);
+                unsettled().for_each(|debt| self.ledger.queue(debt.name()));
+            }
+            sleep(LINGER / 4).await;
+        }
+        while !ledger.busy.lock().is_empty() {
+            sleep(Duration::from_millis(50)).await;
+        }
+    }
+
+    async fn turn(&self, name: &str) -> Next {
+        let ledger = &self.ledger.0;
+        let mut next = self.work(name).await.unwrap_or_else(|error| {
+            if !error.is_conflict() {
+                tracing::warn!(%error, "cannot store a debt; retrying");
+            }
+            Next::Retry { within: None }
+        });
+        if let (Next::Retry { .. }, Some(StopReason::Exiting)) = (next, ledger.term.stop_reason()) {
+            let failures = self.memo(name, |memo| {
+                memo.failures_on_exit += 1;
+                memo.failures_on_exit
+            });
+            next = if failures < TRIES_ON_EXIT {
+                Next::Retry { within: Some(POLL) }
+            } else {
+                Next::Idle
+            };
+        }
+        let key = Uid::from(name);
+        let mut busy = ledger.busy.lock();
+        if next != Next::Idle {
+            busy.insert(name.to_owned());
+        } else if !ledger.queue.has_changed(&key) {
+            busy.remove(name);
+            if self.ledger.named(name).is_none() {
+                ledger.queue.forget(&key);
+                self.memos.lock().remove(name);
+            }
+        }
+        next
+    }
+
+    fn memo<A>(&self, name: &str, access: impl FnOnce(&mut Memo) -> A) -> A {
+        access(self.memos.lock().entry(name.to_owned()).or_default())
+    }
+}

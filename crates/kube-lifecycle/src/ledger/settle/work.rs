@@ -1,0 +1,296 @@
+//! One turn of one debt: does what its state calls for, and stores the state that follows.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+
+use futures::FutureExt;
+use jiff::Timestamp;
+use tokio::time::{Instant, timeout};
+use tracing::Instrument;
+
+use super::{POLL, Settler};
+use crate::failure::Retry;
+use crate::isolated::{Isolated, Panic};
+use crate::ledger::machine::{CLAIM, Finding, Stage, State};
+use crate::{
+    ApiError, Claim, Debt, Due, Failure, Fate, Kind, Next, Payer, Payment, Standing, StopReason,
+    Uid,
+};
+
+/// Less than a claim lasts, by a margin for clocks that disagree.
+const CALL_DEADLINE: Duration = Duration::from_secs(25);
+const NOTES_KEPT: usize = 100;
+
+impl<K: Kind, P: Payer> Settler<K, P> {
+    pub(super) async fn work(&self, name: &str) -> Result<Next, ApiError> {
+        let Some(mut debt) = self.ledger.named(name) else {
+            self.report_unreadable(name);
+            return Ok(Next::Idle);
+        };
+        if self.was_deleted_by_hand(&debt).await? {
+            tracing::warn!("its Secret was deleted, so {} will not be cleaned up", debt.summary());
+            self.ledger.0.unsaved.lock().remove(name);
+            return Ok(Next::Idle);
+        }
+        loop {
+            let stage = debt.record.state.stage();
+            let (finding, pause) = match stage {
+                Stage::Checking => self.check(&debt).await,
+                Stage::Reviewing => self.review(&debt).await,
+                Stage::Paying => match self.claim(&mut debt).await? {
+                    Ok(claim) => self.pay(&debt, claim).await,
+                    Err(wait) => return Ok(Next::After(wait)),
+                },
+                Stage::Resting => return self.rest(&debt).await,
+                Stage::Removing => return self.remove(&debt).await,
+            };
+            let retention = self.ledger.0.term.shared().args.cleanup_retention;
+            let next = debt.record.state.after(finding, retention, Timestamp::now());
+            if next != debt.record.state {
+                debt = self.advance(&debt, next).await?;
+            }
+            if debt.record.state.stage() == stage {
+                return if pause == Next::Idle { self.rest(&debt).await } else { Ok(pause) };
+            }
+        }
+    }
+
+    async fn advance(&self, debt: &Debt<P::Owed>, state: State) -> Result<Debt<P::Owed>, ApiError> {
+        let (began, before) = (Instant::now(), debt.record.state.clone());
+        let debt = self.ledger.commit(debt, state).await?;
+        match debt.record.state {
+            State::Paying { until, .. } if !matches!(before, State::Paying { until: was, .. } if was == until) =>
+            {
+                self.memo(debt.name(), |memo| {
+                    memo.claim = Some((until, Claim { until: began + CALL_DEADLINE }))
+                });
+            }
+            _ => {}
+        }
+        let (owner, what, note) = (debt.owner(), debt.summary(), debt.note().unwrap_or_default());
+        match debt.standing() {
+            Standing::Failing if before.note() != debt.note() => {
+                tracing::warn!(%owner, "cannot clean up {what} yet: {note}")
+            }
+            Standing::Held => {
+                tracing::warn!(%owner, "keeping {what} until a person decides: {note}")
+            }
+            Standing::Abandoned => {
+                tracing::error!(%owner, "giving up on {what}: {note}");
+                self.prune_notes().await;
+            }
+            _ => {}
+        }
+        Ok(debt)
+    }
+
+    async fn check(&self, debt: &Debt<P::Owed>) -> (Finding, Next) {
+        let check = async {
+            let Some(fate) = self.fate(debt).await? else { return Ok((Due::No, false)) };
+            let due = self
+                .ask(debt, move |payer, owed, debt| async move {
+                    payer.is_due(&owed, &debt, fate).await
+                })
+                .await?;
+            let is_foreign = match (due, debt.installation()) {
+                (Due::Yes { .. }, Some(recorded)) => self.ledger.installation().await? != recorded,
+                _ => false,
+            };
+            Ok((due, is_foreign))
+        };
+        match check.await {
+            Ok((due, is_foreign)) => (
+                Finding::Checked { due, is_foreign },
+                if due == Due::Soon { Next::After(POLL) } else { Next::Idle },
+            ),
+            Err(failure) => failed(failure),
+        }
+    }
+
+    /// Nothing while the owner lives.
+    async fn fate(&self, debt: &Debt<P::Owed>) -> Result<Option<Fate>, Failure> {
+        let (owner, uid) = (debt.owner(), Uid::from(debt.owner().uid.as_str()));
+        if self.witnessed.lock().contains(&uid) {
+            return Ok(Some(Fate::Gone { witnessed: true }));
+        }
+        let is_doomed = self.is_doomed.load(Ordering::Relaxed)
+            && owner.namespace.as_ref() == Some(&self.ledger.0.term.shared().namespace);
+        let found = match self.owners.get(&uid) {
+            Some(cached) => Some(cached),
+            None => self.owners.read(owner.namespace.as_deref(), &owner.name).await.map_err(
+                |error| {
+                    Failure::temporary(format_args!(
+                        "cannot tell whether {owner} still exists: {error}"
+                    ))
+                },
+            )?,
+        };
+        Ok(match found.filter(|found| *found.uid() == uid) {
+            None => Some(Fate::Gone { witnessed: self.witnessed.lock().contains(&uid) }),
+            Some(_) if is_doomed => Some(Fate::Doomed),
+            Some(found) => found.is_deleting().then_some(Fate::Deleting),
+        })
+    }
+
+    async fn review(&self, debt: &Debt<P::Owed>) -> (Finding, Next) {
+        let term = &self.ledger.0.term;
+        let review = self
+            .ask(debt, |payer, owed, debt| async move { payer.review(&owed, &debt).await })
+            .await;
+        // A leader that was frozen has reviewed with caches that know nothing of the time since.
+        if !term.is_leading() && term.stop_reason() != Some(StopReason::Exiting) {
+            return failed(Failure::temporary("this replica is no longer the leader"));
+        }
+        review.map_or_else(failed, |review| (Finding::Reviewed(review), Next::Idle))
+    }
+
+    /// Makes sure that the payment is ours, or says how long someone else's claim still runs.
+    async fn claim(&self, debt: &mut Debt<P::Owed>) -> Result<Result<Claim, Duration>, ApiError> {
+        let State::Paying { until, .. } = debt.record.state else { return Ok(Err(POLL)) };
+        let ours = |until| {
+            self.memo(debt.name(), |memo| memo.claim)
+                .filter(|(claimed, _)| *claimed == until)
+                .map(|(_, claim)| claim)
+        };
+        match (ours(until), Duration::try_from(Timestamp::now().duration_until(until))) {
+            (Some(claim), _) if claim.until > Instant::now() + CALL_DEADLINE * 4 / 5 => {
+                return Ok(Ok(claim));
+            }
+            (None, Ok(left)) => return Ok(Err(left.min(CLAIM) + POLL)),
+            _ => {}
+        }
+        *debt = self.advance(debt, debt.record.state.claimed(Timestamp::now())).await?;
+        Ok(self.memo(debt.name(), |memo| memo.claim).map(|(_, claim)| claim).ok_or(POLL))
+    }
+
+    async fn pay(&self, debt: &Debt<P::Owed>, claim: Claim) -> (Finding, Next) {
+        let payment = self.ask(debt, move |payer, owed, debt| async move {
+            claim.check()?;
+            payer.pay(&owed, &debt, &claim).await
+        });
+        payment
+            .await
+            .map_or_else(failed, |payment: Payment| (Finding::Paid(payment), Next::After(POLL)))
+    }
+
+    /// For a debt with nothing to do but be stored, if it is not.
+    async fn rest(&self, debt: &Debt<P::Owed>) -> Result<Next, ApiError> {
+        if !debt.record.state.is_open() {
+            self.witnessed.lock().retain(|owner| self.has_open_debts(owner));
+        }
+        if self.ledger.0.unsaved.lock().contains_key(debt.name()) {
+            match self.ledger.write(debt).await {
+                Err(error) if error.is_denial() && self.ledger.0.term.stop_reason().is_some() => {}
+                written => drop(written?),
+            }
+        }
+        Ok(Next::Idle)
+    }
+
+    async fn remove(&self, debt: &Debt<P::Owed>) -> Result<Next, ApiError> {
+        let owner = Uid::from(debt.owner().uid.as_str());
+        let secret = self.ledger.secret(&owner, debt.name());
+        if secret.as_ref().is_some_and(|secret| self.ledger.0.secrets.was_deleted(secret)) {
+            return Ok(Next::Idle);
+        }
+        tracing::info!(owner = %debt.owner(), "closed the debt for {}: {}", debt.summary(), debt.note().unwrap_or_default());
+        self.witnessed.lock().retain(|owner| self.has_open_debts(owner));
+        match secret {
+            // If this is refused, memory goes on saying that the debt is closed.
+            Some(secret) => self
+                .ledger
+                .0
+                .secrets
+                .delete(&secret)
+                .await
+                .or_else(|it| if it.is_denial() { Ok(()) } else { Err(it) })?,
+            None => drop(self.ledger.0.unsaved.lock().remove(debt.name())),
+        }
+        Ok(Next::Idle)
+    }
+
+    fn has_open_debts(&self, owner: &Uid) -> bool {
+        self.ledger.debts_of(owner).iter().any(|debt| debt.record.state.is_open())
+    }
+
+    /// To delete the Secret of a debt that is due or held is to forgive it. But Secrets also go with
+    /// their namespace, just when their debts fall due.
+    async fn was_deleted_by_hand(&self, debt: &Debt<P::Owed>) -> Result<bool, ApiError> {
+        let vanished = self.ledger.0.unsaved.lock().get(debt.name()).is_some_and(|it| it.vanished);
+        if !vanished || debt.record.state.is_final() {
+            return Ok(false);
+        }
+        match self.ledger.0.book.is_going().await {
+            Ok(false) => Ok(!debt.record.state.is_open()),
+            Err(error) if !error.is_denial() => Err(error),
+            _ => Ok(false),
+        }
+    }
+
+    async fn prune_notes(&self) {
+        let (secrets, book) = (&self.ledger.0.secrets, &self.ledger.0.book);
+        let abandoned_at = |secret: &_| {
+            book.decode(secret)
+                .ok()
+                .filter(|it| it.standing() == Standing::Abandoned)
+                .map(|it| it.since())
+        };
+        let mut notes: Vec<_> = secrets
+            .all()
+            .into_iter()
+            .filter_map(|secret| Some((abandoned_at(&secret)?, secret)))
+            .collect();
+        notes.sort_by_key(|(at, _)| std::cmp::Reverse(*at));
+        for (_, secret) in notes.iter().skip(NOTES_KEPT) {
+            if let Err(error) = secrets.delete(secret).await {
+                tracing::warn!(%error, "cannot delete the note of an old debt");
+            }
+        }
+    }
+
+    fn report_unreadable(&self, name: &str) {
+        let book = &self.ledger.0.book;
+        let secret = book.owner_in(name).and_then(|owner| self.ledger.secret(&owner, name));
+        if let Some(Err(unreadable)) = secret.map(|secret| book.decode(&secret)) {
+            tracing::warn!("{unreadable}; it is left alone");
+        }
+    }
+
+    /// Calls the payer, isolated and under a deadline.
+    async fn ask<A, Fut>(
+        &self,
+        debt: &Debt<P::Owed>,
+        question: impl FnOnce(Arc<P>, P::Owed, Debt<P::Owed>) -> Fut,
+    ) -> Result<A, Failure>
+    where
+        A: Send + 'static,
+        Fut: Future<Output = Result<A, Failure>> + Send + 'static,
+    {
+        let owed = debt
+            .owed()
+            .cloned()
+            .ok_or_else(|| Failure::permanent("what was owed has been erased"))?;
+        let mut call = Isolated::new(
+            question(self.payer.clone(), owed, debt.clone()).in_current_span().boxed(),
+        );
+        match timeout(CALL_DEADLINE, call.finish()).await {
+            Ok(Ok(answer)) => answer,
+            Ok(Err(Panic(message))) => {
+                Err(Failure::temporary(format_args!("the payer panicked: {message}")))
+            }
+            Err(_) => {
+                Err(Failure::temporary(format_args!("it did not finish within {CALL_DEADLINE:?}")))
+            }
+        }
+    }
+}
+
+fn failed(failure: Failure) -> (Finding, Next) {
+    let next = if let Retry::After(pause) = failure.retry {
+        Next::After(pause)
+    } else {
+        Next::Retry { within: None }
+    };
+    (Finding::Failed(failure), next)
+}

@@ -1,0 +1,267 @@
+//! The process: start, lead, stand by, exit.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::FutureExt;
+use futures::future::BoxFuture;
+use kube::Client;
+use prometheus_client::registry::Registry;
+use serde::Serialize;
+use tokio::task::JoinSet;
+use tokio::time::{Instant, timeout, timeout_at};
+
+use crate::domain::Domain;
+use crate::finalizer::{self, Hold};
+use crate::isolated::{Isolated, Panic};
+use crate::lease::{Elector, Fence};
+use crate::metrics::Metrics;
+use crate::probes::Probes;
+use crate::signals::Signals;
+use crate::term::Shared;
+use crate::{ApiError, Args, Error, Failure, Handlers, Kind, StopReason, Term, Watch, connect};
+
+const STARTUP_DEADLINE: Duration = Duration::from_mins(1);
+/// Cleanup handlers get this long even when all else has used up `--shutdown-timeout`.
+const SHORTEST_CLEANUP: Duration = Duration::from_secs(1);
+
+type Duty = Box<dyn Fn(Term) -> BoxFuture<'static, ()> + Send + Sync>;
+
+/// An operator process.
+///
+/// It serves probes, waits for its Lease, and then runs what you have given to [`handle`](Self::handle)
+/// and [`lead`](Self::lead). On SIGTERM it stops daemons, releases finalizers, pays the debts that
+/// fall due, runs cleanup handlers, and only then gives up the Lease.
+#[must_use]
+pub struct Operator {
+    shared: Arc<Shared>,
+    lease_name: String,
+    duties: Vec<Duty>,
+    cleanups: Vec<parking_lot::Mutex<BoxFuture<'static, Result<(), Failure>>>>,
+    signals: Signals,
+    _servers: JoinSet<std::io::Result<()>>,
+}
+
+impl Operator {
+    /// Finds the cluster, and starts serving probes.
+    ///
+    /// `domain` is a DNS name of your own, such as `greeter.example.com`. It names the operator's
+    /// finalizers, annotations and Lease, so no two operators may share one. Its first label names
+    /// the metrics and the ledger's Secrets.
+    pub async fn connect(domain: &str, args: Args) -> Result<Self, Error> {
+        let domain = Domain::new(domain)?;
+        let signals = Signals::listen().map_err(Error::Signals)?;
+        let (metrics, mut registry) = (Arc::<Metrics>::default(), Registry::default());
+        metrics.register(registry.sub_registry_with_prefix(domain.short().replace('-', "_")));
+        let probes = Arc::new(Probes::new(registry));
+        let servers = probes.serve(&args).await?;
+
+        let agent = format!("{}/kube-lifecycle-{}", domain.short(), env!("CARGO_PKG_VERSION"));
+        let client = tokio::select! {
+            client = args.cluster.connect(&agent) => connect::counted(client?, metrics.clone()),
+            () = signals.exit() => return Err(Error::Interrupted),
+        };
+        let namespace = args.operator_namespace.clone().filter(|name| !name.is_empty());
+        let namespace = namespace.unwrap_or_else(|| client.default_namespace().to_owned());
+        let lease_name = domain.as_str().to_owned();
+        let shared = Arc::new(Shared {
+            domain,
+            scope: args.scope(),
+            args,
+            client,
+            namespace,
+            metrics,
+            probes,
+        });
+        Ok(Self {
+            shared,
+            lease_name,
+            duties: Vec::new(),
+            cleanups: Vec::new(),
+            signals,
+            _servers: servers,
+        })
+    }
+
+    /// Runs a startup handler now, before any watch and on standby replicas too, and gives back
+    /// what it returns, to share through [`Handlers::with_state`]. It has a minute.
+    pub async fn on_startup<S, Fut>(
+        &self,
+        handler: impl FnOnce(Client) -> Fut,
+    ) -> Result<Arc<S>, Error>
+    where
+        Fut: Future<Output = Result<S, Failure>>,
+    {
+        tokio::select! {
+            state = timeout(STARTUP_DEADLINE, handler(self.shared.client.clone())) => {
+                let out_of_time = |_| Err(Failure::temporary(format_args!("it did not finish within {STARTUP_DEADLINE:?}")));
+                state.unwrap_or_else(out_of_time).map(Arc::new).map_err(Error::Startup)
+            }
+            () = self.signals.exit() => Err(Error::Interrupted),
+        }
+    }
+
+    /// Adds a handler that runs on exit, after everything else has stopped.
+    pub fn on_cleanup(
+        mut self,
+        handler: impl Future<Output = Result<(), Failure>> + Send + 'static,
+    ) -> Self {
+        self.cleanups.push(handler.boxed().into());
+        self
+    }
+
+    /// Serves every object of a kind with these handlers. Give each kind one set.
+    pub fn handle<K, S>(self, handlers: Handlers<K, S>) -> Self
+    where
+        K: Kind<DynamicType = ()> + Serialize,
+        S: Send + Sync + 'static,
+    {
+        self.lead(move |term| term.handle(term.watch(Watch::all()), handlers.clone()))
+    }
+
+    /// Runs `duty` each time that this replica becomes the leader, for work that handlers do not
+    /// fit. It must end soon after [`Term::stopped`].
+    pub fn lead<Fut>(mut self, duty: impl Fn(Term) -> Fut + Send + Sync + 'static) -> Self
+    where
+        Fut: Future<Output = ()> + Send + 'static,
+    {
+        self.duties.push(Box::new(move |term| duty(term).boxed()));
+        self
+    }
+
+    /// Uses another Lease than the one named after the domain.
+    pub fn lease_name(self, name: impl Into<String>) -> Self {
+        Self { lease_name: name.into(), ..self }
+    }
+
+    /// Makes `/healthz` fail while `check` does. It runs on each request, so it must be quick.
+    pub fn liveness(
+        self,
+        name: &str,
+        check: impl Fn() -> Result<(), String> + Send + Sync + 'static,
+    ) -> Self {
+        self.shared.probes.liveness.lock().push((name.to_owned(), Arc::new(check)));
+        self
+    }
+
+    /// Makes `/readyz` fail while `check` does. It runs on each request, so it must be quick.
+    pub fn readiness(
+        self,
+        name: &str,
+        check: impl Fn() -> Result<(), String> + Send + Sync + 'static,
+    ) -> Self {
+        self.shared.probes.readiness.lock().push((name.to_owned(), Arc::new(check)));
+        self
+    }
+
+    /// Adds your own metrics to those at `/metrics`.
+    pub fn metrics(self, register: impl FnOnce(&mut Registry)) -> Self {
+        register(&mut self.shared.probes.registry.lock());
+        self
+    }
+
+    /// Takes this operator's finalizers off every object of a kind, runs no handler, and returns how
+    /// many it freed. Offer it as a command, for after the operator was killed or uninstalled.
+    pub async fn release_finalizers<K: Kind<DynamicType = ()>>(&self) -> Result<usize, ApiError> {
+        finalizer::release_all::<K>(&Term::new(self.shared.clone(), Fence::unlimited()), &Hold::ALL)
+            .await
+    }
+
+    /// Runs until SIGTERM or SIGINT. A second Ctrl-C cuts the exit short.
+    ///
+    /// A task that was abandoned may still block a thread, and dropping a Tokio runtime waits for
+    /// that. So end `main` with [`std::process::exit`], or shut the runtime down in the background.
+    pub async fn run(mut self) -> Result<(), Error> {
+        let Shared { args, client, namespace, .. } = &*self.shared.clone();
+        let lease_namespace =
+            args.leader_election_namespace.clone().filter(|name| !name.is_empty());
+        let lease_namespace = lease_namespace.unwrap_or_else(|| namespace.clone());
+        let mut elector = args
+            .enable_leader_election
+            .then(|| Elector::new(client.clone(), lease_namespace, self.lease_name.clone()));
+        loop {
+            *self.shared.probes.unready.lock() = None;
+            let fence = tokio::select! {
+                biased;
+                () = self.signals.exit() => None,
+                fence = async { Some(elector.as_mut()?.acquire().await) } => Some(fence.unwrap_or_else(Fence::unlimited)),
+            };
+            let Some(fence) = fence else {
+                self.clean_up(Instant::now() + args.shutdown_timeout).await;
+                return Ok(());
+            };
+            let outcome = match &mut elector {
+                None => self.serve_term(&fence).await,
+                Some(elector) => tokio::select! {
+                    outcome = self.serve_term(&fence) => outcome,
+                    never = elector.keep(&fence) => match never {},
+                },
+            };
+            fence.close();
+            if !matches!(outcome, Ok(StopReason::Paused)) {
+                if let Some(elector) = &mut elector {
+                    elector.release().await;
+                }
+                return outcome.map(drop);
+            }
+        }
+    }
+
+    async fn serve_term(&mut self, fence: &Fence) -> Result<StopReason, Error> {
+        tracing::info!(scope = ?self.shared.scope, "this replica has started to lead");
+        self.shared.metrics.leader.set(1);
+        let term = Term::new(self.shared.clone(), fence.clone());
+        let mut duties: JoinSet<()> = self.duties.iter().map(|duty| duty(term.clone())).collect();
+        let outcome = tokio::select! {
+            biased;
+            () = self.signals.exit() => Ok(StopReason::Exiting),
+            () = fence.closed() => Ok(StopReason::Paused),
+            panic = first_panic(&mut duties) => Err(Error::Panicked(panic.0)),
+            never = term.report_readiness() => match never {},
+        };
+        let reason = *outcome.as_ref().unwrap_or(&StopReason::Exiting);
+        tracing::info!("stopping: {reason}");
+        *self.shared.probes.unready.lock() = Some("stopping");
+        term.stop(reason);
+
+        let deadline = Instant::now() + self.shared.args.shutdown_timeout;
+        let finished =
+            timeout_at(deadline, async move { while duties.join_next().await.is_some() {} });
+        tokio::select! {
+            result = finished => result.unwrap_or_else(|_| tracing::warn!("some work did not end within --shutdown-timeout")),
+            () = self.signals.impatience() => {}
+            // What is left to do on exit is now the successor's to do.
+            () = fence.succeeded(), if reason == StopReason::Exiting => {}
+        }
+        self.shared.metrics.leader.set(0);
+        if reason == StopReason::Exiting {
+            self.clean_up(deadline).await;
+        }
+        outcome
+    }
+
+    async fn clean_up(&mut self, deadline: Instant) {
+        let cleanups = std::mem::take(&mut self.cleanups);
+        let all = async {
+            for cleanup in cleanups {
+                match Isolated::new(cleanup.into_inner()).finish().await {
+                    Ok(Ok(())) => {}
+                    Ok(Err(failure)) => tracing::error!(%failure, "a cleanup handler failed"),
+                    Err(Panic(message)) => tracing::error!(message, "a cleanup handler panicked"),
+                }
+            }
+        };
+        if timeout_at(deadline.max(Instant::now() + SHORTEST_CLEANUP), all).await.is_err() {
+            tracing::warn!("the cleanup handlers did not end within --shutdown-timeout");
+        }
+    }
+}
+
+async fn first_panic(duties: &mut JoinSet<()>) -> Panic {
+    while let Some(ended) = duties.join_next().await {
+        if let Err(error) = ended {
+            return error.try_into_panic().ok().into();
+        }
+    }
+    std::future::pending().await
+}

@@ -1,0 +1,146 @@
+//! The one way in which a user's code is run and stopped: signal, cancel, abandon.
+
+use std::future::pending;
+use std::pin::pin;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::future::BoxFuture;
+use tokio::sync::watch;
+use tokio::time::{sleep, timeout};
+use tracing::Instrument;
+
+use crate::isolated::{Isolated, Panic};
+use crate::stop::Stop;
+use crate::{Failure, StopReason};
+
+/// How long each stage of stopping lasts at most.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Stopping {
+    /// From the signal until the work is cancelled.
+    pub(crate) signal: Duration,
+    /// From then until it is abandoned.
+    pub(crate) cancel: Duration,
+}
+
+impl Default for Stopping {
+    fn default() -> Self {
+        Self { signal: Duration::from_secs(3), cancel: Duration::from_secs(2) }
+    }
+}
+
+/// How a piece of work ended.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Ending {
+    Succeeded,
+    Failed(Failure),
+    /// It was cut short by a request to stop.
+    Stopped,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Stage {
+    Running,
+    /// It blocks its thread. Nothing waits for it, but it is not started again while it lives.
+    Abandoned,
+    Ended(Ending),
+}
+
+/// The owner's side of some running work. Dropping it asks the work to stop.
+pub(crate) struct Task {
+    stop: Stop,
+    stage: watch::Receiver<Stage>,
+}
+
+/// The work's side.
+#[derive(Clone)]
+pub(crate) struct Supervisor {
+    pub(crate) stop: Stop,
+    stage: watch::Sender<Stage>,
+    on_change: Arc<dyn Fn(&Stage) + Send + Sync>,
+}
+
+impl Task {
+    /// `work` is our own code, which runs the user's through [`Supervisor::attempt`].
+    pub(crate) fn spawn<Work>(
+        work: impl FnOnce(Supervisor) -> Work,
+        on_change: impl Fn(&Stage) + Send + Sync + 'static,
+    ) -> Self
+    where
+        Work: Future<Output = Ending> + Send + 'static,
+    {
+        let (stop, (sender, stage)) = (Stop::default(), watch::channel(Stage::Running));
+        let supervisor =
+            Supervisor { stop: stop.clone(), stage: sender, on_change: Arc::new(on_change) };
+        let work = work(supervisor.clone());
+        tokio::spawn(async move { supervisor.enter(&Stage::Ended(work.await)) }.in_current_span());
+        Self { stop, stage }
+    }
+
+    pub(crate) fn stop(&self, reason: StopReason) {
+        self.stop.request(reason);
+    }
+
+    pub(crate) fn stage(&self) -> Stage {
+        self.stage.borrow().clone()
+    }
+
+    /// Resolves once the work has ended or been abandoned.
+    pub(crate) fn quiet(&self) -> impl Future<Output = ()> + use<> {
+        let mut stage = self.stage.clone();
+        async move { drop(stage.wait_for(|stage| *stage != Stage::Running).await) }
+    }
+}
+
+impl Drop for Task {
+    fn drop(&mut self) {
+        self.stop(StopReason::Paused);
+    }
+}
+
+impl Supervisor {
+    /// Runs the user's future until it ends, outlasts `limit`, or outlasts a request to stop.
+    pub(crate) async fn attempt(
+        &self,
+        future: BoxFuture<'static, Result<(), Failure>>,
+        limit: Option<Duration>,
+        stopping: Stopping,
+    ) -> Ending {
+        let mut isolated = Isolated::new(future);
+        let out_of_time = async {
+            let Some(limit) = limit else { return pending().await };
+            sleep(limit).await;
+            Ending::Failed(Failure::temporary(format_args!("it did not finish within {limit:?}")))
+        };
+        let signal_ignored = async {
+            self.stop.requested().await;
+            sleep(stopping.signal).await;
+            Ending::Stopped
+        };
+        let ending = tokio::select! {
+            biased;
+            ending = out_of_time => ending,
+            ending = signal_ignored => ending,
+            output = isolated.finish() => return match output {
+                Ok(Ok(())) => Ending::Succeeded,
+                Ok(Err(failure)) => Ending::Failed(failure),
+                Err(Panic(message)) => Ending::Failed(Failure::temporary(format_args!("it panicked: {message}"))),
+            },
+        };
+        let mut cancelled = pin!(isolated.cancel());
+        if timeout(stopping.cancel, &mut cancelled).await.is_err() {
+            self.enter(&Stage::Abandoned);
+            cancelled.await;
+            self.enter(&Stage::Running);
+        }
+        ending
+    }
+
+    fn enter(&self, stage: &Stage) {
+        self.stage.send_replace(stage.clone());
+        (self.on_change)(stage);
+    }
+}
+
+#[cfg(test)]
+mod tests;
