@@ -19,12 +19,18 @@ pub const DOMAIN: &str = "rayward.dev";
 /// KubeRay's, so that the two never act at once.
 const LEASE: &str = "ray-operator-leader";
 
+/// What Rayward's own flags decide.
+pub struct Options {
+    /// The features that are on.
+    pub gates: FeatureGates,
+}
+
 /// Runs the operator until SIGTERM or SIGINT.
-pub async fn run(args: Args) -> Result<(), Error> {
+pub async fn run(args: Args, options: Options) -> Result<(), Error> {
     let operator = Operator::connect(DOMAIN, args).await?.lease_name(LEASE);
     let read_environment = async |client| {
         let platform = platform::detect(&client).await?;
-        Ok(Environment::read(|name| std::env::var(name).ok(), platform, FeatureGates::default()))
+        Ok(Environment::read(|name| std::env::var(name).ok(), platform, options.gates))
     };
     let environment = operator.on_startup(read_environment).await?;
     tracing::info!(version = env!("CARGO_PKG_VERSION"), "Rayward is running");

@@ -5,6 +5,7 @@
 #![doc(hidden)]
 
 pub mod cluster;
+pub mod redis;
 
 mod child;
 mod conditions;
