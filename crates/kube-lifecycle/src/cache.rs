@@ -186,9 +186,22 @@ impl<K: Kind> Cache<K> {
         namespace: Option<&str>,
         name: &str,
     ) -> Result<Option<Arc<Object<K>>>, ApiError> {
+        match self.read_with_proof(namespace, name).await {
+            Err(error) if error.is_not_found() => Ok(None),
+            result => result,
+        }
+    }
+
+    /// The same, but a server that does not serve this version of the kind is an error, since the
+    /// object may live on under another.
+    pub(crate) async fn read_with_proof(
+        &self,
+        namespace: Option<&str>,
+        name: &str,
+    ) -> Result<Option<Arc<Object<K>>>, ApiError> {
         match self.0.api.get(namespace, name).await {
             Ok(object) => Ok(Some(self.record(object))),
-            Err(error) if error.is_not_found() => Ok(None),
+            Err(error) if error.is_absence_of(name) => Ok(None),
             Err(error) => Err(error),
         }
     }

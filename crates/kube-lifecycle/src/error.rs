@@ -79,6 +79,12 @@ impl ApiError {
         self.code() == Some(404)
     }
 
+    /// The server looked for this very object, and did not find it.
+    pub(crate) fn is_absence_of(&self, name: &str) -> bool {
+        let Self::Refused(status) = self else { return false };
+        self.is_not_found() && status.details.as_ref().is_some_and(|details| details.name == name)
+    }
+
     /// The name is taken, or the object changed since it was read.
     pub fn is_conflict(&self) -> bool {
         self.code() == Some(409)

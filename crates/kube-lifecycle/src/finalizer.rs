@@ -1,8 +1,12 @@
 //! Our finalizers, and taking them off. All of this works from metadata alone.
 
+use std::time::Duration;
+
+use futures::future::join_all;
 use futures::{StreamExt, stream};
 use kube::core::{ApiResource, ObjectMeta, PartialObjectMeta};
 use serde_json::{Value, json};
+use tokio::sync::Semaphore;
 
 use crate::api::{Api, Detail};
 use crate::domain::Domain;
@@ -10,8 +14,10 @@ use crate::{ApiError, Event, Kind, Object, Term};
 
 /// Enough to keep an API server busy without crowding others out of it.
 const PARALLEL_RELEASES: usize = 32;
-/// A later list finds a finalizer that was still on its way during the one before.
-const MOST_SWEEPS: usize = 3;
+/// A later list finds a finalizer that was still on its way during the one before, or whose
+/// removal failed.
+const MOST_SWEEPS: usize = 6;
+const PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(1);
 /// Another controller can move our entry between a read and a patch.
 const MOST_TRIES: usize = 5;
 
@@ -112,66 +118,77 @@ fn removal(meta: &ObjectMeta, names: &[String]) -> Option<Value> {
     (steps.len() > 1).then(|| steps.into())
 }
 
-/// Releases every object of a kind, going by fresh lists. One that fails holds up no other.
+/// Releases every object of a kind, going by fresh lists, and returns how many that was. An object
+/// or a namespace that fails or hangs holds up no other.
 pub(crate) async fn release_all<K: Kind<DynamicType = ()>>(
     term: &Term,
     holds: &[Hold],
 ) -> Result<usize, ApiError> {
-    let api = Api::<PartialObjectMeta<K>>::new(
-        term.client(),
-        ApiResource::erase::<K>(&()),
-        Detail::Metadata,
-    );
-    let names: Vec<_> = holds.iter().map(|hold| hold.name(&term.shared().domain)).collect();
+    let release = Release::<PartialObjectMeta<K>> {
+        term,
+        api: Api::new(term.client(), ApiResource::erase::<K>(&()), Detail::Metadata),
+        names: holds.iter().map(|hold| hold.name(&term.shared().domain)).collect(),
+        slots: Semaphore::new(PARALLEL_RELEASES),
+    };
     let namespaces = term.shared().scope.namespaces::<K>();
-    let (mut released, mut failure) = (0, None);
-    for _ in 0..MOST_SWEEPS {
-        let mut held = Vec::new();
-        failure = None;
-        for listing in futures::future::join_all(
-            namespaces.iter().map(|namespace| api.list(namespace.as_deref(), None)),
-        )
+    join_all(namespaces.iter().map(|name| release.namespace(name.as_deref())))
         .await
-        {
-            match listing {
-                Ok(listing) => held.extend(
-                    listing.objects.into_iter().filter(|it| removal(it.meta(), &names).is_some()),
-                ),
-                Err(error) if error.is_not_found() => {}
-                Err(error) => failure = Some(error),
-            }
-        }
-        if held.is_empty() {
-            break;
-        }
-        // Those that someone is already waiting for go first.
-        held.sort_by_key(|object| !object.is_deleting());
-        let patches: Vec<_> =
-            held.iter().map(|object| release(term, &api, object, &names)).collect();
-        for result in
-            stream::iter(patches).buffer_unordered(PARALLEL_RELEASES).collect::<Vec<_>>().await
-        {
-            result.map_or_else(|error| failure = Some(error), |()| released += 1);
-        }
-    }
-    failure.map_or(Ok(released), Err)
+        .into_iter()
+        .sum()
 }
 
-async fn release<K: Kind<DynamicType = ()>>(
-    term: &Term,
-    api: &Api<K>,
-    object: &Object<K>,
-    names: &[String],
-) -> Result<(), ApiError> {
-    remove(api, object, names).await?;
-    term.shared().metrics.count_release(&api.resource.kind, "exit");
-    if object.is_deleting() && Hold::of(object.meta(), &term.shared().domain) == Some(Hold::Cleanup)
-    {
-        let note =
-            "Released before its delete handlers had finished, because the operator is stopping";
-        term.recorder().publish(object, &skipped(note)).await;
+struct Release<'a, K> {
+    term: &'a Term,
+    api: Api<K>,
+    names: Vec<String>,
+    /// Shared by all namespaces.
+    slots: Semaphore,
+}
+
+impl<K: Kind<DynamicType = ()>> Release<'_, K> {
+    async fn namespace(&self, namespace: Option<&str>) -> Result<usize, ApiError> {
+        let mut released = 0;
+        for sweep in 1..=MOST_SWEEPS {
+            let outcomes = self.sweep(namespace).await;
+            if outcomes.is_empty() {
+                break;
+            }
+            released += outcomes.iter().flatten().count();
+            match outcomes.into_iter().filter_map(Result::err).min_by_key(ApiError::is_denial) {
+                Some(error) if error.is_denial() || sweep == MOST_SWEEPS => return Err(error),
+                Some(_) => tokio::time::sleep(PAUSE_AFTER_FAILURE).await,
+                None => {}
+            }
+        }
+        Ok(released)
     }
-    Ok(())
+
+    /// One outcome for each object that was held, or the failure to list them.
+    async fn sweep(&self, namespace: Option<&str>) -> Vec<Result<(), ApiError>> {
+        let mut held = match self.api.list(namespace, None).await {
+            Ok(listing) => listing.objects,
+            Err(error) if error.is_not_found() => return Vec::new(),
+            Err(error) => return vec![Err(error)],
+        };
+        held.retain(|it| it.meta().finalizers.iter().flatten().any(|it| self.names.contains(it)));
+        // Those that someone is already waiting for go first.
+        held.sort_by_key(|object| !object.is_deleting());
+        let patches: Vec<_> = held.iter().map(|object| self.object(object)).collect();
+        stream::iter(patches).buffer_unordered(PARALLEL_RELEASES).collect().await
+    }
+
+    async fn object(&self, object: &Object<K>) -> Result<(), ApiError> {
+        let _slot = self.slots.acquire().await;
+        let shared = self.term.shared();
+        remove(&self.api, object, &self.names).await?;
+        shared.metrics.count_release(&self.api.resource.kind, "exit");
+        if object.is_deleting() && Hold::of(object.meta(), &shared.domain) == Some(Hold::Cleanup) {
+            let note =
+                "Released without waiting for its delete handlers, since no operator will run them";
+            self.term.recorder().publish(object, &skipped(note)).await;
+        }
+        Ok(())
+    }
 }
 
 /// The event for an object that was let go with work undone.
@@ -180,25 +197,4 @@ pub(crate) fn skipped(note: impl Into<String>) -> Event {
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_removal_tests_the_uid_and_each_entry_and_works_from_the_back() {
-        let finalizers = ["ours", "theirs", "ours"].map(String::from).to_vec();
-        let meta = ObjectMeta {
-            uid: Some("1".into()),
-            finalizers: Some(finalizers),
-            ..ObjectMeta::default()
-        };
-        let expected = json!([
-            {"op": "test", "path": "/metadata/uid", "value": "1"},
-            {"op": "test", "path": "/metadata/finalizers/2", "value": "ours"},
-            {"op": "remove", "path": "/metadata/finalizers/2"},
-            {"op": "test", "path": "/metadata/finalizers/0", "value": "ours"},
-            {"op": "remove", "path": "/metadata/finalizers/0"},
-        ]);
-        assert_eq!(removal(&meta, &["ours".into()]), Some(expected));
-        assert_eq!(removal(&meta, &["absent".into()]), None);
-    }
-}
+mod tests;

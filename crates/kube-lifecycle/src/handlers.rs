@@ -180,7 +180,8 @@ impl<K, S> Handlers<K, S> {
         self.add(Role::Delete, handler)
     }
 
-    /// Lets an object choose its own deadline in place of `--finalizer-deadline`.
+    /// Lets an object choose its own deadline in place of `--finalizer-deadline`, which still
+    /// applies where `of` returns nothing or panics.
     pub fn deadline(
         self,
         of: impl Fn(&ObjectMeta) -> Option<Duration> + Send + Sync + 'static,

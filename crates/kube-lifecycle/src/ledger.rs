@@ -121,7 +121,8 @@ impl<T: Owed> Ledger<T> {
             return Ok(());
         }
         let written = async { self.write(&installation.map(|_| debt.clone())?).await }.await;
-        if written.is_err() && self.remember(known.as_ref(), debt) && known.is_none() {
+        let is_news = known.as_ref() != Some(&debt);
+        if written.is_err() && self.remember(known.as_ref(), debt) && is_news {
             self.queue(&name);
         }
         written.map(drop)
@@ -179,14 +180,14 @@ impl<T: Owed> Ledger<T> {
 
     fn follow(&self, change: &Change<Secret>) {
         let book = &self.0.book;
-        let standing = |secret: &Option<Arc<Object<Secret>>>| {
-            Some(book.decode(secret.as_deref()?).ok()?.record.state.stage())
+        let state = |secret: &Object<Secret>| Some(book.decode(secret).ok()?.record.state);
+        let is_retry = |before, after| {
+            state(before)
+                .zip(state(after))
+                .is_some_and(|(before, after)| after.is_retry_of(&before))
         };
         match (&change.before, &change.after) {
-            // The retries of a payment write to it too, and must not cut their own backoff short.
-            (_, Some(_))
-                if standing(&change.before) == Some(machine::Stage::Paying)
-                    && standing(&change.after) == standing(&change.before) => {}
+            (Some(before), Some(after)) if is_retry(before, after) => {}
             (_, Some(secret)) => self.queue(secret.name()),
             (Some(gone), None) => {
                 if let Some(debt) =
@@ -251,7 +252,9 @@ impl<T: Owed> Ledger<T> {
         match (stored, unsaved.get(name)) {
             // A person's word, or a later release's, outranks what this process remembers.
             (Some(Err(_)), _) => None,
-            (Some(Ok(stored)), _) if !stored.record.state.yields_to_memory() => {
+            (Some(Ok(stored)), Some(ours))
+                if !stored.record.state.yields_to(&ours.debt.record.state) =>
+            {
                 unsaved.remove(name);
                 Some(stored)
             }

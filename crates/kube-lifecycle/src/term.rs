@@ -123,3 +123,20 @@ impl Term {
         }
     }
 }
+
+#[cfg(test)]
+impl Term {
+    pub(crate) fn for_test(client: Client, flags: &[&str]) -> Self {
+        let args = crate::args::tests::parse(flags).unwrap();
+        let shared = Shared {
+            domain: Domain::new("test.example.com").unwrap(),
+            scope: args.scope(),
+            args,
+            namespace: client.default_namespace().to_owned(),
+            client,
+            metrics: Arc::default(),
+            probes: Arc::new(Probes::new(prometheus_client::registry::Registry::default())),
+        };
+        Self::new(Arc::new(shared), Fence::unlimited())
+    }
+}

@@ -11,6 +11,9 @@ use tokio::time::Instant;
 use crate::stop::Stop;
 use crate::{ApiError, Cache, Event, Kind, Object, StopReason, Term};
 
+/// An object's daemons, its timers and the record of its progress may all write at once.
+const STATUS_TRIES: usize = 5;
+
 /// The latest version of an object that could be decoded.
 pub(super) struct Sight<K> {
     pub(super) object: Arc<Object<K>>,
@@ -98,15 +101,17 @@ impl<K: Kind<DynamicType = ()>, S> Context<K, S> {
     /// Merges `status` into the status of this object, and never of a successor with its name.
     pub async fn patch_status(&self, status: Value) -> Result<(), ApiError> {
         let seen = self.sight.borrow().object.clone();
-        let cached = self.objects.get(seen.uid()).unwrap_or(seen);
-        match self.objects.patch_status(&cached, status.clone()).await {
-            Err(conflict) if conflict.is_conflict() => {
-                let live = self.objects.read(cached.namespace(), cached.name()).await?;
-                let live = live.filter(|live| live.uid() == cached.uid()).ok_or(conflict)?;
-                self.objects.patch_status(&live, status).await.map(drop)
+        let mut object = self.objects.get(seen.uid()).unwrap_or(seen);
+        for _ in 1..STATUS_TRIES {
+            match self.objects.patch_status(&object, status.clone()).await {
+                Err(conflict) if conflict.is_conflict() => {
+                    let live = self.objects.read(object.namespace(), object.name()).await?;
+                    object = live.filter(|live| live.uid() == object.uid()).ok_or(conflict)?;
+                }
+                result => return result.map(drop),
             }
-            result => result.map(drop),
         }
+        self.objects.patch_status(&object, status).await.map(drop)
     }
 
     /// Writes an event about the object.

@@ -4,6 +4,7 @@
 //! pass. So nothing that a handler does can keep an object past its deadline.
 
 use std::collections::HashMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -73,8 +74,15 @@ where
     });
     let stopping = async {
         let reason = term.stopped().await;
-        let quiet = tasks.lock().stop_all(reason);
-        join_all(quiet).await;
+        let quiet = join_all(tasks.lock().stop_all(reason));
+        // However long a handler may take to stop, the release needs its share of the exit.
+        let patience = match reason {
+            StopReason::Exiting => term.shared().args.shutdown_timeout / 2,
+            _ => Duration::MAX,
+        };
+        if tokio::time::timeout(patience, quiet).await.is_err() {
+            tracing::warn!("no longer waiting for handlers to stop");
+        }
         reason
     };
     let serving = async {
@@ -181,7 +189,11 @@ impl<K: Kind<DynamicType = ()> + Serialize, S: Send + Sync + 'static> Engine<K, 
             .filter(|_| compares)
             .and_then(|body| serde_json::to_value(body).ok());
         let deadline = object.meta().deletion_timestamp.as_ref().map(|since| {
-            let own = self.handlers.deadline.as_ref().and_then(|of| of(object.meta()));
+            // A panic that ended the pass would hold the object for ever.
+            let own =
+                self.handlers.deadline.as_ref().and_then(|of| {
+                    catch_unwind(AssertUnwindSafe(|| of(object.meta()))).ok().flatten()
+                });
             since
                 .0
                 .checked_add(own.unwrap_or(shared.args.finalizer_deadline))

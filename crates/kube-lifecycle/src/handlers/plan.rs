@@ -158,7 +158,8 @@ impl Situation<'_> {
             handler.activity == Activity::Running
                 || (handler.holds_finalizer && is_owed(handler) && can_run(handler))
         };
-        if !is_overdue && self.mode != Finalizers::None && self.handlers.iter().any(is_awaited) {
+        let is_busy = !plan.start.is_empty() || self.handlers.iter().any(is_awaited);
+        if !is_overdue && self.mode != Finalizers::None && is_busy {
             plan.hold = self.hold;
         } else if self.hold.is_some() {
             let undone = self.handlers.iter().filter(|handler| {

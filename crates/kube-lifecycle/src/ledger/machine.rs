@@ -163,9 +163,21 @@ impl State {
         matches!(self, Self::Abandoned { .. } | Self::Closed { .. })
     }
 
-    /// Whether a process that could not store its own moves may go by those rather than by this.
-    pub(super) fn yields_to_memory(&self) -> bool {
-        matches!(self.stage(), Stage::Checking | Stage::Reviewing | Stage::Paying)
+    /// Whether a process that could not store its own move may go by that rather than by this. A
+    /// late attempt to record a debt never takes it back from falling due.
+    pub(super) fn yields_to(&self, remembered: &Self) -> bool {
+        match self.stage() {
+            Stage::Checking => true,
+            Stage::Reviewing | Stage::Paying => !remembered.is_open(),
+            Stage::Resting | Stage::Removing => false,
+        }
+    }
+
+    /// Whether this only notes another try at what `earlier` called for. Such a write must not cut
+    /// its own backoff short.
+    pub(super) fn is_retry_of(&self, earlier: &Self) -> bool {
+        self.stage() == earlier.stage()
+            && matches!(self.standing(), Standing::Paying | Standing::Failing)
     }
 
     pub(super) fn standing(&self) -> Standing {
@@ -275,6 +287,24 @@ mod tests {
         let seen_again =
             standings(vec![failed(); 6].into_iter().chain([checked(Due::No), failed(), failed()]));
         assert_eq!(seen_again[6..], [Standing::Pending, Standing::Failing, Standing::Failing]);
+    }
+
+    #[test]
+    fn memory_may_be_ahead_of_what_is_stored_but_never_reopens_a_payment() {
+        let paying = State::Paying { since: START, until: START, error: None };
+        let held = State::Held { since: START, reason: String::new() };
+        assert!(State::Open.yields_to(&paying));
+        assert!(!paying.yields_to(&State::Open));
+        assert!(!held.yields_to(&paying));
+    }
+
+    #[test]
+    fn the_note_of_a_failure_is_no_news_but_an_approval_is() {
+        let due = State::Open.after(checked(Due::Yes { witnessed: true }), WEEK, START);
+        let failing = due.after(failed(), WEEK, START);
+        assert!(failing.is_retry_of(&due));
+        assert!(State::Open.after(failed(), WEEK, START).is_retry_of(&State::Open));
+        assert!(!failing.approved(START).unwrap().is_retry_of(&failing));
     }
 
     #[test]

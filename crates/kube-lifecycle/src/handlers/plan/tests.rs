@@ -255,3 +255,13 @@ fn a_finalizer_is_never_added_during_deletion_but_handlers_still_get_their_chanc
     case.handlers[0].2 = Activity::Idle;
     assert_eq!((case.run(), case.hold), (vec![1], None));
 }
+
+#[test]
+fn an_optional_delete_handler_gets_one_run_under_a_daemons_finalizer() {
+    let mut case = Case { hold: Some(Hold::Daemons), ..Case::deleting() };
+    (case.handlers[0].2, case.handlers[1].3) = (Activity::Idle, false);
+    let plan = case.pass();
+    assert_eq!((plan.start.len(), plan.hold), (1, Some(Hold::Daemons)));
+    case.fail(1, MINUTE);
+    assert_eq!(case.pass().hold, None);
+}

@@ -9,11 +9,8 @@ use tokio::sync::watch;
 
 use super::*;
 use crate::handlers::context::Sight;
-use crate::lease::Fence;
-use crate::probes::Probes;
 use crate::task::{Stage, Task};
-use crate::term::Shared;
-use crate::{Handler, Object, Scope, StopReason, Term, Watch};
+use crate::{Handler, Object, StopReason, Term, Watch};
 
 type Log = Mutex<Vec<Instant>>;
 type Step = fn(usize) -> (u64, Result<(), Failure>);
@@ -26,16 +23,7 @@ fn term() -> Term {
     let silent = tower::service_fn(|_: http::Request<Body>| {
         pending::<Result<http::Response<Body>, Infallible>>()
     });
-    let shared = Shared {
-        domain: crate::domain::Domain::new("test.example.com").unwrap(),
-        args: crate::args::tests::parse(&[]).unwrap(),
-        scope: Scope::All,
-        client: kube::Client::new(silent, "n"),
-        namespace: "n".to_owned(),
-        metrics: Arc::default(),
-        probes: Arc::new(Probes::new(prometheus_client::registry::Registry::default())),
-    };
-    Term::new(Arc::new(shared), Fence::unlimited())
+    Term::for_test(kube::Client::new(silent, "n"), &[])
 }
 
 /// A handler whose `n`th run takes the seconds, and gives the result, that `step(n)` says.

@@ -28,6 +28,10 @@ impl<K: Kind, P: Payer> Settler<K, P> {
             self.report_unreadable(name);
             return Ok(Next::Idle);
         };
+        // Kinds may share a ledger, and an owner of another kind would never be found among ours.
+        if debt.owner().kind != self.owners.kind() {
+            return Ok(Next::Idle);
+        }
         if self.was_deleted_by_hand(&debt).await? {
             tracing::warn!("its Secret was deleted, so {} will not be cleaned up", debt.summary());
             self.ledger.0.unsaved.lock().remove(name);
@@ -45,6 +49,10 @@ impl<K: Kind, P: Payer> Settler<K, P> {
                 Stage::Resting => return self.rest(&debt).await,
                 Stage::Removing => return self.remove(&debt).await,
             };
+            // On exit a failure gets a few quick tries, however long a pause it asks for.
+            let is_exiting = self.ledger.0.term.stop_reason() == Some(StopReason::Exiting);
+            let is_last_chance = is_exiting && matches!(finding, Finding::Failed(_));
+            let pause = if is_last_chance { Next::Retry { within: None } } else { pause };
             let retention = self.ledger.0.term.shared().args.cleanup_retention;
             let next = debt.record.state.after(finding, retention, Timestamp::now());
             if next != debt.record.state {
@@ -118,13 +126,15 @@ impl<K: Kind, P: Payer> Settler<K, P> {
             && owner.namespace.as_ref() == Some(&self.ledger.0.term.shared().namespace);
         let found = match self.owners.get(&uid) {
             Some(cached) => Some(cached),
-            None => self.owners.read(owner.namespace.as_deref(), &owner.name).await.map_err(
-                |error| {
-                    Failure::temporary(format_args!(
-                        "cannot tell whether {owner} still exists: {error}"
-                    ))
-                },
-            )?,
+            None => {
+                self.owners.read_with_proof(owner.namespace.as_deref(), &owner.name).await.map_err(
+                    |error| {
+                        Failure::temporary(format_args!(
+                            "cannot tell whether {owner} still exists: {error}"
+                        ))
+                    },
+                )?
+            }
         };
         Ok(match found.filter(|found| *found.uid() == uid) {
             None => Some(Fate::Gone { witnessed: self.witnessed.lock().contains(&uid) }),
