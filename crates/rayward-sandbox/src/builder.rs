@@ -1,6 +1,6 @@
 //! Choosing what a sandbox holds, and starting it.
 
-use std::{fmt, net::Ipv4Addr, net::TcpListener, path::PathBuf};
+use std::{collections::BTreeMap, fmt, net::Ipv4Addr, net::TcpListener, path::PathBuf};
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
@@ -51,6 +51,7 @@ pub struct Builder {
     node: Node,
     kubernetes: Version,
     ray: Vec<Version>,
+    images: BTreeMap<String, PathBuf>,
     crds: Option<PathBuf>,
     on_step: Box<dyn FnMut(Step) + Send>,
 }
@@ -62,6 +63,7 @@ impl Builder {
             node: Node::Simulated,
             kubernetes: Version::KUBERNETES,
             ray: vec![Version::RAY],
+            images: BTreeMap::new(),
             crds: None,
             on_step: Box::new(drop),
         }
@@ -82,6 +84,13 @@ impl Builder {
         Self { ray: versions.into_iter().collect(), ..self }
     }
 
+    /// Lets a program of the host stand for the image `name`, from any registry and with any tag.
+    /// It is the image's entrypoint, and is on the container's `PATH` under that name.
+    pub fn image(mut self, name: &str, program: impl Into<PathBuf>) -> Self {
+        self.images.insert(name.to_owned(), program.into());
+        self
+    }
+
     /// Applies a folder of CRDs before the controller manager starts, so that owner references work at once.
     pub fn crds(self, folder: impl Into<PathBuf>) -> Self {
         Self { crds: Some(folder.into()), ..self }
@@ -97,6 +106,10 @@ impl Builder {
         prerequisites::check(self.node)?;
         let program = existing(&self.program)?;
         let crds = self.crds.as_deref().map(existing).transpose()?;
+        let mut images = BTreeMap::from([("rayward".to_owned(), program.clone())]);
+        for (name, program) in &self.images {
+            images.insert(name.clone(), existing(program)?);
+        }
         let cache = Cache::open()?;
         for set in ProgramSet::needed(self.node, self.kubernetes, &self.ray) {
             if !cache.has(set) {
@@ -110,7 +123,7 @@ impl Builder {
         let api_port = api.local_addr()?.port();
         let Self { node, kubernetes, ray, on_step, .. } = self;
         Sandbox::start(
-            Settings { program, cache, node, kubernetes, ray, crds, api_port },
+            Settings { program, cache, node, kubernetes, ray, images, crds, api_port },
             api,
             on_step,
         )

@@ -28,6 +28,8 @@ pub(crate) struct Settings {
     pub(crate) node: Node,
     pub(crate) kubernetes: Version,
     pub(crate) ray: Vec<Version>,
+    /// The host programs that stand for images, by the images' names.
+    pub(crate) images: std::collections::BTreeMap<String, PathBuf>,
     pub(crate) crds: Option<PathBuf>,
     /// The same inside and out, so that one kubeconfig serves both.
     pub(crate) api_port: u16,

@@ -1,6 +1,6 @@
 //! The local programs that stand in for container images.
 
-use std::{collections::BTreeMap, path::PathBuf};
+use std::{collections::BTreeMap, path::Path, path::PathBuf};
 
 use anyhow::{Context, Result, bail};
 
@@ -13,10 +13,14 @@ use crate::{
 };
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Image {
+pub(super) enum Image<'a> {
     Ray(Version),
     Redis,
-    Rayward,
+    /// One program of the host.
+    Program {
+        name: &'a str,
+        path: &'a Path,
+    },
 }
 
 /// What an image brings to a container.
@@ -27,23 +31,33 @@ pub(super) struct Contents {
     pub(super) mounts: BTreeMap<PathBuf, Mount>,
 }
 
-const RAYWARD_BIN: &str = "/opt/rayward";
+const PROGRAM_FOLDER: &str = "/opt/image";
 
-impl Image {
+impl<'a> Image<'a> {
     /// Any registry may come before a name, and any digest after it.
-    pub(super) fn find(reference: &str, ray: &[Version]) -> Result<Self> {
-        Self::recognise(reference, ray)
+    pub(super) fn find(
+        reference: &str,
+        ray: &[Version],
+        programs: &'a BTreeMap<String, PathBuf>,
+    ) -> Result<Self> {
+        Self::recognise(reference, ray, programs)
             .with_context(|| format!("Back-off pulling image {reference:?}"))
     }
 
-    fn recognise(reference: &str, ray: &[Version]) -> Result<Self> {
+    fn recognise(
+        reference: &str,
+        ray: &[Version],
+        programs: &'a BTreeMap<String, PathBuf>,
+    ) -> Result<Self> {
         let mut path = reference.split('@').next().unwrap_or_default().rsplit('/');
         let last = path.next().unwrap_or_default();
         let (name, tag) = last.split_once(':').unwrap_or((last, "latest"));
         match (path.next(), name) {
             _ if tag == MISSING_TAG => bail!("no image has the tag {MISSING_TAG}"),
+            _ if let Some((name, path)) = programs.get_key_value(name) => {
+                Ok(Self::Program { name, path })
+            }
             (_, "redis") => Ok(Self::Redis),
-            (_, "rayward") => Ok(Self::Rayward),
             (Some("rayproject"), "ray") => {
                 let release = tag.split('-').next().unwrap_or_default();
                 let installed = ray
@@ -55,7 +69,8 @@ impl Image {
                 })
             }
             _ => bail!(
-                "the sandbox pulls no images, and has stand-ins only for rayproject/ray, redis and rayward"
+                "the sandbox pulls no images, and has stand-ins only for rayproject/ray, redis and {}",
+                programs.keys().map(String::as_str).collect::<Vec<_>>().join(", ")
             ),
         }
     }
@@ -68,7 +83,7 @@ impl Image {
             _ if !command.is_empty() => command,
             Self::Ray(_) if args.is_empty() => vec!["bash".into()],
             Self::Redis if are_redis_options => vec!["redis-server".into()],
-            Self::Rayward => vec!["rayward".into()],
+            Self::Program { name, .. } => vec![name.into()],
             Self::Ray(_) | Self::Redis => Vec::new(),
         };
         [entrypoint, args].concat()
@@ -86,10 +101,10 @@ impl Image {
                 ],
             ),
             Self::Redis => (Some(ProgramSet::Redis), "/data", &[]),
-            Self::Rayward => (None, "/", &[]),
+            Self::Program { .. } => (None, "/", &[]),
         };
         let programs = set.map(|set| settings.cache.prefix(set));
-        let own_path = programs.as_ref().map_or(RAYWARD_BIN.into(), |prefix| {
+        let own_path = programs.as_ref().map_or(PROGRAM_FOLDER.into(), |prefix| {
             format!("{0}/{WRAPPERS}:{0}/bin", prefix.display())
         });
         let path = format!("{own_path}:/usr/sbin:/usr/bin:/sbin:/bin");
@@ -97,15 +112,16 @@ impl Image {
             .into_iter()
             .chain(extra.iter().copied());
 
-        let rayward = Mount { source: settings.program.clone(), read_only: true };
+        let mut mounts = BTreeMap::new();
+        if let Self::Program { name, path } = self {
+            let program = Mount { source: path.to_owned(), read_only: true };
+            mounts.insert(Path::new(PROGRAM_FOLDER).join(name), program);
+        }
         Contents {
             env: env.map(|(name, value)| (name.into(), value.into())).collect(),
             working_dir: home.into(),
             programs,
-            mounts: (self == Self::Rayward)
-                .then(|| (PathBuf::from(RAYWARD_BIN).join("rayward"), rayward))
-                .into_iter()
-                .collect(),
+            mounts,
         }
     }
 }
@@ -117,6 +133,14 @@ mod tests {
     const OLD: Version = Version(2, 9, 3);
     const NEW: Version = Version(2, 61, 0);
 
+    fn programs() -> BTreeMap<String, PathBuf> {
+        [("rayward".into(), "/host/program".into())].into()
+    }
+
+    fn rayward() -> Image<'static> {
+        Image::Program { name: "rayward", path: Path::new("/host/program") }
+    }
+
     #[test]
     fn names_map_to_programs() {
         for (reference, image) in [
@@ -125,9 +149,13 @@ mod tests {
             ("rayproject/ray", Image::Ray(NEW)),
             ("redis", Image::Redis),
             ("library/redis:7.4-alpine", Image::Redis),
-            ("registry.example/team/rayward:0.1.0", Image::Rayward),
+            ("registry.example/team/rayward:0.1.0", rayward()),
         ] {
-            assert_eq!(Image::find(reference, &[NEW, OLD]).unwrap(), image, "{reference}");
+            assert_eq!(
+                Image::find(reference, &[NEW, OLD], &programs()).unwrap(),
+                image,
+                "{reference}"
+            );
         }
     }
 
@@ -141,7 +169,7 @@ mod tests {
             ("someone/ray:2.61.0", "only for rayproject/ray, redis and rayward"),
             ("redis:missing", "no image has the tag missing"),
         ] {
-            let message = format!("{:#}", Image::find(reference, &[NEW]).unwrap_err());
+            let message = format!("{:#}", Image::find(reference, &[NEW], &programs()).unwrap_err());
             assert!(message.contains(expected), "{message}");
         }
     }
@@ -154,7 +182,7 @@ mod tests {
             (Image::Redis, "", "--port 7000", "redis-server --port 7000"),
             (Image::Redis, "", "redis-cli ping", "redis-cli ping"),
             (Image::Redis, "sh -c", "true", "sh -c true"),
-            (Image::Rayward, "", "run", "rayward run"),
+            (rayward(), "", "run", "rayward run"),
             (Image::Ray(NEW), "", "ray status", "ray status"),
         ] {
             assert_eq!(image.argv(words(command), words(args)), words(expected));

@@ -41,9 +41,13 @@ pub(super) async fn blueprint(
     container: &Container,
     run: &RunDir,
 ) -> Result<Blueprint, (Wait, anyhow::Error)> {
-    let image =
-        Image::find(container.image.as_deref().unwrap_or_default(), &pod.cluster.settings.ray)
-            .map_err(|error| (Wait::ImagePullBackOff, error))?;
+    let settings = &pod.cluster.settings;
+    let image = Image::find(
+        container.image.as_deref().unwrap_or_default(),
+        &settings.ray,
+        &settings.images,
+    )
+    .map_err(|error| (Wait::ImagePullBackOff, error))?;
     configure(pod, shared, container, image, run)
         .await
         .map_err(|error| (Wait::CreateContainerConfigError, error))
@@ -53,7 +57,7 @@ async fn configure(
     pod: &LocalPod,
     shared: &Shared,
     container: &Container,
-    image: Image,
+    image: Image<'_>,
     run: &RunDir,
 ) -> Result<Blueprint> {
     let sources = Sources::fetch(pod, env::references(container)).await?;
