@@ -3,6 +3,7 @@
 
 mod crds;
 mod faults;
+mod lifecycle;
 mod proxy;
 mod raycluster;
 mod real_ray;

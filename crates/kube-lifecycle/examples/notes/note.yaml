@@ -1,0 +1,6 @@
+apiVersion: example.com/v1
+kind: Note
+metadata:
+  name: hello
+spec:
+  text: Hello

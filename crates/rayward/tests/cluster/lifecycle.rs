@@ -1,0 +1,10 @@
+//! `kube-lifecycle` with no Ray in sight: its example operator, `notes`, and one that misbehaves on
+//! request, `puppet`.
+
+mod finalizers;
+mod handlers;
+mod ledger;
+mod namespace;
+mod process;
+mod programs;
+mod stage;
