@@ -28,6 +28,8 @@
 //! should hold nothing up, and happen even if the object went while the operator was down, there
 //! is [`Handlers::on_gone`], which rests on the [`Ledger`].
 //!
+//! `examples/notes` is a fuller operator to copy, with its manifests.
+//!
 //! Handlers are built from parts that you can also use directly, through [`Operator::lead`]:
 //!
 //! - A [`Cache`] follows one kind by UID, decodes each object on its own, and shows its own
