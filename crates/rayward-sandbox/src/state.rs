@@ -41,6 +41,11 @@ impl StateDir {
         self.0.join("pods").join(uid)
     }
 
+    /// What a PersistentVolumeClaim holds. It stays until the sandbox goes.
+    pub(crate) fn claim(&self, uid: &str) -> PathBuf {
+        self.0.join("claims").join(uid)
+    }
+
     /// The files of one run of a container. The restart count at its start numbers a run.
     pub(crate) fn run(&self, uid: &str, container: &str, number: i32) -> RunDir {
         RunDir(self.pod(uid).join("containers").join(container).join(number.to_string()))

@@ -9,7 +9,8 @@ use std::{
 
 use anyhow::{Context, Result, bail};
 use k8s_openapi::api::core::v1::{
-    ConfigMapProjection, DownwardAPIProjection, KeyToPath, SecretProjection, ServiceAccount,
+    ConfigMapProjection, DownwardAPIProjection, KeyToPath, PersistentVolumeClaim,
+    PersistentVolumeClaimVolumeSource, SecretProjection, ServiceAccount,
     ServiceAccountTokenProjection, Volume, VolumeMount, VolumeProjection,
 };
 use kube::{Api, ResourceExt, api::PostParams};
@@ -66,6 +67,9 @@ impl Volumes {
     }
 
     async fn fill(&mut self, pod: &LocalPod, volume: &Volume, folder: PathBuf) -> Result<Mount> {
+        if let Some(source) = &volume.persistent_volume_claim {
+            return claimed(pod, source).await;
+        }
         fs::create_dir_all(&folder)?;
         if let Some(empty_dir) = &volume.empty_dir {
             if empty_dir.medium.as_deref() == Some("Memory") {
@@ -142,6 +146,19 @@ pub(super) fn absolute(path: &str) -> PathBuf {
     resolved
 }
 
+/// A folder for each claim's UID, so that a new claim with an old name starts empty.
+async fn claimed(pod: &LocalPod, source: &PersistentVolumeClaimVolumeSource) -> Result<Mount> {
+    let (name, namespace) = (&source.claim_name, pod.object.namespace().unwrap_or_default());
+    let claims = Api::<PersistentVolumeClaim>::namespaced(pod.cluster.client.clone(), &namespace);
+    let claim = claims.get_opt(name).await?.filter(|it| it.metadata.deletion_timestamp.is_none());
+    let uid = claim
+        .and_then(|claim| claim.uid())
+        .with_context(|| format!("persistentvolumeclaim {name:?} is missing or being deleted"))?;
+    let folder = pod.cluster.state.claim(&uid);
+    fs::create_dir_all(&folder)?;
+    Ok(Mount { source: folder, read_only: source.read_only == Some(true) })
+}
+
 /// Every volume of files is a special case of a projected one. Gives its sources and its default mode.
 fn as_projected(volume: &Volume) -> Result<(Vec<VolumeProjection>, Option<i32>)> {
     let mut only = VolumeProjection::default();
@@ -164,7 +181,7 @@ fn as_projected(volume: &Volume) -> Result<(Vec<VolumeProjection>, Option<i32>)>
             it.default_mode
         }
         _ => bail!(
-            "the sandbox supports only emptyDir, configMap, secret, downwardAPI and projected volumes"
+            "the sandbox supports only emptyDir, configMap, secret, downwardAPI, projected and persistentVolumeClaim volumes"
         ),
     };
     Ok((vec![only], default_mode))
