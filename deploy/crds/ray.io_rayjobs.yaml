@@ -456,7 +456,9 @@ spec:
                               type: string
                             type: array
                           claimName:
-                            description: An existing PersistentVolumeClaim to use. When unset, one is created.
+                            description: >-
+                              An existing PersistentVolumeClaim to use as it is. When unset,
+                              `<cluster>-gcs-pvc` is created, or adopted if it exists.
                             type: string
                           deletionPolicy:
                             description: What becomes of a created claim when its cluster is deleted.
@@ -465,7 +467,9 @@ spec:
                             - Retain
                             type: string
                           size:
-                            description: The size of the created claim. The default is 1Gi.
+                            description: >-
+                              The size of the created claim. The default is 1Gi. A later edit does not resize
+                              the claim.
                             pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
                             x-kubernetes-int-or-string: true
                           storageClassName:

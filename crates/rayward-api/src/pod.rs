@@ -57,6 +57,8 @@ pub struct PodView {
     pub restart_policy: Option<String>,
     /// `spec.serviceAccountName`.
     pub service_account_name: Option<String>,
+    /// The names of the volumes.
+    pub volumes: Vec<String>,
 }
 
 impl PodView {
@@ -70,6 +72,7 @@ impl PodView {
             init_containers: list(&spec["initContainers"], ContainerView::of),
             restart_policy: non_empty(&spec["restartPolicy"]),
             service_account_name: non_empty(&spec["serviceAccountName"]),
+            volumes: list(&spec["volumes"], |it| non_empty(&it["name"]).unwrap_or_default()),
         }
     }
 

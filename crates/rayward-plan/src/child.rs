@@ -20,11 +20,12 @@ pub enum ChildKind {
     ServeService,
     Ingress,
     Route,
+    Claim,
 }
 
 impl ChildKind {
     /// Every kind.
-    pub const ALL: [Self; 9] = [
+    pub const ALL: [Self; 10] = [
         Self::ServiceAccount,
         Self::Role,
         Self::RoleBinding,
@@ -34,6 +35,7 @@ impl ChildKind {
         Self::ServeService,
         Self::Ingress,
         Self::Route,
+        Self::Claim,
     ];
 
     /// The Kubernetes kind.
@@ -44,7 +46,8 @@ impl ChildKind {
             Self::Route => "route.openshift.io",
             _ => "",
         };
-        GroupVersionKind::gvk(group, "v1", self.noun())
+        let kind = if self == Self::Claim { "PersistentVolumeClaim" } else { self.noun() };
+        GroupVersionKind::gvk(group, "v1", kind)
     }
 
     /// The label that holds the cluster's name.
@@ -58,9 +61,10 @@ impl ChildKind {
 
     /// Whether plans read more of it than metadata.
     pub fn needs_body(self) -> bool {
-        matches!(self, Self::HeadService | Self::Ingress)
+        matches!(self, Self::HeadService | Self::Ingress | Self::Claim)
     }
 
+    /// What events call it.
     pub(crate) fn noun(self) -> &'static str {
         match self {
             Self::ServiceAccount => "ServiceAccount",
@@ -70,6 +74,7 @@ impl ChildKind {
             Self::HeadService | Self::HeadlessService | Self::ServeService => "Service",
             Self::Ingress => "Ingress",
             Self::Route => "Route",
+            Self::Claim => "PVC",
         }
     }
 }

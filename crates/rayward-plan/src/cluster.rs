@@ -6,6 +6,7 @@
 mod action;
 mod build;
 mod children;
+mod claim;
 mod head;
 mod members;
 mod outcome;
@@ -28,7 +29,7 @@ use serde_json::{Value, json};
 
 pub use self::action::{Action, Plan, Pods, Task};
 use self::build::Blueprint;
-pub use self::build::TOKEN_KEY;
+pub use self::build::{Store, TOKEN_KEY};
 use self::members::Members;
 pub use self::members::{Observed, ObservedPod};
 pub use self::outcome::{Failure, Outcome};
@@ -66,6 +67,7 @@ impl<'a> Pass<'a> {
     /// What to do next.
     pub fn plan(&self, observed: &Observed) -> Plan {
         let mut plan = Plan::default();
+        claim::release(self, observed, &mut plan);
         // Children go by owner reference. To make one now would only fight the garbage collector.
         if self.is_deleting() {
             return plan;
@@ -90,6 +92,7 @@ impl<'a> Pass<'a> {
         let blueprint =
             &blueprint.with_head_service(service.and_then(|it| it.metadata.name.as_deref()));
         children::plan(self, blueprint, observed, &mut plan);
+        claim::plan(self, blueprint, observed, &mut plan);
         let may_start_pods = suspension == Suspension::Off && members.inheritance.is_none();
         if may_start_pods && !upgrade::plan_recreate(self, blueprint, &members, &mut plan) {
             head::plan(self, blueprint, &members, service, &mut plan);

@@ -15,8 +15,8 @@ use crate::schema::shapes;
 #[serde(default, rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct GcsFaultToleranceOptions {
-    /// The store: `redis`, the default, or `rocksdb`, which needs the GCSFaultToleranceEmbeddedStorage feature gate
-    /// that this release does not offer. It cannot be changed.
+    /// The store: `redis`, the default, or `rocksdb`, which needs the operator's feature gate
+    /// GCSFaultToleranceEmbeddedStorage. It cannot be changed.
     #[schemars(extend("x-kubernetes-validations" = [shapes::immutable("gcsFaultToleranceOptions.backend")]))]
     #[serde(skip_serializing_if = "is_default")]
     pub backend: Option<GcsBackend>,
@@ -74,10 +74,11 @@ impl fmt::Debug for RedisCredential {
 #[serde(default, rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct GcsStorage {
-    /// An existing PersistentVolumeClaim to use. When unset, one is created.
-    #[serde(skip_serializing_if = "is_default")]
+    /// An existing PersistentVolumeClaim to use as it is. When unset, `<cluster>-gcs-pvc` is created, or adopted if it
+    /// exists.
+    #[serde(skip_serializing_if = "is_default", deserialize_with = "lenient::non_empty")]
     pub claim_name: Option<String>,
-    /// The size of the created claim. The default is 1Gi.
+    /// The size of the created claim. The default is 1Gi. A later edit does not resize the claim.
     #[serde(skip_serializing_if = "is_default")]
     #[schemars(schema_with = "shapes::quantity")]
     pub size: Option<QuantityText>,
@@ -90,9 +91,23 @@ pub struct GcsStorage {
     /// The directory within the volume to use.
     #[serde(skip_serializing_if = "is_default")]
     pub sub_path: Option<String>,
-    /// Whether the created claim goes with the cluster (`DeleteWithCluster`, the default) or stays (`Retain`).
+    /// Whether the created claim goes with the cluster (`DeleteWithCluster`, the default) or stays (`Retain`). It can be
+    /// changed, but an edit counts only once the operator has seen it: before you delete the cluster, check that the
+    /// claim has lost its owner reference.
     #[serde(skip_serializing_if = "is_default")]
     pub deletion_policy: Option<StorageDeletionPolicy>,
+}
+
+impl GcsStorage {
+    /// The name of the volume in the head pod.
+    pub const VOLUME: &str = "gcs-storage";
+    /// Where the head's Ray container mounts it.
+    pub const MOUNT_PATH: &str = "/data/gcs";
+
+    /// Whether a created claim is to outlive its cluster.
+    pub fn is_retained(&self) -> bool {
+        self.deletion_policy == Some(StorageDeletionPolicy::Retain)
+    }
 }
 
 /// What becomes of a created claim when its cluster is deleted.

@@ -29,7 +29,7 @@ pub(super) fn check(subject: &Subject, report: &mut Report) {
         report.add(
             field,
             "the Redis user name cannot be set here",
-            format!("move it to {OPTIONS}.redisUsername"),
+            move_to(subject, "redisUsername"),
         );
     }
 }
@@ -46,7 +46,7 @@ fn check_options(subject: &Subject, options: &GcsFaultToleranceOptions, report: 
         (env(subject, REDIS_ADDRESS), "redisAddress"),
     ] {
         if let Some(field) = field {
-            report.add(field, &conflict, format!("move the value to {OPTIONS}.{successor}"));
+            report.add(field, &conflict, move_to(subject, successor));
         }
     }
     if options.storage.is_some() && options.backend != Some(GcsBackend::RocksDb) {
@@ -55,6 +55,16 @@ fn check_options(subject: &Subject, options: &GcsFaultToleranceOptions, report: 
             "the Redis backend uses no volume",
             "remove the field",
         );
+    }
+}
+
+/// The remedy for a Redis setting that is in the wrong place.
+fn move_to(subject: &Subject, option: &str) -> String {
+    match subject.spec.gcs_fault_tolerance_options.as_ref().and_then(|options| options.backend) {
+        Some(GcsBackend::RocksDb) => {
+            "remove it, since the rocksdb backend uses no Redis".to_owned()
+        }
+        _ => format!("move the value to {OPTIONS}.{option}"),
     }
 }
 

@@ -10,6 +10,7 @@ mod gated;
 mod groups;
 mod names;
 mod problem;
+mod rocksdb;
 #[cfg(test)]
 mod tests;
 
@@ -33,6 +34,7 @@ pub fn validate_cluster(cluster: &RayCluster, gates: &FeatureGates) -> Vec<Probl
         groups::check,
         autoscaler::check,
         fault_tolerance::check,
+        rocksdb::check,
         auth::check,
         gated::check,
         check_upgrade_strategy,

@@ -229,15 +229,52 @@ fn features_that_are_not_offered_are_refused_whatever_the_gates_say() {
         [{ "spec.tlsOptions.enabled": true }, "spec.tlsOptions"],
         [{ "spec.networkPolicy": {} }, "spec.networkPolicy"],
         [{ "spec.historyServerOptions": {} }, "spec.historyServerOptions"],
-        [{ "spec.gcsFaultToleranceOptions": { "backend": "rocksdb", "storage": {} } }, "spec.gcsFaultToleranceOptions.backend"],
     ]);
     check(&table);
     check_with_gates(
-        "RayClusterMTLS=1,RayClusterNetworkPolicy=1,RayClusterHistoryServer=1,GCSFaultToleranceEmbeddedStorage=1",
+        "RayClusterMTLS=1,RayClusterNetworkPolicy=1,RayClusterHistoryServer=1",
         &table,
     );
     check(&json!([[{ "spec.tlsOptions": {} }, "spec.tlsOptions"]]));
     check_with_gates("RayClusterMTLS=true", &json!([[{ "spec.tlsOptions": {} }]]));
+}
+
+#[test]
+fn rocksdb() {
+    let options = "spec.gcsFaultToleranceOptions";
+    let at = |field: &str| format!("{options}.{field}");
+    let on = json!({ "backend": "rocksdb" });
+    let [problem] = &problems(&json!({ options: on }), "")[..] else { panic!("not one problem") };
+    assert_eq!(problem.field, at("backend"));
+    assert!(problem.to_string().contains("--feature-gates=GCSFaultToleranceEmbeddedStorage=true"));
+
+    let (variables, mounts) = ("H.P.containers[0].env", "H.P.containers[0].volumeMounts");
+    let (variable, first_mount) = (format!("{variables}[1]"), format!("{mounts}[0]"));
+    let mount = |name, path| json!([{ "name": name, "mountPath": path }]);
+    let storage = |storage| json!({ "backend": "rocksdb", "storage": storage });
+    let made =
+        json!({ "size": "2Gi", "storageClassName": "fast", "accessModes": ["ReadWriteOnce"] });
+    let mut both = made.clone();
+    both["claimName"] = "mine".into();
+    let redis = json!({
+        "backend": "rocksdb", "redisAddress": "redis:6379", "redisUsername": {}, "redisPassword": { "value": SECRET },
+        "externalStorageNamespace": "a",
+    });
+    let table = json!([
+        [{ options: on }],
+        [{ options: storage(made) }],
+        [{ options: storage(json!({ "claimName": "mine", "subPath": "a", "deletionPolicy": "Retain" })) }],
+        [{ options: storage(both) }, at("storage.size"), at("storage.storageClassName"), at("storage.accessModes")],
+        [{ options: redis }, at("redisAddress"), at("redisUsername"), at("redisPassword"), at("externalStorageNamespace")],
+        [{ options: on, variables: env("RAY_gcs_storage", "rocksdb") }, variable],
+        [{ options: on, variables: env("RAY_gcs_storage_path", "/a") }, variable],
+        [{ options: on, "H.P.volumes": [{ "name": "a" }, { "name": "gcs-storage" }] }, "H.P.volumes[1]"],
+        [{ options: on, mounts: mount("gcs-storage", "/a") }, first_mount],
+        [{ options: on, mounts: mount("a", "/data/gcs/") }, first_mount],
+        [{ options: on, mounts: mount("a", "/data") }],
+        [{ mounts: mount("gcs-storage", "/data/gcs") }],
+    ]);
+    check_with_gates("GCSFaultToleranceEmbeddedStorage=true", &table);
 }
 
 #[test]

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use kube::core::ApiResource;
 use kube_lifecycle::{ApiError, Cache, Controller, Object, Term, Watch};
-use rayward_api::{RayCluster, keys};
-use rayward_plan::cluster::{Observed, ObservedPod};
+use rayward_api::{Gate, RayCluster, keys};
+use rayward_plan::cluster::{Observed, ObservedPod, Store};
 use rayward_plan::{Child, ChildKind, DashboardExposure, Pod, Settings};
 
 pub(super) struct Children {
@@ -27,6 +27,9 @@ impl Children {
             DashboardExposure::Ingress => ChildKind::Route,
             DashboardExposure::Route => ChildKind::Ingress,
         };
+        let has_claims = settings.gates.is_enabled(Gate::GcsFaultToleranceEmbeddedStorage);
+        let is_used =
+            |kind: &ChildKind| *kind != unused && (*kind != ChildKind::Claim || has_claims);
         let start = |kind: ChildKind| {
             let watch =
                 Watch::of(ApiResource::from_gvk(&kind.gvk())).labelled(kind.cluster_label());
@@ -35,7 +38,7 @@ impl Children {
         };
         Self {
             pods: term.watch(Watch::all().labelled(keys::CLUSTER)),
-            others: ChildKind::ALL.into_iter().filter(|kind| *kind != unused).map(start).collect(),
+            others: ChildKind::ALL.into_iter().filter(is_used).map(start).collect(),
         }
     }
 
@@ -58,6 +61,9 @@ impl Children {
                     .map(|child| (*kind, child)),
             );
         }
+        if let Some(claim) = self.unwatched_claim(cluster, &others).await {
+            others.push((ChildKind::Claim, claim));
+        }
         let pods = self.pods.group(namespace, name).await?;
         // Left out, it would be replaced again and again.
         if let Some(pod) = pods.iter().find(|pod| pod.body().is_err()) {
@@ -65,6 +71,20 @@ impl Children {
         }
         let with_deletion = |pod: Arc<Object<Pod>>| (pod.clone(), self.pods.was_deleted(&pod));
         Ok(Seen { pods: pods.into_iter().map(with_deletion).collect(), others })
+    }
+
+    /// The claim that the head mounts may be the user's, and then lacks the label that we watch.
+    async fn unwatched_claim(
+        &self,
+        cluster: &Object<RayCluster>,
+        watched: &[(ChildKind, Arc<Object<Child>>)],
+    ) -> Option<Arc<Object<Child>>> {
+        let name = Store::of(cluster.body().ok()?)?.claim_name;
+        if watched.iter().any(|(kind, child)| *kind == ChildKind::Claim && child.name() == name) {
+            return None;
+        }
+        let answer = self.others.get(&ChildKind::Claim)?.read(cluster.namespace(), &name).await;
+        answer.inspect_err(|error| tracing::warn!(%error, "cannot read PVC {name}")).ok()?
     }
 }
 

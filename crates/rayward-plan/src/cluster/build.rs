@@ -20,6 +20,7 @@ mod pods;
 mod ports;
 mod probes;
 mod ray_resources;
+mod rocksdb;
 mod services;
 mod spec_hash;
 #[cfg(test)]
@@ -36,6 +37,7 @@ pub use self::auth::TOKEN_KEY;
 use self::group::NodeType;
 pub(crate) use self::pods::{HostSlot, WorkerSlot};
 pub(crate) use self::ray_resources::is_gpu;
+pub use self::rocksdb::Store;
 pub(crate) use self::spec_hash::spec_hash;
 use crate::json::JsonExt;
 use crate::settings::Settings;

@@ -29,6 +29,8 @@ pub(super) fn plan(pass: &Pass, blueprint: &Blueprint, observed: &Observed, plan
             ChildKind::ServeService => blueprint.serve_service().and_then(Result::ok),
             ChildKind::Ingress => blueprint.ingress().map(with_copies_listed),
             ChildKind::Route => blueprint.route(),
+            // It holds data, and has rules of its own in `claim`.
+            ChildKind::Claim => None,
         };
         let Some(wanted) = wanted else { continue };
         // Workers hold the head Service's name, so one that exists stays, whatever the spec calls it.
@@ -100,7 +102,10 @@ fn was_ours(kind: ChildKind, child: &Child, wanted: &Value) -> bool {
     kind != ChildKind::TokenSecret && labels.all(|(key, value)| has(key) == value.as_str())
 }
 
-fn of_kind<'a>(observed: &Observed<'a>, kind: ChildKind) -> impl Iterator<Item = &'a Child> {
+pub(super) fn of_kind<'a>(
+    observed: &Observed<'a>,
+    kind: ChildKind,
+) -> impl Iterator<Item = &'a Child> {
     observed.children.iter().filter(move |(its, _)| *its == kind).map(|(_, child)| *child)
 }
 

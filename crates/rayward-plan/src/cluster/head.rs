@@ -36,6 +36,7 @@ pub(super) fn plan(
     }
     match members.head() {
         None if is_final(pass) || members::lost_beyond_allowance(&members.heads, 1) > 0 => {}
+        None if members.unfit_claim.is_some() => {}
         None => {
             let mut pod = blueprint.head_pod(restarts(pass, members));
             // The Service is never updated, and may date from another spec or another operator.

@@ -55,6 +55,8 @@ pub(super) struct Members<'a> {
     pub(super) workers: Vec<Member<'a>>,
     /// The head or token of an earlier cluster with this name, which new pods would take for ours.
     pub(super) inheritance: Option<Inheritance<'a>>,
+    /// Why the claim that a new head would mount is not fit for it.
+    pub(super) unfit_claim: Option<String>,
 }
 
 #[derive(Clone, Copy)]
@@ -100,6 +102,7 @@ impl<'a> Members<'a> {
             heads: Vec::new(),
             workers: Vec::new(),
             inheritance: token.map(|(_, secret)| Inheritance::Token(secret)),
+            unfit_claim: super::claim::holds_up_head(pass, observed),
         };
         for member in observed.pods.iter().map(|pod| Member::new(pod, pass.now)) {
             match (pass.ownership(member.pod.metadata()), member.pod.label(keys::NODE_TYPE)) {

@@ -98,6 +98,10 @@ impl Outcome {
                     | ChildKind::ServeService,
                 ),
             ) => None,
+            (Failure::NameTaken(name), Task::CreateChild(ChildKind::Claim)) => Some(format!(
+                "PVC {name} exists and is not this cluster's, so it is left alone; \
+                 set storage.claimName to use it or another claim"
+            )),
             (Failure::NameTaken(name), _) => Some(format!(
                 "{} {name} exists and is not this cluster's, so it is left alone; delete or rename it",
                 self.words().1

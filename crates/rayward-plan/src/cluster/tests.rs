@@ -1,6 +1,7 @@
 //! Plans, played against a small model of Kubernetes.
 
 mod children;
+mod claim;
 mod head;
 mod multi_host;
 mod properties;

@@ -8,4 +8,5 @@ mod proxy;
 mod raycluster;
 mod real_ray;
 mod rig;
+mod rocksdb;
 mod sandbox;

@@ -1,6 +1,6 @@
-//! What pods need for the GCS to keep its state in Redis.
+//! What pods need for the GCS to keep its state outside the head.
 
-use rayward_api::cluster::{GcsBackend, GcsFaultToleranceOptions};
+use rayward_api::cluster::GcsFaultToleranceOptions;
 use rayward_api::keys;
 use serde_json::json;
 
@@ -8,7 +8,7 @@ use super::container::{Container, env};
 use super::draft::Draft;
 use super::flags::Flags;
 use super::group::Group;
-use super::{Blueprint, is_true, non_empty};
+use super::{Blueprint, Store, is_true, non_empty};
 use crate::json::JsonExt;
 
 const PASSWORD_FLAG: &str = "redis-password";
@@ -26,8 +26,10 @@ impl Blueprint<'_> {
             return;
         }
         draft.annotate(keys::FT_ENABLED, &is_on.to_string());
-        let backend = options.and_then(|options| options.backend).unwrap_or(GcsBackend::Redis);
-        if !is_on || backend != GcsBackend::Redis {
+        if let Some(store) = Store::of(self.cluster) {
+            return store.mount(draft);
+        }
+        if !is_on {
             return;
         }
         let storage_namespace =

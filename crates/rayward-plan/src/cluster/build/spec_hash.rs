@@ -20,6 +20,8 @@ const FORMAT: u32 = 1;
 const IGNORED_IN_SPEC: &[&str] = &["managedBy", "suspend", "upgradeStrategy"];
 const IGNORED_IN_GROUP: &[&str] =
     &["maxReplicas", "minReplicas", "replicas", "scaleStrategy", "suspend"];
+/// These describe the claim, and reach no pod.
+const IGNORED_IN_STORAGE: &[&str] = &["accessModes", "deletionPolicy", "size", "storageClassName"];
 /// Kueue edits these when it admits a cluster.
 const IGNORED_IN_POD: &[&str] = &["schedulingGates", "tolerations"];
 
@@ -81,6 +83,9 @@ fn remove_ignored(spec: &mut Value) {
     };
     for field in IGNORED_IN_SPEC {
         spec.remove_at(&[field]);
+    }
+    for field in IGNORED_IN_STORAGE {
+        spec.remove_at(&["gcsFaultToleranceOptions", "storage", field]);
     }
     spec.get_mut("headGroupSpec").into_iter().for_each(from_group);
     spec.get_mut("workerGroupSpecs")

@@ -190,7 +190,9 @@ impl<'a> Health<'a> {
             None if head::is_final(self.pass) => "the head is gone, and the annotation \
                  ray.io/disable-provisioned-head-restart forbids another"
                 .to_owned(),
-            None => format!("there is no head pod{}", hindrance(&self.members.heads)),
+            None => self.members.unfit_claim.clone().unwrap_or_else(|| {
+                format!("there is no head pod{}", hindrance(&self.members.heads))
+            }),
         }
     }
 }

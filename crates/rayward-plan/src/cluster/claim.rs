@@ -1,0 +1,155 @@
+//! The claim under a RocksDB store. Rayward never deletes one: its owner reference alone decides
+//! whether it goes with the cluster.
+
+use std::collections::BTreeSet;
+
+use jiff::SignedDuration;
+use rayward_api::cluster::GcsStorage;
+use rayward_api::{Quantity, keys};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::build::{Blueprint, Store};
+use super::children::of_kind;
+use super::members::later;
+use super::{Action, Observed, Pass, Plan};
+use crate::child::Ownership;
+use crate::json::JsonExt;
+use crate::{Child, ChildKind, Event};
+
+/// A claim without the cluster's label is not watched, so its going brings no pass.
+const LOOK_AGAIN: SignedDuration = SignedDuration::from_secs(10);
+
+/// How the claim that the head would mount stands.
+enum Standing<'a> {
+    Missing,
+    /// Being deleted, or left by an earlier cluster of this name for the garbage collector.
+    Doomed,
+    /// It has the name that we would give ours, and another controller owns it.
+    Foreign,
+    Usable(&'a Child),
+}
+
+impl<'a> Standing<'a> {
+    fn of(pass: &Pass, store: &Store, observed: &Observed<'a>) -> Self {
+        let mut claims = of_kind(observed, ChildKind::Claim);
+        let Some(claim) = claims.find(|claim| is_mounted(claim, store)) else {
+            return Self::Missing;
+        };
+        match pass.ownership(&claim.metadata) {
+            _ if claim.metadata.deletion_timestamp.is_some() => Self::Doomed,
+            Ownership::Predecessor => Self::Doomed,
+            Ownership::SomeoneElse if !store.is_provided() => Self::Foreign,
+            _ => Self::Usable(claim),
+        }
+    }
+}
+
+/// Takes the cluster's owner reference off a claim that is to outlive it. This saves data, so it
+/// is done even for a cluster that is invalid or being deleted.
+pub(super) fn release(pass: &Pass, observed: &Observed, plan: &mut Plan) {
+    let Some(store) = Store::of(pass.cluster) else { return };
+    for claim in of_kind(observed, ChildKind::Claim) {
+        // To name the claim that we made in `claimName` is to take it over.
+        let stays =
+            store.storage.is_retained() || (store.is_provided() && is_mounted(claim, &store));
+        if stays && pass.ownership(&claim.metadata) == Ownership::Ours {
+            let owners = claim.metadata.owner_references.iter().flatten();
+            let others: Vec<_> =
+                owners.filter(|it| Some(&it.uid) != pass.cluster.metadata.uid.as_ref()).collect();
+            plan.actions.push(patch(claim, json!({"ownerReferences": others})));
+        }
+    }
+}
+
+/// Creates or adopts the claim, and warns of what only the user can put right.
+pub(super) fn plan(pass: &Pass, blueprint: &Blueprint, observed: &Observed, plan: &mut Plan) {
+    let Some(store) = Store::of(pass.cluster) else { return };
+    let name = &store.claim_name;
+    let mut warn = |reason, note| plan.warnings.push(Event::warning("Reconcile", reason, note));
+    match Standing::of(pass, &store, observed) {
+        Standing::Missing if store.is_provided() => warn(
+            "PVCNotFound",
+            format!(
+                "cannot find PVC {name}, which the head needs; create it, or correct storage.claimName"
+            ),
+        ),
+        // For a foreign claim the attempt finds the name taken, and reports that.
+        Standing::Missing | Standing::Foreign => {
+            let object = blueprint.claim(&store);
+            plan.actions.push(Action::CreateChild { kind: ChildKind::Claim, object });
+        }
+        Standing::Doomed => {
+            warn(
+                "PVCBeingDeleted",
+                format!(
+                    "PVC {name} is being deleted, and its state with it; no new head starts until it is gone"
+                ),
+            );
+            plan.wake_by(later(pass.now, LOOK_AGAIN));
+        }
+        Standing::Usable(_) if store.is_provided() => {}
+        Standing::Usable(claim) => {
+            let fields = drift(&store.storage, &claim.data["spec"]).join(", ");
+            if !fields.is_empty() {
+                warn(
+                    "PVCDiffers",
+                    format!(
+                        "PVC {name} differs from the spec in {fields}, and is used as it is; edit the claim or the spec to match"
+                    ),
+                );
+            }
+            if !store.storage.is_retained() && pass.ownership(&claim.metadata) == Ownership::Nobody
+            {
+                let mut metadata = pass.adoption(&claim.metadata);
+                metadata.set_at(&["labels", keys::CLUSTER], pass.cluster.metadata.name.clone());
+                plan.actions.push(patch(claim, metadata));
+            }
+        }
+    }
+}
+
+/// Why no head may be made yet. A pod mounts whichever claim has the name, so ours is seen first.
+pub(super) fn holds_up_head(pass: &Pass, observed: &Observed) -> Option<String> {
+    let store = Store::of(pass.cluster)?;
+    let name = &store.claim_name;
+    match Standing::of(pass, &store, observed) {
+        Standing::Usable(_) => None,
+        // The scheduler holds the pod until the claim comes, which no watch of ours would show.
+        Standing::Missing if store.is_provided() => None,
+        Standing::Missing => Some(format!("waiting for PVC {name} to be created")),
+        Standing::Doomed => Some(format!("waiting for PVC {name}, which is being deleted, to go")),
+        Standing::Foreign => Some(format!("PVC {name} belongs to another controller")),
+    }
+}
+
+fn is_mounted(claim: &Child, store: &Store) -> bool {
+    claim.metadata.name.as_ref() == Some(&store.claim_name)
+}
+
+fn patch(claim: &Child, metadata: Value) -> Action {
+    Action::PatchChild {
+        kind: ChildKind::Claim,
+        uid: claim.metadata.uid.clone().unwrap_or_default(),
+        patch: Value::from_iter([("metadata", metadata)]),
+    }
+}
+
+/// The fields that the user has set and that the claim's `spec` does not match.
+fn drift(storage: &GcsStorage, spec: &Value) -> Vec<&'static str> {
+    let size = Quantity::deserialize(&spec["resources"]["requests"]["storage"]).ok();
+    let class = spec["storageClassName"].as_str().unwrap_or_default();
+    let modes: BTreeSet<_> = spec["accessModes"].items().iter().filter_map(Value::as_str).collect();
+    let wanted_modes: BTreeSet<_> = storage.access_modes.iter().map(String::as_str).collect();
+    [
+        ("storage.size", storage.size.as_ref().is_some_and(|it| it.0.parse().ok() != size)),
+        (
+            "storage.storageClassName",
+            storage.storage_class_name.as_ref().is_some_and(|it| it != class),
+        ),
+        ("storage.accessModes", !wanted_modes.is_empty() && wanted_modes != modes),
+    ]
+    .into_iter()
+    .filter_map(|(field, differs)| differs.then_some(field))
+    .collect()
+}
