@@ -2,11 +2,22 @@
 
 mod cache;
 
-use std::fmt;
+use std::{fmt, path::PathBuf};
+
+use anyhow::{Context, Result};
 
 pub(crate) use cache::Cache;
 
 use crate::{Node, Version};
+
+/// The folder that holds `redis-server` and `redis-cli`, which are installed if need be.
+pub async fn redis_programs() -> Result<PathBuf> {
+    let cache = Cache::open()?;
+    if !cache.has(ProgramSet::Redis) {
+        cache.install(ProgramSet::Redis).await.context("could not install Redis")?;
+    }
+    Ok(cache.bin(ProgramSet::Redis))
+}
 
 /// Programs that are installed together, under one prefix.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

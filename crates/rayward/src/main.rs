@@ -6,6 +6,8 @@ mod progress;
 mod run;
 mod sandbox;
 mod stack;
+mod sweep;
+mod tool;
 
 use std::process::ExitCode;
 
@@ -35,6 +37,8 @@ enum Command {
     Demo,
     /// Keep a throwaway Kubernetes cluster up, with the operator in it
     Sandbox(sandbox::Args),
+    /// Find and remove keys in a Redis whose clusters are gone
+    Sweep(sweep::Args),
 }
 
 fn main() -> ExitCode {
@@ -54,6 +58,7 @@ fn execute(command: Command) -> anyhow::Result<ExitCode> {
             Command::Crds => crds::print(),
             Command::Demo => demo::run().await,
             Command::Sandbox(args) => sandbox::run(args).await,
+            Command::Sweep(args) => sweep::run(args).await,
         }
     });
     // Dropping the runtime would wait for ever on a task that blocks its thread.

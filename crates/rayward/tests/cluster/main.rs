@@ -7,6 +7,8 @@ mod lifecycle;
 mod proxy;
 mod raycluster;
 mod real_ray;
+mod redis;
+mod redis_server;
 mod rig;
 mod rocksdb;
 mod sandbox;
