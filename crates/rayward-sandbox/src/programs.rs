@@ -89,10 +89,16 @@ impl ProgramSet {
                 ..conda(&["redis-server==8.8.0"])
             },
             // Python 3.11 has wheels for old Rays too. Exec probes call wget and grep.
-            Self::Ray(version) => Recipe {
-                pypi: vec![format!("ray[default,serve]=={version}")],
-                ..conda(&["python==3.11.17", "pip==26.2.1", "wget==1.25.0", "grep==3.12"])
-            },
+            Self::Ray(version) => {
+                let mut recipe =
+                    conda(&["python==3.11.17", "pip==26.2.1", "wget==1.25.0", "grep==3.12"]);
+                recipe.pypi.push(format!("ray[default,serve]=={version}"));
+                // These Rays need gpustat, which has no wheel, and a setuptools that has pkg_resources.
+                if version < Version(2, 10, 0) {
+                    recipe.conda.extend(["gpustat==1.1.1", "setuptools==69.5.1"].map(String::from));
+                }
+                recipe
+            }
         }
     }
 }

@@ -20,7 +20,9 @@ pub enum Error {
     TlsNeeded,
     #[error("the server does not answer in TLS; if its port is plain, use a redis:// address")]
     NoTls,
-    #[error("the TLS handshake failed; check that Redis offers TLS 1.2 or 1.3 with modern ciphers")]
+    #[error(
+        "the TLS handshake failed; give a client certificate if Redis wants one, and check that it offers TLS 1.2 or 1.3"
+    )]
     Handshake,
     #[error("Redis's certificate is not trusted; give the CA that signed it")]
     UntrustedCertificate,

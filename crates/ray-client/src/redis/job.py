@@ -325,7 +325,7 @@ def is_marked_elsewhere(order: dict[str, Any], primaries: list[Connection]) -> b
 
 def is_rays_hash(primary: Connection, name: bytes) -> bool:
     """Whether the key is a hash, all of whose fields are an older Ray's."""
-    rays_field = re.compile(re.escape(name) + rb"@\w+:")
+    rays_field = re.compile(re.escape(name) + rb"@\w*:")
     has_fields = False
     for field in primary.fields(name):
         if field is None or not rays_field.match(field):

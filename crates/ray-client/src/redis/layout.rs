@@ -1,7 +1,7 @@
 //! Which keys are Ray's.
 //!
 //! Newer Rays keep a key `RAY<namespace>@<table>` for each table. Older ones keep one hash,
-//! `<namespace>`, with fields `<namespace>@<table>:<key>`.
+//! `<namespace>`, with fields `<namespace>@<table>:<key>`, where the job counter has an empty table.
 
 use super::Error;
 
@@ -37,8 +37,7 @@ impl<'a> Namespace<'a> {
         let rest = field.strip_prefix(self.0.as_bytes()).and_then(|rest| rest.strip_prefix(b"@"));
         rest.is_some_and(|rest| {
             let table = rest.iter().take_while(|it| it.is_ascii_alphanumeric() || **it == b'_');
-            let length = table.count();
-            length > 0 && rest.get(length) == Some(&b':')
+            rest.get(table.count()) == Some(&b':')
         })
     }
 

@@ -78,7 +78,9 @@ fn roots(certificates: Vec<CertificateDer<'static>>) -> RootCertStore {
 }
 
 pub(super) fn explain_handshake(error: &io::Error) -> Error {
-    use AlertDescription::{BadCertificate, CertificateRequired, UnknownCA};
+    use AlertDescription::{
+        BadCertificate, CertificateExpired, CertificateRequired, DecryptError, UnknownCA,
+    };
     match error.get_ref().and_then(|cause| cause.downcast_ref()) {
         Some(rustls::Error::InvalidCertificate(problem)) => match problem {
             CertificateError::ExpiredContext { .. }
@@ -89,9 +91,9 @@ pub(super) fn explain_handshake(error: &io::Error) -> Error {
             }
             _ => Error::UntrustedCertificate,
         },
-        Some(rustls::Error::AlertReceived(BadCertificate | CertificateRequired | UnknownCA)) => {
-            Error::ClientCertificateNeeded
-        }
+        Some(rustls::Error::AlertReceived(
+            BadCertificate | CertificateExpired | CertificateRequired | DecryptError | UnknownCA,
+        )) => Error::ClientCertificateNeeded,
         Some(rustls::Error::InvalidMessage(_)) | None => Error::NoTls,
         Some(_) => Error::Handshake,
     }

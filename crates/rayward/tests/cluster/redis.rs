@@ -1,6 +1,12 @@
 //! Erasing from real Redis: by the client, by the Job's script, and by `rayward sweep`.
 
+mod certificates;
+mod failures;
+mod guard;
+mod real_ray;
 mod rules;
+mod servers;
+mod sweep;
 
 use std::collections::BTreeSet;
 

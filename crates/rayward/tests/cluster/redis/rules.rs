@@ -32,7 +32,10 @@ async fn the_bare_key_goes_only_if_it_is_a_hash_of_rays_fields() {
     let one_stranger = format!("{many} redis.call('HSET', 'prod', 'email', 'v')");
     let redis = RedisServer::start("").await;
     for (write, is_rays) in [
-        (&["HSET", "prod", "prod@KV:a", "v", "prod@NODE:@", "v"][..], true),
+        (
+            &["HSET", "prod", "prod@KV:a", "v", "prod@NODE:@", "v", "prod@:JobCounter", "1"][..],
+            true,
+        ),
         (&["EVAL", many, "0"], true),
         (&["EVAL", &one_stranger, "0"], false),
         (&["SET", "prod", "prod@KV:a"], false),
