@@ -117,6 +117,17 @@ struct Shared<K> {
     _followers: JoinSet<()>,
 }
 
+/// What [`Cache::on_change`] says of an object.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Presence {
+    /// It has appeared or changed.
+    Present,
+    /// An open watch showed it being deleted, or losing the watched label.
+    Deleted,
+    /// It went at some time while no watch was open.
+    Missing,
+}
+
 /// What [`Cache::create`] made.
 #[non_exhaustive]
 pub struct Created<K> {
@@ -172,6 +183,22 @@ impl<K: Kind> Cache<K> {
             }
         }
         Ok(self.remembered_group(&key))
+    }
+
+    /// Calls `listener` for each object now known, and whenever one appears, changes or goes. It runs
+    /// on the watch's own task, so it must be quick.
+    pub fn on_change(&self, listener: impl Fn(&Object<K>, Presence) + Send + Sync + 'static) {
+        self.subscribe(move |change| match (&change.before, &change.after) {
+            (_, Some(object)) => listener(object, Presence::Present),
+            (Some(gone), None) if change.is_witnessed_deletion => listener(gone, Presence::Deleted),
+            (Some(gone), None) => listener(gone, Presence::Missing),
+            (None, None) => {}
+        });
+    }
+
+    /// Resolves once every watch has either listed its objects or failed to.
+    pub async fn started(&self) {
+        self.tried().await;
     }
 
     /// Whether this object was deleted through the cache, even if the watch has yet to show it.

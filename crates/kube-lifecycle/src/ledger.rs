@@ -11,6 +11,7 @@ mod settle;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use jiff::Timestamp;
 use k8s_openapi::api::core::v1::Secret;
@@ -45,6 +46,8 @@ struct Inner<T> {
     queue: Arc<Dispatcher>,
     /// Debts that have yet to have their turn, or want another soon. Exit waits for them.
     busy: Mutex<BTreeSet<String>>,
+    /// The operator is exiting because its own namespace is being deleted.
+    is_doomed: AtomicBool,
 }
 
 #[derive(Clone)]
@@ -71,7 +74,7 @@ impl<T: Owed> Ledger<T> {
         let scope = Scope::Namespaces([shared.namespace.clone()].into());
         let secrets =
             Watch::all().labelled(book.owner_label()).start(shared.client.clone(), &scope);
-        let (installation, unsaved, queue, busy) = Default::default();
+        let (installation, unsaved, queue, busy, is_doomed) = Default::default();
         let ledger = Self(Arc::new(Inner {
             term: term.clone(),
             book,
@@ -80,6 +83,7 @@ impl<T: Owed> Ledger<T> {
             unsaved,
             queue,
             busy,
+            is_doomed,
         }));
         let weak = Arc::downgrade(&ledger.0);
         ledger.0.secrets.subscribe(move |change| {
@@ -153,12 +157,17 @@ impl<T: Owed> Ledger<T> {
     /// Fails with a conflict if the debt has changed since it was read, or its payment has begun:
     /// that is always finished.
     pub async fn void(&self, debt: &Debt<T>, why: &str) -> Result<(), ApiError> {
-        if matches!(debt.record.state, State::Paying { .. }) {
-            return Err(conflict("its payment has begun"));
-        }
-        self.commit(debt, State::Closed { at: Timestamp::now(), note: why.to_owned() }).await?;
-        self.queue(debt.name());
-        Ok(())
+        self.forestall(debt, State::Closed { at: Timestamp::now(), note: why.to_owned() }).await
+    }
+
+    /// Leaves a debt to a person. It fails as [`void`](Self::void) does.
+    pub async fn hold(&self, debt: &Debt<T>, why: &str) -> Result<(), ApiError> {
+        self.forestall(debt, State::Held { since: Timestamp::now(), reason: why.to_owned() }).await
+    }
+
+    /// The operator's own namespace, once it is exiting because that is being deleted.
+    pub fn doomed_namespace(&self) -> Option<&str> {
+        self.0.is_doomed.load(Ordering::Relaxed).then_some(&self.0.term.shared().namespace)
     }
 
     /// Has an owner's debts looked at again now, because something that the payer depends on changed.
@@ -176,6 +185,15 @@ impl<T: Owed> Ledger<T> {
     /// to. `owners` must follow [`Watch::all`], since an object that leaves it is taken to be gone.
     pub async fn settle<K: Kind>(self, owners: Cache<K>, payer: impl Payer<Owed = T>) {
         settle::run(self, owners, payer).await;
+    }
+
+    async fn forestall(&self, debt: &Debt<T>, state: State) -> Result<(), ApiError> {
+        if debt.has_begun() {
+            return Err(conflict("its payment has begun"));
+        }
+        self.commit(debt, state).await?;
+        self.queue(debt.name());
+        Ok(())
     }
 
     fn follow(&self, change: &Change<Secret>) {

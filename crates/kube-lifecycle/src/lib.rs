@@ -67,7 +67,7 @@ mod term;
 mod watch;
 
 pub use args::{Args, ClusterArgs};
-pub use cache::{Cache, Created, Scope, Watch};
+pub use cache::{Cache, Created, Presence, Scope, Watch};
 pub use controller::{Controller, Next, Trigger};
 pub use error::{ApiError, Error};
 pub use events::{Event, Recorder};

@@ -1,6 +1,7 @@
 //! The RayCluster controller.
 
 mod apply;
+mod cleanup;
 mod observe;
 
 use std::borrow::Cow;
@@ -12,15 +13,21 @@ use kube_lifecycle::{ApiError, Cache, Controller, Next, Object, Recorder, Term, 
 use parking_lot::Mutex;
 use rayward_api::{Problem, RayCluster, RayClusterStatus};
 use rayward_plan::Settings;
-use rayward_plan::cluster::{Outcome, OwnFields, Pass, status_patch};
+use rayward_plan::cluster::{Observed, Outcome, OwnFields, Pass, status_patch};
+use rayward_plan::redis::Cleanup;
 
 use self::observe::Children;
 use crate::environment::Environment;
 use crate::events;
+use crate::redis::Redis;
+
+/// How often a head that waits for an earlier cluster's cleanup asks again.
+const WAITING_POLL: Duration = Duration::from_secs(1);
 
 struct Reconciler {
     clusters: Cache<RayCluster>,
     children: Children,
+    redis: Arc<Redis>,
     recorder: Recorder,
     settings: Settings,
     own_fields: Mutex<OwnFields>,
@@ -31,9 +38,21 @@ pub(crate) async fn run(term: Term, environment: Arc<Environment>) {
     let children = Children::watch(&term, &environment.settings);
     let controller = Controller::new(&term, clusters.clone()).resync(environment.cluster_resync);
     let controller = children.trigger(controller);
+    let (options, domain) =
+        (environment.redis.clone(), environment.settings.cluster_domain.clone());
+    let redis = Redis::open(
+        &term,
+        options,
+        domain,
+        clusters.clone(),
+        children.pods.clone(),
+        controller.trigger(),
+    )
+    .await;
     let reconciler = Arc::new(Reconciler {
         clusters,
         children,
+        redis: redis.clone(),
         recorder: Recorder::new(term.client(), "raycluster-controller"),
         settings: environment.settings.clone(),
         own_fields: Mutex::default(),
@@ -50,29 +69,34 @@ pub(crate) async fn run(term: Term, environment: Arc<Environment>) {
             })
         }
     };
-    controller.run(reconcile).await;
+    tokio::join!(controller.run(reconcile), redis.run());
 }
 
 impl Reconciler {
     async fn reconcile(&self, object: &Object<RayCluster>) -> Result<Next, ApiError> {
         let (cluster, unreadable) = salvage(object);
         if cluster.spec.is_managed_elsewhere() {
-            return Ok(Next::Idle);
+            return self.release_inherited(object, None).await.map(|_| Next::Idle);
         }
         let pass = Pass::new(&cluster, unreadable, &self.settings, Timestamp::now());
         let mut seen = self.children.observe(object).await?;
-        let plan = pass.plan(&seen.observed());
+        let mut plan = pass.plan(&seen.observed());
+        if !plan.actions.is_empty() && !self.is_current(object).await? {
+            return Ok(Next::Retry { within: None });
+        }
+        let cleanup = self.prepare_cleanup(object, &pass, &seen, &mut plan).await;
+        if self.release_inherited(object, cleanup.as_ref()).await? {
+            return Ok(Next::Idle);
+        }
 
         let mut outcomes = Vec::new();
         if !plan.actions.is_empty() {
-            if !self.is_current(object).await? {
-                return Ok(Next::Retry { within: None });
-            }
             outcomes = apply::all(&self.children, &seen, plan.actions).await;
             seen = self.children.observe(object).await.unwrap_or(seen);
         }
 
-        let status = pass.status(&seen.observed(), &outcomes);
+        let status =
+            pass.status(&Observed { cleanup: cleanup.as_ref(), ..seen.observed() }, &outcomes);
         let events = plan.warnings.into_iter().chain(outcomes.iter().flat_map(Outcome::events));
         let (written, ()) = tokio::join!(
             self.write_status(object, cluster.status.as_ref(), &status),
@@ -83,11 +107,17 @@ impl Reconciler {
         let within = plan.wake_at.map(|time| {
             Duration::try_from(Timestamp::now().duration_until(time)).unwrap_or_default()
         });
-        Ok(if outcomes.iter().any(Outcome::has_failed) {
-            Next::Retry { within }
-        } else {
-            within.map_or(Next::Idle, Next::After)
-        })
+        let within =
+            if let Some(Cleanup::Waiting(_)) = cleanup { Some(WAITING_POLL) } else { within };
+        Ok(
+            if outcomes.iter().any(Outcome::has_failed)
+                || matches!(cleanup, Some(Cleanup::Unrecorded(_)))
+            {
+                Next::Retry { within }
+            } else {
+                within.map_or(Next::Idle, Next::After)
+            },
+        )
     }
 
     /// Children's events can outrun the cluster's own. Without this read, pods that went with a

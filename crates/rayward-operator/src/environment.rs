@@ -2,25 +2,30 @@
 
 use std::time::Duration;
 
-use rayward_api::FeatureGates;
+use rayward_plan::redis::Mode;
 use rayward_plan::{DashboardExposure, Settings};
 
 use crate::platform::Platform;
+use crate::{Options, RedisOptions};
 
 const DEFAULT_RESYNC: Duration = Duration::from_mins(5);
 
 pub(crate) struct Environment {
     pub(crate) settings: Settings,
     pub(crate) cluster_resync: Duration,
+    pub(crate) redis: RedisOptions,
 }
 
 impl Environment {
     pub(crate) fn read(
         variable: impl Fn(&str) -> Option<String>,
         platform: Platform,
-        gates: FeatureGates,
+        Options { gates, mut redis }: Options,
     ) -> Self {
         let is = |name, word| variable(name).is_some_and(|value| value.eq_ignore_ascii_case(word));
+        if is("ENABLE_GCS_FT_REDIS_CLEANUP", "false") {
+            redis.mode = Mode::Off;
+        }
         let wants_route =
             platform == Platform::OpenShift && !is("USE_INGRESS_ON_OPENSHIFT", "true");
         let domain = variable("CLUSTER_DOMAIN").filter(|domain| !domain.is_empty());
@@ -41,6 +46,7 @@ impl Environment {
         };
         Self {
             settings,
+            redis,
             cluster_resync: seconds("RAYCLUSTER_DEFAULT_REQUEUE_SECONDS_ENV", &variable),
         }
     }
@@ -65,7 +71,12 @@ mod tests {
         let variable = |name: &str| {
             variables.iter().find(|(key, _)| *key == name).map(|(_, value)| (*value).to_owned())
         };
-        Environment::read(variable, platform, FeatureGates::default())
+        let redis = RedisOptions { mode: Mode::Auto, allowed_hosts: Vec::new() };
+        Environment::read(
+            variable,
+            platform,
+            Options { gates: rayward_api::FeatureGates::default(), redis },
+        )
     }
 
     #[test]
@@ -88,6 +99,14 @@ mod tests {
         let expected =
             Settings { probes_injection: false, login_shell: true, ..Settings::default() };
         assert_eq!(read(&variables, Platform::Kubernetes).settings, expected);
+    }
+
+    #[test]
+    fn kuberays_switch_turns_redis_cleanup_off() {
+        assert_eq!(
+            read(&[("ENABLE_GCS_FT_REDIS_CLEANUP", "false")], Platform::Kubernetes).redis.mode,
+            Mode::Off
+        );
     }
 
     #[test]

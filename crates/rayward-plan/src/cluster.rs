@@ -17,7 +17,7 @@ mod upgrade;
 mod workers;
 
 #[cfg(test)]
-mod fixtures;
+pub(crate) mod fixtures;
 #[cfg(test)]
 mod tests;
 
@@ -104,6 +104,16 @@ impl<'a> Pass<'a> {
     /// The status, given the children as they are after the plan, and how its actions went.
     pub fn status(&self, observed: &Observed, outcomes: &[Outcome]) -> RayClusterStatus {
         status::compute(self, observed, outcomes)
+    }
+
+    /// The UID of the head that counts.
+    pub fn head<'o>(&self, observed: &Observed<'o>) -> Option<&'o str> {
+        Some(Members::sort(self, observed).head()?.pod.uid())
+    }
+
+    /// The head that the spec describes, valid or not.
+    pub fn unbuilt_head(&self) -> Value {
+        Blueprint::new(self.cluster, self.settings).head_pod(0)
     }
 
     fn is_deleting(&self) -> bool {

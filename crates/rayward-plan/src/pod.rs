@@ -1,9 +1,13 @@
 //! The few fields of a pod that plans read. Nothing else is kept in memory.
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
+use rayward_api::keys;
 use serde::Deserialize;
 
+/// A pod that is still there this long after its grace period is on a lost node, or held by
+/// someone's finalizer. Nothing waits for it any longer.
+const LOST_AFTER: SignedDuration = SignedDuration::from_secs(60);
 /// Reasons for which a container waits in the ordinary course of starting.
 const STARTING: [&str; 2] = ["ContainerCreating", "PodInitializing"];
 
@@ -154,6 +158,36 @@ impl Container {
 }
 
 impl Pod {
+    /// Whether it is labelled as a head.
+    pub fn is_head(&self) -> bool {
+        self.label(keys::NODE_TYPE) == Some("head")
+    }
+
+    /// Whether it is a head that keeps its state outside itself.
+    pub fn is_fault_tolerant(&self) -> bool {
+        self.annotation(keys::FT_ENABLED).is_some_and(|it| it.eq_ignore_ascii_case("true"))
+    }
+
+    /// The UID of the object that controls it.
+    pub fn controller_uid(&self) -> Option<&str> {
+        let mut owners = self.metadata.owner_references.iter().flatten();
+        owners.find(|owner| owner.controller == Some(true)).map(|owner| owner.uid.as_str())
+    }
+
+    /// How often Ray's container has restarted.
+    pub fn restarts(&self) -> i32 {
+        self.ray_container().map_or(0, |ray| ray.restart_count)
+    }
+
+    /// When a deleted pod stops being waited for.
+    pub(crate) fn lost_at(&self) -> Option<Timestamp> {
+        self.due_to_go().map(|due| due.checked_add(LOST_AFTER).unwrap_or(Timestamp::MAX))
+    }
+
+    pub(crate) fn is_lost(&self, now: Timestamp) -> bool {
+        self.lost_at().is_some_and(|lost_at| lost_at <= now)
+    }
+
     pub(crate) fn metadata(&self) -> &ObjectMeta {
         &self.metadata
     }

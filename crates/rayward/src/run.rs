@@ -5,17 +5,38 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use rayward_api::FeatureGates;
-use rayward_operator::Options;
+use rayward_operator::{Options, RedisOptions};
+use rayward_plan::redis::Mode;
 use tracing_subscriber::EnvFilter;
 
 #[derive(clap::Args)]
 #[command(mut_arg("finalizers", |flag| flag.default_value("none")))]
+// With the pod's grace period at 120 s, the operator outlasts a head that is deleted along with it.
+#[command(mut_arg("shutdown_timeout", |flag| flag.default_value("110s")))]
 pub(crate) struct Args {
     #[command(flatten)]
     lifecycle: kube_lifecycle::Args,
     /// KubeRay's feature gates, such as GCSFaultToleranceEmbeddedStorage=true, separated by commas
     #[arg(long, value_name = "GATES")]
     feature_gates: Option<FeatureGates>,
+    /// How a deleted cluster's keys are erased from Redis
+    #[arg(long, value_name = "MODE", default_value = "auto")]
+    redis_cleanup: RedisCleanup,
+    /// Redis hosts where a pinned storage namespace may be erased without a password, separated by commas
+    #[arg(long, value_name = "HOSTS", value_delimiter = ',')]
+    redis_allow: Vec<String>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum RedisCleanup {
+    /// Directly where that is allowed and possible, and otherwise by a Job
+    Auto,
+    /// Only by the operator's own connection
+    Direct,
+    /// Only by a Job in the cluster's namespace
+    Job,
+    /// Not at all
+    Off,
 }
 
 pub(crate) async fn run(args: Args) -> Result<ExitCode> {
@@ -25,7 +46,14 @@ pub(crate) async fn run(args: Args) -> Result<ExitCode> {
     let colour = std::io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none();
     tracing_subscriber::fmt().with_env_filter(filter).with_target(false).with_ansi(colour).init();
 
-    let options = Options { gates: args.feature_gates.unwrap_or_default() };
+    let mode = match args.redis_cleanup {
+        RedisCleanup::Auto => Mode::Auto,
+        RedisCleanup::Direct => Mode::Direct,
+        RedisCleanup::Job => Mode::Job,
+        RedisCleanup::Off => Mode::Off,
+    };
+    let redis = RedisOptions { mode, allowed_hosts: args.redis_allow };
+    let options = Options { gates: args.feature_gates.unwrap_or_default(), redis };
     match rayward_operator::run(args.lifecycle, options).await {
         Ok(()) | Err(kube_lifecycle::Error::Interrupted) => Ok(ExitCode::SUCCESS),
         Err(error) => Err(error.into()),

@@ -183,7 +183,20 @@ impl<T: Owed> Debt<T> {
 
     /// Whether a person has said to pay it.
     pub fn is_approved(&self) -> bool {
-        matches!(self.record.state, State::Due { approved: true, .. })
+        matches!(
+            self.record.state,
+            State::Due { approved: true, .. } | State::Paying { approved: true, .. }
+        )
+    }
+
+    /// Whether it has fallen due, and its payment has yet to begin.
+    pub fn is_due(&self) -> bool {
+        matches!(self.record.state, State::Due { .. })
+    }
+
+    /// Whether it has a Secret. If not, it lasts only as long as this process.
+    pub fn is_stored(&self) -> bool {
+        self.resource_version.is_some()
     }
 
     /// Whether any of it may have been paid. Such a debt is always finished.

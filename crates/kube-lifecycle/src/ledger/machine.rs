@@ -5,7 +5,7 @@
 //!   │                       ▲                 │
 //!   └────────────────────► Due ◄──────────────┘
 //!                           │
-//!                         Paying ──► Closed
+//!                         Paying ──► Closed, or back while nothing is destroyed
 //! ```
 //!
 //! Whatever is not being paid can also be closed. Whatever has failed for too long is abandoned.
@@ -43,6 +43,10 @@ pub(super) enum State {
     Paying {
         since: Timestamp,
         until: Timestamp,
+        witnessed: bool,
+        approved: bool,
+        /// An earlier try may have destroyed something, so there is no way back.
+        touched: bool,
         error: Option<String>,
     },
     Held {
@@ -103,13 +107,31 @@ impl State {
                     }
                 }
             }
-            (Self::Due { since, .. }, Finding::Reviewed(review)) => match review {
-                Review::Pay => Self::Paying { since: *since, until: now + CLAIM, error: None },
-                Review::Hold(reason) => held(reason),
-                Review::Void(note) => closed(note),
-            },
+            (&Self::Due { since, witnessed, approved, .. }, Finding::Reviewed(review)) => {
+                match review {
+                    Review::Pay => Self::Paying {
+                        since,
+                        until: now + CLAIM,
+                        witnessed,
+                        approved,
+                        touched: false,
+                        error: None,
+                    },
+                    Review::Hold(reason) => held(reason),
+                    Review::Void(note) => closed(note),
+                }
+            }
             (Self::Paying { .. }, Finding::Paid(Payment::Done)) => closed("paid".to_owned()),
             (Self::Paying { .. }, Finding::Paid(Payment::Moot(note))) => closed(note),
+            (Self::Paying { .. }, Finding::Paid(Payment::Hold(reason))) => held(reason),
+            (
+                &Self::Paying { since, witnessed, approved, touched: false, .. },
+                Finding::Paid(Payment::Untouched(failure)),
+            ) => Self::Due { since, witnessed, approved, error: None }
+                .after_failure(&failure, retention, now),
+            (Self::Paying { .. }, Finding::Paid(Payment::Untouched(failure))) => {
+                self.after_failure(&failure, retention, now)
+            }
             (Self::Paying { .. }, Finding::Paid(Payment::Underway))
                 if self.is_past(retention, now) =>
             {
@@ -120,11 +142,13 @@ impl State {
     }
 
     /// The state in which a payment that has begun is taken up again.
-    pub(super) fn claimed(&self, now: Timestamp) -> Self {
-        match self.clone() {
-            Self::Paying { since, error, .. } => Self::Paying { since, until: now + CLAIM, error },
-            other => other,
+    pub(super) fn claimed(&self, was_ours: bool, now: Timestamp) -> Self {
+        let mut state = self.clone();
+        if let Self::Paying { until, touched, .. } = &mut state {
+            *until = now + CLAIM;
+            *touched |= !was_ours;
         }
+        state
     }
 
     /// The state in which a person wants it paid. Only a debt whose owner is known to be gone can be.
@@ -145,7 +169,14 @@ impl State {
             Self::Due { since, witnessed, approved, .. } => {
                 Self::Due { since, witnessed, approved, error: Some(error) }
             }
-            Self::Paying { since, until, .. } => Self::Paying { since, until, error: Some(error) },
+            Self::Paying { since, until, witnessed, approved, .. } => Self::Paying {
+                since,
+                until,
+                witnessed,
+                approved,
+                touched: true,
+                error: Some(error),
+            },
         }
     }
 
@@ -176,7 +207,8 @@ impl State {
     /// Whether this only notes another try at what `earlier` called for. Such a write must not cut
     /// its own backoff short.
     pub(super) fn is_retry_of(&self, earlier: &Self) -> bool {
-        self.stage() == earlier.stage()
+        let is_payment = |state: &Self| matches!(state.stage(), Stage::Reviewing | Stage::Paying);
+        (self.stage() == earlier.stage() || (is_payment(self) && is_payment(earlier)))
             && matches!(self.standing(), Standing::Paying | Standing::Failing)
     }
 
@@ -226,6 +258,29 @@ mod tests {
         Finding::Checked { due, is_foreign: false }
     }
 
+    fn paying() -> State {
+        State::Paying {
+            since: START,
+            until: START,
+            witnessed: true,
+            approved: false,
+            touched: false,
+            error: None,
+        }
+    }
+
+    #[test]
+    fn a_payment_goes_back_to_due_only_if_no_try_can_have_destroyed_anything() {
+        let untouched = |state: State| {
+            state
+                .after(Finding::Paid(Payment::Untouched(Failure::temporary("down"))), WEEK, START)
+                .stage()
+        };
+        assert_eq!(untouched(paying().claimed(true, START)), Stage::Reviewing);
+        assert_eq!(untouched(paying().claimed(false, START)), Stage::Paying);
+        assert_eq!(untouched(paying().after(failed(), WEEK, START)), Stage::Paying);
+    }
+
     fn failed() -> Finding {
         Finding::Failed(Failure::temporary("down"))
     }
@@ -269,7 +324,7 @@ mod tests {
 
     #[test]
     fn a_payment_that_has_begun_is_neither_held_nor_voided() {
-        let paying = State::Paying { since: START, until: START, error: None };
+        let paying = paying();
         for review in [Review::Hold(String::new()), Review::Void(String::new())] {
             assert_eq!(paying.after(Finding::Reviewed(review), WEEK, START), paying);
         }
@@ -291,7 +346,7 @@ mod tests {
 
     #[test]
     fn memory_may_be_ahead_of_what_is_stored_but_never_reopens_a_payment() {
-        let paying = State::Paying { since: START, until: START, error: None };
+        let paying = paying();
         let held = State::Held { since: START, reason: String::new() };
         assert!(State::Open.yields_to(&paying));
         assert!(!paying.yields_to(&State::Open));

@@ -98,6 +98,11 @@ pub enum Payment {
     Done,
     /// There is nothing left to clean, for this reason.
     Moot(String),
+    /// This try failed before it destroyed anything. Unless an earlier one may have, the debt is due
+    /// again, and can once more be held or voided.
+    Untouched(Failure),
+    /// The thing turns out to be in use, so the rest is left to a person, for this reason.
+    Hold(String),
     /// Something else is doing the work. Ask again in a second.
     Underway,
 }

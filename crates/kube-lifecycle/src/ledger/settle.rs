@@ -4,7 +4,7 @@ mod work;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use futures::FutureExt;
@@ -32,7 +32,6 @@ struct Settler<K, P: Payer> {
     /// Owners of debts that an open watch has shown to be deleted.
     witnessed: Mutex<HashSet<Uid>>,
     memos: Mutex<HashMap<String, Memo>>,
-    is_doomed: AtomicBool,
 }
 
 /// What this process remembers of a debt that is being worked on.
@@ -44,14 +43,13 @@ struct Memo {
 }
 
 pub(super) async fn run<K: Kind, P: Payer>(ledger: Ledger<P::Owed>, owners: Cache<K>, payer: P) {
-    let (witnessed, memos, is_doomed) = Default::default();
+    let (witnessed, memos) = Default::default();
     let settler = Arc::new(Settler {
         ledger: ledger.clone(),
         owners,
         payer: Arc::new(payer),
         witnessed,
         memos,
-        is_doomed,
     });
     let weak = Arc::downgrade(&settler);
     settler.owners.subscribe(move |change| {
@@ -143,13 +141,13 @@ impl<K: Kind, P: Payer> Settler<K, P> {
             .filter(|debt| debt.standing() != Standing::Pending)
             .for_each(|debt| self.ledger.queue(debt.name()));
         while unsettled().next().is_some() && began.elapsed() < LINGER {
-            if !self.is_doomed.load(Ordering::Relaxed)
+            if !ledger.is_doomed.load(Ordering::Relaxed)
                 && matches!(timeout(LINGER, ledger.book.is_going()).await, Ok(Ok(true)))
             {
                 tracing::info!(
                     "the operator's own namespace is being deleted, so its debts fall due now"
                 );
-                self.is_doomed.store(true, Ordering::Relaxed);
+                ledger.is_doomed.store(true, Ordering::Relaxed);
                 unsettled().for_each(|debt| self.ledger.queue(debt.name()));
             }
             sleep(LINGER / 4).await;

@@ -95,7 +95,7 @@ impl Seen {
         });
         let children =
             self.others.iter().filter_map(|(kind, child)| Some((*kind, child.body().ok()?)));
-        Observed { pods: pods.collect(), children: children.collect() }
+        Observed { pods: pods.collect(), children: children.collect(), cleanup: None }
     }
 
     pub(super) fn pod(&self, uid: &str) -> Option<&Object<Pod>> {

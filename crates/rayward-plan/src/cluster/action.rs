@@ -80,6 +80,19 @@ impl Task {
 }
 
 impl Plan {
+    /// The head that is to be created.
+    pub fn head(&self) -> Option<&Value> {
+        self.actions.iter().find_map(|action| match action {
+            Action::CreatePods { which: Pods::Head, pods } => pods.first(),
+            _ => None,
+        })
+    }
+
+    /// Leaves the head for a later pass.
+    pub fn hold_head(&mut self) {
+        self.actions.retain(|action| action.task() != Task::CreatePods(Pods::Head));
+    }
+
     pub(super) fn wake_by(&mut self, time: Timestamp) {
         self.wake_at = Some(self.wake_at.map_or(time, |planned| planned.min(time)));
     }

@@ -28,7 +28,7 @@ mod tests;
 mod volumes;
 
 use std::borrow::Cow;
-use std::cell::OnceCell;
+use std::sync::OnceLock;
 
 use rayward_api::{RayCluster, RayVersion, keys};
 use serde_json::{Value, json};
@@ -66,7 +66,7 @@ pub(crate) struct Blueprint<'a> {
     own_head_service: Value,
     /// The name of the head's Service, once there is one.
     existing_head_service: Option<String>,
-    spec_hash: OnceCell<String>,
+    spec_hash: OnceLock<String>,
 }
 
 impl<'a> Blueprint<'a> {
@@ -80,7 +80,7 @@ impl<'a> Blueprint<'a> {
             head_template: head.template.to_value(),
             own_head_service: json!(head.head_service),
             existing_head_service: None,
-            spec_hash: OnceCell::new(),
+            spec_hash: OnceLock::new(),
         }
     }
 

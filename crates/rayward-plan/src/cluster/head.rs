@@ -101,9 +101,7 @@ pub(super) fn restarts(pass: &Pass, members: &Members) -> i32 {
             .annotation(EARLIER_RESTARTS)
             .and_then(|count| count.parse().ok())
             .unwrap_or(0_i32);
-        return stored.max(
-            earlier.saturating_add(head.pod.ray_container().map_or(0, |ray| ray.restart_count)),
-        );
+        return stored.max(earlier.saturating_add(head.pod.restarts()));
     }
     let just_lost = status.is_some_and(|status| status.head.pod_name.is_some());
     let will_be_replaced = Suspension::of(pass) == Suspension::Off && !is_final(pass);

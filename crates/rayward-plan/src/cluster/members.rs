@@ -7,11 +7,9 @@ use super::action::BATCH;
 use super::{Pass, Plan};
 use crate::child::Ownership;
 use crate::pod::Pod;
+use crate::redis::Cleanup;
 use crate::{Child, ChildKind};
 
-/// A pod that is still there this long after its grace period is on a lost node, or held by
-/// someone's finalizer. Nothing waits for it any longer.
-const LOST_AFTER: SignedDuration = SignedDuration::from_secs(60);
 /// A group may have this many lost pods, or as many as it wants in all, before they count again.
 /// Otherwise pods that can never go would pile up without end.
 const LOST_ALLOWANCE: usize = 10;
@@ -25,6 +23,8 @@ pub struct Observed<'a> {
     pub pods: Vec<ObservedPod<'a>>,
     /// Everything else.
     pub children: Vec<(ChildKind, &'a Child)>,
+    /// How the cluster stands with the ledger, for its status.
+    pub cleanup: Option<&'a Cleanup>,
 }
 
 /// A pod, and what we know of it beyond its fields.
@@ -67,7 +67,7 @@ pub(super) enum Inheritance<'a> {
 
 impl<'a> Member<'a> {
     fn new(observed: &ObservedPod<'a>, now: Timestamp) -> Self {
-        let standing = match lost_at(observed.pod) {
+        let standing = match observed.pod.lost_at() {
             Some(lost_at) if lost_at <= now => Standing::Lost,
             None if !observed.deleted => Standing::Live,
             _ => Standing::Leaving,
@@ -154,7 +154,7 @@ impl<'a> Members<'a> {
         self.all()
             .chain(inherited)
             .filter(|member| !member.is_lost())
-            .filter_map(|member| lost_at(member.pod))
+            .filter_map(|member| member.pod.lost_at())
             .min()
     }
 
@@ -190,8 +190,4 @@ pub(super) fn replaceable_at(pod: &Pod) -> Timestamp {
 
 pub(super) fn later(time: Timestamp, by: SignedDuration) -> Timestamp {
     time.checked_add(by).unwrap_or(Timestamp::MAX)
-}
-
-fn lost_at(pod: &Pod) -> Option<Timestamp> {
-    pod.due_to_go().map(|due| later(due, LOST_AFTER))
 }

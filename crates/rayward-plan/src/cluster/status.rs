@@ -17,6 +17,7 @@ use super::{Observed, Outcome, Pass, children, describe_problems, head};
 use crate::Child;
 use crate::conditions::{self, Conditions};
 use crate::json::JsonExt;
+use crate::redis::Cleanup;
 
 pub(super) const HEAD_READY: &str = "HeadPodReady";
 pub(super) const PROVISIONED: &str = "RayClusterProvisioned";
@@ -25,6 +26,7 @@ pub(super) const SUSPENDING: &str = "RayClusterSuspending";
 pub(super) const SUSPENDED: &str = "RayClusterSuspended";
 const READY: &str = "Ready";
 const INVALID_SPEC: &str = "InvalidSpec";
+const CLEANUP: &str = "RedisCleanup";
 const CHILD_FAILURE: &str = "ChildFailure";
 
 pub(super) fn compute(pass: &Pass, observed: &Observed, outcomes: &[Outcome]) -> RayClusterStatus {
@@ -44,12 +46,13 @@ pub(super) fn compute(pass: &Pass, observed: &Observed, outcomes: &[Outcome]) ->
             totals::fill(&pass.cluster.spec, &mut status);
         }
         locate(&members, children::head_service(pass, observed), &mut status);
-        let health = Health::new(pass, &members, outcomes);
+        let health = Health::new(pass, &members, outcomes, observed.cleanup);
         status.available_worker_replicas = health.running_workers();
         status.ready_worker_replicas = health.ready_workers();
         status.restarts = Some(head::restarts(pass, &members));
         let report = health.report();
         set_conditions(pass, &health, &report, &mut status);
+        report_cleanup(observed.cleanup, &mut editor(pass, &mut status));
         summarise(pass, &mut status, &report);
     }
     if status != stored {
@@ -100,6 +103,28 @@ fn set_conditions(pass: &Pass, health: &Health, report: &Report, status: &mut Ra
             kind,
             problem.as_ref().map(|(reason, message)| (reason.as_str(), message.as_str())),
         );
+    }
+}
+
+fn report_cleanup(cleanup: Option<&Cleanup>, conditions: &mut Conditions) {
+    match cleanup {
+        None => conditions.flag(CLEANUP, None),
+        Some(Cleanup::Recorded(what)) => conditions.set(
+            CLEANUP,
+            true,
+            "Recorded",
+            &format!("{what} will be erased after the cluster is deleted"),
+        ),
+        Some(Cleanup::Kept) => conditions.set(
+            CLEANUP,
+            false,
+            "Kept",
+            "the data in Redis will stay after the cluster is deleted",
+        ),
+        Some(Cleanup::Unrecorded(why)) => conditions.set(CLEANUP, false, "NotRecorded", why),
+        Some(Cleanup::Waiting(why)) => {
+            conditions.set(CLEANUP, false, "WaitingForEarlierCleanup", why)
+        }
     }
 }
 

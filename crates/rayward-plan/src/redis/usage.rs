@@ -1,12 +1,17 @@
-//! Which storage namespaces an object lays claim to.
+//! What a cluster or pod says of its use of Redis.
 
 use std::collections::BTreeSet;
+use std::time::Duration;
 
-use rayward_api::keys;
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
+use rayward_api::{RayCluster, keys};
 use serde_json::Value;
 
 use crate::json::JsonExt;
 
+const KEEP: &str = "rayward.dev/redis-cleanup";
+/// No tenant may hold a namespace for longer.
+const LONGEST_DEADLINE: Duration = Duration::from_hours(1);
 pub(super) const STORAGE_NAMESPACE_VARIABLE: &str = "RAY_external_storage_namespace";
 
 /// Every storage namespace that a RayCluster or a head pod may use. It reads JSON, so that one that
@@ -28,11 +33,51 @@ pub fn storage_namespaces_of(object: &Value) -> BTreeSet<String> {
     all.filter_map(Value::as_str).filter(|name| !name.is_empty()).map(str::to_owned).collect()
 }
 
+/// Whether a cluster's spec asks for its state to be kept outside its head.
+pub fn is_fault_tolerant(cluster: &RayCluster) -> bool {
+    let is_annotated = annotation(&cluster.metadata, keys::FT_ENABLED)
+        .is_some_and(|it| it.eq_ignore_ascii_case("true"));
+    is_annotated || cluster.spec.gcs_fault_tolerance_options.is_some()
+}
+
+/// Whether a cluster's data is to outlive it. A misspelt value keeps the data too.
+pub fn is_kept(cluster: &ObjectMeta) -> bool {
+    annotation(cluster, KEEP).is_some()
+}
+
+/// The deadline that a cluster sets for our finalizer, in KubeRay's annotation.
+pub fn finalizer_deadline(cluster: &ObjectMeta) -> Option<Duration> {
+    let seconds = annotation(cluster, keys::GCS_FT_DELETION_TIMEOUT)?
+        .trim()
+        .parse()
+        .ok()
+        .filter(|it| *it > 0)?;
+    Some(Duration::from_secs(seconds).min(LONGEST_DEADLINE))
+}
+
+fn annotation<'a>(meta: &'a ObjectMeta, key: &str) -> Option<&'a str> {
+    meta.annotations.as_ref()?.get(key).map(String::as_str)
+}
+
 #[cfg(test)]
 mod tests {
     use serde_json::json;
 
     use super::*;
+
+    #[test]
+    fn a_clusters_own_deadline_is_positive_and_bounded() {
+        let deadline = |text: &str| {
+            let annotations =
+                Some([(keys::GCS_FT_DELETION_TIMEOUT.to_owned(), text.to_owned())].into());
+            finalizer_deadline(&ObjectMeta { annotations, ..ObjectMeta::default() })
+                .map(|it| it.as_secs())
+        };
+        assert_eq!(
+            ["30", "999999999", "0", "-1", "soon"].map(deadline),
+            [Some(30), Some(3600), None, None, None]
+        );
+    }
 
     #[test]
     fn every_way_to_name_a_storage_namespace_counts() {

@@ -60,7 +60,10 @@ async fn version_1_opens_whole_in_every_state() {
             json!({"is": "due", "since": AT, "witnessed": true, "approved": false, "error": null}),
             Standing::Due,
         ),
-        (json!({"is": "paying", "since": AT, "until": AT, "error": "e"}), Standing::Failing),
+        (
+            json!({"is": "paying", "since": AT, "until": AT, "witnessed": true, "approved": false, "touched": true, "error": "e"}),
+            Standing::Failing,
+        ),
         (json!({"is": "held", "since": AT, "reason": "r"}), Standing::Held),
         (json!({"is": "abandoned", "at": AT, "note": "n"}), Standing::Abandoned),
         (json!({"is": "closed", "at": AT, "note": "n"}), Standing::Closed),

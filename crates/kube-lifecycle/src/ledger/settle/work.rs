@@ -51,14 +51,16 @@ impl<K: Kind, P: Payer> Settler<K, P> {
             };
             // On exit a failure gets a few quick tries, however long a pause it asks for.
             let is_exiting = self.ledger.0.term.stop_reason() == Some(StopReason::Exiting);
-            let is_last_chance = is_exiting && matches!(finding, Finding::Failed(_));
+            let has_failed =
+                matches!(finding, Finding::Failed(_) | Finding::Paid(Payment::Untouched(_)));
+            let is_last_chance = is_exiting && has_failed;
             let pause = if is_last_chance { Next::Retry { within: None } } else { pause };
             let retention = self.ledger.0.term.shared().args.cleanup_retention;
             let next = debt.record.state.after(finding, retention, Timestamp::now());
             if next != debt.record.state {
                 debt = self.advance(&debt, next).await?;
             }
-            if debt.record.state.stage() == stage {
+            if debt.record.state.stage() == stage || (has_failed && !debt.record.state.is_final()) {
                 return if pause == Next::Idle { self.rest(&debt).await } else { Ok(pause) };
             }
         }
@@ -122,7 +124,7 @@ impl<K: Kind, P: Payer> Settler<K, P> {
         if self.witnessed.lock().contains(&uid) {
             return Ok(Some(Fate::Gone { witnessed: true }));
         }
-        let is_doomed = self.is_doomed.load(Ordering::Relaxed)
+        let is_doomed = self.ledger.0.is_doomed.load(Ordering::Relaxed)
             && owner.namespace.as_ref() == Some(&self.ledger.0.term.shared().namespace);
         let found = match self.owners.get(&uid) {
             Some(cached) => Some(cached),
@@ -170,7 +172,9 @@ impl<K: Kind, P: Payer> Settler<K, P> {
             (None, Ok(left)) => return Ok(Err(left.min(CLAIM) + POLL)),
             _ => {}
         }
-        *debt = self.advance(debt, debt.record.state.claimed(Timestamp::now())).await?;
+        *debt = self
+            .advance(debt, debt.record.state.claimed(ours(until).is_some(), Timestamp::now()))
+            .await?;
         Ok(self.memo(debt.name(), |memo| memo.claim).map(|(_, claim)| claim).ok_or(POLL))
     }
 
@@ -179,9 +183,12 @@ impl<K: Kind, P: Payer> Settler<K, P> {
             claim.check()?;
             payer.pay(&owed, &debt, &claim).await
         });
-        payment
-            .await
-            .map_or_else(failed, |payment: Payment| (Finding::Paid(payment), Next::After(POLL)))
+        payment.await.map_or_else(failed, |payment| match &payment {
+            Payment::Untouched(failure) => {
+                (Finding::Paid(payment.clone()), failed(failure.clone()).1)
+            }
+            _ => (Finding::Paid(payment), Next::After(POLL)),
+        })
     }
 
     /// For a debt with nothing to do but be stored, if it is not.

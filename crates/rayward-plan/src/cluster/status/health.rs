@@ -6,6 +6,7 @@ use crate::cluster::suspension::Suspension;
 use crate::cluster::{Outcome, Pass, children, describe_problems, head};
 use crate::conditions;
 use crate::pod::Pod;
+use crate::redis::Cleanup;
 use crate::trouble::{Trouble, waiting_for};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -50,6 +51,7 @@ impl Report {
 pub(super) struct Health<'a> {
     pass: &'a Pass<'a>,
     members: &'a Members<'a>,
+    cleanup: Option<&'a Cleanup>,
     pub(super) suspension: Suspension,
     /// A reason and a message.
     pub(super) pod_failure: Option<(String, String)>,
@@ -57,7 +59,12 @@ pub(super) struct Health<'a> {
 }
 
 impl<'a> Health<'a> {
-    pub(super) fn new(pass: &'a Pass, members: &'a Members, outcomes: &[Outcome]) -> Self {
+    pub(super) fn new(
+        pass: &'a Pass,
+        members: &'a Members,
+        outcomes: &[Outcome],
+        cleanup: Option<&'a Cleanup>,
+    ) -> Self {
         let failure = |for_pods| {
             outcomes
                 .iter()
@@ -68,6 +75,7 @@ impl<'a> Health<'a> {
         Self {
             pass,
             members,
+            cleanup,
             suspension: Suspension::of(pass).next(members),
             pod_failure: failure(true),
             child_failure: failure(false)
@@ -179,6 +187,9 @@ impl<'a> Health<'a> {
     }
 
     fn why_no_head(&self) -> String {
+        if let Some(Cleanup::Waiting(why)) = self.cleanup {
+            return why.clone();
+        }
         let leftover = |kind, name| {
             format!("waiting for {kind} {name}, left by an earlier cluster of this name, to go")
         };

@@ -172,6 +172,7 @@ impl World {
         read(&Observed {
             pods: pods.iter().map(|pod| ObservedPod { pod, deleted: false }).collect(),
             children: children.iter().map(|(kind, child)| (*kind, child)).collect(),
+            cleanup: None,
         })
     }
 

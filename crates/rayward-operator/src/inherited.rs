@@ -1,0 +1,26 @@
+//! Takes off the finalizers that KubeRay left, without waiting for a deletion.
+
+use kube::core::PartialObjectMeta;
+use kube_lifecycle::{Controller, Kind, Next, Term, Watch};
+
+/// On a RayCluster, where it comes off once the debt that it stood for is recorded.
+pub(crate) const REDIS_FINALIZER: &str = "ray.io/gcs-ft-redis-cleanup-finalizer";
+pub(crate) const JOB_FINALIZER: &str = "ray.io/rayjob-finalizer";
+pub(crate) const SERVICE_FINALIZER: &str = "ray.io/rayservice-finalizer";
+
+/// Works from metadata alone, so no spec or setting can strand it.
+pub(crate) async fn release<K: Kind<DynamicType = ()>>(term: Term, finalizer: &'static str) {
+    let objects = term.watch(Watch::<PartialObjectMeta<K>>::all().metadata_only());
+    let controller = Controller::new(&term, objects.clone());
+    let release = move |object: std::sync::Arc<_>| {
+        let objects = objects.clone();
+        async move {
+            let Err(error) = objects.remove_finalizers(&object, &[finalizer]).await else {
+                return Next::Idle;
+            };
+            tracing::warn!(%error, "cannot take off {finalizer}; retrying");
+            Next::Retry { within: None }
+        }
+    };
+    controller.run(release).await;
+}

@@ -1,0 +1,246 @@
+//! Writes a cluster's debts down, and holds its head back while its keys are being erased.
+
+use std::collections::BTreeMap;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD as BASE64;
+use k8s_openapi::api::core::v1::{ConfigMap, Pod as WholePod, Secret, ServiceAccount};
+use kube_lifecycle::{ApiError, Debt, Object};
+use rayward_api::RayCluster;
+use rayward_plan::Pod;
+use rayward_plan::redis::{
+    Admission, Cleanup, Fetched, Mode, Source, Storage, Unresolved, is_kept, is_news, storage_of,
+};
+use serde_json::Value;
+
+use super::{Redis, RedisKeys};
+use crate::live::Live;
+
+/// Far more than the few Secrets that a head's Redis settings come from.
+const MOST_SOURCES: usize = 32;
+const REUSED: &str = "a new cluster has taken its storage namespace, so the data stays";
+
+impl Redis {
+    /// Before a head is created. With [`Cleanup::Waiting`], it must not be.
+    pub(crate) async fn admit(
+        &self,
+        cluster: &Object<RayCluster>,
+        head: &Value,
+    ) -> Result<(), Cleanup> {
+        let Some(storage) = self.resolve(head).await? else { return Ok(()) };
+        if !storage.is_pinned(cluster.uid().as_str()) {
+            return self.record(cluster, storage).await;
+        }
+        let look = || {
+            let gathered = self.gather(&storage.storage_namespace, None);
+            let admission = gathered.scene().admit(cluster.uid().as_str(), &storage);
+            match admission {
+                Admission::Wait(why) => Err(Cleanup::Waiting(why)),
+                Admission::After { void, hold } => Ok((gathered.debts, void, hold)),
+            }
+        };
+        look()?;
+        let recorded = self.record(cluster, storage.clone()).await;
+        // A debt that falls due from now on sees ours. One that did so meanwhile is seen here.
+        let (debts, void, hold) = look()?;
+        let changed = |error| {
+            Cleanup::Waiting(format!(
+                "cannot yet make sure that an earlier cluster's debt is not paid: {error}"
+            ))
+        };
+        for index in void {
+            self.ledger.void(&debts[index].0, REUSED).await.map_err(changed)?;
+        }
+        for index in hold {
+            self.ledger.hold(&debts[index].0, REUSED).await.map_err(changed)?;
+        }
+        // Those that waited for this cluster can now be handed over to it.
+        self.wake_debts(|_, other| other.storage_namespace == storage.storage_namespace);
+        recorded
+    }
+
+    /// For a head that exists, once for each start of its Ray container.
+    pub(crate) async fn examine(
+        &self,
+        cluster: &Object<RayCluster>,
+        head: &Object<Pod>,
+    ) -> Result<(), Cleanup> {
+        let run = (head.uid().clone(), head.body().map_or(0, Pod::restarts));
+        if self.sightings.examined.lock().get(cluster.uid()) != Some(&run) {
+            self.refresh(cluster, head).await?;
+            self.sightings.examined.lock().insert(cluster.uid().clone(), run);
+        }
+        Ok(())
+    }
+
+    /// For a cluster with neither head nor debt: records what `head` would owe, if KubeRay would
+    /// have cleaned up after it, or if it shares its keys and may be the last to go.
+    pub(crate) async fn inherit(
+        &self,
+        cluster: &Object<RayCluster>,
+        head: &Value,
+        was_kuberays: bool,
+    ) -> Result<(), Cleanup> {
+        let Some(storage) = self.resolve(head).await? else { return Ok(()) };
+        let is_counted_on = || {
+            let gathered = self.gather(&storage.storage_namespace, None);
+            let scene = gathered.scene();
+            scene
+                .debts
+                .iter()
+                .any(|debt| scene.silent_users(debt).any(|user| user.uid == cluster.uid().as_str()))
+        };
+        if was_kuberays || (storage.is_pinned(cluster.uid().as_str()) && is_counted_on()) {
+            self.record(cluster, storage.clone()).await?;
+            self.wake_debts(|_, other| other.storage_namespace == storage.storage_namespace);
+        }
+        Ok(())
+    }
+
+    pub(crate) fn has_debts(&self, cluster: &Object<RayCluster>) -> bool {
+        !self.ledger.debts_of(cluster.uid()).is_empty()
+    }
+
+    /// Brings the cluster's debts into line with its annotation, and says how they stand.
+    pub(crate) async fn report(&self, cluster: &Object<RayCluster>) -> Option<Cleanup> {
+        let debts = self.ledger.debts_of(cluster.uid());
+        let keep = is_kept(cluster.meta());
+        for (debt, RedisKeys(storage)) in debts.iter().filter_map(|debt| Some((debt, debt.owed()?)))
+        {
+            if storage.keep != keep || !debt.is_stored() {
+                let written = self
+                    .ledger
+                    .record(cluster, &storage.key(), RedisKeys(Storage { keep, ..storage.clone() }))
+                    .await;
+                if let Err(error) = written {
+                    return Some(unwritten(&error));
+                }
+            }
+        }
+        let summaries: Vec<_> = debts.iter().map(Debt::summary).collect();
+        let is_off = self.options.mode == Mode::Off;
+        (!debts.is_empty()).then(|| {
+            if keep || is_off { Cleanup::Kept } else { Cleanup::Recorded(summaries.join(", ")) }
+        })
+    }
+
+    /// Reads a head's settings again, for credentials that have been rotated.
+    pub(super) async fn refresh(
+        &self,
+        cluster: &Object<RayCluster>,
+        head: &Object<Pod>,
+    ) -> Result<(), Cleanup> {
+        let read = Live::of::<WholePod>(&self.client, head.namespace()).get(head.name()).await;
+        let Some(pod) = read
+            .map_err(|error| Cleanup::Unrecorded(format!("cannot read the head pod: {error}")))?
+        else {
+            return Ok(());
+        };
+        let debts = self.ledger.debts_of(cluster.uid());
+        let is_news = is_news(&pod, debts.iter().map(Debt::since).max());
+        let is_known = |storage: &Storage| {
+            debts.iter().filter_map(Debt::owed).any(|known| known.0.key() == storage.key())
+        };
+        match self.resolve(&pod).await {
+            Ok(Some(storage)) if is_news || is_known(&storage) => {
+                self.record(cluster, storage).await
+            }
+            Err(problem) if debts.is_empty() => Err(problem),
+            _ => Ok(()),
+        }
+    }
+
+    async fn record(
+        &self,
+        cluster: &Object<RayCluster>,
+        mut storage: Storage,
+    ) -> Result<(), Cleanup> {
+        let key = storage.key();
+        let known = self
+            .ledger
+            .debts_of(cluster.uid())
+            .iter()
+            .filter_map(Debt::owed)
+            .find(|it| it.0.key() == key)
+            .cloned();
+        storage.keep = is_kept(cluster.meta());
+        if known.as_ref().is_none_or(|known| known.0.namespace_id.is_none()) {
+            storage.namespace_id = self.namespace_id(&storage.namespace).await.ok().flatten();
+        }
+        let storage = match known {
+            Some(RedisKeys(known)) => known.refreshed(storage),
+            None => storage,
+        };
+        self.ledger
+            .record(cluster, &key, RedisKeys(storage))
+            .await
+            .map_err(|error| unwritten(&error))
+    }
+
+    /// With cleanup off, nothing is read and no credentials are copied.
+    async fn resolve(&self, head: &Value) -> Result<Option<Storage>, Cleanup> {
+        if self.options.mode == Mode::Off {
+            return Ok(None);
+        }
+        let (namespace, mut fetched) =
+            (head["metadata"]["namespace"].as_str().unwrap_or_default(), Fetched::new());
+        loop {
+            match storage_of(head, &fetched, &self.cluster_domain) {
+                Ok(storage) => return Ok(storage),
+                Err(Unresolved::Needs(source)) if fetched.len() < MOST_SOURCES => {
+                    let data = self.fetch(namespace, &source).await;
+                    fetched.insert(
+                        source,
+                        data.map_err(|error| {
+                            Cleanup::Unrecorded(format!("cannot read the head's settings: {error}"))
+                        })?,
+                    );
+                }
+                Err(Unresolved::Needs(_)) => {
+                    return Err(Cleanup::Unrecorded(format!(
+                        "the head has over {MOST_SOURCES} sources of settings"
+                    )));
+                }
+                Err(Unresolved::Unknown(why)) => return Err(Cleanup::Unrecorded(why)),
+            }
+        }
+    }
+
+    /// One that is missing, or that we may not read, has no keys.
+    pub(super) async fn fetch(
+        &self,
+        namespace: &str,
+        source: &Source,
+    ) -> Result<BTreeMap<String, String>, ApiError> {
+        let read = match source {
+            Source::Secret(name) => {
+                Live::of::<Secret>(&self.client, Some(namespace)).get(name).await
+            }
+            Source::ConfigMap(name) => {
+                Live::of::<ConfigMap>(&self.client, Some(namespace)).get(name).await
+            }
+        };
+        let object = read
+            .or_else(|error| if error.is_denial() { Ok(None) } else { Err(error) })?
+            .unwrap_or_default();
+        let text = |stored: &str| match source {
+            Source::Secret(_) => String::from_utf8(BASE64.decode(stored).ok()?).ok(),
+            Source::ConfigMap(_) => Some(stored.to_owned()),
+        };
+        let data = object["data"].as_object().into_iter().flatten();
+        Ok(data.filter_map(|(key, value)| Some((key.clone(), text(value.as_str()?)?))).collect())
+    }
+
+    /// Every namespace has a default ServiceAccount, which we may read where we may not read Namespaces.
+    pub(super) async fn namespace_id(&self, namespace: &str) -> Result<Option<String>, ApiError> {
+        let account =
+            Live::of::<ServiceAccount>(&self.client, Some(namespace)).get("default").await?;
+        Ok(account.and_then(|account| account["metadata"]["uid"].as_str().map(str::to_owned)))
+    }
+}
+
+fn unwritten(error: &ApiError) -> Cleanup {
+    Cleanup::Unrecorded(format!(
+        "the debt is kept in memory only, until it can be written to the operator's namespace: {error}"
+    ))
+}

@@ -1,0 +1,188 @@
+//! Gathers what the decisions about a storage namespace rest on, and remembers the deletions that
+//! the watches have shown. Those stay proof even after the operator has lost its rights.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use jiff::{SignedDuration, Timestamp};
+use kube_lifecycle::{Debt, Object, Presence, Standing, Uid};
+use parking_lot::Mutex;
+use rayward_api::{RayCluster, keys};
+use rayward_plan::Pod;
+use rayward_plan::redis::{
+    ClusterView, DebtView, Scene, Stage, Storage, is_fault_tolerant, is_kept, storage_namespaces_of,
+};
+use serde_json::json;
+
+use super::{Redis, RedisKeys};
+
+/// Longer than any decision looks back.
+const REMEMBERED_FOR: SignedDuration = SignedDuration::from_mins(30);
+
+#[derive(Default)]
+pub(super) struct Sightings {
+    /// The fault-tolerant clusters that exist.
+    living: Mutex<HashMap<Uid, Living>>,
+    /// Deleted clusters, by UID, and whether they asked at the last to keep their data.
+    deleted: Mutex<HashMap<Uid, (Timestamp, bool)>>,
+    /// Deleted heads, by their cluster's namespace and name.
+    heads: Mutex<HashMap<(String, String), Timestamp>>,
+    /// For each cluster, the head and the restart whose storage is recorded.
+    pub(super) examined: Mutex<HashMap<Uid, (Uid, i32)>>,
+}
+
+struct Living {
+    appeared: Timestamp,
+}
+
+/// The objects behind a [`Scene`].
+pub(super) struct Gathered {
+    clusters: Vec<ClusterView>,
+    pub(super) debts: Vec<(Debt<RedisKeys>, DebtView)>,
+    heads: Vec<Arc<Object<Pod>>>,
+}
+
+impl Gathered {
+    pub(super) fn scene(&self) -> Scene<'_> {
+        Scene {
+            clusters: self.clusters.clone(),
+            debts: self.debts.iter().map(|(_, view)| view.clone()).collect(),
+            heads: self.heads.iter().filter_map(|head| head.body().ok()).collect(),
+            now: Timestamp::now(),
+        }
+    }
+}
+
+impl Redis {
+    pub(super) fn keep_watch(self: &Arc<Self>) {
+        let (for_clusters, for_pods) = (Arc::downgrade(self), Arc::downgrade(self));
+        self.clusters.on_change(move |cluster, presence| {
+            for_clusters.upgrade().inspect(|redis| redis.see_cluster(cluster, presence));
+        });
+        self.pods.on_change(move |pod, presence| {
+            if presence != Presence::Present && pod.body().is_ok_and(Pod::is_head) {
+                for_pods.upgrade().inspect(|redis| redis.see_head_go(pod, presence));
+            }
+        });
+    }
+
+    fn see_cluster(&self, cluster: &Object<RayCluster>, presence: Presence) {
+        let (sightings, uid, now) = (&self.sightings, cluster.uid(), Timestamp::now());
+        if presence == Presence::Present {
+            if cluster.body().map_or(true, is_fault_tolerant) {
+                sightings.living.lock().entry(uid.clone()).or_insert(Living { appeared: now });
+            }
+            return;
+        }
+        sightings.living.lock().remove(uid);
+        sightings.examined.lock().remove(uid);
+        if presence == Presence::Deleted && !self.ledger.debts_of(uid).is_empty() {
+            // One that a finalizer held was asked to go long before we see it do so.
+            let asked = cluster.meta().deletion_timestamp.as_ref().map_or(now, |time| time.0);
+            let mut deleted = sightings.deleted.lock();
+            deleted.retain(|_, (at, is_kept)| *is_kept || now.duration_since(*at) < REMEMBERED_FOR);
+            deleted.insert(uid.clone(), (asked, is_kept(cluster.meta())));
+        }
+    }
+
+    fn see_head_go(&self, head: &Object<Pod>, presence: Presence) {
+        let (meta, now) = (head.meta(), Timestamp::now());
+        let storage_namespace =
+            meta.annotations.as_ref().and_then(|all| all.get(keys::EXTERNAL_STORAGE_NAMESPACE));
+        let (Some(_), Some(cluster)) =
+            (storage_namespace, meta.labels.as_ref().and_then(|all| all.get(keys::CLUSTER)))
+        else {
+            return;
+        };
+        if presence == Presence::Deleted {
+            let mut heads = self.sightings.heads.lock();
+            heads.retain(|_, at| now.duration_since(*at) < REMEMBERED_FOR);
+            heads.insert((head.namespace().unwrap_or_default().to_owned(), cluster.clone()), now);
+        }
+        // Debts wait without polling for an orphan, and for a head of another cluster.
+        let owner = head.body().ok().and_then(Pod::controller_uid);
+        if owner.is_none() || owner != storage_namespace.map(String::as_str) {
+            self.wake_debts(|debt, keys| {
+                Some(&keys.storage_namespace) == storage_namespace || debt.owner().name == *cluster
+            });
+        }
+    }
+
+    /// Has the pending debts that pass the test looked at again.
+    pub(super) fn wake_debts(&self, test: impl Fn(&Debt<RedisKeys>, &Storage) -> bool) {
+        for debt in self.ledger.debts().iter().filter(|debt| debt.standing() == Standing::Pending) {
+            if debt.owed().is_some_and(|keys| test(debt, &keys.0)) {
+                self.ledger.wake(&debt.owner().uid.as_str().into());
+            }
+        }
+    }
+
+    pub(super) fn view(&self, debt: &Debt<RedisKeys>, storage: &Storage) -> DebtView {
+        let (owner, uid) = (debt.owner(), Uid::from(debt.owner().uid.as_str()));
+        let stage = match debt.standing() {
+            _ if debt.has_begun() => Stage::Paying,
+            Standing::Held => Stage::Held,
+            _ if debt.is_due() => Stage::Due {
+                since: debt.since(),
+                witnessed: debt.was_witnessed(),
+                approved: debt.is_approved(),
+            },
+            _ => Stage::Pending,
+        };
+        let deleted = self.sightings.deleted.lock().get(&uid).copied();
+        // The annotation may have been put on a moment before the deletion.
+        let cluster = self.clusters.get(&uid);
+        let keep = storage.keep
+            || deleted.is_some_and(|(_, is_kept)| is_kept)
+            || cluster.as_ref().is_some_and(|it| is_kept(it.meta()));
+        let asked = cluster.and_then(|cluster| Some(cluster.meta().deletion_timestamp.as_ref()?.0));
+        DebtView {
+            uid: owner.uid.clone(),
+            name: owner.name.clone(),
+            storage: Storage { keep, ..storage.clone() },
+            stage,
+            deleted: deleted.map(|(at, _)| at).or(asked),
+            head_deleted: self
+                .sightings
+                .heads
+                .lock()
+                .get(&(storage.namespace.clone(), owner.name.clone()))
+                .copied(),
+        }
+    }
+
+    /// The clusters in `doomed`, a namespace that is being deleted, are as good as gone.
+    pub(super) fn gather(&self, storage_namespace: &str, doomed: Option<&str>) -> Gathered {
+        let with_view = |debt: Debt<RedisKeys>| {
+            let view = debt
+                .owed()
+                .filter(|keys| keys.0.storage_namespace == storage_namespace)
+                .map(|keys| self.view(&debt, &keys.0))?;
+            Some((debt, view))
+        };
+        let debts: Vec<_> = self.ledger.debts().into_iter().filter_map(with_view).collect();
+        let mut candidates: HashMap<_, _> =
+            debts.iter().map(|(_, view)| (Uid::from(view.uid.as_str()), Timestamp::MIN)).collect();
+        candidates.extend(
+            self.sightings.living.lock().iter().map(|(uid, living)| (uid.clone(), living.appeared)),
+        );
+        let describe = |(uid, appeared): (Uid, Timestamp)| {
+            let cluster = self.clusters.get(&uid)?;
+            let json = cluster
+                .body()
+                .map_or_else(|undecodable| undecodable.json().clone(), |cluster| json!(cluster));
+            let is_going =
+                cluster.is_deleting() || (doomed.is_some() && cluster.namespace() == doomed);
+            Some(ClusterView {
+                uid: uid.to_string(),
+                name: cluster.to_string(),
+                storage_namespaces: storage_namespaces_of(&json),
+                appeared,
+                is_going,
+            })
+        };
+        let heads =
+            self.pods.all().into_iter().filter(|pod| pod.body().is_ok_and(Pod::is_head)).collect();
+        Gathered { clusters: candidates.into_iter().filter_map(describe).collect(), debts, heads }
+    }
+}

@@ -1,0 +1,237 @@
+//! What is owed for one cluster's keys. This is stored in the ledger, so later releases must go on
+//! reading it: add only fields that have a default.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::net::IpAddr;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{Address, Login, Source};
+
+/// One storage namespace in one Redis, with all that erasing it takes. It has no `Debug`, since it
+/// holds credentials.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Storage {
+    /// As the head spells it.
+    pub address: Address,
+    /// The name that Ray's keys carry.
+    pub storage_namespace: String,
+    /// The cluster's Kubernetes namespace.
+    pub namespace: String,
+    /// Tells that namespace from a later one of the same name: the UID of its default ServiceAccount.
+    pub namespace_id: Option<String>,
+    /// The Kubernetes cluster's DNS suffix.
+    pub cluster_domain: String,
+    /// The head's own additions to its DNS search list.
+    pub extra_search: Vec<String>,
+    /// The credentials, as last read.
+    pub login: Login,
+    /// Where a newer password may be found.
+    pub password_from: Option<KeyRef>,
+    /// For `rediss://`.
+    pub certificates: Certificates,
+    /// What a cleanup Job takes from the head.
+    pub runner: Runner,
+    /// The user wants the data to stay.
+    pub keep: bool,
+}
+
+/// One key of a Secret or ConfigMap.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct KeyRef {
+    /// The object.
+    pub source: Source,
+    /// The key.
+    pub key: String,
+}
+
+/// Ray's TLS settings for Redis, as PEM text.
+#[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+#[expect(missing_docs, reason = "each is the RAY_REDIS_ variable of that name")]
+pub struct Certificates {
+    pub ca: Option<String>,
+    /// The path of a CA that is in the image, where only a Job can read it.
+    pub ca_file: Option<String>,
+    pub client_cert: Option<String>,
+    pub client_key: Option<String>,
+    pub server_name: Option<String>,
+}
+
+/// The parts of a head that let a pod be admitted, pull its image and reach Redis.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Runner {
+    pub(super) image: String,
+    pub(super) image_pull_secrets: Value,
+    /// Gone by the time of the Job if the operator made it.
+    pub service_account: Option<String>,
+    pub(super) labels: BTreeMap<String, String>,
+    pub(super) pod_security_context: Value,
+    pub(super) security_context: Value,
+}
+
+impl Storage {
+    /// A cluster has one debt for each of these.
+    pub fn key(&self) -> String {
+        format!("{}:{} {}", self.address.host, self.address.port, self.storage_namespace)
+    }
+
+    /// Whether the user chose the storage namespace, so that others may use it too.
+    pub fn is_pinned(&self, cluster_uid: &str) -> bool {
+        self.storage_namespace != cluster_uid
+    }
+
+    /// The suffixes that the head tries on a short name.
+    pub fn search(&self) -> Vec<String> {
+        let (namespace, domain) = (&self.namespace, &self.cluster_domain);
+        let standard =
+            [format!("{namespace}.svc.{domain}"), format!("svc.{domain}"), domain.clone()];
+        standard.into_iter().chain(self.extra_search.iter().cloned()).collect()
+    }
+
+    /// Whether the address names a Service in the cluster's own namespace.
+    pub fn is_beside_cluster(&self) -> bool {
+        self.service().is_some_and(|service| {
+            service.rsplit_once('.').is_some_and(|(_, namespace)| namespace == self.namespace)
+        })
+    }
+
+    /// Whether both certainly name the same keys.
+    pub(super) fn is_same(&self, other: &Self) -> bool {
+        let host =
+            |storage: &Self| storage.service().unwrap_or_else(|| storage.address.host.clone());
+        self.storage_namespace == other.storage_namespace
+            && self.address.port == other.address.port
+            && host(self) == host(other)
+    }
+
+    /// One Redis can have many addresses, so only two namespaces' own Services are known to differ.
+    pub(super) fn may_be_same(&self, other: &Self) -> bool {
+        let are_apart = self.is_beside_cluster()
+            && other.is_beside_cluster()
+            && self.namespace != other.namespace;
+        self.storage_namespace == other.storage_namespace && !are_apart
+    }
+
+    /// Takes newer credentials, and loses none to a Secret that has gone meanwhile.
+    #[must_use]
+    pub fn refreshed(self, newer: Self) -> Self {
+        let (old, new) = (self.certificates, newer.certificates);
+        Self {
+            login: Login {
+                username: newer.login.username.or(self.login.username),
+                password: newer.login.password.or(self.login.password),
+            },
+            certificates: Certificates {
+                ca: new.ca.or(old.ca),
+                client_cert: new.client_cert.or(old.client_cert),
+                client_key: new.client_key.or(old.client_key),
+                ..new
+            },
+            namespace_id: newer.namespace_id.or(self.namespace_id),
+            password_from: newer.password_from.or(self.password_from),
+            ..newer
+        }
+    }
+
+    /// The host as `[pod.]service.namespace`, if it is spelt like a Service.
+    fn service(&self) -> Option<String> {
+        let host = self.address.host.trim_end_matches('.');
+        let qualified = host
+            .strip_suffix(&format!(".svc.{}", self.cluster_domain))
+            .or_else(|| host.strip_suffix(".svc"));
+        match (qualified, host.matches('.').count()) {
+            _ if host.parse::<IpAddr>().is_ok() => None,
+            (Some(service), _) => Some(service.to_owned()),
+            (None, 0) => Some(format!("{host}.{}", self.namespace)),
+            (None, 1) => Some(host.to_owned()),
+            (None, _) => None,
+        }
+    }
+}
+
+impl fmt::Display for Storage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "storage namespace {:?} in Redis at {}", self.storage_namespace, self.address)
+    }
+}
+
+#[cfg(test)]
+pub(super) mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    /// As released. It must open whole in every later release.
+    fn version_1() -> Value {
+        json!({
+            "address": {"host": "redis", "port": 6379, "tls": true},
+            "storageNamespace": "prod", "namespace": "ml", "namespaceId": "n", "clusterDomain": "cluster.local",
+            "extraSearch": ["corp.example"],
+            "login": {"username": "ray", "password": "hunter2"},
+            "passwordFrom": {"source": {"secret": "redis"}, "key": "password"},
+            "certificates": {"ca": "A", "caFile": null, "clientCert": "C", "clientKey": "K", "serverName": "S"},
+            "runner": {
+                "image": "ray", "imagePullSecrets": [{"name": "pull"}], "serviceAccount": "team", "labels": {"team": "vision"},
+                "podSecurityContext": {"runAsNonRoot": true}, "securityContext": null,
+            },
+            "keep": false,
+        })
+    }
+
+    pub(in crate::redis) fn storage(
+        namespace: &str,
+        address: &str,
+        storage_namespace: &str,
+    ) -> Storage {
+        Storage {
+            address: Address::parse(address).unwrap().0,
+            storage_namespace: storage_namespace.to_owned(),
+            namespace: namespace.to_owned(),
+            ..serde_json::from_value(version_1()).unwrap()
+        }
+    }
+
+    #[test]
+    fn version_1_opens_whole() {
+        let stored: Storage = serde_json::from_value(version_1()).unwrap();
+        assert_eq!((json!(stored), stored.key().as_str()), (version_1(), "redis:6379 prod"));
+    }
+
+    #[test]
+    fn a_short_name_means_the_service_in_the_clusters_namespace() {
+        let ours = storage("ml", "redis:1", "prod");
+        for (namespace, address, is_same, is_beside, may_be_same) in [
+            ("ml", "redis.ml.svc.cluster.local.:1", true, true, true),
+            ("other", "redis.ml:1", true, false, true),
+            ("ml", "redis-0.redis.ml.svc:1", false, true, true),
+            ("ml", "10.96.0.7:1", false, false, true),
+            ("ml", "redis.example.ml:1", false, false, true),
+            ("other", "redis:1", false, true, false),
+        ] {
+            let theirs = storage(namespace, address, "prod");
+            let found =
+                (ours.is_same(&theirs), theirs.is_beside_cluster(), ours.may_be_same(&theirs));
+            assert_eq!(found, (is_same, is_beside, may_be_same), "{address}");
+        }
+    }
+
+    #[test]
+    fn a_refresh_loses_nothing_to_a_secret_that_has_gone() {
+        let old = storage("ml", "redis:1", "prod");
+        let mut newer = Storage {
+            login: Login::default(),
+            namespace_id: None,
+            password_from: None,
+            ..old.clone()
+        };
+        (newer.certificates.ca, newer.certificates.client_key) = (None, None);
+        assert!(old.clone().refreshed(newer.clone()) == old);
+        newer.login.password = Some("rotated".into());
+        assert_eq!(old.refreshed(newer).login.password.as_deref(), Some("rotated"));
+    }
+}
