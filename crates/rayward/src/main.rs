@@ -1,6 +1,7 @@
 //! The `rayward` command.
 
 mod crds;
+mod debts;
 mod demo;
 mod progress;
 mod run;
@@ -33,6 +34,8 @@ enum Command {
     /// Print the CRDs
     #[command(after_help = "Example:\n  rayward crds | kubectl apply -f -")]
     Crds,
+    /// List, pay or forgive what deleted clusters have left in Redis
+    Debts(debts::Args),
     /// Show a Ray cluster come up, run a job and go away, on a throwaway local cluster
     Demo,
     /// Keep a throwaway Kubernetes cluster up, with the operator in it
@@ -56,6 +59,7 @@ fn execute(command: Command) -> anyhow::Result<ExitCode> {
         match command {
             Command::Run(args) => run::run(args).await,
             Command::Crds => crds::print(),
+            Command::Debts(args) => debts::run(args).await,
             Command::Demo => demo::run().await,
             Command::Sandbox(args) => sandbox::run(args).await,
             Command::Sweep(args) => sweep::run(args).await,

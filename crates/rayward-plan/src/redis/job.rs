@@ -186,7 +186,7 @@ mod tests {
     #[test]
     fn progress_is_read_from_the_jobs_own_pod() {
         let job = json!({"metadata": {"uid": "j", "creationTimestamp": Timestamp::UNIX_EPOCH}});
-        let pod = |owner, state| json!({"metadata": {"ownerReferences": [{"uid": owner}]}, "status": {"containerStatuses": [{"name": "cleanup", "state": state}]}});
+        let pod = |owner, state: &Value| json!({"metadata": {"ownerReferences": [{"uid": owner}]}, "status": {"containerStatuses": [{"name": "cleanup", "state": state}]}});
         let progress = |job: &Value, pod, minutes| {
             CleanupJob::progress(
                 job,
