@@ -1,6 +1,6 @@
 //! How long other clients of a Redis wait while a 300 MB store is erased.
 //!
-//! Run it with `cargo bench --workspace --bench redis_latency`.
+//! Run it with `cargo bench --workspace --profile dev --bench redis_latency`.
 #![allow(clippy::unwrap_used, reason = "a benchmark may panic, as a test does")]
 
 #[expect(dead_code, reason = "the tests use the rest")]

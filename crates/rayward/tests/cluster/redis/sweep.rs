@@ -6,6 +6,7 @@ use std::process::{Output, Stdio};
 use k8s_openapi::api::core::v1::Namespace;
 use kube::Api;
 use ray_client::redis::{Marker, Store};
+use rayward_sandbox::Sandbox;
 use serde_json::{Value, json};
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 use tokio::process::Command;
@@ -15,12 +16,12 @@ use super::{MARKERS, PASSWORD, filled, marker};
 use crate::redis_server::RedisServer;
 use crate::rig::{RAYWARD, Rig};
 
-struct Scene {
-    rig: Rig<'static>,
+struct Scene<'a> {
+    rig: Rig<'a>,
     redis: RedisServer,
 }
 
-impl Scene {
+impl Scene<'_> {
     async fn new() -> Self {
         Self { rig: Rig::idle().await, redis: RedisServer::start("").await }
     }
@@ -152,6 +153,15 @@ async fn it_removes_nothing_unless_it_sees_every_namespace() {
     let (_, error) = exits(2, sweep.arg(file.path())).await;
     assert!(error.contains("cannot list rayclusters in all namespaces"), "{error}");
     scene.has_only(&["unseen"]).await;
+}
+
+#[tokio::test]
+async fn it_works_after_the_crds_have_gone() {
+    let sandbox = Sandbox::builder(RAYWARD).start().await.unwrap();
+    let scene = Scene { rig: Rig::on(&sandbox).await, redis: RedisServer::start("").await };
+    scene.leave("uninstalled", |_| {}).await;
+    exits(0, &mut scene.sweep(&["--yes"])).await;
+    assert!(scene.redis.keys().await.is_empty());
 }
 
 #[tokio::test]
