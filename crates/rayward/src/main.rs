@@ -36,7 +36,7 @@ enum Command {
     Crds,
     /// List, pay or forgive what deleted clusters have left in Redis
     Debts(debts::Args),
-    /// Show a Ray cluster come up, run a job and go away, on a throwaway local cluster
+    /// Show Ray clusters come up, recover and go away, on a throwaway local cluster
     Demo,
     /// Keep a throwaway Kubernetes cluster up, with the operator in it
     Sandbox(sandbox::Args),

@@ -48,7 +48,8 @@ impl Operator {
         let output = File::options().create(true).append(true).open(&log)?;
         let process = sandbox
             .on_node(this_program()?)?
-            .arg("run")
+            // It is the only one, and after a kill its successor need not wait for a Lease.
+            .args(["run", "--enable-leader-election=false"])
             .stdin(Stdio::null())
             .stdout(output.try_clone()?)
             .stderr(output)
@@ -56,6 +57,10 @@ impl Operator {
             .spawn()
             .context("cannot start the operator")?;
         Ok(Self { process, log })
+    }
+
+    pub(crate) async fn kill(&mut self) -> Result<()> {
+        self.process.kill().await.context("cannot kill the operator")
     }
 
     /// Waits until the operator ends of its own accord, and gives its last words, since its log goes with the sandbox.

@@ -253,8 +253,10 @@ impl Scene<'_> {
                 && (self.is_alive(&other.uid)
                     || other.heads(self.heads.iter().copied(), self.now) != Heads::Gone)
         };
+        // Its own head, on the way out, is waited for by other means.
         let runs_on_it = |pod: &&&Pod| {
             pod.is_head()
+                && debt.heads([**pod], self.now) != Heads::Going
                 && !pod.is_lost(self.now)
                 && pod.annotation(keys::EXTERNAL_STORAGE_NAMESPACE)
                     == Some(&debt.storage.storage_namespace)

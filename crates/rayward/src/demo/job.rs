@@ -1,71 +1,50 @@
-//! Runs a job through the cluster's dashboard, and checks that a worker did the work.
+//! Runs a job through a cluster's dashboard.
 
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail, ensure};
-use k8s_openapi::api::core::v1::{Pod, Secret};
+use anyhow::{Context, Result, bail};
+use k8s_openapi::api::core::v1::Secret;
 use kube::Api;
-use kube::api::ListParams;
 use ray_client::{Dashboard, JobStatus, Submission, Token};
-use rayward_api::{RayClusterStatus, keys};
+use rayward_plan::cluster::TOKEN_KEY;
 use rayward_sandbox::{Sandbox, Target};
 use tokio::time::{sleep, timeout};
 
-use super::{CLUSTER, NAMESPACE, PATIENCE};
-use crate::progress::Progress;
+use super::{NAMESPACE, PATIENCE};
 
-const ID: &str = "squares";
-const ENTRYPOINT: &str = r#"python - <<'END'
-import socket
-import ray
-
-@ray.remote
-def square(number: int) -> str:
-    return f"{number} squared is {number * number}, says {socket.gethostname()}"
-
-print(*ray.get([square.remote(number) for number in (2, 3, 4)]), sep="\n")
-END"#;
-
-pub(super) async fn run(
-    sandbox: &Sandbox,
-    status: &RayClusterStatus,
-    progress: &Progress,
-) -> Result<()> {
-    progress.step("Running a Ray job");
-    let name = status.head.service_name.clone().context("the cluster has no head Service")?;
-    let forward = sandbox
-        .forward(&Target::Service { namespace: NAMESPACE.to_owned(), name, port: 8265 }, None)?;
-    let dashboard = Dashboard::new(&forward.address().to_string(), Some(token(sandbox).await?))?;
-    let logs =
-        timeout(PATIENCE, run_to_end(&dashboard)).await.context("the job did not finish")??;
-    progress.finish();
-
-    // The log also repeats the program.
-    let printed =
-        logs.lines().filter(|line| line.starts_with(|first: char| first.is_ascii_digit()));
-    let answers: Vec<_> = printed.filter_map(|line| line.split_once(", says ")).collect();
-    let selector = ListParams::default().labels(&format!("{}=worker", keys::NODE_TYPE));
-    let workers =
-        Api::<Pod>::namespaced(sandbox.client()?, NAMESPACE).list_metadata(&selector).await?;
-    ensure!(!answers.is_empty(), "the job printed no answer:\n{logs}");
-    for (answer, host) in answers {
-        ensure!(
-            workers.iter().any(|pod| pod.metadata.name.as_deref() == Some(host)),
-            "a task ran on {host}, which is no worker"
-        );
-        println!("  {answer}, says {host}");
-    }
-    Ok(())
-}
+const POLL: Duration = Duration::from_millis(250);
 
 /// Returns what the job printed.
-async fn run_to_end(dashboard: &Dashboard) -> Result<String> {
-    dashboard.submit_job(&Submission { id: ID, entrypoint: ENTRYPOINT }).await?;
+pub(super) async fn run(
+    sandbox: &Sandbox,
+    cluster: &str,
+    id: &str,
+    entrypoint: &str,
+) -> Result<String> {
+    let service = Target::Service {
+        namespace: NAMESPACE.to_owned(),
+        name: format!("{cluster}-head-svc"),
+        port: 8265,
+    };
+    let forward = sandbox.forward(&service, None)?;
+    let dashboard =
+        Dashboard::new(&forward.address().to_string(), Some(token(sandbox, cluster).await?))?;
+    timeout(PATIENCE, run_to_end(&dashboard, &Submission { id, entrypoint }))
+        .await
+        .context("the job did not finish")?
+}
+
+async fn run_to_end(dashboard: &Dashboard, submission: &Submission<'_>) -> Result<String> {
+    // A new head is ready a moment before its Service leads to it.
+    while let Err(ray_client::Error::Unreachable(_)) = dashboard.job(submission.id).await {
+        sleep(POLL).await;
+    }
+    dashboard.submit_job(submission).await?;
     loop {
-        let job = dashboard.job(ID).await?;
+        let job = dashboard.job(submission.id).await?;
         match job.status {
-            JobStatus::Pending | JobStatus::Running => sleep(Duration::from_millis(250)).await,
-            JobStatus::Succeeded => return Ok(dashboard.job_logs(ID).await?),
+            JobStatus::Pending | JobStatus::Running => sleep(POLL).await,
+            JobStatus::Succeeded => return Ok(dashboard.job_logs(submission.id).await?),
             JobStatus::Failed | JobStatus::Stopped => {
                 bail!("the job failed: {}", job.message.unwrap_or_default())
             }
@@ -73,12 +52,12 @@ async fn run_to_end(dashboard: &Dashboard) -> Result<String> {
     }
 }
 
-async fn token(sandbox: &Sandbox) -> Result<Token> {
-    let secret = Api::<Secret>::namespaced(sandbox.client()?, NAMESPACE).get(CLUSTER).await?;
+async fn token(sandbox: &Sandbox, cluster: &str) -> Result<Token> {
+    let secret = Api::<Secret>::namespaced(sandbox.client()?, NAMESPACE).get(cluster).await?;
     let stored = secret
         .data
         .unwrap_or_default()
-        .remove("auth_token")
+        .remove(TOKEN_KEY)
         .context("the cluster's Secret has no token")?;
     Ok(Token::new(&stored.0)?)
 }

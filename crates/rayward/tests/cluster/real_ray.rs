@@ -7,7 +7,7 @@ use tokio::process::Command;
 use crate::rig::{CRDS, RAYWARD, Rig, groups, merged, template};
 
 #[tokio::test]
-async fn the_demo_runs_a_job_on_a_worker_and_leaves_nothing() {
+async fn the_demo_runs_a_job_recovers_an_actor_and_leaves_nothing() {
     let elsewhere = tempfile::tempdir().unwrap();
     let output = Command::new(RAYWARD)
         .arg("demo")
@@ -20,6 +20,7 @@ async fn the_demo_runs_a_job_on_a_worker_and_leaves_nothing() {
         (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
     assert!(output.status.success(), "{printed}\n{steps}");
     assert!(printed.contains("4 squared is 16, says hello-cpu-worker-"), "{printed}");
+    assert!(printed.contains("counted to 2") && printed.contains("Keys in Redis: 0"), "{printed}");
     let row = printed.lines().find(|line| line.starts_with("hello ")).unwrap();
     assert!(
         row.split_whitespace().collect::<Vec<_>>().windows(2).any(|pair| pair == ["Running", "0"]),

@@ -157,6 +157,15 @@ fn a_new_cluster_waits_for_the_payment_and_does_not_prevent_it() {
         assert!(matches!(admission(&scene), Admission::Wait(_)) && scene.is_due(&old(stage)));
     }
     assert_eq!(scene(&[cluster("new", 5)], &[]).review(&old(WITNESSED), Mode::Auto), Verdict::Pay);
+
+    let annotations = json!({keys::EXTERNAL_STORAGE_NAMESPACE: "prod"});
+    let leaving = head("old", json!({"annotations": annotations, "deletionTimestamp": NOW}));
+    let orphaned = head("old", json!({"annotations": annotations, "ownerReferences": null}));
+    for (pod, waits) in [(leaving, true), (orphaned, false)] {
+        let scene =
+            Scene { heads: vec![&pod], ..scene(&[cluster("new", 5)], &[old(Stage::Pending)]) };
+        assert_eq!(matches!(admission(&scene), Admission::Wait(_)), waits);
+    }
 }
 
 #[test]

@@ -1,0 +1,1 @@
+../../../../examples/raycluster-redis.yaml
