@@ -160,9 +160,21 @@ impl<T: Owed> Ledger<T> {
         self.forestall(debt, State::Closed { at: Timestamp::now(), note: why.to_owned() }).await
     }
 
+    /// Replaces what a debt owes, which unlike [`record`](Self::record) needs no owner. Fails with a
+    /// conflict if the debt has changed since it was read.
+    pub async fn amend(&self, debt: &Debt<T>, owed: T) -> Result<(), ApiError> {
+        let mut amended = debt.clone();
+        amended.set_owed(owed);
+        self.swap(debt, amended).await.map(drop)
+    }
+
     /// Leaves a debt to a person. It fails as [`void`](Self::void) does.
     pub async fn hold(&self, debt: &Debt<T>, why: &str) -> Result<(), ApiError> {
-        self.forestall(debt, State::Held { since: Timestamp::now(), reason: why.to_owned() }).await
+        self.forestall(
+            debt,
+            State::Held { since: Timestamp::now(), reason: why.to_owned(), touched: false },
+        )
+        .await
     }
 
     /// The operator's own namespace, once it is exiting because that is being deleted.
@@ -286,7 +298,10 @@ impl<T: Owed> Ledger<T> {
 
     /// Moves a debt on, provided that it is still as it was read.
     async fn commit(&self, read: &Debt<T>, state: State) -> Result<Debt<T>, ApiError> {
-        let debt = read.clone().into_state(state);
+        self.swap(read, read.clone().into_state(state)).await
+    }
+
+    async fn swap(&self, read: &Debt<T>, debt: Debt<T>) -> Result<Debt<T>, ApiError> {
         if self.named(read.name()).as_ref() != Some(read) {
             return Err(conflict("it has changed"));
         }

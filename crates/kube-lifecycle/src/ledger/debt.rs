@@ -199,9 +199,9 @@ impl<T: Owed> Debt<T> {
         self.resource_version.is_some()
     }
 
-    /// Whether any of it may have been paid. Such a debt is always finished.
+    /// Whether any of it may have been paid. Such a debt cannot be voided.
     pub fn has_begun(&self) -> bool {
-        matches!(self.record.state, State::Paying { .. })
+        self.record.state.has_begun()
     }
 
     /// The id of the installation that recorded it.

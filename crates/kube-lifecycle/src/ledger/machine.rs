@@ -52,6 +52,8 @@ pub(super) enum State {
     Held {
         since: Timestamp,
         reason: String,
+        /// Its payment may have destroyed something before it was held.
+        touched: bool,
     },
     Abandoned {
         at: Timestamp,
@@ -94,7 +96,8 @@ impl State {
     }
 
     pub(super) fn after(&self, finding: Finding, retention: Duration, now: Timestamp) -> Self {
-        let held = |reason| Self::Held { since: now, reason };
+        let touched = matches!(self, Self::Paying { touched: true, .. });
+        let held = |reason| Self::Held { since: now, reason, touched };
         let closed = |note| Self::Closed { at: now, note };
         match (self, finding) {
             (_, Finding::Failed(failure)) => self.after_failure(&failure, retention, now),
@@ -149,6 +152,21 @@ impl State {
             *touched |= !was_ours;
         }
         state
+    }
+
+    /// What becomes of it if another installation recorded it. A backup can be taken at any stage.
+    pub(super) fn when_foreign(&self, now: Timestamp) -> Option<Self> {
+        let held = |touched| Self::Held { since: now, reason: FOREIGN.to_owned(), touched };
+        match self {
+            Self::Due { approved: false, .. } => Some(held(false)),
+            Self::Paying { approved: false, .. } => Some(held(true)),
+            _ => None,
+        }
+    }
+
+    /// Whether any of what is owed may have been destroyed.
+    pub(super) fn has_begun(&self) -> bool {
+        matches!(self, Self::Paying { .. } | Self::Held { touched: true, .. })
     }
 
     /// The state in which a person wants it paid. Only a debt whose owner is known to be gone can be.
@@ -281,6 +299,23 @@ mod tests {
         assert_eq!(untouched(paying().after(failed(), WEEK, START)), Stage::Paying);
     }
 
+    #[test]
+    fn a_debt_that_is_held_halfway_is_still_known_to_have_begun() {
+        let hold =
+            |state: State| state.after(Finding::Paid(Payment::Hold(String::new())), WEEK, START);
+        assert!(
+            !hold(paying()).has_begun() && hold(paying().after(failed(), WEEK, START)).has_begun()
+        );
+    }
+
+    #[test]
+    fn a_backup_of_a_debt_that_was_due_or_being_paid_is_held_unless_approved() {
+        let due = State::Due { since: START, witnessed: true, approved: false, error: None };
+        let standing = |state: State| state.when_foreign(START).map(|held| held.standing());
+        assert_eq!([standing(due.clone()), standing(paying())], [Some(Standing::Held); 2]);
+        assert_eq!(standing(due.approved(START).unwrap()), None);
+    }
+
     fn failed() -> Finding {
         Finding::Failed(Failure::temporary("down"))
     }
@@ -347,7 +382,7 @@ mod tests {
     #[test]
     fn memory_may_be_ahead_of_what_is_stored_but_never_reopens_a_payment() {
         let paying = paying();
-        let held = State::Held { since: START, reason: String::new() };
+        let held = State::Held { since: START, reason: String::new(), touched: false };
         assert!(State::Open.yields_to(&paying));
         assert!(!paying.yields_to(&State::Open));
         assert!(!held.yields_to(&paying));

@@ -32,6 +32,15 @@ impl Reconciler {
             {
                 self.redis.inherit(object, &pass.unbuilt_head(), has_finalizer(object)).await
             }
+            (None, _)
+                if object.body().is_err()
+                    && has_finalizer(object)
+                    && !self.redis.has_debts(object) =>
+            {
+                Err(Cleanup::Unrecorded(
+                    "the spec cannot be read, so its Redis is not known".to_owned(),
+                ))
+            }
             _ => Ok(()),
         };
         if let Err(Cleanup::Waiting(_)) = recorded {

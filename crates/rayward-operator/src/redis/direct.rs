@@ -1,6 +1,7 @@
 //! The operator's own connection to a tenant's Redis.
 
 use std::net::IpAddr;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use k8s_openapi::api::core::v1::{Namespace, Pod, Service};
 use kube::api::ListParams;
@@ -121,8 +122,14 @@ impl Redis {
         let payment = if markers.iter().any(is_in_use) && !debt.is_approved() {
             Payment::Hold(IN_USE_ELSEWHERE.to_owned())
         } else {
-            store.erase(&storage.storage_namespace, || claim.check().is_ok()).await?;
-            Payment::Done
+            let has_begun = AtomicBool::new(false);
+            let may_go_on =
+                || claim.check().inspect(|()| has_begun.store(true, Ordering::Relaxed)).is_ok();
+            match store.erase(&storage.storage_namespace, may_go_on).await {
+                Ok(_) => Payment::Done,
+                Err(error) if has_begun.load(Ordering::Relaxed) => return Err(error.into()),
+                Err(error) => return Ok(Payment::Untouched(error.into())),
+            }
         };
         // Ours go even when the debt is held, so that the other installation can pay in its turn.
         let is_spent = |marker: &&Marker| {

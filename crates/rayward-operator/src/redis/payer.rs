@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use k8s_openapi::api::core::v1::Pod as WholePod;
 use kube::api::ListParams;
 use kube_lifecycle::{Claim, Debt, Due, Failure, Fate, Payer, Payment, Review};
@@ -19,6 +19,7 @@ use crate::live::Live;
 
 /// Ours, when `--finalizers` asks for one.
 const FINALIZER: &str = "rayward.dev/cleanup";
+const FOREGROUND_LAG: SignedDuration = SignedDuration::from_secs(10);
 const WENT_WITH_NAMESPACE: &str =
     "its Redis went with the cluster's namespace; any data on a retained volume is still there";
 
@@ -35,15 +36,33 @@ impl Payer for Settlement {
     ) -> Result<Due, Failure> {
         let redis = &self.0;
         let cluster = redis.clusters.get(&debt.owner().uid.as_str().into());
-        let waits_for_us = cluster
-            .is_some_and(|it| it.meta().finalizers.iter().flatten().any(|name| name == FINALIZER));
-        if fate == Fate::Deleting && !waits_for_us {
+        let is_held_by = |finalizer| {
+            cluster.as_ref().is_some_and(|it| {
+                it.meta().finalizers.iter().flatten().any(|name| name == finalizer)
+            })
+        };
+        let waits_for_us = is_held_by(FINALIZER);
+        let view = redis.view(debt, storage);
+        if view.storage.keep && !storage.keep {
+            // The annotation came too late for the controller, and must outlast this process.
+            redis.ledger.amend(debt, RedisKeys(view.storage)).await?;
+            return Ok(Due::Soon);
+        }
+        if fate == Fate::Deleting && !waits_for_us && !is_held_by("foregroundDeletion") {
             return Ok(Due::No);
         }
-        let view = redis.view(debt, storage);
         match redis.heads(&view).await? {
             Heads::Staying => return Ok(Due::No),
             Heads::Going => return Ok(Due::Soon),
+            // A foreground deletion usually ends a moment after its head.
+            Heads::Gone if fate == Fate::Deleting && !waits_for_us => {
+                let is_recent = |at| Timestamp::now().duration_since(at) < FOREGROUND_LAG;
+                return Ok(if view.head_deleted.is_some_and(is_recent) {
+                    Due::Soon
+                } else {
+                    Due::No
+                });
+            }
             Heads::Gone => {}
         }
         let gathered = redis.gather(&storage.storage_namespace, redis.doomed_namespace());
@@ -110,6 +129,11 @@ impl Payer for Settlement {
             Some(Found::Failed(outcome)) => Some(outcome),
             None => None,
         };
+        // No head is admitted during a payment, but one can be made by hand or by another operator.
+        let gathered = redis.gather(&storage.storage_namespace, None);
+        if gathered.scene().running_head(&redis.view(debt, storage)).is_some() {
+            return Ok(Payment::Hold("a head has started on the storage namespace".to_owned()));
+        }
         match (redis.connect(debt, storage).await, failed_job) {
             (Ok(store), _) => redis.erase(store, debt, storage, claim).await,
             (Err(_), Some(outcome)) => outcome,

@@ -9,7 +9,8 @@ use kube_lifecycle::{ApiError, Debt, Object};
 use rayward_api::RayCluster;
 use rayward_plan::Pod;
 use rayward_plan::redis::{
-    Admission, Cleanup, Fetched, Mode, Source, Storage, Unresolved, is_kept, is_news, storage_of,
+    Admission, Cleanup, Fetched, Mode, Source, Storage, Unresolved, is_kept, is_news,
+    storage_namespaces_of, storage_of,
 };
 use serde_json::Value;
 
@@ -27,7 +28,24 @@ impl Redis {
         cluster: &Object<RayCluster>,
         head: &Value,
     ) -> Result<(), Cleanup> {
-        let Some(storage) = self.resolve(head).await? else { return Ok(()) };
+        let storage = match self.resolve(head).await {
+            Ok(Some(storage)) => storage,
+            unresolved => {
+                // With no debt of its own to stop a payment, it waits for any that could concern it.
+                let names = storage_namespaces_of(head);
+                let concerns_it = |debt: &Debt<RedisKeys>| {
+                    (debt.is_due() || debt.has_begun())
+                        && debt.owed().is_some_and(|keys| names.contains(&keys.0.storage_namespace))
+                };
+                return match self.ledger.debts().into_iter().find(concerns_it) {
+                    Some(debt) => Err(Cleanup::Waiting(format!(
+                        "waiting for the debt of {} to be settled",
+                        debt.owner()
+                    ))),
+                    None => unresolved.map(drop),
+                };
+            }
+        };
         if !storage.is_pinned(cluster.uid().as_str()) {
             return self.record(cluster, storage).await;
         }
@@ -164,9 +182,7 @@ impl Redis {
             .find(|it| it.0.key() == key)
             .cloned();
         storage.keep = is_kept(cluster.meta());
-        if known.as_ref().is_none_or(|known| known.0.namespace_id.is_none()) {
-            storage.namespace_id = self.namespace_id(&storage.namespace).await.ok().flatten();
-        }
+        storage.namespace_id = self.namespace_id(&storage.namespace).await.ok().flatten();
         let storage = match known {
             Some(RedisKeys(known)) => known.refreshed(storage),
             None => storage,

@@ -16,23 +16,21 @@ use serde_json::json;
 
 use super::{Redis, RedisKeys};
 
+/// Allowed between our clock and the API server's, which also rounds down to the second.
+const CLOCK_SKEW: SignedDuration = SignedDuration::from_secs(3);
 /// Longer than any decision looks back.
 const REMEMBERED_FOR: SignedDuration = SignedDuration::from_mins(30);
 
 #[derive(Default)]
 pub(super) struct Sightings {
-    /// The fault-tolerant clusters that exist.
-    living: Mutex<HashMap<Uid, Living>>,
+    /// The fault-tolerant clusters that exist, and when each appeared.
+    living: Mutex<HashMap<Uid, Timestamp>>,
     /// Deleted clusters, by UID, and whether they asked at the last to keep their data.
     deleted: Mutex<HashMap<Uid, (Timestamp, bool)>>,
     /// Deleted heads, by their cluster's namespace and name.
     heads: Mutex<HashMap<(String, String), Timestamp>>,
     /// For each cluster, the head and the restart whose storage is recorded.
     pub(super) examined: Mutex<HashMap<Uid, (Uid, i32)>>,
-}
-
-struct Living {
-    appeared: Timestamp,
 }
 
 /// The objects behind a [`Scene`].
@@ -70,7 +68,17 @@ impl Redis {
         let (sightings, uid, now) = (&self.sightings, cluster.uid(), Timestamp::now());
         if presence == Presence::Present {
             if cluster.body().map_or(true, is_fault_tolerant) {
-                sightings.living.lock().entry(uid.clone()).or_insert(Living { appeared: now });
+                // At a start, every cluster is new to us, however old it is.
+                let created = cluster
+                    .meta()
+                    .creation_timestamp
+                    .as_ref()
+                    .and_then(|it| it.0.checked_add(CLOCK_SKEW).ok());
+                sightings
+                    .living
+                    .lock()
+                    .entry(uid.clone())
+                    .or_insert(created.map_or(now, |it| it.min(now)));
             }
             return;
         }
@@ -163,9 +171,7 @@ impl Redis {
         let debts: Vec<_> = self.ledger.debts().into_iter().filter_map(with_view).collect();
         let mut candidates: HashMap<_, _> =
             debts.iter().map(|(_, view)| (Uid::from(view.uid.as_str()), Timestamp::MIN)).collect();
-        candidates.extend(
-            self.sightings.living.lock().iter().map(|(uid, living)| (uid.clone(), living.appeared)),
-        );
+        candidates.extend(self.sightings.living.lock().clone());
         let describe = |(uid, appeared): (Uid, Timestamp)| {
             let cluster = self.clusters.get(&uid)?;
             let json = cluster

@@ -38,7 +38,7 @@ pub struct ClusterView {
     pub name: String,
     /// Those that its spec names.
     pub storage_namespaces: BTreeSet<String>,
-    /// When this process first saw it.
+    /// When it was made, as near as our own clock can tell.
     pub appeared: Timestamp,
     /// It, or its namespace, is being deleted, so it will never start another head.
     pub is_going: bool,
@@ -246,6 +246,18 @@ impl Scene<'_> {
         self.claimants(debt).filter(|cluster| self.debts.iter().all(|it| it.uid != cluster.uid))
     }
 
+    /// Another cluster's head that runs on the debt's storage namespace.
+    pub fn running_head(&self, debt: &DebtView) -> Option<&Pod> {
+        // Its own head, on the way out, is waited for by other means.
+        self.heads.iter().copied().find(|pod| {
+            pod.is_head()
+                && debt.heads([*pod], self.now) != Heads::Going
+                && !pod.is_lost(self.now)
+                && pod.annotation(keys::EXTERNAL_STORAGE_NAMESPACE)
+                    == Some(&debt.storage.storage_namespace)
+        })
+    }
+
     /// Something that uses the debt's storage namespace, whatever address it has for Redis.
     fn user(&self, debt: &DebtView) -> Option<String> {
         let is_in_use = |other: &&DebtView| {
@@ -253,20 +265,12 @@ impl Scene<'_> {
                 && (self.is_alive(&other.uid)
                     || other.heads(self.heads.iter().copied(), self.now) != Heads::Gone)
         };
-        // Its own head, on the way out, is waited for by other means.
-        let runs_on_it = |pod: &&&Pod| {
-            pod.is_head()
-                && debt.heads([**pod], self.now) != Heads::Going
-                && !pod.is_lost(self.now)
-                && pod.annotation(keys::EXTERNAL_STORAGE_NAMESPACE)
-                    == Some(&debt.storage.storage_namespace)
-        };
         let by_spec = self.claimants(debt).next().map(|cluster| cluster.name.clone());
         let cluster =
             by_spec.or_else(|| self.others(debt).find(is_in_use).map(DebtView::cluster_name));
         cluster
             .map(|name| format!("RayCluster {name}"))
-            .or_else(|| self.heads.iter().find(runs_on_it).map(|pod| format!("pod {}", pod.name())))
+            .or_else(|| self.running_head(debt).map(|pod| format!("pod {}", pod.name())))
     }
 
     fn claimants(&self, debt: &DebtView) -> impl Iterator<Item = &ClusterView> {
@@ -292,7 +296,6 @@ impl Scene<'_> {
         };
         came_after
             && !debt.storage.keep
-            && self.debts.iter().all(|it| it.uid != cluster.uid)
             && self.heads.iter().all(|pod| pod.controller_uid() != Some(&cluster.uid))
     }
 

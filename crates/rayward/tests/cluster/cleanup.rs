@@ -163,6 +163,24 @@ async fn the_annotation_and_the_switch_keep_data_that_is_already_owed() {
 }
 
 #[tokio::test]
+async fn a_wish_to_keep_data_that_was_seen_only_at_the_deletion_outlives_the_operator() {
+    let mut site = Site::new(&[]).await;
+    let storage = site.run("demo", json!({})).await;
+    // The controller now ignores the cluster, so only its deletion shows the annotation.
+    let annotations = json!({"rayward.dev/redis-cleanup": "keep"});
+    site.edit(json!({"metadata": {"annotations": annotations}, "spec": {"managedBy": "kueue.x-k8s.io/multikueue"}})).await;
+    site.kubectl(&["delete", "raycluster", "demo", "--cascade=orphan"]).await.unwrap();
+    eventually("the wish to be stored", async || {
+        site.records().await.contains(r#""keep":true"#).then_some(())
+    })
+    .await;
+    site.start_operator(&[]).await;
+    site.kubectl(&["delete", "pod", &site.head().await]).await.unwrap();
+    site.await_debts(&[]).await;
+    assert!(site.has_keys(&storage).await);
+}
+
+#[tokio::test]
 async fn a_bad_password_is_named_and_loses_nothing_and_a_rotated_one_is_picked_up() {
     let site = Site::new(&[]).await;
     site.set_secret("wrong").await;
@@ -181,11 +199,7 @@ async fn a_debt_that_cannot_be_paid_ends_as_a_note_without_credentials() {
     site.run("demo", options(json!({"redisAddress": "misspelt:6379"}))).await;
     site.delete("demo").await;
     site.await_debts(&["demo abandoned"]).await;
-    let template = "go-template={{range .items}}{{.data.debt | base64decode}}{{end}}";
-    let record = site
-        .kubectl(&["get", "secrets", "-l", "rayward.dev/redis-debt", "-o", template])
-        .await
-        .unwrap();
+    let record = site.records().await;
     assert!(record.contains("misspelt:6379") && !record.contains("hunter2"), "{record}");
 }
 

@@ -64,7 +64,7 @@ async fn version_1_opens_whole_in_every_state() {
             json!({"is": "paying", "since": AT, "until": AT, "witnessed": true, "approved": false, "touched": true, "error": "e"}),
             Standing::Failing,
         ),
-        (json!({"is": "held", "since": AT, "reason": "r"}), Standing::Held),
+        (json!({"is": "held", "since": AT, "reason": "r", "touched": false}), Standing::Held),
         (json!({"is": "abandoned", "at": AT, "note": "n"}), Standing::Abandoned),
         (json!({"is": "closed", "at": AT, "note": "n"}), Standing::Closed),
     ] {

@@ -37,6 +37,12 @@ impl<K: Kind, P: Payer> Settler<K, P> {
             self.ledger.0.unsaved.lock().remove(name);
             return Ok(Next::Idle);
         }
+        if let (Some(held), Some(recorded)) =
+            (debt.record.state.when_foreign(Timestamp::now()), debt.installation())
+            && self.ledger.installation().await? != recorded
+        {
+            debt = self.advance(&debt, held).await?;
+        }
         loop {
             let stage = debt.record.state.stage();
             let (finding, pause) = match stage {

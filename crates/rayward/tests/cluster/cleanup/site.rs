@@ -165,6 +165,14 @@ impl Site {
         eventually("the markers", has_them).await;
     }
 
+    /// The ledger as it is stored.
+    pub(super) async fn records(&self) -> String {
+        let template = "go-template={{range .items}}{{.data.debt | base64decode}}{{end}}";
+        self.kubectl(&["get", "secrets", "-l", "rayward.dev/redis-debt", "-o", template])
+            .await
+            .unwrap()
+    }
+
     /// Runs `rayward debts`, and gives its exit code and all that it printed.
     pub(super) async fn debts_tool(&self, args: &[&str]) -> (i32, String) {
         let mut command = Command::new(RAYWARD);
