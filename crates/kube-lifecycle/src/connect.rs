@@ -19,13 +19,11 @@ impl ClusterArgs {
     /// Unlike kube's default client, it never repeats a request by itself: a create that was
     /// answered with 504 may have been applied.
     pub async fn connect(&self, agent: &str) -> Result<Client, Error> {
-        let mut config =
-            self.configure().await.map_err(|error| Error::Configuration(error.to_string()))?;
+        let mut config = self.configure().await.map_err(misconfigured)?;
         config.default_retry = false;
         config.headers.extend(HeaderValue::from_str(agent).map(|agent| (USER_AGENT, agent)));
         let url = config.cluster_url.to_string();
-        let client =
-            Client::try_from(config).map_err(|error| Error::Configuration(error.to_string()))?;
+        let client = Client::try_from(config).map_err(misconfigured)?;
         let greet = async {
             api::call(&client, Request::new("").get("api", &kube::api::GetParams::default())?).await
         };
@@ -44,6 +42,11 @@ impl ClusterArgs {
             (None, None) => Config::infer().await?,
         })
     }
+}
+
+/// After its first line, a YAML error quotes the file, tokens and all.
+fn misconfigured(error: impl std::fmt::Display) -> Error {
+    Error::Configuration(error.to_string().lines().next().unwrap_or_default().to_owned())
 }
 
 /// A client whose requests are counted.
@@ -75,4 +78,17 @@ pub(crate) fn fenced(client: Client, fence: Fence) -> Client {
         }
     };
     Client::new(tower::service_fn(send), namespace)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_broken_kubeconfig_is_located_but_not_quoted() {
+        let error =
+            Kubeconfig::from_yaml("users:\n- name: a\n  user:\n\ttoken: hunter2\n").unwrap_err();
+        let message = misconfigured(error).to_string();
+        assert!(message.contains("line 4") && !message.contains("hunter2"), "{message}");
+    }
 }
