@@ -13,3 +13,4 @@ mod redis_server;
 mod rig;
 mod rocksdb;
 mod sandbox;
+mod teardown;

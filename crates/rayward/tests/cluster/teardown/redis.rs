@@ -1,0 +1,82 @@
+//! A real Redis on the sandbox's node. The test watches it through a socket file, even while it is
+//! down for everyone else.
+
+use std::io::{BufRead, BufReader, Write};
+use std::os::unix::net::UnixStream;
+use std::process::Stdio;
+use std::sync::atomic::{AtomicU16, Ordering};
+
+use rayward_sandbox::Sandbox;
+use serde_json::Value;
+use tempfile::TempDir;
+use tokio::process::Child;
+
+use crate::rig::{RAYWARD, eventually};
+
+pub(super) const PASSWORD: &str = "teardown-password";
+/// The node as pods see it. The operator never dials loopback.
+const NODE: &str = "10.244.0.1";
+
+pub(super) struct Redis {
+    port: u16,
+    _process: Child,
+    folder: TempDir,
+}
+
+impl Redis {
+    pub(super) async fn start(sandbox: &Sandbox) -> Self {
+        static PORT: AtomicU16 = AtomicU16::new(20_000);
+        let (port, folder) = (PORT.fetch_add(1, Ordering::Relaxed), tempfile::tempdir().unwrap());
+        let socket = folder.path().join("socket");
+        let program = rayward_sandbox::redis_programs().await.unwrap().join("redis-server");
+        let mut command = sandbox.on_node(program).unwrap();
+        command.args(["--bind", NODE, "--port", &port.to_string(), "--requirepass", PASSWORD]);
+        command.args(["--save", "", "--hz", "1", "--unixsocket"]).arg(&socket);
+        let process = command.stdin(Stdio::null()).stdout(Stdio::null()).spawn().unwrap();
+        eventually("Redis", async || UnixStream::connect(&socket).ok()).await;
+        Self { port, _process: process, folder }
+    }
+
+    pub(super) fn address(&self) -> String {
+        format!("{NODE}:{}", self.port)
+    }
+
+    pub(super) fn has(&self, key: &str) -> bool {
+        self.run(&format!("EXISTS {key}")) == ":1"
+    }
+
+    /// Refuses connections and drops those it has, but keeps its data.
+    pub(super) fn go_down(&self) {
+        self.run("CONFIG SET port 0");
+        self.run("CLIENT KILL TYPE normal");
+    }
+
+    pub(super) fn come_back(&self) {
+        self.run(&format!("CONFIG SET port {}", self.port));
+    }
+
+    /// The verdict of `rayward sweep` on a storage namespace, if it ties its keys to a cluster.
+    pub(super) async fn sweep_finds(&self, sandbox: &Sandbox, name: &str) -> Option<String> {
+        let mut sweep = sandbox.on_node(RAYWARD).unwrap();
+        sweep.args(["sweep", &self.address(), "-o", "json"]).env("REDIS_PASSWORD", PASSWORD);
+        let output = sweep.stdin(Stdio::null()).output().await.unwrap();
+        let report: Value = serde_json::from_slice(&output.stdout)
+            .unwrap_or_else(|_| panic!("{}", String::from_utf8_lossy(&output.stderr)));
+        let is_it = |item: &&Value| {
+            item["storageNamespace"] == name
+                && item["keys"] != 0
+                && item["markers"][0]["clusterUid"] == name
+        };
+        let item = report["items"].as_array().unwrap().iter().find(is_it)?;
+        item["verdict"].as_str().map(str::to_owned)
+    }
+
+    /// Only for commands whose reply is one line.
+    fn run(&self, command: &str) -> String {
+        let mut stream = UnixStream::connect(self.folder.path().join("socket")).unwrap();
+        write!(stream, "AUTH {PASSWORD}\r\n{command}\r\n").unwrap();
+        let reply = BufReader::new(stream).lines().nth(1).unwrap().unwrap();
+        assert!(!reply.starts_with('-'), "{command}: {reply}");
+        reply
+    }
+}
