@@ -307,6 +307,10 @@ async fn kuberays_other_finalizers_come_off_and_a_cluster_starts_without_a_ledge
     }
     // A quota of no Secrets keeps the ledger from being written.
     rig.kubectl(&["create", "quota", "none", "--hard=secrets=0"]).await.unwrap();
+    // A quota is not enforced until its controller has counted.
+    rig.kubectl(&["wait", "--for=jsonpath={.status.used.secrets}=0", "quota/none", "--timeout=2m"])
+        .await
+        .unwrap();
     rig.start_operator_with(|operator| {
         operator.arg("--redis-cleanup=job");
     });
