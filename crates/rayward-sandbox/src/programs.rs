@@ -12,11 +12,20 @@ use crate::{Node, Version};
 
 /// The folder that holds `redis-server` and `redis-cli`, which are installed if need be.
 pub async fn redis_programs() -> Result<PathBuf> {
+    installed(ProgramSet::Redis).await
+}
+
+/// Traefik, an implementation of the Gateway API to run on the node. It is installed if need be.
+pub async fn traefik_program() -> Result<PathBuf> {
+    Ok(installed(ProgramSet::Traefik).await?.join("traefik"))
+}
+
+async fn installed(set: ProgramSet) -> Result<PathBuf> {
     let cache = Cache::open()?;
-    if !cache.has(ProgramSet::Redis) {
-        cache.install(ProgramSet::Redis).await.context("could not install Redis")?;
+    if !cache.has(set) {
+        cache.install(set).await.with_context(|| format!("could not install {set}"))?;
     }
-    Ok(cache.bin(ProgramSet::Redis))
+    Ok(cache.bin(set))
 }
 
 /// Programs that are installed together, under one prefix.
@@ -28,6 +37,7 @@ pub(crate) enum ProgramSet {
     ServiceNetwork(Version),
     Redis,
     Ray(Version),
+    Traefik,
 }
 
 /// What a set is made of. A set is installed anew when its recipe changes.
@@ -64,6 +74,7 @@ impl ProgramSet {
             Self::ServiceNetwork(version) => format!("service-network-{version}"),
             Self::Redis => "redis".into(),
             Self::Ray(version) => format!("ray-{version}"),
+            Self::Traefik => "traefik".into(),
         }
     }
 
@@ -88,6 +99,7 @@ impl ProgramSet {
                 wrappers: vec![("redis-server", REDIS_SERVER)],
                 ..conda(&["redis-server==8.8.0"])
             },
+            Self::Traefik => conda(&["traefik==3.7.1"]),
             // Python 3.11 has wheels for old Rays too. Exec probes call wget and grep.
             Self::Ray(version) => {
                 let mut recipe =
@@ -111,6 +123,7 @@ impl fmt::Display for ProgramSet {
             Self::ServiceNetwork(_) => f.write_str("kube-proxy and CoreDNS"),
             Self::Redis => f.write_str("Redis"),
             Self::Ray(version) => write!(f, "Ray {version}"),
+            Self::Traefik => f.write_str("Traefik"),
         }
     }
 }
@@ -128,7 +141,7 @@ mod tests {
     #[test]
     fn every_package_is_pinned() {
         let mut sets = ProgramSet::needed(Node::Process, Version::KUBERNETES, &[Version::RAY]);
-        sets.push(ProgramSet::Installer);
+        sets.extend([ProgramSet::Installer, ProgramSet::Traefik]);
         for recipe in sets.into_iter().map(ProgramSet::recipe) {
             assert!(
                 recipe.conda.iter().chain(&recipe.pypi).all(|package| package.contains("==")),
