@@ -1,16 +1,20 @@
-//! Requests to one dashboard, each with a deadline and a limit on the answer's size.
+//! Requests to one dashboard, each with a deadline.
 
 use std::time::Duration;
 
-use reqwest::header::HeaderValue;
-use reqwest::redirect::Policy;
-use reqwest::{Client, Method, RequestBuilder, StatusCode, Url};
+use http::header::CONTENT_TYPE;
+use http::{HeaderValue, Method, Request, StatusCode};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-/// Ray itself waits up to ten seconds for a job agent.
-const DEADLINE: Duration = Duration::from_secs(15);
-const LARGEST_ANSWER: usize = 8 << 20;
-const QUOTED_CHARACTERS: usize = 300;
+use crate::{Answer, Error, Network, Transport};
+
+const READ_DEADLINE: Duration = Duration::from_secs(10);
+/// Ray itself waits up to ten seconds for a job agent, and longer for Serve to start.
+const WRITE_DEADLINE: Duration = Duration::from_secs(45);
+const QUOTED_CHARACTERS: usize = 600;
+const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
 
 /// A cluster's authentication token. It cannot be printed.
 pub struct Token(HeaderValue);
@@ -25,83 +29,82 @@ impl Token {
     }
 }
 
-/// A call to Ray that did not succeed.
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    /// The address is not a host and a port.
-    #[error("{0:?} is not an address of the form host:port")]
-    UnusableAddress(String),
-    /// The token cannot be sent in a header.
-    #[error("the authentication token holds a control character; store it as one line of text")]
-    UnusableToken,
-    /// No whole answer came in time.
-    #[error("cannot reach Ray's dashboard")]
-    Unreachable(#[from] reqwest::Error),
-    /// The token is missing or wrong, or was sent to a cluster that wants none.
-    #[error("Ray's dashboard refuses the request ({0}); check the cluster's authOptions and token")]
-    Unauthorized(StatusCode),
-    /// Any other error.
-    #[error("Ray's dashboard answered {code}: {text:?}")]
-    Refused {
-        /// The HTTP status.
-        code: StatusCode,
-        /// The start of the answer.
-        text: String,
-    },
-    /// The answer is too large, or is not what Ray sends.
-    #[error("the answer is not one that Ray's dashboard gives")]
-    Garbled,
-}
-
 /// The dashboard of one cluster.
 pub struct Dashboard {
-    client: Client,
-    root: Url,
+    transport: Box<dyn Transport>,
     token: Option<Token>,
 }
 
 impl Dashboard {
     /// `address` is `host:port`. Give a token only where the cluster wants one.
     pub fn new(address: &str, token: Option<Token>) -> Result<Self, Error> {
-        let root = Url::parse(&format!("http://{address}"))
-            .map_err(|_| Error::UnusableAddress(address.to_owned()))?;
-        // The dashboard runs its users' code, and must not send us, with the token, elsewhere.
-        let client =
-            Client::builder().no_proxy().redirect(Policy::none()).timeout(DEADLINE).build()?;
-        Ok(Self { client, root, token })
+        Ok(Self::over(Network::new()?.to(address)?, token))
     }
 
-    /// Each part of the path is escaped, so that an id stays an id.
-    pub(crate) fn request(&self, method: Method, path: &[&str]) -> RequestBuilder {
-        let mut url = self.root.clone();
-        if let Ok(mut segments) = url.path_segments_mut() {
-            segments.clear().extend(path);
+    /// The dashboard at the other end of a transport.
+    pub fn over(transport: Box<dyn Transport>, token: Option<Token>) -> Self {
+        Self { transport, token }
+    }
+
+    pub(crate) async fn get<T: DeserializeOwned>(&self, path: &str) -> Result<T, Error> {
+        decode(&self.call(self.request(Method::GET, path, Vec::new())?, READ_DEADLINE).await?)
+    }
+
+    /// Gives the body of the answer.
+    pub(crate) async fn write(
+        &self,
+        method: Method,
+        path: &str,
+        body: &impl Serialize,
+    ) -> Result<Vec<u8>, Error> {
+        let body = serde_json::to_vec(body).map_err(|_| Error::Garbled)?;
+        let mut request = self.request(method, path, body)?;
+        request.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
+        self.call(request, WRITE_DEADLINE).await
+    }
+
+    fn request(
+        &self,
+        method: Method,
+        path: &str,
+        body: Vec<u8>,
+    ) -> Result<Request<Vec<u8>>, Error> {
+        let mut request = Request::builder().method(method).uri(path);
+        if let Some(Token(header)) = &self.token {
+            request = request.header("x-ray-authorization", header);
         }
-        let request = self.client.request(method, url);
-        match &self.token {
-            Some(Token(header)) => request.header("x-ray-authorization", header),
-            None => request,
+        request.body(body).map_err(|error| Error::unreachable(&error))
+    }
+
+    async fn call(&self, request: Request<Vec<u8>>, deadline: Duration) -> Result<Vec<u8>, Error> {
+        let Answer { code, body } = within(deadline, self.transport.as_ref(), request).await?;
+        match code {
+            _ if code.is_success() => Ok(body),
+            StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN => Err(Error::Unauthorized(code)),
+            _ => Err(Error::Refused {
+                code,
+                text: String::from_utf8_lossy(&body).chars().take(QUOTED_CHARACTERS).collect(),
+            }),
         }
     }
 }
 
-pub(crate) async fn answer<T: DeserializeOwned>(request: RequestBuilder) -> Result<T, Error> {
-    let mut response = request.send().await?;
-    let mut body = Vec::new();
-    while let Some(chunk) = response.chunk().await? {
-        if body.len() + chunk.len() > LARGEST_ANSWER {
-            return Err(Error::Garbled);
-        }
-        body.extend_from_slice(&chunk);
-    }
-    match response.status() {
-        code if code.is_success() => serde_json::from_slice(&body).map_err(|_| Error::Garbled),
-        code @ (StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN) => Err(Error::Unauthorized(code)),
-        code => Err(Error::Refused {
-            code,
-            text: String::from_utf8_lossy(&body).chars().take(QUOTED_CHARACTERS).collect(),
-        }),
-    }
+pub(crate) async fn within(
+    deadline: Duration,
+    transport: &dyn Transport,
+    request: Request<Vec<u8>>,
+) -> Result<Answer, Error> {
+    let answer = tokio::time::timeout(deadline, transport.send(request)).await;
+    answer.map_err(|_| Error::Unreachable(format!("no answer within {deadline:?}")))?
+}
+
+pub(crate) fn decode<T: DeserializeOwned>(body: &[u8]) -> Result<T, Error> {
+    serde_json::from_slice(body).map_err(|_| Error::Garbled)
+}
+
+/// Makes a user's text one part of a path.
+pub(crate) fn escaped(text: &str) -> impl std::fmt::Display {
+    utf8_percent_encode(text, RESERVED)
 }
 
 #[cfg(test)]
@@ -112,8 +115,9 @@ mod tests {
     fn an_id_stays_one_part_of_the_path_and_the_token_is_never_shown() {
         let dashboard =
             Dashboard::new("head:8265", Some(Token::new(b"hunter2\n").unwrap())).unwrap();
-        let request = dashboard.request(Method::GET, &["api", "jobs", "../a?b#c"]).build().unwrap();
-        assert_eq!(request.url().as_str(), "http://head:8265/api/jobs/..%2Fa%3Fb%23c");
+        let path = format!("/api/jobs/{}", escaped("../a?b#c"));
+        let request = dashboard.request(Method::GET, &path, Vec::new()).unwrap();
+        assert_eq!(request.uri(), "/api/jobs/..%2Fa%3Fb%23c");
         assert_eq!(request.headers()["x-ray-authorization"], "Bearer hunter2");
         assert!(!format!("{request:?}").contains("hunter2"));
     }

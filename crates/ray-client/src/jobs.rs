@@ -1,10 +1,9 @@
 //! Ray's Jobs API.
 
-use reqwest::Method;
-use serde::de::IgnoredAny;
+use http::Method;
 use serde::{Deserialize, Serialize};
 
-use crate::dashboard::answer;
+use crate::dashboard::escaped;
 use crate::{Dashboard, Error};
 
 /// A job to run.
@@ -42,14 +41,12 @@ impl Dashboard {
     /// Starts a job.
     pub async fn submit_job(&self, job: &Submission<'_>) -> Result<(), Error> {
         // Ray needs the final slash.
-        answer::<IgnoredAny>(self.request(Method::POST, &["api", "jobs", ""]).json(job))
-            .await
-            .map(drop)
+        self.write(Method::POST, "/api/jobs/", job).await.map(drop)
     }
 
     /// Asks after a job.
     pub async fn job(&self, id: &str) -> Result<Job, Error> {
-        answer(self.request(Method::GET, &["api", "jobs", id])).await
+        self.get(&format!("/api/jobs/{}", escaped(id))).await
     }
 
     /// What a job has printed so far.
@@ -58,6 +55,6 @@ impl Dashboard {
         struct Logs {
             logs: String,
         }
-        Ok(answer::<Logs>(self.request(Method::GET, &["api", "jobs", id, "logs"])).await?.logs)
+        Ok(self.get::<Logs>(&format!("/api/jobs/{}/logs", escaped(id))).await?.logs)
     }
 }

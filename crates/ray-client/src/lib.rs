@@ -4,8 +4,14 @@
 #![doc(hidden)]
 
 mod dashboard;
+mod error;
 mod jobs;
 pub mod redis;
+mod serve;
+mod transport;
 
-pub use dashboard::{Dashboard, Error, Token};
+pub use dashboard::{Dashboard, Token};
+pub use error::Error;
 pub use jobs::{Job, JobStatus, Submission};
+pub use serve::proxy_is_healthy;
+pub use transport::{Answer, LARGEST_ANSWER, Network, Sending, Transport};

@@ -54,3 +54,7 @@ pub const GCS_FT_DELETION_TIMEOUT: &str = "ray.io/gcs-ft-deletion-timeout";
 pub const RECREATE_HASH: &str = "ray.io/upgrade-strategy-recreate-hash";
 /// Annotation: the KubeRay release whose conventions a head pod follows.
 pub const KUBERAY_VERSION: &str = "ray.io/kuberay-version";
+/// Annotation: how long a RayService may take to first become ready.
+pub const INITIALIZING_TIMEOUT: &str = "ray.io/initializing-timeout";
+/// Annotation: how long an upgrade of a RayService may take before it is given up.
+pub const UPGRADE_TIMEOUT: &str = "rayward.dev/upgrade-timeout";

@@ -42,6 +42,7 @@ mod quantity;
 mod schema;
 mod validate;
 mod version;
+mod yaml;
 
 pub use cluster::{HeadGroupSpec, RayCluster, RayClusterSpec, RayClusterStatus, WorkerGroupSpec};
 pub use embedded::Embedded;
@@ -52,5 +53,5 @@ pub use pod::PodTemplate;
 pub use quantity::{ParseQuantityError, Quantity};
 pub use schema::{CrdFile, crd_files, crds};
 pub use service::RayService;
-pub use validate::{Problem, validate_cluster};
+pub use validate::{Problem, validate_cluster, validate_service};
 pub use version::{ParseVersionError, RayVersion};

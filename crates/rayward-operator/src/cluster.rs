@@ -4,21 +4,21 @@ mod apply;
 mod cleanup;
 mod observe;
 
-use std::borrow::Cow;
 use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::Timestamp;
 use kube_lifecycle::{ApiError, Cache, Controller, Next, Object, Recorder, Term, Watch};
 use parking_lot::Mutex;
-use rayward_api::{Problem, RayCluster, RayClusterStatus};
-use rayward_plan::Settings;
+use rayward_api::{RayCluster, RayClusterStatus};
 use rayward_plan::cluster::{Observed, Outcome, OwnFields, Pass, status_patch};
 use rayward_plan::redis::Cleanup;
+use rayward_plan::{Pod, Settings};
 
 use self::observe::Children;
 use crate::environment::Environment;
 use crate::events;
+use crate::pass::{self, salvage};
 use crate::redis::Redis;
 
 /// How often a head that waits for an earlier cluster's cleanup asks again.
@@ -33,9 +33,9 @@ struct Reconciler {
     own_fields: Mutex<OwnFields>,
 }
 
-pub(crate) async fn run(term: Term, environment: Arc<Environment>) {
+pub(crate) async fn run(term: Term, environment: Arc<Environment>, pods: Cache<Pod>) {
     let clusters = term.watch(Watch::all());
-    let children = Children::watch(&term, &environment.settings);
+    let children = Children::watch(&term, &environment.settings, pods);
     let controller = Controller::new(&term, clusters.clone()).resync(environment.cluster_resync);
     let controller = children.trigger(controller);
     let (options, domain) =
@@ -59,15 +59,7 @@ pub(crate) async fn run(term: Term, environment: Arc<Environment>) {
     });
     let reconcile = move |cluster: Arc<Object<RayCluster>>| {
         let reconciler = reconciler.clone();
-        async move {
-            reconciler.reconcile(&cluster).await.unwrap_or_else(|error| {
-                // These only mean that the cluster changed or went while we worked.
-                if !error.is_conflict() && !error.is_not_found() {
-                    tracing::warn!(%error, "cannot reconcile; retrying");
-                }
-                Next::Retry { within: None }
-            })
-        }
+        async move { reconciler.reconcile(&cluster).await.unwrap_or_else(|error| pass::retry(&error)) }
     };
     tokio::join!(controller.run(reconcile), redis.run());
 }
@@ -81,7 +73,7 @@ impl Reconciler {
         let pass = Pass::new(&cluster, unreadable, &self.settings, Timestamp::now());
         let mut seen = self.children.observe(object).await?;
         let mut plan = pass.plan(&seen.observed());
-        if !plan.actions.is_empty() && !self.is_current(object).await? {
+        if !plan.actions.is_empty() && !pass::is_current(&self.clusters, object).await? {
             return Ok(Next::Retry { within: None });
         }
         let cleanup = self.prepare_cleanup(object, &pass, &seen, &mut plan).await;
@@ -104,27 +96,13 @@ impl Reconciler {
         );
         written?;
 
-        let within = plan.wake_at.map(|time| {
-            Duration::try_from(Timestamp::now().duration_until(time)).unwrap_or_default()
-        });
-        let within =
-            if let Some(Cleanup::Waiting(_)) = cleanup { Some(WAITING_POLL) } else { within };
-        Ok(
-            if outcomes.iter().any(Outcome::has_failed)
-                || matches!(cleanup, Some(Cleanup::Unrecorded(_)))
-            {
-                Next::Retry { within }
-            } else {
-                within.map_or(Next::Idle, Next::After)
-            },
-        )
-    }
-
-    /// Children's events can outrun the cluster's own. Without this read, pods that went with a
-    /// deleted or suspended cluster would be made again.
-    async fn is_current(&self, cached: &Object<RayCluster>) -> Result<bool, ApiError> {
-        let live = self.clusters.read(cached.namespace(), cached.name()).await?;
-        Ok(live.is_some_and(|live| live.meta().resource_version == cached.meta().resource_version))
+        let within = match cleanup {
+            Some(Cleanup::Waiting(_)) => Some(WAITING_POLL),
+            _ => plan.wake_at.map(pass::until),
+        };
+        let has_failed = outcomes.iter().any(Outcome::has_failed)
+            || matches!(cleanup, Some(Cleanup::Unrecorded(_)));
+        Ok(pass::next(within, has_failed))
     }
 
     async fn write_status(
@@ -148,25 +126,4 @@ impl Reconciler {
         }
         Ok(())
     }
-}
-
-/// Of a cluster that does not decode, keeps what reporting and suspending need.
-fn salvage(object: &Object<RayCluster>) -> (Cow<'_, RayCluster>, Option<Problem>) {
-    let undecodable = match object.body() {
-        Ok(cluster) => return (Cow::Borrowed(cluster), None),
-        Err(undecodable) => undecodable,
-    };
-    let json = undecodable.json();
-    let mut cluster = RayCluster { metadata: object.meta().clone(), ..RayCluster::default() };
-    cluster.spec.suspend = json["spec"]["suspend"] == true;
-    cluster.spec.managed_by =
-        serde_json::from_value(json["spec"]["managedBy"].clone()).unwrap_or_default();
-    cluster.status = serde_json::from_value(json["status"].clone()).unwrap_or_default();
-    // The decoder's own words may quote the value, which could be a password.
-    let problem = Problem::new(
-        undecodable.path(),
-        "the value is not one that this field takes",
-        "see `kubectl explain` for the field",
-    );
-    (Cow::Owned(cluster), Some(problem))
 }

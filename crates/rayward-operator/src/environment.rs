@@ -2,9 +2,12 @@
 
 use std::time::Duration;
 
+use kube_lifecycle::Term;
+use ray_client::Network;
 use rayward_plan::redis::Mode;
 use rayward_plan::{DashboardExposure, Settings};
 
+use crate::dialer::{Dialer, Route};
 use crate::platform::Platform;
 use crate::{Options, RedisOptions};
 
@@ -14,14 +17,16 @@ pub(crate) struct Environment {
     pub(crate) settings: Settings,
     pub(crate) cluster_resync: Duration,
     pub(crate) redis: RedisOptions,
+    /// Nothing where Ray is reached through the API server.
+    network: Option<Network>,
 }
 
 impl Environment {
     pub(crate) fn read(
         variable: impl Fn(&str) -> Option<String>,
         platform: Platform,
-        Options { gates, mut redis }: Options,
-    ) -> Self {
+        Options { gates, mut redis, route }: Options,
+    ) -> Result<Self, ray_client::Error> {
         let is = |name, word| variable(name).is_some_and(|value| value.eq_ignore_ascii_case(word));
         if is("ENABLE_GCS_FT_REDIS_CLEANUP", "false") {
             redis.mode = Mode::Off;
@@ -38,17 +43,23 @@ impl Environment {
             head_cluster_ip_service: is("ENABLE_RAY_HEAD_CLUSTER_IP_SERVICE", "true"),
             deterministic_head_pod_name: is("ENABLE_DETERMINISTIC_HEAD_POD_NAME", "true"),
             random_pod_delete: is("ENABLE_RANDOM_POD_DELETE", "true"),
+            zero_downtime: !is("ENABLE_ZERO_DOWNTIME", "false"),
             dashboard_exposure: if wants_route {
                 DashboardExposure::Route
             } else {
                 DashboardExposure::Ingress
             },
         };
-        Self {
+        Ok(Self {
             settings,
             redis,
             cluster_resync: seconds("RAYCLUSTER_DEFAULT_REQUEUE_SECONDS_ENV", &variable),
-        }
+            network: (route == Route::Direct).then(Network::new).transpose()?,
+        })
+    }
+
+    pub(crate) fn dialer(&self, term: &Term) -> Dialer {
+        Dialer::new(term.client(), self.network.clone(), self.settings.cluster_domain.clone())
     }
 }
 
@@ -75,8 +86,9 @@ mod tests {
         Environment::read(
             variable,
             platform,
-            Options { gates: rayward_api::FeatureGates::default(), redis },
+            Options { gates: rayward_api::FeatureGates::default(), redis, route: Route::Direct },
         )
+        .unwrap()
     }
 
     #[test]

@@ -1,7 +1,6 @@
 //! Takes off the finalizers that KubeRay left, without waiting for a deletion.
 
-use kube::core::PartialObjectMeta;
-use kube_lifecycle::{Controller, Kind, Next, Term, Watch};
+use kube_lifecycle::{Cache, Controller, Kind, Next, Term};
 
 /// On a RayCluster, where it comes off once the debt that it stood for is recorded.
 pub(crate) const REDIS_FINALIZER: &str = "ray.io/gcs-ft-redis-cleanup-finalizer";
@@ -9,8 +8,7 @@ pub(crate) const JOB_FINALIZER: &str = "ray.io/rayjob-finalizer";
 pub(crate) const SERVICE_FINALIZER: &str = "ray.io/rayservice-finalizer";
 
 /// Works from metadata alone, so no spec or setting can strand it.
-pub(crate) async fn release<K: Kind<DynamicType = ()>>(term: Term, finalizer: &'static str) {
-    let objects = term.watch(Watch::<PartialObjectMeta<K>>::all().metadata_only());
+pub(crate) async fn release<K: Kind>(term: Term, objects: Cache<K>, finalizer: &'static str) {
     let controller = Controller::new(&term, objects.clone());
     let release = move |object: std::sync::Arc<_>| {
         let objects = objects.clone();

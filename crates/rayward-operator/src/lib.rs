@@ -5,18 +5,28 @@
 #![doc(hidden)]
 
 mod cluster;
+mod daemons;
+mod dialer;
 mod environment;
 mod events;
 mod inherited;
 mod live;
+mod offspring;
+mod pass;
 mod platform;
 mod redis;
+mod service;
 
-use kube_lifecycle::{Args, Error, Operator};
-use rayward_api::{FeatureGates, RayJob, RayService};
+use std::sync::Arc;
 
+use kube::core::PartialObjectMeta;
+use kube_lifecycle::{Args, Error, Operator, Term, Watch};
+use rayward_api::{FeatureGates, RayJob, keys};
+
+pub use crate::dialer::Route;
 use crate::environment::Environment;
-use crate::inherited::{JOB_FINALIZER, SERVICE_FINALIZER};
+use crate::inherited::JOB_FINALIZER;
+use crate::offspring::Offspring;
 pub use crate::redis::{RedisKeys, RedisOptions};
 
 /// Rayward's labels, annotations and finalizers are under this name.
@@ -30,6 +40,8 @@ pub struct Options {
     pub gates: FeatureGates,
     /// How Redis is cleaned.
     pub redis: RedisOptions,
+    /// How Ray is reached.
+    pub route: Route,
 }
 
 /// Runs the operator until SIGTERM or SIGINT.
@@ -37,14 +49,20 @@ pub async fn run(args: Args, options: Options) -> Result<(), Error> {
     let operator = Operator::connect(DOMAIN, args).await?.lease_name(LEASE);
     let read_environment = async |client| {
         let platform = platform::detect(&client).await?;
-        Ok(Environment::read(|name| std::env::var(name).ok(), platform, options))
+        Ok(Environment::read(|name| std::env::var(name).ok(), platform, options)?)
     };
     let environment = operator.on_startup(read_environment).await?;
     tracing::info!(version = env!("CARGO_PKG_VERSION"), "Rayward is running");
-    operator
-        .lead(move |term| cluster::run(term, environment.clone()))
-        .lead(|term| inherited::release::<RayJob>(term, JOB_FINALIZER))
-        .lead(|term| inherited::release::<RayService>(term, SERVICE_FINALIZER))
-        .run()
-        .await
+    operator.lead(move |term| lead(term, environment.clone())).run().await
+}
+
+async fn lead(term: Term, environment: Arc<Environment>) {
+    let pods = term.watch(Watch::all().labelled(keys::CLUSTER));
+    let offspring = Offspring::watch(&term, pods.clone());
+    let jobs = term.watch(Watch::<PartialObjectMeta<RayJob>>::all().metadata_only());
+    tokio::join!(
+        cluster::run(term.clone(), environment.clone(), pods),
+        service::run(term.clone(), environment, offspring),
+        inherited::release(term, jobs, JOB_FINALIZER),
+    );
 }

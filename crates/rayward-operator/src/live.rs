@@ -23,7 +23,12 @@ impl<'a> Live<'a> {
         client: &'a Client,
         namespace: Option<&str>,
     ) -> Self {
-        Self { client, at: Request::new(K::url_path(&(), namespace)) }
+        Self::at(client, K::url_path(&(), namespace))
+    }
+
+    /// For a kind that has no Rust type here.
+    pub(crate) fn at(client: &'a Client, path: String) -> Self {
+        Self { client, at: Request::new(path) }
     }
 
     pub(crate) async fn get(&self, name: &str) -> Result<Option<Value>, ApiError> {
@@ -40,6 +45,11 @@ impl<'a> Live<'a> {
 
     pub(crate) async fn create(&self, object: &Value) -> Result<Value, ApiError> {
         self.send(self.at.create(&PostParams::default(), serde_json::to_vec(object)?)?).await
+    }
+
+    pub(crate) async fn replace(&self, name: &str, object: &Value) -> Result<(), ApiError> {
+        let request = self.at.replace(name, &PostParams::default(), serde_json::to_vec(object)?)?;
+        self.send(request).await.map(drop)
     }
 
     pub(crate) async fn patch(&self, name: &str, patch: &Value) -> Result<(), ApiError> {

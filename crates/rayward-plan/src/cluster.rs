@@ -22,20 +22,21 @@ pub(crate) mod fixtures;
 mod tests;
 
 use jiff::Timestamp;
-use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, ObjectMeta, OwnerReference};
-use kube_core::Resource;
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, ObjectMeta};
 use rayward_api::{Problem, RayCluster, RayClusterStatus, validate_cluster};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 pub use self::action::{Action, Plan, Pods, Task};
-use self::build::Blueprint;
+pub(crate) use self::build::{Blueprint, spec_hash};
 pub use self::build::{Store, TOKEN_KEY};
 use self::members::Members;
 pub use self::members::{Observed, ObservedPod};
 pub use self::outcome::{Failure, Outcome};
+pub(crate) use self::status::why_not_ready;
 pub use self::status::{OwnFields, status_patch};
 use self::suspension::Suspension;
 use crate::child::Ownership;
+use crate::parent::Parent;
 use crate::{Event, Settings};
 
 /// One look at one RayCluster.
@@ -126,21 +127,12 @@ impl<'a> Pass<'a> {
     }
 
     fn ownership(&self, child: &ObjectMeta) -> Ownership {
-        Ownership::of(child, "RayCluster", &self.cluster.metadata)
+        Parent::cluster_itself(self.cluster).ownership(child)
     }
 
     /// The patch to a child's metadata that makes it this cluster's.
     fn adoption(&self, child: &ObjectMeta) -> Value {
-        let ours = self
-            .cluster
-            .controller_owner_ref(&())
-            .map(|owner| OwnerReference { block_owner_deletion: Some(true), ..owner });
-        let others = child
-            .owner_references
-            .iter()
-            .flatten()
-            .filter(|it| Some(&it.uid) != self.cluster.metadata.uid.as_ref());
-        json!({"ownerReferences": others.chain(&ours).collect::<Vec<_>>()})
+        Parent::cluster_itself(self.cluster).adoption(child)
     }
 }
 

@@ -28,7 +28,18 @@ pub(crate) struct Conditions<'a> {
 
 impl Conditions<'_> {
     pub(crate) fn set(&mut self, kind: &str, holds: bool, reason: &str, message: &str) {
-        let status = if holds { "True" } else { "False" };
+        self.write(kind, if holds { "True" } else { "False" }, reason, message);
+    }
+
+    pub(crate) fn set_unknown(&mut self, kind: &str, reason: &str, message: &str) {
+        self.write(kind, "Unknown", reason, message);
+    }
+
+    pub(crate) fn remove(&mut self, kind: &str) {
+        self.list.retain(|condition| condition.type_ != kind);
+    }
+
+    fn write(&mut self, kind: &str, status: &str, reason: &str, message: &str) {
         let unchanged = find(self.list, kind).filter(|old| old.status == status);
         let condition = Condition {
             type_: kind.to_owned(),
@@ -49,7 +60,7 @@ impl Conditions<'_> {
     pub(crate) fn flag(&mut self, kind: &str, problem: Option<(&str, &str)>) {
         match problem {
             Some((reason, message)) => self.set(kind, true, reason, message),
-            None => self.list.retain(|condition| condition.type_ != kind),
+            None => self.remove(kind),
         }
     }
 }

@@ -6,17 +6,23 @@
 
 pub mod cluster;
 pub mod redis;
+pub mod service;
 
+mod access;
 mod child;
 mod conditions;
 mod event;
 mod json;
 mod merge_patch;
+mod parent;
 mod pod;
 mod settings;
 mod trouble;
+mod write;
 
+pub use access::{DashboardAccess, Endpoint, Host, TokenSource};
 pub use child::{Child, ChildKind};
 pub use event::{Event, Severity};
 pub use pod::Pod;
 pub use settings::{DashboardExposure, Settings};
+pub use write::{Change, Effect, Part, Write, Written};

@@ -13,6 +13,7 @@ pub use self::address::{Address, AddressError, Login};
 pub use self::head::{Fetched, Source, Unresolved, is_news, storage_of};
 pub use self::job::{CleanupJob, JobProgress};
 pub use self::storage::{Certificates, KeyRef, Runner, Storage};
+pub(crate) use self::usage::{KEEP, pinned_storage_namespace};
 pub use self::usage::{finalizer_deadline, is_fault_tolerant, is_kept, storage_namespaces_of};
 pub use self::verdict::{Admission, ClusterView, DebtView, Heads, Scene, Stage, Verdict};
 

@@ -22,6 +22,8 @@ pub struct Settings {
     pub deterministic_head_pod_name: bool,
     /// The operator deletes surplus workers even where Ray's autoscaler would choose them.
     pub random_pod_delete: bool,
+    /// A RayService that names no upgrade strategy gets a new cluster for a new spec.
+    pub zero_downtime: bool,
     /// What `enableIngress` creates.
     pub dashboard_exposure: DashboardExposure,
 }
@@ -37,6 +39,7 @@ impl Default for Settings {
             head_cluster_ip_service: false,
             deterministic_head_pod_name: false,
             random_pod_delete: false,
+            zero_downtime: true,
             dashboard_exposure: DashboardExposure::default(),
         }
     }

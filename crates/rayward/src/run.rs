@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use rayward_api::FeatureGates;
-use rayward_operator::{Options, RedisOptions};
+use rayward_operator::{Options, RedisOptions, Route};
 use rayward_plan::redis::Mode;
 use tracing_subscriber::EnvFilter;
 
@@ -25,6 +25,9 @@ pub(crate) struct Args {
     /// Redis hosts where a pinned storage namespace may be erased without a password, separated by commas
     #[arg(long, value_name = "HOSTS", value_delimiter = ',')]
     redis_allow: Vec<String>,
+    /// Reach Ray's dashboards through the API server, for an operator outside the cluster's network
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    use_kubernetes_proxy: Option<bool>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -53,7 +56,12 @@ pub(crate) async fn run(args: Args) -> Result<ExitCode> {
         RedisCleanup::Off => Mode::Off,
     };
     let redis = RedisOptions { mode, allowed_hosts: args.redis_allow };
-    let options = Options { gates: args.feature_gates.unwrap_or_default(), redis };
+    let route = if args.use_kubernetes_proxy == Some(true) {
+        Route::KubernetesProxy
+    } else {
+        Route::Direct
+    };
+    let options = Options { gates: args.feature_gates.unwrap_or_default(), redis, route };
     match rayward_operator::run(args.lifecycle, options).await {
         Ok(()) | Err(kube_lifecycle::Error::Interrupted) => Ok(ExitCode::SUCCESS),
         Err(error) => Err(error.into()),

@@ -2,9 +2,12 @@
 //!
 //! The comments on fields are also their descriptions in `kubectl explain`.
 
+mod config;
 mod spec;
 mod status;
+mod timeouts;
 
+pub use config::ServeConfig;
 pub use spec::{
     ClusterUpgradeOptions, RayService, RayServiceSpec, ServiceUpgradeStrategy, ServiceUpgradeType,
 };

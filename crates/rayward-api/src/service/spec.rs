@@ -73,6 +73,13 @@ pub struct RayServiceSpec {
     pub deployment_unhealthy_second_threshold: Option<i32>,
 }
 
+impl RayServiceSpec {
+    /// Whether another controller is responsible, so that the operator must not touch the service.
+    pub fn is_managed_elsewhere(&self) -> bool {
+        self.managed_by.as_ref().is_some_and(ManagedBy::is_elsewhere)
+    }
+}
+
 /// How a change to a RayService's cluster is rolled out.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]

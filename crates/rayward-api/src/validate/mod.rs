@@ -11,6 +11,7 @@ mod groups;
 mod names;
 mod problem;
 mod rocksdb;
+mod service;
 #[cfg(test)]
 mod tests;
 
@@ -21,16 +22,54 @@ use kube_core::ObjectMeta;
 use crate::pod::{EnvView, PodView};
 use crate::{FeatureGates, RayCluster, RayClusterSpec, RayVersion, WorkerGroupSpec, keys};
 pub use problem::Problem;
+pub use service::validate_service;
 
 /// Leaves room in a 63-character Service name for `-serve-svc`.
 const MAX_CLUSTER_NAME: usize = 53;
+/// Leaves room in a cluster's name for a dash and five random characters.
+const MAX_PARENT_NAME: usize = MAX_CLUSTER_NAME - 6;
 const HEAD: &str = "spec.headGroupSpec";
 
 /// Everything that is wrong with the cluster. None means that it is valid.
 pub fn validate_cluster(cluster: &RayCluster, gates: &FeatureGates) -> Vec<Problem> {
-    let subject = Subject::new(cluster, gates);
+    let mut report = Report(Vec::new());
+    check_name(&cluster.metadata, MAX_CLUSTER_NAME, &mut report);
+    check_spec(&Subject::new(&cluster.metadata, &cluster.spec, gates), &mut report);
+    report.0
+}
+
+/// Checks the cluster spec at `path` in another kind, whose annotations its clusters get.
+fn check_nested(
+    parent: &ObjectMeta,
+    path: &str,
+    spec: &RayClusterSpec,
+    gates: &FeatureGates,
+    report: &mut Report,
+) {
+    let metadata = ObjectMeta {
+        name: Some(format!("{}-xxxxx", name_of(parent))),
+        labels: None,
+        ..parent.clone()
+    };
+    let mut nested = Report(Vec::new());
+    check_spec(&Subject::new(&metadata, spec, gates), &mut nested);
+    if spec.auth_options.as_ref().is_some_and(|options| options.enable_k8s_token_auth) {
+        nested.add(
+            "spec.authOptions.enableK8sTokenAuth",
+            "the operator must call this cluster's dashboard, and can do so only with a shared token",
+            "remove the field",
+        );
+    }
+    for mut problem in nested.0 {
+        if let Some(field) = problem.field.strip_prefix("spec.") {
+            problem.field = format!("{path}.{field}");
+        }
+        report.0.push(problem);
+    }
+}
+
+fn check_spec(subject: &Subject, report: &mut Report) {
     let checks = [
-        check_name,
         groups::check,
         autoscaler::check,
         fault_tolerance::check,
@@ -39,11 +78,9 @@ pub fn validate_cluster(cluster: &RayCluster, gates: &FeatureGates) -> Vec<Probl
         gated::check,
         check_upgrade_strategy,
     ];
-    let mut report = Report(Vec::new());
     for check in checks {
-        check(&subject, &mut report);
+        check(subject, report);
     }
-    report.0
 }
 
 struct Report(Vec<Problem>);
@@ -81,8 +118,7 @@ struct Worker<'a> {
 }
 
 impl<'a> Subject<'a> {
-    fn new(cluster: &'a RayCluster, gates: &'a FeatureGates) -> Self {
-        let RayCluster { metadata, spec, .. } = cluster;
+    fn new(metadata: &'a ObjectMeta, spec: &'a RayClusterSpec, gates: &'a FeatureGates) -> Self {
         let workers = spec.worker_group_specs.iter().enumerate().map(|(index, spec)| Worker {
             path: format!("spec.workerGroupSpecs[{index}]"),
             spec,
@@ -97,11 +133,8 @@ impl<'a> Subject<'a> {
         }
     }
 
-    /// The name, or one like the name that the API server will generate.
     fn name(&self) -> String {
-        let generated =
-            || self.metadata.generate_name.as_ref().map(|prefix| format!("{prefix}xxxxx"));
-        self.metadata.name.clone().or_else(generated).unwrap_or_default()
+        name_of(self.metadata)
     }
 
     fn annotation(&self, key: &str) -> Option<&str> {
@@ -134,19 +167,25 @@ fn non_empty<'a>(map: &'a BTreeMap<String, String>, key: &str) -> Option<&'a str
     map.get(key).map(String::as_str).filter(|value| !value.is_empty())
 }
 
-fn check_name(subject: &Subject, report: &mut Report) {
-    let name = subject.name();
+/// The name, or one like the name that the API server will generate.
+fn name_of(metadata: &ObjectMeta) -> String {
+    let generated = || metadata.generate_name.as_ref().map(|prefix| format!("{prefix}xxxxx"));
+    metadata.name.clone().or_else(generated).unwrap_or_default()
+}
+
+fn check_name(metadata: &ObjectMeta, longest: usize, report: &mut Report) {
+    let name = name_of(metadata);
     if !names::is_dns_1035_label(&name) {
         report.add(
             "metadata.name",
             "it cannot be part of a Service's name",
             "use lowercase letters, digits and '-', starting with a letter and not ending with '-'",
         );
-    } else if name.len() > MAX_CLUSTER_NAME {
+    } else if name.len() > longest {
         report.add(
             "metadata.name",
             format!("it has {} characters", name.len()),
-            format!("use at most {MAX_CLUSTER_NAME}, so that the names of its Services fit"),
+            format!("use at most {longest}, so that the names of its Services fit"),
         );
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use kube::core::ApiResource;
 use kube_lifecycle::{ApiError, Cache, Controller, Object, Term, Watch};
-use rayward_api::{Gate, RayCluster, keys};
+use rayward_api::{Gate, RayCluster};
 use rayward_plan::cluster::{Observed, ObservedPod, Store};
 use rayward_plan::{Child, ChildKind, DashboardExposure, Pod, Settings};
 
@@ -22,7 +22,7 @@ pub(super) struct Seen {
 }
 
 impl Children {
-    pub(super) fn watch(term: &Term, settings: &Settings) -> Self {
+    pub(super) fn watch(term: &Term, settings: &Settings, pods: Cache<Pod>) -> Self {
         let unused = match settings.dashboard_exposure {
             DashboardExposure::Ingress => ChildKind::Route,
             DashboardExposure::Route => ChildKind::Ingress,
@@ -36,10 +36,7 @@ impl Children {
             let watch = if kind.needs_body() { watch } else { watch.metadata_only() };
             (kind, term.watch(watch))
         };
-        Self {
-            pods: term.watch(Watch::all().labelled(keys::CLUSTER)),
-            others: ChildKind::ALL.into_iter().filter(is_used).map(start).collect(),
-        }
+        Self { pods, others: ChildKind::ALL.into_iter().filter(is_used).map(start).collect() }
     }
 
     pub(super) fn trigger(&self, controller: Controller<RayCluster>) -> Controller<RayCluster> {

@@ -20,6 +20,7 @@ mod pods;
 mod ports;
 mod probes;
 mod ray_resources;
+mod reach;
 mod rocksdb;
 mod services;
 mod spec_hash;
@@ -40,6 +41,7 @@ pub(crate) use self::ray_resources::is_gpu;
 pub use self::rocksdb::Store;
 pub(crate) use self::spec_hash::spec_hash;
 use crate::json::JsonExt;
+use crate::parent::Parent;
 use crate::settings::Settings;
 
 /// Annotation on every pod: the [`spec_hash`] of the spec that it was built from.
@@ -101,20 +103,8 @@ impl<'a> Blueprint<'a> {
     }
 
     /// Makes `body` an object of `kind` that lives beside the cluster and goes with it.
-    fn child(&self, api_version: &str, kind: &str, mut body: Value) -> Value {
-        let owner = json!({
-            "apiVersion": "ray.io/v1",
-            "kind": "RayCluster",
-            "name": self.name,
-            "uid": self.uid(),
-            "controller": true,
-            "blockOwnerDeletion": true,
-        });
-        body.set_at(&["apiVersion"], api_version);
-        body.set_at(&["kind"], kind);
-        body.set_at(&["metadata", "namespace"], self.namespace);
-        body.set_at(&["metadata", "ownerReferences"], vec![owner]);
-        body
+    fn child(&self, api_version: &str, kind: &str, body: Value) -> Value {
+        Parent::cluster_itself(self.cluster).child(api_version, kind, body)
     }
 
     /// The labels by which tools made for KubeRay recognise a cluster's children.

@@ -172,3 +172,10 @@ fn locate(members: &Members, service: Option<&Child>, status: &mut RayClusterSta
     };
     status.endpoints = spec["ports"].items().iter().filter_map(endpoint).collect();
 }
+
+/// What a cluster says that it waits for, for its parent to pass on.
+pub(crate) fn why_not_ready(status: Option<&RayClusterStatus>) -> Option<&str> {
+    let conditions = &status?.conditions;
+    let found = [READY, HEAD_READY].into_iter().find_map(|kind| conditions::find(conditions, kind));
+    found.filter(|it| it.status != "True" && !it.message.is_empty()).map(|it| it.message.as_str())
+}

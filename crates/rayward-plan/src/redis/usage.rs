@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
-use rayward_api::{RayCluster, keys};
+use rayward_api::{RayCluster, RayClusterSpec, keys};
 use serde_json::Value;
 
 use crate::json::JsonExt;
 
-const KEEP: &str = "rayward.dev/redis-cleanup";
+pub(crate) const KEEP: &str = "rayward.dev/redis-cleanup";
 /// No tenant may hold a namespace for longer.
 const LONGEST_DEADLINE: Duration = Duration::from_hours(1);
 pub(super) const STORAGE_NAMESPACE_VARIABLE: &str = "RAY_external_storage_namespace";
@@ -38,6 +38,17 @@ pub fn is_fault_tolerant(cluster: &RayCluster) -> bool {
     let is_annotated = annotation(&cluster.metadata, keys::FT_ENABLED)
         .is_some_and(|it| it.eq_ignore_ascii_case("true"));
     is_annotated || cluster.spec.gcs_fault_tolerance_options.is_some()
+}
+
+/// The storage namespace that every cluster made from this spec, and with these annotations, would have.
+pub(crate) fn pinned_storage_namespace(
+    parent: &ObjectMeta,
+    spec: &RayClusterSpec,
+) -> Option<String> {
+    let mut cluster = RayCluster::new("", spec.clone());
+    cluster.metadata.annotations.clone_from(&parent.annotations);
+    is_fault_tolerant(&cluster)
+        .then(|| storage_namespaces_of(&serde_json::json!(cluster)).pop_first())?
 }
 
 /// Whether a cluster's data is to outlive it. A misspelt value keeps the data too.

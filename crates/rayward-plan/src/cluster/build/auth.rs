@@ -16,7 +16,7 @@ pub const TOKEN_KEY: &str = "auth_token";
 const TOKEN_REQUIRED_SINCE: RayVersion = RayVersion::new(2, 61, 0);
 
 const MODE_VARIABLE: &str = "RAY_AUTH_MODE";
-const TOKEN_VARIABLE: &str = "RAY_AUTH_TOKEN";
+pub(super) const TOKEN_VARIABLE: &str = "RAY_AUTH_TOKEN";
 const TOKEN_PATH_VARIABLE: &str = "RAY_AUTH_TOKEN_PATH";
 const KUBERNETES_TOKEN_VOLUME: &str = "ray-token";
 const KUBERNETES_TOKEN_PATH: &str = "/var/run/secrets/ray.io/serviceaccount";
@@ -103,6 +103,12 @@ impl Blueprint<'_> {
         [MODE_VARIABLE, TOKEN_VARIABLE, TOKEN_PATH_VARIABLE]
             .iter()
             .any(|name| variables.named(name).is_some())
+    }
+
+    pub(super) fn head_disables_auth(&self) -> bool {
+        self.head_container()["env"]
+            .named(MODE_VARIABLE)
+            .is_some_and(|it| it["value"] == "disabled")
     }
 
     fn ray_requires_token(&self) -> bool {

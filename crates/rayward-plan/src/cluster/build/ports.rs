@@ -80,3 +80,8 @@ pub(super) fn name(port: &Value) -> &str {
 pub(super) fn protocol(port: &Value) -> &str {
     port["protocol"].as_str().filter(|protocol| !protocol.is_empty()).unwrap_or("TCP")
 }
+
+/// A Service port's number.
+pub(super) fn number(port: &Value) -> Option<u16> {
+    port["port"].as_u64()?.try_into().ok()
+}

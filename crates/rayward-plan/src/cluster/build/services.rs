@@ -39,11 +39,7 @@ impl Blueprint<'_> {
         if self.annotation(keys::ENABLE_SERVE_SERVICE) != Some("true") {
             return None;
         }
-        let serves = |port: &Value| ports::name(port).split('-').next() == Some(ports::SERVE.name);
-        let ports = ports::distinct(
-            Vec::new(),
-            ports::offered_by(self.head_container()).into_iter().filter(serves),
-        );
+        let ports = self.serve_ports();
         if ports.is_empty() {
             return Some(Err(Problem::new(
                 "spec.headGroupSpec.template.spec.containers[0].ports",

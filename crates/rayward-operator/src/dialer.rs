@@ -1,0 +1,134 @@
+//! Opens the way to a cluster's HTTP ports: directly, or through the API server's proxy.
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD as BASE64;
+use http_body_util::{BodyExt, Limited};
+use k8s_openapi::api::core::v1::Secret;
+use kube::Client;
+use ray_client::{Answer, Dashboard, Error, LARGEST_ANSWER, Network, Sending, Token, Transport};
+use rayward_plan::{DashboardAccess, Endpoint, TokenSource};
+use serde_json::Value;
+
+use crate::live::Live;
+
+/// How the operator's requests get to Ray.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Route {
+    /// Over the cluster's network.
+    #[default]
+    Direct,
+    /// Through the API server, for an operator that is outside that network.
+    KubernetesProxy,
+}
+
+#[derive(Clone)]
+pub(crate) struct Dialer {
+    client: Client,
+    /// Nothing where the proxy is used.
+    network: Option<Network>,
+    cluster_domain: String,
+}
+
+/// The dashboard that a daemon last used, so that its token is read once and not for each call.
+pub(crate) struct Line {
+    dialer: Dialer,
+    open: Option<(DashboardAccess, Dashboard)>,
+}
+
+impl Dialer {
+    pub(crate) fn new(client: Client, network: Option<Network>, cluster_domain: String) -> Self {
+        Self { client, network, cluster_domain }
+    }
+
+    pub(crate) fn transport(&self, endpoint: &Endpoint) -> Result<Box<dyn Transport>, Error> {
+        match &self.network {
+            Some(network) => network.to(&endpoint.address(&self.cluster_domain)),
+            None => {
+                Ok(Box::new(Proxy { client: self.client.clone(), root: endpoint.proxy_path() }))
+            }
+        }
+    }
+
+    pub(crate) fn line(&self) -> Line {
+        Line { dialer: self.clone(), open: None }
+    }
+
+    async fn token(&self, namespace: &str, source: &TokenSource) -> Result<Token, Error> {
+        let (name, key) = match source {
+            TokenSource::Literal(text) => return Token::new(text.as_bytes()),
+            TokenSource::Secret { name, key } => (name, key),
+        };
+        let secret = Live::of::<Secret>(&self.client, Some(namespace)).get(name).await;
+        let secret = secret.map_err(|error| Error::NoToken(error.to_string()))?;
+        let secret = secret
+            .ok_or_else(|| Error::NoToken(format!("Secret {name} does not exist; create it")))?;
+        let stored = secret["data"][key].as_str().and_then(|text| BASE64.decode(text).ok());
+        Token::new(
+            &stored
+                .ok_or_else(|| Error::NoToken(format!("Secret {name} has no key {key}; add it")))?,
+        )
+    }
+}
+
+impl Line {
+    pub(crate) async fn dashboard(
+        &mut self,
+        access: &DashboardAccess,
+    ) -> Result<&Dashboard, Error> {
+        let open = if let Some(open) = self.open.take().filter(|(known, _)| known == access) {
+            open
+        } else {
+            let token = match &access.token {
+                Some(source) => Some(self.dialer.token(&access.endpoint.namespace, source).await?),
+                None => None,
+            };
+            (access.clone(), Dashboard::over(self.dialer.transport(&access.endpoint)?, token))
+        };
+        Ok(&self.open.insert(open).1)
+    }
+
+    /// After a refusal the token is read again, since it may have been replaced.
+    pub(crate) fn note(&mut self, error: &Error) {
+        if matches!(error, Error::Unauthorized(_)) {
+            self.open = None;
+        }
+    }
+}
+
+struct Proxy {
+    client: Client,
+    root: String,
+}
+
+impl Transport for Proxy {
+    fn send(&self, request: http::Request<Vec<u8>>) -> Sending<'_> {
+        Box::pin(async move {
+            let (mut head, body) = request.into_parts();
+            // The API server decodes a path before it follows it, with our rights.
+            if head.uri.path().contains("%2F") || head.uri.path().split('/').any(|it| it == "..") {
+                return Err(Error::Unreachable(
+                    "the API server's proxy cannot carry an id with a slash".to_owned(),
+                ));
+            }
+            let path = format!("{}{}", self.root, head.uri);
+            head.uri = path.parse().map_err(|error| Error::unreachable(&error))?;
+            let response = self.client.send(http::Request::from_parts(head, body.into())).await;
+            let (head, body) = response.map_err(|error| Error::unreachable(&error))?.into_parts();
+            let body = Limited::new(body, LARGEST_ANSWER).collect().await;
+            let body =
+                body.map_err(|error| Error::unreachable(error.as_ref()))?.to_bytes().to_vec();
+            match own_refusal(&body).filter(|_| !head.status.is_success()) {
+                Some(message) => {
+                    Err(Error::Unreachable(format!("the API server's proxy says: {message}")))
+                }
+                None => Ok(Answer { code: head.status, body }),
+            }
+        })
+    }
+}
+
+/// A 404 for a missing Service must not be taken for Ray's.
+fn own_refusal(body: &[u8]) -> Option<String> {
+    let status: Value = serde_json::from_slice(body).ok()?;
+    (status["kind"] == "Status").then(|| status["message"].as_str().unwrap_or_default().to_owned())
+}

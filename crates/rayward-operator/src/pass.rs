@@ -1,0 +1,59 @@
+//! What every controller's pass does alike.
+
+use std::borrow::Cow;
+use std::time::Duration;
+
+use jiff::Timestamp;
+use kube_lifecycle::{ApiError, Cache, Kind, Next, Object};
+use rayward_api::Problem;
+use serde_json::json;
+
+/// Of an object that does not decode, keeps what reporting and suspending need, and names the field.
+pub(crate) fn salvage<K: Kind + Clone + Default>(
+    object: &Object<K>,
+) -> (Cow<'_, K>, Option<Problem>) {
+    let undecodable = match object.body() {
+        Ok(body) => return (Cow::Borrowed(body), None),
+        Err(undecodable) => undecodable,
+    };
+    let (spec, status) = (&undecodable.json()["spec"], &undecodable.json()["status"]);
+    let spec = json!({"suspend": spec["suspend"] == true, "managedBy": spec["managedBy"].as_str()});
+    let with_status = |status| {
+        serde_json::from_value(json!({"metadata": {}, "spec": spec, "status": status})).ok()
+    };
+    let mut body: K = with_status(Some(status)).or_else(|| with_status(None)).unwrap_or_default();
+    *body.meta_mut() = object.meta().clone();
+    // The decoder's own words may quote the value, which could be a password.
+    let problem = Problem::new(
+        undecodable.path(),
+        "the value is not one that this field takes",
+        "see `kubectl explain` for the field",
+    );
+    (Cow::Owned(body), Some(problem))
+}
+
+/// Children's events can outrun their parent's. Without this read, what went with a deleted or
+/// suspended parent would be made again.
+pub(crate) async fn is_current<K: Kind>(
+    cache: &Cache<K>,
+    cached: &Object<K>,
+) -> Result<bool, ApiError> {
+    let live = cache.read(cached.namespace(), cached.name()).await?;
+    Ok(live.is_some_and(|live| live.meta().resource_version == cached.meta().resource_version))
+}
+
+pub(crate) fn until(time: Timestamp) -> Duration {
+    Duration::try_from(Timestamp::now().duration_until(time)).unwrap_or_default()
+}
+
+pub(crate) fn next(within: Option<Duration>, has_failed: bool) -> Next {
+    if has_failed { Next::Retry { within } } else { within.map_or(Next::Idle, Next::After) }
+}
+
+pub(crate) fn retry(error: &ApiError) -> Next {
+    // These only mean that the object changed or went while we worked.
+    if !error.is_conflict() && !error.is_not_found() {
+        tracing::warn!(%error, "cannot reconcile; retrying");
+    }
+    Next::Retry { within: None }
+}

@@ -1,0 +1,113 @@
+//! The RayService controller.
+
+mod daemon;
+mod observe;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use futures::FutureExt;
+use futures::future::join_all;
+use jiff::Timestamp;
+use kube::Client;
+use kube_lifecycle::{ApiError, Cache, Controller, Next, Object, Recorder, Term, Watch};
+use rayward_api::RayService;
+use rayward_plan::service::{Errand, Pass, Report, status_patch};
+use rayward_plan::{Effect, Part, Settings, Write, Written};
+
+use self::observe::{Seen, gateway_api};
+use crate::daemons::Daemons;
+use crate::environment::Environment;
+use crate::inherited::{self, SERVICE_FINALIZER};
+use crate::offspring::{self, Offspring};
+use crate::{events, pass};
+
+struct Reconciler {
+    client: Client,
+    services: Cache<RayService>,
+    offspring: Offspring,
+    daemons: Daemons<RayService, Errand, Report>,
+    recorder: Arc<Recorder>,
+    settings: Settings,
+}
+
+pub(crate) async fn run(term: Term, environment: Arc<Environment>, offspring: Offspring) {
+    let services = term.watch(Watch::all());
+    let controller = Controller::new(&term, services.clone())
+        .owns(&offspring.clusters)
+        .owns(&offspring.services);
+    offspring.relay(&offspring.pods, controller.trigger());
+    offspring.relay(&offspring.services, controller.trigger());
+    let recorder = Arc::new(Recorder::new(term.client(), "rayservice-controller"));
+    let tools = daemon::Tools {
+        dialer: environment.dialer(&term),
+        services: services.clone(),
+        recorder: recorder.clone(),
+    };
+    let start = move |post| daemon::run(tools.clone(), post).boxed();
+    let reconciler = Arc::new(Reconciler {
+        client: term.client(),
+        daemons: Daemons::new(services.clone(), controller.trigger(), start),
+        services: services.clone(),
+        offspring,
+        recorder,
+        settings: environment.settings.clone(),
+    });
+    let reconcile = move |service: Arc<Object<RayService>>| {
+        let reconciler = reconciler.clone();
+        async move { reconciler.reconcile(&service).await.unwrap_or_else(|error| pass::retry(&error)) }
+    };
+    tokio::join!(controller.run(reconcile), inherited::release(term, services, SERVICE_FINALIZER));
+}
+
+impl Reconciler {
+    async fn reconcile(&self, object: &Object<RayService>) -> Result<Next, ApiError> {
+        let (service, unreadable) = pass::salvage(object);
+        // Children go by owner reference. To make one now would only fight the garbage collector.
+        if object.is_deleting() || service.spec.is_managed_elsewhere() {
+            self.daemons.assign(object.uid(), BTreeMap::new());
+            return Ok(Next::Idle);
+        }
+        let pass = Pass::new(&service, unreadable, &self.settings, Timestamp::now());
+        let mut seen = Seen::new(self.daemons.reports(object.uid()));
+        seen.read_children(&self.offspring, object).await?;
+        if let Some(names) = pass.gateway_names() {
+            seen.read_routing(&self.client, object.namespace(), &names).await;
+        }
+        let mut plan = seen.with(|observed| pass.plan(observed, &offspring::random_suffix()));
+        let writes = std::mem::take(&mut plan.writes);
+        if !writes.is_empty() && !pass::is_current(&self.services, object).await? {
+            return Ok(Next::Retry { within: None });
+        }
+        self.daemons.assign(object.uid(), std::mem::take(&mut plan.errands));
+
+        let written = join_all(writes.into_iter().map(|write| self.write(object, write))).await;
+        if !written.is_empty() {
+            seen.read_children(&self.offspring, object).await?;
+        }
+        let (status, news) = seen.with(|observed| pass.report(observed, &plan, &written));
+        let store = async {
+            match status_patch(service.status.as_ref(), &status) {
+                Some(patch) => self.services.patch_status(object, patch).await.map(drop),
+                None => Ok(()),
+            }
+        };
+        tokio::join!(store, events::publish(&self.recorder, object, news.into_iter())).0?;
+        let must_retry = written.iter().any(|it| it.has_failed() || it.effect == Effect::Overtaken);
+        Ok(pass::next(plan.wake_at.map(pass::until), must_retry))
+    }
+
+    async fn write(&self, service: &Object<RayService>, write: Write) -> Written {
+        let Offspring { clusters, services, pods } = &self.offspring;
+        let effect = match write.part {
+            Part::Cluster => offspring::write(clusters, &write.change).await,
+            Part::Service => offspring::write(services, &write.change).await,
+            Part::HeadServeLabel => offspring::write(pods, &write.change).await,
+            part => {
+                let live = gateway_api(&self.client, part, service.namespace());
+                offspring::write_unwatched(&live, &write.name, &write.change).await
+            }
+        };
+        Written { write, effect }
+    }
+}

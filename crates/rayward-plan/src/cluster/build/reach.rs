@@ -1,0 +1,63 @@
+//! How a cluster's parent, and its parent's clients, reach it.
+
+use serde_json::Value;
+
+use super::auth::{Auth, TOKEN_KEY, TOKEN_VARIABLE};
+use super::{Blueprint, non_empty, ports};
+use crate::json::JsonExt;
+use crate::{DashboardAccess, Endpoint, Host, TokenSource};
+
+impl Blueprint<'_> {
+    /// Through the head's Service where that has the port, and else at the head pod. Nothing until
+    /// the cluster's status names the one that is needed.
+    pub(crate) fn dashboard_access(&self) -> Option<DashboardAccess> {
+        let head = &self.cluster.status.as_ref()?.head;
+        let offered = Value::from(self.head_ports());
+        let (host, port) = if let Some(port) =
+            offered.named(ports::DASHBOARD.name).and_then(ports::number)
+        {
+            (Host::Service { name: head.service_name.clone()? }, port)
+        } else {
+            let param = self.cluster.spec.head_group_spec.ray_start_params.get("dashboard-port");
+            let port = param.and_then(|text| text.parse().ok()).unwrap_or(ports::DASHBOARD.number);
+            (Host::Pod { name: head.pod_name.clone()?, ip: head.pod_ip.clone()? }, port)
+        };
+        let endpoint = Endpoint { namespace: self.namespace.to_owned(), host, port };
+        Some(DashboardAccess { endpoint, token: self.token_source() })
+    }
+
+    /// The Service ports for the head's container ports named `serve` or `serve-*`.
+    pub(crate) fn serve_ports(&self) -> Vec<Value> {
+        let serves = |port: &Value| ports::name(port).split('-').next() == Some(ports::SERVE.name);
+        ports::distinct(
+            Vec::new(),
+            ports::offered_by(self.head_container()).into_iter().filter(serves),
+        )
+    }
+
+    /// Where Serve's HTTP proxy listens.
+    pub(crate) fn serve_port(&self) -> u16 {
+        let declared = Value::from(self.serve_ports());
+        declared.named(ports::SERVE.name).and_then(ports::number).unwrap_or(ports::SERVE.number)
+    }
+
+    fn token_source(&self) -> Option<TokenSource> {
+        // A variable in the template wins over the one that is generated.
+        let own = self.head_container()["env"].named(TOKEN_VARIABLE).and_then(|variable| {
+            let secret = &variable["valueFrom"]["secretKeyRef"];
+            match (secret["name"].as_str(), secret["key"].as_str()) {
+                (Some(name), Some(key)) => {
+                    Some(TokenSource::Secret { name: name.to_owned(), key: key.to_owned() })
+                }
+                _ => Some(TokenSource::Literal(non_empty(variable["value"].as_str())?.to_owned())),
+            }
+        });
+        match self.auth() {
+            Auth::Token { secret } => {
+                own.or(Some(TokenSource::Secret { name: secret, key: TOKEN_KEY.to_owned() }))
+            }
+            Auth::UserConfigured if !self.head_disables_auth() => own,
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,131 @@
+//! Ownership, and the children that RayServices and RayJobs both make.
+
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::{ObjectMeta, OwnerReference};
+use rayward_api::{RayCluster, RayClusterSpec, keys};
+use serde_json::{Value, json};
+
+use crate::Settings;
+use crate::child::Ownership;
+use crate::cluster::Blueprint;
+use crate::json::JsonExt;
+
+/// These describe the object that they are on, so a cluster does not inherit them.
+const PRIVATE_ANNOTATIONS: [&str; 2] =
+    ["kubectl.kubernetes.io/last-applied-configuration", "rayward.dev/handler-progress"];
+
+/// An object of a `ray.io` kind, as the owner of others.
+#[derive(Clone, Copy)]
+pub(crate) struct Parent<'a> {
+    pub(crate) kind: &'static str,
+    pub(crate) metadata: &'a ObjectMeta,
+}
+
+impl<'a> Parent<'a> {
+    pub(crate) fn cluster_itself(cluster: &'a RayCluster) -> Self {
+        Self { kind: "RayCluster", metadata: &cluster.metadata }
+    }
+
+    pub(crate) fn name(self) -> &'a str {
+        self.metadata.name.as_deref().unwrap_or_default()
+    }
+
+    pub(crate) fn ownership(self, child: &ObjectMeta) -> Ownership {
+        Ownership::of(child, self.kind, self.metadata)
+    }
+
+    /// Whether a child that carries this parent's name is its own, or is an orphan for it to adopt.
+    pub(crate) fn claims(self, child: &ObjectMeta) -> bool {
+        match self.ownership(child) {
+            Ownership::Ours => true,
+            Ownership::Nobody => label(child, keys::ORIGINATED_FROM_CRD) == Some(self.kind),
+            Ownership::Predecessor | Ownership::SomeoneElse => false,
+        }
+    }
+
+    /// The patch to a child's metadata that makes it this parent's.
+    pub(crate) fn adoption(self, child: &ObjectMeta) -> Value {
+        let ours = self.reference();
+        let others = child.owner_references.iter().flatten().filter(|it| it.uid != ours.uid);
+        json!({"ownerReferences": others.chain([&ours]).collect::<Vec<_>>()})
+    }
+
+    /// Makes `body` an object of `kind` that lives beside the parent and goes with it.
+    pub(crate) fn child(self, api_version: &str, kind: &str, mut body: Value) -> Value {
+        body.set_at(&["apiVersion"], api_version);
+        body.set_at(&["kind"], kind);
+        body.set_at(
+            &["metadata", "namespace"],
+            self.metadata.namespace.as_deref().unwrap_or_default(),
+        );
+        body.set_at(&["metadata", "ownerReferences"], json!([self.reference()]));
+        body
+    }
+
+    /// Adds the labels by which the parent's children are found.
+    pub(crate) fn mark(self, child: &mut Value) {
+        child.set_at(&["metadata", "labels", keys::ORIGINATED_FROM_CR_NAME], self.name());
+        child.set_at(&["metadata", "labels", keys::ORIGINATED_FROM_CRD], self.kind);
+    }
+
+    /// A cluster with the parent's labels and annotations.
+    pub(crate) fn cluster(self, name: &str, spec: &RayClusterSpec) -> Value {
+        let mut cluster = json!({"metadata": {"name": name}, "spec": spec});
+        // It is the parent that decides when a cluster is replaced.
+        cluster.remove_at(&["spec", "upgradeStrategy"]);
+        for (part, entries) in
+            [("labels", &self.metadata.labels), ("annotations", &self.metadata.annotations)]
+        {
+            let inherited = entries
+                .iter()
+                .flatten()
+                .filter(|(key, _)| !PRIVATE_ANNOTATIONS.contains(&key.as_str()));
+            for (key, value) in inherited {
+                cluster.set_at(&["metadata", part, key], value.as_str());
+            }
+        }
+        self.mark(&mut cluster);
+        self.child("ray.io/v1", "RayCluster", cluster)
+    }
+
+    /// The Service under the parent's name that leads to this cluster's head.
+    pub(crate) fn head_service(self, cluster: &RayCluster, settings: &Settings) -> Value {
+        let name = self.name();
+        let mut spec = Blueprint::new(cluster, settings).head_service()["spec"].take();
+        let template = json!(cluster.spec.head_group_spec.head_service);
+        // The cluster's own Service holds whatever addresses its template asks for.
+        if spec["clusterIP"] != "None" {
+            spec.remove_at(&["clusterIP"]);
+            spec.remove_at(&["clusterIPs"]);
+        }
+        for port in spec.get_mut("ports").and_then(Value::as_array_mut).into_iter().flatten() {
+            port.remove_at(&["nodePort"]);
+        }
+        let labels = json!({keys::NODE_TYPE: "head", keys::IDENTIFIER: format!("{name}-head")});
+        let mut service = json!({"metadata": {"name": format!("{name}-head-svc"), "labels": labels}, "spec": spec});
+        // They may be what keeps a load balancer private.
+        for (key, value) in template["metadata"]["annotations"].fields() {
+            service.set_at(&["metadata", "annotations", key], value.clone());
+        }
+        self.mark(&mut service);
+        self.child("v1", "Service", service)
+    }
+
+    fn reference(self) -> OwnerReference {
+        OwnerReference {
+            api_version: "ray.io/v1".to_owned(),
+            kind: self.kind.to_owned(),
+            name: self.name().to_owned(),
+            uid: self.metadata.uid.clone().unwrap_or_default(),
+            controller: Some(true),
+            block_owner_deletion: Some(true),
+        }
+    }
+}
+
+pub(crate) fn label<'a>(metadata: &'a ObjectMeta, key: &str) -> Option<&'a str> {
+    metadata.labels.as_ref()?.get(key).map(String::as_str)
+}
+
+pub(crate) fn annotation<'a>(metadata: &'a ObjectMeta, key: &str) -> Option<&'a str> {
+    metadata.annotations.as_ref()?.get(key).map(String::as_str)
+}

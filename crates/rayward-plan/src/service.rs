@@ -1,0 +1,186 @@
+//! Decisions for a RayService.
+//!
+//! The status is the state: it names the active and the pending cluster, and their shares of capacity
+//! and traffic. A [`Pass`] decides what it should be next, and what to write so that the children
+//! follow it. Ray itself is left to a daemon for each cluster, which gets an [`Errand`] and gives a
+//! [`Report`].
+
+mod clusters;
+mod deployer;
+mod errand;
+mod gateway;
+mod network;
+mod observed;
+mod retirement;
+mod roles;
+mod shares;
+mod source;
+mod status;
+mod suspension;
+mod wait;
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use jiff::Timestamp;
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, Time};
+use rayward_api::service::{RayServiceStatus, ServeConfig, ServiceUpgradeType};
+use rayward_api::{Gate, Problem, RayService, validate_service};
+
+pub use self::deployer::{Deployer, ServeState};
+pub use self::errand::{Errand, HeadHealth, Order, Report};
+pub use self::gateway::GatewayNames;
+pub use self::observed::{Lookup, Member, Observed};
+use self::roles::Roles;
+pub use self::status::status_patch;
+use self::suspension::Suspension;
+use crate::parent::Parent;
+use crate::{Event, Settings, Write, Written, conditions};
+
+/// How often an object that is not watched is read while something waits for it.
+const POLL: Duration = Duration::from_secs(2);
+
+/// One look at one RayService.
+pub struct Pass<'a> {
+    service: &'a RayService,
+    settings: &'a Settings,
+    stored: RayServiceStatus,
+    /// If not, the spec holds only `suspend`.
+    is_decoded: bool,
+    problems: Vec<Problem>,
+    config: Result<Option<ServeConfig>, Problem>,
+    now: Timestamp,
+}
+
+/// The next steps for one service.
+#[derive(Debug, Default)]
+pub struct Plan {
+    /// Independent of one another. They must be tried before the status is written.
+    pub writes: Vec<Write>,
+    /// What Ray should be told and asked, by the cluster's UID.
+    pub errands: BTreeMap<String, Errand>,
+    /// When time alone will change the plan.
+    pub wake_at: Option<Timestamp>,
+    roles: Roles,
+    suspension: Option<Suspension>,
+}
+
+/// What a change to the cluster's spec brings about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Strategy {
+    None,
+    NewCluster,
+    Incremental,
+}
+
+impl<'a> Pass<'a> {
+    /// `unreadable` names a field that could not be decoded; `service` then holds only what could.
+    pub fn new(
+        service: &'a RayService,
+        unreadable: Option<Problem>,
+        settings: &'a Settings,
+        now: Timestamp,
+    ) -> Self {
+        let is_decoded = unreadable.is_none();
+        let problems =
+            unreadable.map_or_else(|| validate_service(service, &settings.gates), |it| vec![it]);
+        let stored = service.status.clone().unwrap_or_default();
+        Self {
+            service,
+            settings,
+            stored,
+            is_decoded,
+            problems,
+            config: service.spec.serve_config(),
+            now,
+        }
+    }
+
+    /// The Gateway and route to read, if there may be any.
+    pub fn gateway_names(&self) -> Option<GatewayNames> {
+        let may_exist = self.was_routed()
+            || if self.service.spec.suspend {
+                !conditions::is_true(&self.stored.conditions, status::SUSPENDED)
+            } else {
+                self.strategy() == Strategy::Incremental
+            };
+        may_exist.then(|| GatewayNames::of(self.parent()))
+    }
+
+    /// What to do next. A new cluster's name ends in `random`.
+    pub fn plan(&self, observed: &Observed, random: &str) -> Plan {
+        let mut plan = Plan::default();
+        let seen = observed.claimed_by(self.parent());
+        if self.service.spec.suspend {
+            plan.suspension = Some(suspension::plan(self, &seen, &mut plan));
+            return plan;
+        }
+        let mut roles = roles::assign(self, &seen, random, &mut plan);
+        clusters::plan(self, &seen, &mut roles, &mut plan);
+        network::plan(self, &seen, &roles, &mut plan);
+        gateway::plan(self, &seen, &mut roles, &mut plan);
+        errand::plan(self, &seen, &roles, &mut plan);
+        retirement::plan(self, &seen, &roles, &mut plan);
+        // Last, so that Ray and the route follow only shares that have been stored.
+        shares::step(self, &seen, &mut roles, &mut plan);
+        plan.roles = roles;
+        plan
+    }
+
+    /// The status and the events, given how the plan's writes went and the children as they now are.
+    pub fn report(
+        &self,
+        observed: &Observed,
+        plan: &Plan,
+        written: &[Written],
+    ) -> (RayServiceStatus, Vec<Event>) {
+        let status = status::compute(self, &observed.claimed_by(self.parent()), plan, written);
+        let events = status::news(&self.stored, &status);
+        (status, written.iter().filter_map(Written::event).chain(events).collect())
+    }
+
+    fn parent(&self) -> Parent<'a> {
+        Parent { kind: "RayService", metadata: &self.service.metadata }
+    }
+
+    fn is_valid(&self) -> bool {
+        self.problems.is_empty()
+    }
+
+    fn strategy(&self) -> Strategy {
+        let has_gate = self.settings.gates.is_enabled(Gate::RayServiceIncrementalUpgrade);
+        match self.service.spec.upgrade_strategy.as_ref().and_then(|it| it.type_.as_ref()) {
+            Some(ServiceUpgradeType::Incremental) if has_gate => Strategy::Incremental,
+            Some(ServiceUpgradeType::NewCluster) => Strategy::NewCluster,
+            None if self.settings.zero_downtime => Strategy::NewCluster,
+            _ => Strategy::None,
+        }
+    }
+
+    /// Whether the stored status has traffic going through a Gateway.
+    fn was_routed(&self) -> bool {
+        self.stored.active_service_status.traffic_routed_percent.is_some()
+    }
+
+    fn condition(&self, kind: &str) -> Option<&Condition> {
+        conditions::find(&self.stored.conditions, kind)
+    }
+
+    /// Kubernetes keeps whole seconds, and what we write must equal what we read back.
+    fn second(&self) -> Time {
+        Time(Timestamp::from_second(self.now.as_second()).unwrap_or(self.now))
+    }
+
+    /// Whether `length` has passed since `start`. If not, there is another pass when it has.
+    fn has_passed(&self, start: Timestamp, length: Duration, plan: &mut Plan) -> bool {
+        let end = start.checked_add(length).unwrap_or(Timestamp::MAX);
+        if self.now < end {
+            plan.wake_at = Some(plan.wake_at.map_or(end, |planned| planned.min(end)));
+        }
+        self.now >= end
+    }
+
+    fn poll(&self, plan: &mut Plan) {
+        self.has_passed(self.now, POLL, plan);
+    }
+}

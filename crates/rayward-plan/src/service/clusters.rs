@@ -1,0 +1,92 @@
+//! Creates the pending cluster, and passes on to a running one the changes that it can take.
+
+use rayward_api::keys;
+use serde_json::{Value, json};
+
+use super::roles::{Course, Roles};
+use super::source::{SOURCE, Source};
+use super::wait::Wait;
+use super::{Member, Observed, Pass, Plan, retirement};
+use crate::child::Ownership;
+use crate::json::JsonExt;
+use crate::parent::annotation;
+use crate::redis::KEEP;
+use crate::{Part, Write, merge_patch};
+
+/// The active one, the pending one, and one that finishes its requests.
+const MOST_CLUSTERS: usize = 3;
+const WORKER_GROUPS: &str = "ray.io/num-worker-groups";
+/// KubeRay takes over a cluster that names a release other than its own, without replacing it.
+const RELEASE: &str = "v1.7.0+rayward";
+
+pub(super) fn plan(pass: &Pass, seen: &Observed, roles: &mut Roles, plan: &mut Plan) {
+    for member in seen.live_clusters().filter(|member| roles.is_named(member)) {
+        plan.writes.extend(update(pass, roles, member));
+    }
+    // A name is used only once it is stored, so that a crash leaves no cluster that nothing names.
+    let name = roles.pending.ray_cluster_name.as_deref();
+    let is_stored = name == pass.stored.pending_service_status.ray_cluster_name.as_deref();
+    let Some(name) = name.filter(|_| is_stored && roles.course == Course::Forward) else { return };
+    if seen.named(&roles.pending).is_some() {
+        return;
+    }
+    // One that is being deleted does not count, so that nothing ever waits for a stuck deletion.
+    let is_full =
+        seen.live(&roles.active).is_some() && seen.live_clusters().count() >= MOST_CLUSTERS;
+    match seen.live_clusters().find(|member| is_full && !roles.is_named(member)) {
+        Some(oldest) => roles.wait = Some(Wait::Room { retiring: oldest.name().to_owned() }),
+        None => plan.writes.push(Write::create(Part::Cluster, build(pass, roles, name))),
+    }
+}
+
+fn build(pass: &Pass, roles: &Roles, name: &str) -> Value {
+    let spec = &pass.service.spec.ray_cluster_config;
+    let mut cluster = pass.parent().cluster(name, spec);
+    stamp(&mut cluster, &Source::of(spec));
+    if roles.is_stepwise() {
+        // It starts with no capacity, and the autoscaler adds workers as that grows.
+        for group in cluster["spec"]["workerGroupSpecs"].as_array_mut().into_iter().flatten() {
+            group.remove_at(&["replicas"]);
+        }
+    }
+    cluster
+}
+
+fn update(pass: &Pass, roles: &Roles, member: &Member) -> Option<Write> {
+    let (parent, metadata) = (pass.parent(), member.metadata());
+    let old =
+        json!({"metadata": {"annotations": metadata.annotations}, "spec": member.cluster.spec});
+    let mut new = old.clone();
+    new.remove_at(&["metadata", "annotations", retirement::RETIRED_AT]);
+    if let Some(keep) = annotation(parent.metadata, KEEP) {
+        new.set_at(&["metadata", "annotations", KEEP], keep);
+    }
+    if pass.is_valid() && member.is_readable {
+        let mut source = Source::behind(pass, member);
+        if roles.goal().is_some_and(|goal| goal.ray_cluster_name.as_deref() == Some(member.name()))
+        {
+            source = source.catch_up(&pass.service.spec.ray_cluster_config, &mut new["spec"]);
+        }
+        if Source::stored_on(member).as_ref() != Some(&source) {
+            stamp(&mut new, &source);
+        }
+    }
+    if parent.ownership(metadata) == Ownership::Nobody {
+        new.set_at(
+            &["metadata", "ownerReferences"],
+            parent.adoption(metadata)["ownerReferences"].take(),
+        );
+    }
+    let write = Write::patch(Part::Cluster, metadata, merge_patch::between(&old, &new)?);
+    Some(if old["spec"] == new["spec"] {
+        write
+    } else {
+        write.because("its spec changed in place")
+    })
+}
+
+fn stamp(cluster: &mut Value, source: &Source) {
+    cluster.set_at(&["metadata", "annotations", SOURCE], source.to_text());
+    cluster.set_at(&["metadata", "annotations", WORKER_GROUPS], source.groups.to_string());
+    cluster.set_at(&["metadata", "annotations", keys::KUBERAY_VERSION], RELEASE);
+}

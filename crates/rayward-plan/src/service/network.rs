@@ -1,0 +1,149 @@
+//! The Services in front of a RayService. All that it has ever made lead to the cluster that serves.
+
+use rayward_api::keys;
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
+
+use super::observed::{is_for_serve, selected_cluster, serve_service_name};
+use super::roles::{Course, Roles};
+use super::{Member, Observed, Pass, Plan, Strategy, shares};
+use crate::child::Ownership;
+use crate::cluster::Blueprint;
+use crate::json::JsonExt;
+use crate::parent::{Parent, annotation};
+use crate::{Child, Part, Write, merge_patch};
+
+/// Annotation: a version and a digest of the Service as it was last wanted, so that only a change
+/// to that is written, and edits by others stay.
+const BUILT_FROM: &str = "rayward.dev/built-from";
+
+pub(super) fn plan(pass: &Pass, seen: &Observed, roles: &Roles, plan: &mut Plan) {
+    if roles.is_routed {
+        let members = [&roles.active, &roles.pending].into_iter().filter_map(|it| seen.live(it));
+        for member in members.filter(|it| it.is_readable && it.own_service().is_none()) {
+            plan.writes.push(Write::create(Part::Service, own_service(pass, member)));
+        }
+    }
+    let Some(active) = seen.live(&roles.active).filter(|it| it.is_readable) else { return };
+    // A Service cannot split its traffic, so it goes where most of the Gateway's does.
+    let serving = seen.live(&roles.pending).filter(|_| shares::traffic(&roles.pending) > 50);
+    let serving = serving.unwrap_or(active);
+
+    let head = pass.parent().head_service(active.cluster, pass.settings);
+    let serve = stable_service(pass, serving);
+    let name_of = |service: &Value| service["metadata"]["name"].as_str().map(str::to_owned);
+    let wants_serve = pass.is_valid() && pass.strategy() != Strategy::Incremental;
+    let wanted: Vec<_> =
+        [Some(&head), Some(&serve).filter(|_| wants_serve)].into_iter().flatten().collect();
+    // During an upgrade, a new `serveService` may be meant for the new cluster.
+    let is_settled = matches!(roles.course, Course::Steady | Course::Outdated);
+
+    for service in &wanted {
+        if !seen.services.iter().any(|it| it.metadata.name == name_of(service)) {
+            plan.writes.push(Write::create(Part::Service, stamped(service)));
+        }
+    }
+    for service in seen.services.iter().filter(|it| it.metadata.deletion_timestamp.is_none()) {
+        let model = if is_for_serve(service) { &serve } else { &head };
+        let is_current = wanted.iter().any(|it| name_of(it) == service.metadata.name);
+        let write = repoint(service, model, is_current)
+            .or_else(|| adopt(pass.parent(), service))
+            .or_else(|| refresh(service, model).filter(|_| is_current && is_settled));
+        plan.writes.extend(write);
+    }
+}
+
+/// The switch has a patch of its own, so that no refused edit can hold it up.
+fn repoint(service: &Child, model: &Value, with_ports: bool) -> Option<Write> {
+    let selector =
+        merge_patch::between(&service.data["spec"]["selector"], &model["spec"]["selector"])?;
+    let cluster = model["spec"]["selector"][keys::CLUSTER].as_str()?;
+    let mut spec = json!({"selector": selector});
+    if with_ports && selected_cluster(service) != Some(cluster) {
+        spec["ports"] = model["spec"]["ports"].clone();
+    }
+    let write = Write::patch(Part::Service, &service.metadata, json!({"spec": spec}));
+    Some(write.because(format!("it now leads to {cluster}")))
+}
+
+fn adopt(parent: Parent, service: &Child) -> Option<Write> {
+    let metadata = &service.metadata;
+    (parent.ownership(metadata) == Ownership::Nobody).then(|| {
+        Write::patch(Part::Service, metadata, json!({"metadata": parent.adoption(metadata)}))
+    })
+}
+
+fn refresh(service: &Child, model: &Value) -> Option<Write> {
+    let (metadata, digest) = (&service.metadata, digest(model));
+    let Some(built_from) = annotation(metadata, BUILT_FROM) else {
+        // Another operator made it, and taking over changes nothing.
+        let patch = json!({"metadata": {"annotations": {BUILT_FROM: digest}}});
+        return Some(Write::patch(Part::Service, metadata, patch));
+    };
+    if built_from == digest {
+        return None;
+    }
+    let mut patch = stamped(model);
+    patch.remove_at(&["metadata", "ownerReferences"]);
+    // An address cannot be changed.
+    patch.remove_at(&["spec", "clusterIP"]);
+    patch.remove_at(&["spec", "clusterIPs"]);
+    patch.default_at(&["spec", "type"], "ClusterIP");
+    Some(Write::patch(Part::Service, metadata, patch).because("its template changed"))
+}
+
+fn stamped(model: &Value) -> Value {
+    let mut service = model.clone();
+    service.set_at(&["metadata", "annotations", BUILT_FROM], digest(model));
+    service
+}
+
+fn digest(model: &Value) -> String {
+    let mut model = model.clone();
+    model.remove_at(&["metadata", "ownerReferences"]);
+    model.remove_at(&["spec", "selector"]);
+    model.sort_all_objects();
+    let digest = Sha256::digest(model.to_string());
+    format!("1:{:016x}", digest.iter().take(8).fold(0, |bits, byte| bits << 8 | u64::from(*byte)))
+}
+
+/// The Service that clients use, on the base of the user's `serveService`.
+fn stable_service(pass: &Pass, member: &Member) -> Value {
+    let service =
+        serve_service(pass, pass.parent().name(), member, json!(pass.service.spec.serve_service));
+    pass.parent().child("v1", "Service", service)
+}
+
+/// The Service that the Gateway's route uses. It goes with its cluster.
+fn own_service(pass: &Pass, member: &Member) -> Value {
+    let service = serve_service(pass, member.name(), member, Value::Null);
+    Parent::cluster_itself(member.cluster).child("v1", "Service", service)
+}
+
+fn serve_service(pass: &Pass, owner: &str, member: &Member, mut service: Value) -> Value {
+    service.remove_at(&["status"]);
+    if service["metadata"]["name"].as_str().is_none_or(str::is_empty) {
+        service.set_at(&["metadata", "name"], serve_service_name(owner));
+    }
+    pass.parent().mark(&mut service);
+    service.set_at(&["metadata", "labels", keys::ORIGINATED_FROM_CR_NAME], owner);
+    service.set_at(&["metadata", "labels", keys::SERVE], format!("{owner}-serve"));
+    service
+        .set_at(&["spec", "selector"], json!({keys::CLUSTER: member.name(), keys::SERVE: "true"}));
+    if let Some(kind) = &member.cluster.spec.head_group_spec.service_type {
+        service.default_at(&["spec", "type"], json!(kind));
+    }
+
+    let blueprint = Blueprint::new(member.cluster, pass.settings);
+    let own = service["spec"]["ports"].clone();
+    let as_the_user_has_it =
+        |port: Value| own.named(port["name"].as_str().unwrap_or_default()).cloned().unwrap_or(port);
+    let ports: Vec<_> = blueprint.serve_ports().into_iter().map(as_the_user_has_it).collect();
+    if !ports.is_empty() {
+        service.set_at(&["spec", "ports"], ports);
+    } else if own.items().is_empty() {
+        service
+            .set_at(&["spec", "ports"], json!([{"name": "serve", "port": blueprint.serve_port()}]));
+    }
+    service
+}

@@ -1,0 +1,46 @@
+//! Deletes the clusters that the status no longer names, once they have had time to finish their requests.
+
+use std::time::Duration;
+
+use serde_json::json;
+
+use super::roles::Roles;
+use super::{Observed, Pass, Plan, gateway};
+use crate::parent::annotation;
+use crate::redis::KEEP;
+use crate::{Part, Write};
+
+/// Annotation: when the last way to a cluster was closed. It is on the cluster, so that the delay
+/// survives the operator.
+pub(super) const RETIRED_AT: &str = "rayward.dev/retired-at";
+const DEFAULT_DELAY: Duration = Duration::from_mins(1);
+
+pub(super) fn plan(pass: &Pass, seen: &Observed, roles: &Roles, plan: &mut Plan) {
+    // An invalid spec may not say how long the delay is.
+    if !pass.is_valid() {
+        return;
+    }
+    let seconds = pass.service.spec.ray_cluster_deletion_delay_seconds;
+    let delay = seconds.map_or(DEFAULT_DELAY, |it| Duration::from_secs(it.unsigned_abs().into()));
+    let keep = annotation(&pass.service.metadata, KEEP);
+    for member in seen.live_clusters() {
+        let is_in_use = roles.is_named(member)
+            || (seen.live(&roles.active).is_some()
+                && (seen.selects(member) || gateway::routes_to(seen, member)));
+        if is_in_use || roles.dropped.as_deref() == Some(member.name()) {
+            continue;
+        }
+        let metadata = member.metadata();
+        let retired_at = annotation(metadata, RETIRED_AT).and_then(|text| text.parse().ok());
+        if retired_at.is_none() || (keep.is_some() && annotation(metadata, KEEP).is_none()) {
+            let mut patch = pass.parent().adoption(metadata);
+            patch["annotations"] = json!({RETIRED_AT: retired_at.unwrap_or(pass.now)});
+            if let Some(keep) = keep {
+                patch["annotations"][KEEP] = keep.into();
+            }
+            plan.writes.push(Write::patch(Part::Cluster, metadata, json!({"metadata": patch})));
+        } else if retired_at.is_some_and(|start| pass.has_passed(start, delay, plan)) {
+            plan.writes.push(Write::delete(Part::Cluster, metadata, "it was replaced"));
+        }
+    }
+}

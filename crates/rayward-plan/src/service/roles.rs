@@ -1,0 +1,242 @@
+//! Which cluster is active and which is pending, and when that changes.
+
+use rayward_api::service::ServingClusterStatus;
+
+use super::source::{Fit, Source};
+use super::wait::{self, Wait};
+use super::{Lookup, Member, Observed, Order, Pass, Plan, Strategy, gateway, shares, status};
+use crate::{Part, Write};
+
+/// The two blocks of the status as they should be next, and what follows from them.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Roles {
+    pub(super) active: ServingClusterStatus,
+    pub(super) pending: ServingClusterStatus,
+    pub(super) course: Course,
+    /// Whether traffic goes through a Gateway.
+    pub(super) is_routed: bool,
+    /// The cluster that this pass deletes because it never took traffic.
+    pub(super) dropped: Option<String>,
+    pub(super) wait: Option<Wait>,
+    /// Why the Gateway cannot be relied on.
+    pub(super) gateway_trouble: Option<String>,
+}
+
+/// Where the service is heading.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Course {
+    /// The active cluster stands for the spec.
+    #[default]
+    Steady,
+    /// It does not, and the strategy forbids a new one.
+    Outdated,
+    /// To the pending cluster.
+    Forward,
+    /// Back to the active cluster, which stands for the spec or else is about to be replaced anew.
+    Back { active_fits: bool },
+    /// Nowhere: the spec is invalid.
+    Held,
+    /// Nowhere: the upgrade to this spec took too long.
+    UpgradeTimedOut,
+    /// Nowhere: the first deployment took too long.
+    InitializingTimedOut,
+}
+
+impl Roles {
+    /// Whether capacity and traffic move between the two clusters in steps.
+    pub(super) fn is_stepwise(&self) -> bool {
+        self.active.ray_cluster_name.is_some() && self.pending.target_capacity.is_some()
+    }
+
+    /// The block of the cluster that today's spec is for.
+    pub(super) fn goal(&self) -> Option<&ServingClusterStatus> {
+        match self.course {
+            Course::Forward => Some(&self.pending),
+            Course::Steady | Course::Outdated | Course::Back { active_fits: true } => {
+                Some(&self.active)
+            }
+            _ => None,
+        }
+    }
+
+    /// What the cluster in this block should run. Today's config may need today's image, so only
+    /// the goal gets it.
+    pub(super) fn order(&self, pass: &Pass, block: &ServingClusterStatus) -> Order {
+        let is_goal =
+            self.goal().is_some_and(|goal| goal.ray_cluster_name == block.ray_cluster_name);
+        let config = pass.config.clone().ok().flatten().filter(|_| is_goal);
+        Order { config, capacity: block.target_capacity }
+    }
+
+    pub(super) fn is_named(&self, member: &Member) -> bool {
+        [&self.active, &self.pending]
+            .iter()
+            .any(|it| it.ray_cluster_name.as_deref() == Some(member.name()))
+    }
+
+    fn promote(&mut self) {
+        self.active = std::mem::take(&mut self.pending);
+        self.wait = None;
+    }
+}
+
+pub(super) fn assign(pass: &Pass, seen: &Observed, random: &str, plan: &mut Plan) -> Roles {
+    if has_timed_out_initializing(pass, plan) {
+        return Roles { course: Course::InitializingTimedOut, ..Roles::default() };
+    }
+    let mut roles = recall(pass, seen);
+    if pass.is_valid() {
+        steer(pass, seen, &mut roles, random, plan);
+    } else {
+        (roles.course, roles.wait) = (Course::Held, Some(Wait::ValidSpec));
+    }
+    shares::normalise(&mut roles);
+    if roles.course == Course::Forward && is_time_to_promote(pass, seen, &mut roles) {
+        roles.promote();
+        roles.course = Course::Steady;
+        shares::normalise(&mut roles);
+    }
+    roles
+}
+
+/// The stored roles, corrected by what has happened to the clusters since.
+fn recall(pass: &Pass, seen: &Observed) -> Roles {
+    let stored = &pass.stored;
+    let mut roles = Roles {
+        active: stored.active_service_status.clone(),
+        pending: stored.pending_service_status.clone(),
+        // Clients may still use the Gateway after the strategy has changed.
+        is_routed: match pass.strategy() {
+            Strategy::Incremental => pass.is_valid() || pass.was_routed(),
+            _ => pass.was_routed() && !matches!(seen.route, Lookup::Absent),
+        },
+        ..Roles::default()
+    };
+    let was_stepwise = roles.is_stepwise() && roles.is_routed;
+    let pending = seen.live(&roles.pending);
+    // A name with no cluster is one that has yet to be created, unless it has been in use.
+    if pending.is_none() && (seen.named(&roles.pending).is_some() || took_traffic(&roles.pending)) {
+        roles.pending = ServingClusterStatus::default();
+    }
+    if seen.live(&roles.active).is_none() {
+        roles.active = ServingClusterStatus::default();
+    }
+    let is_alone = roles.active.ray_cluster_name.is_none();
+    match pending {
+        Some(_) if is_alone && took_traffic(&roles.pending) => roles.promote(),
+        // The Services were switched, and then the status could not be written.
+        Some(pending) if seen.selects(pending) && !was_stepwise => roles.promote(),
+        // A backup restores no status, but the Services still know who serves.
+        _ if is_alone => {
+            let serving = seen.live_clusters().find(|it| seen.selects(it) && !roles.is_named(it));
+            roles.active.ray_cluster_name = serving.map(|member| member.name().to_owned());
+        }
+        _ => {}
+    }
+    roles
+}
+
+/// Gives up a pending cluster that is no longer wanted, and names one that is.
+fn steer(pass: &Pass, seen: &Observed, roles: &mut Roles, random: &str, plan: &mut Plan) {
+    let wanted = &pass.service.spec.ray_cluster_config;
+    let fits = |member| Source::behind(pass, member).fit(wanted) != Fit::Different;
+    let (active, pending) = (seen.live(&roles.active), seen.live(&roles.pending));
+    let timed_out =
+        active.is_some() && has_timed_out_upgrading(pass, pending.filter(|it| fits(it)), plan);
+    let course = match active {
+        Some(active) if fits(active) => Course::Steady,
+        Some(_) if timed_out => Course::UpgradeTimedOut,
+        // An upgrade that has begun is finished, whatever the strategy has become.
+        Some(_) if pass.strategy() == Strategy::None && !pending.is_some_and(fits) => {
+            Course::Outdated
+        }
+        _ => Course::Forward,
+    };
+    roles.course = course;
+
+    if course != Course::Forward || pending.is_some_and(|it| !fits(it)) {
+        if took_traffic(&roles.pending) && roles.is_stepwise() && roles.is_routed {
+            if !shares::is_complete(seen, &roles.active, &roles.pending) {
+                roles.course = Course::Back { active_fits: course == Course::Steady };
+                return;
+            }
+        } else if let Some(pending) = pending.filter(|_| !took_traffic(&roles.pending)) {
+            let why = "it is no longer wanted, and never took traffic";
+            plan.writes.push(Write::delete(Part::Cluster, pending.metadata(), why));
+            roles.dropped = Some(pending.name().to_owned());
+        }
+        roles.pending = ServingClusterStatus::default();
+    }
+    if course == Course::Forward && roles.pending.ray_cluster_name.is_none() {
+        roles.pending.ray_cluster_name = Some(format!("{}-{random}", pass.parent().name()));
+        roles.pending.target_capacity = (pass.strategy() == Strategy::Incremental).then_some(0);
+    }
+}
+
+fn is_time_to_promote(pass: &Pass, seen: &Observed, roles: &mut Roles) -> bool {
+    let Some(pending) = seen.live(&roles.pending) else {
+        roles.wait = Some(Wait::Creation);
+        return false;
+    };
+    if roles.is_stepwise() {
+        return shares::is_complete(seen, &roles.pending, &roles.active)
+            && gateway::trouble(pass, seen, roles).is_none();
+    }
+    roles.wait = wait_to_serve(pass, seen, roles, pending, &roles.pending);
+    roles.wait.is_none()
+}
+
+/// What keeps a cluster from being given traffic that another one has.
+pub(super) fn wait_to_serve(
+    pass: &Pass,
+    seen: &Observed,
+    roles: &Roles,
+    member: &Member,
+    block: &ServingClusterStatus,
+) -> Option<Wait> {
+    if pass.config.is_err() && roles.course == Course::Forward {
+        return Some(Wait::ValidConfig);
+    }
+    if let Some(wait) = wait::for_applications(member, &roles.order(pass, block)) {
+        return Some(wait);
+    }
+    let cluster = member.name().to_owned();
+    let is_empty = member.report.is_none_or(|it| it.applications.iter().flatten().next().is_none());
+    if is_empty {
+        // Someone deploys by hand, and has yet to do so here.
+        let would_lose =
+            matches!(pass.config, Ok(None)) && !roles.active.application_statuses.is_empty();
+        let is_in_use = seen.live(&roles.active).is_some_and(|active| active.endpoints() > 0);
+        return (would_lose || (is_in_use && member.endpoints() == 0))
+            .then_some(Wait::AnyApplication { cluster });
+    }
+    seen.live(&roles.active)?;
+    if roles.is_routed && member.own_service().is_none() {
+        return Some(Wait::Endpoint { cluster });
+    }
+    wait::for_endpoint(member)
+}
+
+pub(super) fn took_traffic(block: &ServingClusterStatus) -> bool {
+    block.traffic_routed_percent > Some(0) || block.last_traffic_migrated_time.is_some()
+}
+
+/// Once it has, only suspending or recreating the service starts it again.
+fn has_timed_out_initializing(pass: &Pass, plan: &mut Plan) -> bool {
+    let Some(ready) = pass.condition(status::READY) else { return false };
+    let timeout = pass.service.initializing_timeout().ok().flatten();
+    ready.reason == status::INITIALIZING_TIMEOUT
+        || (ready.reason == status::INITIALIZING
+            && timeout.is_some_and(|it| pass.has_passed(ready.last_transition_time.0, it, plan)))
+}
+
+/// Once it has, the same spec is not tried again.
+fn has_timed_out_upgrading(pass: &Pass, pending: Option<&Member>, plan: &mut Plan) -> bool {
+    let Ok(Some(timeout)) = pass.service.upgrade_timeout() else { return false };
+    let start = pending.and_then(|it| it.metadata().creation_timestamp.as_ref());
+    start.is_some_and(|start| pass.has_passed(start.0, timeout, plan))
+        || pass.condition(status::UPGRADE).is_some_and(|it| {
+            it.reason == status::UPGRADE_TIMEOUT
+                && it.observed_generation == pass.service.metadata.generation
+        })
+}

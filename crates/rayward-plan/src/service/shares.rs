@@ -1,0 +1,145 @@
+//! The steps by which capacity and traffic move from one cluster to the other, in an incremental
+//! upgrade and in its rollback alike. A cluster never gets more traffic than it has capacity.
+
+use std::time::Duration;
+
+use rayward_api::service::ServingClusterStatus;
+
+use super::roles::{Course, Roles, wait_to_serve};
+use super::wait::{self, Wait};
+use super::{Member, Observed, Pass, Plan, Strategy, gateway};
+
+const ALL: i32 = 100;
+/// A Gateway may report a route as accepted a moment before it follows it.
+const ROUTE_LAG: Duration = Duration::from_secs(5);
+
+struct Pace {
+    surge: i32,
+    step: i32,
+    interval: Duration,
+}
+
+impl Pace {
+    fn of(pass: &Pass) -> Self {
+        let strategy = pass.service.spec.upgrade_strategy.as_ref();
+        match strategy.and_then(|it| it.cluster_upgrade_options.as_ref()) {
+            Some(options) if pass.strategy() == Strategy::Incremental => Self {
+                surge: options.max_surge_percent,
+                step: options.step_size_percent,
+                interval: Duration::from_secs(options.interval_seconds.unsigned_abs().into()),
+            },
+            // The strategy was changed midway, and the rest is done in one go.
+            _ => Self { surge: ALL, step: ALL, interval: Duration::ZERO },
+        }
+    }
+}
+
+/// Gives each block the shares that its role implies, and brings stored ones into range.
+pub(super) fn normalise(roles: &mut Roles) {
+    let is_stepwise = roles.is_routed && roles.is_stepwise();
+    let whole = roles.is_routed.then_some(ALL);
+    let Roles { active, pending, .. } = roles;
+    if is_stepwise {
+        let moved = traffic(pending);
+        set(pending, capacity(pending).max(moved), moved);
+        set(active, active.target_capacity.unwrap_or(ALL).clamp(ALL - moved, ALL), ALL - moved);
+        return;
+    }
+    let has_active = active.ray_cluster_name.is_some();
+    active.target_capacity = whole.filter(|_| has_active);
+    active.traffic_routed_percent = active.target_capacity;
+    pending.target_capacity = whole.filter(|_| !has_active && pending.ray_cluster_name.is_some());
+    pending.traffic_routed_percent = None;
+}
+
+/// Whether all has moved to the one cluster, and the route sends nothing to the other.
+pub(super) fn is_complete(
+    seen: &Observed,
+    gaining: &ServingClusterStatus,
+    losing: &ServingClusterStatus,
+) -> bool {
+    traffic(gaining) == ALL
+        && capacity(losing) == 0
+        && seen.named(losing).is_none_or(|member| !gateway::routes_to(seen, member))
+}
+
+/// Takes one step, or notes what it waits for.
+pub(super) fn step(pass: &Pass, seen: &Observed, roles: &mut Roles, plan: &mut Plan) {
+    let is_forward = roles.course == Course::Forward;
+    if !roles.is_stepwise() || !(is_forward || matches!(roles.course, Course::Back { .. })) {
+        return;
+    }
+    let (mut gaining, mut losing) = (roles.pending.clone(), roles.active.clone());
+    if !is_forward {
+        std::mem::swap(&mut gaining, &mut losing);
+    }
+    let (Some(to), Some(from)) = (seen.live(&gaining), seen.live(&losing)) else { return };
+    let pace = Pace::of(pass);
+    let last_move =
+        gaining.last_traffic_migrated_time.clone().max(losing.last_traffic_migrated_time.clone());
+    let mut after = |length| {
+        let has_passed = last_move.as_ref().is_none_or(|it| pass.has_passed(it.0, length, plan));
+        (!has_passed).then_some(Wait::NextStep)
+    };
+    let route = roles.gateway_trouble.clone().map(Wait::Gateway);
+    let (room, share, rest) = (capacity(&gaining), traffic(&gaining), capacity(&losing));
+
+    let (wait, room, share, rest) = if !is_forward && from.endpoints() == 0 && share < ALL {
+        // Requests sent to the abandoned cluster are being lost, so there is nothing to be gentle about.
+        (None, ALL, ALL, 0)
+    } else if share < room {
+        let wait = wait_to_serve(pass, seen, roles, to, &gaining)
+            // A route that is broken by the abandoned cluster must not keep traffic on it.
+            .or(route.filter(|_| is_forward))
+            .or_else(|| after(pace.interval));
+        (wait, room, (share + pace.step).min(room), rest)
+    } else if room + rest > ALL {
+        let wait = route.or_else(|| after(ROUTE_LAG));
+        (wait, room, share, (rest - pace.surge).max(ALL - share))
+    } else {
+        let wait = route
+            .or_else(|| wait_to_shrink(pass, roles, from, &losing))
+            .or_else(|| wait::for_head(to));
+        (wait, (room + pace.surge).min(ALL), share, rest)
+    };
+
+    if wait.is_some() {
+        roles.wait = wait;
+        return;
+    }
+    roles.wait = Some(Wait::NextStep);
+    if share != traffic(&gaining) {
+        gaining.last_traffic_migrated_time = Some(pass.second());
+        losing.last_traffic_migrated_time = Some(pass.second());
+    }
+    set(&mut gaining, room, share);
+    set(&mut losing, rest, ALL - share);
+    (roles.pending, roles.active) = if is_forward { (gaining, losing) } else { (losing, gaining) };
+}
+
+/// Keeps the surge within its bound. A cluster that cannot be told to shrink is not waited for.
+fn wait_to_shrink(
+    pass: &Pass,
+    roles: &Roles,
+    member: &Member,
+    block: &ServingClusterStatus,
+) -> Option<Wait> {
+    let order = roles.order(pass, block);
+    let is_settled = member.report.is_some_and(|report| {
+        report.fulfils(&order) || report.trouble.is_some() || report.rejection_of(&order).is_some()
+    });
+    (member.has_ready_head() && !is_settled)
+        .then(|| Wait::Shrinking { cluster: member.name().to_owned() })
+}
+
+pub(super) fn traffic(block: &ServingClusterStatus) -> i32 {
+    block.traffic_routed_percent.unwrap_or_default().clamp(0, ALL)
+}
+
+fn capacity(block: &ServingClusterStatus) -> i32 {
+    block.target_capacity.unwrap_or_default().clamp(0, ALL)
+}
+
+fn set(block: &mut ServingClusterStatus, capacity: i32, traffic: i32) {
+    (block.target_capacity, block.traffic_routed_percent) = (Some(capacity), Some(traffic));
+}

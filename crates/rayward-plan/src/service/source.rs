@@ -1,0 +1,166 @@
+//! Which version of a service's spec a cluster stands for.
+//!
+//! A cluster's own spec cannot tell: the autoscaler, Kueue, webhooks and people all edit it. So an
+//! annotation records what it was given, and only a change to that is passed on.
+
+use std::collections::BTreeMap;
+
+use rayward_api::RayClusterSpec;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::{Member, Pass, Strategy, status};
+use crate::cluster::spec_hash;
+use crate::conditions;
+use crate::json::JsonExt;
+use crate::parent::annotation;
+
+pub(super) const SOURCE: &str = "rayward.dev/source";
+const FORMAT: u32 = 1;
+/// No group can have this name.
+const HEAD: &str = "(head)";
+
+/// The fields of a group that the spec hash leaves out, and that change on a running cluster.
+const IN_PLACE: [&[&str]; 7] = [
+    &["replicas"],
+    &["minReplicas"],
+    &["maxReplicas"],
+    &["suspend"],
+    &["scaleStrategy"],
+    &["template", "spec", "tolerations"],
+    &["template", "spec", "schedulingGates"],
+];
+
+/// A cluster spec, as far as it is needed to tell what has changed. This is a stored format.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Source {
+    version: u32,
+    hash: String,
+    /// The number of worker groups.
+    pub(super) groups: usize,
+    suspend: bool,
+    /// The values of the [`IN_PLACE`] fields that are set, by group and by the field's own name.
+    sizing: BTreeMap<String, BTreeMap<String, Value>>,
+}
+
+/// How a cluster stands to the spec that is wanted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Fit {
+    Same,
+    /// The same, but for worker groups that were added at the end.
+    Extended,
+    Different,
+}
+
+impl Source {
+    pub(super) fn of(spec: &RayClusterSpec) -> Self {
+        let sizing_of = |group: &mut Value| {
+            let value = |path: &[&str]| path.iter().fold(&*group, |value, key| &value[key]).clone();
+            let fields = IN_PLACE.into_iter().map(|path| (leaf(path).to_owned(), value(path)));
+            (group_name(group), fields.filter(|(_, value)| !value.is_null()).collect())
+        };
+        Self {
+            version: FORMAT,
+            hash: spec_hash(spec),
+            groups: spec.worker_group_specs.len(),
+            suspend: spec.suspend,
+            sizing: groups_in(&mut json!(spec)).map(sizing_of).collect(),
+        }
+    }
+
+    pub(super) fn stored_on(member: &Member) -> Option<Self> {
+        let source: Self = serde_json::from_str(annotation(member.metadata(), SOURCE)?).ok()?;
+        (source.version == FORMAT).then_some(source)
+    }
+
+    /// What a cluster stands for. One that KubeRay made does not say. But if KubeRay has seen today's
+    /// spec and was working towards this cluster, then it stands for that, and nothing is restarted.
+    pub(super) fn behind(pass: &Pass, member: &Member) -> Self {
+        let stored = &pass.stored;
+        let goal = stored.pending_service_status.ray_cluster_name.as_deref();
+        let goal = goal.or(stored.active_service_status.ray_cluster_name.as_deref());
+        let was_accepted = goal == Some(member.name())
+            && stored.observed_generation == pass.service.metadata.generation
+            && pass.strategy() != Strategy::None
+            && !conditions::is_true(&stored.conditions, status::ROLLBACK);
+        let wanted = &pass.service.spec.ray_cluster_config;
+        Self::stored_on(member).unwrap_or_else(|| {
+            let today = Self::of(wanted);
+            if was_accepted {
+                return today;
+            }
+            let spec = &member.cluster.spec;
+            Self { hash: spec_hash(spec), groups: spec.worker_group_specs.len(), ..today }
+        })
+    }
+
+    pub(super) fn fit(&self, wanted: &RayClusterSpec) -> Fit {
+        if self.groups >= wanted.worker_group_specs.len() {
+            return if self.hash == spec_hash(wanted) { Fit::Same } else { Fit::Different };
+        }
+        let mut shortened = wanted.clone();
+        shortened.worker_group_specs.truncate(self.groups);
+        if self.hash == spec_hash(&shortened) { Fit::Extended } else { Fit::Different }
+    }
+
+    /// Edits a cluster's spec by what has changed since this source, as far as a running cluster can
+    /// follow. Returns what the cluster then stands for.
+    pub(super) fn catch_up(&self, wanted: &RayClusterSpec, spec: &mut Value) -> Self {
+        let (today, fit) = (Self::of(wanted), self.fit(wanted));
+        if self.suspend != today.suspend {
+            spec.set_at(&["suspend"], today.suspend);
+        }
+        let is_autoscaling = spec["enableInTreeAutoscaling"] == true;
+        let is_the_autoscalers =
+            |field| is_autoscaling && matches!(field, "replicas" | "scaleStrategy");
+        for group in groups_in(spec) {
+            let name = group_name(group);
+            let (Some(old), Some(new)) = (self.sizing.get(&name), today.sizing.get(&name)) else {
+                continue;
+            };
+            for path in IN_PLACE.into_iter().filter(|path| !is_the_autoscalers(leaf(path))) {
+                match new.get(leaf(path)) {
+                    value if value == old.get(leaf(path)) => {}
+                    Some(value) => group.set_at(path, value.clone()),
+                    None => group.remove_at(path),
+                }
+            }
+        }
+        if fit == Fit::Extended {
+            for group in &wanted.worker_group_specs[self.groups..] {
+                if !spec["workerGroupSpecs"]
+                    .items()
+                    .iter()
+                    .any(|it| it["groupName"] == *group.group_name)
+                {
+                    spec.push_at(&["workerGroupSpecs"], json!(group));
+                }
+            }
+        }
+        match fit {
+            Fit::Same | Fit::Extended => today,
+            Fit::Different => Self { hash: self.hash.clone(), groups: self.groups, ..today },
+        }
+    }
+
+    pub(super) fn to_text(&self) -> String {
+        json!(self).to_string()
+    }
+}
+
+fn groups_in(spec: &mut Value) -> impl Iterator<Item = &mut Value> {
+    let fields = spec.as_object_mut().into_iter().flatten();
+    fields.flat_map(|(field, value)| match (field.as_str(), value) {
+        ("workerGroupSpecs", Value::Array(groups)) => groups.as_mut_slice(),
+        ("headGroupSpec", head) => std::slice::from_mut(head),
+        _ => &mut [],
+    })
+}
+
+fn group_name(group: &Value) -> String {
+    group["groupName"].as_str().unwrap_or(HEAD).to_owned()
+}
+
+fn leaf(path: &[&'static str]) -> &'static str {
+    path.last().copied().unwrap_or_default()
+}

@@ -1,0 +1,109 @@
+//! The conditions that exist only while something is wrong, and the warnings that announce them.
+
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::Condition;
+use rayward_api::service::RayServiceStatus;
+
+use super::{INITIALIZING_TIMEOUT, UPGRADE_TIMEOUT, VALIDATION_FAILED};
+use crate::conditions::{self, Conditions};
+use crate::redis::pinned_storage_namespace;
+use crate::service::{Observed, Pass, Plan, Strategy};
+use crate::{Event, Written};
+
+const INVALID_CONFIG: &str = "InvalidServeConfig";
+const DEGRADED: &str = "Degraded";
+const SHARED_STORAGE: &str = "SharedStorageNamespace";
+
+const REJECTED: &str = "RejectedByRay";
+const SILENT: &str = "DashboardUnreachable";
+
+pub(super) fn report(
+    pass: &Pass,
+    seen: &Observed,
+    plan: &Plan,
+    written: &[Written],
+    conditions: &mut Conditions,
+) {
+    let mut flag = |kind, problem: Option<(String, String)>| {
+        conditions.flag(
+            kind,
+            problem.as_ref().map(|(reason, message)| (reason.as_str(), message.as_str())),
+        );
+    };
+    flag(INVALID_CONFIG, invalid_config(pass, seen, plan));
+    flag(DEGRADED, written.iter().find_map(Written::problem).or_else(|| unreachable(seen, plan)));
+    flag(SHARED_STORAGE, shared_storage(pass));
+}
+
+fn invalid_config(pass: &Pass, seen: &Observed, plan: &Plan) -> Option<(String, String)> {
+    if let Err(problem) = &pass.config {
+        return Some(("Malformed".to_owned(), problem.to_string()));
+    }
+    let goal = plan.roles.goal()?;
+    let report =
+        seen.live(goal)?.report.filter(|it| it.fulfilled.is_some() || it.rejected.is_some());
+    let Some(report) = report else {
+        // Ray has not been heard since the operator started, so what it said before still holds.
+        let earlier = pass.condition(INVALID_CONFIG)?;
+        return (earlier.observed_generation == pass.service.metadata.generation)
+            .then(|| (earlier.reason.clone(), earlier.message.clone()));
+    };
+    let why = report.rejection_of(&plan.roles.order(pass, goal))?;
+    Some((
+        REJECTED.to_owned(),
+        format!("spec.serveConfigV2: Ray refuses it, and runs what it had: {why}"),
+    ))
+}
+
+/// A rollout has a condition of its own for such things.
+fn unreachable(seen: &Observed, plan: &Plan) -> Option<(String, String)> {
+    let roles = &plan.roles;
+    let active = seen.live(&roles.active)?;
+    let silence = active.report.and_then(|report| report.trouble.as_ref());
+    let silence = silence.map(|why| (SILENT.to_owned(), format!("{}: {why}", active.name())));
+    let gateway =
+        roles.gateway_trouble.clone().filter(|_| roles.pending.ray_cluster_name.is_none());
+    silence.or(gateway.map(|why| ("GatewayNotReady".to_owned(), why)))
+}
+
+fn shared_storage(pass: &Pass) -> Option<(String, String)> {
+    let service = pass.service;
+    let name = pinned_storage_namespace(&service.metadata, &service.spec.ray_cluster_config)?;
+    let message = format!(
+        "the storage namespace {name:?} is pinned, so during an upgrade two clusters share their state in Redis, \
+         and the new one may take the old one's applications for its own; remove externalStorageNamespace, \
+         or the annotation or variable that sets it, so that each cluster gets its own"
+    );
+    (pass.strategy() != Strategy::None).then(|| (SHARED_STORAGE.to_owned(), message))
+}
+
+/// A warning for each problem that the stored status did not have.
+pub(in crate::service) fn news(stored: &RayServiceStatus, status: &RayServiceStatus) -> Vec<Event> {
+    let is_new = |it: &&Condition| {
+        let old = conditions::find(&stored.conditions, &it.type_);
+        old.is_none_or(|old| old.reason != it.reason || old.message != it.message)
+    };
+    status.conditions.iter().filter(is_new).filter_map(warning).collect()
+}
+
+fn warning(condition: &Condition) -> Option<Event> {
+    let message = condition.message.as_str();
+    let (action, reason, note) = match (condition.type_.as_str(), condition.reason.as_str()) {
+        (_, VALIDATION_FAILED) if message.starts_with("metadata.") => {
+            ("Validate", "InvalidRayServiceMetadata", message)
+        }
+        (_, VALIDATION_FAILED) => ("Validate", "InvalidRayServiceSpec", message),
+        (_, INITIALIZING_TIMEOUT) => ("Reconcile", "RayServiceInitializingTimeout", message),
+        (_, UPGRADE_TIMEOUT) => ("Reconcile", "RayServiceUpgradeTimeout", message),
+        // Ray may quote the config, which more people can see in an event or a log.
+        (_, REJECTED) => (
+            "Update",
+            "FailedToUpdateServeApplications",
+            "Ray refuses serveConfigV2; see the InvalidServeConfig condition",
+        ),
+        (INVALID_CONFIG, _) => ("Validate", "FailedToUpdateServeApplications", message),
+        (SHARED_STORAGE, _) => ("Validate", SHARED_STORAGE, message),
+        (_, SILENT) => ("Reconcile", SILENT, message),
+        _ => return None,
+    };
+    Some(Event::warning(action, reason, note))
+}

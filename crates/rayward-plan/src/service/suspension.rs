@@ -1,0 +1,49 @@
+//! Takes a service down. This needs nothing of the spec, so it works for an invalid one too.
+
+use std::time::Duration;
+
+use super::{Lookup, Observed, Pass, Plan, gateway};
+use crate::{Part, Write};
+
+/// An object that is still there this long after its deletion is held by someone's finalizer, and
+/// is no longer waited for.
+const PATIENCE: Duration = Duration::from_mins(1);
+const WHY: &str = "the service is suspended";
+
+/// How far a suspension has come.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(super) struct Suspension {
+    /// The objects that are waited for.
+    pub(super) going: Vec<String>,
+    /// Those that no longer are.
+    pub(super) stuck: Vec<String>,
+}
+
+pub(super) fn plan(pass: &Pass, seen: &Observed, plan: &mut Plan) -> Suspension {
+    let clusters = seen.clusters.iter().map(|it| (Part::Cluster, it.metadata().clone()));
+    let services = seen.services.iter().map(|it| (Part::Service, it.metadata.clone()));
+    let routing = [(Part::Gateway, seen.gateway), (Part::Route, seen.route)]
+        .into_iter()
+        .filter_map(|(part, lookup)| match lookup {
+            Lookup::Found(object) if gateway::is_ours(pass.parent(), object) => {
+                Some((part, gateway::metadata_of(object)))
+            }
+            _ => None,
+        });
+    let mut suspension = Suspension::default();
+    for (part, metadata) in clusters.chain(services).chain(routing) {
+        let name = metadata.name.clone().unwrap_or_default();
+        match &metadata.deletion_timestamp {
+            Some(time) if pass.has_passed(time.0, PATIENCE, plan) => suspension.stuck.push(name),
+            Some(_) => suspension.going.push(name),
+            None => {
+                plan.writes.push(Write::delete(part, &metadata, WHY));
+                suspension.going.push(name);
+            }
+        }
+    }
+    if !suspension.going.is_empty() {
+        pass.poll(plan);
+    }
+    suspension
+}
