@@ -13,7 +13,7 @@ pub(super) struct Row {
     pub(super) fate: Fate,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Finalizers {
     None,
     Ephemeral,
@@ -81,7 +81,7 @@ impl fmt::Display for Finalizers {
 }
 
 impl Action {
-    const ALL: [Self; 8] = [
+    pub(super) const ALL: [Self; 8] = [
         Self::Background,
         Self::Foreground,
         Self::Orphan,

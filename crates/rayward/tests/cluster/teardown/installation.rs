@@ -45,8 +45,12 @@ impl Installation<'_> {
         self.home.api::<Deployment>().delete(NAME, &DeleteParams::background()).await.unwrap();
     }
 
+    pub(super) async fn has_exited(&self) -> bool {
+        self.home.pods(PODS).await.is_empty()
+    }
+
     pub(super) async fn exited(&self) {
-        let probe = async || self.home.pods(PODS).await.is_empty().then_some(());
+        let probe = async || self.has_exited().await.then_some(());
         eventually("the operator to exit", probe).await;
     }
 

@@ -24,8 +24,9 @@ pub(super) enum Deletion {
     Unaided,
     /// It had a finalizer, and went with nothing put back.
     Released,
-    /// It went only after things were put back.
+    /// Our finalizer held it with nobody left to lift it, until things were put back.
     Waited,
+    /// The same, with nothing that could be put back.
     Wedged,
 }
 

@@ -45,6 +45,10 @@ impl Redis {
         self.run(&format!("EXISTS {key}")) == ":1"
     }
 
+    pub(super) fn erase(&self, key: &str) {
+        assert_eq!(self.run(&format!("DEL {key}")), ":1");
+    }
+
     /// Refuses connections and drops those it has, but keeps its data.
     pub(super) fn go_down(&self) {
         self.run("CONFIG SET port 0");

@@ -9,7 +9,7 @@ use rayward_sandbox::Sandbox;
 use serde_json::{Value, json};
 use tokio::sync::Semaphore;
 
-use super::axes::{Action, Row, State};
+use super::axes::{Action, Finalizers, Row, State};
 use super::heads;
 use super::installation::{Installation, apply};
 use super::redis::Redis;
@@ -17,6 +17,7 @@ use super::trial::{PATIENCE, until};
 use crate::rig::Rig;
 
 pub(super) const CRD: &str = "rayclusters.ray.io";
+pub(super) const FINALIZER: &str = "rayward.dev/cleanup";
 
 pub(super) struct Stage<'a> {
     pub(super) row: Row,
@@ -55,8 +56,8 @@ impl<'a> Stage<'a> {
 
         let redis = |state| if state == State::RedisDown { &flaky } else { &steady };
         let (subjects, mut bystanders) = tokio::join!(
-            start(&tenant, states, redis),
-            start(&neighbour, &[State::Healthy], redis)
+            start(&tenant, row, states, redis),
+            start(&neighbour, row, &[State::Healthy], redis)
         );
         let bystander = bystanders.remove(0);
         let stage = Self { row, operator, subjects, bystander, tenant, neighbour, steady, flaky };
@@ -98,6 +99,11 @@ impl<'a> Stage<'a> {
         self.redis(subject).has(&heads::key(&subject.uid))
     }
 
+    /// Does what the operator never may.
+    pub(super) fn erase_keys(&self, subject: &Subject) {
+        self.redis(subject).erase(&heads::key(&subject.uid));
+    }
+
     /// Its keys are gone or, if it never had any, its debt is.
     pub(super) async fn is_clean(&self, subject: &Subject) -> bool {
         match subject.state {
@@ -137,9 +143,10 @@ impl<'a> Stage<'a> {
     }
 }
 
-/// Creates clusters, and waits until each has its debt and, if it can start, its key.
+/// Creates clusters, and waits until each has its debt, any finalizer and, if it can start, its key.
 async fn start<'a>(
     rig: &Rig<'_>,
+    row: Row,
     states: &[State],
     redis: impl Fn(State) -> &'a Redis,
 ) -> Vec<Subject> {
@@ -160,7 +167,15 @@ async fn start<'a>(
         let has_written =
             async || state == State::NeverStarted || redis(state).has(&heads::key(&uid));
         assert!(until(PATIENCE, has_written).await, "the head of {state:?} wrote no key");
-        subjects.push(Subject { state, uid, had_finalizer: !cluster.finalizers().is_empty() });
+        let finalizers = async || {
+            let cluster = rig.api::<RayCluster>().get_metadata(&state.cluster_name()).await;
+            cluster.unwrap().metadata.finalizers.unwrap_or_default()
+        };
+        if row.finalizers != Finalizers::None {
+            let is_held = until(PATIENCE, async || finalizers().await == [FINALIZER]).await;
+            assert!(is_held, "{row}: {state:?} got no finalizer");
+        }
+        subjects.push(Subject { state, uid, had_finalizer: !finalizers().await.is_empty() });
     }
     subjects
 }

@@ -8,34 +8,27 @@ use kube::Api;
 use kube::api::{DeleteParams, ListParams};
 use rayward_api::RayCluster;
 use serde_json::Value;
-use tokio::sync::Barrier;
-use tokio::time::{Instant, sleep, timeout};
+use tokio::time::{Instant, sleep};
 
-use super::axes::{Action, Fate, Finalizers, State};
-use super::heads;
+use super::axes::{Action, Fate, State};
 use super::outcome::{Cell, Deletion, Keys};
 use super::stage::{CRD, Stage, Subject};
+use super::{heads, holdup};
 use crate::rig::CRDS;
 
 /// Generous, because it only bounds a failure.
 pub(super) const PATIENCE: Duration = Duration::from_mins(3);
 /// A head's grace period, the minute after which a stuck one counts as gone, and a margin.
 const STUCK_FOR: Duration = Duration::from_secs(90);
-/// Three times the finalizer's deadline.
-const FINALIZER_PATIENCE: Duration = Duration::from_mins(1);
 /// How long the operator gets to erase keys, rightly or wrongly, before the story moves on.
 const CHANCE: Duration = Duration::from_secs(10);
 
-/// The rows that delete the CRD share it, so they meet at `crd_rows` to delete it and to put it back.
-pub(super) async fn run(stage: &Stage<'_>, crd_rows: &Barrier) -> Vec<Cell> {
+pub(super) async fn run(stage: &Stage<'_>) -> Vec<Cell> {
     let action = stage.row.action;
-    disrupt(stage, crd_rows).await;
+    disrupt(stage).await;
     let clean_while_stuck =
         if action == Action::Orphan { false } else { outlast_stuck_head(stage).await };
-    let patience =
-        if stage.row.finalizers == Finalizers::None { PATIENCE } else { FINALIZER_PATIENCE };
-    let was_over = until(patience, async || stage.is_deletion_over().await).await;
-    let went = stage.each(async |it| stage.is_gone(it).await).await;
+    let stranded = holdup::stranded(stage).await;
     let is_clean = async |it: &Subject| it.state == State::RedisDown || stage.is_clean(it).await;
     until(CHANCE, async || all(stage, &is_clean).await).await;
     let was_clean =
@@ -45,15 +38,13 @@ pub(super) async fn run(stage: &Stage<'_>, crd_rows: &Barrier) -> Vec<Cell> {
             })
             .await;
 
-    put_back(stage, crd_rows).await;
-    let mut lost = vec![false; went.len()];
+    put_back(stage).await;
+    let mut lost = vec![false; stranded.len()];
     if action == Action::Orphan {
         lost = end_orphans(stage).await;
     }
-    if action != Action::OwnNamespace {
-        let is_settled = async |it: &Subject| stage.operator.debt(&it.uid).await.is_none();
-        until(PATIENCE, async || all(stage, is_settled).await).await;
-    }
+    let is_settled = async |it: &Subject| stage.operator.debt(&it.uid).await.is_none();
+    until(PATIENCE, async || all(stage, is_settled).await).await;
 
     let healthy = stage.subjects.iter().find(|it| it.state == State::Healthy).unwrap();
     let has_looked = async || heads::last_look(stage.redis(healthy), &healthy.uid).is_some();
@@ -62,15 +53,13 @@ pub(super) async fn run(stage: &Stage<'_>, crd_rows: &Barrier) -> Vec<Cell> {
     let bystander = &stage.bystander;
     let bystander_lost =
         saw_loss(bystander) || (action != Action::Crd && !stage.has_keys(bystander));
-    // A namespace or CRD that stays with no cluster to blame counts against them all.
-    let is_unexplained = !was_over && went.iter().all(|&it| it);
     let mut cells = Vec::new();
     for (index, subject) in stage.subjects.iter().enumerate() {
-        let deletion = match (went[index] && !is_unexplained, subject.had_finalizer) {
-            (true, false) => Deletion::Unaided,
-            (true, true) => Deletion::Released,
-            (false, _) if stage.is_gone(subject).await => Deletion::Waited,
-            (false, _) => Deletion::Wedged,
+        let deletion = match (stranded[index], subject.had_finalizer) {
+            (false, false) => Deletion::Unaided,
+            (false, true) => Deletion::Released,
+            (true, _) if stage.is_gone(subject).await => Deletion::Waited,
+            (true, _) => Deletion::Wedged,
         };
         cells.push(Cell {
             state: subject.state,
@@ -83,7 +72,7 @@ pub(super) async fn run(stage: &Stage<'_>, crd_rows: &Barrier) -> Vec<Cell> {
 }
 
 /// SIGKILL comes before the deletion, which it must not see. SIGTERM comes in the midst of it.
-async fn disrupt(stage: &Stage<'_>, crd_rows: &Barrier) {
+async fn disrupt(stage: &Stage<'_>) {
     let (operator, action, fate) = (&stage.operator, stage.row.action, stage.row.fate);
     match action {
         Action::RbacFirst => operator.revoke_rights().await,
@@ -98,13 +87,13 @@ async fn disrupt(stage: &Stage<'_>, crd_rows: &Barrier) {
     if fate == Fate::Sigkill || (fate == Fate::Sigterm && is_uninstalled) {
         operator.exited().await;
     }
-    delete(stage, crd_rows).await;
+    delete(stage).await;
     if fate == Fate::Sigterm && !is_uninstalled {
         operator.scale_to_zero().await;
     }
 }
 
-async fn delete(stage: &Stage<'_>, crd_rows: &Barrier) {
+async fn delete(stage: &Stage<'_>) {
     let client = stage.tenant.client.clone();
     let params = match stage.row.action {
         Action::Foreground => DeleteParams::foreground(),
@@ -116,10 +105,7 @@ async fn delete(stage: &Stage<'_>, crd_rows: &Barrier) {
             Api::<Namespace>::all(client).delete(&stage.tenant.namespace, &params).await.unwrap();
         }
         Action::Crd => {
-            if leads(crd_rows).await {
-                Api::<CustomResourceDefinition>::all(client).delete(CRD, &params).await.unwrap();
-            }
-            leads(crd_rows).await;
+            Api::<CustomResourceDefinition>::all(client).delete(CRD, &params).await.unwrap();
         }
         _ => {
             for subject in &stage.subjects {
@@ -140,19 +126,17 @@ async fn outlast_stuck_head(stage: &Stage<'_>) -> bool {
     is_clean
 }
 
-async fn put_back(stage: &Stage<'_>, crd_rows: &Barrier) {
+async fn put_back(stage: &Stage<'_>) {
     let action = stage.row.action;
-    if action == Action::Crd {
-        leads(crd_rows).await;
-    }
     stage.flaky.come_back();
     // The ledger went with the namespace, so a new operator would know nothing.
     if action == Action::OwnNamespace {
         return;
     }
     stage.operator.put_back().await;
-    until(PATIENCE, async || stage.is_deletion_over().await).await;
-    if action == Action::Crd && leads(crd_rows).await {
+    let is_over = until(PATIENCE, async || stage.is_deletion_over().await).await;
+    assert!(is_over, "{}: the deletion did not finish with everything put back", stage.row);
+    if action == Action::Crd {
         stage.tenant.kubectl(&["apply", "--server-side", "-f", CRDS]).await.unwrap();
     }
 }
@@ -179,10 +163,6 @@ async fn keys(stage: &Stage<'_>, subject: &Subject, was_clean: bool) -> Keys {
     } else {
         Keys::CleanLater
     }
-}
-
-async fn leads(rows: &Barrier) -> bool {
-    timeout(2 * PATIENCE, rows.wait()).await.expect("another row broke down").is_leader()
 }
 
 async fn all(stage: &Stage<'_>, test: impl AsyncFn(&Subject) -> bool) -> bool {
