@@ -25,12 +25,21 @@ const REMEMBERED_FOR: SignedDuration = SignedDuration::from_mins(30);
 pub(super) struct Sightings {
     /// The fault-tolerant clusters that exist, and when each appeared.
     living: Mutex<HashMap<Uid, Timestamp>>,
-    /// Deleted clusters, by UID, and whether they asked at the last to keep their data.
-    deleted: Mutex<HashMap<Uid, (Timestamp, bool)>>,
+    /// Deleted clusters, by UID.
+    deleted: Mutex<HashMap<Uid, Deletion>>,
     /// Deleted heads, by their cluster's namespace and name.
     heads: Mutex<HashMap<(String, String), Timestamp>>,
     /// For each cluster, the head and the restart whose storage is recorded.
     pub(super) examined: Mutex<HashMap<Uid, (Uid, i32)>>,
+}
+
+#[derive(Clone, Copy)]
+struct Deletion {
+    seen: Timestamp,
+    /// One that a finalizer held was asked to go long before we saw it do so.
+    asked: Option<Timestamp>,
+    /// The cluster wished at the last to keep its data.
+    is_kept: bool,
 }
 
 /// The objects behind a [`Scene`].
@@ -68,7 +77,7 @@ impl Redis {
         let (sightings, uid, now) = (&self.sightings, cluster.uid(), Timestamp::now());
         if presence == Presence::Present {
             if cluster.body().map_or(true, is_fault_tolerant) {
-                // At a start, every cluster is new to us, however old it is.
+                // A restart must not begin a new cluster's bounded wait again.
                 let created = cluster
                     .meta()
                     .creation_timestamp
@@ -85,11 +94,10 @@ impl Redis {
         sightings.living.lock().remove(uid);
         sightings.examined.lock().remove(uid);
         if presence == Presence::Deleted && !self.ledger.debts_of(uid).is_empty() {
-            // One that a finalizer held was asked to go long before we see it do so.
-            let asked = cluster.meta().deletion_timestamp.as_ref().map_or(now, |time| time.0);
             let mut deleted = sightings.deleted.lock();
-            deleted.retain(|_, (at, is_kept)| *is_kept || now.duration_since(*at) < REMEMBERED_FOR);
-            deleted.insert(uid.clone(), (asked, is_kept(cluster.meta())));
+            deleted.retain(|_, it| it.is_kept || now.duration_since(it.seen) < REMEMBERED_FOR);
+            let (asked, is_kept) = (asked_to_go(cluster), is_kept(cluster.meta()));
+            deleted.insert(uid.clone(), Deletion { seen: now, asked, is_kept });
         }
     }
 
@@ -141,15 +149,16 @@ impl Redis {
         // The annotation may have been put on a moment before the deletion.
         let cluster = self.clusters.get(&uid);
         let keep = storage.keep
-            || deleted.is_some_and(|(_, is_kept)| is_kept)
+            || deleted.is_some_and(|it| it.is_kept)
             || cluster.as_ref().is_some_and(|it| is_kept(it.meta()));
-        let asked = cluster.and_then(|cluster| Some(cluster.meta().deletion_timestamp.as_ref()?.0));
+        let asked = deleted.and_then(|it| it.asked).or_else(|| asked_to_go(cluster.as_ref()?));
         DebtView {
             uid: owner.uid.clone(),
             name: owner.name.clone(),
             storage: Storage { keep, ..storage.clone() },
             stage,
-            deleted: deleted.map(|(at, _)| at).or(asked),
+            deleted: asked.or(deleted.map(|it| it.seen)),
+            asked,
             head_deleted: self
                 .sightings
                 .heads
@@ -183,6 +192,11 @@ impl Redis {
                 uid: uid.to_string(),
                 name: cluster.to_string(),
                 storage_namespaces: storage_namespaces_of(&json),
+                created: cluster
+                    .meta()
+                    .creation_timestamp
+                    .as_ref()
+                    .map_or(Timestamp::MIN, |it| it.0),
                 appeared,
                 is_going,
             })
@@ -191,4 +205,8 @@ impl Redis {
             self.pods.all().into_iter().filter(|pod| pod.body().is_ok_and(Pod::is_head)).collect();
         Gathered { clusters: candidates.into_iter().filter_map(describe).collect(), debts, heads }
     }
+}
+
+fn asked_to_go(cluster: &Object<RayCluster>) -> Option<Timestamp> {
+    cluster.meta().deletion_timestamp.as_ref().map(|time| time.0)
 }

@@ -38,7 +38,9 @@ pub struct ClusterView {
     pub name: String,
     /// Those that its spec names.
     pub storage_namespaces: BTreeSet<String>,
-    /// When it was made, as near as our own clock can tell.
+    /// When it was made, by the API server's clock, which counts whole seconds.
+    pub created: Timestamp,
+    /// The same, as near as our own clock can tell.
     pub appeared: Timestamp,
     /// It, or its namespace, is being deleted, so it will never start another head.
     pub is_going: bool,
@@ -57,6 +59,8 @@ pub struct DebtView {
     pub stage: Stage,
     /// When we saw its cluster being deleted.
     pub deleted: Option<Timestamp>,
+    /// When the API server began that deletion, if a finalizer held it up.
+    pub asked: Option<Timestamp>,
     /// When we last saw a head of its cluster go.
     pub head_deleted: Option<Timestamp>,
 }
@@ -287,7 +291,9 @@ impl Scene<'_> {
     fn is_newcomer(&self, cluster: &ClusterView, debt: &DebtView) -> bool {
         let came_after = match debt.stage {
             Stage::Pending => {
-                debt.deleted.is_some_and(|deleted| deleted <= cluster.appeared)
+                // Within one second the order is unknown, and so the keys stay.
+                debt.asked.is_none_or(|asked| asked < cluster.created)
+                    && debt.deleted.is_some_and(|deleted| deleted <= cluster.appeared)
                     && debt.is_witnessed(self.now)
             }
             // It would not have fallen due with this cluster there.

@@ -23,6 +23,7 @@ fn debt(uid: &str, address: &str, stage: Stage) -> DebtView {
         storage: storage("ml", address, "prod"),
         stage,
         deleted: None,
+        asked: None,
         head_deleted: None,
     }
 }
@@ -37,6 +38,7 @@ fn cluster(uid: &str, age: i64) -> ClusterView {
         uid: uid.into(),
         name: uid.into(),
         storage_namespaces: ["prod".into()].into(),
+        created: ago(age),
         appeared: ago(age),
         is_going: false,
     }
@@ -166,6 +168,16 @@ fn a_new_cluster_waits_for_the_payment_and_does_not_prevent_it() {
             Scene { heads: vec![&pod], ..scene(&[cluster("new", 5)], &[old(Stage::Pending)]) };
         assert_eq!(matches!(admission(&scene), Admission::Wait(_)), waits);
     }
+}
+
+#[test]
+fn a_cluster_is_not_new_for_being_seen_late() {
+    let debt = DebtView { asked: Some(ago(10)), ..old(Stage::Pending) };
+    let is_due = |age| {
+        let seen_late = ClusterView { appeared: NOW, ..cluster("other", age) };
+        scene(&[seen_late], &[]).is_due(&debt)
+    };
+    assert_eq!([3600, 11, 10, 9].map(is_due), [false, false, false, true]);
 }
 
 #[test]
