@@ -1,5 +1,7 @@
 //! The operator's Redis cleanup, with a real API server, Redis and cluster DNS.
 
+mod guards;
+mod secured;
 mod site;
 
 use std::time::Duration;

@@ -1,6 +1,6 @@
 //! Erasing from real Redis: by the client, by the Job's script, and by `rayward sweep`.
 
-mod certificates;
+pub(crate) mod certificates;
 mod failures;
 mod guard;
 mod real_ray;

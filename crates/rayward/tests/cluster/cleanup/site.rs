@@ -91,16 +91,11 @@ impl Site {
 
     /// Creates a fault-tolerant cluster, with a merge patch, and gives its storage namespace.
     pub(super) async fn add(&self, name: &str, patch: Value) -> String {
-        let probe = json!({"exec": {"command": ["true"]}, "periodSeconds": 600});
-        let sleeper = json!({
-            "image": "rayproject/ray:2.61.0", "command": ["bash", "-c", "trap exit TERM; sleep 3600 & wait"],
-            "readinessProbe": probe, "livenessProbe": probe,
-        });
         let password = json!({"valueFrom": {"secretKeyRef": {"name": "redis", "key": "password"}}});
         let plain = json!({
             "metadata": {"name": name, "annotations": {keys::OVERWRITE_CONTAINER_CMD: "true"}},
             "spec": {
-                "headGroupSpec": {"template": template(sleeper)},
+                "headGroupSpec": {"template": template(sleeper())},
                 "gcsFaultToleranceOptions": {"redisAddress": "redis:6379", "redisPassword": password},
             },
         });
@@ -139,12 +134,16 @@ impl Site {
     }
 
     pub(super) async fn redis(&self, command: &[&str]) -> String {
+        self.redis_in("redis", command).await
+    }
+
+    pub(super) async fn redis_in(&self, pod: &str, command: &[&str]) -> String {
         let argv = ["redis-cli", "--user", "test", "--pass", "any", "--no-auth-warning", "--raw"]
             .iter()
             .chain(command);
         let output = self
             .sandbox
-            .exec(&self.namespace, "redis", None, argv)
+            .exec(&self.namespace, pod, None, argv)
             .await
             .unwrap()
             .output()
@@ -211,4 +210,13 @@ impl Site {
         let events = self.kubectl(&["get", "events", "-o", "json"]).await.unwrap();
         assert!(!(events + &self.operator_log()).contains("hunter2"));
     }
+}
+
+/// A head's container that runs no Ray.
+pub(super) fn sleeper() -> Value {
+    let probe = json!({"exec": {"command": ["true"]}, "periodSeconds": 600});
+    json!({
+        "image": "rayproject/ray:2.61.0", "command": ["bash", "-c", "trap exit TERM; sleep 3600 & wait"],
+        "readinessProbe": probe, "livenessProbe": probe,
+    })
 }

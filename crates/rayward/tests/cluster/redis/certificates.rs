@@ -10,10 +10,10 @@ use crate::redis_server::RedisServer;
 pub(super) const SERVER_NAME: &str = "redis.test";
 
 /// The files `ca`, `server`, `client` and `expired`, each as `.crt` and `.key`.
-pub(super) struct Certificates(TempDir);
+pub(crate) struct Certificates(TempDir);
 
 impl Certificates {
-    pub(super) fn new() -> Self {
+    pub(crate) fn new() -> Self {
         let files = Self(tempfile::tempdir().unwrap());
         let write = |name: &str, certificate: String, key: &KeyPair| {
             std::fs::write(files.path(&format!("{name}.crt")), certificate).unwrap();
@@ -58,7 +58,7 @@ impl Certificates {
         Tls { client_cert: Some(cert), client_key: Some(key), ..self.trusted() }
     }
 
-    fn text(&self, file: &str) -> String {
+    pub(crate) fn text(&self, file: &str) -> String {
         std::fs::read_to_string(self.path(file)).unwrap()
     }
 }
