@@ -6,6 +6,11 @@
 
 use serde_json::{Map, Value};
 
+/// Whether an annotation or a parameter is on.
+pub(crate) fn is_true(text: Option<&str>) -> bool {
+    text.is_some_and(|text| text.eq_ignore_ascii_case("true"))
+}
+
 /// Reads and edits that never panic, whatever the value's shape.
 pub(crate) trait JsonExt {
     /// The elements of an array; nothing for any other value.

@@ -165,7 +165,7 @@ impl Pod {
 
     /// Whether it is a head that keeps its state outside itself.
     pub fn is_fault_tolerant(&self) -> bool {
-        self.annotation(keys::FT_ENABLED).is_some_and(|it| it.eq_ignore_ascii_case("true"))
+        crate::json::is_true(self.annotation(keys::FT_ENABLED))
     }
 
     /// The UID of the object that controls it.

@@ -15,10 +15,9 @@ use serde_json::Value;
 use super::direct::Obstacle;
 use super::job::Found;
 use super::{Redis, RedisKeys};
+use crate::DOMAIN;
 use crate::live::Live;
 
-/// Ours, when `--finalizers` asks for one.
-const FINALIZER: &str = "rayward.dev/cleanup";
 const FOREGROUND_LAG: SignedDuration = SignedDuration::from_secs(10);
 const WENT_WITH_NAMESPACE: &str =
     "its Redis went with the cluster's namespace; any data on a retained volume is still there";
@@ -36,12 +35,12 @@ impl Payer for Settlement {
     ) -> Result<Due, Failure> {
         let redis = &self.0;
         let cluster = redis.clusters.get(&debt.owner().uid.as_str().into());
-        let is_held_by = |finalizer| {
+        let is_held_by = |finalizer: &str| {
             cluster.as_ref().is_some_and(|it| {
                 it.meta().finalizers.iter().flatten().any(|name| name == finalizer)
             })
         };
-        let waits_for_us = is_held_by(FINALIZER);
+        let waits_for_us = is_held_by(&format!("{DOMAIN}/cleanup"));
         let view = redis.view(debt, storage);
         if view.storage.keep && !storage.keep {
             // The annotation came too late for the controller, and must outlast this process.
@@ -65,7 +64,7 @@ impl Payer for Settlement {
             }
             Heads::Gone => {}
         }
-        let gathered = redis.gather(&storage.storage_namespace, redis.doomed_namespace());
+        let gathered = redis.gather(&storage.storage_namespace, redis.ledger.doomed_namespace());
         let scene = gathered.scene();
         if !scene.is_due(&view) {
             scene
@@ -83,7 +82,7 @@ impl Payer for Settlement {
     ) -> Result<Review, Failure> {
         let (redis, view) = (&self.0, self.0.view(debt, storage));
         let verdict = redis
-            .gather(&storage.storage_namespace, redis.doomed_namespace())
+            .gather(&storage.storage_namespace, redis.ledger.doomed_namespace())
             .scene()
             .review(&view, redis.options.mode);
         if redis.went_with_namespace(storage).await {
@@ -191,10 +190,6 @@ impl Redis {
             keys::NODE_TYPE
         ));
         Live::of::<WholePod>(&self.client, Some(namespace)).list(&params).await
-    }
-
-    fn doomed_namespace(&self) -> Option<&str> {
-        self.ledger.doomed_namespace()
     }
 
     async fn went_with_namespace(&self, storage: &Storage) -> bool {

@@ -40,7 +40,7 @@ pub(crate) use self::pods::{HostSlot, WorkerSlot};
 pub(crate) use self::ray_resources::is_gpu;
 pub use self::rocksdb::Store;
 pub(crate) use self::spec_hash::spec_hash;
-use crate::json::JsonExt;
+use crate::json::{JsonExt, is_true};
 use crate::parent::Parent;
 use crate::settings::Settings;
 
@@ -188,8 +188,4 @@ impl Origin {
 /// Manifests made from Go types write an unset string as an empty one.
 fn non_empty(text: Option<&str>) -> Option<&str> {
     text.filter(|text| !text.is_empty())
-}
-
-fn is_true(text: Option<&str>) -> bool {
-    text.is_some_and(|text| text.eq_ignore_ascii_case("true"))
 }

@@ -12,7 +12,7 @@ use serde_json::Value;
 use self::environment::{Environment, Setting};
 use super::usage::STORAGE_NAMESPACE_VARIABLE;
 use super::{Address, Certificates, Login, Runner, Storage};
-use crate::json::JsonExt;
+use crate::json::{JsonExt, is_true};
 
 /// Labels that would make a cleanup pod pass for a Ray node, or wait in a queue.
 const INHERITED_BY_NO_JOB: [&str; 12] = [
@@ -60,10 +60,7 @@ pub fn storage_of(
 ) -> Result<Option<Storage>, Unresolved> {
     let (metadata, spec) = (&pod["metadata"], &pod["spec"]);
     // Only then does the head get a storage namespace of its own.
-    if !metadata["annotations"][keys::FT_ENABLED]
-        .as_str()
-        .is_some_and(|it| it.eq_ignore_ascii_case("true"))
-    {
+    if !is_true(metadata["annotations"][keys::FT_ENABLED].as_str()) {
         return Ok(None);
     }
     let environment = Environment { pod, fetched };

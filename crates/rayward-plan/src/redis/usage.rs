@@ -7,7 +7,7 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 use rayward_api::{RayCluster, RayClusterSpec, keys};
 use serde_json::Value;
 
-use crate::json::JsonExt;
+use crate::json::{JsonExt, is_true};
 
 pub(crate) const KEEP: &str = "rayward.dev/redis-cleanup";
 /// No tenant may hold a namespace for longer.
@@ -35,9 +35,8 @@ pub fn storage_namespaces_of(object: &Value) -> BTreeSet<String> {
 
 /// Whether a cluster's spec asks for its state to be kept outside its head.
 pub fn is_fault_tolerant(cluster: &RayCluster) -> bool {
-    let is_annotated = annotation(&cluster.metadata, keys::FT_ENABLED)
-        .is_some_and(|it| it.eq_ignore_ascii_case("true"));
-    is_annotated || cluster.spec.gcs_fault_tolerance_options.is_some()
+    is_true(annotation(&cluster.metadata, keys::FT_ENABLED))
+        || cluster.spec.gcs_fault_tolerance_options.is_some()
 }
 
 /// The storage namespace that every cluster made from this spec, and with these annotations, would have.
