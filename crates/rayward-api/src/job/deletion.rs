@@ -73,6 +73,18 @@ pub enum DeletionAction {
     DeleteNone,
 }
 
+impl DeletionAction {
+    /// How much it takes, from 0. Each action takes all that a lesser one does.
+    pub fn reach(self) -> u8 {
+        match self {
+            Self::DeleteNone => 0,
+            Self::DeleteWorkers => 1,
+            Self::DeleteCluster => 2,
+            Self::DeleteSelf => 3,
+        }
+    }
+}
+
 /// The trigger of a deletion.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]

@@ -6,6 +6,7 @@ mod cron;
 mod deletion;
 mod spec;
 mod status;
+mod submission;
 
 pub use cron::{RayCronJob, RayCronJobSpec, RayCronJobStatus};
 pub use deletion::{

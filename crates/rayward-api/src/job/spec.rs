@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::{DeletionStrategy, RayJobStatus};
 use crate::lenient::{self, is_default, open_enum};
 use crate::schema::shapes;
-use crate::{ManagedBy, PodTemplate, RayClusterSpec};
+use crate::{ManagedBy, PodTemplate, RayClusterSpec, keys};
 
 /// The job that is wanted.
 #[derive(CustomResource, Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -113,6 +113,30 @@ pub struct RayJobSpec {
     #[serde(skip_serializing_if = "is_default")]
     #[schemars(schema_with = "shapes::managed_by")]
     pub managed_by: Option<ManagedBy>,
+}
+
+impl RayJobSpec {
+    /// Whether another controller is responsible, so that the operator must not run the job.
+    pub fn is_managed_elsewhere(&self) -> bool {
+        self.managed_by.as_ref().is_some_and(ManagedBy::is_elsewhere)
+    }
+
+    /// The name of the shared cluster that the job runs on, if it has none of its own.
+    pub fn selected_cluster(&self) -> Option<&str> {
+        self.cluster_selector.get(keys::CLUSTER).map(String::as_str).filter(|it| !it.is_empty())
+    }
+
+    /// Whether `entrypoint` and its options are used, and not a command of the user's own.
+    pub fn is_submitted_from_spec(&self) -> bool {
+        match self.submission_mode {
+            SubmissionMode::K8sJob => self.submitter_pod_template.as_ref().is_none_or(|template| {
+                let command = &template.to_value()["spec"]["containers"][0]["command"];
+                command.as_array().is_none_or(Vec::is_empty)
+            }),
+            SubmissionMode::Http | SubmissionMode::Sidecar => true,
+            SubmissionMode::Interactive | SubmissionMode::Other(_) => false,
+        }
+    }
 }
 
 open_enum! {

@@ -1,17 +1,22 @@
 //! What is observed of a RayJob.
 
-use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, Time};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::RayClusterStatus;
 use crate::lenient::{self, is_default, open_enum};
+use crate::schema::shapes;
 
 /// What the operator last observed of the job.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct RayJobStatus {
+    /// Complete, Failed and Suspended, and Progressing, which names what the job waits for.
+    #[serde(skip_serializing_if = "is_default")]
+    #[schemars(schema_with = "shapes::conditions")]
+    pub conditions: Vec<Condition>,
     /// The job's state in Ray: PENDING, RUNNING, STOPPED, SUCCEEDED or FAILED.
     #[serde(skip_serializing_if = "is_default", deserialize_with = "lenient::non_empty")]
     pub job_status: Option<JobStatus>,
@@ -112,5 +117,12 @@ open_enum! {
         Failed = "Failed",
         /// Its spec is invalid.
         ValidationFailed = "ValidationFailed",
+    }
+}
+
+impl JobStatus {
+    /// Whether the job has ended in Ray.
+    pub fn is_final(&self) -> bool {
+        matches!(self, Self::Stopped | Self::Succeeded | Self::Failed)
     }
 }

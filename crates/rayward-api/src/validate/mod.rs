@@ -8,6 +8,7 @@ mod autoscaler;
 mod fault_tolerance;
 mod gated;
 mod groups;
+mod job;
 mod names;
 mod problem;
 mod rocksdb;
@@ -21,6 +22,7 @@ use kube_core::ObjectMeta;
 
 use crate::pod::{EnvView, PodView};
 use crate::{FeatureGates, RayCluster, RayClusterSpec, RayVersion, WorkerGroupSpec, keys};
+pub use job::validate_job;
 pub use problem::Problem;
 pub use service::validate_service;
 
@@ -60,12 +62,7 @@ fn check_nested(
             "remove the field",
         );
     }
-    for mut problem in nested.0 {
-        if let Some(field) = problem.field.strip_prefix("spec.") {
-            problem.field = format!("{path}.{field}");
-        }
-        report.0.push(problem);
-    }
+    report.adopt(nested, path);
 }
 
 fn check_spec(subject: &Subject, report: &mut Report) {
@@ -93,6 +90,16 @@ impl Report {
         remedy: impl Into<String>,
     ) {
         self.0.push(Problem::new(field, cause, remedy));
+    }
+
+    /// Takes over the problems of a spec that is really at `path`.
+    fn adopt(&mut self, nested: Self, path: &str) {
+        for mut problem in nested.0 {
+            if let Some(field) = problem.field.strip_prefix("spec.") {
+                problem.field = format!("{path}.{field}");
+            }
+            self.0.push(problem);
+        }
     }
 
     fn require_not_negative(&mut self, field: String, value: i32) {
