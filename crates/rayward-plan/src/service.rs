@@ -17,6 +17,8 @@ mod shares;
 mod source;
 mod status;
 mod suspension;
+#[cfg(test)]
+mod tests;
 mod wait;
 
 use std::collections::BTreeMap;

@@ -3,6 +3,7 @@
 
 mod cleanup;
 mod crds;
+mod fake_ray;
 mod faults;
 mod lifecycle;
 mod proxy;
@@ -13,4 +14,5 @@ mod redis_server;
 mod rig;
 mod rocksdb;
 mod sandbox;
+mod service;
 mod teardown;

@@ -1,5 +1,6 @@
 //! Stands between an operator and the real API server, and misbehaves on request.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -13,10 +14,14 @@ use serde_json::json;
 use tokio::net::TcpListener;
 use tokio::sync::watch;
 
+use crate::fake_ray::FakeRay;
 use crate::rig::Rig;
 
 pub(crate) struct Proxy {
     upstream: Client,
+    kubeconfig: PathBuf,
+    /// What the API server's own proxy leads to.
+    pub(crate) ray: FakeRay,
     /// The resource whose watches deliver nothing for now.
     stalled: watch::Sender<Option<&'static str>>,
     /// How many pod creations are yet to be applied, but answered with 504.
@@ -28,6 +33,8 @@ impl Proxy {
     pub(crate) async fn start_operator(rig: &mut Rig<'_>) -> Arc<Self> {
         let proxy = Arc::new(Self {
             upstream: rig.client.clone(),
+            kubeconfig: rig.sandbox.log_folder().join(format!("kubeconfig-{}", rig.namespace)),
+            ray: FakeRay::default(),
             stalled: watch::Sender::new(None),
             lost_answers: 0.into(),
         });
@@ -37,16 +44,20 @@ impl Proxy {
             "contexts": [{"name": "proxy", "context": {"cluster": "proxy"}}],
             "clusters": [{"name": "proxy", "cluster": {"server": format!("http://{}", listener.local_addr().unwrap())}}],
         });
-        let path = rig.sandbox.log_folder().join(format!("kubeconfig-{}", rig.namespace));
-        std::fs::write(&path, kubeconfig.to_string()).unwrap();
+        std::fs::write(&proxy.kubeconfig, kubeconfig.to_string()).unwrap();
         tokio::spawn(
             axum::serve(listener, axum::Router::new().fallback(relay).with_state(proxy.clone()))
                 .into_future(),
         );
-        rig.start_operator_with(|operator| {
-            operator.env("KUBECONFIG", path);
-        });
+        proxy.restart_operator(rig, &[]);
         proxy
+    }
+
+    /// Replaces the rig's operator, with SIGKILL.
+    pub(crate) fn restart_operator(&self, rig: &mut Rig<'_>, flags: &[&str]) {
+        rig.start_operator_with(|operator| {
+            operator.env("KUBECONFIG", &self.kubeconfig).arg("--use-kubernetes-proxy").args(flags);
+        });
     }
 
     pub(crate) fn stall_watches(&self, resource: &'static str) {
@@ -70,6 +81,9 @@ async fn relay(State(proxy): State<Arc<Proxy>>, request: Request) -> Response {
     let creates_pod = head.method == Method::POST && resource == "pods";
 
     let body = to_bytes(body, usize::MAX).await.unwrap().to_vec();
+    if let Some(answer) = proxy.ray.answer(&head, &body).await {
+        return answer;
+    }
     let Ok(response) = proxy.upstream.send(Request::from_parts(head, body.into())).await else {
         return StatusCode::BAD_GATEWAY.into_response();
     };

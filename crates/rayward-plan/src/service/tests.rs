@@ -1,0 +1,5 @@
+mod children;
+mod incremental;
+mod properties;
+mod rollout;
+mod world;

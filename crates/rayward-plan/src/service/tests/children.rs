@@ -1,0 +1,115 @@
+//! What the children look like, and which changes reach them in place.
+
+use serde_json::{Value, json};
+
+use super::world::{World, incremental};
+use crate::cluster::fixtures::{group, template};
+
+fn config(patch: Value) -> Value {
+    json!({"spec": Value::from_iter([("rayClusterConfig", patch)])})
+}
+
+#[test]
+fn the_children_have_kuberays_names_and_labels() {
+    let annotations =
+        json!({"team": "a", "kubectl.kubernetes.io/last-applied-configuration": "{}"});
+    let mut world =
+        World::serving(json!({"metadata": {"labels": {"queue": "q"}, "annotations": annotations}}));
+    insta::assert_json_snapshot!(
+        ["shop-1", "shop-head-svc", "shop-serve-svc"].map(|name| &world.objects[name])
+    );
+    world = World::serving(incremental(50, 50));
+    assert!(!world.objects.contains_key("shop-serve-svc"));
+    insta::assert_json_snapshot!(["shop-1-serve-svc", "shop-gateway", "shop-httproute"].map(
+        |name| {
+            let object = &world.objects[name];
+            json!([object["metadata"], object["spec"]])
+        }
+    ));
+}
+
+#[test]
+fn sizes_and_added_groups_reach_the_running_cluster_and_direct_edits_stay() {
+    let mut world = World::serving(json!({}));
+    world.edit_object(
+        "shop-1",
+        json!({"spec": {"workerGroupSpecs": [group(json!({"maxReplicas": 7}))]}}),
+    );
+    let groups = [group(json!({"replicas": 3})), group(json!({"groupName": "gpu"}))];
+    world
+        .edit(config(json!({"workerGroupSpecs": groups, "upgradeStrategy": {"type": "Recreate"}})));
+    world.run(5);
+    let spec = &world.objects["shop-1"]["spec"];
+    let (first, second) = (&spec["workerGroupSpecs"][0], &spec["workerGroupSpecs"][1]);
+    assert_eq!(
+        json!([
+            first["replicas"],
+            first["maxReplicas"],
+            second["groupName"],
+            spec["upgradeStrategy"]
+        ]),
+        json!([3, 7, "gpu", null])
+    );
+    assert_eq!(world.clusters(), ["shop-1"]);
+
+    world.edit(config(json!({"workerGroupSpecs": [group(json!({}))]})));
+    world.run_until(|it| it.roles() == ["shop-2", ""]);
+}
+
+#[test]
+fn kueue_can_admit_and_evict_through_either_flag() {
+    let mut world = World::new(config(json!({"suspend": true})));
+    world.run(5);
+    let mut head = template(json!({"image": "ray:1"}));
+    head["spec"]["tolerations"] = json!([{"key": "spot"}]);
+    world.edit(config(json!({"suspend": false, "headGroupSpec": {"template": head}})));
+    world.run_until(|it| it.roles() == ["shop-1", ""]);
+    assert_eq!(world.objects["shop-1"]["spec"]["headGroupSpec"]["template"], head);
+    world.edit(config(json!({"suspend": true})));
+    world.run(3);
+    world.assert_says("Ready", "False/ZeroServeEndpoints");
+
+    world.edit_object("shop-1", json!({"spec": {"suspend": false}}));
+    world.run(5);
+    world.assert_says("Ready", "True/");
+}
+
+#[test]
+fn a_head_with_no_serve_port_gets_the_usual_one() {
+    let head = template(json!({"ports": [{"name": "dashboard", "containerPort": 8265}]}));
+    let world = World::serving(config(json!({"headGroupSpec": {"template": head}})));
+    assert_eq!(
+        world.objects["shop-serve-svc"]["spec"]["ports"],
+        json!([{"name": "serve", "port": 8000}])
+    );
+}
+
+#[test]
+fn an_edit_to_the_serve_service_is_applied_and_one_by_someone_else_stays() {
+    let mut world = World::serving(json!({}));
+    world.edit_object("shop-serve-svc", json!({"spec": {"type": "NodePort"}}));
+    world.run(3);
+    assert_eq!(world.objects["shop-serve-svc"]["spec"]["type"], "NodePort");
+    let ports = json!([{"name": "serve", "port": 80, "targetPort": 8000}]);
+    world.edit(
+        json!({"spec": {"serveService": {"spec": {"type": "LoadBalancer", "ports": ports}}}}),
+    );
+    world.run(3);
+    let spec = &world.objects["shop-serve-svc"]["spec"];
+    assert_eq!((&spec["type"], &spec["ports"]), (&json!("LoadBalancer"), &ports));
+}
+
+#[test]
+fn a_wish_to_keep_the_data_reaches_every_cluster() {
+    let mut world = World::serving(json!({}));
+    world.edit(super::world::image("2"));
+    world.run(10);
+    world.edit(json!({"metadata": {"annotations": {"rayward.dev/redis-cleanup": "keep"}}}));
+    world.run(2);
+    for name in ["shop-1", "shop-2"] {
+        assert_eq!(
+            world.objects[name]["metadata"]["annotations"]["rayward.dev/redis-cleanup"],
+            "keep"
+        );
+    }
+}

@@ -1,0 +1,5 @@
+//! RayService.
+
+mod lifecycle;
+mod shop;
+mod upgrades;
