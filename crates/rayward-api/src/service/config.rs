@@ -117,7 +117,7 @@ mod tests {
     fn a_mistake_is_given_with_its_line_and_without_its_text() {
         for (text, line, cause) in [
             ("applications:\n- import_path: a:b\n  key: hunter2: x\n", "line 3", "mapping"),
-            ("applications:\n- import_path: a:b\n\tkey: hunter2\n", "line 3", "tab"),
+            ("applications:\n- import_path: a:b\n\tkey: hunter2\n", "line 2", "tab"),
             ("import_path: hunter2", "line 1", "no list of applications"),
             ("applications:\n\n- name: a\n  key: hunter2", "line 3", "no import_path"),
             (

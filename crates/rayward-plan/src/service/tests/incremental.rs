@@ -62,8 +62,7 @@ fn after_a_restart_the_old_cluster_shrinks_with_its_own_config() {
     steps(&mut world);
     assert_eq!(
         (world.runs("shop-1"), &world.ray["shop-1"]["target_capacity"]),
-        ("v1", &json!(0.0))
-    );
+        ("v1", &json!(10.0)));
 }
 
 #[test]

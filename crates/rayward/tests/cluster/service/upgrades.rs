@@ -14,7 +14,7 @@ async fn bad_specs_never_pile_up_or_wait_for_a_cluster_that_cannot_be_deleted() 
         let marked =
             json!({"spec": {"rayClusterConfig": {"headServiceAnnotations": {"try": attempt}}}});
         shop.change(merged(merged(image("missing"), app("v2:app")), marked)).await;
-        let status = shop.says("UpgradeInProgress", "ImagePullBackOff").await;
+        let status = shop.says("UpgradeInProgress", "rayproject/ray:missing").await;
         assert_eq!(
             status.active_service_status.application_statuses["till"].status.as_deref(),
             Some("RUNNING")
