@@ -139,4 +139,8 @@ impl Term {
         };
         Self::new(Arc::new(shared), Fence::unlimited())
     }
+
+    pub(crate) fn lose_lease(&self) {
+        self.0.fence.close();
+    }
 }

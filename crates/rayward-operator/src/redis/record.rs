@@ -57,10 +57,8 @@ impl Redis {
                 Admission::After { void, hold } => Ok((gathered.debts, void, hold)),
             }
         };
-        look()?;
-        let recorded = self.record(cluster, storage.clone()).await;
-        // A debt that falls due from now on sees ours. One that did so meanwhile is seen here.
-        let (debts, void, hold) = look()?;
+        let (recorded, (debts, void, hold)) =
+            between_looks(look, Box::pin(self.record(cluster, storage.clone()))).await?;
         let changed = |error| {
             Cleanup::Waiting(format!(
                 "cannot yet make sure that an earlier cluster's debt is not paid: {error}"
@@ -255,8 +253,47 @@ impl Redis {
     }
 }
 
+/// Records only if `look` allows it, and then looks again. A debt that falls due from then on sees
+/// the record, and one that did so while it was being written is seen by the second look.
+async fn between_looks<Recorded, Seen>(
+    look: impl Fn() -> Result<Seen, Cleanup>,
+    record: impl Future<Output = Recorded>,
+) -> Result<(Recorded, Seen), Cleanup> {
+    look()?;
+    let recorded = record.await;
+    Ok((recorded, look()?))
+}
+
 fn unwritten(error: &ApiError) -> Cleanup {
     Cleanup::Unrecorded(format!(
         "the debt is kept in memory only, until it can be written to the operator's namespace: {error}"
     ))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::cell::Cell;
+
+    use rayward_plan::redis::Stage;
+
+    use super::*;
+
+    /// What admission sees of an earlier debt that moves on while the new one is being written.
+    async fn seen_after(before: Stage, meanwhile: Stage) -> Result<Stage, Cleanup> {
+        let earlier = Cell::new(before);
+        let look = || match earlier.get() {
+            Stage::Paying => Err(Cleanup::Waiting("being erased".to_owned())),
+            stage => Ok(stage),
+        };
+        between_looks(look, async { earlier.set(meanwhile) }).await.map(|((), seen)| seen)
+    }
+
+    #[tokio::test]
+    async fn a_debt_that_moves_on_while_a_new_one_is_written_is_seen_as_it_then_stands() {
+        let due = Stage::Due { since: jiff::Timestamp::MIN, witnessed: true, approved: false };
+        let waiting = Err(Cleanup::Waiting("being erased".to_owned()));
+        assert_eq!(seen_after(Stage::Pending, Stage::Paying).await, waiting);
+        assert_eq!(seen_after(Stage::Pending, due).await, Ok(due));
+        assert_eq!(seen_after(Stage::Paying, Stage::Held).await, waiting);
+    }
 }

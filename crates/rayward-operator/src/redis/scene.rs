@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
+use kube::core::ObjectMeta;
 use kube_lifecycle::{Debt, Object, Presence, Standing, Uid};
 use parking_lot::Mutex;
 use rayward_api::{RayCluster, keys};
@@ -31,6 +32,18 @@ pub(super) struct Sightings {
     heads: Mutex<HashMap<(String, String), Timestamp>>,
     /// For each cluster, the head and the restart whose storage is recorded.
     pub(super) examined: Mutex<HashMap<Uid, (Uid, i32)>>,
+}
+
+impl Sightings {
+    /// A cluster that does not decode has no `body`, and may be fault-tolerant for all we know.
+    fn see_living(&self, uid: &Uid, meta: &ObjectMeta, body: Option<&RayCluster>, now: Timestamp) {
+        if body.is_none_or(is_fault_tolerant) {
+            // A restart must not begin a new cluster's bounded wait again.
+            let created =
+                meta.creation_timestamp.as_ref().and_then(|it| it.0.checked_add(CLOCK_SKEW).ok());
+            self.living.lock().entry(uid.clone()).or_insert(created.map_or(now, |it| it.min(now)));
+        }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -76,19 +89,7 @@ impl Redis {
     fn see_cluster(&self, cluster: &Object<RayCluster>, presence: Presence) {
         let (sightings, uid, now) = (&self.sightings, cluster.uid(), Timestamp::now());
         if presence == Presence::Present {
-            if cluster.body().map_or(true, is_fault_tolerant) {
-                // A restart must not begin a new cluster's bounded wait again.
-                let created = cluster
-                    .meta()
-                    .creation_timestamp
-                    .as_ref()
-                    .and_then(|it| it.0.checked_add(CLOCK_SKEW).ok());
-                sightings
-                    .living
-                    .lock()
-                    .entry(uid.clone())
-                    .or_insert(created.map_or(now, |it| it.min(now)));
-            }
+            sightings.see_living(uid, cluster.meta(), cluster.body().ok(), now);
             return;
         }
         sightings.living.lock().remove(uid);
@@ -209,4 +210,26 @@ impl Redis {
 
 fn asked_to_go(cluster: &Object<RayCluster>) -> Option<Timestamp> {
     cluster.meta().deletion_timestamp.as_ref().map(|time| time.0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_cluster_that_does_not_decode_counts_among_those_that_may_use_keys() {
+        let counts = |body: Option<&RayCluster>| {
+            let (sightings, uid) = (Sightings::default(), Uid::from("1"));
+            sightings.see_living(&uid, &ObjectMeta::default(), body, Timestamp::UNIX_EPOCH);
+            sightings.living.lock().contains_key(&uid)
+        };
+        let with = |options| -> RayCluster {
+            let spec =
+                json!({"headGroupSpec": {"template": {}}, "gcsFaultToleranceOptions": options});
+            serde_json::from_value(json!({"metadata": {}, "spec": spec})).unwrap()
+        };
+        assert!(counts(None), "a cluster that does not decode would lose its keys");
+        assert!(counts(Some(&with(json!({})))));
+        assert!(!counts(Some(&with(json!(null)))));
+    }
 }

@@ -317,3 +317,6 @@ fn failed(failure: Failure) -> (Finding, Next) {
     };
     (Finding::Failed(failure), next)
 }
+
+#[cfg(test)]
+mod tests;
