@@ -62,11 +62,14 @@ fn update(pass: &Pass, roles: &Roles, member: &Member) -> Option<Write> {
         new.set_at(&["metadata", "annotations", KEEP], keep);
     }
     if pass.is_valid() && member.is_readable {
-        let mut source = Source::behind(pass, member);
-        if roles.goal().is_some_and(|goal| goal.ray_cluster_name.as_deref() == Some(member.name()))
-        {
-            source = source.catch_up(&pass.service.spec.ray_cluster_config, &mut new["spec"]);
-        }
+        let (source, wanted) =
+            (Source::behind(pass, member), &pass.service.spec.ray_cluster_config);
+        let goal = roles.goal().and_then(|goal| goal.ray_cluster_name.as_deref());
+        let source = if goal == Some(member.name()) {
+            source.catch_up(wanted, &mut new["spec"])
+        } else {
+            source.catch_up_switches(wanted, &mut new["spec"])
+        };
         if Source::stored_on(member).as_ref() != Some(&source) {
             stamp(&mut new, &source);
         }

@@ -104,6 +104,8 @@ fn ending(text: Option<&String>) -> Option<String> {
 pub struct Deployer {
     /// The last config that Ray took, or was found running.
     running: Option<Value>,
+    /// The applications' configs at the last look, unless we have sent one since.
+    applications: Option<Vec<Value>>,
     /// Whether a later config was sent that Ray may have taken.
     is_in_doubt: bool,
     /// The last order that Ray refused, and why.
@@ -115,9 +117,12 @@ impl Deployer {
     pub fn next(&mut self, order: &Order, state: &ServeState) -> Option<Value> {
         self.rejected.take_if(|(refused, _)| refused != order);
         let given = order.config.as_ref().filter(|_| self.rejected.is_none());
-        if given.is_none() && self.running.is_none() {
-            // Only Ray still knows the config of a cluster that is being replaced.
-            self.running = state.config();
+        let now: Vec<_> = state.app_configs().into_iter().cloned().collect();
+        let was_edited = self.applications.as_ref().is_some_and(|before| *before != now);
+        self.applications = Some(now);
+        if given.is_none() && (self.running.is_none() || was_edited) {
+            // Only Ray knows a config from before the operator started, or one deployed by hand.
+            self.running = state.config().or(self.running.take().filter(|_| !order.is_by_hand));
         }
         let mut config = given.map(ServeConfig::json).or(self.running.as_ref())?.clone();
         let capacity = order.capacity.filter(|_| self.rejected.is_none());
@@ -132,7 +137,7 @@ impl Deployer {
 
     /// Ray took this config.
     pub fn accepted(&mut self, config: Value) {
-        (self.running, self.is_in_doubt) = (Some(config), false);
+        (self.running, self.applications, self.is_in_doubt) = (Some(config), None, false);
     }
 
     /// A config was sent, and no clear answer came.

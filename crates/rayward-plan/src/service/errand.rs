@@ -31,6 +31,8 @@ pub struct Order {
     pub config: Option<ServeConfig>,
     /// A percentage that overrides the config's `target_capacity`.
     pub capacity: Option<i32>,
+    /// The service has no config, so applications that go were meant to.
+    pub is_by_hand: bool,
 }
 
 /// What one cluster's daemon last found.

@@ -1,5 +1,7 @@
 //! The Gateway and the HTTPRoute that split traffic between two clusters.
 
+use std::time::Duration;
+
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -13,6 +15,8 @@ use crate::json::JsonExt;
 use crate::parent::Parent;
 use crate::{Part, Write};
 
+/// No watch tells of a route that someone deletes.
+const INSPECTION: Duration = Duration::from_secs(10);
 const GROUP: &str = "gateway.networking.k8s.io";
 const API_VERSION: &str = "gateway.networking.k8s.io/v1";
 
@@ -69,25 +73,25 @@ pub(super) fn plan(pass: &Pass, seen: &Observed, roles: &mut Roles, plan: &mut P
             "HTTPRoute",
             json!({"metadata": {"name": names.route}, "spec": spec}),
         );
-        plan.writes.extend(sync(
-            parent,
-            Part::Route,
-            seen.route,
-            wanted,
-            "/spec/rules/0/backendRefs",
-        ));
+        if let Some(write) =
+            sync(parent, Part::Route, seen.route, wanted, "/spec/rules/0/backendRefs")
+        {
+            plan.writes.push(write);
+            shares::note_late_move(pass, roles);
+        }
     }
     roles.gateway_trouble = trouble(pass, seen, roles);
     if roles.gateway_trouble.is_some() {
         pass.poll(plan);
     }
+    pass.has_passed(pass.now, INSPECTION, plan);
 }
 
 /// Makes the object, or brings one field of it up to date. The rest is the user's to edit.
 fn sync(parent: Parent, part: Part, found: Lookup, wanted: Value, field: &str) -> Option<Write> {
     let stored = match found {
         Lookup::Unknown(_) => return None,
-        Lookup::Found(stored) if is_ours(parent, stored) => stored,
+        Lookup::Found(stored) if may_edit(parent, stored) => stored,
         _ => return Some(Write::create(part, wanted)),
     };
     let (mut updated, value) = (stored.clone(), wanted.pointer(field)?);
@@ -95,19 +99,13 @@ fn sync(parent: Parent, part: Part, found: Lookup, wanted: Value, field: &str) -
         Some(slot) => slot.clone_from(value),
         None => updated.set_at(&["spec"], wanted["spec"].clone()),
     }
-    let metadata = metadata_of(stored);
-    if parent.ownership(&metadata) == Ownership::Nobody {
-        updated.set_at(
-            &["metadata", "ownerReferences"],
-            parent.adoption(&metadata)["ownerReferences"].take(),
-        );
-    }
+
     let why = if part == Part::Route { weights(value) } else { format!("its class is {value}") };
     (updated != *stored).then(|| Write::replace(part, updated).because(why))
 }
 
-/// These objects carry no labels, so one with our name and no owner is taken to be an orphan of ours.
-pub(super) fn is_ours(parent: Parent, object: &Value) -> bool {
+/// One with our name and no owner is used. It may be the user's, so it is never adopted or deleted.
+fn may_edit(parent: Parent, object: &Value) -> bool {
     matches!(parent.ownership(&metadata_of(object)), Ownership::Ours | Ownership::Nobody)
 }
 

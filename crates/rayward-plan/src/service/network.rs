@@ -2,20 +2,16 @@
 
 use rayward_api::keys;
 use serde_json::{Value, json};
-use sha2::{Digest, Sha256};
 
+use super::built_from::{refresh, stamped};
 use super::observed::{is_for_serve, selected_cluster, serve_service_name};
 use super::roles::{Course, Roles};
 use super::{Member, Observed, Pass, Plan, Strategy, shares};
 use crate::child::Ownership;
 use crate::cluster::Blueprint;
 use crate::json::JsonExt;
-use crate::parent::{Parent, annotation};
+use crate::parent::Parent;
 use crate::{Child, Part, Write, merge_patch};
-
-/// Annotation: a version and a digest of the Service as it was last wanted, so that only a change
-/// to that is written, and edits by others stay.
-const BUILT_FROM: &str = "rayward.dev/built-from";
 
 pub(super) fn plan(pass: &Pass, seen: &Observed, roles: &Roles, plan: &mut Plan) {
     if roles.is_routed {
@@ -60,7 +56,13 @@ fn repoint(service: &Child, model: &Value, with_ports: bool) -> Option<Write> {
     let cluster = model["spec"]["selector"][keys::CLUSTER].as_str()?;
     let mut spec = json!({"selector": selector});
     if with_ports && selected_cluster(service) != Some(cluster) {
-        spec["ports"] = model["spec"]["ports"].clone();
+        // A node port may need a type that the Service has yet to be given.
+        let without_node_port = |mut port: Value| {
+            port.remove_at(&["nodePort"]);
+            port
+        };
+        spec["ports"] =
+            model["spec"]["ports"].items().iter().cloned().map(without_node_port).collect();
     }
     let write = Write::patch(Part::Service, &service.metadata, json!({"spec": spec}));
     Some(write.because(format!("it now leads to {cluster}")))
@@ -71,40 +73,6 @@ fn adopt(parent: Parent, service: &Child) -> Option<Write> {
     (parent.ownership(metadata) == Ownership::Nobody).then(|| {
         Write::patch(Part::Service, metadata, json!({"metadata": parent.adoption(metadata)}))
     })
-}
-
-fn refresh(service: &Child, model: &Value) -> Option<Write> {
-    let (metadata, digest) = (&service.metadata, digest(model));
-    let Some(built_from) = annotation(metadata, BUILT_FROM) else {
-        // Another operator made it, and taking over changes nothing.
-        let patch = json!({"metadata": {"annotations": {BUILT_FROM: digest}}});
-        return Some(Write::patch(Part::Service, metadata, patch));
-    };
-    if built_from == digest {
-        return None;
-    }
-    let mut patch = stamped(model);
-    patch.remove_at(&["metadata", "ownerReferences"]);
-    // An address cannot be changed.
-    patch.remove_at(&["spec", "clusterIP"]);
-    patch.remove_at(&["spec", "clusterIPs"]);
-    patch.default_at(&["spec", "type"], "ClusterIP");
-    Some(Write::patch(Part::Service, metadata, patch).because("its template changed"))
-}
-
-fn stamped(model: &Value) -> Value {
-    let mut service = model.clone();
-    service.set_at(&["metadata", "annotations", BUILT_FROM], digest(model));
-    service
-}
-
-fn digest(model: &Value) -> String {
-    let mut model = model.clone();
-    model.remove_at(&["metadata", "ownerReferences"]);
-    model.remove_at(&["spec", "selector"]);
-    model.sort_all_objects();
-    let digest = Sha256::digest(model.to_string());
-    format!("1:{:016x}", digest.iter().take(8).fold(0, |bits, byte| bits << 8 | u64::from(*byte)))
 }
 
 /// The Service that clients use, on the base of the user's `serveService`.

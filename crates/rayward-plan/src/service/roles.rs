@@ -1,5 +1,6 @@
 //! Which cluster is active and which is pending, and when that changes.
 
+use rayward_api::RayClusterStatus;
 use rayward_api::service::ServingClusterStatus;
 
 use super::source::{Fit, Source};
@@ -65,7 +66,11 @@ impl Roles {
         let is_goal =
             self.goal().is_some_and(|goal| goal.ray_cluster_name == block.ray_cluster_name);
         let config = pass.config.clone().ok().flatten().filter(|_| is_goal);
-        Order { config, capacity: block.target_capacity }
+        Order {
+            config,
+            capacity: block.target_capacity,
+            is_by_hand: matches!(pass.config, Ok(None)),
+        }
     }
 
     pub(super) fn is_named(&self, member: &Member) -> bool {
@@ -114,9 +119,17 @@ fn recall(pass: &Pass, seen: &Observed) -> Roles {
     };
     let was_stepwise = roles.is_stepwise() && roles.is_routed;
     let pending = seen.live(&roles.pending);
-    // A name with no cluster is one that has yet to be created, unless it has been in use.
-    if pending.is_none() && (seen.named(&roles.pending).is_some() || took_traffic(&roles.pending)) {
+    // A name with no cluster is one that has yet to be created, unless it has existed.
+    let has_existed = seen.named(&roles.pending).is_some()
+        || took_traffic(&roles.pending)
+        || roles.pending.ray_cluster_status != RayClusterStatus::default();
+    if pending.is_none() && has_existed {
         roles.pending = ServingClusterStatus::default();
+    }
+    if pass.is_valid() && pass.strategy() != Strategy::Incremental && !took_traffic(&roles.pending)
+    {
+        // Changing the strategy is the way out when no Gateway works.
+        roles.pending.target_capacity = None;
     }
     if seen.live(&roles.active).is_none() {
         roles.active = ServingClusterStatus::default();
@@ -156,6 +169,12 @@ fn steer(pass: &Pass, seen: &Observed, roles: &mut Roles, random: &str, plan: &m
 
     if course != Course::Forward || pending.is_some_and(|it| !fits(it)) {
         if took_traffic(&roles.pending) && roles.is_stepwise() && roles.is_routed {
+            let serves = |member: Option<&Member>| member.is_some_and(|it| it.endpoints() > 0);
+            if course != Course::Steady && !serves(active) && serves(pending) {
+                // There is nothing to go back to.
+                roles.promote();
+                return steer(pass, seen, roles, random, plan);
+            }
             if !shares::is_complete(seen, &roles.active, &roles.pending) {
                 roles.course = Course::Back { active_fits: course == Course::Steady };
                 return;
@@ -197,7 +216,9 @@ pub(super) fn wait_to_serve(
     if pass.config.is_err() && roles.course == Course::Forward {
         return Some(Wait::ValidConfig);
     }
-    if let Some(wait) = wait::for_applications(member, &roles.order(pass, block)) {
+    // The old cluster's sickness may be the reason for the upgrade, and must not block the way to a third spec.
+    let counts = |wait: &Wait| roles.course == Course::Forward || !wait.is_for_failure();
+    if let Some(wait) = wait::for_applications(member, &roles.order(pass, block)).filter(counts) {
         return Some(wait);
     }
     let cluster = member.name().to_owned();

@@ -3,6 +3,7 @@
 
 use std::time::Duration;
 
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 use rayward_api::service::ServingClusterStatus;
 
 use super::roles::{Course, Roles, wait_to_serve};
@@ -61,6 +62,14 @@ pub(super) fn is_complete(
     traffic(gaining) == ALL
         && capacity(losing) == 0
         && seen.named(losing).is_none_or(|member| !gateway::routes_to(seen, member))
+}
+
+/// Traffic moves when the route is written, which an outage can put long after its share was stored.
+pub(super) fn note_late_move(pass: &Pass, roles: &mut Roles) {
+    let is_late = |it: &Time| pass.now.duration_since(it.0).as_secs() > 1;
+    if roles.pending.last_traffic_migrated_time.as_ref().is_some_and(is_late) {
+        roles.pending.last_traffic_migrated_time = Some(pass.second());
+    }
 }
 
 /// Takes one step, or notes what it waits for.

@@ -39,6 +39,9 @@ pub(super) struct Source {
     /// The number of worker groups.
     pub(super) groups: usize,
     suspend: bool,
+    /// What becomes of a RocksDB claim.
+    #[serde(default, rename = "deletionPolicy", skip_serializing_if = "Value::is_null")]
+    deletion_policy: Value,
     /// The values of the [`IN_PLACE`] fields that are set, by group and by the field's own name.
     sizing: BTreeMap<String, BTreeMap<String, Value>>,
 }
@@ -64,6 +67,8 @@ impl Source {
             hash: spec_hash(spec),
             groups: spec.worker_group_specs.len(),
             suspend: spec.suspend,
+            deletion_policy: json!(spec.gcs_fault_tolerance_options)["storage"]["deletionPolicy"]
+                .clone(),
             sizing: groups_in(&mut json!(spec)).map(sizing_of).collect(),
         }
     }
@@ -79,11 +84,12 @@ impl Source {
         let stored = &pass.stored;
         let goal = stored.pending_service_status.ray_cluster_name.as_deref();
         let goal = goal.or(stored.active_service_status.ray_cluster_name.as_deref());
+        let wanted = &pass.service.spec.ray_cluster_config;
         let was_accepted = goal == Some(member.name())
+            && member.cluster.spec.worker_group_specs.len() >= wanted.worker_group_specs.len()
             && stored.observed_generation == pass.service.metadata.generation
             && pass.strategy() != Strategy::None
             && !conditions::is_true(&stored.conditions, status::ROLLBACK);
-        let wanted = &pass.service.spec.ray_cluster_config;
         Self::stored_on(member).unwrap_or_else(|| {
             let today = Self::of(wanted);
             if was_accepted {
@@ -107,9 +113,7 @@ impl Source {
     /// follow. Returns what the cluster then stands for.
     pub(super) fn catch_up(&self, wanted: &RayClusterSpec, spec: &mut Value) -> Self {
         let (today, fit) = (Self::of(wanted), self.fit(wanted));
-        if self.suspend != today.suspend {
-            spec.set_at(&["suspend"], today.suspend);
-        }
+        self.catch_up_switches(wanted, spec);
         let is_autoscaling = spec["enableInTreeAutoscaling"] == true;
         let is_the_autoscalers =
             |field| is_autoscaling && matches!(field, "replicas" | "scaleStrategy");
@@ -141,6 +145,26 @@ impl Source {
             Fit::Same | Fit::Extended => today,
             Fit::Different => Self { hash: self.hash.clone(), groups: self.groups, ..today },
         }
+    }
+
+    /// The part of that for a cluster that is being replaced. New sizes may be meant for other machines.
+    pub(super) fn catch_up_switches(&self, wanted: &RayClusterSpec, spec: &mut Value) -> Self {
+        let Self { suspend, deletion_policy, .. } = Self::of(wanted);
+        if self.suspend != suspend {
+            spec.set_at(&["suspend"], suspend);
+        }
+        // A spec that has moved off RocksDB says nothing of this cluster's claim.
+        let uses_claim = |options: &Value| options["storage"].is_object();
+        if self.deletion_policy != deletion_policy
+            && uses_claim(&json!(wanted.gcs_fault_tolerance_options))
+            && (uses_claim(&spec["gcsFaultToleranceOptions"]) || self.fit(wanted) != Fit::Different)
+        {
+            spec.set_at(
+                &["gcsFaultToleranceOptions", "storage", "deletionPolicy"],
+                deletion_policy.clone(),
+            );
+        }
+        Self { suspend, deletion_policy, ..self.clone() }
     }
 
     pub(super) fn to_text(&self) -> String {

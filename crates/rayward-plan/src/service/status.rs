@@ -195,9 +195,7 @@ fn report_suspension(Suspension { going, stuck }: &Suspension, conditions: &mut 
         conditions.set(SUSPENDED, true, reason, &message);
     }
     for kind in [READY, UPGRADE, ROLLBACK] {
-        if kind != ROLLBACK || conditions::find(conditions.list, kind).is_some() {
-            conditions.set(kind, false, reason, &message);
-        }
+        conditions.set(kind, false, reason, &message);
     }
 }
 

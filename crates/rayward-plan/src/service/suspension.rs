@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::{Lookup, Observed, Pass, Plan, gateway};
+use crate::child::Ownership;
 use crate::{Part, Write};
 
 /// An object that is still there this long after its deletion is held by someone's finalizer, and
@@ -25,9 +26,8 @@ pub(super) fn plan(pass: &Pass, seen: &Observed, plan: &mut Plan) -> Suspension 
     let routing = [(Part::Gateway, seen.gateway), (Part::Route, seen.route)]
         .into_iter()
         .filter_map(|(part, lookup)| match lookup {
-            Lookup::Found(object) if gateway::is_ours(pass.parent(), object) => {
-                Some((part, gateway::metadata_of(object)))
-            }
+            Lookup::Found(object) => Some((part, gateway::metadata_of(object)))
+                .filter(|(_, metadata)| pass.parent().ownership(metadata) == Ownership::Ours),
             _ => None,
         });
     let mut suspension = Suspension::default();

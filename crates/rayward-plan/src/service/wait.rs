@@ -60,6 +60,13 @@ pub(super) fn for_endpoint(member: &Member) -> Option<Wait> {
     (member.endpoints() == 0).then(|| Wait::Endpoint { cluster: member.name().to_owned() })
 }
 
+impl Wait {
+    /// Whether it is for an application that time is unlikely to mend.
+    pub(super) fn is_for_failure(&self) -> bool {
+        matches!(self, Self::Application { state, .. } if state == "UNHEALTHY" || state == "DEPLOY_FAILED")
+    }
+}
+
 impl fmt::Display for Wait {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let cause =

@@ -1,5 +1,7 @@
 //! How a cluster's parent, and its parent's clients, reach it.
 
+use std::net::IpAddr;
+
 use serde_json::Value;
 
 use super::auth::{Auth, TOKEN_KEY, TOKEN_VARIABLE};
@@ -12,15 +14,20 @@ impl Blueprint<'_> {
     /// the cluster's status names the one that is needed.
     pub(crate) fn dashboard_access(&self) -> Option<DashboardAccess> {
         let head = &self.cluster.status.as_ref()?.head;
+        let is_name =
+            |name: &&String| name.bytes().all(|it| it.is_ascii_alphanumeric() || it == b'-');
         let offered = Value::from(self.head_ports());
-        let (host, port) = if let Some(port) =
-            offered.named(ports::DASHBOARD.name).and_then(ports::number)
-        {
-            (Host::Service { name: head.service_name.clone()? }, port)
+        // A Service with no address is an alias, which could lead the operator to another tenant's Ray.
+        let is_alias = head.service_name.is_some() && head.service_ip.is_none();
+        let port =
+            offered.named(ports::DASHBOARD.name).and_then(ports::number).filter(|_| !is_alias);
+        let (host, port) = if let Some(port) = port {
+            (Host::Service { name: head.service_name.as_ref().filter(is_name)?.clone() }, port)
         } else {
             let param = self.cluster.spec.head_group_spec.ray_start_params.get("dashboard-port");
             let port = param.and_then(|text| text.parse().ok()).unwrap_or(ports::DASHBOARD.number);
-            (Host::Pod { name: head.pod_name.clone()?, ip: head.pod_ip.clone()? }, port)
+            let ip = head.pod_ip.as_ref()?.parse::<IpAddr>().ok()?.to_string();
+            (Host::Pod { name: head.pod_name.as_ref().filter(is_name)?.clone(), ip }, port)
         };
         let endpoint = Endpoint { namespace: self.namespace.to_owned(), host, port };
         Some(DashboardAccess { endpoint, token: self.token_source() })

@@ -2,8 +2,10 @@
 
 use serde_json::{Value, json};
 
-use super::world::{World, incremental};
-use crate::cluster::fixtures::{group, template};
+use super::world::{World, image, incremental};
+use crate::Settings;
+use crate::cluster::Blueprint;
+use crate::cluster::fixtures::{cluster, group, merged, template};
 
 fn config(patch: Value) -> Value {
     json!({"spec": Value::from_iter([("rayClusterConfig", patch)])})
@@ -97,12 +99,65 @@ fn an_edit_to_the_serve_service_is_applied_and_one_by_someone_else_stays() {
     world.run(3);
     let spec = &world.objects["shop-serve-svc"]["spec"];
     assert_eq!((&spec["type"], &spec["ports"]), (&json!("LoadBalancer"), &ports));
+    world.edit(json!({"spec": {"serveService": null}}));
+    world.run(3);
+    assert_eq!(world.objects["shop-serve-svc"]["spec"]["type"], Value::Null);
+}
+
+#[test]
+fn a_node_port_that_comes_with_an_upgrade_does_not_hold_up_the_switch() {
+    let mut world = World::serving(json!({}));
+    let spec =
+        json!({"type": "NodePort", "ports": [{"name": "serve", "port": 8000, "nodePort": 30080}]});
+    world.edit(merged(image("2"), json!({"spec": {"serveService": {"spec": spec}}})));
+    world.run_until(|it| it.clusters() == ["shop-2"]);
+    assert_eq!(world.objects["shop-serve-svc"]["spec"]["ports"], spec["ports"]);
+}
+
+#[test]
+fn an_eviction_reaches_both_clusters_of_an_upgrade() {
+    let mut world = World::serving(json!({}));
+    world.edit(image("missing"));
+    world.run(5);
+    world.edit(config(json!({"suspend": true})));
+    world.run(2);
+    assert_eq!(["shop-1", "shop-2"].map(|name| &world.objects[name]["spec"]["suspend"]), [true; 2]);
+}
+
+#[test]
+fn a_suspension_spares_a_gateway_that_the_user_made() {
+    let mut world = World::serving(json!({}));
+    world.objects.insert("shop-gateway".to_owned(), json!({"metadata": {"name": "shop-gateway"}}));
+    world.edit(json!({"spec": {"suspend": true}}));
+    world.run(5);
+    assert_eq!(world.objects.keys().collect::<Vec<_>>(), ["shop-gateway"]);
+}
+
+#[test]
+fn a_head_service_that_is_an_alias_is_not_dialled() {
+    let host = |head: Value| {
+        let cluster = cluster(
+            json!({"status": {"head": merged(json!({"podName": "h", "podIP": "10.0.0.1"}), head)}}),
+        );
+        Some(
+            Blueprint::new(&cluster, &Settings::default())
+                .dashboard_access()?
+                .endpoint
+                .address("local"),
+        )
+    };
+    assert_eq!(
+        host(json!({"serviceName": "a", "serviceIP": "10.0.0.1"})).unwrap(),
+        "a.ml.svc.local:8265"
+    );
+    assert_eq!(host(json!({"serviceName": "a"})).unwrap(), "10.0.0.1:8265");
+    assert_eq!(host(json!({"serviceName": "a.other/", "serviceIP": "10.0.0.1"})), None);
 }
 
 #[test]
 fn a_wish_to_keep_the_data_reaches_every_cluster() {
     let mut world = World::serving(json!({}));
-    world.edit(super::world::image("2"));
+    world.edit(image("2"));
     world.run(10);
     world.edit(json!({"metadata": {"annotations": {"rayward.dev/redis-cleanup": "keep"}}}));
     world.run(2);

@@ -62,7 +62,8 @@ fn after_a_restart_the_old_cluster_shrinks_with_its_own_config() {
     steps(&mut world);
     assert_eq!(
         (world.runs("shop-1"), &world.ray["shop-1"]["target_capacity"]),
-        ("v1", &json!(10.0)));
+        ("v1", &json!(10.0))
+    );
 }
 
 #[test]
@@ -145,4 +146,50 @@ fn a_gateway_that_nobody_programs_is_named_and_nothing_moves() {
     world.run(50);
     world.assert_says("UpgradeInProgress", "waiting for the Gateway");
     assert_eq!(world.shares(), [100, 0, 0]);
+    world.edit(json!({"spec": {"upgradeStrategy": null}}));
+    world.run_until(|it| it.roles() == ["shop-2", ""]);
+}
+
+#[test]
+fn a_third_spec_is_rolled_out_though_the_first_cluster_is_sick_or_dead() {
+    for is_dead in [false, true] {
+        let mut world = midway();
+        world.ray.get_mut("shop-1").unwrap()["applications"][0]["import_path"] = json!("broken");
+        world.down.extend(is_dead.then(|| "shop-1".to_owned()));
+        world.edit(image("3"));
+        world.run_until(|it| it.roles() == ["shop-3", ""]);
+    }
+}
+
+#[test]
+fn the_old_cluster_shrinks_only_some_time_after_the_route_was_really_written() {
+    let mut world = World::serving(incremental(100, 100));
+    world.edit(image("2"));
+    world.run_until(|it| it.shares() == [100, 100, 100]);
+    world.refused.push(crate::Part::Route);
+    world.run(60);
+    world.refused.clear();
+    world.run(3);
+    assert_eq!(world.shares(), [100, 100, 100]);
+    world.run_until(|it| it.roles() == ["shop-2", ""]);
+}
+
+#[test]
+fn what_is_deployed_by_hand_is_neither_undone_nor_brought_back() {
+    let mut world =
+        World::serving(merged(incremental(50, 50), json!({"spec": {"serveConfigV2": ""}})));
+    for version in ["v1", "v2"] {
+        world.ray.insert(
+            "shop-1".to_owned(),
+            json!({"applications": [{"name": "mine", "import_path": version}]}),
+        );
+        world.run(3);
+        assert_eq!(
+            (world.runs("shop-1"), &world.ray["shop-1"]["target_capacity"]),
+            (version, &json!(100.0))
+        );
+    }
+    world.ray.clear();
+    world.run(3);
+    assert_eq!(world.runs("shop-1"), "");
 }

@@ -273,12 +273,23 @@ impl World {
             return Written { write, effect: Effect::Failed("forbidden".to_owned()) };
         }
         let name = write.name.clone();
+        if let Change::Patch { patch, .. } = &write.change {
+            let after = merged(self.objects[&name].clone(), patch.clone());
+            if after["spec"]["ports"][0]["nodePort"].is_number()
+                && after["spec"]["type"] != "NodePort"
+            {
+                return Written {
+                    write,
+                    effect: Effect::Failed("a node port needs a type".to_owned()),
+                };
+            }
+        }
         match write.change.clone() {
             Change::Create(object) => {
                 let metadata = json!({"uid": name, "generation": 1, "creationTimestamp": self.now});
                 let mut object = merged(object, json!({"metadata": metadata}));
                 if write.part == Part::Cluster {
-                    object["status"] = json!({"head": {"serviceName": format!("{name}-head-svc")}});
+                    object["status"] = json!({"head": {"serviceName": format!("{name}-head-svc"), "serviceIP": "10.0.0.1"}});
                     let head = format!("{name}-head");
                     let labels = json!({keys::NODE_TYPE: "head", keys::SERVE: "false"});
                     self.objects.insert(

@@ -33,14 +33,8 @@ async fn bad_specs_never_pile_up_or_wait_for_a_cluster_that_cannot_be_deleted() 
         (active.clone(), json!("v1:app"))
     );
 
-    shop.change(merged(
-        image("2.56.0"),
-        merged(
-            app("v1:app"),
-            json!({"spec": {"rayClusterConfig": {"headServiceAnnotations": null}}}),
-        ),
-    ))
-    .await;
+    let unmarked = json!({"spec": {"rayClusterConfig": {"headServiceAnnotations": null}}});
+    shop.change(merged(merged(unmarked, image("2.56.0")), app("v1:app"))).await;
     assert_eq!(shop.settled().await, active);
     shop.is_left_with(&[&active]).await;
     assert_eq!(shop.count_writes("create rayclusters"), 4);
