@@ -39,6 +39,14 @@ spec:
           spec:
             description: The schedule and the job that are wanted.
             properties:
+              concurrencyPolicy:
+                description: "What happens when a job is due while an earlier one is unfinished: both run (Allow, the default), the new one waits (Forbid), or the earlier one is deleted (Replace)."
+                type: string
+              failedJobsHistoryLimit:
+                description: How many jobs that failed or were stopped are kept. When unset, all are.
+                format: int32
+                minimum: 0.0
+                type: integer
               jobTemplate:
                 description: The spec of each RayJob.
                 properties:
@@ -2830,8 +2838,22 @@ spec:
                     type: integer
                 type: object
               schedule:
-                description: When to create a job, in cron's five fields, such as `0 3 * * *`.
+                description: >-
+                  When to create a job, in cron's five fields, such as `0 3 * * *`, or as
+                  `@daily` or `@every 90m`.
                 type: string
+              startingDeadlineSeconds:
+                description: >-
+                  How late a job may be created before it is skipped instead. When unset, there
+                  is no limit.
+                format: int32
+                minimum: 0.0
+                type: integer
+              successfulJobsHistoryLimit:
+                description: How many jobs that succeeded are kept. When unset, all are.
+                format: int32
+                minimum: 0.0
+                type: integer
               suspend:
                 description: Stops new jobs from being created. Those that exist carry on.
                 type: boolean
@@ -2848,10 +2870,71 @@ spec:
           status:
             description: What the operator last observed of the schedule.
             properties:
+              active:
+                description: The jobs that have not finished.
+                items:
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                type: array
+              conditions:
+                description: Details of the schedule's state, such as Ready and Overdue.
+                items:
+                  properties:
+                    lastTransitionTime:
+                      description: When `status` last changed.
+                      format: date-time
+                      type: string
+                    message:
+                      description: Why, for people.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: The `metadata.generation` that it was computed from.
+                      format: int64
+                      minimum: 0.0
+                      type: integer
+                    reason:
+                      description: Why, in one word for programs.
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      description: Whether it holds.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: What the condition is about.
+                      maxLength: 316
+                      pattern: >-
+                        ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
               lastScheduleTime:
                 description: The scheduled time of the latest job.
                 format: date-time
                 type: string
+              lastSuccessfulTime:
+                description: When a job last succeeded.
+                format: date-time
+                type: string
+              observedGeneration:
+                description: The `metadata.generation` that this status was computed from.
+                format: int64
+                type: integer
             type: object
         type: object
     served: true

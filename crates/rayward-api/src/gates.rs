@@ -1,4 +1,4 @@
-//! Feature gates, with KubeRay's names and defaults.
+//! Feature gates, with KubeRay's names, and its defaults but for `RayCronJob`, which is on.
 
 use std::collections::BTreeSet;
 use std::fmt;
@@ -85,6 +85,7 @@ impl Default for FeatureGates {
                 Gate::RayJobDeletionPolicy,
                 Gate::RayMultiHostIndexing,
                 Gate::RayServiceIncrementalUpgrade,
+                Gate::RayCronJob,
             ]
             .into(),
         }
@@ -149,7 +150,7 @@ mod tests {
         assert!(gates.is_enabled(Gate::RayClusterMtls));
         assert!(!gates.is_enabled(Gate::RayMultiHostIndexing));
         assert!(gates.is_enabled(Gate::RayJobDeletionPolicy));
-        assert!(!gates.is_enabled(Gate::RayCronJob));
+        assert!(!gates.is_enabled(Gate::RayClusterNetworkPolicy));
         assert_eq!("".parse(), Ok(FeatureGates::default()));
     }
 

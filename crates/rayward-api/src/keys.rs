@@ -37,7 +37,11 @@ pub const HOST_INDEX: &str = "ray.io/replica-host-index";
 pub const GANG_SCHEDULING_ENABLED: &str = "ray.io/gang-scheduling-enabled";
 /// Label: the priority class for the batch scheduler.
 pub const PRIORITY_CLASS_NAME: &str = "ray.io/priority-class-name";
+/// Label: the RayCronJob that made a RayJob.
+pub const CRON_JOB_NAME: &str = "ray.io/cronjob-name";
 
+/// Annotation: the time for which a RayCronJob made a RayJob.
+pub const CRON_JOB_TICK: &str = "ray.io/cronjob-scheduled-timestamp";
 /// Annotation: `true` leaves the Ray container's command as the user wrote it.
 pub const OVERWRITE_CONTAINER_CMD: &str = "ray.io/overwrite-container-cmd";
 /// Annotation: `true` gives a RayCluster a Service for Ray Serve.

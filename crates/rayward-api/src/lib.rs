@@ -53,5 +53,5 @@ pub use pod::PodTemplate;
 pub use quantity::{ParseQuantityError, Quantity};
 pub use schema::{CrdFile, crd_files, crds};
 pub use service::RayService;
-pub use validate::{Problem, validate_cluster, validate_job, validate_service};
+pub use validate::{Problem, validate_cluster, validate_cron_job, validate_job, validate_service};
 pub use version::{ParseVersionError, RayVersion};

@@ -5,6 +5,7 @@
 #![doc(hidden)]
 
 mod cluster;
+mod cron;
 mod daemons;
 mod dialer;
 mod environment;
@@ -61,6 +62,7 @@ async fn lead(term: Term, environment: Arc<Environment>) {
     let offspring = Offspring::watch(&term, pods.clone());
     let jobs = term.watch(Watch::<PartialObjectMeta<RayJob>>::all().metadata_only());
     tokio::join!(
+        cron::run(term.clone(), environment.clone()),
         cluster::run(term.clone(), environment.clone(), pods),
         service::run(term.clone(), environment, offspring),
         inherited::release(term, jobs, JOB_FINALIZER),

@@ -47,6 +47,12 @@ impl<'a> Live<'a> {
         self.send(self.at.create(&PostParams::default(), serde_json::to_vec(object)?)?).await
     }
 
+    /// Asks whether the server would create the object, and stores nothing.
+    pub(crate) async fn rehearse(&self, object: &Value) -> Result<(), ApiError> {
+        let params = PostParams { dry_run: true, ..PostParams::default() };
+        self.send(self.at.create(&params, serde_json::to_vec(object)?)?).await.map(drop)
+    }
+
     pub(crate) async fn replace(&self, name: &str, object: &Value) -> Result<(), ApiError> {
         let request = self.at.replace(name, &PostParams::default(), serde_json::to_vec(object)?)?;
         self.send(request).await.map(drop)

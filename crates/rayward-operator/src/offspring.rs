@@ -86,6 +86,12 @@ pub(crate) async fn write_unwatched(live: &Live<'_>, name: &str, change: &Change
     effect(change, result)
 }
 
+/// What would come of a creation.
+pub(crate) async fn rehearse(live: &Live<'_>, change: &Change) -> Effect {
+    let Change::Create(object) = change else { return Effect::Done };
+    effect(change, live.rehearse(object).await)
+}
+
 fn effect(change: &Change, result: Result<(), ApiError>) -> Effect {
     let Err(error) = result else { return Effect::Done };
     match change {

@@ -1,6 +1,7 @@
 //! What every controller's pass does alike.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -30,6 +31,11 @@ pub(crate) fn salvage<K: Kind + Clone + Default>(
         "see `kubectl explain` for the field",
     );
     (Cow::Owned(body), Some(problem))
+}
+
+/// Those that decode.
+pub(crate) fn bodies<K: Kind>(objects: &[Arc<Object<K>>]) -> Vec<&K> {
+    objects.iter().filter_map(|object| object.body().ok()).collect()
 }
 
 /// Children's events can outrun their parent's. Without this read, what went with a deleted or

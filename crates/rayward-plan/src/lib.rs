@@ -5,6 +5,7 @@
 #![doc(hidden)]
 
 pub mod cluster;
+pub mod cron;
 pub mod redis;
 pub mod service;
 

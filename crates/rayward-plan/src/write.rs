@@ -10,6 +10,7 @@ use crate::Event;
 #[expect(missing_docs, reason = "the names say it all")]
 pub enum Part {
     Cluster,
+    RayJob,
     Service,
     HeadServeLabel,
     Gateway,
@@ -108,6 +109,7 @@ impl Write {
         };
         let noun = match self.part {
             Part::Cluster => "RayCluster",
+            Part::RayJob => "RayJob",
             Part::Service => "Service",
             Part::HeadServeLabel => "HeadPodServeLabel",
             Part::Gateway => "Gateway",

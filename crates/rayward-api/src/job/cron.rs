@@ -1,12 +1,16 @@
 //! RayJobs on a schedule.
 
-use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
+mod schedule;
+
+use k8s_openapi::api::core::v1::ObjectReference;
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, Time};
 use kube_derive::CustomResource;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub use self::schedule::Schedule;
 use super::RayJobSpec;
-use crate::lenient::is_default;
+use crate::lenient::{self, is_default, open_enum};
 use crate::schema::shapes;
 
 /// The schedule and the job that are wanted.
@@ -37,7 +41,7 @@ use crate::schema::shapes;
 #[kube(printcolumn(name = "suspend", type_ = "boolean", json_path = ".spec.suspend"))]
 #[schemars(extend("required" = ["jobTemplate", "schedule"]))]
 pub struct RayCronJobSpec {
-    /// When to create a job, in cron's five fields, such as `0 3 * * *`.
+    /// When to create a job, in cron's five fields, such as `0 3 * * *`, or as `@daily` or `@every 90m`.
     #[schemars(transform = shapes::without_default)]
     pub schedule: String,
     /// The IANA time zone of the schedule, such as Europe/Paris. The default is the operator's.
@@ -50,6 +54,34 @@ pub struct RayCronJobSpec {
     /// Stops new jobs from being created. Those that exist carry on.
     #[serde(skip_serializing_if = "is_default")]
     pub suspend: bool,
+    /// What happens when a job is due while an earlier one is unfinished: both run (Allow, the default), the new
+    /// one waits (Forbid), or the earlier one is deleted (Replace).
+    #[serde(skip_serializing_if = "is_default", deserialize_with = "lenient::non_empty")]
+    pub concurrency_policy: Option<ConcurrencyPolicy>,
+    /// How late a job may be created before it is skipped instead. When unset, there is no limit.
+    #[schemars(range(min = 0))]
+    #[serde(skip_serializing_if = "is_default", deserialize_with = "lenient::optional_int")]
+    pub starting_deadline_seconds: Option<i32>,
+    /// How many jobs that succeeded are kept. When unset, all are.
+    #[schemars(range(min = 0))]
+    #[serde(skip_serializing_if = "is_default", deserialize_with = "lenient::optional_int")]
+    pub successful_jobs_history_limit: Option<i32>,
+    /// How many jobs that failed or were stopped are kept. When unset, all are.
+    #[schemars(range(min = 0))]
+    #[serde(skip_serializing_if = "is_default", deserialize_with = "lenient::optional_int")]
+    pub failed_jobs_history_limit: Option<i32>,
+}
+
+open_enum! {
+    /// What happens when a job is due while an earlier one is unfinished.
+    ConcurrencyPolicy {
+        /// Both run.
+        Allow = "Allow",
+        /// The new one waits.
+        Forbid = "Forbid",
+        /// The earlier one is deleted.
+        Replace = "Replace",
+    }
 }
 
 /// What the operator last observed of the schedule.
@@ -60,4 +92,18 @@ pub struct RayCronJobStatus {
     /// The scheduled time of the latest job.
     #[serde(skip_serializing_if = "is_default")]
     pub last_schedule_time: Option<Time>,
+    /// When a job last succeeded.
+    #[serde(skip_serializing_if = "is_default")]
+    pub last_successful_time: Option<Time>,
+    /// The jobs that have not finished.
+    #[serde(skip_serializing_if = "is_default")]
+    #[schemars(schema_with = "shapes::references")]
+    pub active: Vec<ObjectReference>,
+    /// Details of the schedule's state, such as Ready and Overdue.
+    #[serde(skip_serializing_if = "is_default")]
+    #[schemars(schema_with = "shapes::conditions")]
+    pub conditions: Vec<Condition>,
+    /// The `metadata.generation` that this status was computed from.
+    #[serde(skip_serializing_if = "is_default")]
+    pub observed_generation: Option<i64>,
 }

@@ -8,7 +8,7 @@ mod spec;
 mod status;
 mod submission;
 
-pub use cron::{RayCronJob, RayCronJobSpec, RayCronJobStatus};
+pub use cron::{ConcurrencyPolicy, RayCronJob, RayCronJobSpec, RayCronJobStatus, Schedule};
 pub use deletion::{
     DeletionAction, DeletionCondition, DeletionPolicy, DeletionRule, DeletionStrategy,
 };

@@ -23,6 +23,7 @@ kubernetes_shapes! {
     ingress_rules: Vec<networking::NetworkPolicyIngressRule>,
     ingress_tls: Vec<networking::IngressTLS>,
     pod_template: core::PodTemplateSpec,
+    references: Vec<core::ObjectReference>,
     resources: core::ResourceRequirements,
     security_context: core::SecurityContext,
     service: core::Service,

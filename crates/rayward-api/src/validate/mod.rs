@@ -5,6 +5,7 @@
 
 mod auth;
 mod autoscaler;
+mod cron;
 mod fault_tolerance;
 mod gated;
 mod groups;
@@ -22,6 +23,7 @@ use kube_core::ObjectMeta;
 
 use crate::pod::{EnvView, PodView};
 use crate::{FeatureGates, RayCluster, RayClusterSpec, RayVersion, WorkerGroupSpec, keys};
+pub use cron::validate_cron_job;
 pub use job::validate_job;
 pub use problem::Problem;
 pub use service::validate_service;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use kube::Client;
-use kube_lifecycle::{ApiError, Kind, Object};
+use kube_lifecycle::{ApiError, Object};
 use rayward_api::{RayCluster, RayService};
 use rayward_plan::service::{GatewayNames, Lookup, Member, Observed, Report};
 use rayward_plan::{Child, Part, Pod};
@@ -12,7 +12,7 @@ use serde_json::Value;
 
 use crate::live::Live;
 use crate::offspring::Offspring;
-use crate::pass::salvage;
+use crate::pass::{bodies, salvage};
 
 /// The object, if there is one, or why it cannot be read.
 type Read = Result<Option<Value>, String>;
@@ -100,10 +100,6 @@ pub(super) fn gateway_api<'a>(client: &'a Client, part: Part, namespace: Option<
     let plural = if part == Part::Gateway { "gateways" } else { "httproutes" };
     let namespace = namespace.unwrap_or_default();
     Live::at(client, format!("/apis/gateway.networking.k8s.io/v1/namespaces/{namespace}/{plural}"))
-}
-
-fn bodies<K: Kind>(objects: &[Arc<Object<K>>]) -> Vec<&K> {
-    objects.iter().filter_map(|object| object.body().ok()).collect()
 }
 
 fn lookup(read: &Read) -> Lookup<'_> {

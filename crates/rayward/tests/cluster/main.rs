@@ -3,6 +3,7 @@
 
 mod cleanup;
 mod crds;
+mod cron;
 mod fake_ray;
 mod faults;
 mod lifecycle;

@@ -95,6 +95,16 @@ impl<'a> Rig<'a> {
         self.operator = Some(command.spawn().unwrap());
     }
 
+    /// Writes a kubeconfig that has only this user's rights.
+    pub(crate) async fn kubeconfig_as(&self, user: &str) -> PathBuf {
+        let config = self.kubectl(&["config", "view", "--flatten", "--minify", "-o", "json"]).await;
+        let mut config: Value = serde_json::from_str(&config.unwrap()).unwrap();
+        config["users"][0]["user"]["as"] = user.into();
+        let path = self.sandbox.log_folder().join(format!("kubeconfig-{}", self.namespace));
+        std::fs::write(&path, config.to_string()).unwrap();
+        path
+    }
+
     pub(crate) fn operator(&mut self) -> &mut Child {
         self.operator.as_mut().unwrap()
     }

@@ -2,7 +2,7 @@
 
 use k8s_openapi::api::core::v1::Pod;
 use rayward_api::{RayCluster, keys};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::site::{Site, sleeper};
 use super::{options, pinned};
@@ -50,11 +50,7 @@ impl Site {
             self.kubectl(&["auth", "can-i", "list", "secrets", "--as=few"]).await.ok()
         })
         .await;
-        let config = self.kubectl(&["config", "view", "--flatten", "--minify", "-o", "json"]).await;
-        let mut config: Value = serde_json::from_str(&config.unwrap()).unwrap();
-        config["users"][0]["user"]["as"] = "few".into();
-        let path = self.sandbox.log_folder().join(format!("kubeconfig-{}", self.namespace));
-        std::fs::write(&path, config.to_string()).unwrap();
+        let path = self.kubeconfig_as("few").await;
         self.start_operator(&["--kubeconfig", path.to_str().unwrap()]).await;
     }
 }

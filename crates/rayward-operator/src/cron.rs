@@ -1,0 +1,173 @@
+//! The RayCronJob controller.
+
+mod zone;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use futures::future::join_all;
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+use kube::Client;
+use kube_lifecycle::{
+    ApiError, Cache, Controller, Next, Object, Presence, Recorder, Term, Uid, Watch,
+};
+use parking_lot::Mutex;
+use rayward_api::job::RayCronJobStatus;
+use rayward_api::{FeatureGates, RayCronJob, keys};
+use rayward_plan::cron::{Pass, Run, Start, claim_patch, status_patch};
+use rayward_plan::{Effect, Write, Written};
+
+use crate::environment::Environment;
+use crate::live::Live;
+use crate::{events, offspring, pass};
+
+/// Deletions in one pass, so that a long history does not hold up a tick.
+const PRUNED_AT_ONCE: usize = 20;
+
+struct Reconciler {
+    client: Client,
+    cron_jobs: Cache<RayCronJob>,
+    runs: Cache<Run>,
+    recorder: Recorder,
+    gates: FeatureGates,
+    local: TimeZone,
+    /// The statuses that the installed CRD would not store whole, so that each is written only once.
+    unstored: Arc<Mutex<HashMap<Uid, RayCronJobStatus>>>,
+}
+
+pub(crate) async fn run(term: Term, environment: Arc<Environment>) {
+    let cron_jobs = term.watch(Watch::<RayCronJob>::all());
+    let runs = term.watch(Watch::all().labelled(keys::CRON_JOB_NAME));
+    let controller = Controller::new(&term, cron_jobs.clone()).owns(&runs);
+    let reconciler = Arc::new(Reconciler {
+        client: term.client(),
+        cron_jobs,
+        runs,
+        recorder: Recorder::new(term.client(), "raycronjob-controller"),
+        gates: environment.settings.gates.clone(),
+        local: zone::local(),
+        unstored: Arc::default(),
+    });
+    let unstored = reconciler.unstored.clone();
+    reconciler.cron_jobs.on_change(move |cron_job, presence| {
+        if presence != Presence::Present {
+            unstored.lock().remove(cron_job.uid());
+        }
+    });
+    let reconcile = move |cron_job| {
+        let reconciler = reconciler.clone();
+        async move { reconciler.reconcile(cron_job).await.unwrap_or_else(|error| pass::retry(&error)) }
+    };
+    controller.run(reconcile).await;
+}
+
+impl Reconciler {
+    async fn reconcile(&self, object: Arc<Object<RayCronJob>>) -> Result<Next, ApiError> {
+        if object.is_deleting() {
+            return Ok(Next::Idle);
+        }
+        let (cron_job, unreadable) = pass::salvage(&object);
+        let pass = Pass::new(&cron_job, unreadable, &self.gates, &self.local, Timestamp::now());
+        let mut runs = self.runs_of(&object).await?;
+        let mut plan = pass.plan(&pass::bodies(&runs));
+        let has_work = plan.start.is_some() || !plan.pruning.is_empty();
+        if has_work && !pass::is_current(&self.cron_jobs, &object).await? {
+            return Ok(Next::Retry { within: None });
+        }
+
+        let (mut latest, mut written) = (object.clone(), Vec::new());
+        if let Some(start) = plan.start.take() {
+            written = self.start(&mut latest, start).await?;
+            runs = self.runs_of(&object).await.unwrap_or(runs);
+        }
+        let before = self.known_status(&latest);
+        let (status, news) = pass.report(&before, &pass::bodies(&runs), &plan, &written);
+        let store =
+            async { if status == before { Ok(()) } else { self.store(&latest, status).await } };
+        tokio::join!(store, events::publish(&self.recorder, &object, news.into_iter())).0?;
+
+        plan.pruning.truncate(PRUNED_AT_ONCE);
+        let pruned = self.write_all(plan.pruning).await;
+        events::publish(&self.recorder, &object, pruned.iter().filter_map(Written::event)).await;
+        let has_failed = written.iter().chain(&pruned).any(Written::has_failed);
+        Ok(pass::next(plan.wake_at.map(pass::until), has_failed))
+    }
+
+    /// Uses the tick up before it makes the RayJob, so that no crash can run it twice. A dry run
+    /// comes first, so that a refusal by a quota or a webhook leaves the tick due.
+    async fn start(
+        &self,
+        cron_job: &mut Arc<Object<RayCronJob>>,
+        Start { tick, replacing, job }: Start,
+    ) -> Result<Vec<Written>, ApiError> {
+        let mut written = self.write_all(replacing).await;
+        if written.iter().any(Written::has_failed) {
+            return Ok(written);
+        }
+        let live = Live::of::<Run>(&self.client, cron_job.namespace());
+        let mut effect = offspring::rehearse(&live, &job.change).await;
+        if effect == Effect::Done {
+            *cron_job = self.cron_jobs.patch_status(cron_job, claim_patch(tick)).await?;
+            effect = match offspring::write(&self.runs, &job.change).await {
+                Effect::Failed(why) => Effect::Failed(format!(
+                    "the run for {tick} may not have been made, and is not tried again: {why}"
+                )),
+                effect => effect,
+            };
+        }
+        written.push(Written { write: job, effect });
+        Ok(written)
+    }
+
+    async fn write_all(&self, writes: Vec<Write>) -> Vec<Written> {
+        let write = |write: Write| async move {
+            Written { effect: offspring::write(&self.runs, &write.change).await, write }
+        };
+        join_all(writes.into_iter().map(write)).await
+    }
+
+    async fn runs_of(
+        &self,
+        cron_job: &Object<RayCronJob>,
+    ) -> Result<Vec<Arc<Object<Run>>>, ApiError> {
+        let mut runs = self.runs.group(cron_job.namespace(), cron_job.name()).await?;
+        runs.retain(|run| run.is_deleting() || !self.runs.was_deleted(run));
+        Ok(runs)
+    }
+
+    fn known_status(&self, cron_job: &Object<RayCronJob>) -> RayCronJobStatus {
+        let stored = stored_status(cron_job);
+        let Some(mut known) = self.unstored.lock().get(cron_job.uid()).cloned() else {
+            return stored;
+        };
+        known.last_schedule_time = stored.last_schedule_time;
+        known
+    }
+
+    async fn store(
+        &self,
+        cron_job: &Object<RayCronJob>,
+        status: RayCronJobStatus,
+    ) -> Result<(), ApiError> {
+        let Some(patch) = status_patch(&stored_status(cron_job), &status) else { return Ok(()) };
+        let written = self.cron_jobs.patch_status(cron_job, patch).await?;
+        let mut unstored = self.unstored.lock();
+        if stored_status(&written).observed_generation.is_some() {
+            unstored.remove(cron_job.uid());
+            return Ok(());
+        }
+        if unstored.is_empty() {
+            tracing::warn!(
+                "the installed RayCronJob CRD drops conditions, concurrencyPolicy, startingDeadlineSeconds and \
+                 history limits; all else works. To use them, run `rayward crds | kubectl apply -f -`"
+            );
+        }
+        unstored.insert(cron_job.uid().clone(), status);
+        Ok(())
+    }
+}
+
+fn stored_status(cron_job: &Object<RayCronJob>) -> RayCronJobStatus {
+    pass::salvage(cron_job).0.status.clone().unwrap_or_default()
+}

@@ -1,0 +1,118 @@
+//! What a RayCronJob's status and events say.
+
+use jiff::Timestamp;
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
+use rayward_api::job::RayCronJobStatus;
+use serde_json::{Value, json};
+
+use super::{Halt, Overdue, Pass, Plan, Run, Stage};
+use crate::conditions::{self, Conditions};
+use crate::{Event, Written, merge_patch};
+
+const READY: &str = "Ready";
+const OVERDUE: &str = "Overdue";
+const INVALID: &str = "InvalidRayCronJobSpec";
+const SUSPENDED: &str = "SuspendedRayCronJob";
+const SCHEDULED: &str = "Scheduled";
+const WAITING: &str = "PreviousRunActive";
+
+impl Pass<'_> {
+    /// The status after the plan's start was tried, and events for what is new since `before`.
+    pub fn report(
+        &self,
+        before: &RayCronJobStatus,
+        labelled: &[&Run],
+        plan: &Plan,
+        written: &[Written],
+    ) -> (RayCronJobStatus, Vec<Event>) {
+        let (runs, generation) = (self.own(labelled), self.cron_job.metadata.generation);
+        let mut status = before.clone();
+        status.observed_generation = generation;
+        status.last_schedule_time = status.last_schedule_time.max(self.last_tick(&runs).map(Time));
+        let successes = runs.iter().filter_map(|run| run.succeeded_at());
+        status.last_successful_time = status.last_successful_time.max(successes.max());
+        let active = runs.iter().filter(|run| run.stage() == Stage::Active);
+        status.active = active.map(|run| run.reference()).collect();
+
+        let (reason, message) = self.readiness(plan);
+        let overdue = plan.overdue.as_ref().map(Overdue::describe);
+        let failure = written.iter().find_map(Written::problem);
+        let mut conditions = Conditions { list: &mut status.conditions, generation, now: self.now };
+        conditions.set(READY, reason == SCHEDULED, reason, &message);
+        conditions.flag("InvalidSpec", (reason == INVALID).then_some((reason, &message)));
+        conditions.flag(OVERDUE, overdue.as_ref().map(|(reason, text)| (*reason, text.as_str())));
+        conditions.flag("ChildFailure", failure.as_ref().map(|(a, b)| (a.as_str(), b.as_str())));
+
+        let news = [READY, OVERDUE].into_iter().filter_map(|kind| news(kind, before, &status));
+        let events = written.iter().filter_map(Written::event).chain(news).collect();
+        (status, events)
+    }
+
+    fn readiness(&self, plan: &Plan) -> (&'static str, String) {
+        match (&self.schedule, plan.wake_at) {
+            (Err(Halt::GateOff), _) => (
+                "FeatureGateOff",
+                "no RayJobs are made while the operator has RayCronJob=false in --feature-gates"
+                    .into(),
+            ),
+            (Err(Halt::Invalid(problems)), _) => {
+                (INVALID, problems.iter().map(ToString::to_string).collect::<Vec<_>>().join(". "))
+            }
+            _ if self.cron_job.spec.suspend => {
+                (SUSPENDED, "no RayJobs are made while spec.suspend is true".into())
+            }
+            (_, Some(next)) => (SCHEDULED, format!("the next run is due at {next}")),
+            (_, None) => (
+                "ScheduleNeverOccurs",
+                "no date fits spec.schedule, so no RayJob will be made; check its day and month"
+                    .into(),
+            ),
+        }
+    }
+}
+
+impl Overdue {
+    fn describe(&self) -> (&'static str, String) {
+        match self {
+            Self::Waiting { tick, behind } => (
+                WAITING,
+                format!(
+                    "the run for {tick} waits for RayJob {behind} to end, since concurrencyPolicy is Forbid"
+                ),
+            ),
+            Self::Missed { tick } => (
+                "MissedSchedule",
+                format!(
+                    "the run for {tick} is skipped, since it did not start within startingDeadlineSeconds"
+                ),
+            ),
+        }
+    }
+}
+
+/// KubeRay's CRD stores no conditions, so each that changes is also an event.
+fn news(kind: &str, before: &RayCronJobStatus, after: &RayCronJobStatus) -> Option<Event> {
+    let new = conditions::find(&after.conditions, kind)?;
+    let old = conditions::find(&before.conditions, kind);
+    if old.is_some_and(|old| old.message == new.message) {
+        return None;
+    }
+    match new.reason.as_str() {
+        WAITING if old.is_some_and(|old| old.reason == new.reason) => None,
+        SCHEDULED => None,
+        WAITING => Some(Event::normal("Schedule", WAITING, &new.message)),
+        SUSPENDED => Some(Event::normal("Suspend", SUSPENDED, &new.message)),
+        INVALID => Some(Event::warning("Validate", INVALID, &new.message)),
+        reason => Some(Event::warning("Schedule", reason, &new.message)),
+    }
+}
+
+/// The status patch that uses a tick up. It needs no field that KubeRay's CRD lacks.
+pub fn claim_patch(tick: Timestamp) -> Value {
+    json!({"lastScheduleTime": Time(tick)})
+}
+
+/// The merge patch that turns the stored status into the new one.
+pub fn status_patch(stored: &RayCronJobStatus, new: &RayCronJobStatus) -> Option<Value> {
+    merge_patch::between(&json!(stored), &json!(new))
+}
