@@ -1,13 +1,14 @@
 //! The command-line flags that every operator needs.
 
 use std::net::{Ipv6Addr, SocketAddr, ToSocketAddrs};
-use std::num::NonZeroUsize;
+use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::ArgAction;
 use clap::builder::BoolishValueParser;
 
+use crate::throttle::Rate;
 use crate::{Finalizers, Scope};
 
 /// Longer than anyone means, and short enough to add to any clock.
@@ -78,6 +79,9 @@ pub struct Args {
     /// Where to serve /healthz and /readyz, or 0 for nowhere [default: :8082, if free]
     #[arg(long, value_name = "ADDRESS", value_parser = listen)]
     pub(crate) health_probe_bind_address: Option<Listen>,
+
+    #[arg(skip)]
+    pub(crate) rate: Option<Rate>,
 }
 
 /// kubectl's flags for choosing a cluster. [`Args`] includes them; a tool can take them alone.
@@ -107,6 +111,13 @@ impl Args {
             args: Args,
         }
         <CommandLine as clap::Parser>::parse().args
+    }
+
+    /// Limits requests to the API server to one each `interval`, after `burst` at once. There is no
+    /// limit otherwise, and never on the Lease, on watches or on calls through the server's proxy.
+    #[must_use]
+    pub fn rate_limit(self, interval: Duration, burst: NonZeroU32) -> Self {
+        Self { rate: Some(Rate { interval, burst }), ..self }
     }
 
     pub(crate) fn scope(&self) -> Scope {

@@ -7,10 +7,12 @@ use kube::client::Body;
 use kube::config::{KubeConfigOptions, Kubeconfig};
 use kube::core::Request;
 use kube::{Client, Config};
+use tokio::time::Instant;
 use tower::BoxError;
 
 use crate::lease::Fence;
 use crate::metrics::Metrics;
+use crate::throttle::{self, Throttle};
 use crate::{ClusterArgs, Error, api};
 
 impl ClusterArgs {
@@ -55,10 +57,33 @@ pub(crate) fn counted(client: Client, metrics: Arc<Metrics>) -> Client {
     let send = move |request: http::Request<Body>| {
         let (client, metrics) = (client.clone(), metrics.clone());
         async move {
-            let method = request.method().clone();
+            let (method, began) = (request.method().clone(), Instant::now());
             let response = client.send(request).await;
-            metrics.count_request(&method, response.as_ref().ok().map(http::Response::status));
+            let code = response.as_ref().ok().map(http::Response::status);
+            metrics.count_request(&method, code, began.elapsed());
             response
+        }
+    };
+    Client::new(tower::service_fn(send), namespace)
+}
+
+/// A client whose requests wait for the throttle, if there is one.
+pub(crate) fn throttled(
+    client: Client,
+    throttle: Option<Arc<Throttle>>,
+    metrics: Arc<Metrics>,
+) -> Client {
+    let Some(throttle) = throttle else { return client };
+    let namespace = client.default_namespace().to_owned();
+    let send = move |request: http::Request<Body>| {
+        let (client, throttle, metrics) = (client.clone(), throttle.clone(), metrics.clone());
+        async move {
+            if !throttle::is_exempt(request.uri()) {
+                let began = Instant::now();
+                throttle.admit().await;
+                metrics.throttled.inc_by(began.elapsed().as_secs_f64());
+            }
+            client.send(request).await
         }
     };
     Client::new(tower::service_fn(send), namespace)

@@ -117,7 +117,8 @@ impl<K: Kind> Controller<K> {
             };
             Some(pass.instrument(span))
         };
-        self.dispatcher.run(self.limits, job, stop).await;
+        let stopwatch = term.shared().metrics.follow_queue(objects.kind(), &self.dispatcher);
+        self.dispatcher.run(self.limits, stopwatch, job, stop).await;
     }
 }
 

@@ -12,6 +12,7 @@ use tokio::time::{Instant, sleep_until, timeout};
 use tokio_util::task::AbortOnDropHandle;
 
 use crate::backoff::jittered;
+use crate::metrics::Stopwatch;
 use crate::queue::{Lane, Queue, Turn};
 use crate::{Next, Uid};
 
@@ -55,10 +56,15 @@ impl Dispatcher {
         self.queue.lock().forget(uid);
     }
 
+    pub(crate) fn depth(&self) -> usize {
+        self.queue.lock().depth(Instant::now())
+    }
+
     /// `job` gives the work for an object, or nothing when the object is gone.
     pub(crate) async fn run<Job>(
         self: Arc<Self>,
         limits: Limits,
+        stopwatch: Stopwatch,
         job: impl Fn(&Uid) -> Option<Job>,
         stop: impl Future<Output = ()>,
     ) where
@@ -73,14 +79,18 @@ impl Dispatcher {
             let mut wake_at = Instant::now() + limits.resync;
             for (lane, slots) in &lanes {
                 while let Ok(slot) = slots.clone().try_acquire_owned() {
-                    let started = self.queue.lock().start(*lane, Instant::now());
+                    let (due, started) = {
+                        let mut queue = self.queue.lock();
+                        (queue.next_due(*lane), queue.start(*lane, Instant::now()))
+                    };
                     let Some(uid) = started else {
-                        wake_at = wake_at.min(self.queue.lock().next_due(*lane).unwrap_or(wake_at));
+                        wake_at = wake_at.min(due.unwrap_or(wake_at));
                         break;
                     };
                     match job(&uid) {
                         Some(job) => {
-                            drop(turns.spawn(self.clone().supervise(uid, job, slot, limits)))
+                            let turn = self.clone().supervise(uid, job, slot, limits);
+                            turns.spawn(stopwatch.clone().time(due, turn));
                         }
                         None => self.forget(&uid),
                     }

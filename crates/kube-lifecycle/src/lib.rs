@@ -64,6 +64,7 @@ mod stop;
 mod store;
 mod task;
 mod term;
+mod throttle;
 mod watch;
 
 pub use args::{Args, ClusterArgs};

@@ -19,7 +19,10 @@ use crate::metrics::Metrics;
 use crate::probes::Probes;
 use crate::signals::Signals;
 use crate::term::Shared;
-use crate::{ApiError, Args, Error, Failure, Handlers, Kind, StopReason, Term, Watch, connect};
+use crate::throttle::Throttle;
+use crate::{
+    ApiError, Args, Error, Failure, Handlers, Kind, Scope, StopReason, Term, Watch, connect,
+};
 
 const STARTUP_DEADLINE: Duration = Duration::from_mins(1);
 /// Cleanup handlers get this long even when all else has used up `--shutdown-timeout`.
@@ -64,11 +67,14 @@ impl Operator {
         let namespace = args.operator_namespace.clone().filter(|name| !name.is_empty());
         let namespace = namespace.unwrap_or_else(|| client.default_namespace().to_owned());
         let lease_name = domain.as_str().to_owned();
+        let throttle = args.rate.map(Throttle::new).map(Arc::new);
         let shared = Arc::new(Shared {
             domain,
             scope: args.scope(),
             args,
-            client,
+            client: connect::throttled(client.clone(), throttle.clone(), metrics.clone()),
+            direct: client,
+            throttle,
             namespace,
             metrics,
             probes,
@@ -81,6 +87,16 @@ impl Operator {
             signals,
             _servers: servers,
         })
+    }
+
+    /// The namespaces that `--watch-namespace` chose.
+    pub fn scope(&self) -> &Scope {
+        &self.shared.scope
+    }
+
+    /// The operator's own namespace, where the ledger is kept.
+    pub fn namespace(&self) -> &str {
+        &self.shared.namespace
     }
 
     /// Runs a startup handler now, before any watch and on standby replicas too, and gives back
@@ -172,13 +188,13 @@ impl Operator {
     /// A task that was abandoned may still block a thread, and dropping a Tokio runtime waits for
     /// that. So end `main` with [`std::process::exit`], or shut the runtime down in the background.
     pub async fn run(mut self) -> Result<(), Error> {
-        let Shared { args, client, namespace, .. } = &*self.shared.clone();
+        let Shared { args, direct, namespace, .. } = &*self.shared.clone();
         let lease_namespace =
             args.leader_election_namespace.clone().filter(|name| !name.is_empty());
         let lease_namespace = lease_namespace.unwrap_or_else(|| namespace.clone());
         let mut elector = args
             .enable_leader_election
-            .then(|| Elector::new(client.clone(), lease_namespace, self.lease_name.clone()));
+            .then(|| Elector::new(direct.clone(), lease_namespace, self.lease_name.clone()));
         loop {
             *self.shared.probes.unready.lock() = None;
             let fence = tokio::select! {

@@ -105,6 +105,14 @@ impl Queue {
         self.put(uid, entry);
     }
 
+    /// How many objects are due and waiting for a turn.
+    pub(crate) fn depth(&self, now: Instant) -> usize {
+        let waiting = |lane: &BTreeSet<(Instant, Uid)>| {
+            lane.iter().take_while(|(due, _)| *due <= now).count()
+        };
+        waiting(&self.deletions) + waiting(&self.ordinary)
+    }
+
     pub(crate) fn next_due(&mut self, lane: Lane) -> Option<Instant> {
         self.lane(lane).first().map(|(due, _)| *due)
     }

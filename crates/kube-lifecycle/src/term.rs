@@ -15,6 +15,7 @@ use crate::lease::Fence;
 use crate::metrics::Metrics;
 use crate::probes::Probes;
 use crate::stop::Stop;
+use crate::throttle::Throttle;
 use crate::{
     Args, Cache, Finalizers, Handlers, Kind, Recorder, Scope, StopReason, Watch, connect, handlers,
 };
@@ -26,6 +27,9 @@ pub(crate) struct Shared {
     pub(crate) scope: Scope,
     /// Not fenced.
     pub(crate) client: Client,
+    /// Neither fenced nor throttled.
+    pub(crate) direct: Client,
+    pub(crate) throttle: Option<Arc<Throttle>>,
     /// The operator's own.
     pub(crate) namespace: String,
     pub(crate) metrics: Arc<Metrics>,
@@ -49,7 +53,9 @@ struct Inner {
 
 impl Term {
     pub(crate) fn new(shared: Arc<Shared>, fence: Fence) -> Self {
-        let client = connect::fenced(shared.client.clone(), fence.clone());
+        // The Lease may be lost while a request waits, so the fence comes after the throttle.
+        let client = connect::fenced(shared.direct.clone(), fence.clone());
+        let client = connect::throttled(client, shared.throttle.clone(), shared.metrics.clone());
         let recorder = Recorder::new(client.clone(), shared.domain.as_str());
         let (stop, first_lists, watch_started) = Default::default();
         Self(Arc::new(Inner { shared, client, recorder, fence, stop, first_lists, watch_started }))
@@ -133,6 +139,8 @@ impl Term {
             scope: args.scope(),
             args,
             namespace: client.default_namespace().to_owned(),
+            direct: client.clone(),
+            throttle: None,
             client,
             metrics: Arc::default(),
             probes: Arc::new(Probes::new(prometheus_client::registry::Registry::default())),

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::Timestamp;
-use kube_lifecycle::{ApiError, Cache, Controller, Next, Object, Recorder, Term, Watch};
+use kube_lifecycle::{ApiError, Cache, Controller, Next, Object, Recorder, Term};
 use parking_lot::Mutex;
 use rayward_api::{RayCluster, RayClusterStatus};
 use rayward_plan::cluster::{Observed, Outcome, OwnFields, Pass, status_patch};
@@ -33,8 +33,12 @@ struct Reconciler {
     own_fields: Mutex<OwnFields>,
 }
 
-pub(crate) async fn run(term: Term, environment: Arc<Environment>, pods: Cache<Pod>) {
-    let clusters = term.watch(Watch::all());
+pub(crate) async fn run(
+    term: Term,
+    environment: Arc<Environment>,
+    clusters: Cache<RayCluster>,
+    pods: Cache<Pod>,
+) {
     let children = Children::watch(&term, &environment.settings, pods);
     let controller = Controller::new(&term, clusters.clone()).resync(environment.cluster_resync);
     let controller = children.trigger(controller);

@@ -25,11 +25,18 @@ impl Environment {
     pub(crate) fn read(
         variable: impl Fn(&str) -> Option<String>,
         platform: Platform,
-        Options { gates, mut redis, route }: Options,
+        Options { gates, mut redis, route, pod_defaults, batch_scheduler, .. }: Options,
     ) -> Result<Self, ray_client::Error> {
         let is = |name, word| variable(name).is_some_and(|value| value.eq_ignore_ascii_case(word));
         if is("ENABLE_GCS_FT_REDIS_CLEANUP", "false") {
             redis.mode = Mode::Off;
+        }
+        if is("ENABLE_WEBHOOKS", "true") {
+            tracing::warn!(
+                "ENABLE_WEBHOOKS is set, but Rayward serves no webhook: its CRDs and controllers validate. While KubeRay's \
+                 remains, no Ray object can be written; run \
+                 `kubectl delete validatingwebhookconfiguration kuberay-validating-webhook-configuration`"
+            );
         }
         let wants_route =
             platform == Platform::OpenShift && !is("USE_INGRESS_ON_OPENSHIFT", "true");
@@ -37,6 +44,8 @@ impl Environment {
         let settings = Settings {
             cluster_domain: domain.unwrap_or_else(|| Settings::default().cluster_domain),
             gates,
+            pod_defaults,
+            batch_scheduler,
             init_container_injection: !is("ENABLE_INIT_CONTAINER_INJECTION", "false"),
             probes_injection: !is("ENABLE_PROBES_INJECTION", "false"),
             login_shell: is("ENABLE_LOGIN_SHELL", "true"),
@@ -86,7 +95,14 @@ mod tests {
         Environment::read(
             variable,
             platform,
-            Options { gates: rayward_api::FeatureGates::default(), redis, route: Route::Direct },
+            Options {
+                gates: rayward_api::FeatureGates::default(),
+                redis,
+                route: Route::Direct,
+                object_metrics: false,
+                pod_defaults: rayward_plan::PodDefaults::default(),
+                batch_scheduler: None,
+            },
         )
         .unwrap()
     }

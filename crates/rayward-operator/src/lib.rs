@@ -12,21 +12,24 @@ mod environment;
 mod events;
 mod inherited;
 mod live;
+mod metrics;
 mod offspring;
 mod pass;
 mod platform;
 mod redis;
+mod rights;
 mod service;
 
 use std::sync::Arc;
 
-use kube::core::PartialObjectMeta;
 use kube_lifecycle::{Args, Error, Operator, Term, Watch};
-use rayward_api::{FeatureGates, RayJob, keys};
+use rayward_api::{FeatureGates, keys};
+use rayward_plan::{BatchScheduler, PodDefaults};
 
 pub use crate::dialer::Route;
 use crate::environment::Environment;
 use crate::inherited::JOB_FINALIZER;
+use crate::metrics::ObjectMetrics;
 use crate::offspring::Offspring;
 pub use crate::redis::{RedisKeys, RedisOptions};
 
@@ -35,7 +38,7 @@ pub const DOMAIN: &str = "rayward.dev";
 /// KubeRay's, so that the two never act at once.
 const LEASE: &str = "ray-operator-leader";
 
-/// What Rayward's own flags decide.
+/// What the flags and the configuration file decide.
 pub struct Options {
     /// The features that are on.
     pub gates: FeatureGates,
@@ -43,28 +46,42 @@ pub struct Options {
     pub redis: RedisOptions,
     /// How Ray is reached.
     pub route: Route,
+    /// Whether each object has series in the metrics.
+    pub object_metrics: bool,
+    /// What every Ray pod gets.
+    pub pod_defaults: PodDefaults,
+    /// The gang scheduler.
+    pub batch_scheduler: Option<BatchScheduler>,
 }
 
 /// Runs the operator until SIGTERM or SIGINT.
-pub async fn run(args: Args, options: Options) -> Result<(), Error> {
-    let operator = Operator::connect(DOMAIN, args).await?.lease_name(LEASE);
+pub async fn run(args: Args, mut options: Options) -> Result<(), Error> {
+    let mut operator = Operator::connect(DOMAIN, args).await?.lease_name(LEASE);
+    let metrics = options.object_metrics.then(Arc::<ObjectMetrics>::default);
+    if let Some(metrics) = metrics.clone() {
+        operator = operator.metrics(|registry| registry.register_collector(Box::new(metrics)));
+    }
     let read_environment = async |client| {
         let platform = platform::detect(&client).await?;
+        platform::fit_gates(&client, &mut options.gates).await?;
+        rights::report(&client, operator.scope(), operator.namespace()).await;
         Ok(Environment::read(|name| std::env::var(name).ok(), platform, options)?)
     };
     let environment = operator.on_startup(read_environment).await?;
     tracing::info!(version = env!("CARGO_PKG_VERSION"), "Rayward is running");
-    operator.lead(move |term| lead(term, environment.clone())).run().await
+    operator.lead(move |term| lead(term, environment.clone(), metrics.clone())).run().await
 }
 
-async fn lead(term: Term, environment: Arc<Environment>) {
+async fn lead(term: Term, environment: Arc<Environment>, metrics: Option<Arc<ObjectMetrics>>) {
     let pods = term.watch(Watch::all().labelled(keys::CLUSTER));
     let offspring = Offspring::watch(&term, pods.clone());
-    let jobs = term.watch(Watch::<PartialObjectMeta<RayJob>>::all().metadata_only());
+    let (clusters, jobs) = (term.watch(Watch::all()), term.watch(Watch::all()));
+    let services = term.watch(Watch::all());
+    let _shown = metrics.map(|it| it.show(clusters.clone(), jobs.clone(), services.clone()));
     tokio::join!(
         cron::run(term.clone(), environment.clone()),
-        cluster::run(term.clone(), environment.clone(), pods),
-        service::run(term.clone(), environment, offspring),
+        cluster::run(term.clone(), environment.clone(), clusters, pods),
+        service::run(term.clone(), environment, services, offspring),
         inherited::release(term, jobs, JOB_FINALIZER),
     );
 }

@@ -10,7 +10,7 @@ use futures::FutureExt;
 use futures::future::join_all;
 use jiff::Timestamp;
 use kube::Client;
-use kube_lifecycle::{ApiError, Cache, Controller, Next, Object, Recorder, Term, Watch};
+use kube_lifecycle::{ApiError, Cache, Controller, Next, Object, Recorder, Term};
 use rayward_api::RayService;
 use rayward_plan::service::{Errand, Pass, Report, status_patch};
 use rayward_plan::{Effect, Part, Settings, Write, Written};
@@ -31,8 +31,12 @@ struct Reconciler {
     settings: Settings,
 }
 
-pub(crate) async fn run(term: Term, environment: Arc<Environment>, offspring: Offspring) {
-    let services = term.watch(Watch::all());
+pub(crate) async fn run(
+    term: Term,
+    environment: Arc<Environment>,
+    services: Cache<RayService>,
+    offspring: Offspring,
+) {
     let controller = Controller::new(&term, services.clone())
         .owns(&offspring.clusters)
         .owns(&offspring.services);

@@ -25,5 +25,5 @@ pub use access::{DashboardAccess, Endpoint, Host, TokenSource};
 pub use child::{Child, ChildKind};
 pub use event::{Event, Severity};
 pub use pod::Pod;
-pub use settings::{DashboardExposure, Settings};
+pub use settings::{BatchScheduler, DashboardExposure, PodDefaults, Settings};
 pub use write::{Change, Effect, Part, Write, Written};

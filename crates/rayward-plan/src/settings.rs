@@ -1,6 +1,9 @@
 //! Choices that hold for every object that the operator manages.
 
+use std::collections::BTreeMap;
+
 use rayward_api::FeatureGates;
+use serde_json::Value;
 
 /// Operator-wide choices. The defaults are KubeRay's.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -26,6 +29,10 @@ pub struct Settings {
     pub zero_downtime: bool,
     /// What `enableIngress` creates.
     pub dashboard_exposure: DashboardExposure,
+    /// What every Ray pod gets.
+    pub pod_defaults: PodDefaults,
+    /// The scheduler that places a cluster's pods together.
+    pub batch_scheduler: Option<BatchScheduler>,
 }
 
 impl Default for Settings {
@@ -41,6 +48,8 @@ impl Default for Settings {
             random_pod_delete: false,
             zero_downtime: true,
             dashboard_exposure: DashboardExposure::default(),
+            pod_defaults: PodDefaults::default(),
+            batch_scheduler: None,
         }
     }
 }
@@ -53,4 +62,48 @@ pub enum DashboardExposure {
     Ingress,
     /// An OpenShift Route.
     Route,
+}
+
+/// Additions to every Ray pod. Each gives way to a namesake in the template, and none is in the
+/// spec hash, so a change reaches new pods only.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct PodDefaults {
+    /// Containers for each head.
+    pub head_sidecars: Vec<Value>,
+    /// Containers for each worker.
+    pub worker_sidecars: Vec<Value>,
+    /// Variables for the Ray container.
+    pub env: Vec<Value>,
+    /// Labels for the pod.
+    pub labels: BTreeMap<String, String>,
+    /// Annotations for the pod.
+    pub annotations: BTreeMap<String, String>,
+}
+
+/// A gang scheduler.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BatchScheduler {
+    /// Volcano.
+    Volcano,
+    /// Apache YuniKorn.
+    YuniKorn,
+    /// NVIDIA's KAI Scheduler.
+    Kai,
+    /// The coscheduling plugin of Kubernetes' scheduler-plugins.
+    SchedulerPlugins,
+}
+
+impl BatchScheduler {
+    /// Every one.
+    pub const ALL: [Self; 4] = [Self::Volcano, Self::YuniKorn, Self::Kai, Self::SchedulerPlugins];
+
+    /// The name in `--batch-scheduler`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Volcano => "volcano",
+            Self::YuniKorn => "yunikorn",
+            Self::Kai => "kai-scheduler",
+            Self::SchedulerPlugins => "scheduler-plugins",
+        }
+    }
 }

@@ -19,7 +19,7 @@ const COULD_NOT_RUN: u8 = 2;
 
 /// A Kubernetes operator for Ray: what you delete goes away.
 #[derive(Parser)]
-#[command(version, args_conflicts_with_subcommands = true)]
+#[command(version, bin_name = "rayward", args_conflicts_with_subcommands = true)]
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
@@ -30,7 +30,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Run the operator
-    Run(run::Args),
+    Run(Box<run::Args>),
     /// Print the CRDs
     #[command(after_help = "Example:\n  rayward crds | kubectl apply -f -")]
     Crds,
@@ -46,8 +46,8 @@ enum Command {
 
 fn main() -> ExitCode {
     rayward_sandbox::run_helper_if_asked();
-    let cli = Cli::parse();
-    execute(cli.command.unwrap_or(Command::Run(cli.run))).unwrap_or_else(|error| {
+    let cli = Cli::parse_from(run::with_two_dashes(std::env::args_os()));
+    execute(cli.command.unwrap_or(Command::Run(Box::new(cli.run)))).unwrap_or_else(|error| {
         eprintln!("error: {error:#}");
         ExitCode::from(COULD_NOT_RUN)
     })
@@ -57,7 +57,7 @@ fn execute(command: Command) -> anyhow::Result<ExitCode> {
     let runtime = tokio::runtime::Runtime::new()?;
     let result = runtime.block_on(async {
         match command {
-            Command::Run(args) => run::run(args).await,
+            Command::Run(args) => run::run(*args).await,
             Command::Crds => crds::print(),
             Command::Debts(args) => debts::run(args).await,
             Command::Demo => demo::run().await,

@@ -3,6 +3,7 @@ use std::future::pending;
 use tokio::time::sleep;
 
 use super::*;
+use crate::metrics::Metrics;
 
 /// Runs a dispatcher with one slot a lane on the paused clock, and returns each turn's object and
 /// starting second. What a turn does depends on its object's UID.
@@ -29,7 +30,8 @@ async fn turns(objects: &[(&str, Lane)], stop_after: u64) -> Vec<(String, u64)> 
         })
     };
     let limits = Limits { concurrency: NonZeroUsize::MIN, ..Limits::default() };
-    dispatcher.run(limits, job, sleep(Duration::from_secs(stop_after))).await;
+    let stopwatch = Metrics::default().follow_queue("test", &dispatcher);
+    dispatcher.run(limits, stopwatch, job, sleep(Duration::from_secs(stop_after))).await;
     log.into_inner()
 }
 
@@ -77,4 +79,33 @@ async fn exit_waits_for_running_turns_but_starts_none_and_is_bounded() {
     let began = Instant::now();
     turns(&[("hangs", Lane::Ordinary)], 1).await;
     assert_eq!(began.elapsed().as_secs(), 1 + 5);
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_metrics_show_who_waits_and_for_how_long() {
+    let (dispatcher, metrics) = (Arc::new(Dispatcher::default()), Metrics::default());
+    let mut registry = prometheus_client::registry::Registry::default();
+    metrics.register(registry.sub_registry_with_prefix("x"));
+    let shows = |line: &str| {
+        let mut text = String::new();
+        prometheus_client::encoding::text::encode(&mut text, &registry).unwrap();
+        assert!(text.lines().any(|it| it == line), "no {line} in {text}");
+    };
+    let stopwatch = metrics.follow_queue("Note", &dispatcher);
+    for uid in ["a", "b"] {
+        dispatcher.add(&Uid::from(uid), Lane::Ordinary);
+    }
+    shows(r#"x_queue_depth{queue="Note"} 2"#);
+
+    let limits = Limits { concurrency: NonZeroUsize::MIN, ..Limits::default() };
+    let job = |_: &Uid| {
+        Some(async {
+            sleep(Duration::from_secs(3)).await;
+            Next::Idle
+        })
+    };
+    dispatcher.clone().run(limits, stopwatch, job, sleep(Duration::from_secs(10))).await;
+    shows(r#"x_queue_depth{queue="Note"} 0"#);
+    shows(r#"x_queue_wait_seconds_sum{queue="Note"} 3.0"#);
+    shows(r#"x_queue_work_seconds_sum{queue="Note"} 6.0"#);
 }

@@ -81,6 +81,7 @@ pub(super) async fn run<K: Kind, P: Payer>(ledger: Ledger<P::Owed>, owners: Cach
         concurrency: ledger.0.term.shared().args.reconcile_concurrency,
         ..Limits::default()
     };
+    let stopwatch = ledger.0.term.shared().metrics.follow_queue(P::Owed::LEDGER, &ledger.0.queue);
     let counting = async {
         loop {
             count(&ledger);
@@ -89,7 +90,7 @@ pub(super) async fn run<K: Kind, P: Payer>(ledger: Ledger<P::Owed>, owners: Cach
         }
     };
     tokio::select! {
-        () = ledger.0.queue.clone().run(limits, job, settler.finish()) => {}
+        () = ledger.0.queue.clone().run(limits, stopwatch, job, settler.finish()) => {}
         () = counting => {}
     }
     for standing in Standing::ALL {

@@ -12,6 +12,7 @@ use serde_json::Value;
 
 use super::{Redis, RedisKeys};
 use crate::live::Live;
+use crate::rights;
 
 pub(super) const IN_USE_ELSEWHERE: &str =
     "another installation of Rayward has marked the storage namespace as in use";
@@ -163,14 +164,18 @@ impl Redis {
         debt: &Debt<RedisKeys>,
         storage: &Storage,
     ) -> Result<Marker, Failure> {
-        let identify =
-            async || match Live::of::<Namespace>(&self.client, None).get("kube-system").await {
+        let identify = async || {
+            if rights::IDENTIFY.is_denied(&self.client, None).await {
+                return Ok(None);
+            }
+            match Live::of::<Namespace>(&self.client, None).get("kube-system").await {
                 Err(error) if !error.is_denial() => Err(error),
                 read => Ok(read
                     .ok()
                     .flatten()
                     .and_then(|it| it["metadata"]["uid"].as_str().map(str::to_owned))),
-            };
+            }
+        };
         Ok(Marker {
             installation: self.ledger.installation().await?,
             cluster_uid: debt.owner().uid.clone(),

@@ -9,6 +9,7 @@ mod autoscaler;
 mod command;
 mod container;
 mod dashboard;
+mod defaults;
 mod draft;
 mod env;
 mod fault_tolerance;

@@ -7,6 +7,7 @@ mod cron;
 mod fake_ray;
 mod faults;
 mod lifecycle;
+mod process;
 mod proxy;
 mod raycluster;
 mod real_ray;

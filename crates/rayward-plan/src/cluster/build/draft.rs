@@ -16,12 +16,20 @@ pub(super) struct Draft {
     pub(super) ray: Container,
     pub(super) gcs_wait: Option<Container>,
     pub(super) autoscaler: Option<Container>,
+    /// The operator's, which go last.
+    pub(super) sidecars: Vec<Value>,
 }
 
 impl Draft {
     pub(super) fn new(mut template: Value) -> Self {
         let ray = template.pointer_mut(RAY_CONTAINER).map(Value::take).unwrap_or_default();
-        Self { pod: template, ray: Container(ray), gcs_wait: None, autoscaler: None }
+        Self {
+            pod: template,
+            ray: Container(ray),
+            gcs_wait: None,
+            autoscaler: None,
+            sidecars: Vec::new(),
+        }
     }
 
     /// Every container that talks to the GCS.
@@ -54,7 +62,7 @@ impl Draft {
     }
 
     pub(super) fn finish(self) -> Value {
-        let Self { mut pod, ray, gcs_wait, autoscaler } = self;
+        let Self { mut pod, ray, gcs_wait, autoscaler, sidecars } = self;
         if let Some(slot) = pod.pointer_mut(RAY_CONTAINER) {
             *slot = ray.0;
         }
@@ -63,6 +71,15 @@ impl Draft {
         }
         if let Some(container) = autoscaler {
             pod.push_at(&["spec", "containers"], container.0);
+        }
+        for sidecar in sidecars {
+            let name = sidecar["name"].as_str().unwrap_or_default();
+            if ["containers", "initContainers"]
+                .iter()
+                .all(|list| pod["spec"][list].named(name).is_none())
+            {
+                pod.push_at(&["spec", "containers"], sidecar);
+            }
         }
         pod
     }

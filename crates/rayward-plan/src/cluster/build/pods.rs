@@ -85,6 +85,7 @@ impl Blueprint<'_> {
         self.add_autoscaling(&mut draft, group);
         self.add_fault_tolerance(&mut draft, &mut flags, group);
         self.add_auth(&mut draft);
+        self.add_defaults(&mut draft, group);
         let ray_start = flags.command(group.node_type);
         self.add_env(&mut draft, group, &ray_start);
         if !is_true(draft.pod["metadata"]["annotations"][keys::OVERWRITE_CONTAINER_CMD].as_str()) {

@@ -7,6 +7,7 @@
 
 mod auth;
 mod autoscaler;
+mod defaults;
 mod network;
 mod pods;
 mod properties;

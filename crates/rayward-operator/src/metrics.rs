@@ -1,0 +1,109 @@
+//! KubeRay's metrics. They are worked out from the caches at each scrape, so they survive a restart
+//! and go with their object.
+
+mod samples;
+
+use std::collections::{BTreeMap, HashMap};
+use std::fmt;
+use std::sync::{Arc, Weak};
+
+use jiff::Timestamp;
+use kube_lifecycle::{Cache, Kind, Presence, Uid};
+use parking_lot::Mutex;
+use prometheus_client::collector::Collector;
+use prometheus_client::encoding::DescriptorEncoder;
+use prometheus_client::metrics::MetricType;
+use rayward_api::{RayCluster, RayJob, RayService};
+
+use self::samples::{Metric, Sample};
+use crate::pass::salvage;
+
+/// Shows the objects that the leader knows, and nothing on a standby.
+#[derive(Debug, Default)]
+pub(crate) struct ObjectMetrics(Mutex<Weak<Shown>>);
+
+/// The objects are shown until this is dropped.
+pub(crate) struct Shown {
+    clusters: Cache<RayCluster>,
+    jobs: Cache<RayJob>,
+    services: Cache<RayService>,
+    /// By attempt. A retry overwrites the times in the status, so these alone are lost on restart.
+    retried: Arc<Mutex<HashMap<Uid, BTreeMap<i32, Sample>>>>,
+}
+
+impl ObjectMetrics {
+    pub(crate) fn show(
+        &self,
+        clusters: Cache<RayCluster>,
+        jobs: Cache<RayJob>,
+        services: Cache<RayService>,
+    ) -> Arc<Shown> {
+        let shown = Arc::new(Shown { clusters, jobs, services, retried: Arc::default() });
+        let retried = shown.retried.clone();
+        shown.jobs.on_change(move |job, presence| {
+            let status = job.body().ok().and_then(|job| job.status.as_ref());
+            if presence != Presence::Present {
+                retried.lock().remove(job.uid());
+            } else if let Some(status) = status
+                && let Some(sample) = samples::of_retry(status, Timestamp::now())
+            {
+                retried
+                    .lock()
+                    .entry(job.uid().clone())
+                    .or_default()
+                    .entry(status.failed)
+                    .or_insert(sample);
+            }
+        });
+        *self.0.lock() = Arc::downgrade(&shown);
+        shown
+    }
+}
+
+impl Collector for ObjectMetrics {
+    fn encode(&self, mut encoder: DescriptorEncoder) -> fmt::Result {
+        let shown = self.0.lock().upgrade();
+        let samples = shown.map(|shown| shown.samples()).unwrap_or_default();
+        for metric in Metric::ALL {
+            let mut family =
+                encoder.encode_descriptor(metric.name, metric.help, None, MetricType::Gauge)?;
+            for sample in samples.iter().filter(|sample| sample.metric == metric) {
+                family.encode_family(&sample.labels)?.encode_gauge(&sample.value)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Shown {
+    fn samples(&self) -> Vec<Sample> {
+        let retried = self.retried.lock().clone();
+        let of_job = |uid: &Uid, job: &RayJob| {
+            let earlier = retried.get(uid).into_iter().flat_map(BTreeMap::values).cloned();
+            samples::of_job(job).into_iter().chain(earlier).collect()
+        };
+        let mut all = labelled(&self.clusters, |_, cluster| samples::of_cluster(cluster));
+        all.extend(labelled(&self.jobs, of_job));
+        all.extend(labelled(&self.services, |_, service| samples::of_service(service)));
+        all
+    }
+}
+
+fn labelled<K: Kind + Clone + Default>(
+    objects: &Cache<K>,
+    samples_of: impl Fn(&Uid, &K) -> Vec<Sample>,
+) -> Vec<Sample> {
+    let mut all = Vec::new();
+    for object in objects.all() {
+        let identity = [
+            ("name", object.name()),
+            ("namespace", object.namespace().unwrap_or_default()),
+            ("uid", object.uid().as_str()),
+        ];
+        for mut sample in samples_of(object.uid(), &salvage(&object).0) {
+            sample.labels.splice(..0, identity.map(|(label, value)| (label, value.to_owned())));
+            all.push(sample);
+        }
+    }
+    all
+}

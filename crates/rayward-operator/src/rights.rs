@@ -1,0 +1,83 @@
+//! Rights that the operator can work without, and that KubeRay's roles do not give.
+
+use futures::future::join_all;
+use k8s_openapi::api::authorization::v1::SelfSubjectAccessReview;
+use kube::Client;
+use kube_lifecycle::Scope;
+use serde_json::json;
+
+use crate::live::Live;
+
+pub(crate) struct Right {
+    verb: &'static str,
+    /// Of the core group.
+    resource: &'static str,
+    name: Option<&'static str>,
+    /// What happens without it.
+    cost: &'static str,
+}
+
+pub(crate) const IDENTIFY: Right = Right {
+    verb: "get",
+    resource: "namespaces",
+    name: Some("kube-system"),
+    cost: "`rayward sweep` needs --installation for leaked keys",
+};
+const RECORD: Right = Right {
+    verb: "create",
+    resource: "secrets",
+    name: None,
+    cost: "Redis cleanup is remembered only until the operator restarts",
+};
+const RESOLVE: Right = Right {
+    verb: "get",
+    resource: "configmaps",
+    name: None,
+    cost: "Redis settings that a head takes from a ConfigMap are not known at cleanup",
+};
+const ADOPT: Right = Right {
+    verb: "patch",
+    resource: "serviceaccounts",
+    name: None,
+    cost: "the autoscaler's account and role are not adopted after a deletion with --cascade=orphan",
+};
+
+impl Right {
+    /// Asking leaves no refusal in the audit log. Without an answer, the right is assumed.
+    pub(crate) async fn is_denied(&self, client: &Client, namespace: Option<&str>) -> bool {
+        let Self { verb, resource, name, .. } = self;
+        let attributes =
+            json!({"verb": verb, "resource": resource, "name": name, "namespace": namespace});
+        let review = json!({"spec": {"resourceAttributes": attributes}});
+        let answer = Live::of::<SelfSubjectAccessReview>(client, None).create(&review).await;
+        answer.is_ok_and(|answer| answer["status"]["allowed"] == false)
+    }
+}
+
+/// Says in one line what the missing rights cost.
+pub(crate) async fn report(client: &Client, scope: &Scope, own_namespace: &str) {
+    // A chart gives every watched namespace the same Role.
+    let served = match scope {
+        Scope::All => None,
+        Scope::Namespaces(names) => {
+            names.iter().map(String::as_str).max_by_key(|it| *it != own_namespace)
+        }
+    };
+    let cost = async |(right, namespace): (Right, Option<&str>)| {
+        let Right { verb, resource, cost, .. } = right;
+        let place = namespace.map(|name| format!(" in {name}")).unwrap_or_default();
+        right
+            .is_denied(client, namespace)
+            .await
+            .then(|| format!("without `{verb} {resource}`{place}, {cost}"))
+    };
+    let wanted =
+        [(RECORD, Some(own_namespace)), (IDENTIFY, None), (RESOLVE, served), (ADOPT, served)];
+    let costs: Vec<_> = join_all(wanted.map(cost)).await.into_iter().flatten().collect();
+    if !costs.is_empty() {
+        tracing::warn!(
+            "some optional rights are missing, and all else works: {}",
+            costs.join("; ")
+        );
+    }
+}
