@@ -27,7 +27,7 @@ use rayward_api::{Problem, RayCluster, RayClusterStatus, validate_cluster};
 use serde_json::Value;
 
 pub use self::action::{Action, Plan, Pods, Task};
-pub(crate) use self::build::{Blueprint, spec_hash};
+pub(crate) use self::build::{Blueprint, OWN_RELEASE, spec_hash};
 pub use self::build::{Store, TOKEN_KEY};
 use self::members::Members;
 pub use self::members::{Observed, ObservedPod};

@@ -54,6 +54,9 @@ pub(crate) const EARLIER_RESTARTS: &str = "rayward.dev/earlier-restarts";
 /// The KubeRay release whose conventions the objects follow.
 const KUBERAY_RELEASE: &str = "v1.7.0";
 
+/// On finding a release other than its own, KubeRay stamps its hash anew and restarts nothing.
+pub(crate) const OWN_RELEASE: &str = "v1.7.0+rayward";
+
 /// Makes the children of one RayCluster, each whole and ready to create.
 ///
 /// The spec should have passed validation. One that has not gives objects that the API server may

@@ -1,9 +1,10 @@
 //! When an edit to the spec replaces pods that exist. Otherwise it reaches new pods only.
 
 use rayward_api::cluster::UpgradeType;
+use rayward_api::keys;
 use serde_json::json;
 
-use super::build::{Blueprint, SPEC_HASH};
+use super::build::{Blueprint, OWN_RELEASE, SPEC_HASH};
 use super::members::Members;
 use super::status::PROVISIONED;
 use super::{Pass, Plan, Pods};
@@ -21,9 +22,13 @@ pub(super) fn plan_recreate(
     plan: &mut Plan,
 ) -> bool {
     let Some(head) = members.head() else { return false };
-    if wants_recreate(pass) && head.is_live() && head.pod.annotation(SPEC_HASH).is_none() {
-        // Another operator made this head. Take it to match today's spec, and restart nothing.
-        plan.patch(head.pod, json!({"annotations": {SPEC_HASH: blueprint.spec_hash()}}));
+    let is_ours = head.pod.annotation(SPEC_HASH).is_some()
+        && head.pod.annotation(keys::KUBERAY_VERSION) == Some(OWN_RELEASE);
+    if wants_recreate(pass) && head.is_live() && !is_ours && !is_outdated(head.pod, blueprint) {
+        // KubeRay has had this head. Take it to match today's spec, and restart nothing. Its own hash
+        // may go stale with us, by an edit that we do not count, so it must not trust that on return.
+        let stamps = json!({SPEC_HASH: blueprint.spec_hash(), keys::KUBERAY_VERSION: OWN_RELEASE});
+        plan.patch(head.pod, json!({"annotations": stamps}));
     }
     // A cluster that has never come up, and whose head cannot start, has next to nothing to lose.
     let never_worked = !conditions::is_true(pass.conditions(), PROVISIONED)

@@ -8,6 +8,7 @@ use super::source::{SOURCE, Source};
 use super::wait::Wait;
 use super::{Member, Observed, Pass, Plan, retirement};
 use crate::child::Ownership;
+use crate::cluster::OWN_RELEASE;
 use crate::json::JsonExt;
 use crate::parent::annotation;
 use crate::redis::KEEP;
@@ -15,9 +16,9 @@ use crate::{Part, Write, merge_patch};
 
 /// The active one, the pending one, and one that finishes its requests.
 const MOST_CLUSTERS: usize = 3;
+/// KubeRay replaces a pending cluster that lacks its hash, unless it lacks this too: then it takes the
+/// cluster to match the spec. So this is left off the one that an upgrade is heading for.
 const WORKER_GROUPS: &str = "ray.io/num-worker-groups";
-/// KubeRay takes over a cluster that names a release other than its own, without replacing it.
-const RELEASE: &str = "v1.7.0+rayward";
 
 pub(super) fn plan(pass: &Pass, seen: &Observed, roles: &mut Roles, plan: &mut Plan) {
     for member in seen.live_clusters().filter(|member| roles.is_named(member)) {
@@ -73,6 +74,12 @@ fn update(pass: &Pass, roles: &Roles, member: &Member) -> Option<Write> {
         if Source::stored_on(member).as_ref() != Some(&source) {
             stamp(&mut new, &source);
         }
+        let count = ["metadata", "annotations", WORKER_GROUPS];
+        if roles.course == Course::Forward && goal == Some(member.name()) {
+            new.remove_at(&count);
+        } else {
+            new.set_at(&count, source.groups.to_string());
+        }
     }
     if parent.ownership(metadata) == Ownership::Nobody {
         new.set_at(
@@ -90,6 +97,5 @@ fn update(pass: &Pass, roles: &Roles, member: &Member) -> Option<Write> {
 
 fn stamp(cluster: &mut Value, source: &Source) {
     cluster.set_at(&["metadata", "annotations", SOURCE], source.to_text());
-    cluster.set_at(&["metadata", "annotations", WORKER_GROUPS], source.groups.to_string());
-    cluster.set_at(&["metadata", "annotations", keys::KUBERAY_VERSION], RELEASE);
+    cluster.set_at(&["metadata", "annotations", keys::KUBERAY_VERSION], OWN_RELEASE);
 }

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::draft::Draft;
 use super::group::{Group, NodeType};
-use super::{Blueprint, EARLIER_RESTARTS, KUBERAY_RELEASE, Origin, SPEC_HASH};
+use super::{Blueprint, EARLIER_RESTARTS, OWN_RELEASE, Origin, SPEC_HASH};
 use super::{command, is_true, names, non_empty, ports, volumes};
 use crate::json::JsonExt;
 
@@ -31,8 +31,7 @@ impl Blueprint<'_> {
             .draft(&Group::head(&self.cluster.spec.head_group_spec), self.head_template.clone());
         // The end of its log then says, in the pod's status, why Ray exited.
         draft.ray.0.default_at(&["terminationMessagePolicy"], "FallbackToLogsOnError");
-        // On finding a version other than its own, KubeRay restamps the hash and restarts nothing.
-        draft.annotate(keys::KUBERAY_VERSION, &format!("{KUBERAY_RELEASE}+rayward"));
+        draft.annotate(keys::KUBERAY_VERSION, OWN_RELEASE);
         draft.annotate(keys::RECREATE_HASH, self.spec_hash());
         if earlier_restarts > 0 {
             draft.annotate(EARLIER_RESTARTS, &earlier_restarts.to_string());

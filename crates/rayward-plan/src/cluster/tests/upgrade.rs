@@ -82,6 +82,16 @@ fn pods_of_another_operator_are_kept_until_the_next_edit() {
 }
 
 #[test]
+fn a_head_that_kuberay_has_stamped_is_marked_so_that_it_would_stamp_it_again() {
+    let mut world = World::running(recreate());
+    let (old, version) = (all_names(&world), rayward_api::keys::KUBERAY_VERSION);
+    world.pod(&old[0])["metadata"]["annotations"][version] = "v1.7.0".into();
+    world.converge();
+    assert_eq!(world.pod(&old[0])["metadata"]["annotations"][version], "v1.7.0+rayward");
+    assert_eq!(all_names(&world), old);
+}
+
+#[test]
 fn a_fix_reaches_a_cluster_that_never_came_up() {
     let mut world = World::new(json!({}));
     world.settle();

@@ -29,6 +29,18 @@ fn steps(world: &mut World) -> Vec<[i32; 3]> {
 }
 
 #[test]
+fn kuberay_would_take_only_the_cluster_that_we_head_for_as_matching_the_spec() {
+    let is_counted = |world: &World, name: &str| {
+        world.objects[name]["metadata"]["annotations"]["ray.io/num-worker-groups"] == "1"
+    };
+    let mut world = midway();
+    assert!(is_counted(&world, "shop-1") && !is_counted(&world, "shop-2"));
+    world.edit(image("1"));
+    world.run(1);
+    assert!(is_counted(&world, "shop-1") && is_counted(&world, "shop-2"));
+}
+
+#[test]
 fn capacity_leads_and_traffic_follows() {
     let mut world = World::serving(incremental(50, 25));
     world.edit(merged(image("2"), app("v2")));
