@@ -6,6 +6,7 @@ mod crds;
 mod cron;
 mod fake_ray;
 mod faults;
+mod image;
 mod lifecycle;
 mod process;
 mod proxy;
