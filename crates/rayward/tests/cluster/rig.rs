@@ -79,8 +79,18 @@ impl<'a> Rig<'a> {
     }
 
     pub(crate) fn start_operator_with(&mut self, adjust: impl FnOnce(&mut Command)) {
+        self.launch(Command::new(RAYWARD), adjust);
+    }
+
+    /// Starts the operator where it can reach the pods and Services of the process node.
+    pub(crate) fn start_operator_on_node(&mut self, flags: &[&str]) {
+        self.launch(self.sandbox.on_node(RAYWARD).unwrap(), |command| {
+            command.args(flags);
+        });
+    }
+
+    fn launch(&mut self, mut command: Command, adjust: impl FnOnce(&mut Command)) {
         let log = std::fs::File::options().create(true).append(true).open(self.log_path()).unwrap();
-        let mut command = Command::new(RAYWARD);
         command
             .args(["run", "--watch-namespace", &self.namespace])
             .env("KUBECONFIG", self.sandbox.kubeconfig());

@@ -1,5 +1,6 @@
 //! RayService.
 
 mod lifecycle;
+mod real_serve;
 mod shop;
 mod upgrades;
