@@ -4,6 +4,8 @@ mod crds;
 mod debts;
 mod demo;
 mod progress;
+#[expect(dead_code, reason = "the commands that use it are still to come")]
+mod rescue;
 mod run;
 mod sandbox;
 mod stack;

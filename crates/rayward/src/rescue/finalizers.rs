@@ -1,0 +1,113 @@
+//! The finalizers that the tools know: whose each is, where it belongs, and what it stands for.
+
+use super::kinds::Kind;
+
+/// kopf's default, whichever operator is built on it.
+pub(crate) const KOPF: &str = "kopf.zalando.org/KopfFinalizerMarker";
+
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) struct Known {
+    pub(crate) name: &'static str,
+    pub(crate) group: &'static str,
+    pub(crate) kind: &'static str,
+    pub(crate) keeper: Keeper,
+    pub(crate) work: Work,
+    /// Ends the sentence "It waits until ...".
+    pub(crate) waits_until: &'static str,
+}
+
+/// The controller that should lift a finalizer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Keeper {
+    /// A running Rayward lifts these too.
+    KubeRay,
+    /// Ray's autoscaler adds it, and leaves the lifting to a KubeRay later than v1.7.0.
+    RayAutoscaler,
+    Rayward,
+    /// The kopf operator of Ray 1.x.
+    LegacyOperator,
+}
+
+/// What must be done before a finalizer is lifted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Work {
+    CleanRedis,
+    StopJob,
+    /// The garbage collector does all that it stood for.
+    Nothing,
+}
+
+pub(crate) const KNOWN: [Known; 7] = [
+    Known {
+        name: "ray.io/gcs-ft-redis-cleanup-finalizer",
+        group: "ray.io",
+        kind: "RayCluster",
+        keeper: Keeper::KubeRay,
+        work: Work::CleanRedis,
+        waits_until: "the head is gone and the cluster's keys are erased from Redis",
+    },
+    Known {
+        name: "ray.io/rayjob-finalizer",
+        group: "ray.io",
+        kind: "RayJob",
+        keeper: Keeper::KubeRay,
+        work: Work::StopJob,
+        waits_until: "Ray has been asked to stop the job",
+    },
+    Known {
+        name: "ray.io/rayservice-finalizer",
+        group: "ray.io",
+        kind: "RayService",
+        keeper: Keeper::KubeRay,
+        work: Work::Nothing,
+        waits_until: "the service's RayClusters are gone",
+    },
+    Known {
+        name: "ray.io/idle-termination-cleanup-finalizer",
+        group: "ray.io",
+        kind: "RayCluster",
+        keeper: Keeper::RayAutoscaler,
+        work: Work::Nothing,
+        waits_until: "an operator has noted that the cluster was deleted for being idle",
+    },
+    Known {
+        name: "rayward.dev/cleanup",
+        group: "ray.io",
+        kind: "RayCluster",
+        keeper: Keeper::Rayward,
+        work: Work::CleanRedis,
+        waits_until: "the cluster's keys are erased from Redis, or the deadline has passed",
+    },
+    Known {
+        name: "rayward.dev/cleanup",
+        group: "ray.io",
+        kind: "RayJob",
+        keeper: Keeper::Rayward,
+        work: Work::StopJob,
+        waits_until: "the job has stopped on its shared cluster, or the deadline has passed",
+    },
+    Known {
+        name: KOPF,
+        group: "cluster.ray.io",
+        kind: "RayCluster",
+        keeper: Keeper::LegacyOperator,
+        work: Work::Nothing,
+        waits_until: "the autoscaler in the operator's own pod has stopped",
+    },
+];
+
+/// What this finalizer means on this kind. On another kind the same name is not known.
+pub(crate) fn known(kind: &Kind, finalizer: &str) -> Option<&'static Known> {
+    KNOWN.iter().find(|it| it.name == finalizer && kind.is(it.group, it.kind))
+}
+
+impl Keeper {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::KubeRay => "KubeRay",
+            Self::RayAutoscaler => "Ray's autoscaler",
+            Self::Rayward => "Rayward",
+            Self::LegacyOperator => "the legacy Ray operator",
+        }
+    }
+}
