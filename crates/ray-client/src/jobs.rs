@@ -1,6 +1,6 @@
 //! Ray's Jobs API.
 
-use http::Method;
+use http::{Method, StatusCode};
 use serde::{Deserialize, Serialize};
 
 use crate::dashboard::escaped;
@@ -23,6 +23,10 @@ pub struct Job {
     pub status: JobStatus,
     /// Ray's explanation of the status.
     pub message: Option<String>,
+    /// When it began, in milliseconds since 1970.
+    pub start_time: Option<i64>,
+    /// When it ended, likewise.
+    pub end_time: Option<i64>,
 }
 
 /// The stages of a job.
@@ -37,9 +41,16 @@ pub enum JobStatus {
     Failed,
 }
 
+impl JobStatus {
+    /// Whether the job has ended.
+    pub fn is_final(self) -> bool {
+        !matches!(self, Self::Pending | Self::Running)
+    }
+}
+
 impl Dashboard {
-    /// Starts a job.
-    pub async fn submit_job(&self, job: &Submission<'_>) -> Result<(), Error> {
+    /// Starts a job, from a [`Submission`] or a fuller request. Ray refuses an id that it knows.
+    pub async fn submit_job(&self, job: &(impl Serialize + Sync)) -> Result<(), Error> {
         // Ray needs the final slash.
         self.write(Method::POST, "/api/jobs/", job).await.map(drop)
     }
@@ -49,6 +60,28 @@ impl Dashboard {
         self.get(&format!("/api/jobs/{}", escaped(id))).await
     }
 
+    /// The same, with nothing for a job that Ray does not know.
+    pub async fn find_job(&self, id: &str) -> Result<Option<Job>, Error> {
+        unless_missing(self.job(id).await)
+    }
+
+    /// Asks for a job to be stopped. That takes a moment, and one that is still pending may ignore
+    /// it, so repeat this until the job has ended.
+    pub async fn stop_job(&self, id: &str) -> Result<(), Error> {
+        let path = format!("/api/jobs/{}/stop", escaped(id));
+        unless_missing(self.write(Method::POST, &path, &serde_json::Map::new()).await).map(drop)
+    }
+
+    /// The name that Ray keeps for as long as it keeps its jobs. Old releases do not tell it.
+    pub async fn session(&self) -> Result<Option<String>, Error> {
+        #[derive(Deserialize)]
+        struct Version {
+            session_name: Option<String>,
+        }
+        Ok(unless_missing(self.get::<Version>("/api/version").await)?
+            .and_then(|it| it.session_name))
+    }
+
     /// What a job has printed so far.
     pub async fn job_logs(&self, id: &str) -> Result<String, Error> {
         #[derive(Deserialize)]
@@ -56,5 +89,12 @@ impl Dashboard {
             logs: String,
         }
         Ok(self.get::<Logs>(&format!("/api/jobs/{}/logs", escaped(id))).await?.logs)
+    }
+}
+
+fn unless_missing<T>(result: Result<T, Error>) -> Result<Option<T>, Error> {
+    match result {
+        Err(Error::Refused { code: StatusCode::NOT_FOUND, .. }) => Ok(None),
+        result => result.map(Some),
     }
 }

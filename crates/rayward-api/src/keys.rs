@@ -23,6 +23,8 @@ pub const COMPONENT: &str = "app.kubernetes.io/component";
 pub const ORIGINATED_FROM_CRD: &str = "ray.io/originated-from-crd";
 /// Label: the name of the object that this one was made for.
 pub const ORIGINATED_FROM_CR_NAME: &str = "ray.io/originated-from-cr-name";
+/// Label: on a RayJob's cluster, the job's `submissionMode`.
+pub const JOB_SUBMISSION_MODE: &str = "ray.io/job-submission-mode";
 /// Label: on a pod, whether it takes Serve traffic; on a Service, whose traffic it carries.
 pub const SERVE: &str = "ray.io/serve";
 /// Label: the RayCluster whose workers a headless Service names.

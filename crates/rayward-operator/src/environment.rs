@@ -11,7 +11,8 @@ use crate::dialer::{Dialer, Route};
 use crate::platform::Platform;
 use crate::{Options, RedisOptions};
 
-const DEFAULT_RESYNC: Duration = Duration::from_mins(5);
+/// The default of each variable that gives seconds.
+const FIVE_MINUTES: Duration = Duration::from_mins(5);
 
 pub(crate) struct Environment {
     pub(crate) settings: Settings,
@@ -53,6 +54,12 @@ impl Environment {
             deterministic_head_pod_name: is("ENABLE_DETERMINISTIC_HEAD_POD_NAME", "true"),
             random_pod_delete: is("ENABLE_RANDOM_POD_DELETE", "true"),
             zero_downtime: !is("ENABLE_ZERO_DOWNTIME", "false"),
+            delete_finished_jobs: is("DELETE_RAYJOB_CR_AFTER_JOB_FINISHES", "true"),
+            job_status_timeout: seconds("RAYJOB_STATUS_CHECK_TIMEOUT_SECONDS", &variable),
+            job_grace_period: seconds(
+                "RAYJOB_DEPLOYMENT_STATUS_TRANSITION_GRACE_PERIOD_SECONDS",
+                &variable,
+            ),
             dashboard_exposure: if wants_route {
                 DashboardExposure::Route
             } else {
@@ -73,12 +80,12 @@ impl Environment {
 }
 
 fn seconds(name: &str, variable: impl Fn(&str) -> Option<String>) -> Duration {
-    let Some(text) = variable(name) else { return DEFAULT_RESYNC };
+    let Some(text) = variable(name) else { return FIVE_MINUTES };
     let Ok(seconds @ 1..) = text.trim().parse::<u32>() else {
         tracing::warn!(
-            "{name} is {text:?}, not a positive number of seconds; using {DEFAULT_RESYNC:?}"
+            "{name} is {text:?}, not a positive number of seconds; using {FIVE_MINUTES:?}"
         );
-        return DEFAULT_RESYNC;
+        return FIVE_MINUTES;
     };
     Duration::from_secs(seconds.into())
 }
@@ -112,7 +119,7 @@ mod tests {
         let environment = read(&[], Platform::Kubernetes);
         assert_eq!(
             (environment.settings, environment.cluster_resync),
-            (Settings::default(), DEFAULT_RESYNC)
+            (Settings::default(), FIVE_MINUTES)
         );
     }
 

@@ -11,6 +11,7 @@ mod dialer;
 mod environment;
 mod events;
 mod inherited;
+mod job;
 mod live;
 mod metrics;
 mod offspring;
@@ -28,7 +29,7 @@ use rayward_plan::{BatchScheduler, PodDefaults};
 
 pub use crate::dialer::Route;
 use crate::environment::Environment;
-use crate::inherited::JOB_FINALIZER;
+pub use crate::job::{RunningJob, Stopping};
 use crate::metrics::ObjectMetrics;
 use crate::offspring::Offspring;
 pub use crate::redis::{RedisKeys, RedisOptions};
@@ -80,8 +81,8 @@ async fn lead(term: Term, environment: Arc<Environment>, metrics: Option<Arc<Obj
     let _shown = metrics.map(|it| it.show(clusters.clone(), jobs.clone(), services.clone()));
     tokio::join!(
         cron::run(term.clone(), environment.clone()),
-        cluster::run(term.clone(), environment.clone(), clusters, pods),
-        service::run(term.clone(), environment, services, offspring),
-        inherited::release(term, jobs, JOB_FINALIZER),
+        cluster::run(term.clone(), environment.clone(), clusters.clone(), pods),
+        service::run(term.clone(), environment.clone(), services, offspring.clone()),
+        job::run(term, environment, jobs, clusters, offspring),
     );
 }

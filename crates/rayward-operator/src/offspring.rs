@@ -37,7 +37,7 @@ impl Offspring {
     }
 }
 
-fn controller_of<K: Kind>(object: &Object<K>) -> Option<Uid> {
+pub(crate) fn controller_of<K: Kind>(object: &Object<K>) -> Option<Uid> {
     let mut owners = object.meta().owner_references.iter().flatten();
     owners.find(|owner| owner.controller == Some(true)).map(|owner| owner.uid.as_str().into())
 }

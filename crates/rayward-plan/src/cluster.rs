@@ -27,12 +27,13 @@ use rayward_api::{Problem, RayCluster, RayClusterStatus, validate_cluster};
 use serde_json::Value;
 
 pub use self::action::{Action, Plan, Pods, Task};
-pub(crate) use self::build::{Blueprint, OWN_RELEASE, spec_hash};
+pub(crate) use self::build::{Blueprint, Container, OWN_RELEASE, env, spec_hash};
 pub use self::build::{Store, TOKEN_KEY};
+pub(crate) use self::head::has_lost_head;
 use self::members::Members;
 pub use self::members::{Observed, ObservedPod};
 pub use self::outcome::{Failure, Outcome};
-pub(crate) use self::status::why_not_ready;
+pub(crate) use self::status::{HEAD_READY, PROVISIONED, why_not_ready};
 pub use self::status::{OwnFields, status_patch};
 use self::suspension::Suspension;
 use crate::child::Ownership;

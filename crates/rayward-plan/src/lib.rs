@@ -6,6 +6,7 @@
 
 pub mod cluster;
 pub mod cron;
+pub mod job;
 pub mod redis;
 pub mod service;
 
@@ -18,6 +19,7 @@ mod merge_patch;
 mod parent;
 mod pod;
 mod settings;
+mod time;
 mod trouble;
 mod write;
 

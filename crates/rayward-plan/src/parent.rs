@@ -4,14 +4,15 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::{ObjectMeta, OwnerReference}
 use rayward_api::{RayCluster, RayClusterSpec, keys};
 use serde_json::{Value, json};
 
-use crate::Settings;
 use crate::child::Ownership;
 use crate::cluster::Blueprint;
+use crate::job::BINDING;
 use crate::json::JsonExt;
+use crate::{Child, Part, Settings, Write, merge_patch};
 
 /// These describe the object that they are on, so a cluster does not inherit them.
-const PRIVATE_ANNOTATIONS: [&str; 2] =
-    ["kubectl.kubernetes.io/last-applied-configuration", "rayward.dev/handler-progress"];
+const PRIVATE_ANNOTATIONS: [&str; 3] =
+    ["kubectl.kubernetes.io/last-applied-configuration", "rayward.dev/handler-progress", BINDING];
 
 /// An object of a `ray.io` kind, as the owner of others.
 #[derive(Clone, Copy)]
@@ -120,6 +121,30 @@ impl<'a> Parent<'a> {
             block_owner_deletion: Some(true),
         }
     }
+}
+
+/// Points a Service at the cluster that `model` leads to. The switch has a patch of its own,
+/// so that no refused edit can hold it up.
+pub(crate) fn repoint(service: &Child, model: &Value, with_ports: bool) -> Option<Write> {
+    let selector =
+        merge_patch::between(&service.data["spec"]["selector"], &model["spec"]["selector"])?;
+    let cluster = model["spec"]["selector"][keys::CLUSTER].as_str()?;
+    let mut spec = json!({"selector": selector});
+    if with_ports && selected_cluster(service) != Some(cluster) {
+        // A node port may need a type that the Service has yet to be given.
+        let without_node_port = |mut port: Value| {
+            port.remove_at(&["nodePort"]);
+            port
+        };
+        spec["ports"] =
+            model["spec"]["ports"].items().iter().cloned().map(without_node_port).collect();
+    }
+    let write = Write::patch(Part::Service, &service.metadata, json!({"spec": spec}));
+    Some(write.because(format!("it now leads to {cluster}")))
+}
+
+pub(crate) fn selected_cluster(service: &Child) -> Option<&str> {
+    service.data["spec"]["selector"][keys::CLUSTER].as_str()
 }
 
 pub(crate) fn label<'a>(metadata: &'a ObjectMeta, key: &str) -> Option<&'a str> {

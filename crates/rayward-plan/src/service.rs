@@ -38,7 +38,7 @@ use self::roles::Roles;
 pub use self::status::status_patch;
 use self::suspension::Suspension;
 use crate::parent::Parent;
-use crate::{Event, Settings, Write, Written, conditions};
+use crate::{Event, Settings, Write, Written, conditions, time};
 
 /// How often an object that is not watched is read while something waits for it.
 const POLL: Duration = Duration::from_secs(2);
@@ -169,18 +169,13 @@ impl<'a> Pass<'a> {
         conditions::find(&self.stored.conditions, kind)
     }
 
-    /// Kubernetes keeps whole seconds, and what we write must equal what we read back.
     fn second(&self) -> Time {
-        Time(Timestamp::from_second(self.now.as_second()).unwrap_or(self.now))
+        time::whole_second(self.now)
     }
 
     /// Whether `length` has passed since `start`. If not, there is another pass when it has.
     fn has_passed(&self, start: Timestamp, length: Duration, plan: &mut Plan) -> bool {
-        let end = start.checked_add(length).unwrap_or(Timestamp::MAX);
-        if self.now < end {
-            plan.wake_at = Some(plan.wake_at.map_or(end, |planned| planned.min(end)));
-        }
-        self.now >= end
+        time::has_passed(self.now, start, length, &mut plan.wake_at)
     }
 
     fn poll(&self, plan: &mut Plan) {

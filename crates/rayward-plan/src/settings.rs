@@ -1,6 +1,7 @@
 //! Choices that hold for every object that the operator manages.
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use rayward_api::FeatureGates;
 use serde_json::Value;
@@ -27,6 +28,12 @@ pub struct Settings {
     pub random_pod_delete: bool,
     /// A RayService that names no upgrade strategy gets a new cluster for a new spec.
     pub zero_downtime: bool,
+    /// `shutdownAfterJobFinishes` deletes the RayJob, and not only its cluster.
+    pub delete_finished_jobs: bool,
+    /// How long Ray may fail to answer before a job fails.
+    pub job_status_timeout: Duration,
+    /// How long a submitter may run on after its job has ended.
+    pub job_grace_period: Duration,
     /// What `enableIngress` creates.
     pub dashboard_exposure: DashboardExposure,
     /// What every Ray pod gets.
@@ -47,6 +54,9 @@ impl Default for Settings {
             deterministic_head_pod_name: false,
             random_pod_delete: false,
             zero_downtime: true,
+            delete_finished_jobs: false,
+            job_status_timeout: Duration::from_mins(5),
+            job_grace_period: Duration::from_mins(5),
             dashboard_exposure: DashboardExposure::default(),
             pod_defaults: PodDefaults::default(),
             batch_scheduler: None,

@@ -15,6 +15,7 @@ pub enum Part {
     HeadServeLabel,
     Gateway,
     Route,
+    Submitter,
 }
 
 /// A change to one object.
@@ -114,6 +115,7 @@ impl Write {
             Part::HeadServeLabel => "HeadPodServeLabel",
             Part::Gateway => "Gateway",
             Part::Route => "HTTPRoute",
+            Part::Submitter => "RayJobSubmitter",
         };
         (verb, noun)
     }

@@ -1,18 +1,16 @@
 //! `rayward debts`: what is still to be cleaned up, and a person's word on it.
 
-use std::collections::BTreeSet;
+mod ledgers;
+
 use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
-use k8s_openapi::api::core::v1::Secret;
-use kube::api::ListParams;
-use kube::{Api, Client};
-use kube_lifecycle::{Book, ClusterArgs, Debt, Owed, Standing};
-use rayward_operator::{DOMAIN, RedisKeys};
+use kube_lifecycle::{ClusterArgs, Standing};
 use serde_json::json;
 use tokio::time::{Instant, sleep};
 
+use self::ledgers::{Entry, Ledgers, Listing, Typed};
 use crate::tool::{self, Confirmation, Format, Output, Table, safe};
 
 /// How long `pay` watches the operator at work.
@@ -42,45 +40,38 @@ pub(crate) struct Args {
 enum Action {
     /// List the debts (the default)
     List,
-    /// Have the operator erase the keys of debts that are held
+    /// Have the operator pay debts that are held: erase their keys, or stop their jobs
     Pay(Choice),
-    /// Drop debts unpaid, leaving their keys in Redis
+    /// Drop debts unpaid, leaving their keys in Redis or their jobs running
     Forgive(Choice),
 }
 
 #[derive(clap::Args)]
 struct Choice {
-    /// Each is a debt's name, or a deleted cluster as NAMESPACE/NAME
+    /// Each is a debt's name, or a deleted RayCluster or RayJob as NAMESPACE/NAME
     #[arg(required = true, value_name = "DEBT")]
     debts: Vec<String>,
     #[command(flatten)]
     confirmation: Confirmation,
 }
 
-/// A debt, with the namespace of its ledger.
-type Entry = (String, Debt<RedisKeys>);
-
-struct Ledgers {
-    client: Client,
-    namespaces: BTreeSet<String>,
-}
-
 pub(crate) async fn run(args: Args) -> Result<ExitCode> {
     let client = args.cluster.connect(concat!("rayward/", env!("CARGO_PKG_VERSION"))).await?;
-    let namespaces = match args.namespace {
-        _ if args.all_namespaces => namespaces_with_debts(&client).await?,
-        namespace => [namespace.unwrap_or_else(|| client.default_namespace().to_owned())].into(),
+    let ledgers = if args.all_namespaces {
+        Ledgers::everywhere(client).await?
+    } else {
+        let namespace = args.namespace.unwrap_or_else(|| client.default_namespace().to_owned());
+        Ledgers { client, namespaces: [namespace].into() }
     };
-    let ledgers = Ledgers { client, namespaces };
-    let (entries, unreadable) = ledgers.read().await?;
+    let Listing { entries, unreadable } = ledgers.read().await?;
     match args.action.unwrap_or(Action::List) {
         Action::List => {
             for problem in &unreadable {
                 eprintln!("warning: {}", safe(problem));
             }
             show(&entries, args.output.format)?;
-            let needs_a_person = |(_, debt): &Entry| {
-                matches!(debt.standing(), Standing::Held | Standing::Failing | Standing::Abandoned)
+            let needs_a_person = |debt: &Entry| {
+                matches!(debt.standing, Standing::Held | Standing::Failing | Standing::Abandoned)
             };
             Ok(tool::exit_code(!unreadable.is_empty() || entries.iter().any(needs_a_person)))
         }
@@ -99,45 +90,53 @@ async fn pay(
     confirmation: Confirmation,
     format: Format,
 ) -> Result<ExitCode> {
-    for (_, debt) in &chosen {
-        let (name, standing) = (debt.name(), debt.standing());
+    for Entry { name, standing, is_due, debt, .. } in &chosen {
+        let remedy = match debt {
+            Typed::Keys(_) => "and its credentials erased; use `rayward sweep` on its Redis",
+            Typed::Job(_) => "unpaid; use `ray job stop` on its cluster",
+        };
+        ensure!(*standing != Standing::Abandoned, "{name} was abandoned {remedy}");
         ensure!(
-            standing != Standing::Abandoned,
-            "{name} was abandoned and its credentials erased; use `rayward sweep` on its Redis"
-        );
-        ensure!(
-            standing == Standing::Held || debt.is_due(),
+            *standing == Standing::Held || *is_due,
             "{name} is {}; only a debt that is held or due can be paid on request",
             standing.as_str()
         );
     }
     eprint!("{}", table(&chosen));
-    if !confirmation.ask("Erase these keys? Be sure that nothing uses them.").await? {
+    let what = in_words(
+        &chosen,
+        "Erase these keys",
+        "Stop these jobs",
+        "Erase these keys and stop these jobs",
+    );
+    if !confirmation.ask(&format!("{what}? Be sure that nothing uses them.")).await? {
         bail!("nothing was changed; pass --yes to go ahead without asking");
     }
-    for (namespace, debt) in &chosen {
-        ledgers
-            .book(namespace)?
-            .approve(debt)
-            .await
-            .with_context(|| format!("cannot approve {}; run the command again", debt.name()))?;
+    for debt in &chosen {
+        let approved = ledgers.approve(debt).await;
+        approved.with_context(|| format!("cannot approve {}; run the command again", debt.name))?;
     }
     let deadline = Instant::now() + PAYMENT_WAIT;
     loop {
         sleep(Duration::from_millis(500)).await;
-        let mut left = ledgers.read().await?.0;
-        left.retain(|(_, debt)| chosen.iter().any(|(_, it)| it.name() == debt.name()));
-        let is_underway = left
-            .iter()
-            .any(|(_, debt)| matches!(debt.standing(), Standing::Due | Standing::Paying));
+        let mut left = ledgers.read().await?.entries;
+        left.retain(|debt| chosen.iter().any(|it| it.name == debt.name));
+        let is_underway =
+            left.iter().any(|debt| matches!(debt.standing, Standing::Due | Standing::Paying));
         if left.is_empty() && format == Format::Table {
             eprintln!("Paid.");
             return Ok(ExitCode::SUCCESS);
         }
         if !is_underway || Instant::now() > deadline {
             if is_underway {
+                let tool = in_words(
+                    &left,
+                    "`rayward sweep`",
+                    "`ray job stop`",
+                    "`rayward sweep` and `ray job stop`",
+                );
                 eprintln!(
-                    "Not paid yet. The operator does the paying, so it must be running; without one, use `rayward sweep`."
+                    "Not paid yet. The operator does the paying, so it must be running; without one, use {tool}."
                 );
             }
             show(&left, format)?;
@@ -151,111 +150,69 @@ async fn forgive(
     chosen: Vec<Entry>,
     confirmation: Confirmation,
 ) -> Result<ExitCode> {
-    for (_, debt) in &chosen {
-        let name = debt.name();
-        ensure!(debt.standing() != Standing::Paying, "{name} is being paid; wait for that to end");
-        if debt.standing() == Standing::Pending {
-            eprintln!(
+    for Entry { name, standing, debt, .. } in &chosen {
+        ensure!(*standing != Standing::Paying, "{name} is being paid; wait for that to end");
+        match (debt, standing) {
+            (Typed::Keys(_), Standing::Pending) => eprintln!(
                 "warning: while its cluster exists, {name} will be recorded again; annotate the cluster rayward.dev/redis-cleanup=keep instead"
-            );
-        } else if debt.has_begun() {
-            eprintln!(
+            ),
+            (Typed::Job(_), Standing::Pending) => {
+                eprintln!("warning: while its RayJob runs, {name} will be recorded again");
+            }
+            (Typed::Keys(debt), _) if debt.has_begun() => eprintln!(
                 "warning: some keys of {name} may be gone already, and a cluster that reuses the rest may not start"
-            );
+            ),
+            _ => {}
         }
     }
     eprint!("{}", table(&chosen));
-    if !confirmation.ask("Drop these debts, and leave their keys in Redis?").await? {
+    let what = in_words(
+        &chosen,
+        "their keys in Redis",
+        "their jobs running",
+        "their keys and jobs as they are",
+    );
+    if !confirmation.ask(&format!("Drop these debts, and leave {what}?")).await? {
         bail!("nothing was changed; pass --yes to go ahead without asking");
     }
-    for (namespace, debt) in &chosen {
-        ledgers
-            .book(namespace)?
-            .forgive(debt)
-            .await
-            .with_context(|| format!("cannot forgive {}; run the command again", debt.name()))?;
+    for debt in &chosen {
+        let forgiven = ledgers.forgive(debt).await;
+        forgiven.with_context(|| format!("cannot forgive {}; run the command again", debt.name))?;
     }
     eprintln!("Forgiven.");
     Ok(ExitCode::SUCCESS)
 }
 
-/// A cluster's name also fits its living successor, whose debt is not the one meant.
+fn in_words<'a>(debts: &[Entry], keys: &'a str, jobs: &'a str, both: &'a str) -> &'a str {
+    match debts.iter().filter(|it| matches!(it.debt, Typed::Job(_))).count() {
+        0 => keys,
+        count if count == debts.len() => jobs,
+        _ => both,
+    }
+}
+
+/// An owner's name also fits its living successor, whose debt is not the one meant.
 fn choose(entries: &[Entry], choice: &Choice) -> Result<Vec<Entry>> {
-    let fits = |debt: &Debt<RedisKeys>, wanted: &str| {
-        debt.name() == wanted || (cluster(debt) == wanted && debt.standing() != Standing::Pending)
+    let fits = |debt: &Entry, wanted: &str| {
+        debt.name == wanted || (debt.owner == wanted && debt.standing != Standing::Pending)
     };
     if let Some(unknown) =
-        choice.debts.iter().find(|wanted| !entries.iter().any(|(_, debt)| fits(debt, wanted)))
+        choice.debts.iter().find(|wanted| !entries.iter().any(|debt| fits(debt, wanted)))
     {
         bail!(
-            "{} is neither a debt nor a deleted cluster that has one; `rayward debts -A` lists them",
+            "{} is neither a debt nor a deleted cluster or job that has one; `rayward debts -A` lists them",
             safe(unknown)
         );
     }
-    Ok(entries
-        .iter()
-        .filter(|(_, debt)| choice.debts.iter().any(|wanted| fits(debt, wanted)))
-        .cloned()
-        .collect())
-}
-
-impl Ledgers {
-    fn book(&self, namespace: &str) -> Result<Book<RedisKeys>> {
-        Ok(Book::new(self.client.clone(), DOMAIN, namespace)?)
-    }
-
-    /// The debts that have not been closed, and what is wrong with the records that cannot be read.
-    async fn read(&self) -> Result<(Vec<Entry>, Vec<String>)> {
-        let (mut entries, mut unreadable) = (Vec::new(), Vec::new());
-        for namespace in &self.namespaces {
-            let records = self.book(namespace)?.list().await;
-            for record in records.with_context(|| {
-                format!("cannot list the Secrets in namespace {}", safe(namespace))
-            })? {
-                match record {
-                    Ok(debt) if debt.standing() == Standing::Closed => {}
-                    Ok(debt) => entries.push((namespace.clone(), debt)),
-                    Err(problem) => unreadable.push(problem.to_string()),
-                }
-            }
-        }
-        entries.sort_by_key(|(_, debt)| (cluster(debt), debt.since()));
-        Ok((entries, unreadable))
-    }
-}
-
-async fn namespaces_with_debts(client: &Client) -> Result<BTreeSet<String>> {
-    let params = ListParams::default().labels(&format!("{DOMAIN}/{}-debt", RedisKeys::LEDGER));
-    let secrets = tokio::time::timeout(
-        PAYMENT_WAIT,
-        Api::<Secret>::all(client.clone()).list_metadata(&params),
-    )
-    .await;
-    let secrets = secrets
-        .context("the API server does not answer")?
-        .context("cannot list Secrets everywhere; name the operator's namespace with -n")?;
-    Ok(secrets.into_iter().filter_map(|secret| secret.metadata.namespace).collect())
+    let is_chosen = |debt: &&Entry| choice.debts.iter().any(|wanted| fits(debt, wanted));
+    Ok(entries.iter().filter(is_chosen).cloned().collect())
 }
 
 fn show(entries: &[Entry], format: Format) -> Result<()> {
-    let describe = |(ledger, debt): &Entry| {
-        let (owner, storage) = (debt.owner(), debt.owed().map(|keys| &keys.0));
-        json!({
-            "name": debt.name(),
-            "ledgerNamespace": ledger,
-            "cluster": {"namespace": owner.namespace, "name": owner.name, "uid": owner.uid},
-            "standing": debt.standing(),
-            "since": debt.since(),
-            "summary": debt.summary(),
-            "address": storage.map(|it| it.address.to_string()),
-            "storageNamespace": storage.map(|it| &it.storage_namespace),
-            "note": debt.note(),
-        })
-    };
     match format {
-        Format::Json => {
-            tool::print_json(&json!({"debts": entries.iter().map(describe).collect::<Vec<_>>()}))
-        }
+        Format::Json => tool::print_json(
+            &json!({"debts": entries.iter().map(Entry::to_json).collect::<Vec<_>>()}),
+        ),
         Format::Table if entries.is_empty() => tool::print(
             "No debts found. The ledger is in the operator's namespace; -A looks everywhere.\n",
         ),
@@ -264,21 +221,11 @@ fn show(entries: &[Entry], format: Format) -> Result<()> {
 }
 
 fn table(entries: &[Entry]) -> Table<6> {
-    let mut table = Table::new(["CLUSTER", "STANDING", "SINCE", "KEYS", "DEBT", "NOTE"]);
-    for (_, debt) in entries {
-        let (since, note) = (format!("{:.0}", debt.since()), debt.note().unwrap_or_default());
-        table.row([
-            &cluster(debt),
-            debt.standing().as_str(),
-            &since,
-            debt.summary(),
-            debt.name(),
-            note,
-        ]);
+    let mut table = Table::new(["OWNER", "STANDING", "SINCE", "OWED", "DEBT", "NOTE"]);
+    for debt in entries {
+        let (since, note) =
+            (format!("{:.0}", debt.since), debt.note.as_deref().unwrap_or_default());
+        table.row([&debt.owner, debt.standing.as_str(), &since, &debt.summary, &debt.name, note]);
     }
     table
-}
-
-fn cluster(debt: &Debt<RedisKeys>) -> String {
-    format!("{}/{}", debt.owner().namespace.as_deref().unwrap_or_default(), debt.owner().name)
 }

@@ -36,6 +36,7 @@ use rayward_api::{RayCluster, RayVersion, keys};
 use serde_json::{Value, json};
 
 pub use self::auth::TOKEN_KEY;
+pub(crate) use self::container::{Container, env};
 use self::group::NodeType;
 pub(crate) use self::pods::{HostSlot, WorkerSlot};
 pub(crate) use self::ray_resources::is_gpu;

@@ -1,7 +1,8 @@
 //! Keeps exactly one head.
 
 use jiff::{SignedDuration, Timestamp};
-use rayward_api::keys;
+use rayward_api::job::SubmissionMode;
+use rayward_api::{RayCluster, keys};
 use serde_json::json;
 
 use super::build::{Blueprint, EARLIER_RESTARTS};
@@ -10,11 +11,14 @@ use super::status::{HEAD_READY, PROVISIONED, SUSPENDED};
 use super::suspension::Suspension;
 use super::{Action, Pass, Plan, Pods, upgrade};
 use crate::json::JsonExt;
+use crate::parent::label;
 use crate::pod::Pod;
 use crate::{Child, conditions};
 
 /// Without these labels a pod would not be recognised, and would be made again and again.
 const MEMBERSHIP: [&str; 3] = [keys::CLUSTER, keys::NODE_TYPE, keys::GROUP];
+pub(super) const NO_OTHER: &str =
+    "the head is gone, and the annotation ray.io/disable-provisioned-head-restart forbids another";
 const FIRST_BACKOFF: SignedDuration = SignedDuration::from_secs(10);
 const LONGEST_BACKOFF: SignedDuration = SignedDuration::from_mins(5);
 
@@ -64,7 +68,21 @@ pub(super) fn is_final(pass: &Pass) -> bool {
     annotations
         .and_then(|all| all.get(keys::DISABLE_PROVISIONED_HEAD_RESTART))
         .is_some_and(|value| value == "true")
-        && conditions::is_true(pass.conditions(), PROVISIONED)
+        && (conditions::is_true(pass.conditions(), PROVISIONED) || may_have_run_job(pass.cluster))
+}
+
+/// A sidecar submits its job without waiting for workers, and another head would do so again.
+fn may_have_run_job(cluster: &RayCluster) -> bool {
+    let has_head = cluster.status.as_ref().is_some_and(|status| status.head.pod_name.is_some());
+    label(&cluster.metadata, keys::JOB_SUBMISSION_MODE) == Some(SubmissionMode::Sidecar.as_str())
+        && (has_head || has_lost_head(cluster))
+}
+
+/// Whether the status says that the head is gone for good.
+pub(crate) fn has_lost_head(cluster: &RayCluster) -> bool {
+    let readiness =
+        cluster.status.as_ref().and_then(|it| conditions::find(&it.conditions, HEAD_READY));
+    readiness.is_some_and(|condition| condition.message == NO_OTHER)
 }
 
 /// Until when a head that has ended stays, with its logs, before it is replaced.

@@ -19,8 +19,8 @@ use crate::conditions::{self, Conditions};
 use crate::json::JsonExt;
 use crate::redis::Cleanup;
 
-pub(super) const HEAD_READY: &str = "HeadPodReady";
-pub(super) const PROVISIONED: &str = "RayClusterProvisioned";
+pub(crate) const HEAD_READY: &str = "HeadPodReady";
+pub(crate) const PROVISIONED: &str = "RayClusterProvisioned";
 pub(super) const REPLICA_FAILURE: &str = "ReplicaFailure";
 pub(super) const SUSPENDING: &str = "RayClusterSuspending";
 pub(super) const SUSPENDED: &str = "RayClusterSuspended";

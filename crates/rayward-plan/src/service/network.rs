@@ -4,14 +4,14 @@ use rayward_api::keys;
 use serde_json::{Value, json};
 
 use super::built_from::{refresh, stamped};
-use super::observed::{is_for_serve, selected_cluster, serve_service_name};
+use super::observed::{is_for_serve, serve_service_name};
 use super::roles::{Course, Roles};
 use super::{Member, Observed, Pass, Plan, Strategy, shares};
 use crate::child::Ownership;
 use crate::cluster::Blueprint;
 use crate::json::JsonExt;
-use crate::parent::Parent;
-use crate::{Child, Part, Write, merge_patch};
+use crate::parent::{Parent, repoint};
+use crate::{Child, Part, Write};
 
 pub(super) fn plan(pass: &Pass, seen: &Observed, roles: &Roles, plan: &mut Plan) {
     if roles.is_routed {
@@ -47,25 +47,6 @@ pub(super) fn plan(pass: &Pass, seen: &Observed, roles: &Roles, plan: &mut Plan)
             .or_else(|| refresh(service, model).filter(|_| is_current && is_settled));
         plan.writes.extend(write);
     }
-}
-
-/// The switch has a patch of its own, so that no refused edit can hold it up.
-fn repoint(service: &Child, model: &Value, with_ports: bool) -> Option<Write> {
-    let selector =
-        merge_patch::between(&service.data["spec"]["selector"], &model["spec"]["selector"])?;
-    let cluster = model["spec"]["selector"][keys::CLUSTER].as_str()?;
-    let mut spec = json!({"selector": selector});
-    if with_ports && selected_cluster(service) != Some(cluster) {
-        // A node port may need a type that the Service has yet to be given.
-        let without_node_port = |mut port: Value| {
-            port.remove_at(&["nodePort"]);
-            port
-        };
-        spec["ports"] =
-            model["spec"]["ports"].items().iter().cloned().map(without_node_port).collect();
-    }
-    let write = Write::patch(Part::Service, &service.metadata, json!({"spec": spec}));
-    Some(write.because(format!("it now leads to {cluster}")))
 }
 
 fn adopt(parent: Parent, service: &Child) -> Option<Write> {

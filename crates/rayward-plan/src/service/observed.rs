@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::Report;
 use crate::child::Ownership;
-use crate::parent::{Parent, label};
+use crate::parent::{Parent, label, selected_cluster};
 use crate::{Child, Pod};
 
 /// The objects that carry a service's name.
@@ -130,10 +130,6 @@ impl<'a> Member<'a> {
 
 pub(super) fn serve_service_name(owner: &str) -> String {
     format!("{owner}-serve-svc")
-}
-
-pub(super) fn selected_cluster(service: &Child) -> Option<&str> {
-    service.data["spec"]["selector"][keys::CLUSTER].as_str()
 }
 
 /// Whether a Service carries the applications' traffic, and not the head's.

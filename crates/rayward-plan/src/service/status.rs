@@ -8,12 +8,13 @@ use rayward_api::service::{RayServiceStatus, ServingClusterStatus};
 
 pub(super) use self::flags::news;
 pub use self::patch::status_patch;
-use super::observed::{is_for_serve, selected_cluster};
+use super::observed::is_for_serve;
 use super::roles::{Course, Roles};
 use super::suspension::Suspension;
 use super::{Observed, Pass, Plan, wait};
 use crate::Written;
 use crate::conditions::{self, Conditions};
+use crate::parent::selected_cluster;
 
 pub(super) const READY: &str = "Ready";
 pub(super) const UPGRADE: &str = "UpgradeInProgress";

@@ -1,15 +1,16 @@
 //! Answers for Ray on the simulated node, where nothing runs, and misbehaves on request. An operator
 //! reaches it with `--use-kubernetes-proxy`, through a [`Proxy`](crate::proxy::Proxy).
 
+mod jobs;
 mod serve;
 
 use std::collections::HashMap;
 use std::sync::Mutex;
 
-use axum::http::StatusCode;
 use axum::http::request::Parts;
-use axum::response::{IntoResponse, Response};
+use axum::response::Response;
 
+use self::jobs::Jobs;
 use self::serve::Serve;
 
 #[derive(Default)]
@@ -25,6 +26,7 @@ pub(crate) struct Cluster {
     /// The token in the last request to its dashboard.
     pub(crate) token: Option<String>,
     pub(crate) serve: Serve,
+    pub(crate) jobs: Jobs,
 }
 
 impl FakeRay {
@@ -48,7 +50,7 @@ impl FakeRay {
             cluster.token = header.map(|it| it.to_str().unwrap().replace("Bearer ", ""));
             match path {
                 "api/serve/applications/" => cluster.serve.answer(&request.method, body),
-                _ => StatusCode::NOT_FOUND.into_response(),
+                path => cluster.jobs.answer(path, body),
             }
         }))
     }

@@ -15,7 +15,7 @@ pub const TOKEN_KEY: &str = "auth_token";
 /// From this release on, Ray refuses to start unless it has a token or is told to do without.
 const TOKEN_REQUIRED_SINCE: RayVersion = RayVersion::new(2, 61, 0);
 
-const MODE_VARIABLE: &str = "RAY_AUTH_MODE";
+pub(super) const MODE_VARIABLE: &str = "RAY_AUTH_MODE";
 pub(super) const TOKEN_VARIABLE: &str = "RAY_AUTH_TOKEN";
 const TOKEN_PATH_VARIABLE: &str = "RAY_AUTH_TOKEN_PATH";
 const KUBERNETES_TOKEN_VOLUME: &str = "ray-token";
@@ -71,9 +71,9 @@ impl Blueprint<'_> {
         })
     }
 
-    pub(super) fn add_auth(&self, draft: &mut Draft) {
-        let variables = match self.auth() {
-            Auth::UserConfigured | Auth::Unset => return,
+    pub(super) fn auth_env(&self) -> Vec<Value> {
+        match self.auth() {
+            Auth::UserConfigured | Auth::Unset => Vec::new(),
             Auth::Disabled => vec![env(MODE_VARIABLE, "disabled")],
             Auth::Token { secret } => {
                 let source = json!({"secretKeyRef": {"name": secret, "key": TOKEN_KEY}});
@@ -83,10 +83,16 @@ impl Blueprint<'_> {
                 ]
             }
             Auth::KubernetesToken => {
-                mount_kubernetes_token(draft);
                 vec![env(MODE_VARIABLE, "token"), env("RAY_ENABLE_K8S_TOKEN_AUTH", "true")]
             }
-        };
+        }
+    }
+
+    pub(super) fn add_auth(&self, draft: &mut Draft) {
+        if self.auth() == Auth::KubernetesToken {
+            mount_kubernetes_token(draft);
+        }
+        let variables = self.auth_env();
         for container in draft.ray_clients() {
             for variable in &variables {
                 container.default_env(variable.clone());

@@ -5,20 +5,20 @@ use serde_json::{Value, json};
 use crate::json::JsonExt;
 
 /// One container of a pod that is being built.
-pub(super) struct Container(pub(super) Value);
+pub(crate) struct Container(pub(crate) Value);
 
 impl Container {
-    pub(super) fn has_env(&self, name: &str) -> bool {
+    pub(crate) fn has_env(&self, name: &str) -> bool {
         self.0["env"].named(name).is_some()
     }
 
     /// Appends a variable. Kubernetes lets the last entry of a name win, so this beats the user's.
-    pub(super) fn force_env(&mut self, variable: Value) {
+    pub(crate) fn force_env(&mut self, variable: Value) {
         self.0.push_at(&["env"], variable);
     }
 
     /// Appends a variable, unless the user set one of that name.
-    pub(super) fn default_env(&mut self, variable: Value) {
+    pub(crate) fn default_env(&mut self, variable: Value) {
         if !variable["name"].as_str().is_some_and(|name| self.has_env(name)) {
             self.force_env(variable);
         }
@@ -54,7 +54,7 @@ impl Container {
 }
 
 /// A variable with a literal value.
-pub(super) fn env(name: &str, value: &str) -> Value {
+pub(crate) fn env(name: &str, value: &str) -> Value {
     json!({"name": name, "value": value})
 }
 

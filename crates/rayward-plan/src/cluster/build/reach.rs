@@ -4,7 +4,7 @@ use std::net::IpAddr;
 
 use serde_json::Value;
 
-use super::auth::{Auth, TOKEN_KEY, TOKEN_VARIABLE};
+use super::auth::{Auth, MODE_VARIABLE, TOKEN_KEY, TOKEN_VARIABLE};
 use super::{Blueprint, non_empty, ports};
 use crate::json::JsonExt;
 use crate::{DashboardAccess, Endpoint, Host, TokenSource};
@@ -24,13 +24,31 @@ impl Blueprint<'_> {
         let (host, port) = if let Some(port) = port {
             (Host::Service { name: head.service_name.as_ref().filter(is_name)?.clone() }, port)
         } else {
-            let param = self.cluster.spec.head_group_spec.ray_start_params.get("dashboard-port");
-            let port = param.and_then(|text| text.parse().ok()).unwrap_or(ports::DASHBOARD.number);
+            let port = self.dashboard_port_in_pod();
             let ip = head.pod_ip.as_ref()?.parse::<IpAddr>().ok()?.to_string();
             (Host::Pod { name: head.pod_name.as_ref().filter(is_name)?.clone(), ip }, port)
         };
         let endpoint = Endpoint { namespace: self.namespace.to_owned(), host, port };
         Some(DashboardAccess { endpoint, token: self.token_source() })
+    }
+
+    /// Where the dashboard listens in the head pod.
+    pub(crate) fn dashboard_port_in_pod(&self) -> u16 {
+        let param = self.cluster.spec.head_group_spec.ray_start_params.get("dashboard-port");
+        let declared = Value::from(ports::offered_by(self.head_container()));
+        let declared = declared.named(ports::DASHBOARD.name).and_then(ports::number);
+        param.and_then(|text| text.parse().ok()).or(declared).unwrap_or(ports::DASHBOARD.number)
+    }
+
+    pub(crate) fn head_image(&self) -> &Value {
+        &self.head_container()["image"]
+    }
+
+    /// The variables with which another container authenticates as the head expects.
+    pub(crate) fn client_env(&self) -> Vec<Value> {
+        let own =
+            [MODE_VARIABLE, TOKEN_VARIABLE].map(|name| self.head_container()["env"].named(name));
+        own.into_iter().flatten().cloned().chain(self.auth_env()).collect()
     }
 
     /// The Service ports for the head's container ports named `serve` or `serve-*`.

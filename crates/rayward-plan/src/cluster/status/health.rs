@@ -198,9 +198,7 @@ impl<'a> Health<'a> {
             Some(Inheritance::Token(secret)) => {
                 leftover("Secret", secret.metadata.name.as_deref().unwrap_or_default())
             }
-            None if head::is_final(self.pass) => "the head is gone, and the annotation \
-                 ray.io/disable-provisioned-head-restart forbids another"
-                .to_owned(),
+            None if head::is_final(self.pass) => head::NO_OTHER.to_owned(),
             None => self.members.unfit_claim.clone().unwrap_or_else(|| {
                 format!("there is no head pod{}", hindrance(&self.members.heads))
             }),

@@ -1,0 +1,168 @@
+//! The RayJob controller.
+
+mod daemon;
+mod debts;
+mod observe;
+mod payer;
+
+use std::collections::BTreeMap;
+use std::ops::ControlFlow;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::FutureExt;
+use futures::future::join_all;
+use jiff::Timestamp;
+use kube_lifecycle::{ApiError, Cache, Controller, Next, Object, Recorder, Term, Watch};
+use rayward_api::{RayCluster, RayJob, keys};
+use rayward_plan::job::{Errand, Pass, Report, Submitter, status_patch};
+use rayward_plan::{Effect, Part, Settings, Write, Written};
+
+use self::debts::Debts;
+pub use self::payer::{RunningJob, Stopping};
+use crate::daemons::Daemons;
+use crate::environment::Environment;
+use crate::inherited::JOB_FINALIZER;
+use crate::offspring::{self, Offspring, controller_of};
+use crate::{events, pass};
+
+/// kubectl-ray gives up on a cluster that does not follow its name within seconds, so one pass takes
+/// several steps and does not queue between them.
+const MOST_STEPS: usize = 4;
+
+struct Reconciler {
+    jobs: Cache<RayJob>,
+    /// All of them, since a job may run on any.
+    clusters: Cache<RayCluster>,
+    submitters: Cache<Submitter>,
+    offspring: Offspring,
+    daemons: Daemons<RayJob, Errand, Report>,
+    debts: Arc<Debts>,
+    recorder: Recorder,
+    settings: Settings,
+}
+
+pub(crate) async fn run(
+    term: Term,
+    environment: Arc<Environment>,
+    jobs: Cache<RayJob>,
+    clusters: Cache<RayCluster>,
+    offspring: Offspring,
+) {
+    let submitters = term.watch(Watch::all().labelled(keys::ORIGINATED_FROM_CR_NAME));
+    let controller =
+        Controller::new(&term, jobs.clone()).owns(&submitters).owns(&offspring.services);
+    offspring.relay(&offspring.pods, controller.trigger());
+    let (dialer, settings) = (environment.dialer(&term), environment.settings.clone());
+    let debts = Arc::new(Debts::open(&term, jobs.clone(), dialer.clone(), settings.clone()).await);
+    let (trigger, guests) = (controller.trigger(), observe::Guests::of(&jobs));
+    clusters.on_change(move |cluster, _| {
+        controller_of(cluster)
+            .into_iter()
+            .chain(guests.on(cluster))
+            .for_each(|it| trigger.wake(&it));
+    });
+    let start = move |post| daemon::run(dialer.line(), post).boxed();
+    let reconciler = Arc::new(Reconciler {
+        daemons: Daemons::new(jobs.clone(), controller.trigger(), start),
+        jobs,
+        clusters,
+        submitters,
+        offspring,
+        debts: debts.clone(),
+        recorder: Recorder::new(term.client(), "rayjob-controller"),
+        settings,
+    });
+    let reconcile = move |job: Arc<Object<RayJob>>| {
+        let reconciler = reconciler.clone();
+        async move { reconciler.reconcile(job).await.unwrap_or_else(|error| pass::retry(&error)) }
+    };
+    tokio::join!(controller.run(reconcile), debts.run(&term));
+}
+
+impl Reconciler {
+    async fn reconcile(&self, mut object: Arc<Object<RayJob>>) -> Result<Next, ApiError> {
+        for _ in 0..MOST_STEPS {
+            if let ControlFlow::Break(next) = self.step(&object).await? {
+                return Ok(next);
+            }
+            let Some(changed) = self.jobs.get(object.uid()) else { return Ok(Next::Idle) };
+            object = changed;
+        }
+        Ok(Next::After(Duration::ZERO))
+    }
+
+    /// Continues if it changed something that the next step builds on.
+    async fn step(&self, object: &Object<RayJob>) -> Result<ControlFlow<Next>, ApiError> {
+        let (job, unreadable) = pass::salvage(object);
+        let pass = Pass::new(&job, unreadable, &self.settings, Timestamp::now());
+        let seen = self.observe(object, pass.cluster_name()).await?;
+        let mut unrecorded = None;
+        if object.meta().finalizers.iter().flatten().any(|name| name == JOB_FINALIZER) {
+            let debt = seen.with(|observed| pass.inherited_debt(observed));
+            unrecorded = self.debts.record(object, debt).await.err();
+            // A debt in memory is paid all the same, and nothing may hold up a deletion.
+            if unrecorded.is_none() || object.is_deleting() {
+                let released = self.jobs.remove_finalizers(object, &[JOB_FINALIZER]).await?;
+                return Ok(
+                    released.map_or(ControlFlow::Break(Next::Idle), |_| ControlFlow::Continue(()))
+                );
+            }
+        }
+        // Children go by owner reference. To make one now would only fight the garbage collector.
+        if object.is_deleting() || job.spec.is_managed_elsewhere() {
+            self.daemons.assign(object.uid(), BTreeMap::new());
+            return Ok(ControlFlow::Break(pass::next(None, unrecorded.is_some())));
+        }
+
+        let mut plan = seen.with(|observed| pass.plan(observed, &offspring::random_suffix()));
+        let (writes, wake_at) = (std::mem::take(&mut plan.writes), plan.wake_at);
+        if !writes.is_empty() && !pass::is_current(&self.jobs, object).await? {
+            return Ok(ControlFlow::Break(Next::Retry { within: None }));
+        }
+        unrecorded = self.debts.record(object, plan.debt.take()).await.err().or(unrecorded);
+        let is_unsettled = plan.is_settled && !self.debts.close(object).await;
+        self.daemons.assign(object.uid(), std::mem::take(&mut plan.errands));
+        let written = join_all(writes.into_iter().map(|write| self.write(object, write))).await;
+
+        let (status, news) =
+            seen.with(|observed| pass.report(observed, plan, &written, unrecorded.as_deref()));
+        let was_done = |it: &Written| it.effect == Effect::Done;
+        // The next step writes the status of a job that this one has changed.
+        let is_stale = written.iter().any(|it| was_done(it) && it.write.part == Part::RayJob);
+        let patch = status_patch(job.status.as_ref(), &status).filter(|_| !is_stale);
+        let has_changed = patch.is_some() || !written.is_empty();
+        let store = async {
+            match patch {
+                Some(patch) => self.jobs.patch_status(object, patch).await.map(drop),
+                None => Ok(()),
+            }
+        };
+        tokio::join!(store, events::publish(&self.recorder, object, news.into_iter())).0?;
+
+        let must_retry = is_unsettled || unrecorded.is_some() || !written.iter().all(was_done);
+        Ok(if has_changed && !must_retry {
+            ControlFlow::Continue(())
+        } else {
+            ControlFlow::Break(pass::next(wake_at.map(pass::until), must_retry))
+        })
+    }
+
+    async fn write(&self, job: &Object<RayJob>, write: Write) -> Written {
+        let mut effect = match write.part {
+            Part::Cluster => offspring::write(&self.clusters, &write.change).await,
+            Part::Submitter => offspring::write(&self.submitters, &write.change).await,
+            Part::RayJob => offspring::write(&self.jobs, &write.change).await,
+            _ => offspring::write(&self.offspring.services, &write.change).await,
+        };
+        // A taken name fails the attempt, so make sure that it is not ours, from a create that landed late.
+        if (write.part, &effect) == (Part::Submitter, &Effect::NameTaken) {
+            let holder = self.submitters.read(job.namespace(), &write.name).await;
+            let holder = holder.ok().flatten();
+            if holder.is_none_or(|holder| controller_of(&holder).as_ref() == Some(job.uid())) {
+                effect = Effect::Overtaken;
+            }
+        }
+        Written { write, effect }
+    }
+}

@@ -1,0 +1,127 @@
+//! Asks Ray after one job, and submits or stops it when told to.
+
+use std::time::Duration;
+
+use http::StatusCode;
+use jiff::Timestamp;
+use ray_client::{Dashboard, Error, Job};
+use rayward_api::job::JobStatus;
+use rayward_plan::job::{Answer, Errand, JobInfo, Order, Report};
+use tokio::time::Instant;
+
+use crate::daemons::Post;
+use crate::dialer::Line;
+
+const POLL: Duration = Duration::from_secs(1);
+const SLOWEST_POLL: Duration = Duration::from_secs(5);
+/// A head that is slow to answer, as when many jobs share it, is asked less often.
+const RESTS_PER_CALL: u32 = 4;
+/// A busy head misses a call now and then, and that must not cause a write.
+const MISSES: u32 = 3;
+const SECOND_TRY: Duration = Duration::from_millis(250);
+
+/// What this process has seen of the job.
+#[derive(Default)]
+enum History {
+    #[default]
+    Nothing,
+    /// The last try to submit it failed.
+    Unsent,
+    Refused(String),
+    Known,
+}
+
+pub(super) async fn run(mut line: Line, mut post: Post<Errand, Report>) {
+    let (mut history, mut misses, mut failing_since) = (History::default(), 0, None);
+    let mut has_ended = false;
+    loop {
+        let (errand, began) = (post.errand(), Instant::now());
+        // An end is final, even if Ray forgets it before it has been stored.
+        if has_ended || errand.order == Order::Rest {
+            post.rest(Duration::from_hours(1)).await;
+            continue;
+        }
+        let visit = async {
+            let homeless = || Error::Unreachable("the head has no address".to_owned());
+            let dashboard = line.dashboard(errand.dashboard.as_ref().ok_or_else(homeless)?).await?;
+            history.visit(dashboard, &errand).await
+        };
+        let answer = match visit.await.inspect_err(|error| line.note(error)) {
+            Ok(answer) => {
+                (misses, failing_since) = (0, None);
+                has_ended = matches!(&answer, Answer::Known(job) if job.status.is_final());
+                Some(answer)
+            }
+            Err(error) => {
+                misses += 1;
+                // The first cause stands, since each new text would cost a status write.
+                let (since, why) = failing_since
+                    .get_or_insert_with(|| (Timestamp::now(), error.to_string()))
+                    .clone();
+                (misses >= MISSES).then_some(Answer::Silent { since, why })
+            }
+        };
+        if answer.is_none() {
+            post.rest(SECOND_TRY).await;
+            continue;
+        }
+        let confirms = if let Order::Confirm(reason) = errand.order { Some(reason) } else { None };
+        post.report(|report| *report = Report { answer, confirms });
+        post.rest((began.elapsed() * RESTS_PER_CALL).clamp(POLL, SLOWEST_POLL)).await;
+    }
+}
+
+impl History {
+    async fn visit(&mut self, dashboard: &Dashboard, errand: &Errand) -> Result<Answer, Error> {
+        if let Some(job) = dashboard.find_job(&errand.id).await? {
+            *self = Self::Known;
+            if errand.order == Order::Stop && !job.status.is_final() {
+                dashboard.stop_job(&errand.id).await?;
+            }
+            return Ok(Answer::Known(describe(job)));
+        }
+        match (&*self, &errand.order) {
+            (Self::Known, _) => return Ok(Answer::Forgotten),
+            (Self::Refused(why), _) => return Ok(Answer::Refused(why.clone())),
+            // That Ray has no such job does not show that it would now take one.
+            (Self::Unsent, Order::Confirm(_)) => {
+                return Err(Error::Unreachable("it does not take the job".to_owned()));
+            }
+            _ => {}
+        }
+        // Asked second: if it is still the bound session, that is the one that had no such job.
+        let session = dashboard.session().await?;
+        let request = match &errand.order {
+            Order::Submit { request, session: bound } if bound.is_none() || *bound == session => {
+                request
+            }
+            _ => return Ok(Answer::Unknown { session }),
+        };
+        match dashboard.submit_job(request).await {
+            Ok(()) => {
+                *self = Self::Known;
+                Ok(Answer::Known(describe(dashboard.job(&errand.id).await?)))
+            }
+            Err(Error::Refused { code: StatusCode::BAD_REQUEST, text }) => {
+                *self = Self::Refused(text.clone());
+                Ok(Answer::Refused(text))
+            }
+            Err(error) => {
+                *self = Self::Unsent;
+                Err(error)
+            }
+        }
+    }
+}
+
+fn describe(job: Job) -> JobInfo {
+    let time = |millis: Option<i64>| Timestamp::from_millisecond(millis.filter(|it| *it > 0)?).ok();
+    let status = match job.status {
+        ray_client::JobStatus::Pending => JobStatus::Pending,
+        ray_client::JobStatus::Running => JobStatus::Running,
+        ray_client::JobStatus::Stopped => JobStatus::Stopped,
+        ray_client::JobStatus::Succeeded => JobStatus::Succeeded,
+        ray_client::JobStatus::Failed => JobStatus::Failed,
+    };
+    JobInfo { status, message: job.message, start: time(job.start_time), end: time(job.end_time) }
+}

@@ -1,0 +1,123 @@
+//! Stops the job that a deleted RayJob left on a shared cluster.
+
+use std::sync::Arc;
+
+use jiff::{SignedDuration, Timestamp};
+use kube::Client;
+use kube_lifecycle::{Claim, Debt, Due, Failure, Fate, Owed, Payer, Payment};
+use rayward_api::RayCluster;
+use rayward_plan::Settings;
+use rayward_plan::job::SharedJob;
+use serde::{Deserialize, Serialize};
+
+use super::debts::Debts;
+use crate::dialer::Dialer;
+use crate::live::Live;
+
+/// A submitter outlives its RayJob by its grace period, and can submit the job until then.
+const LATE_SUBMISSION: SignedDuration = SignedDuration::from_secs(40);
+
+/// What a RayJob on a shared cluster owes.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct RunningJob(pub SharedJob);
+
+/// How far a job is from being stopped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stopping {
+    /// Ray has been asked. Try again until it has ended.
+    Underway,
+    /// It has ended, in whatever way.
+    Ended,
+    /// Ray has no such job.
+    Unknown,
+    /// Its cluster is gone, going or suspended, and takes it along.
+    NoCluster,
+}
+
+impl Owed for RunningJob {
+    const LEDGER: &str = "job";
+
+    fn summary(&self) -> String {
+        self.0.to_string()
+    }
+}
+
+impl RunningJob {
+    /// One try at stopping the job, through the API server's proxy and with no operator. The caller
+    /// must see to it that no other RayJob [claims](SharedJob::is_claimed_by) it.
+    pub async fn stop(&self, client: &Client) -> Result<Stopping, Failure> {
+        let settings = Settings::default();
+        let dialer = Dialer::new(client.clone(), None, settings.cluster_domain.clone());
+        self.stop_with(client, &dialer, &settings).await
+    }
+
+    async fn stop_with(
+        &self,
+        client: &Client,
+        dialer: &Dialer,
+        settings: &Settings,
+    ) -> Result<Stopping, Failure> {
+        let Self(job) = self;
+        // Read live, since the address may by now lead to a namesake.
+        let cluster =
+            Live::of::<RayCluster>(client, Some(&job.namespace)).get(&job.cluster).await?;
+        // The decoder's own words may quote a password.
+        let cluster = cluster.map(RayCluster::deserialize).transpose();
+        let cluster =
+            cluster.map_err(|_| Failure::temporary("the cluster's spec cannot be read"))?;
+        let Some(cluster) = cluster.filter(|it| job.runs_on(it) && !it.spec.is_suspended()) else {
+            return Ok(Stopping::NoCluster);
+        };
+        let access = SharedJob::access(&cluster, settings)
+            .ok_or_else(|| Failure::temporary("the cluster's head has no address"))?;
+        let mut line = dialer.line();
+        let dashboard = line.dashboard(&access).await?;
+        Ok(match dashboard.find_job(&job.job_id).await? {
+            None => Stopping::Unknown,
+            Some(found) if found.status.is_final() => Stopping::Ended,
+            Some(_) => dashboard.stop_job(&job.job_id).await.map(|()| Stopping::Underway)?,
+        })
+    }
+}
+
+pub(super) struct Settlement(pub(super) Arc<Debts>);
+
+impl Payer for Settlement {
+    type Owed = RunningJob;
+
+    /// A deletion cannot be taken back, so nothing need wait for its end.
+    async fn is_due(
+        &self,
+        _: &RunningJob,
+        _: &Debt<RunningJob>,
+        fate: Fate,
+    ) -> Result<Due, Failure> {
+        Ok(match fate {
+            // Its cluster is in the same namespace, and goes too.
+            Fate::Doomed => Due::No,
+            fate => Due::Yes { witnessed: fate != Fate::Gone { witnessed: false } },
+        })
+    }
+
+    async fn pay(
+        &self,
+        job: &RunningJob,
+        debt: &Debt<RunningJob>,
+        _: &Claim,
+    ) -> Result<Payment, Failure> {
+        let Debts { client, dialer, settings, .. } = &*self.0;
+        if let Some(name) = self.0.claimant(&job.0) {
+            return Ok(Payment::Moot(format!("RayJob {name} has taken the job over")));
+        }
+        let is_recent = Timestamp::now().duration_since(debt.since()) < LATE_SUBMISSION;
+        Ok(match job.stop_with(client, dialer, settings).await {
+            Ok(Stopping::Underway) => Payment::Underway,
+            Ok(Stopping::Unknown) if is_recent => Payment::Underway,
+            Ok(Stopping::Unknown) => Payment::Moot("Ray has no such job".to_owned()),
+            Ok(Stopping::NoCluster) => Payment::Moot("the job went with its cluster".to_owned()),
+            Ok(Stopping::Ended) => Payment::Done,
+            Err(failure) => Payment::Untouched(failure),
+        })
+    }
+}

@@ -1,0 +1,193 @@
+//! Decisions for a RayJob.
+//!
+//! `status.jobDeploymentStatus` is the state, in KubeRay's words, and a [`Pass`] takes one step from it.
+//! A name is stored before it is used, and a state is entered only once its children exist, so a crash
+//! between two writes loses nothing. Ray itself is left to a daemon, which gets an [`Errand`] and gives
+//! a [`Report`].
+
+mod binding;
+mod build;
+mod cleanup;
+mod debt;
+mod ending;
+mod errand;
+mod finished;
+mod observed;
+mod running;
+mod start;
+mod status;
+mod submission;
+mod submitter;
+#[cfg(test)]
+mod tests;
+mod wait;
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use jiff::Timestamp;
+use rayward_api::job::{JobDeploymentStatus as State, JobStatus, RayJobStatus};
+use rayward_api::{Problem, RayCluster, RayJob, validate_job};
+
+pub(crate) use self::binding::BINDING;
+use self::binding::Binding;
+pub use self::debt::SharedJob;
+pub use self::ending::Reason;
+pub use self::errand::{Answer, Errand, JobInfo, Order, Report};
+pub use self::observed::Observed;
+pub use self::status::status_patch;
+pub use self::submitter::Submitter;
+use self::wait::Wait;
+use crate::parent::Parent;
+use crate::{Event, Settings, Write, Written, time};
+
+/// One look at one RayJob.
+pub struct Pass<'a> {
+    job: &'a RayJob,
+    settings: &'a Settings,
+    stored: RayJobStatus,
+    /// If not, the spec holds only `suspend`.
+    is_decoded: bool,
+    problems: Vec<Problem>,
+    now: Timestamp,
+}
+
+/// The next step for one job, to be taken in this order.
+#[derive(Debug, Default)]
+pub struct Plan {
+    /// What must be in the ledger before anything else is done.
+    pub debt: Option<SharedJob>,
+    /// Nothing of the job's runs on a shared cluster any longer, so its debts can be closed.
+    pub is_settled: bool,
+    /// What Ray should be told and asked. There is one at most.
+    pub errands: BTreeMap<String, Errand>,
+    /// Independent of one another.
+    pub writes: Vec<Write>,
+    /// When time alone will change the plan.
+    pub wake_at: Option<Timestamp>,
+    status: RayJobStatus,
+    wait: Option<Wait>,
+}
+
+/// A plan in the making.
+struct Step<'a> {
+    pass: &'a Pass<'a>,
+    seen: &'a Observed<'a>,
+    binding: Option<Binding>,
+    plan: Plan,
+}
+
+impl<'a> Pass<'a> {
+    /// `unreadable` names a field that could not be decoded; `job` then holds only what could.
+    pub fn new(
+        job: &'a RayJob,
+        unreadable: Option<Problem>,
+        settings: &'a Settings,
+        now: Timestamp,
+    ) -> Self {
+        let is_decoded = unreadable.is_none();
+        let problems = unreadable.map_or_else(|| validate_job(job, &settings.gates), |it| vec![it]);
+        let stored = job.status.clone().unwrap_or_default();
+        Self { job, settings, stored, is_decoded, problems, now }
+    }
+
+    /// The cluster to look up.
+    pub fn cluster_name(&self) -> Option<&str> {
+        self.stored.ray_cluster_name.as_deref()
+    }
+
+    /// What to do next. A new attempt's names end in `random`.
+    pub fn plan(&self, seen: &Observed, random: &str) -> Plan {
+        let mut step = self.step(seen);
+        match &self.stored.job_deployment_status {
+            Some(State::ValidationFailed) if self.cluster_name().is_some() => step.recover(),
+            None | Some(State::Suspended | State::ValidationFailed) => step.begin(random),
+            Some(State::Initializing) => step.initialize(random),
+            Some(State::Waiting) => step.await_id(),
+            Some(State::Running) => step.follow(),
+            Some(State::Suspending | State::Retrying) => step.clear_away(random),
+            Some(State::Complete | State::Failed) => step.wind_up(),
+            Some(_) => {}
+        }
+        step.plan
+    }
+
+    /// What KubeRay's finalizer on the job stands for, whatever its spec and state.
+    pub fn inherited_debt(&self, seen: &Observed) -> Option<SharedJob> {
+        let step = self.step(seen);
+        step.debt()
+            .filter(|_| self.stored.dashboard_url.is_some() || step.submitter_job().is_some())
+    }
+
+    /// The status and the events, given how the plan's writes went, and why its debt is not stored.
+    pub fn report(
+        &self,
+        seen: &Observed,
+        plan: Plan,
+        written: &[Written],
+        unrecorded: Option<&str>,
+    ) -> (RayJobStatus, Vec<Event>) {
+        let mut step = Step { plan, ..self.step(seen) };
+        step.note_taken_name(written);
+        let news = step.describe(written, unrecorded);
+        (step.plan.status, written.iter().filter_map(Written::event).chain(news).collect())
+    }
+
+    fn step(&'a self, seen: &'a Observed) -> Step<'a> {
+        let plan = Plan { status: self.stored.clone(), ..Plan::default() };
+        Step { pass: self, seen, binding: Binding::stored_on(self.job), plan }
+    }
+
+    fn parent(&self) -> Parent<'a> {
+        Parent { kind: "RayJob", metadata: &self.job.metadata }
+    }
+
+    fn is_valid(&self) -> bool {
+        self.problems.is_empty()
+    }
+
+    /// Whether these fields can be acted on, whatever is wrong with others.
+    fn trusts(&self, fields: &[&str]) -> bool {
+        let is_about = |problem: &Problem| fields.iter().any(|it| problem.field.starts_with(it));
+        self.is_decoded && !self.problems.iter().any(is_about)
+    }
+
+    fn wants_suspension(&self) -> bool {
+        self.job.spec.suspend && self.trusts(&["spec.suspend"])
+    }
+}
+
+impl<'a> Step<'a> {
+    /// The attempt's cluster, unless it is being deleted or a namesake has taken its place.
+    fn cluster(&self) -> Option<&'a RayCluster> {
+        let cluster = self.seen.cluster.filter(|it| it.metadata.deletion_timestamp.is_none())?;
+        let (uid, debts) = (cluster.metadata.uid.as_deref()?, &self.seen.debts);
+        let is_same = match &self.binding {
+            Some(binding) => binding.cluster_uid == uid,
+            None => debts.is_empty() || debts.iter().any(|debt| debt.cluster_uid == uid),
+        };
+        is_same.then_some(cluster)
+    }
+
+    /// The cluster that the status names, if it was made for this job.
+    fn own_cluster(&self) -> Option<&'a RayCluster> {
+        self.seen.cluster.filter(|cluster| observed::is_own(self.pass, cluster))
+    }
+
+    /// Whether `length` has passed since `start`. If not, there is another pass when it has.
+    fn has_passed(&mut self, start: Timestamp, length: Duration) -> bool {
+        time::has_passed(self.pass.now, start, length, &mut self.plan.wake_at)
+    }
+
+    fn has_ended_in_ray(&self) -> bool {
+        self.plan.status.job_status.as_ref().is_some_and(JobStatus::is_final)
+    }
+
+    fn enter(&mut self, state: State) {
+        self.plan.status.job_deployment_status = Some(state);
+    }
+
+    fn wait_for(&mut self, wait: Wait) {
+        self.plan.wait = Some(wait);
+    }
+}

@@ -1,0 +1,63 @@
+//! Ties an attempt to one cluster, and to one life of its head, before anything is submitted.
+//!
+//! Ray refuses a second job with the same ID only for as long as it remembers the first. Its session's
+//! name changes exactly when it forgets, so a job is submitted to the bound session and to no other.
+//! This is an annotation because KubeRay's CRD has no room for it in the status.
+
+use jiff::Timestamp;
+use rayward_api::{RayCluster, RayJob};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::Step;
+use crate::parent::annotation;
+use crate::{Part, Write, time};
+
+/// The annotation on a RayJob.
+pub(crate) const BINDING: &str = "rayward.dev/attempt";
+const VERSION: u32 = 1;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Binding {
+    version: u32,
+    /// With the cluster's name, tells this attempt from an earlier one and from a copied manifest's.
+    job_uid: String,
+    cluster: String,
+    pub(super) cluster_uid: String,
+    /// Nothing if Ray did not say.
+    pub(super) session: Option<String>,
+    pub(super) since: Timestamp,
+}
+
+impl Binding {
+    pub(super) fn stored_on(job: &RayJob) -> Option<Self> {
+        let binding: Self = serde_json::from_str(annotation(&job.metadata, BINDING)?).ok()?;
+        let is_current = binding.version == VERSION
+            && Some(&binding.job_uid) == job.metadata.uid.as_ref()
+            && Some(&binding.cluster) == job.status.as_ref()?.ray_cluster_name.as_ref();
+        is_current.then_some(binding)
+    }
+
+    /// Whether Ray, which now has this session, may have had the job and forgotten it.
+    pub(super) fn is_outlived_by(&self, session: Option<&str>) -> bool {
+        self.session.as_deref().is_some_and(|bound| Some(bound) != session)
+    }
+}
+
+impl Step<'_> {
+    /// It takes effect with the next pass, which finds it stored.
+    pub(super) fn bind(&mut self, cluster: &RayCluster, session: Option<&str>) {
+        let metadata = &self.pass.job.metadata;
+        let binding = Binding {
+            version: VERSION,
+            job_uid: metadata.uid.clone().unwrap_or_default(),
+            cluster: cluster.metadata.name.clone().unwrap_or_default(),
+            cluster_uid: cluster.metadata.uid.clone().unwrap_or_default(),
+            session: session.map(str::to_owned),
+            since: time::whole_second(self.pass.now).0,
+        };
+        let patch = json!({"metadata": {"annotations": {BINDING: json!(binding).to_string()}}});
+        self.plan.writes.push(Write::patch(Part::RayJob, metadata, patch));
+    }
+}

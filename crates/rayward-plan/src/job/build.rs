@@ -1,0 +1,104 @@
+//! A job's cluster and its submitter.
+
+use rayward_api::job::SubmissionMode;
+use rayward_api::{Gate, RayCluster, keys};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::Pass;
+use super::submission::{self, Script};
+use crate::cluster::{Blueprint, Container, env};
+use crate::json::JsonExt;
+
+pub(super) const CONTAINER: &str = "ray-job-submitter";
+/// How often a submitter that fails is started again, unless the spec says.
+pub(super) const RETRIES: i32 = 2;
+
+pub(super) fn cluster(pass: &Pass, name: &str) -> Option<Value> {
+    let spec = &pass.job.spec;
+    let mut cluster = pass.parent().cluster(name, spec.ray_cluster_spec.as_ref()?);
+    cluster
+        .set_at(&["metadata", "labels", keys::JOB_SUBMISSION_MODE], spec.submission_mode.as_str());
+    if spec.submission_mode == SubmissionMode::Sidecar {
+        let sidecar = sidecar(pass, &RayCluster::deserialize(&cluster).ok()?);
+        cluster
+            .set_at(&["metadata", "annotations", keys::DISABLE_PROVISIONED_HEAD_RESTART], "true");
+        let head = cluster.pointer_mut("/spec/headGroupSpec/template/spec")?;
+        head.set_at(&["restartPolicy"], "Never");
+        head.push_at(&["containers"], sidecar);
+    }
+    Some(cluster)
+}
+
+/// `address` is the dashboard's, and `session` the only one of Ray's that may get the job.
+pub(super) fn submitter_job(
+    pass: &Pass,
+    cluster: &RayCluster,
+    address: &str,
+    session: Option<&str>,
+) -> Value {
+    let (spec, parent) = (&pass.job.spec, pass.parent());
+    let blueprint = Blueprint::new(cluster, pass.settings);
+    let mut template = match &spec.submitter_pod_template {
+        Some(template) => template.to_value(),
+        None => json!({"spec": {"containers": [default_container(&blueprint).0]}}),
+    };
+    template.default_at(&["spec", "restartPolicy"], "Never");
+    if let Some(first) = template.pointer_mut("/spec/containers/0") {
+        let mut container = Container(first.take());
+        add_env(pass, &blueprint, address, &mut container);
+        if spec.is_submitted_from_spec() {
+            let script = Script { address, session, exits_with_job: false };
+            submission::run_in(&mut container, pass, &script);
+        }
+        *first = container.0;
+    }
+    let mark = |object: &mut Value| {
+        parent.mark(object);
+        object.set_at(&["metadata", "labels", keys::CREATED_BY], "kuberay-operator");
+    };
+    mark(&mut template);
+    let retries = spec.submitter_config.as_ref().and_then(|it| it.backoff_limit).unwrap_or(RETRIES);
+    let mut job = json!({
+        "metadata": {"name": parent.name()},
+        "spec": {"backoffLimit": retries, "template": template},
+    });
+    mark(&mut job);
+    parent.child("batch/v1", "Job", job)
+}
+
+fn sidecar(pass: &Pass, cluster: &RayCluster) -> Value {
+    let blueprint = Blueprint::new(cluster, pass.settings);
+    let mut container = default_container(&blueprint);
+    let is_restarted = pass.settings.gates.is_enabled(Gate::SidecarSubmitterRestart);
+    if is_restarted {
+        container.0.set_at(&["restartPolicy"], "OnFailure");
+    }
+    add_env(pass, &blueprint, "", &mut container);
+    let address = &format!("127.0.0.1:{}", blueprint.dashboard_port_in_pod());
+    let script = Script { address, session: None, exits_with_job: !is_restarted };
+    submission::run_in(&mut container, pass, &script);
+    container.0
+}
+
+/// Kueue has its own copy of these amounts.
+fn default_container(blueprint: &Blueprint) -> Container {
+    Container(json!({
+        "name": CONTAINER,
+        "image": blueprint.head_image(),
+        "resources": {
+            "requests": {"cpu": "500m", "memory": "200Mi"},
+            "limits": {"cpu": "1", "memory": "1Gi"},
+        },
+    }))
+}
+
+fn add_env(pass: &Pass, blueprint: &Blueprint, address: &str, container: &mut Container) {
+    let id = submission::literal(pass.stored.job_id.as_deref().unwrap_or_default());
+    container.force_env(env("PYTHONUNBUFFERED", "1"));
+    container.force_env(env("RAY_DASHBOARD_ADDRESS", address));
+    container.force_env(env("RAY_JOB_SUBMISSION_ID", &id));
+    for variable in blueprint.client_env() {
+        container.default_env(variable);
+    }
+}

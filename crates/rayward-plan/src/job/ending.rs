@@ -1,0 +1,147 @@
+//! How an attempt ends, and how it is cleared away for the next.
+
+use std::fmt;
+use std::time::Duration;
+
+use jiff::Timestamp;
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
+use rayward_api::job::{JobDeploymentStatus as State, JobStatus, SubmissionMode};
+
+use super::Step;
+use super::submitter::Progress;
+use super::wait::Wait;
+use crate::{Part, Write, time};
+
+/// A child that someone's finalizer still holds this long after its deletion is waited for no more.
+const STUCK_AFTER: Duration = Duration::from_mins(2);
+
+/// The values of `status.reason`, spelt as they are here.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "these are KubeRay's own words")]
+pub enum Reason {
+    AppFailed,
+    SubmissionFailed,
+    DeadlineExceeded,
+    PreRunningDeadlineExceeded,
+    JobStatusCheckTimeoutExceeded,
+    JobDeploymentStatusTransitionGracePeriodExceeded,
+    ValidationFailed,
+}
+
+impl fmt::Display for Reason {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Debug::fmt(self, f)
+    }
+}
+
+pub(super) struct Failure {
+    pub(super) reason: Reason,
+    message: String,
+}
+
+impl Failure {
+    pub(super) fn new(reason: Reason, message: impl Into<String>) -> Self {
+        Self { reason, message: message.into() }
+    }
+
+    pub(super) fn cluster_gone() -> Self {
+        Self::new(
+            Reason::AppFailed,
+            "The job's RayCluster was deleted before the job had finished.",
+        )
+    }
+
+    pub(super) fn forgotten() -> Self {
+        let message = "Ray's head has lost its state, and the job with it. The job may have run in \
+                       part, so it is tried again only if backoffLimit allows.";
+        Self::new(Reason::AppFailed, message)
+    }
+
+    pub(super) fn submitter(why: &str) -> Self {
+        Self::new(Reason::SubmissionFailed, format!("The job could not be submitted: {why}."))
+    }
+}
+
+impl Step<'_> {
+    pub(super) fn missed_deadline(&mut self) -> Option<Failure> {
+        let seconds = self.elapsed(self.pass.job.spec.active_deadline_seconds)?;
+        let message = format!("The job did not finish within activeDeadlineSeconds ({seconds}).");
+        Some(Failure::new(Reason::DeadlineExceeded, message))
+    }
+
+    pub(super) fn missed_start(&mut self) -> Option<Failure> {
+        let seconds = self.elapsed(self.pass.job.spec.pre_running_deadline_seconds)?;
+        let message =
+            format!("The job did not start within preRunningDeadlineSeconds ({seconds}).");
+        Some(Failure::new(Reason::PreRunningDeadlineExceeded, message))
+    }
+
+    /// The limit, if the attempt has lasted that long.
+    fn elapsed(&mut self, limit: Option<i32>) -> Option<u64> {
+        let seconds = u64::try_from(limit?).ok().filter(|seconds| *seconds > 0)?;
+        let start = self.plan.status.start_time.as_ref()?.0;
+        self.has_passed(start, Duration::from_secs(seconds)).then_some(seconds)
+    }
+
+    /// For a job that has ended in Ray. The submitter gets time to print the rest of its log.
+    pub(super) fn conclude(&mut self) {
+        let mut overdue = None;
+        let is_printing = matches!(self.submitter(), Progress::Starting { .. } | Progress::Running);
+        if is_printing && self.cluster().is_some() && !self.pass.wants_suspension() {
+            let now = time::whole_second(self.pass.now);
+            let end = self.plan.status.ray_job_info.end_time.get_or_insert(now).0;
+            if self.has_passed(end, self.pass.settings.job_grace_period) {
+                overdue = Some(Reason::JobDeploymentStatusTransitionGracePeriodExceeded);
+            } else if self.missed_deadline().is_none() {
+                return self.wait_for(Wait::Log);
+            }
+        }
+        let status = &mut self.plan.status;
+        if status.job_status == Some(JobStatus::Failed) {
+            let message = status.message.take().unwrap_or_default();
+            return self.fail(Failure::new(overdue.unwrap_or(Reason::AppFailed), message));
+        }
+        status.reason = overdue.map(|reason| reason.to_string());
+        status.succeeded += i32::from(status.job_status == Some(JobStatus::Succeeded));
+        status.end_time = Some(time::whole_second(self.pass.now));
+        self.enter(State::Complete);
+    }
+
+    /// Watchers never see `Failed` for an attempt that is followed by another.
+    pub(super) fn fail(&mut self, Failure { reason, message }: Failure) {
+        let (spec, status) = (&self.pass.job.spec, &mut self.plan.status);
+        status.failed = status.failed.saturating_add(1);
+        (status.reason, status.message) = (Some(reason.to_string()), Some(message));
+        let is_retried = status.failed <= spec.backoff_limit
+            && spec.cluster_selector.is_empty()
+            && spec.submission_mode != SubmissionMode::Interactive
+            && !matches!(reason, Reason::DeadlineExceeded | Reason::JobStatusCheckTimeoutExceeded);
+        status.end_time = (!is_retried).then(|| time::whole_second(self.pass.now));
+        self.enter(if is_retried { State::Retrying } else { State::Failed });
+    }
+
+    /// The `Suspending` and `Retrying` states.
+    pub(super) fn clear_away(&mut self, random: &str) {
+        let is_retry = self.plan.status.job_deployment_status == Some(State::Retrying);
+        let why = if is_retry { "the job is tried again" } else { "the job is suspended" };
+        let cluster = self.own_cluster().map(|it| (Part::Cluster, &it.metadata));
+        let submitters = self.own_submitters().map(|it| (Part::Submitter, it.metadata()));
+        for (part, child) in cluster.into_iter().chain(submitters) {
+            if !self.is_rid_of(part, child, why) {
+                self.wait_for(Wait::Deletion(child.name.clone().unwrap_or_default()));
+            }
+        }
+        if self.plan.wait.is_none() {
+            self.begin(random);
+        }
+    }
+
+    /// Deletes a child that is still there, and says whether the wait for it is over.
+    pub(super) fn is_rid_of(&mut self, part: Part, child: &ObjectMeta, why: &str) -> bool {
+        let since: Option<Timestamp> = child.deletion_timestamp.as_ref().map(|time| time.0);
+        if since.is_none() {
+            self.plan.writes.push(Write::delete(part, child, why));
+        }
+        since.is_some_and(|since| self.has_passed(since, STUCK_AFTER))
+    }
+}

@@ -1,0 +1,110 @@
+//! What a job's daemon is asked to do, and what it finds.
+
+use std::fmt;
+
+use jiff::Timestamp;
+use rayward_api::RayCluster;
+use rayward_api::job::JobStatus;
+use serde_json::Value;
+
+use super::{Reason, Step};
+use crate::DashboardAccess;
+use crate::cluster::Blueprint;
+
+/// Follow one job on one cluster.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Errand {
+    /// Nothing while the head has no address.
+    pub dashboard: Option<DashboardAccess>,
+    /// The job's submission ID.
+    pub id: String,
+    /// What to do besides asking.
+    pub order: Order,
+}
+
+/// What to do about a job.
+#[derive(Clone, Default, PartialEq)]
+pub enum Order {
+    /// Nothing.
+    #[default]
+    Watch,
+    /// Nothing, but say in the report that Ray was asked after this failure was suspected.
+    Confirm(Reason),
+    /// Send this request, if Ray has this session and has never been seen to know the job.
+    Submit {
+        /// The body, which may hold secrets.
+        request: Value,
+        /// The session that the attempt is bound to.
+        session: Option<String>,
+    },
+    /// Stop it.
+    Stop,
+    /// Not even ask any longer, but keep the report.
+    Rest,
+}
+
+/// What a daemon last found.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Report {
+    /// Nothing until Ray has answered, or has failed to several times.
+    pub answer: Option<Answer>,
+    /// The [`Order::Confirm`] that stood before Ray was asked.
+    pub confirms: Option<Reason>,
+}
+
+/// Ray's word on a job.
+#[derive(Clone, Debug, PartialEq)]
+#[expect(missing_docs, reason = "the fields explain themselves")]
+pub enum Answer {
+    /// It has the job.
+    Known(JobInfo),
+    /// It has no such job.
+    Unknown { session: Option<String> },
+    /// It has no such job, though this daemon has seen it have one.
+    Forgotten,
+    /// It will not take the job, for this reason.
+    Refused(String),
+    /// This daemon's calls have been failing.
+    Silent { since: Timestamp, why: String },
+}
+
+/// A job as Ray describes it.
+#[derive(Clone, Debug, PartialEq)]
+#[expect(missing_docs, reason = "the fields explain themselves")]
+pub struct JobInfo {
+    pub status: JobStatus,
+    pub message: Option<String>,
+    pub start: Option<Timestamp>,
+    pub end: Option<Timestamp>,
+}
+
+impl fmt::Debug for Order {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Watch => f.write_str("Watch"),
+            Self::Confirm(reason) => write!(f, "Confirm({reason:?})"),
+            Self::Submit { session, .. } => write!(f, "Submit({session:?})"),
+            Self::Stop => f.write_str("Stop"),
+            Self::Rest => f.write_str("Rest"),
+        }
+    }
+}
+
+impl<'a> Step<'a> {
+    /// Has Ray asked after the job, and gives the latest report.
+    pub(super) fn ask(&mut self, cluster: &RayCluster) -> Option<&'a Report> {
+        let id = self.plan.status.job_id.clone()?;
+        let key = format!("{}/{id}", cluster.metadata.uid.as_deref()?);
+        let dashboard = Blueprint::new(cluster, self.pass.settings).dashboard_access();
+        let report = self.seen.reports.get(&key);
+        self.plan.errands.insert(key, Errand { dashboard, id, order: Order::Watch });
+        report
+    }
+
+    /// Follows [`ask`](Self::ask).
+    pub(super) fn order(&mut self, order: Order) {
+        if let Some(errand) = self.plan.errands.values_mut().next() {
+            errand.order = order;
+        }
+    }
+}

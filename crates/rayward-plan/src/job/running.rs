@@ -1,0 +1,186 @@
+//! Follows an attempt, and takes Ray's word on it over any other.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+use rayward_api::RayCluster;
+use rayward_api::job::{JobDeploymentStatus as State, SubmissionMode};
+
+use super::ending::{Failure, Reason};
+use super::submitter::Progress;
+use super::wait::Wait;
+use super::{Answer, JobInfo, Order, Step, submission};
+use crate::parent::repoint;
+use crate::{Part, Write, time};
+
+/// How long this process must itself have failed to reach Ray before it acts without Ray's word.
+const PATIENCE: Duration = Duration::from_secs(10);
+/// A submitter may have a node to wait for and an image to pull, so it gets this many status timeouts.
+const TIMEOUTS_TO_SUBMIT: u32 = 3;
+/// Ray's message ends with the job's last lines of output.
+const LONGEST_MESSAGE: usize = 32 << 10;
+
+impl Step<'_> {
+    pub(super) fn follow(&mut self) {
+        let cluster = self.cluster();
+        let mut report = None;
+        if let Some(cluster) = cluster {
+            self.copy_status(cluster);
+            self.plan.status.dashboard_url =
+                self.dashboard_url(cluster).or(self.plan.status.dashboard_url.take());
+            self.keep_head_service(cluster);
+            if !self.has_ended_in_ray() {
+                report = self.ask(cluster);
+            }
+        }
+        let answer = report.and_then(|report| report.answer.as_ref());
+        self.note(answer);
+        self.plan.debt = self.debt();
+        if self.has_ended_in_ray() {
+            self.plan.is_settled = true;
+            return self.conclude();
+        }
+        // A job that has just finished is not run again, so even a suspension waits for one answer.
+        if self.pass.wants_suspension() && (answer.is_some() || cluster.is_none()) {
+            return self.enter(State::Suspending);
+        }
+        let Some(cluster) = cluster else { return self.fail(Failure::cluster_gone()) };
+        if self.has_lost_sidecar() {
+            return self.fail(Failure::new(Reason::AppFailed, "Ray head pod not found."));
+        }
+        let Some(answer) = answer else { return self.wait_for(Wait::Ray(None)) };
+        self.wait_for(match answer {
+            Answer::Known(_) => Wait::Job,
+            Answer::Silent { why, .. } => Wait::Ray(Some(why.clone())),
+            _ => Wait::Submission(self.pass.job.spec.submission_mode.clone()),
+        });
+        match (self.suspect(answer), answer) {
+            (Some(failure), _) if report.is_some_and(|it| it.confirms == Some(failure.reason)) => {
+                self.fail(failure);
+            }
+            (Some(failure), _) => self.order(Order::Confirm(failure.reason)),
+            (None, Answer::Unknown { session }) if self.binding.is_none() => {
+                self.bind(cluster, session.as_deref());
+            }
+            // An order that lapsed with each failed call would keep the timeout from ever running out.
+            (None, Answer::Unknown { .. } | Answer::Silent { .. }) => self.submit(cluster, answer),
+            (None, _) => {}
+        }
+    }
+
+    fn note(&mut self, answer: Option<&Answer>) {
+        let status = &mut self.plan.status;
+        let failing_since = &mut status.job_status_check_failure_start_time;
+        match answer {
+            None => {}
+            Some(Answer::Silent { since, .. }) => {
+                failing_since.get_or_insert(time::whole_second(*since));
+            }
+            Some(_) => *failing_since = None,
+        }
+        if let Some(Answer::Known(JobInfo { status: state, message, start, end })) = answer {
+            status.job_status = Some(state.clone());
+            status.message =
+                message.as_ref().map(|it| it[..it.floor_char_boundary(LONGEST_MESSAGE)].to_owned());
+            status.ray_job_info.start_time = start.map(time::whole_second);
+            status.ray_job_info.end_time = end.map(time::whole_second);
+        }
+    }
+
+    /// The failure that this answer points to. It may be older than what it is weighed against.
+    fn suspect(&mut self, answer: &Answer) -> Option<Failure> {
+        if matches!(answer, Answer::Silent { since, .. } if !self.is_out_of_patience(*since)) {
+            return None;
+        }
+        let was_known = self.plan.status.job_status.is_some();
+        self.missed_deadline().or_else(|| match answer {
+            Answer::Known(_) => None,
+            Answer::Forgotten => Some(Failure::forgotten()),
+            Answer::Unknown { .. } if was_known => Some(Failure::forgotten()),
+            Answer::Unknown { session } => self.suspect_submission(session.as_deref()),
+            Answer::Refused(why) => {
+                Some(Failure::new(Reason::SubmissionFailed, format!("Ray refused the job: {why}")))
+            }
+            Answer::Silent { why, .. } => match self.submitter() {
+                Progress::Failed(why) if !was_known => Some(Failure::submitter(&why)),
+                _ => self.missed_answer(why),
+            },
+        })
+    }
+
+    fn is_out_of_patience(&mut self, since: Timestamp) -> bool {
+        self.has_passed(since, PATIENCE.min(self.pass.settings.job_status_timeout))
+    }
+
+    fn missed_answer(&mut self, why: &str) -> Option<Failure> {
+        let since = self.plan.status.job_status_check_failure_start_time.as_ref()?.0;
+        let limit = self.pass.settings.job_status_timeout;
+        let message = format!("Ray has not answered for {} seconds: {why}", limit.as_secs());
+        self.has_passed(since, limit)
+            .then(|| Failure::new(Reason::JobStatusCheckTimeoutExceeded, message))
+    }
+
+    /// For a job that Ray has never been seen to have.
+    fn suspect_submission(&mut self, session: Option<&str>) -> Option<Failure> {
+        let spec = &self.pass.job.spec;
+        let is_users = spec.submission_mode == SubmissionMode::Interactive;
+        if !is_users && self.binding.as_ref().is_some_and(|it| it.is_outlived_by(session)) {
+            return Some(Failure::forgotten());
+        }
+        let since = match self.submitter() {
+            Progress::Failed(why) => return Some(Failure::submitter(&why)),
+            Progress::Ended => {
+                let message = "The submitter ended, and Ray has no such job. A command of your own \
+                               must submit it under the ID in RAY_JOB_SUBMISSION_ID.";
+                return Some(Failure::new(Reason::AppFailed, message));
+            }
+            Progress::Absent if is_users => self.binding.as_ref()?.since,
+            // To run a command of the user's again might run the job again, under another ID.
+            Progress::Absent if !spec.is_submitted_from_spec() => {
+                return Some(Failure::submitter("its Job was deleted"));
+            }
+            Progress::Starting { since } => since,
+            Progress::Absent | Progress::Running => return None,
+        };
+        let limit = self.pass.settings.job_status_timeout.saturating_mul(TIMEOUTS_TO_SUBMIT);
+        let cause =
+            if is_users { "nobody submitted it" } else { "the submitter's pod is not running" };
+        let message = format!("Ray has no such job after {} seconds: {cause}.", limit.as_secs());
+        self.has_passed(since, limit).then(|| Failure::new(Reason::SubmissionFailed, message))
+    }
+
+    fn submit(&mut self, cluster: &RayCluster, answer: &Answer) {
+        let Some(binding) = &self.binding else { return };
+        if self.plan.status.job_status.is_some() {
+            return;
+        }
+        let session = binding.session.clone();
+        let is_unknown = matches!(answer, Answer::Unknown { .. });
+        match self.pass.job.spec.submission_mode {
+            _ if !self.pass.is_valid() => self.wait_for(Wait::ValidSpec),
+            SubmissionMode::Http => {
+                self.order(Order::Submit { request: submission::request(self.pass), session });
+            }
+            SubmissionMode::K8sJob if is_unknown && self.submitter_job().is_none() => {
+                self.create_submitter(cluster);
+            }
+            _ => {}
+        }
+    }
+
+    fn keep_head_service(&mut self, cluster: &RayCluster) {
+        if self.own_cluster().is_none() || self.seen.is_unreadable {
+            return;
+        }
+        let parent = self.pass.parent();
+        let model = parent.head_service(cluster, self.pass.settings);
+        let ours = self.seen.services.iter().find(|service| {
+            service.metadata.name.as_deref() == model["metadata"]["name"].as_str()
+                && parent.claims(&service.metadata)
+        });
+        self.plan.writes.extend(match ours {
+            Some(service) => repoint(service, &model, true),
+            None => Some(Write::create(Part::Service, model)),
+        });
+    }
+}

@@ -1,0 +1,95 @@
+//! Puts a job's state into conditions and events, and decides whether its status needs writing.
+
+use rayward_api::Problem;
+use rayward_api::job::{JobDeploymentStatus as State, JobStatus, RayJobStatus};
+use serde_json::{Value, json};
+
+use super::wait::Wait;
+use super::{Pass, Step};
+use crate::conditions::Conditions;
+use crate::{Event, Written, merge_patch, time};
+
+impl Pass<'_> {
+    pub(super) fn complaint(&self) -> String {
+        self.problems.iter().map(Problem::to_string).collect::<Vec<_>>().join("\n")
+    }
+}
+
+impl Step<'_> {
+    /// Completes the status, and gives what is news in it.
+    pub(super) fn describe(&mut self, written: &[Written], unrecorded: Option<&str>) -> Vec<Event> {
+        let (pass, status) = (self.pass, &mut self.plan.status);
+        let Some(state) = status.job_deployment_status.clone() else { return Vec::new() };
+        let is_new_state = pass.stored.job_deployment_status.as_ref() != Some(&state);
+        let is_underway = matches!(state, State::Initializing | State::Waiting | State::Running);
+        let has_finished = matches!(state, State::Complete | State::Failed);
+        // What an attempt waited for says nothing once it has ended.
+        let wait = self.plan.wait.as_ref().filter(|_| is_underway || !is_new_state);
+        let waiting = wait.map(Wait::to_string);
+        let failure = written.iter().find_map(Written::problem);
+        let complaint = pass.complaint();
+        if is_underway && status.job_status.is_none() {
+            // Under KubeRay's CRD there are no conditions, and this is all that a user sees.
+            let cause = failure.as_ref().map(|(_, message)| message.clone());
+            status.message = cause.or(waiting.clone());
+        }
+        status.observed_generation = pass.job.metadata.generation;
+
+        let reason = match (&status.job_status, &status.reason) {
+            (Some(JobStatus::Succeeded), _) if state == State::Complete => "Succeeded",
+            _ if state == State::Complete => "Stopped",
+            (_, reason) => reason.as_deref().unwrap_or(state.as_str()),
+        };
+        let message = status.message.as_deref().unwrap_or_default();
+        let mut conditions = Conditions {
+            list: &mut status.conditions,
+            generation: pass.job.metadata.generation,
+            now: time::whole_second(pass.now).0,
+        };
+        let is_active =
+            !has_finished && !matches!(state, State::Suspended | State::ValidationFailed);
+        let why = wait.map(Wait::reason);
+        let why = why.unwrap_or(state.as_str());
+        conditions.set("Progressing", is_active, why, waiting.as_deref().unwrap_or_default());
+        for named in [State::Complete, State::Failed, State::Suspended] {
+            conditions.flag(named.as_str(), (state == named).then_some((reason, message)));
+        }
+        let invalid = pass.problems.first().map(|problem| {
+            if problem.is_in_metadata() { "InvalidRayJobMetadata" } else { "InvalidRayJobSpec" }
+        });
+        conditions.flag("InvalidSpec", invalid.map(|reason| (reason, complaint.as_str())));
+        conditions.flag("ChildFailure", failure.as_ref().map(|(reason, why)| (&**reason, &**why)));
+        conditions.flag("DebtUnrecorded", unrecorded.map(|why| ("LedgerUnwritable", why)));
+
+        let is_edited = pass.stored.observed_generation != status.observed_generation;
+        let is_missing =
+            matches!(wait, Some(Wait::SelectedCluster(_))) && pass.stored.message != waiting;
+        let is_failure = is_new_state && matches!(state, State::Failed | State::Retrying);
+        let news = [
+            invalid
+                .filter(|_| is_edited)
+                .map(|reason| Event::warning("Validate", reason, complaint)),
+            is_missing.then(|| Event::warning("Get", why, message)),
+            // A retry erases the reason from the status. The message may quote the job's output.
+            is_failure.then(|| {
+                Event::warning("Run", reason, format!("Attempt {} failed", status.failed))
+            }),
+        ];
+        news.into_iter().flatten().collect()
+    }
+}
+
+/// The merge patch that turns the stored status into the new one, or nothing when there is no news.
+pub fn status_patch(stored: Option<&RayJobStatus>, new: &RayJobStatus) -> Option<Value> {
+    let stored = stored.cloned().unwrap_or_default();
+    // We write the two together, so this is KubeRay's CRD.
+    let drops_conditions = stored.observed_generation.is_some() && stored.conditions.is_empty();
+    let essence = |status: &RayJobStatus| {
+        let mut status = status.clone();
+        let cluster = &mut status.ray_cluster_status;
+        (cluster.last_update_time, cluster.phase, cluster.restarts) = (None, None, None);
+        status.conditions.retain(|_| !drops_conditions);
+        status
+    };
+    (essence(&stored) != essence(new)).then(|| merge_patch::between(&json!(stored), &json!(new)))?
+}

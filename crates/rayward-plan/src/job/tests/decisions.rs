@@ -1,0 +1,180 @@
+//! When a job is submitted, failed and cleaned up.
+
+use super::*;
+
+fn http(spec: Value) -> Value {
+    merged(json!({"submissionMode": "HTTPMode"}), spec)
+}
+
+fn shared(spec: Value) -> Value {
+    merged(json!({"clusterSelector": {"ray.io/cluster": "demo"}}), spec)
+}
+
+#[test]
+fn a_job_is_sent_only_to_the_session_that_it_is_bound_to() {
+    let mut scene = Scene::ready(http(json!({})));
+    assert!(matches!(&scene.order, Some(Order::Submit { session: Some(it), .. }) if it == SESSION));
+    assert_eq!(scene.hears(unknown("session_2")), "Failed//AppFailed");
+
+    let mut scene = Scene::ready(http(json!({"backoffLimit": 1})));
+    scene.hears(known(JobStatus::Running));
+    assert_eq!(scene.hears(unknown(SESSION)), "Initializing//");
+    assert_eq!(scene.writes[3..], ["delete Cluster", "create Cluster"]);
+}
+
+#[test]
+fn the_stored_forms_are_fixed() {
+    let scene = Scene::ready(shared(http(json!({}))));
+    let binding = scene.job["metadata"]["annotations"][BINDING].as_str().unwrap();
+    assert_eq!(
+        serde_json::from_str::<Value>(binding).unwrap(),
+        json!({
+            "version": 1, "jobUid": "train-uid", "cluster": "demo", "clusterUid": "demo-uid",
+            "session": SESSION, "since": "2026-01-01T00:00:00Z",
+        })
+    );
+    let debt = json!({"format": "1", "namespace": "ml", "cluster": "demo", "clusterUid": "demo-uid", "jobId": "train-abcde"});
+    assert_eq!((json!(scene.debts[0]), &decode(&debt)), (debt.clone(), &scene.debts[0]));
+    assert!(serde_json::from_value::<SharedJob>(merged(debt, json!({"format": "2"}))).is_err());
+}
+
+#[test]
+fn a_namesake_of_the_shared_cluster_gets_neither_the_job_nor_a_stop() {
+    let mut scene = Scene::ready(shared(http(json!({}))));
+    scene.cluster.as_mut().unwrap()["metadata"]["uid"] = json!("other");
+    assert_eq!(scene.settle(), "Failed//AppFailed");
+    assert_eq!((scene.order, scene.debts.len()), (None, 0));
+}
+
+#[test]
+fn a_deadline_waits_for_rays_word_and_then_stops_the_job() {
+    let late = || {
+        let mut scene = Scene::ready(shared(json!({"activeDeadlineSeconds": 60})));
+        scene.submitter.as_mut().unwrap()["status"] = json!({"ready": 1});
+        scene.hears(known(JobStatus::Running));
+        scene.answer = None;
+        assert_eq!(scene.waits(3600), "Running/RUNNING/");
+        scene
+    };
+    assert_eq!(late().hears(known(JobStatus::Succeeded)), "Complete/SUCCEEDED/");
+
+    let mut scene = late();
+    assert_eq!(scene.goes_silent(), "Running/RUNNING/");
+    assert_eq!(scene.waits(10), "Failed/RUNNING/DeadlineExceeded");
+    assert_eq!((&scene.order, scene.debts.len()), (&Some(Order::Stop), 1));
+    assert_eq!(scene.hears(known(JobStatus::Stopped)), "Failed/STOPPED/DeadlineExceeded");
+    assert_eq!((scene.order, scene.debts.len()), (None, 0));
+}
+
+#[test]
+fn silence_is_timed_from_its_stored_start_and_is_not_retried() {
+    let mut scene = Scene::ready(http(json!({"backoffLimit": 3})));
+    scene.goes_silent();
+    scene.waits(299);
+    scene.hears(known(JobStatus::Running));
+    scene.goes_silent();
+    assert_eq!(scene.waits(299), "Running/RUNNING/");
+    // A new process tries for itself first.
+    scene.goes_silent();
+    assert_eq!(scene.waits(9), "Running/RUNNING/");
+    assert_eq!(scene.waits(1), "Failed/RUNNING/JobStatusCheckTimeoutExceeded");
+}
+
+#[test]
+fn a_job_that_nobody_submits_fails_and_its_submitter_is_halted() {
+    let mut scene = Scene::ready(json!({}));
+    assert_eq!(scene.waits(899), "Running//");
+    assert_eq!(scene.waits(1), "Failed//SubmissionFailed");
+    assert_eq!(scene.submitter.unwrap()["spec"]["suspend"], true);
+
+    let mut scene = Scene::ready(json!({"submissionMode": "InteractiveMode"}));
+    assert_eq!(scene.waits(3600), "Waiting//");
+    assert_eq!(scene.edits(json!({"spec": {"jobId": "mine"}})), "Running//");
+    assert_eq!(scene.waits(900), "Failed//SubmissionFailed");
+}
+
+#[test]
+fn a_submitter_that_never_exits_does_not_change_the_outcome() {
+    let mut scene = Scene::ready(json!({}));
+    assert_eq!(scene.hears(known(JobStatus::Succeeded)), "Running/SUCCEEDED/");
+    scene.hears(Answer::Forgotten);
+    assert_eq!(
+        scene.waits(300),
+        "Complete/SUCCEEDED/JobDeploymentStatusTransitionGracePeriodExceeded"
+    );
+}
+
+#[test]
+fn waiting_heeds_suspension_and_both_deadlines() {
+    for (spec, state) in [
+        (json!({"suspend": true, "shutdownAfterJobFinishes": true}), "Suspended//"),
+        (json!({"activeDeadlineSeconds": 5}), "Failed//DeadlineExceeded"),
+        (json!({"preRunningDeadlineSeconds": 5}), "Failed//PreRunningDeadlineExceeded"),
+    ] {
+        let mut scene = Scene::ready(json!({"submissionMode": "InteractiveMode"}));
+        scene.waits(5);
+        assert_eq!(scene.edits(json!({"spec": spec})), state);
+    }
+}
+
+#[test]
+fn a_sidecar_that_ends_before_the_workers_are_up_ends_the_job() {
+    let mut scene = Scene::new(json!({"submissionMode": "SidecarMode"}));
+    let exited = json!({"name": build::CONTAINER, "state": {"terminated": {"exitCode": 1}}});
+    scene.head = Some(json!({
+        "metadata": {"labels": {"ray.io/node-type": "head"}},
+        "status": {"containerStatuses": [exited]},
+    }));
+    assert_eq!(scene.hears(known(JobStatus::Failed)), "Failed/FAILED/AppFailed");
+}
+
+#[test]
+fn a_cluster_that_will_not_go_holds_a_suspension_for_two_minutes() {
+    let mut scene = Scene::new(json!({"shutdownAfterJobFinishes": true}));
+    scene.cluster.as_mut().unwrap()["metadata"]["deletionTimestamp"] = json!(scene.now);
+    assert_eq!(scene.edits(json!({"spec": {"suspend": true}})), "Suspending//");
+    assert_eq!(scene.waits(120), "Suspended//");
+}
+
+#[test]
+fn an_invalid_edit_neither_ends_a_job_nor_deletes_its_cluster() {
+    let mut scene = Scene::ready(http(json!({})));
+    scene.hears(known(JobStatus::Running));
+    let invalid =
+        json!({"suspend": true, "deletionStrategy": {"onSuccess": {"policy": "DeleteCluster"}}});
+    assert_eq!(scene.edits(json!({"spec": invalid})), "Running/RUNNING/");
+    assert_eq!(scene.hears(known(JobStatus::Succeeded)), "Complete/SUCCEEDED/");
+    // As KubeRay would leave it.
+    let spoilt = json!({"status": {"jobDeploymentStatus": "ValidationFailed", "reason": "ValidationFailed"}});
+    assert_eq!(scene.edits(spoilt), "Complete/SUCCEEDED/");
+    assert!(scene.cluster.is_some() && scene.job["status"]["succeeded"] == 1);
+}
+
+#[test]
+fn the_rules_that_name_an_outcome_come_before_those_for_other_failures() {
+    let by_ray =
+        json!({"policy": "DeleteSelf", "condition": {"jobStatus": "FAILED", "ttlSeconds": 10}});
+    let by_us = json!({"policy": "DeleteCluster", "condition": {"jobDeploymentStatus": "Failed", "ttlSeconds": 20}});
+    for (rules, deletion) in
+        [(json!([by_ray, by_us]), "delete Cluster"), (json!([by_ray]), "delete RayJob")]
+    {
+        let strategy = json!({"deletionRules": rules});
+        let mut scene =
+            Scene::new(json!({"activeDeadlineSeconds": 1, "deletionStrategy": strategy}));
+        scene.waits(1);
+        scene.waits(9);
+        assert_eq!(scene.writes, ["create Cluster"]);
+        scene.now += SignedDuration::from_secs(11);
+        scene.step();
+        assert_eq!(scene.writes[1..], [deletion]);
+    }
+}
+
+#[test]
+fn the_operator_can_be_told_to_delete_jobs_in_place_of_their_clusters() {
+    let mut scene = Scene::ready(shared(http(json!({"shutdownAfterJobFinishes": true}))));
+    scene.hears(known(JobStatus::Succeeded));
+    scene.settings.delete_finished_jobs = true;
+    scene.step();
+    assert_eq!(scene.writes, ["patch RayJob", "delete RayJob"]);
+}

@@ -1,0 +1,162 @@
+//! The debts of every type, as one list.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use k8s_openapi::api::core::v1::Secret;
+use k8s_openapi::jiff::Timestamp;
+use kube::api::ListParams;
+use kube::{Api, Client};
+use kube_lifecycle::{Book, Debt, Owed, Standing};
+use rayward_operator::{DOMAIN, RedisKeys, RunningJob};
+use serde_json::{Value, json};
+
+use crate::tool::safe;
+
+const LIST_DEADLINE: Duration = Duration::from_mins(1);
+
+/// The ledgers in some operators' namespaces.
+pub(super) struct Ledgers {
+    pub(super) client: Client,
+    pub(super) namespaces: BTreeSet<String>,
+}
+
+#[derive(Clone)]
+pub(super) struct Entry {
+    /// The namespace of its ledger.
+    namespace: String,
+    pub(super) name: String,
+    /// As `NAMESPACE/NAME`.
+    pub(super) owner: String,
+    pub(super) standing: Standing,
+    pub(super) since: Timestamp,
+    pub(super) summary: String,
+    pub(super) note: Option<String>,
+    pub(super) is_due: bool,
+    pub(super) debt: Typed,
+}
+
+#[derive(Clone)]
+pub(super) enum Typed {
+    Keys(Box<Debt<RedisKeys>>),
+    Job(Box<Debt<RunningJob>>),
+}
+
+/// The debts that have not been closed, and what is wrong with the records that cannot be read.
+#[derive(Default)]
+pub(super) struct Listing {
+    pub(super) entries: Vec<Entry>,
+    pub(super) unreadable: Vec<String>,
+}
+
+impl Ledgers {
+    pub(super) async fn everywhere(client: Client) -> Result<Self> {
+        let (secrets, mut namespaces) = (Api::<Secret>::all(client.clone()), BTreeSet::new());
+        for ledger in [RedisKeys::LEDGER, RunningJob::LEDGER] {
+            let params = ListParams::default().labels(&format!("{DOMAIN}/{ledger}-debt"));
+            let found = tokio::time::timeout(LIST_DEADLINE, secrets.list_metadata(&params))
+                .await
+                .context("the API server does not answer")?
+                .context("cannot list Secrets everywhere; name the operator's namespace with -n")?;
+            namespaces.extend(found.into_iter().filter_map(|secret| secret.metadata.namespace));
+        }
+        Ok(Self { client, namespaces })
+    }
+
+    pub(super) async fn read(&self) -> Result<Listing> {
+        let mut listing = Listing::default();
+        for namespace in &self.namespaces {
+            self.read_one(namespace, Typed::Keys, &mut listing).await?;
+            self.read_one(namespace, Typed::Job, &mut listing).await?;
+        }
+        listing.entries.sort_by_key(|entry| (entry.owner.clone(), entry.since));
+        Ok(listing)
+    }
+
+    pub(super) async fn approve(&self, Entry { namespace, debt, .. }: &Entry) -> Result<()> {
+        match debt {
+            Typed::Keys(debt) => drop(self.book(namespace)?.approve(debt).await?),
+            Typed::Job(debt) => drop(self.book(namespace)?.approve(debt).await?),
+        }
+        Ok(())
+    }
+
+    pub(super) async fn forgive(&self, Entry { namespace, debt, .. }: &Entry) -> Result<()> {
+        match debt {
+            Typed::Keys(debt) => drop(self.book(namespace)?.forgive(debt).await?),
+            Typed::Job(debt) => drop(self.book(namespace)?.forgive(debt).await?),
+        }
+        Ok(())
+    }
+
+    fn book<T: Owed>(&self, namespace: &str) -> Result<Book<T>> {
+        Ok(Book::new(self.client.clone(), DOMAIN, namespace)?)
+    }
+
+    async fn read_one<T: Owed>(
+        &self,
+        namespace: &str,
+        typed: fn(Box<Debt<T>>) -> Typed,
+        listing: &mut Listing,
+    ) -> Result<()> {
+        let records = self.book(namespace)?.list().await;
+        let context = || format!("cannot list the Secrets in namespace {}", safe(namespace));
+        for record in records.with_context(context)? {
+            match record {
+                Ok(debt) if debt.standing() == Standing::Closed => {}
+                Ok(debt) => listing.entries.push(Entry {
+                    namespace: namespace.to_owned(),
+                    name: debt.name().to_owned(),
+                    owner: format!(
+                        "{}/{}",
+                        debt.owner().namespace.as_deref().unwrap_or_default(),
+                        debt.owner().name
+                    ),
+                    standing: debt.standing(),
+                    since: debt.since(),
+                    summary: debt.summary().to_owned(),
+                    note: debt.note().map(str::to_owned),
+                    is_due: debt.is_due(),
+                    debt: typed(Box::new(debt)),
+                }),
+                Err(problem) => listing.unreadable.push(problem.to_string()),
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Entry {
+    pub(super) fn to_json(&self) -> Value {
+        let named = |owner: &kube_lifecycle::Owner| json!({"namespace": owner.namespace, "name": owner.name, "uid": owner.uid});
+        let mut json = match &self.debt {
+            Typed::Keys(debt) => {
+                let storage = debt.owed().map(|keys| &keys.0);
+                json!({
+                    "ledger": RedisKeys::LEDGER,
+                    "cluster": named(debt.owner()),
+                    "address": storage.map(|it| it.address.to_string()),
+                    "storageNamespace": storage.map(|it| &it.storage_namespace),
+                })
+            }
+            Typed::Job(debt) => {
+                let job = debt.owed().map(|job| &job.0);
+                let cluster = job.map(|it| json!({"namespace": it.namespace, "name": it.cluster, "uid": it.cluster_uid}));
+                json!({
+                    "ledger": RunningJob::LEDGER,
+                    "cluster": cluster,
+                    "rayJob": named(debt.owner()),
+                    "jobId": job.map(|it| &it.job_id),
+                })
+            }
+        };
+        json["name"] = json!(self.name);
+        json["ledgerNamespace"] = json!(self.namespace);
+        json["standing"] = json!(self.standing);
+        json["since"] = json!(self.since);
+        json["summary"] = json!(self.summary);
+        json["note"] = json!(self.note);
+        json
+    }
+}
