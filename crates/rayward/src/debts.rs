@@ -1,6 +1,6 @@
 //! `rayward debts`: what is still to be cleaned up, and a person's word on it.
 
-mod ledgers;
+pub(crate) mod ledgers;
 
 use std::process::ExitCode;
 use std::time::Duration;

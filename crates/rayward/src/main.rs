@@ -3,6 +3,7 @@
 mod crds;
 mod debts;
 mod demo;
+mod drain;
 mod progress;
 #[expect(dead_code, reason = "the commands that use it are still to come")]
 mod rescue;
@@ -40,6 +41,8 @@ enum Command {
     Debts(debts::Args),
     /// Show Ray clusters come up, recover and go away, on a throwaway local cluster
     Demo,
+    /// Delete Ray objects, all or by label, and wait for them and their debts
+    Drain(drain::Args),
     /// Keep a throwaway Kubernetes cluster up, with the operator in it
     Sandbox(sandbox::Args),
     /// Find and remove keys in a Redis whose clusters are gone
@@ -63,6 +66,7 @@ fn execute(command: Command) -> anyhow::Result<ExitCode> {
             Command::Crds => crds::print(),
             Command::Debts(args) => debts::run(args).await,
             Command::Demo => demo::run().await,
+            Command::Drain(args) => drain::run(args).await,
             Command::Sandbox(args) => sandbox::run(args).await,
             Command::Sweep(args) => sweep::run(args).await,
         }

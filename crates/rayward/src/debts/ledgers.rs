@@ -17,41 +17,41 @@ use crate::tool::safe;
 const LIST_DEADLINE: Duration = Duration::from_mins(1);
 
 /// The ledgers in some operators' namespaces.
-pub(super) struct Ledgers {
-    pub(super) client: Client,
-    pub(super) namespaces: BTreeSet<String>,
+pub(crate) struct Ledgers {
+    pub(crate) client: Client,
+    pub(crate) namespaces: BTreeSet<String>,
 }
 
 #[derive(Clone)]
-pub(super) struct Entry {
+pub(crate) struct Entry {
     /// The namespace of its ledger.
     namespace: String,
-    pub(super) name: String,
+    pub(crate) name: String,
     /// As `NAMESPACE/NAME`.
     pub(super) owner: String,
-    pub(super) standing: Standing,
+    pub(crate) standing: Standing,
     pub(super) since: Timestamp,
-    pub(super) summary: String,
-    pub(super) note: Option<String>,
+    pub(crate) summary: String,
+    pub(crate) note: Option<String>,
     pub(super) is_due: bool,
-    pub(super) debt: Typed,
+    pub(crate) debt: Typed,
 }
 
 #[derive(Clone)]
-pub(super) enum Typed {
+pub(crate) enum Typed {
     Keys(Box<Debt<RedisKeys>>),
     Job(Box<Debt<RunningJob>>),
 }
 
 /// The debts that have not been closed, and what is wrong with the records that cannot be read.
 #[derive(Default)]
-pub(super) struct Listing {
-    pub(super) entries: Vec<Entry>,
+pub(crate) struct Listing {
+    pub(crate) entries: Vec<Entry>,
     pub(super) unreadable: Vec<String>,
 }
 
 impl Ledgers {
-    pub(super) async fn everywhere(client: Client) -> Result<Self> {
+    pub(crate) async fn everywhere(client: Client) -> Result<Self> {
         let (secrets, mut namespaces) = (Api::<Secret>::all(client.clone()), BTreeSet::new());
         for ledger in [RedisKeys::LEDGER, RunningJob::LEDGER] {
             let params = ListParams::default().labels(&format!("{DOMAIN}/{ledger}-debt"));
@@ -64,7 +64,7 @@ impl Ledgers {
         Ok(Self { client, namespaces })
     }
 
-    pub(super) async fn read(&self) -> Result<Listing> {
+    pub(crate) async fn read(&self) -> Result<Listing> {
         let mut listing = Listing::default();
         for namespace in &self.namespaces {
             self.read_one(namespace, Typed::Keys, &mut listing).await?;
