@@ -53,8 +53,8 @@ fn the_files_in_deploy_are_current() {
     }
     assert_eq!(
         fs::read_dir(folder).unwrap().count(),
-        files.len(),
-        "deploy/crds may hold only the generated files"
+        files.len() + 1,
+        "deploy/crds may hold only the generated files and their Kustomization"
     );
 }
 

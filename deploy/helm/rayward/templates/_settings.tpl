@@ -1,0 +1,129 @@
+{{- /* The watched namespaces, separated by commas. Empty means all. */}}
+{{- define "rayward.watched" -}}
+{{- $listed := .Values.watchNamespace | join "," | splitList "," | compact | uniq | join "," }}
+{{- $listed | default (.Values.singleNamespaceInstall | ternary .Release.Namespace "") }}
+{{- end }}
+
+{{- define "rayward.drainMode" -}}
+{{- $mode := .Values.uninstall.drain | default (.Values.singleNamespaceInstall | ternary "all" "none") }}
+{{- $selector := .Values.uninstall.selector | default "" | trim }}
+{{- if and (eq $mode "labelled") (not $selector) }}
+{{- fail "uninstall.drain=labelled needs uninstall.selector, such as team=ml" }}
+{{- else if and (eq $mode "all") $selector }}
+{{- fail "uninstall.selector is set, but uninstalling would delete every Ray object; set uninstall.drain=labelled, or remove the selector" }}
+{{- end }}
+{{- $mode }}
+{{- end }}
+
+{{- /* KubeRay's values name KubeRay's image, which would not run these manifests. */}}
+{{- define "rayward.namesKubeRay" -}}
+{{ if regexMatch "(^|/)kuberay/operator$" .Values.image.repository }}true{{ end }}
+{{- end }}
+
+{{- define "rayward.image" -}}
+{{- if include "rayward.namesKubeRay" . -}}
+rayward:{{ .Chart.AppVersion }}
+{{- else -}}
+{{ .Values.image.repository }}:{{ .Values.image.tag | default .Chart.AppVersion }}
+{{- end }}
+{{- end }}
+
+{{- define "rayward.logFile" -}}
+{{- with .Values.logging }}{{ if and .baseDir .fileName }}{{ .baseDir }}/{{ .fileName }}{{ end }}{{ end }}
+{{- end }}
+
+{{- /* What is passed either as flags or in the config file, by its key in that file. */}}
+{{- define "rayward.settings" -}}
+enableLeaderElection: {{ .Values.leaderElectionEnabled }}
+enableMetrics: {{ .Values.metrics.enabled }}
+{{- with include "rayward.watched" . }}
+watchNamespace: {{ quote . }}
+{{- end }}
+{{- with include "rayward.logFile" . }}
+logFile: {{ quote . }}
+{{- end }}
+{{- if .Values.useKubernetesProxy }}
+useKubernetesProxy: true
+{{- end }}
+{{- with .Values.reconcileConcurrency }}
+reconcileConcurrency: {{ int . }}
+{{- end }}
+{{- with .Values.kubeClient.qps }}
+qps: {{ float64 . | toJson }}
+{{- end }}
+{{- with .Values.kubeClient.burst }}
+burst: {{ int . }}
+{{- end }}
+{{- if .Values.batchScheduler.enabled }}
+enableBatchScheduler: true
+{{- end }}
+{{- with .Values.batchScheduler.name }}
+batchScheduler: {{ quote . }}
+{{- end }}
+{{- end }}
+
+{{- define "rayward.configFile" -}}
+apiVersion: config.ray.io/v1alpha1
+kind: Configuration
+{{ include "rayward.settings" . }}
+{{- range $key, $value := omit .Values.configuration "enabled" }}
+{{- if $value }}
+{{ dict $key $value | toYaml }}
+{{- end }}
+{{- end }}
+{{- end }}
+
+{{- define "rayward.args" -}}
+{{- $args := list "run" }}
+{{- if .Values.configuration.enabled }}
+{{- $args = append $args "--config=/etc/kuberay/config.yaml" }}
+{{- else }}
+{{- range $key, $value := include "rayward.settings" . | fromYaml }}
+{{- $flag := eq $key "logFile" | ternary "log-file-path" (kebabcase $key) }}
+{{- $args = append $args (print "--" $flag "=" (kindIs "string" $value | ternary $value (toJson $value))) }}
+{{- end }}
+{{- end }}
+{{- $gates := list }}
+{{- range .Values.featureGates }}
+{{- $gates = append $gates (print .name "=" (toString .enabled)) }}
+{{- end }}
+{{- range $flag, $value := dict
+  "feature-gates" (join "," $gates)
+  "finalizers" .Values.finalizers
+  "log-file-encoder" (include "rayward.logFile" . | empty | ternary "" .Values.logging.fileEncoder)
+  "log-stdout-encoder" .Values.logging.stdoutEncoder
+  "redis-allow" (join "," .Values.redisAllow)
+  "redis-cleanup" (kindIs "bool" .Values.redisCleanup | ternary "off" .Values.redisCleanup)
+}}
+{{- with $value }}{{ $args = append $args (print "--" $flag "=" .) }}{{ end }}
+{{- end }}
+{{- concat $args (.Values.extraArgs | default list) | toYaml }}
+{{- end }}
+
+{{- /* What the operator's pod and the hook's have in common. */}}
+{{- define "rayward.placement" -}}
+{{- range $key := list "imagePullSecrets" "nodeSelector" "tolerations" "priorityClassName" }}
+{{- with get $.Values $key }}
+{{ dict $key . | toYaml }}
+{{- end }}
+{{- end }}
+{{- with .Values.podSecurityContext }}
+securityContext: {{ toJson . }}
+{{- end }}
+{{- end }}
+
+{{- define "rayward.container" -}}
+image: {{ include "rayward.image" . | quote }}
+{{- with .Values.image.pullPolicy }}
+imagePullPolicy: {{ . }}
+{{- end }}
+{{- with .Values.operatorCommand }}
+command: [{{ quote . }}]
+{{- end }}
+terminationMessagePolicy: FallbackToLogsOnError
+{{- range $key := list "resources" "securityContext" }}
+{{- with get $.Values $key }}
+{{ dict $key . | toYaml }}
+{{- end }}
+{{- end }}
+{{- end }}

@@ -1,0 +1,8 @@
+{{- if .Values.configuration.enabled }}
+apiVersion: v1
+kind: ConfigMap
+{{ include "rayward.metadata" (list . (print (include "rayward.fullname" .) "-config") .Release.Namespace) }}
+data:
+  config.yaml: |
+    {{- include "rayward.configFile" . | nindent 4 }}
+{{- end }}

@@ -1,0 +1,18 @@
+{{- $name := include "rayward.fullname" . }}
+{{- $account := include "rayward.account" . }}
+{{- if .Values.serviceAccount.create }}
+apiVersion: v1
+kind: ServiceAccount
+{{ include "rayward.metadata" (list . $account .Release.Namespace) }}
+{{- end }}
+{{- if .Values.rbacEnable }}
+{{- $rules := .Files.Get "rules/watched.yaml" }}
+{{- if .Values.useKubernetesProxy }}
+{{- $rules = print $rules (.Files.Get "rules/proxy.yaml") }}
+{{- end }}
+{{- if not .Values.singleNamespaceInstall }}
+{{- $rules = print $rules (.Files.Get "rules/cluster.yaml") }}
+{{- end }}
+{{- include "rayward.grantWhereWatched" (dict "root" . "name" $name "account" $account "rules" $rules) }}
+{{- include "rayward.grant" (dict "root" . "name" (print $name "-home") "namespace" .Release.Namespace "account" $account "rules" (.Files.Get "rules/home.yaml")) }}
+{{- end }}

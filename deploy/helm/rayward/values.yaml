@@ -1,0 +1,116 @@
+# Every value of KubeRay's operator chart is accepted under its own name.
+
+image:
+  # No image is published: build one, push it, and name it here.
+  repository: rayward
+  # The default is the chart's appVersion.
+  tag: ""
+  pullPolicy: IfNotPresent
+imagePullSecrets: []
+
+# One replica acts, and the others stand by.
+replicas: 1
+leaderElectionEnabled: true
+
+# Roles in place of a ClusterRole. It serves watchNamespace, or else its own namespace.
+singleNamespaceInstall: false
+# The namespaces to serve. With none, a cluster-wide install serves them all.
+watchNamespace: []
+
+uninstall:
+  # Which Ray objects `helm uninstall` deletes in the watched namespaces: all, labelled or none.
+  # The default is all with singleNamespaceInstall, and otherwise none.
+  drain: ""
+  # For labelled: a label selector, such as "team=ml,tier!=production".
+  selector: ""
+  # How long it waits for them and their cleanup. Keep it a minute below Helm's --timeout (5m).
+  timeoutSeconds: 210
+
+# Whether deleting a cluster waits for its cleanup: none (the default), ephemeral or persistent.
+finalizers: ""
+# Who erases a deleted cluster's keys from Redis: auto (the default), direct, job or off.
+redisCleanup: ""
+# Redis hosts where a pinned storage namespace may be erased without a password.
+redisAllow: []
+
+# Entries such as {name: GCSFaultToleranceEmbeddedStorage, enabled: true}.
+featureGates: []
+# Reach Ray through the API server, where the network keeps the operator out.
+useKubernetesProxy: false
+# Where these are unset, the operator's defaults hold.
+reconcileConcurrency: null
+kubeClient: {} # qps, burst
+batchScheduler: {} # name
+# More flags for `rayward run`, such as --cleanup-retention=1d.
+extraArgs: []
+env: []
+
+# Gives the operator a config file, which alone can hold these additions to every Ray pod.
+configuration:
+  enabled: false
+  defaultContainerEnvs: []
+  defaultPodAnnotations: {}
+  defaultPodLabels: {}
+  headSidecarContainers: []
+  workerSidecarContainers: []
+
+logging:
+  # json or console.
+  stdoutEncoder: json
+  fileEncoder: json
+  # With both of these, it also logs to a file, in an emptyDir of at most sizeLimit.
+  baseDir: ""
+  fileName: ""
+  sizeLimit: ""
+
+metrics:
+  # The kuberay_* metrics. The operator's own are always served.
+  enabled: true
+  serviceMonitor:
+    enabled: false
+    interval: 30s
+    honorLabels: true
+    additionalLabels: {}
+    namespace: ""
+service:
+  type: ClusterIP
+  port: 8080
+
+# false leaves out every Role, ClusterRole and binding.
+rbacEnable: true
+# false leaves out the Roles that singleNamespaceInstall puts in the watched namespaces.
+crNamespacedRbacEnable: true
+serviceAccount:
+  create: true
+  name: ""
+
+# `kubectl ray version` finds the operator when this is kuberay-operator.
+nameOverride: ""
+fullnameOverride: ""
+# The component label and the container's name. KubeRay's tests look for kuberay-operator.
+componentOverride: ""
+operatorCommand: /rayward
+
+# For the Deployment and its pods.
+labels: {}
+# For its pods.
+annotations: {}
+resources:
+  requests:
+    cpu: 50m
+    memory: 64Mi
+  limits:
+    memory: 512Mi
+nodeSelector: {}
+affinity: {}
+tolerations: []
+priorityClassName: ""
+podSecurityContext: {}
+securityContext:
+  runAsNonRoot: true
+  readOnlyRootFilesystem: true
+  allowPrivilegeEscalation: false
+  capabilities: {drop: [ALL]}
+  seccompProfile: {type: RuntimeDefault}
+livenessProbe: {periodSeconds: 10, timeoutSeconds: 5, failureThreshold: 6}
+readinessProbe: {periodSeconds: 2, timeoutSeconds: 5, failureThreshold: 5}
