@@ -20,6 +20,36 @@ pub async fn traefik_program() -> Result<PathBuf> {
     Ok(installed(ProgramSet::Traefik).await?.join("traefik"))
 }
 
+/// A program that manifests are installed or checked with. Each has a prefix of its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the names say it all")]
+pub enum Tool {
+    Helm3,
+    Helm4,
+    Kustomize,
+    /// Version 5.1, which is the language of Argo CD's health checks.
+    Lua,
+    Jq,
+}
+
+impl Tool {
+    /// The program, which is installed if need be.
+    pub async fn program(self) -> Result<PathBuf> {
+        Ok(installed(ProgramSet::Tool(self)).await?.join(self.pin().0))
+    }
+
+    /// The program's name, its package and their version.
+    fn pin(self) -> (&'static str, &'static str, &'static str) {
+        match self {
+            Self::Helm3 => ("helm", "kubernetes-helm", "3.19.0"),
+            Self::Helm4 => ("helm", "kubernetes-helm", "4.2.0"),
+            Self::Kustomize => ("kustomize", "kustomize", "5.8.1"),
+            Self::Lua => ("lua", "lua", "5.1.5"),
+            Self::Jq => ("jq", "jq", "1.8.2"),
+        }
+    }
+}
+
 async fn installed(set: ProgramSet) -> Result<PathBuf> {
     let cache = Cache::open()?;
     if !cache.has(set) {
@@ -38,6 +68,7 @@ pub(crate) enum ProgramSet {
     Redis,
     Ray(Version),
     Traefik,
+    Tool(Tool),
 }
 
 /// What a set is made of. A set is installed anew when its recipe changes.
@@ -75,6 +106,7 @@ impl ProgramSet {
             Self::Redis => "redis".into(),
             Self::Ray(version) => format!("ray-{version}"),
             Self::Traefik => "traefik".into(),
+            Self::Tool(tool) => format!("{}-{}", tool.pin().0, tool.pin().2),
         }
     }
 
@@ -100,6 +132,7 @@ impl ProgramSet {
                 ..conda(&["redis-server==8.8.0"])
             },
             Self::Traefik => conda(&["traefik==3.7.1"]),
+            Self::Tool(tool) => conda(&[&format!("{}=={}", tool.pin().1, tool.pin().2)]),
             // Python 3.11 has wheels for old Rays too. Exec probes call wget and grep.
             Self::Ray(version) => {
                 let mut recipe =
@@ -124,6 +157,7 @@ impl fmt::Display for ProgramSet {
             Self::Redis => f.write_str("Redis"),
             Self::Ray(version) => write!(f, "Ray {version}"),
             Self::Traefik => f.write_str("Traefik"),
+            Self::Tool(_) => f.write_str(&self.folder()),
         }
     }
 }

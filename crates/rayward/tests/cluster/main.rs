@@ -7,6 +7,7 @@ mod cron;
 mod fake_ray;
 mod faults;
 mod image;
+mod install;
 mod job;
 mod lifecycle;
 mod process;

@@ -6,7 +6,7 @@ mod heads;
 mod holdup;
 mod installation;
 mod outcome;
-mod redis;
+pub(crate) mod redis;
 mod stage;
 mod table;
 mod trial;

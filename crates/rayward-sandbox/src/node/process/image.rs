@@ -32,6 +32,8 @@ pub(super) struct Contents {
 }
 
 const PROGRAM_FOLDER: &str = "/opt/image";
+/// Where the real image has its program.
+const RAYWARD_PATHS: [&str; 2] = ["/rayward", "/manager"];
 
 impl<'a> Image<'a> {
     /// Any registry may come before a name, and any digest after it.
@@ -114,8 +116,10 @@ impl<'a> Image<'a> {
 
         let mut mounts = BTreeMap::new();
         if let Self::Program { name, path } = self {
-            let program = Mount { source: path.to_owned(), read_only: true };
-            mounts.insert(Path::new(PROGRAM_FOLDER).join(name), program);
+            let elsewhere = RAYWARD_PATHS.iter().filter(|_| name == "rayward").map(PathBuf::from);
+            for place in elsewhere.chain([Path::new(PROGRAM_FOLDER).join(name)]) {
+                mounts.insert(place, Mount { source: path.to_owned(), read_only: true });
+            }
         }
         Contents {
             env: env.map(|(name, value)| (name.into(), value.into())).collect(),

@@ -13,18 +13,18 @@ use tokio::process::Child;
 
 use crate::rig::{RAYWARD, eventually};
 
-pub(super) const PASSWORD: &str = "teardown-password";
+pub(crate) const PASSWORD: &str = "teardown-password";
 /// The node as pods see it. The operator never dials loopback.
 const NODE: &str = "10.244.0.1";
 
-pub(super) struct Redis {
+pub(crate) struct Redis {
     port: u16,
     _process: Child,
     folder: TempDir,
 }
 
 impl Redis {
-    pub(super) async fn start(sandbox: &Sandbox) -> Self {
+    pub(crate) async fn start(sandbox: &Sandbox) -> Self {
         static PORT: AtomicU16 = AtomicU16::new(20_000);
         let (port, folder) = (PORT.fetch_add(1, Ordering::Relaxed), tempfile::tempdir().unwrap());
         let socket = folder.path().join("socket");
@@ -37,11 +37,11 @@ impl Redis {
         Self { port, _process: process, folder }
     }
 
-    pub(super) fn address(&self) -> String {
+    pub(crate) fn address(&self) -> String {
         format!("{NODE}:{}", self.port)
     }
 
-    pub(super) fn has(&self, key: &str) -> bool {
+    pub(crate) fn has(&self, key: &str) -> bool {
         self.run(&format!("EXISTS {key}")) == ":1"
     }
 
@@ -50,12 +50,12 @@ impl Redis {
     }
 
     /// Refuses connections and drops those it has, but keeps its data.
-    pub(super) fn go_down(&self) {
+    pub(crate) fn go_down(&self) {
         self.run("CONFIG SET port 0");
         self.run("CLIENT KILL TYPE normal");
     }
 
-    pub(super) fn come_back(&self) {
+    pub(crate) fn come_back(&self) {
         self.run(&format!("CONFIG SET port {}", self.port));
     }
 

@@ -1,0 +1,170 @@
+//! What the chart and the overlays render to. None of this needs a cluster.
+
+use std::collections::BTreeSet;
+
+use rayward_sandbox::Tool::{self, Helm3, Helm4};
+use serde_json::{Value, json};
+use tokio::process::Command;
+
+use super::{CHART, CLUSTER_OVERLAY, NAMESPACED_OVERLAY, helm, run};
+
+async fn render(version: Tool, values: &Value, flags: &[&str]) -> Result<Vec<Value>, String> {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, values.to_string()).unwrap();
+    let mut helm = helm(version).await;
+    helm.args(["template", "rayward", CHART, "--values"]).arg(file.path()).args(flags);
+    Ok(parse(&run(&mut helm).await?.0))
+}
+
+async fn build(overlay: &str) -> Vec<Value> {
+    let mut kustomize = Command::new(Tool::Kustomize.program().await.unwrap());
+    parse(&run(kustomize.args(["build", overlay])).await.unwrap().0)
+}
+
+fn parse(yaml: &str) -> Vec<Value> {
+    let documents = yaml.split("\n---").map(|it| serde_saphyr::from_str::<Value>(it).unwrap());
+    documents.filter(Value::is_object).collect()
+}
+
+fn of_kind<'a>(objects: &'a [Value], kind: &'a str) -> impl Iterator<Item = &'a Value> {
+    objects.iter().filter(move |object| object["kind"] == kind)
+}
+
+fn pod<'a>(objects: &'a [Value], kind: &'a str) -> &'a Value {
+    &of_kind(objects, kind).next().unwrap()["spec"]["template"]["spec"]
+}
+
+fn args<'a>(objects: &'a [Value], kind: &'a str) -> Vec<&'a str> {
+    let args = pod(objects, kind)["containers"][0]["args"].as_array().unwrap();
+    args.iter().map(|arg| arg.as_str().unwrap()).collect()
+}
+
+/// Each rule that is bound to the operator's account, with how far it reaches.
+fn rights(objects: &[Value]) -> BTreeSet<String> {
+    let bindings = objects.iter().filter(|it| it["subjects"][0]["name"] == "rayward");
+    let rules = bindings.flat_map(|binding| {
+        let mut roles = of_kind(objects, binding["roleRef"]["kind"].as_str().unwrap());
+        let role = roles.find(|it| it["metadata"]["name"] == binding["roleRef"]["name"]).unwrap();
+        role["rules"].as_array().unwrap().iter().map(move |rule| {
+            let parts = ["apiGroups", "resources", "resourceNames", "verbs"].map(|it| &rule[it]);
+            json!([binding["kind"], role["metadata"]["name"], parts]).to_string()
+        })
+    });
+    rules.collect()
+}
+
+#[tokio::test]
+async fn the_overlays_and_the_chart_install_the_same() {
+    for (overlay, is_single) in [(CLUSTER_OVERLAY, false), (NAMESPACED_OVERLAY, true)] {
+        let flags: &[_] = if is_single { &[] } else { &["--include-crds"] };
+        let chart = render(Helm4, &json!({"singleNamespaceInstall": is_single}), flags).await;
+        let (chart, overlay) = (chart.unwrap(), build(overlay).await);
+        assert!(!rights(&chart).is_empty());
+        assert_eq!(rights(&overlay), rights(&chart));
+        assert_eq!(of_kind(&overlay, "Namespace").count(), 0);
+        for objects in [&chart, &overlay] {
+            let crds = of_kind(objects, "CustomResourceDefinition").count();
+            assert_eq!(crds, if is_single { 0 } else { 4 });
+            assert_eq!(objects.iter().any(|it| it["kind"] == "ClusterRole"), !is_single);
+            let pod = pod(objects, "Deployment");
+            assert_eq!(pod["terminationGracePeriodSeconds"], 120);
+            assert_eq!(
+                pod["containers"][0]["image"],
+                concat!("rayward:", env!("CARGO_PKG_VERSION"))
+            );
+        }
+        for key in
+            ["command", "ports", "resources", "securityContext", "livenessProbe", "readinessProbe"]
+        {
+            let [a, b] = [&chart, &overlay].map(|it| &pod(it, "Deployment")["containers"][0][key]);
+            assert_eq!(a, b, "{key}");
+        }
+    }
+}
+
+#[tokio::test]
+async fn values_written_for_kuberay_keep_their_meaning() {
+    let name = "kuberay-operator";
+    let mut values = json!({
+        "nameOverride": name, "fullnameOverride": name, "componentOverride": name,
+        "image": {"repository": "registry.example/kuberay/operator", "tag": "v1.7.0"},
+        "operatorCommand": "/manager",
+        "env": null,
+        "watchNamespace": ["a", "b"],
+        "reconcileConcurrency": 4,
+        "kubeClient": {"qps": 50.5, "burst": 2_000_000},
+        "featureGates": [{"name": "RayCronJob", "enabled": false}],
+        "logging": {"baseDir": "/logs", "fileName": "all.log", "sizeLimit": "1Gi"},
+        "metrics": {"serviceMonitor": {"enabled": true, "additionalLabels": {"release": "prometheus"}}},
+        "configuration": {"enabled": false, "defaultPodLabels": {"team": "ml"}},
+    });
+    let objects = render(Helm3, &values, &[]).await.unwrap();
+    assert_eq!(render(Helm4, &values, &[]).await.unwrap(), objects);
+    assert_eq!(
+        args(&objects, "Deployment").join(" "),
+        "run --burst=2000000 --enable-leader-election=true --enable-metrics=true \
+         --log-file-path=/logs/all.log --qps=50.5 --reconcile-concurrency=4 --watch-namespace=a,b \
+         --feature-gates=RayCronJob=false --log-file-encoder=json --log-stdout-encoder=json"
+    );
+    let labels = &of_kind(&objects, "Deployment").next().unwrap()["metadata"]["labels"];
+    assert!(
+        labels["app.kubernetes.io/name"] == name && labels["app.kubernetes.io/component"] == name
+    );
+    let container = &pod(&objects, "Deployment")["containers"][0];
+    assert!(
+        container["name"] == name && container["image"].as_str().unwrap().starts_with("rayward:")
+    );
+    let monitor = of_kind(&objects, "ServiceMonitor").next().unwrap();
+    let service = of_kind(&objects, "Service").next().unwrap();
+    assert_eq!(monitor["metadata"]["labels"]["release"], "prometheus");
+    assert_eq!(monitor["spec"]["endpoints"][0]["port"], service["spec"]["ports"][0]["name"]);
+    let mut wanted = monitor["spec"]["selector"]["matchLabels"].as_object().unwrap().iter();
+    assert!(wanted.all(|(key, value)| service["metadata"]["labels"][key] == *value));
+
+    values["configuration"]["enabled"] = true.into();
+    let objects = render(Helm4, &values, &[]).await.unwrap();
+    let file = of_kind(&objects, "ConfigMap").next().unwrap()["data"]["config.yaml"].as_str();
+    let file = parse(file.unwrap()).remove(0);
+    assert!(file["watchNamespace"] == "a,b" && file["defaultPodLabels"]["team"] == "ml", "{file}");
+    assert!(args(&objects, "Deployment").contains(&"--config=/etc/kuberay/config.yaml"));
+}
+
+#[tokio::test]
+async fn both_helms_pass_the_chart_and_refuse_a_mistake_that_could_cost_a_cluster() {
+    for version in [Helm3, Helm4] {
+        run(helm(version).await.args(["lint", "--strict", CHART])).await.unwrap();
+        for (values, complaint) in [
+            (json!({"uninstall": {"drain": "labeled"}}), "labelled"),
+            (json!({"uninstal": {"drain": "none"}}), "uninstal"),
+            (
+                json!({"uninstall": {"drain": "labelled", "selector": " "}}),
+                "needs uninstall.selector",
+            ),
+            (
+                json!({"singleNamespaceInstall": true, "uninstall": {"selector": "a=b"}}),
+                "would delete every",
+            ),
+            (json!({"watchNamespace": [""]}), "watchNamespace"),
+            (json!({"replicas": 2, "leaderElectionEnabled": false}), "would all act at once"),
+        ] {
+            let refusal = render(version, &values, &[]).await.unwrap_err();
+            assert!(refusal.contains(complaint), "{refusal}");
+        }
+    }
+}
+
+#[tokio::test]
+async fn the_hook_runs_only_before_a_delete_and_only_where_the_operator_serves() {
+    for (values, expected) in [
+        (json!({}), "--all-namespaces --keep-objects"),
+        (json!({"watchNamespace": ["a"], "uninstall": {"drain": "all"}}), "--namespace=a"),
+        (json!({"singleNamespaceInstall": true}), "--namespace=default"),
+    ] {
+        let objects = render(Helm4, &values, &[]).await.unwrap();
+        let hook =
+            |it: &Value| it["metadata"]["annotations"]["helm.sh/hook"].as_str().map(str::to_owned);
+        assert_eq!(objects.iter().filter_map(hook).collect::<Vec<_>>(), ["pre-delete"]);
+        let args = args(&objects, "Job").join(" ");
+        assert!(args.contains(&format!("--hook=rayward-drain {expected} --operator-")), "{args}");
+    }
+}
