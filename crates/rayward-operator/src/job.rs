@@ -134,7 +134,9 @@ impl Reconciler {
         let has_changed = patch.is_some() || !written.is_empty();
         let store = async {
             match patch {
-                Some(patch) => self.jobs.patch_status(object, patch).await.map(drop),
+                Some(patch) => {
+                    self.jobs.patch_status(object, patch).await.map(|it| note_pruning(&it))
+                }
                 None => Ok(()),
             }
         };
@@ -164,5 +166,19 @@ impl Reconciler {
             }
         }
         Written { write, effect }
+    }
+}
+
+/// Every status that we write has a condition, so one that comes back without was pruned.
+fn note_pruning(written: &Object<RayJob>) {
+    static SAID: std::sync::Once = std::sync::Once::new();
+    let status = written.body().ok().and_then(|job| job.status.as_ref());
+    if status.is_some_and(|status| status.conditions.is_empty()) {
+        SAID.call_once(|| {
+            tracing::warn!(
+                "the installed RayJob CRD drops status.conditions; all else works. \
+                 To see them, run `rayward crds | kubectl apply -f -`"
+            );
+        });
     }
 }

@@ -17,11 +17,14 @@ const PARALLEL_PODS: usize = 16;
 const GENERATED_SUFFIX: usize = 5;
 
 pub(super) async fn all(children: &Children, seen: &Seen, actions: Vec<Action>) -> Vec<Outcome> {
-    // Pods need their ServiceAccount and their Secret.
-    let (for_pods, first): (Vec<_>, Vec<_>) =
-        actions.into_iter().partition(|action| action.task().is_for_pods());
+    // Pods need their ServiceAccount and their Secret. Without the right to `bind`, a RoleBinding
+    // needs its Role.
+    let (second, first): (Vec<_>, Vec<_>) = actions.into_iter().partition(|action| {
+        action.task().is_for_pods()
+            || matches!(action, Action::CreateChild { kind: ChildKind::RoleBinding, .. })
+    });
     let mut outcomes = Vec::new();
-    for wave in [first, for_pods] {
+    for wave in [first, second] {
         let work: Vec<_> = wave.into_iter().map(|action| one(children, seen, action)).collect();
         outcomes.extend(stream::iter(work).buffered(PARALLEL_ACTIONS).collect::<Vec<_>>().await);
     }

@@ -91,6 +91,7 @@ async fn every_kind_works_and_comes_to_rest_and_nothing_is_forbidden() {
 
     let plain = cluster(json!({}))["spec"].take();
     let object = |kind: &str, spec: Value| json!({"apiVersion": "ray.io/v1", "kind": kind, "metadata": {"name": kind.to_lowercase()}, "spec": spec});
+    let job = json!({"entrypoint": "python train.py", "submissionMode": "HTTPMode", "rayClusterSpec": plain});
     let everything = json!({"spec": {
         "rayVersion": "2.56.0",
         "enableInTreeAutoscaling": true,
@@ -104,6 +105,8 @@ async fn every_kind_works_and_comes_to_rest_and_nothing_is_forbidden() {
             "RayService",
             json!({"rayClusterConfig": plain, "serveConfigV2": "applications: [{name: a, import_path: 'a:app'}]"}),
         ),
+        object("RayJob", job.clone()),
+        object("RayCronJob", json!({"schedule": "@every 5s", "jobTemplate": job})),
     ];
     for item in items {
         rig.apply(&item).await.unwrap();
@@ -114,9 +117,21 @@ async fn every_kind_works_and_comes_to_rest_and_nothing_is_forbidden() {
             .await
             .unwrap();
     };
+    wait("jsonpath={.status.lastScheduleTime}", "raycronjob/raycronjob").await;
+    rig.kubectl(&[
+        "patch",
+        "raycronjob/raycronjob",
+        "--type=merge",
+        r#"-p={"spec":{"suspend":true}}"#,
+    ])
+    .await
+    .unwrap();
     wait("condition=Ready", "rayservices").await;
+    wait("jsonpath={.status.jobStatus}=RUNNING", "rayjobs").await;
     wait("condition=Ready", "rayclusters").await;
-    for series in ["kuberay_service_condition_ready{", "rayward_debts{"] {
+    for series in
+        ["kuberay_job_deployment_status{", "kuberay_service_condition_ready{", "rayward_debts{"]
+    {
         exporter.shows(series).await;
     }
 
@@ -126,7 +141,7 @@ async fn every_kind_works_and_comes_to_rest_and_nothing_is_forbidden() {
         let (before, nudge) =
             (writes(), format!("nudge={}", jiff::Timestamp::now().as_nanosecond()));
         let kinds = "rayclusters,rayjobs,rayservices,raycronjobs";
-        rig.kubectl(&["annotate", kinds, "--all", "--overwrite", &nudge]).await.unwrap();
+        rig.kubectl(&["label", kinds, "--all", "--overwrite", &nudge]).await.unwrap();
         tokio::time::sleep(Duration::from_secs(4)).await;
         (writes() == before).then_some(())
     })
@@ -134,7 +149,10 @@ async fn every_kind_works_and_comes_to_rest_and_nothing_is_forbidden() {
     let metrics = exporter.shows("rayward_api_requests_total{").await;
     assert!(!metrics.contains(r#"code="403""#), "{metrics}");
     let log = rig.operator_log();
-    for once in ["optional rights are missing", "drops status.phase"] {
+    assert!(!log.contains("FailedTo"));
+    for once in
+        ["rights are missing", "RayCluster CRD drops", "RayJob CRD drops", "RayCronJob CRD drops"]
+    {
         assert_eq!(log.matches(once).count(), 1, "{once}");
     }
 }
