@@ -16,8 +16,8 @@ use crate::{Part, Write, merge_patch};
 
 /// The active one, the pending one, and one that finishes its requests.
 const MOST_CLUSTERS: usize = 3;
-/// KubeRay replaces a pending cluster that lacks its hash, unless it lacks this too: then it takes the
-/// cluster to match the spec. So this is left off the one that an upgrade is heading for.
+/// KubeRay replaces a cluster that lacks its hash, unless it lacks this too: then it takes the
+/// cluster to match the spec. So this is left off the one that an upgrade or rollback is heading for.
 const WORKER_GROUPS: &str = "ray.io/num-worker-groups";
 
 pub(super) fn plan(pass: &Pass, seen: &Observed, roles: &mut Roles, plan: &mut Plan) {
@@ -75,7 +75,8 @@ fn update(pass: &Pass, roles: &Roles, member: &Member) -> Option<Write> {
             stamp(&mut new, &source);
         }
         let count = ["metadata", "annotations", WORKER_GROUPS];
-        if roles.course == Course::Forward && goal == Some(member.name()) {
+        let is_moving = matches!(roles.course, Course::Forward | Course::Back { .. });
+        if is_moving && goal == Some(member.name()) {
             new.remove_at(&count);
         } else {
             new.set_at(&count, source.groups.to_string());

@@ -37,7 +37,7 @@ fn kuberay_would_take_only_the_cluster_that_we_head_for_as_matching_the_spec() {
     assert!(is_counted(&world, "shop-1") && !is_counted(&world, "shop-2"));
     world.edit(image("1"));
     world.run(1);
-    assert!(is_counted(&world, "shop-1") && is_counted(&world, "shop-2"));
+    assert!(!is_counted(&world, "shop-1") && is_counted(&world, "shop-2"));
 }
 
 #[test]
