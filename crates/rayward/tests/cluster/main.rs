@@ -20,4 +20,5 @@ mod rig;
 mod rocksdb;
 mod sandbox;
 mod service;
+mod takeover;
 mod teardown;
