@@ -28,7 +28,7 @@ use serde_json::Value;
 
 pub use self::action::{Action, Plan, Pods, Task};
 pub(crate) use self::build::{Blueprint, Container, OWN_RELEASE, env, spec_hash};
-pub use self::build::{Store, TOKEN_KEY};
+pub use self::build::{Store, TOKEN_KEY, tagged_version};
 pub(crate) use self::head::has_lost_head;
 use self::members::Members;
 pub use self::members::{Observed, ObservedPod};

@@ -1,9 +1,12 @@
 //! The `rayward` command.
 
+mod check;
+mod convert;
 mod crds;
 mod debts;
 mod demo;
 mod drain;
+mod manifests;
 mod progress;
 #[expect(dead_code, reason = "the commands that use it are still to come")]
 mod rescue;
@@ -34,6 +37,10 @@ struct Cli {
 enum Command {
     /// Run the operator
     Run(Box<run::Args>),
+    /// Validate manifests offline, by the rules of the CRDs and the operator
+    Check(check::Args),
+    /// Turn the legacy Ray operator's cluster.ray.io clusters into ray.io ones
+    Convert(convert::Args),
     /// Print the CRDs
     #[command(after_help = "Example:\n  rayward crds | kubectl apply -f -")]
     Crds,
@@ -63,6 +70,8 @@ fn execute(command: Command) -> anyhow::Result<ExitCode> {
     let result = runtime.block_on(async {
         match command {
             Command::Run(args) => run::run(*args).await,
+            Command::Check(args) => check::run(args),
+            Command::Convert(args) => convert::run(args).await,
             Command::Crds => crds::print(),
             Command::Debts(args) => debts::run(args).await,
             Command::Demo => demo::run().await,

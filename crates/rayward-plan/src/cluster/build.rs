@@ -38,6 +38,7 @@ use serde_json::{Value, json};
 pub use self::auth::TOKEN_KEY;
 pub(crate) use self::container::{Container, env};
 use self::group::NodeType;
+pub use self::image::tagged_version;
 pub(crate) use self::pods::{HostSlot, WorkerSlot};
 pub(crate) use self::ray_resources::is_gpu;
 pub use self::rocksdb::Store;

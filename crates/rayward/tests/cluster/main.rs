@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used, reason = "helpers are test code too")]
 
 mod cleanup;
+mod convert;
 mod crds;
 mod cron;
 mod fake_ray;

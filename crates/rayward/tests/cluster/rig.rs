@@ -260,6 +260,12 @@ impl Drop for Rig<'_> {
     }
 }
 
+/// Waits until no other test that holds a turn runs Ray: on two cores, they would keep each other from starting.
+pub(crate) async fn turn_for_real_ray() -> tokio::sync::MutexGuard<'static, ()> {
+    static TURN: tokio::sync::Mutex<()> = tokio::sync::Mutex::const_new(());
+    TURN.lock().await
+}
+
 /// Polls until the probe finds something.
 pub(crate) async fn eventually<T>(what: &str, probe: impl AsyncFn() -> Option<T>) -> T {
     let deadline = Instant::now() + PATIENCE;

@@ -7,7 +7,7 @@ use serde_json::Value;
 ///
 /// Teams tag their own images with Ray's version, but also with dates and their own releases. So
 /// only a 2.x counts, unless the image is called `ray` or `ray-*`.
-pub(super) fn tagged_version(container: &Value) -> Option<RayVersion> {
+pub fn tagged_version(container: &Value) -> Option<RayVersion> {
     let without_digest = container["image"].as_str()?.split('@').next()?;
     let (name, tag) = without_digest.rsplit('/').next()?.split_once(':')?;
     let version = tag.parse().ok()?;

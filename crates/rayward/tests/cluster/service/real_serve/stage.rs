@@ -9,21 +9,19 @@ use rayward_api::service::RayServiceStatus;
 use rayward_api::{RayCluster, RayService};
 use rayward_sandbox::{Forward, Node, Sandbox, Target};
 use serde_json::{Value, json};
-use tokio::sync::{Mutex, MutexGuard};
+use tokio::sync::MutexGuard;
 use tokio::task::spawn_blocking;
 use tokio::time::{Instant, sleep};
 
 use super::client::{self, Answer, Client};
-use crate::rig::{CRDS, RAYWARD, Rig, merged};
+use crate::rig::{CRDS, RAYWARD, Rig, merged, turn_for_real_ray};
 
 pub(super) const EXAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples");
 /// One wait may cover the start of a whole cluster, on a busy machine.
 const PATIENCE: Duration = Duration::from_mins(5);
 
-/// A sandbox, once no other of these tests has one: several Ray clusters are all that two cores can bear.
 pub(super) async fn sandbox() -> (MutexGuard<'static, ()>, Sandbox) {
-    static TURN: Mutex<()> = Mutex::const_new(());
-    let turn = TURN.lock().await;
+    let turn = turn_for_real_ray().await;
     (turn, Sandbox::builder(RAYWARD).node(Node::Process).crds(CRDS).start().await.unwrap())
 }
 

@@ -1,0 +1,217 @@
+//! Reads Kubernetes manifests as people keep them, remembering the line of each field.
+
+mod node;
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+use std::rc::Rc;
+
+use anyhow::{Context, Result, bail, ensure};
+use serde_json::Value;
+use serde_saphyr::{Budget, DuplicateKeyPolicy, Options, Spanned, UserMessageFormatter};
+
+use self::node::Node;
+
+const LARGEST_MIB: u64 = 16;
+const DEEPEST: usize = 64;
+/// Values that aliases may add to a document.
+const MOST_ALIASED: usize = 100_000;
+
+/// One object from a file.
+pub(crate) struct Manifest {
+    pub(crate) object: Value,
+    /// Where the object is in its document, such as `.items[2]`.
+    path: String,
+    lines: Rc<HashMap<String, u64>>,
+}
+
+/// The objects of a file, up to any place where it stops being YAML.
+#[derive(Default)]
+pub(crate) struct Contents {
+    pub(crate) manifests: Vec<Manifest>,
+    /// The line and the cause.
+    pub(crate) faults: Vec<(u64, String)>,
+}
+
+impl Manifest {
+    /// An object that did not come from a file.
+    pub(crate) fn live(object: Value) -> Self {
+        Self { object, path: String::new(), lines: Rc::default() }
+    }
+
+    /// The line of a field such as `spec.groups[0].name`, or of the nearest thing around one that is missing.
+    pub(crate) fn line_of(&self, field: &str) -> Option<u64> {
+        let field = match field.split_once("annotations[") {
+            Some((start, key)) => format!("{start}annotations.{}", key.trim_end_matches(']')),
+            None => field.to_owned(),
+        };
+        let mut path = format!("{}.{field}", self.path);
+        while !self.lines.contains_key(&path) {
+            path.truncate(path.rfind(['.', '['])?);
+        }
+        self.lines.get(&path).copied()
+    }
+
+    /// The API group, version and kind.
+    pub(crate) fn kind(&self) -> (&str, &str, &str) {
+        let api_version = self.object["apiVersion"].as_str().unwrap_or_default();
+        let (group, version) = api_version.split_once('/').unwrap_or(("", api_version));
+        (group, version, self.object["kind"].as_str().unwrap_or_default())
+    }
+
+    /// `Kind/name`.
+    pub(crate) fn title(&self) -> String {
+        let metadata = &self.object["metadata"];
+        let name = metadata["name"].as_str().or(metadata["generateName"].as_str());
+        format!("{}/{}", self.kind().2, name.unwrap_or("?"))
+    }
+}
+
+/// What messages call a file.
+pub(crate) fn name_of(path: &Path) -> String {
+    if path == "-" { "(standard input)".to_owned() } else { path.display().to_string() }
+}
+
+/// `-` is standard input.
+pub(crate) fn read(path: &Path) -> Result<Contents> {
+    let name = crate::tool::safe(&name_of(path));
+    if path.is_dir() {
+        bail!("{name} is a folder; name the files in it");
+    }
+    let source: Box<dyn Read> = if path == "-" {
+        Box::new(io::stdin())
+    } else {
+        Box::new(File::open(path).with_context(|| format!("cannot open {name}"))?)
+    };
+    let mut bytes = Vec::new();
+    let mut limited = source.take((LARGEST_MIB << 20) + 1);
+    limited.read_to_end(&mut bytes).with_context(|| format!("cannot read {name}"))?;
+    ensure!(limited.limit() > 0, "{name} is larger than {LARGEST_MIB} MiB; split it");
+    Ok(parse(&bytes))
+}
+
+/// Reads as kubectl does: `yes` is true, `0755` is octal, and the last of two equal keys wins.
+pub(crate) fn parse(mut bytes: &[u8]) -> Contents {
+    let mut budget = Budget::default();
+    (budget.max_depth, budget.max_documents) = (DEEPEST, usize::MAX);
+    // The size of the file bounds these.
+    (budget.max_nodes, budget.max_events) = (usize::MAX, usize::MAX);
+    let mut options = Options::default();
+    options.budget = Some(budget);
+    options.alias_limits.max_total_replayed_events = MOST_ALIASED;
+    options.duplicate_keys = DuplicateKeyPolicy::LastWins;
+    options.legacy_octal_numbers = true;
+    // A snippet could show a Secret.
+    options.with_snippet = false;
+
+    let mut contents = Contents::default();
+    for document in serde_saphyr::read_with_options::<_, Spanned<Node>>(&mut bytes, options) {
+        match document {
+            Ok(document) => {
+                let mut lines = HashMap::from([(String::new(), document.referenced.line())]);
+                let object = document.value.into_json("", &mut lines);
+                contents.add(Manifest { object, path: String::new(), lines: Rc::new(lines) });
+            }
+            Err(error) => {
+                let cause = error.without_snippet().render_with_formatter(&UserMessageFormatter);
+                let line = error.location().map_or(1, |location| location.line());
+                contents.faults.push((line, format!("cannot be read as YAML or JSON: {cause}")));
+                break;
+            }
+        }
+    }
+    contents
+}
+
+impl Contents {
+    fn add(&mut self, mut manifest: Manifest) {
+        let (items, path) = match &mut manifest.object {
+            Value::Array(items) => (std::mem::take(items), manifest.path.clone()),
+            list if list["items"].is_array()
+                && list["kind"].as_str().is_some_and(|it| it.ends_with("List")) =>
+            {
+                let Value::Array(items) = list["items"].take() else { return };
+                (items, format!("{}.items", manifest.path))
+            }
+            object if object["apiVersion"].is_string() && object["kind"].is_string() => {
+                return self.manifests.push(manifest);
+            }
+            _ => {
+                let cause = "this is not a Kubernetes object; give it an apiVersion and a kind";
+                return self.faults.push((manifest.line_of("").unwrap_or(1), cause.to_owned()));
+            }
+        };
+        for (index, object) in items.into_iter().enumerate() {
+            self.add(Manifest {
+                object,
+                path: format!("{path}[{index}]"),
+                lines: manifest.lines.clone(),
+            });
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    const CLEAN: &str = "apiVersion: v1\nkind: A\nspec:\n  size: 1\n";
+
+    fn objects(bytes: impl AsRef<[u8]>) -> Vec<Value> {
+        let contents = parse(bytes.as_ref());
+        assert_eq!(contents.faults, []);
+        contents.manifests.into_iter().map(|it| it.object).collect()
+    }
+
+    #[test]
+    fn a_file_reads_the_same_however_it_was_saved() {
+        let object = json!({"apiVersion": "v1", "kind": "A", "spec": {"size": 1}});
+        let utf16: Vec<_> =
+            format!("\u{feff}{CLEAN}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+        for bytes in [
+            CLEAN.into(),
+            utf16,
+            format!("\u{feff}# ours\n---\n{CLEAN}---\n# nothing\n").replace('\n', "\r\n").into(),
+            "apiVersion: v1\nkind: A\nspec: {<<: &base {size: 2}, size: 3, size: 1}".into(),
+            format!("{object:#}").replace("  ", "\t").into(),
+            json!([object]).to_string().into(),
+            json!({"apiVersion": "v1", "kind": "List", "items": [object]}).to_string().into(),
+        ] {
+            assert_eq!(
+                objects(&bytes),
+                std::slice::from_ref(&object),
+                "{}",
+                String::from_utf8_lossy(&bytes)
+            );
+        }
+    }
+
+    #[test]
+    fn a_field_is_found_in_its_document_and_list_and_a_missing_one_nearby() {
+        let text = format!(
+            "{CLEAN}---\nkind: List\nitems:\n- apiVersion: v1\n  kind: B\n  spec:\n    groups:\n    - a: 1\n      b: 2\n"
+        );
+        let manifest = &parse(text.as_bytes()).manifests[1];
+        let lines =
+            ["spec.groups[0].b", "spec.groups[0].c", "status"].map(|it| manifest.line_of(it));
+        assert_eq!(lines, [Some(13), Some(12), Some(8)]);
+    }
+
+    #[test]
+    fn broken_deep_and_explosive_input_is_refused_without_being_quoted() {
+        let level = |n: usize| format!("a{n}: &a{n} [{}]\n", format!("*a{}, ", n - 1).repeat(9));
+        let bomb = format!("a0: &a0 [hunter2]\n{}", (1..12).map(level).collect::<String>());
+        for text in ["a: hunter2: b".to_owned(), "hunter2".to_owned(), "[".repeat(10_000), bomb] {
+            let contents = parse(format!("{CLEAN}---\n{text}").as_bytes());
+            let [(line, cause)] = contents.faults.try_into().unwrap();
+            assert!(
+                line > 5 && !cause.contains("hunter2") && contents.manifests.len() == 1,
+                "{line}: {cause}"
+            );
+        }
+    }
+}
