@@ -1,11 +1,14 @@
 //! The `rayward` command.
 
 mod check;
+mod completions;
 mod convert;
 mod crds;
 mod debts;
 mod demo;
+mod doctor;
 mod drain;
+mod invocation;
 mod manifests;
 mod progress;
 #[expect(dead_code, reason = "the commands that use it are still to come")]
@@ -18,7 +21,9 @@ mod tool;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::invocation::Invocation;
 
 /// The exit code of a command that could not do its job. 1 is for problems that it found.
 const COULD_NOT_RUN: u8 = 2;
@@ -41,6 +46,8 @@ enum Command {
     Check(check::Args),
     /// Turn the legacy Ray operator's cluster.ray.io clusters into ray.io ones
     Convert(convert::Args),
+    /// Print a script that completes these commands in a shell
+    Completions(completions::Args),
     /// Print the CRDs
     #[command(after_help = "Example:\n  rayward crds | kubectl apply -f -")]
     Crds,
@@ -48,6 +55,8 @@ enum Command {
     Debts(debts::Args),
     /// Show Ray clusters come up, recover and go away, on a throwaway local cluster
     Demo,
+    /// Say why a namespace or an object will not go, and what frees it
+    Doctor(doctor::Args),
     /// Delete Ray objects, all or by label, and wait for them and their debts
     Drain(drain::Args),
     /// Keep a throwaway Kubernetes cluster up, with the operator in it
@@ -58,9 +67,15 @@ enum Command {
 
 fn main() -> ExitCode {
     rayward_sandbox::run_helper_if_asked();
-    let cli = Cli::parse_from(run::with_two_dashes(std::env::args_os()));
-    execute(cli.command.unwrap_or(Command::Run(Box::new(cli.run)))).unwrap_or_else(|error| {
-        eprintln!("error: {error:#}");
+    let invocation = Invocation::current();
+    let result = if invocation == Invocation::PluginCompletion {
+        completions::answer_kubectl(invocation.plugin(Cli::command()))
+    } else {
+        let cli: Cli = invocation.parse(run::with_two_dashes(std::env::args_os()));
+        execute(cli.command.unwrap_or(Command::Run(Box::new(cli.run))))
+    };
+    result.unwrap_or_else(|error| {
+        eprintln!("error: {}", invocation.reword(&format!("{error:#}")));
         ExitCode::from(COULD_NOT_RUN)
     })
 }
@@ -72,9 +87,11 @@ fn execute(command: Command) -> anyhow::Result<ExitCode> {
             Command::Run(args) => run::run(*args).await,
             Command::Check(args) => check::run(args),
             Command::Convert(args) => convert::run(args).await,
+            Command::Completions(args) => completions::print(&args, Cli::command()),
             Command::Crds => crds::print(),
             Command::Debts(args) => debts::run(args).await,
             Command::Demo => demo::run().await,
+            Command::Doctor(args) => doctor::run(args).await,
             Command::Drain(args) => drain::run(args).await,
             Command::Sandbox(args) => sandbox::run(args).await,
             Command::Sweep(args) => sweep::run(args).await,

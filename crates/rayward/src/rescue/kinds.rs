@@ -232,7 +232,8 @@ async fn read<T: DeserializeOwned>(client: &Client, path: &str) -> Result<T, Api
     send(client, request.map_err(kube::core::request::Error::BuildRequest)?).await
 }
 
-async fn pages<Item: DeserializeOwned, Kept>(
+/// Every page of a list, with each item cut down by `keep` as it arrives.
+pub(crate) async fn pages<Item: DeserializeOwned, Kept>(
     client: &Client,
     params: &ListParams,
     request: impl Fn(&ListParams) -> Result<http::Request<Vec<u8>>, kube::core::request::Error>,

@@ -5,6 +5,7 @@ mod cleanup;
 mod convert;
 mod crds;
 mod cron;
+mod doctor;
 mod fake_ray;
 mod faults;
 mod image;

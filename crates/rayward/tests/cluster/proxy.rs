@@ -19,24 +19,33 @@ use crate::rig::Rig;
 
 pub(crate) struct Proxy {
     upstream: Client,
-    kubeconfig: PathBuf,
+    pub(crate) kubeconfig: PathBuf,
     /// What the API server's own proxy leads to.
     pub(crate) ray: FakeRay,
     /// The resource whose watches deliver nothing for now.
     stalled: watch::Sender<Option<&'static str>>,
     /// How many pod creations are yet to be applied, but answered with 504.
     lost_answers: AtomicUsize,
+    /// How many requests it has had.
+    pub(crate) requests: AtomicUsize,
 }
 
 impl Proxy {
     /// Starts the rig's operator behind a new proxy.
     pub(crate) async fn start_operator(rig: &mut Rig<'_>) -> Arc<Self> {
+        let proxy = Self::start(rig).await;
+        proxy.restart_operator(rig, &[]);
+        proxy
+    }
+
+    pub(crate) async fn start(rig: &Rig<'_>) -> Arc<Self> {
         let proxy = Arc::new(Self {
             upstream: rig.client.clone(),
             kubeconfig: rig.sandbox.log_folder().join(format!("kubeconfig-{}", rig.namespace)),
             ray: FakeRay::default(),
             stalled: watch::Sender::new(None),
             lost_answers: 0.into(),
+            requests: 0.into(),
         });
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let kubeconfig = json!({
@@ -49,7 +58,6 @@ impl Proxy {
             axum::serve(listener, axum::Router::new().fallback(relay).with_state(proxy.clone()))
                 .into_future(),
         );
-        proxy.restart_operator(rig, &[]);
         proxy
     }
 
@@ -74,6 +82,7 @@ impl Proxy {
 }
 
 async fn relay(State(proxy): State<Arc<Proxy>>, request: Request) -> Response {
+    proxy.requests.fetch_add(1, Ordering::SeqCst);
     let (mut head, body) = request.into_parts();
     head.headers.remove(header::HOST);
     let resource = head.uri.path().rsplit('/').next().unwrap_or_default().to_owned();

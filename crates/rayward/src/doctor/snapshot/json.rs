@@ -1,0 +1,28 @@
+//! Reads fields leniently: the object that is invalid may be the one that matters.
+
+use k8s_openapi::jiff::Timestamp;
+use serde_json::Value;
+
+pub(super) fn maybe(value: &Value) -> Option<String> {
+    value.as_str().filter(|text| !text.is_empty()).map(str::to_owned)
+}
+
+pub(super) fn text(value: &Value) -> String {
+    maybe(value).unwrap_or_default()
+}
+
+pub(super) fn items(value: &Value) -> impl Iterator<Item = &Value> {
+    value.as_array().into_iter().flatten()
+}
+
+pub(super) fn texts(value: &Value) -> Vec<String> {
+    items(value).map(text).collect()
+}
+
+pub(super) fn time(value: &Value) -> Option<Timestamp> {
+    value.as_str()?.parse().ok()
+}
+
+pub(super) fn condition<'a>(object: &'a Value, name: &str) -> &'a Value {
+    items(&object["status"]["conditions"]).find(|it| it["type"] == name).unwrap_or(&Value::Null)
+}
