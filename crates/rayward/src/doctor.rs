@@ -5,13 +5,14 @@ mod case;
 mod chain;
 mod cluster;
 mod controller;
+mod crds;
 mod finding;
 mod gather;
 mod namespace;
 mod pod;
-mod ray;
 mod shell;
 mod snapshot;
+mod strays;
 #[cfg(test)]
 mod tests;
 mod tree;

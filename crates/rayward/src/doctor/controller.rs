@@ -42,7 +42,10 @@ impl Case<'_> {
         let is_alive = suspects.workloads.iter().any(|it| it.ready > 0)
             || suspects.leases.iter().any(|it| self.is_held(it))
             || (wrote_lately && suspects.workloads.is_empty());
-        let failures: u64 = self.seen.warnings_about(object).iter().map(|it| it.count).sum();
+        // A pod's warnings are its kubelet's, and one that began earlier is not about the deletion.
+        let mut warnings = self.seen.warnings_about(object);
+        warnings.retain(|it| it.first_seen >= object.deleted && !object.is("", "Pod"));
+        let failures: u64 = warnings.iter().map(|it| it.count).sum();
         let is_stuck = suspects.lack_rights
             || failures >= REPEATED
             || (self.is_overdue(object.deleted) && !wrote_lately);
@@ -77,9 +80,11 @@ impl Case<'_> {
         }
         if finding.is_problem() {
             finding = suspects.workloads.iter().fold(finding, |all, it| self.revive(all, it));
-            finding = self.lift(finding, object, name, known);
         } else {
             finding = self.just_wait(finding, object);
+        }
+        if cause != Cause::ControllerSlow {
+            finding = self.lift(finding, object, name, known);
         }
         finding.blocked_by(blockers)
     }
@@ -103,7 +108,7 @@ impl Case<'_> {
 
     fn peculiarity(&self, object: &Object, known: &Known) -> Option<String> {
         if known.keeper == Keeper::RayAutoscaler {
-            return Some("KubeRay up to v1.7.0 never lifts it".into());
+            return Some("neither Rayward nor KubeRay up to v1.7.0 lifts it".into());
         }
         let job = self.dependents(object).iter().find(|it| {
             it.is("batch", "Job") && it.label(keys::NODE_TYPE) == Some("redis-cleanup")

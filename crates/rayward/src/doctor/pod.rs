@@ -1,8 +1,13 @@
 //! Pods: what keeps one from ending, and the claims that they keep.
 
+use k8s_openapi::jiff::SignedDuration;
+
 use super::case::Case;
 use super::finding::{Cause, Finding, Severity, Subject, brief};
 use super::snapshot::Object;
+
+/// How long after the grace period a kubelet may take to kill and unmount.
+const KUBELET_SLACK: SignedDuration = SignedDuration::from_mins(1);
 
 impl<'a> Case<'a> {
     /// A pod goes only once its node's kubelet has said that its containers have stopped.
@@ -39,10 +44,12 @@ impl<'a> Case<'a> {
             return self.just_wait(finding.dated(pod.deleted, self.seen.now), pod);
         }
         let summary = "has not finished with the pod, although the grace period is over";
-        let finding = self.wait(subject, Cause::Kubelet, summary, end).because([evidence.into()]);
-        if !finding.is_problem() {
+        let mut finding =
+            self.wait(subject, Cause::Kubelet, summary, end).because([evidence.into()]);
+        if self.age(end) < KUBELET_SLACK.min(self.patience) {
             return self.just_wait(finding, pod);
         }
+        finding.severity = Severity::Problem;
         finding.fixed_by(force, "forgets the pod; its containers and mounts may stay on the node")
     }
 

@@ -33,12 +33,12 @@ impl<'a> Suspects<'a> {
         keeper: Option<Keeper>,
         adder: Option<&str>,
     ) -> Self {
-        let updaters = seen.updaters(object);
+        let updaters = seen.updaters(object, object.namespace.as_deref());
         let mut found = match keeper {
             Some(Keeper::LegacyOperator) | None => {
                 Self::of_any(seen, object, finalizer, adder, updaters.as_ref())
             }
-            Some(keeper) => Self::of_ray(seen, object, keeper),
+            Some(keeper) => Self::of_ray(seen, object, keeper, updaters.as_ref()),
         };
         if !seen.has_all(&["Deployment", "StatefulSet", "DaemonSet"]) {
             found.are_all = false;
@@ -55,11 +55,24 @@ impl<'a> Suspects<'a> {
         found
     }
 
-    fn of_ray(seen: &'a Snapshot, object: &Object, keeper: Keeper) -> Self {
+    fn of_ray(
+        seen: &'a Snapshot,
+        object: &Object,
+        keeper: Keeper,
+        updaters: Option<&Updaters>,
+    ) -> Self {
+        // Its namespaces may be in a variable or a file, but then its rights tell.
+        let is_confined = |it: &Workload| {
+            updaters.is_some_and(|here| right(here, it).is_none())
+                && seen
+                    .updaters(object, Some(&it.place.namespace))
+                    .is_some_and(|home| right(&home, it).is_some())
+        };
         let lifts = |it: &&Workload| keeper != Keeper::Rayward || it.operator == Some(keeper);
         let operators = seen.workloads.iter().filter(|it| it.operator.is_some());
-        let (workloads, others): (Vec<_>, Vec<_>) =
-            operators.partition(|it| lifts(it) && it.serves(object.namespace.as_deref()));
+        let (workloads, others): (Vec<_>, Vec<_>) = operators.partition(|it| {
+            lifts(it) && it.serves(object.namespace.as_deref()) && !is_confined(it)
+        });
         let is_theirs = |lease: &&Lease| {
             lease.place.name == RAY_LEASE && !others.iter().any(|other| other.holds(lease))
         };
@@ -70,7 +83,8 @@ impl<'a> Suspects<'a> {
             let wanted = if keeper == Keeper::Rayward { "Rayward" } else { "KubeRay or Rayward" };
             evidence.push(format!("no workload runs {wanted} for this namespace"));
             if !elsewhere.is_empty() {
-                evidence.push(format!("the --watch-namespace of {elsewhere} leaves it out"));
+                evidence
+                    .push(format!("flags or roles confine these to other namespaces: {elsewhere}"));
             }
         }
         Self { workloads, leases, are_all: true, evidence, ..Self::default() }

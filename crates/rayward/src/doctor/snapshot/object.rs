@@ -66,6 +66,7 @@ pub(crate) struct Warning {
     pub(crate) reason: String,
     pub(crate) message: String,
     pub(crate) count: u64,
+    pub(crate) first_seen: Option<Timestamp>,
     pub(crate) last_seen: Option<Timestamp>,
 }
 
@@ -179,6 +180,7 @@ impl Warning {
             reason: text(&event["reason"]),
             message: text(&event["message"]),
             count: series["count"].as_u64().or(event["count"].as_u64()).unwrap_or(1),
+            first_seen: time(&event["firstTimestamp"]).or_else(|| time(&event["eventTime"])),
             last_seen: times.into_iter().find_map(time),
         }
     }

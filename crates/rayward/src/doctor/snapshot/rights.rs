@@ -73,14 +73,19 @@ impl Binding {
 }
 
 impl Snapshot {
-    /// The users and groups that may update an object, each with whether it has a role that was
-    /// written for the object's API group. `None` unless all of RBAC was read.
-    pub(crate) fn updaters(&self, object: &Object) -> Option<HashMap<&str, bool>> {
+    /// The users and groups that may update such an object in a namespace, each with whether it has
+    /// a role written for the object's API group. `None` unless all of RBAC was read.
+    pub(crate) fn updaters(
+        &self,
+        object: &Object,
+        namespace: Option<&str>,
+    ) -> Option<HashMap<&str, bool>> {
         if !self.has_all(&["Role", "RoleBinding", "ClusterRole", "ClusterRoleBinding"]) {
             return None;
         }
         let mut updaters = HashMap::new();
-        let applies = |it: &&Binding| it.namespace.is_none() || it.namespace == object.namespace;
+        let applies =
+            |it: &&Binding| it.namespace.is_none() || it.namespace.as_deref() == namespace;
         for binding in self.bindings.iter().filter(applies) {
             // These two gather the rules of every operator's user-facing roles.
             let is_general = matches!(binding.role.1.as_str(), "admin" | "edit");

@@ -26,7 +26,7 @@ fn a_pod_waits_for_its_grace_period_its_kubelet_or_a_lost_node() {
     };
     assert_eq!(verdict(&[pod(-10), node("True")]), "n1:GracePeriod Waiting");
     assert_eq!(verdict(&[pod(10), node("True")]), "n1:Kubelet Waiting");
-    assert_eq!(verdict(&[pod(900), node("True")]), "n1:Kubelet Problem");
+    assert_eq!(verdict(&[pod(90), node("True")]), "n1:Kubelet Problem");
     assert_eq!(verdict(&[pod(-10), node("Unknown")]), "n1:NodeLost Problem");
     assert_eq!(verdict(&[pod(10)]), "n1:NodeLost Problem");
 

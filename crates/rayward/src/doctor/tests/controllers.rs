@@ -54,6 +54,8 @@ fn rays_operator_is_judged_by_its_deployment_its_lease_and_its_rights() {
     assert_eq!(verdict(&[job(10), kuberay(&[], 1)]), ControllerStuck);
 
     let watching = |args: &[&str]| with_rights(&[job(10), kuberay(args, 1), leader(2)]);
+    let elsewhere = merged(job(10), json!({"metadata": {"namespace": "web"}}));
+    assert_eq!(with_rights(&[elsewhere, kuberay(&[], 1), leader(2)]), ControllerMissing);
     assert_eq!(watching(&["--watch-namespace=web,db"]), ControllerMissing);
     assert_eq!(watching(&["--watch-namespace", "web,ml"]), ControllerSlow);
     assert_eq!(
@@ -65,10 +67,10 @@ fn rays_operator_is_judged_by_its_deployment_its_lease_and_its_rights() {
 #[test]
 fn repeated_warnings_mean_stuck_and_a_recent_write_means_slow() {
     let leader = lease("ray-operator-leader", 2);
-    let warned = |last| {
+    let warned = |first| {
         object(
             "Event/e",
-            json!({"involvedObject": {"uid": "job"}, "count": 9, "lastTimestamp": ago(last)}),
+            json!({"involvedObject": {"uid": "job"}, "count": 9, "firstTimestamp": ago(first), "lastTimestamp": ago(1)}),
         )
     };
     assert_eq!(verdict(&[job(10), leader.clone(), warned(1)]), ControllerStuck);

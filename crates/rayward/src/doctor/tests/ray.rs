@@ -43,9 +43,12 @@ fn a_crd_is_outdated_by_the_fields_that_it_lacks() {
         Some((finding.severity, finding.evidence.concat()))
     };
     assert_eq!(without("spec", "nothing"), None);
-    assert_eq!(without("status", "phase"), Some((Severity::Note, "it lacks status.phase".into())));
+    assert_eq!(
+        without("status", "phase"),
+        Some((Severity::Note, "rayclusters.ray.io lacks status.phase".into()))
+    );
     assert_eq!(
         without("spec", "suspend"),
-        Some((Severity::Problem, "it lacks spec.suspend".into()))
+        Some((Severity::Problem, "rayclusters.ray.io lacks spec.suspend".into()))
     );
 }

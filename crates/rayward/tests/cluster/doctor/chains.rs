@@ -143,7 +143,7 @@ pub(super) async fn stray_cluster_and_old_crd(rig: &Rig<'_>) {
     let patch = json!([{"op": "remove", "path": field}]).to_string();
     rig.kubectl(&["patch", "crd/raycronjobs.ray.io", "--type=json", "-p", &patch]).await.unwrap();
     let (_, outdated) = finds(rig, &[], "outdatedCrd").await;
-    assert_eq!(outdated["evidence"], json!(["it lacks spec.suspend"]));
+    assert_eq!(outdated["evidence"], json!(["raycronjobs.ray.io lacks spec.suspend"]));
     fix(rig, &outdated).await;
     assert_eq!(findings().await, json!([]));
 }
