@@ -40,7 +40,8 @@ useKubernetesProxy: false
 # Where these are unset, the operator's defaults hold.
 reconcileConcurrency: null
 kubeClient: {} # qps, burst
-batchScheduler: {} # name
+# Rayward has no gang scheduling, so enabled or a name is refused.
+batchScheduler: {}
 # More flags for `rayward run`, such as --cleanup-retention=1d.
 extraArgs: []
 env: []

@@ -24,7 +24,8 @@
 {{- if include "rayward.namesKubeRay" . -}}
 rayward:{{ .Chart.AppVersion }}
 {{- else -}}
-{{ .Values.image.repository }}:{{ .Values.image.tag | default .Chart.AppVersion }}
+{{- /* A tag such as 20250101 is read as a number, which would print with an exponent. */ -}}
+{{ .Values.image.repository }}:{{ .Values.image.tag | default .Chart.AppVersion | toJson | trimAll "\"" }}
 {{- end }}
 {{- end }}
 
@@ -48,17 +49,11 @@ useKubernetesProxy: true
 {{- with .Values.reconcileConcurrency }}
 reconcileConcurrency: {{ int . }}
 {{- end }}
-{{- with .Values.kubeClient.qps }}
-qps: {{ float64 . | toJson }}
+{{- if not (kindIs "invalid" .Values.kubeClient.qps) }}
+qps: {{ float64 .Values.kubeClient.qps | toJson }}
 {{- end }}
 {{- with .Values.kubeClient.burst }}
 burst: {{ int . }}
-{{- end }}
-{{- if .Values.batchScheduler.enabled }}
-enableBatchScheduler: true
-{{- end }}
-{{- with .Values.batchScheduler.name }}
-batchScheduler: {{ quote . }}
 {{- end }}
 {{- end }}
 
