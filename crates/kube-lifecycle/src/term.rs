@@ -71,6 +71,19 @@ impl Term {
         self.shared().args.finalizers()
     }
 
+    /// The operator's own namespace, where its ledger is.
+    pub fn namespace(&self) -> &str {
+        &self.shared().namespace
+    }
+
+    /// Whether `--watch-namespace` takes this namespace in.
+    pub fn serves(&self, namespace: &str) -> bool {
+        match &self.shared().scope {
+            Scope::All => true,
+            Scope::Namespaces(names) => names.contains(namespace),
+        }
+    }
+
     /// Starts a watch on the namespaces that the operator serves. `/readyz` waits for it.
     pub fn watch<K: Kind>(&self, watch: Watch<K>) -> Cache<K> {
         let cache = watch.start(self.client(), &self.shared().scope);

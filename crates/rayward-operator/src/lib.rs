@@ -30,6 +30,7 @@ use rayward_plan::{BatchScheduler, PodDefaults};
 pub use crate::dialer::Route;
 use crate::environment::Environment;
 pub use crate::job::{RunningJob, Stopping};
+pub use crate::live::Live;
 use crate::metrics::ObjectMetrics;
 use crate::offspring::Offspring;
 pub use crate::redis::{RedisKeys, RedisOptions};

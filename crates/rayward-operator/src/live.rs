@@ -13,42 +13,39 @@ use serde_json::Value;
 const DEADLINE: Duration = Duration::from_secs(10);
 
 /// The objects of one kind in one namespace.
-pub(crate) struct Live<'a> {
+pub struct Live<'a> {
     client: &'a Client,
     at: Request,
 }
 
 impl<'a> Live<'a> {
-    pub(crate) fn of<K: Resource<DynamicType = ()>>(
-        client: &'a Client,
-        namespace: Option<&str>,
-    ) -> Self {
+    pub fn of<K: Resource<DynamicType = ()>>(client: &'a Client, namespace: Option<&str>) -> Self {
         Self::at(client, K::url_path(&(), namespace))
     }
 
     /// For a kind that has no Rust type here.
-    pub(crate) fn at(client: &'a Client, path: String) -> Self {
+    pub fn at(client: &'a Client, path: String) -> Self {
         Self { client, at: Request::new(path) }
     }
 
-    pub(crate) async fn get(&self, name: &str) -> Result<Option<Value>, ApiError> {
+    pub async fn get(&self, name: &str) -> Result<Option<Value>, ApiError> {
         match self.send(self.at.get(name, &GetParams::default())?).await {
             Err(error) if error.is_not_found() => Ok(None),
             found => found.map(Some),
         }
     }
 
-    pub(crate) async fn list(&self, params: &ListParams) -> Result<Vec<Value>, ApiError> {
+    pub async fn list(&self, params: &ListParams) -> Result<Vec<Value>, ApiError> {
         let mut list = self.send(self.at.list(params)?).await?;
         Ok(list["items"].as_array_mut().map(std::mem::take).unwrap_or_default())
     }
 
-    pub(crate) async fn create(&self, object: &Value) -> Result<Value, ApiError> {
+    pub async fn create(&self, object: &Value) -> Result<Value, ApiError> {
         self.send(self.at.create(&PostParams::default(), serde_json::to_vec(object)?)?).await
     }
 
     /// Asks whether the server would create the object, and stores nothing.
-    pub(crate) async fn rehearse(&self, object: &Value) -> Result<(), ApiError> {
+    pub async fn rehearse(&self, object: &Value) -> Result<(), ApiError> {
         let params = PostParams { dry_run: true, ..PostParams::default() };
         self.send(self.at.create(&params, serde_json::to_vec(object)?)?).await.map(drop)
     }
@@ -58,14 +55,14 @@ impl<'a> Live<'a> {
         self.send(request).await.map(drop)
     }
 
-    pub(crate) async fn patch(&self, name: &str, patch: &Value) -> Result<(), ApiError> {
+    pub async fn patch(&self, name: &str, patch: &Value) -> Result<(), ApiError> {
         self.send(self.at.patch(name, &PatchParams::default(), &Patch::Merge(patch))?)
             .await
             .map(drop)
     }
 
     /// Deletes this object, and never a successor with its name.
-    pub(crate) async fn delete(&self, object: &Value) -> Result<(), ApiError> {
+    pub async fn delete(&self, object: &Value) -> Result<(), ApiError> {
         let (name, uid) = (object["metadata"]["name"].as_str(), object["metadata"]["uid"].as_str());
         let params = DeleteParams::background()
             .preconditions(Preconditions { uid: uid.map(str::to_owned), resource_version: None });

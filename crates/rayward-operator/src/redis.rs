@@ -6,6 +6,7 @@ mod job;
 mod payer;
 mod record;
 mod scene;
+mod settings;
 
 use std::sync::Arc;
 

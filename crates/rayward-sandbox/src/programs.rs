@@ -50,6 +50,11 @@ impl Tool {
     }
 }
 
+/// kopf, the framework for operators in Python, whose finalizer the rescue tools lift. It is installed if need be.
+pub async fn kopf_program() -> Result<PathBuf> {
+    Ok(installed(ProgramSet::Kopf).await?.join("kopf"))
+}
+
 async fn installed(set: ProgramSet) -> Result<PathBuf> {
     let cache = Cache::open()?;
     if !cache.has(set) {
@@ -69,6 +74,7 @@ pub(crate) enum ProgramSet {
     Ray(Version),
     Traefik,
     Tool(Tool),
+    Kopf,
 }
 
 /// What a set is made of. A set is installed anew when its recipe changes.
@@ -107,6 +113,7 @@ impl ProgramSet {
             Self::Ray(version) => format!("ray-{version}"),
             Self::Traefik => "traefik".into(),
             Self::Tool(tool) => format!("{}-{}", tool.pin().0, tool.pin().2),
+            Self::Kopf => "kopf".into(),
         }
     }
 
@@ -133,6 +140,10 @@ impl ProgramSet {
             },
             Self::Traefik => conda(&["traefik==3.7.1"]),
             Self::Tool(tool) => conda(&[&format!("{}=={}", tool.pin().1, tool.pin().2)]),
+            Self::Kopf => Recipe {
+                pypi: vec!["kopf==1.45.2".into()],
+                ..conda(&["python==3.11.17", "pip==26.2.1"])
+            },
             // Python 3.11 has wheels for old Rays too. Exec probes call wget and grep.
             Self::Ray(version) => {
                 let mut recipe =
@@ -158,6 +169,7 @@ impl fmt::Display for ProgramSet {
             Self::Ray(version) => write!(f, "Ray {version}"),
             Self::Traefik => f.write_str("Traefik"),
             Self::Tool(_) => f.write_str(&self.folder()),
+            Self::Kopf => f.write_str("kopf"),
         }
     }
 }
@@ -175,7 +187,7 @@ mod tests {
     #[test]
     fn every_package_is_pinned() {
         let mut sets = ProgramSet::needed(Node::Process, Version::KUBERNETES, &[Version::RAY]);
-        sets.extend([ProgramSet::Installer, ProgramSet::Traefik]);
+        sets.extend([ProgramSet::Installer, ProgramSet::Traefik, ProgramSet::Kopf]);
         for recipe in sets.into_iter().map(ProgramSet::recipe) {
             assert!(
                 recipe.conda.iter().chain(&recipe.pypi).all(|package| package.contains("==")),

@@ -29,6 +29,7 @@ use self::cluster::Cluster;
 use self::finding::Finding;
 use self::gather::Scope;
 use self::shell::Shell;
+pub(crate) use self::shell::quote;
 use self::snapshot::{Object, Snapshot};
 use self::tree::Tree;
 use crate::invocation::Invocation;

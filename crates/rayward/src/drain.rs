@@ -17,7 +17,7 @@ use kube_lifecycle::ClusterArgs;
 use self::choice::Choice;
 use self::objects::Scope;
 use self::report::Report;
-use crate::tool::{self, Confirmation, Output, safe};
+use crate::tool::{self, Confirmation, Output, name, safe, selector};
 
 const HOOK_PAUSES: [Duration; 2] = [Duration::from_secs(2), Duration::from_secs(5)];
 
@@ -135,22 +135,6 @@ impl Args {
         }
         Ok(())
     }
-}
-
-/// A name becomes part of a URL, and an empty namespace there would mean every one.
-fn name(text: &str) -> Result<String, &'static str> {
-    let is_part = |part: &str| {
-        let is_allowed = |it: u8| it.is_ascii_lowercase() || it.is_ascii_digit() || it == b'-';
-        !part.is_empty() && part.bytes().all(is_allowed)
-    };
-    let is_name = text.len() <= 253 && text.split('.').all(is_part);
-    is_name.then(|| text.to_owned()).ok_or("give a name of lower-case letters, digits and dashes")
-}
-
-/// An unset shell variable must not select everything.
-fn selector(text: &str) -> Result<String, &'static str> {
-    let is_blank = text.trim().is_empty();
-    (!is_blank).then(|| text.to_owned()).ok_or("give labels such as team=ml, or leave the flag out")
 }
 
 fn timeout(text: &str) -> Result<Duration, &'static str> {

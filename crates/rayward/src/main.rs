@@ -9,15 +9,16 @@ mod demo;
 mod doctor;
 mod drain;
 mod invocation;
+mod janitor;
 mod manifests;
 mod progress;
-#[expect(dead_code, reason = "the commands that use it are still to come")]
 mod rescue;
 mod run;
 mod sandbox;
 mod stack;
 mod sweep;
 mod tool;
+mod unstick;
 
 use std::process::ExitCode;
 
@@ -59,10 +60,14 @@ enum Command {
     Doctor(doctor::Args),
     /// Delete Ray objects, all or by label, and wait for them and their debts
     Drain(drain::Args),
+    /// Free namespaces that are terminating past a deadline, unattended
+    Janitor(Box<janitor::Args>),
     /// Keep a throwaway Kubernetes cluster up, with the operator in it
     Sandbox(sandbox::Args),
     /// Find and remove keys in a Redis whose clusters are gone
     Sweep(sweep::Args),
+    /// Do the cleanup that a finalizer stood for, then lift that finalizer
+    Unstick(Box<unstick::Args>),
 }
 
 fn main() -> ExitCode {
@@ -93,8 +98,10 @@ fn execute(command: Command) -> anyhow::Result<ExitCode> {
             Command::Demo => demo::run().await,
             Command::Doctor(args) => doctor::run(args).await,
             Command::Drain(args) => drain::run(args).await,
+            Command::Janitor(args) => janitor::run(*args).await,
             Command::Sandbox(args) => sandbox::run(args).await,
             Command::Sweep(args) => sweep::run(args).await,
+            Command::Unstick(args) => unstick::run(*args).await,
         }
     });
     // Dropping the runtime would wait for ever on a task that blocks its thread.

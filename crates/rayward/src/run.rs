@@ -15,6 +15,7 @@ use rayward_plan::PodDefaults;
 pub(crate) use self::command_line::with_two_dashes;
 use self::config::Config;
 pub(crate) use self::flags::Args;
+pub(crate) use self::logs::Logs;
 
 pub(crate) async fn run(args: Args) -> Result<ExitCode> {
     let (args, pod_defaults, warnings) = match args.config() {

@@ -15,6 +15,7 @@ use kube_lifecycle::ClusterArgs;
 use ray_client::redis::{Store, Target};
 
 use self::report::{Action, Report};
+pub(crate) use self::target::Login;
 use self::verdict::{Finding, Named};
 use crate::tool::{self, Confirmation, Format, Output};
 

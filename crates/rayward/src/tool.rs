@@ -48,6 +48,22 @@ impl Confirmation {
     }
 }
 
+/// A name becomes part of a URL, and an empty namespace there would mean every one.
+pub(crate) fn name(text: &str) -> Result<String, &'static str> {
+    let is_part = |part: &str| {
+        let is_allowed = |it: u8| it.is_ascii_lowercase() || it.is_ascii_digit() || it == b'-';
+        !part.is_empty() && part.bytes().all(is_allowed)
+    };
+    let is_name = text.len() <= 253 && text.split('.').all(is_part);
+    is_name.then(|| text.to_owned()).ok_or("give a name of lower-case letters, digits and dashes")
+}
+
+/// An unset shell variable must not select everything.
+pub(crate) fn selector(text: &str) -> Result<String, &'static str> {
+    let is_blank = text.trim().is_empty();
+    (!is_blank).then(|| text.to_owned()).ok_or("give labels such as team=ml, or leave the flag out")
+}
+
 /// Writes to standard output. A reader that has left, such as `head`, is no failure.
 pub(crate) fn print(text: impl fmt::Display) -> Result<()> {
     match write!(io::stdout().lock(), "{text}") {

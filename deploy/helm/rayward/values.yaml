@@ -26,6 +26,22 @@ uninstall:
   # How long it waits for them and their cleanup. Keep it a minute below Helm's --timeout (5m).
   timeoutSeconds: 210
 
+# Lifts finalizers in namespaces that have been terminating for too long. See docs/rescue.md.
+janitor:
+  enabled: false
+  # As PLURAL.GROUP. It gets rights on these kinds alone.
+  kinds: [rayclusters.ray.io, rayjobs.ray.io, rayservices.ray.io]
+  # With none, those of KubeRay, Ray and Rayward. kopf's is kopf.zalando.org/KopfFinalizerMarker.
+  finalizers: []
+  after: 10m
+  # A label selector, such as "lifetime=short".
+  namespaceSelector: ""
+  # A Redis as its clusters spell it, and a Secret in this namespace with the key `password`.
+  redis:
+    address: ""
+    passwordSecret: ""
+  extraArgs: []
+
 # Whether deleting a cluster waits for its cleanup: none (the default), ephemeral or persistent.
 finalizers: ""
 # Who erases a deleted cluster's keys from Redis: auto (the default), direct, job or off.

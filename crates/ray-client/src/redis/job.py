@@ -317,8 +317,11 @@ def is_marked_elsewhere(order: dict[str, Any], primaries: list[Connection]) -> b
     for field in owner.fields(MARKERS):
         require(field is not None)
         with contextlib.suppress(ValueError, TypeError, KeyError):
-            installation, _, name = json.loads(field)[:3]
-            if name == order["storage_namespace"] and installation != order["installation"]:
+            installation, uid, name = json.loads(field)[:3]
+            # An order from no installation goes by the cluster, whoever marked it.
+            ours = order["installation"]
+            is_ours = installation == ours if ours else uid == order["cluster_uid"]
+            if name == order["storage_namespace"] and not is_ours:
                 return True
     return False
 

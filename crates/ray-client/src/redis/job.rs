@@ -31,6 +31,7 @@ pub struct Order<'a> {
     /// The search list is not used, since the pod has its own.
     pub target: &'a Target,
     /// Our own marker, which names the storage namespace. Its entry is removed.
+    /// With an empty installation, only another cluster's marker holds the keys.
     pub marker: &'a Marker,
     /// No delete is sent after this time, in seconds since the Unix epoch.
     pub not_after: i64,

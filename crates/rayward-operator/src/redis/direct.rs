@@ -10,6 +10,7 @@ use ray_client::redis::{Marker, Reach, Store, Target, Tls};
 use rayward_plan::redis::{Mode, Storage};
 use serde_json::Value;
 
+use super::settings::fetch;
 use super::{Redis, RedisKeys};
 use crate::live::Live;
 use crate::rights;
@@ -194,8 +195,9 @@ impl Redis {
             return None;
         }
         let mut rotated = storage.clone();
-        rotated.login.password =
-            Some(self.fetch(&storage.namespace, &from.source).await.ok()?.remove(&from.key)?);
+        rotated.login.password = Some(
+            fetch(&self.client, &storage.namespace, &from.source).await.ok()?.remove(&from.key)?,
+        );
         (rotated != *storage).then_some(rotated)
     }
 

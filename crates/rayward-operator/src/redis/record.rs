@@ -1,24 +1,17 @@
 //! Writes a cluster's debts down, and holds its head back while its keys are being erased.
 
-use std::collections::BTreeMap;
-
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD as BASE64;
-use k8s_openapi::api::core::v1::{ConfigMap, Pod as WholePod, Secret, ServiceAccount};
+use k8s_openapi::api::core::v1::{Pod as WholePod, ServiceAccount};
 use kube_lifecycle::{ApiError, Debt, Object};
 use rayward_api::RayCluster;
 use rayward_plan::Pod;
 use rayward_plan::redis::{
-    Admission, Cleanup, Fetched, Mode, Source, Storage, Unresolved, is_kept, is_news,
-    storage_namespaces_of, storage_of,
+    Admission, Cleanup, Mode, Storage, is_kept, is_news, storage_namespaces_of,
 };
 use serde_json::Value;
 
 use super::{Redis, RedisKeys};
 use crate::live::Live;
 
-/// Far more than the few Secrets that a head's Redis settings come from.
-const MOST_SOURCES: usize = 32;
 const REUSED: &str = "a new cluster has taken its storage namespace, so the data stays";
 
 impl Redis {
@@ -196,53 +189,9 @@ impl Redis {
         if self.options.mode == Mode::Off {
             return Ok(None);
         }
-        let (namespace, mut fetched) =
-            (head["metadata"]["namespace"].as_str().unwrap_or_default(), Fetched::new());
-        loop {
-            match storage_of(head, &fetched, &self.cluster_domain) {
-                Ok(storage) => return Ok(storage),
-                Err(Unresolved::Needs(source)) if fetched.len() < MOST_SOURCES => {
-                    let data = self.fetch(namespace, &source).await;
-                    fetched.insert(
-                        source,
-                        data.map_err(|error| {
-                            Cleanup::Unrecorded(format!("cannot read the head's settings: {error}"))
-                        })?,
-                    );
-                }
-                Err(Unresolved::Needs(_)) => {
-                    return Err(Cleanup::Unrecorded(format!(
-                        "the head has over {MOST_SOURCES} sources of settings"
-                    )));
-                }
-                Err(Unresolved::Unknown(why)) => return Err(Cleanup::Unrecorded(why)),
-            }
-        }
-    }
-
-    /// One that is missing, or that we may not read, has no keys.
-    pub(super) async fn fetch(
-        &self,
-        namespace: &str,
-        source: &Source,
-    ) -> Result<BTreeMap<String, String>, ApiError> {
-        let read = match source {
-            Source::Secret(name) => {
-                Live::of::<Secret>(&self.client, Some(namespace)).get(name).await
-            }
-            Source::ConfigMap(name) => {
-                Live::of::<ConfigMap>(&self.client, Some(namespace)).get(name).await
-            }
-        };
-        let object = read
-            .or_else(|error| if error.is_denial() { Ok(None) } else { Err(error) })?
-            .unwrap_or_default();
-        let text = |stored: &str| match source {
-            Source::Secret(_) => String::from_utf8(BASE64.decode(stored).ok()?).ok(),
-            Source::ConfigMap(_) => Some(stored.to_owned()),
-        };
-        let data = object["data"].as_object().into_iter().flatten();
-        Ok(data.filter_map(|(key, value)| Some((key.clone(), text(value.as_str()?)?))).collect())
+        RedisKeys::of_head(&self.client, head, &self.cluster_domain)
+            .await
+            .map_err(Cleanup::Unrecorded)
     }
 
     /// Every namespace has a default ServiceAccount, which we may read where we may not read Namespaces.

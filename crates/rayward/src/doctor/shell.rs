@@ -37,7 +37,7 @@ impl Shell {
 }
 
 /// One word of a shell, in printable characters. `shlex` would let control codes through.
-pub(super) fn quote(word: &str) -> String {
+pub(crate) fn quote(word: &str) -> String {
     let is_plain = |it: char| it.is_ascii_alphanumeric() || "-_./:=,@".contains(it);
     if !word.is_empty() && !word.starts_with('=') && word.chars().all(is_plain) {
         return word.to_owned();

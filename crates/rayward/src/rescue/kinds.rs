@@ -128,6 +128,12 @@ impl Kinds {
 }
 
 impl Kind {
+    /// A kind that needs no discovery. Its caller knows whether it is in a namespace.
+    pub(crate) fn of<K: Resource<DynamicType = ()>>() -> Self {
+        let resource = ApiResource::erase::<K>(&());
+        Self { resource, is_namespaced: true, is_deletable: true, short_names: Vec::new() }
+    }
+
     pub(crate) fn is(&self, group: &str, kind: &str) -> bool {
         self.resource.group == group && self.resource.kind == kind
     }

@@ -17,7 +17,7 @@ use self::rotation::{Limits, RotatingFile};
 use super::flags::Switch;
 
 #[derive(clap::Args)]
-pub(super) struct Logs {
+pub(crate) struct Logs {
     /// The form of the log on standard output [default: console]
     #[arg(long, value_name = "FORM")]
     log_stdout_encoder: Option<Encoder>,
@@ -47,7 +47,7 @@ pub(super) enum Encoder {
 }
 
 impl Logs {
-    pub(super) fn start(&self) -> Result<()> {
+    pub(crate) fn start(&self) -> Result<()> {
         let path = self.log_file_path.as_deref().filter(|path| !path.is_empty());
         // A span's fields are formatted once for all text outputs, so colour would reach the file.
         let colour = path.is_none()

@@ -11,6 +11,13 @@ use rayward_plan::redis::Address;
 pub(super) struct Args {
     /// host:port, or rediss://host:port for TLS. A Sentinel, a replica or a Cluster's node will do
     address: String,
+    #[command(flatten)]
+    login: Login,
+}
+
+/// How to be let in by a Redis that the command line names.
+#[derive(clap::Args)]
+pub(crate) struct Login {
     /// A file with the ACL user's name [default: $REDIS_USERNAME]
     #[arg(long, value_name = "FILE")]
     username_file: Option<PathBuf>,
@@ -33,7 +40,21 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn target(&self) -> Result<Target> {
-        let (address, login) = Address::parse(&self.address)?;
+        self.login.target(&self.address)
+    }
+}
+
+impl Login {
+    /// For a command whose `--redis` is optional.
+    pub(crate) fn target_if_given(&self, address: Option<&str>) -> Result<Option<Target>> {
+        let files = [&self.username_file, &self.password_file, &self.ca_file, &self.cert_file];
+        let is_unused = files == [&None; 4] && self.server_name.is_none();
+        ensure!(address.is_some() || is_unused, "say with --redis which Redis the login is for");
+        address.map(|address| self.target(address)).transpose()
+    }
+
+    fn target(&self, address: &str) -> Result<Target> {
+        let (address, login) = Address::parse(address)?;
         let tls = Tls {
             ca: read(self.ca_file.as_deref())?,
             client_cert: read(self.cert_file.as_deref())?,

@@ -2,7 +2,7 @@
 
 mod guards;
 mod secured;
-mod site;
+pub(crate) mod site;
 
 use std::time::Duration;
 

@@ -31,7 +31,7 @@ async fn doctor_explains_each_wedge_and_its_commands_free_them() {
 }
 
 /// Runs it on the rig's namespace.
-async fn doctor(rig: &Rig<'_>, args: &[&str]) -> Output {
+pub(crate) async fn doctor(rig: &Rig<'_>, args: &[&str]) -> Output {
     let mut command = Command::new(RAYWARD);
     command.args(["doctor", "-n", &rig.namespace]).args(args);
     command.env("KUBECONFIG", rig.sandbox.kubeconfig()).output().await.unwrap()
@@ -54,7 +54,7 @@ fn path_to(findings: &Value, cause: &str) -> Option<Vec<Value>> {
 }
 
 /// Waits until it reports this cause, and gives the kinds on the way there and the finding.
-async fn finds(rig: &Rig<'_>, args: &[&str], cause: &str) -> (String, Value) {
+pub(crate) async fn finds(rig: &Rig<'_>, args: &[&str], cause: &str) -> (String, Value) {
     let probe = async || {
         let output = doctor(rig, &[args, &["-o", "json"]].concat()).await;
         let path = path_to(&report(&output)["findings"], cause)?;

@@ -18,6 +18,7 @@ mod raycluster;
 mod real_ray;
 mod redis;
 mod redis_server;
+mod rescue;
 mod rig;
 mod rocksdb;
 mod sandbox;

@@ -12,9 +12,9 @@ use tokio::sync::OnceCell;
 
 use crate::rig::{CRDS, RAYWARD, Rig, cluster, eventually, groups, merged, template};
 
-pub(super) const PASSWORD: &str = "hunter2-$(HOME)";
+pub(crate) const PASSWORD: &str = "hunter2-$(HOME)";
 
-pub(super) struct Site {
+pub(crate) struct Site {
     rig: Rig<'static>,
     operator: Option<Child>,
 }
@@ -28,7 +28,7 @@ impl Deref for Site {
 }
 
 impl Site {
-    pub(super) async fn new(flags: &[&str]) -> Self {
+    pub(crate) async fn new(flags: &[&str]) -> Self {
         static SHARED: OnceCell<Sandbox> = OnceCell::const_new();
         let start = || async {
             Sandbox::builder(RAYWARD).node(Node::Process).crds(CRDS).start().await.unwrap()
@@ -57,7 +57,7 @@ impl Site {
     }
 
     /// Replaces the operator, with SIGKILL.
-    pub(super) async fn start_operator(&mut self, flags: &[&str]) {
+    pub(crate) async fn start_operator(&mut self, flags: &[&str]) {
         self.kill_operator().await;
         let path = self.sandbox.log_folder().join(format!("operator-{}.log", self.namespace));
         let log = std::fs::File::options().create(true).append(true).open(path).unwrap();
@@ -78,19 +78,19 @@ impl Site {
             Some(command.args(flags).stderr(log.try_clone().unwrap()).stdout(log).spawn().unwrap());
     }
 
-    pub(super) async fn kill_operator(&mut self) {
+    pub(crate) async fn kill_operator(&mut self) {
         if let Some(mut operator) = self.operator.take() {
             operator.kill().await.unwrap();
         }
     }
 
-    pub(super) async fn set_secret(&self, password: &str) {
+    pub(crate) async fn set_secret(&self, password: &str) {
         let secret = json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "redis"}, "stringData": {"password": password}});
         self.apply(&secret).await.unwrap();
     }
 
     /// Creates a fault-tolerant cluster, with a merge patch, and gives its storage namespace.
-    pub(super) async fn add(&self, name: &str, patch: Value) -> String {
+    pub(crate) async fn add(&self, name: &str, patch: Value) -> String {
         let password = json!({"valueFrom": {"secretKeyRef": {"name": "redis", "key": "password"}}});
         let plain = json!({
             "metadata": {"name": name, "annotations": {keys::OVERWRITE_CONTAINER_CMD: "true"}},
@@ -110,14 +110,14 @@ impl Site {
     }
 
     /// The same, but waits until it runs, and writes keys for it.
-    pub(super) async fn run(&self, name: &str, patch: Value) -> String {
+    pub(crate) async fn run(&self, name: &str, patch: Value) -> String {
         let storage_namespace = self.add(name, patch).await;
         self.await_condition(name, "Ready").await;
         self.redis(&["HSET", &format!("RAY{storage_namespace}@KV"), "written-by", name]).await;
         storage_namespace
     }
 
-    pub(super) async fn await_condition(&self, name: &str, condition: &str) {
+    pub(crate) async fn await_condition(&self, name: &str, condition: &str) {
         self.kubectl(&[
             "wait",
             &format!("--for=condition={condition}"),
@@ -129,15 +129,15 @@ impl Site {
         .unwrap();
     }
 
-    pub(super) async fn delete(&self, name: &str) {
+    pub(crate) async fn delete(&self, name: &str) {
         self.kubectl(&["delete", "raycluster", name]).await.unwrap();
     }
 
-    pub(super) async fn redis(&self, command: &[&str]) -> String {
+    pub(crate) async fn redis(&self, command: &[&str]) -> String {
         self.redis_in("redis", command).await
     }
 
-    pub(super) async fn redis_in(&self, pod: &str, command: &[&str]) -> String {
+    pub(crate) async fn redis_in(&self, pod: &str, command: &[&str]) -> String {
         let argv = ["redis-cli", "--user", "test", "--pass", "any", "--no-auth-warning", "--raw"]
             .iter()
             .chain(command);
@@ -153,11 +153,11 @@ impl Site {
         String::from_utf8(output.stdout).unwrap().trim().to_owned()
     }
 
-    pub(super) async fn has_keys(&self, storage_namespace: &str) -> bool {
+    pub(crate) async fn has_keys(&self, storage_namespace: &str) -> bool {
         self.redis(&["EXISTS", &format!("RAY{storage_namespace}@KV")]).await == "1"
     }
 
-    pub(super) async fn await_markers(&self, count: usize) {
+    pub(crate) async fn await_markers(&self, count: usize) {
         let has_them = async || {
             (self.redis(&["HLEN", "RAYWARD:markers"]).await == count.to_string()).then_some(())
         };
@@ -165,7 +165,7 @@ impl Site {
     }
 
     /// The ledger as it is stored.
-    pub(super) async fn records(&self) -> String {
+    pub(crate) async fn records(&self) -> String {
         let template = "go-template={{range .items}}{{.data.debt | base64decode}}{{end}}";
         self.kubectl(&["get", "secrets", "-l", "rayward.dev/redis-debt", "-o", template])
             .await
@@ -173,7 +173,7 @@ impl Site {
     }
 
     /// Runs `rayward debts`, and gives its exit code and all that it printed.
-    pub(super) async fn debts_tool(&self, args: &[&str]) -> (i32, String) {
+    pub(crate) async fn debts_tool(&self, args: &[&str]) -> (i32, String) {
         let mut command = Command::new(RAYWARD);
         command
             .args(["debts", "-n", &self.namespace])
@@ -186,7 +186,7 @@ impl Site {
     }
 
     /// Waits until the ledger holds just these, each as `cluster standing`, and gives their notes.
-    pub(super) async fn await_debts(&self, expected: &[&str]) -> String {
+    pub(crate) async fn await_debts(&self, expected: &[&str]) -> String {
         let probe = async || {
             let listed: Value =
                 serde_json::from_str(&self.debts_tool(&["-o", "json"]).await.1).unwrap();
@@ -204,7 +204,7 @@ impl Site {
     }
 
     /// Waits until nothing is owed, and checks that Redis is empty and no password was shown.
-    pub(super) async fn assert_cleaned(&self) {
+    pub(crate) async fn assert_cleaned(&self) {
         self.await_debts(&[]).await;
         assert_eq!(self.redis(&["KEYS", "*"]).await, "");
         let events = self.kubectl(&["get", "events", "-o", "json"]).await.unwrap();
@@ -213,7 +213,7 @@ impl Site {
 }
 
 /// A head's container that runs no Ray.
-pub(super) fn sleeper() -> Value {
+pub(crate) fn sleeper() -> Value {
     let probe = json!({"exec": {"command": ["true"]}, "periodSeconds": 600});
     json!({
         "image": "rayproject/ray:2.61.0", "command": ["bash", "-c", "trap exit TERM; sleep 3600 & wait"],

@@ -1,0 +1,99 @@
+//! The way to a cluster's Redis, from a place that is not its head.
+
+use ray_client::redis::{Target, Tls};
+use rayward_operator::RedisKeys;
+use rayward_plan::redis::Storage;
+
+#[derive(Clone)]
+pub(crate) struct Options {
+    pub(crate) cluster_domain: String,
+    pub(crate) given: Option<Given>,
+    /// The pinned storage namespaces that a person has said may go.
+    pub(crate) pinned: Vec<String>,
+    pub(crate) may_use_job: bool,
+}
+
+/// A Redis that the command line names. Its login is sent to no other address.
+#[derive(Clone)]
+pub(crate) struct Given {
+    pub(crate) target: Target,
+    pub(crate) serves: Serves,
+}
+
+/// The clusters whose Redis a given one is.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Serves {
+    /// All that are looked at, as with a forwarded port.
+    All,
+    /// Those that have this very address.
+    SameAddress,
+}
+
+impl Options {
+    pub(super) fn is_redirected(&self) -> bool {
+        self.given.as_ref().is_some_and(|given| given.serves == Serves::All)
+    }
+
+    /// What the command line leaves out is taken from the cluster.
+    pub(super) fn target(&self, storage: &Storage) -> Target {
+        let own = RedisKeys::target(storage);
+        let fits = |given: &&Given| {
+            given.serves == Serves::All
+                || (given.target.host == own.host && given.target.port == own.port)
+        };
+        let Some(Given { target, .. }) = self.given.as_ref().filter(fits).cloned() else {
+            return own;
+        };
+        let tls = match (target.tls, own.tls) {
+            (given, Some(own_tls)) => {
+                let given = given.unwrap_or_default();
+                Some(Tls {
+                    ca: given.ca.or(own_tls.ca),
+                    client_cert: given.client_cert.or(own_tls.client_cert),
+                    client_key: given.client_key.or(own_tls.client_key),
+                    server_name: given.server_name.or(own_tls.server_name).or(Some(own.host)),
+                })
+            }
+            (given, None) => given,
+        };
+        let (username, password) =
+            (target.username.or(own.username), target.password.or(own.password));
+        Target { tls, username, password, ..target }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use ray_client::redis::Reach;
+
+    use super::super::guard::tests::storage;
+    use super::*;
+
+    fn options(host: &str, serves: Serves) -> Options {
+        let target = Target {
+            host: host.to_owned(),
+            password: Some("typed".to_owned()),
+            search: Vec::new(),
+            reach: Reach::Anywhere,
+            tls: None,
+            ..RedisKeys::target(&storage("x"))
+        };
+        let given = Some(Given { target, serves });
+        Options { cluster_domain: String::new(), given, pinned: Vec::new(), may_use_job: false }
+    }
+
+    #[test]
+    fn a_forwarded_port_keeps_the_clusters_tls_and_name() {
+        let target = options("localhost", Serves::All).target(&storage("x"));
+        assert_eq!(target.host, "localhost");
+        assert_eq!(target.tls.unwrap().server_name.as_deref(), Some("redis.example"));
+    }
+
+    #[test]
+    fn a_typed_password_goes_to_no_address_of_a_tenants_choosing() {
+        let target = |host| options(host, Serves::SameAddress).target(&storage("x"));
+        let (same, other) = (target("redis.example"), target("other.example"));
+        assert_eq!((same.password.as_deref(), same.search.len()), (Some("typed"), 0));
+        assert_eq!((other.password, other.reach), (None, Reach::Remote));
+    }
+}

@@ -1,0 +1,151 @@
+//! `rayward unstick`: does what a finalizer stood for, and lifts it.
+
+mod folder;
+mod report;
+mod search;
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use kube_lifecycle::ClusterArgs;
+
+use self::folder::Folder;
+use self::report::{Item, Outcome, Report};
+use self::search::Search;
+use crate::progress::Progress;
+use crate::rescue::free::Rescuer;
+use crate::rescue::redis::{self, Given, Options, Serves};
+use crate::rescue::stuck::Stuck;
+use crate::sweep::Login;
+use crate::tool::{self, Confirmation, Format, Output, safe};
+
+/// Longer than a head's usual grace period and the minute after it.
+const PATIENCE: Duration = Duration::from_mins(3);
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  rayward unstick -n ml
+  rayward unstick -n ml raycluster/demo --redis localhost:6379
+  rayward unstick -n preview-42 --finalizer kopf.zalando.org/KopfFinalizerMarker
+
+It touches only objects that are already being deleted.
+Exits with 1 if something was not freed, could not be read, or has leaked.")]
+pub(crate) struct Args {
+    #[command(flatten)]
+    search: Search,
+    /// Do none of the finalizers' work, and record what leaks
+    #[arg(long)]
+    skip_cleanup: bool,
+    /// Where copies and records are saved [default: ~/.local/state/rayward/rescued]
+    #[arg(long, value_name = "FOLDER")]
+    save_to: Option<PathBuf>,
+    #[command(flatten)]
+    confirmation: Confirmation,
+    #[command(flatten)]
+    output: Output,
+    #[command(flatten)]
+    cluster: ClusterArgs,
+    /// Erase this pinned storage namespace, unless it is in use. May be repeated
+    #[arg(long = "storage-namespace", value_name = "NAME", help_heading = "Redis")]
+    storage_namespaces: Vec<String>,
+    /// The Kubernetes cluster's DNS suffix
+    #[arg(long, value_name = "NAME", default_value = "cluster.local", help_heading = "Redis")]
+    cluster_domain: String,
+    /// Reach the clusters' Redis at this address, such as a forwarded port. The flags below are for it
+    #[arg(long, value_name = "ADDRESS", help_heading = "Redis")]
+    redis: Option<String>,
+    #[command(flatten, next_help_heading = "Redis")]
+    login: Login,
+}
+
+pub(crate) async fn run(args: Args) -> Result<ExitCode> {
+    let given = args.login.target_if_given(args.redis.as_deref())?;
+    let folder = Folder::new(args.save_to.clone())?;
+    let rescuer = Rescuer {
+        client: args.cluster.connect(concat!("rayward/", env!("CARGO_PKG_VERSION"))).await?,
+        redis: Options {
+            may_use_job: given.is_none(),
+            given: given.map(|target| Given { target, serves: Serves::All }),
+            cluster_domain: args.cluster_domain.clone(),
+            pinned: args.storage_namespaces.clone(),
+        },
+        patience: PATIENCE,
+    };
+    let mut report = plan(&args, &rescuer).await?;
+    let count = report.items.len();
+    match args.output.format {
+        Format::Table => tool::print(&report)?,
+        Format::Json if count > 0 && !args.confirmation.yes => eprint!("{report}"),
+        Format::Json => {}
+    }
+    for unread in &report.unread {
+        eprintln!("warning: cannot read {}", safe(unread));
+    }
+    let question = format!("Free {count} object(s)? This cannot be undone.");
+    if count > 0 && args.confirmation.ask(&question).await? {
+        for item in &mut report.items {
+            free(&rescuer, item, &folder).await;
+        }
+    } else if count > 0 {
+        eprintln!("Nothing was changed. To go ahead, answer y or pass --yes.");
+    }
+    if args.output.format == Format::Json {
+        tool::print_json(&report.to_json())?;
+    }
+    Ok(tool::exit_code(report.needs_attention()))
+}
+
+async fn plan(args: &Args, rescuer: &Rescuer) -> Result<Report> {
+    let progress = Progress::default();
+    progress.step("Looking for what is stuck");
+    let found = args.search.run(&rescuer.client).await?;
+    if args.redis.is_some() {
+        ensure_one_redis(rescuer, &found.stuck).await?;
+    }
+    let mut items = Vec::new();
+    for stuck in found.stuck {
+        let task = rescuer.plan(&stuck).await;
+        let task = if args.skip_cleanup { task.given_up("--skip-cleanup was given") } else { task };
+        items.push(Item { stuck, task, outcome: Outcome::Planned });
+    }
+    progress.finish();
+    Ok(Report { items, unread: found.unread })
+}
+
+/// In the wrong Redis, a cluster's keys would seem gone, and a pinned name would be someone else's.
+async fn ensure_one_redis(rescuer: &Rescuer, all: &[Stuck]) -> Result<()> {
+    let mut addresses = BTreeSet::new();
+    for stuck in all.iter().filter(|it| it.kind.is("ray.io", "RayCluster")) {
+        if let Ok(Some(storage)) = redis::storage(rescuer, stuck).await {
+            addresses.insert(if storage.is_beside_cluster() {
+                format!("{} in {}", storage.address, storage.namespace)
+            } else {
+                storage.address.to_string()
+            });
+        }
+    }
+    let addresses: Vec<_> = addresses.into_iter().collect();
+    ensure!(
+        addresses.len() < 2,
+        "--redis names one Redis, but these clusters have several ({}); give one cluster as KIND/NAME",
+        addresses.join(", ")
+    );
+    Ok(())
+}
+
+async fn free(rescuer: &Rescuer, item: &mut Item, folder: &Folder) {
+    let progress = Progress::default();
+    progress.step(format!("Freeing {}", safe(&item.stuck.to_string())));
+    item.outcome = match rescuer.free(&item.stuck, &item.task, folder).await {
+        Ok(freed) => {
+            progress.finish();
+            freed.map_or(Outcome::Gone, Outcome::Freed)
+        }
+        Err(error) => Outcome::Failed(format!("{error:#}")),
+    };
+    drop(progress);
+    eprint!("{}", item.outcome);
+}

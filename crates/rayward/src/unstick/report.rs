@@ -1,0 +1,117 @@
+//! What `unstick` will do and has done, as text and as JSON.
+
+use std::fmt;
+use std::time::Duration;
+
+use jiff::Timestamp;
+use serde_json::{Value, json};
+
+use crate::rescue::finalizers::known;
+use crate::rescue::free::Freed;
+use crate::rescue::stuck::{Stuck, finalizers_of};
+use crate::rescue::task::Task;
+use crate::tool::safe;
+
+pub(super) struct Report {
+    pub(super) items: Vec<Item>,
+    pub(super) unread: Vec<String>,
+}
+
+pub(super) struct Item {
+    pub(super) stuck: Stuck,
+    pub(super) task: Task,
+    pub(super) outcome: Outcome,
+}
+
+pub(super) enum Outcome {
+    Planned,
+    Freed(Freed),
+    /// It went by itself, after it was shown.
+    Gone,
+    Failed(String),
+}
+
+impl Report {
+    pub(super) fn needs_attention(&self) -> bool {
+        let is_settled = |item: &Item| match &item.outcome {
+            Outcome::Freed(freed) => freed.cleanup.leak().is_none(),
+            Outcome::Gone => true,
+            Outcome::Planned | Outcome::Failed(_) => false,
+        };
+        !self.unread.is_empty() || !self.items.iter().all(is_settled)
+    }
+
+    pub(super) fn to_json(&self) -> Value {
+        let item = |Item { stuck, task, outcome }: &Item| {
+            let mut json = match outcome {
+                Outcome::Planned => json!({"result": "planned"}),
+                Outcome::Gone => json!({"result": "gone"}),
+                Outcome::Failed(error) => json!({"result": "failed", "error": error}),
+                Outcome::Freed(Freed { cleanup, copy, record }) => {
+                    json!({"result": "freed", "cleanup": cleanup.to_json(), "copy": copy, "record": record})
+                }
+            };
+            json["object"] = stuck.reference();
+            json["deletionTimestamp"] = json!(stuck.meta.deletion_timestamp);
+            json["finalizers"] = json!(stuck.finalizers);
+            json["plan"] = task.to_json();
+            json
+        };
+        json!({"items": self.items.iter().map(item).collect::<Value>(), "unread": self.unread})
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.items.is_empty() {
+            return writeln!(
+                f,
+                "Nothing was found to lift. `rayward doctor` says what else a deletion waits for."
+            );
+        }
+        self.items.iter().try_for_each(|item| writeln!(f, "{item}"))
+    }
+}
+
+impl fmt::Display for Item {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { stuck, task, .. } = self;
+        let deleted = stuck.meta.deletion_timestamp.as_ref();
+        let age = deleted.map_or(0, |it| Timestamp::now().duration_since(it.0).as_secs());
+        let age = humantime::format_duration(Duration::from_secs(age.try_into().unwrap_or(0)));
+        writeln!(f, "{}, deleted {age} ago", safe(&stuck.to_string()))?;
+        line(f, "work", task)?;
+        if let Task::Leave(leak) = task {
+            line(f, "remedy", &leak.remedy)?;
+        }
+        for name in finalizers_of(&stuck.object) {
+            let is_lifted = stuck.finalizers.iter().any(|it| it == name);
+            let keeper = known(&stuck.kind, name).map(|it| format!(", of {}", it.keeper.name()));
+            let label = if is_lifted { "lift" } else { "keep" };
+            line(f, label, format_args!("{name}{}", keeper.unwrap_or_default()))?;
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for Outcome {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Planned => Ok(()),
+            Self::Gone => line(f, "gone", "it went by itself, and nothing was done"),
+            Self::Freed(Freed { cleanup, copy, record }) => {
+                line(f, "freed", cleanup)?;
+                line(f, "copy", copy)?;
+                line(f, "record", record)
+            }
+            Self::Failed(error) => {
+                line(f, "failed", error)?;
+                line(f, "next", "run this again; if the work cannot be done, add --skip-cleanup")
+            }
+        }
+    }
+}
+
+fn line(f: &mut fmt::Formatter<'_>, label: &str, text: impl fmt::Display) -> fmt::Result {
+    writeln!(f, "  {label:7}{}", safe(&text.to_string()))
+}

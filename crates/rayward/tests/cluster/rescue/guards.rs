@@ -1,0 +1,225 @@
+//! What keeps `unstick` from causing a loss, with a real Redis behind `--redis`.
+
+use std::ops::Deref;
+
+use ray_client::redis::{Marker, Store};
+use rayward_api::keys;
+use rayward_sandbox::Simulate;
+use serde_json::{Value, json};
+
+use super::{REDIS_FINALIZER, Run};
+use crate::redis_server::RedisServer;
+use crate::rig::{Rig, eventually, groups, merged, template};
+
+const DEMO: &str = "raycluster/demo";
+
+struct Bench {
+    rig: Rig<'static>,
+    redis: RedisServer,
+    /// A storage namespace that no other test has.
+    pinned: String,
+}
+
+impl Deref for Bench {
+    type Target = Rig<'static>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.rig
+    }
+}
+
+impl Bench {
+    async fn new() -> Self {
+        let (rig, redis) = tokio::join!(Rig::idle(), RedisServer::start("requirepass hunter2"));
+        let pinned = format!("rescue-{}", rig.namespace);
+        redis.fill(&pinned).await;
+        Self { rig, redis, pinned }
+    }
+
+    /// Makes a cluster on the pinned name, after a merge patch.
+    async fn add(&self, rig: &Rig<'_>, patch: Value) {
+        let options = json!({"redisAddress": "redis:6379", "redisPassword": {"value": "hunter2"}, "externalStorageNamespace": self.pinned});
+        rig.create(merged(
+            merged(groups([]), json!({"spec": {"gcsFaultToleranceOptions": options}})),
+            patch,
+        ))
+        .await;
+    }
+
+    async fn add_stuck(&self) {
+        self.add(self, json!({})).await;
+        self.wedge(DEMO, &[REDIS_FINALIZER]).await;
+    }
+
+    /// Gives `demo` a head on the pinned name, as KubeRay would.
+    async fn add_head(&self, state: &Simulate) {
+        let uid = self.field(DEMO, ".metadata.uid").await;
+        let env = json!([
+            {"name": "RAY_REDIS_ADDRESS", "value": "redis:6379"},
+            {"name": "REDIS_PASSWORD", "value": "hunter2"},
+            {"name": "RAY_external_storage_namespace", "value": self.pinned},
+        ]);
+        let head = json!({"apiVersion": "v1", "kind": "Pod", "metadata": {
+            "name": "head", "labels": {keys::CLUSTER: "demo", keys::NODE_TYPE: "head"},
+            "annotations": merged(state.annotations(), json!({keys::FT_ENABLED: "true"})),
+            "ownerReferences": [{"apiVersion": "ray.io/v1", "kind": "RayCluster", "name": "demo", "uid": uid, "controller": true}],
+        }});
+        self.apply(&merged(template(json!({"env": env})), head)).await.unwrap();
+        self.kubectl(&["wait", "pod/head", "--for=condition=Ready", "--timeout=100s"])
+            .await
+            .unwrap();
+    }
+
+    async fn run(&self, args: &[&str]) -> Run {
+        self.run_and(args, async {}).await
+    }
+
+    async fn run_and(&self, args: &[&str], meanwhile: impl Future<Output = ()>) -> Run {
+        let redis = format!("--redis=127.0.0.1:{}", self.redis.port);
+        self.unstick_and(self.on_host(), &[&[redis.as_str()], args].concat(), meanwhile, "y\n")
+            .await
+    }
+
+    /// The flag that is a person's word on the pinned name.
+    fn word(&self) -> String {
+        format!("--storage-namespace={}", self.pinned)
+    }
+
+    async fn has_keys(&self) -> bool {
+        self.redis.keys().await.contains(&format!("RAY{}@KV", self.pinned))
+    }
+}
+
+#[tokio::test]
+async fn keys_stay_while_anything_else_may_use_them() {
+    let (bench, neighbour) = tokio::join!(Bench::new(), Rig::idle());
+    let word = bench.word();
+
+    bench.add_stuck().await;
+    assert!(bench.run(&[]).await.freed("leaked").contains("--storage-namespace"));
+
+    bench.add_stuck().await;
+    bench
+        .amend(DEMO, json!({"metadata": {"annotations": {"rayward.dev/redis-cleanup": "keep"}}}))
+        .await;
+    assert!(bench.run(&[&word]).await.freed("needless").contains("kept"));
+
+    // A cluster that comes after the preview counts too.
+    bench.add_stuck().await;
+    let late =
+        bench.run_and(&[&word], bench.add(&neighbour, json!({"spec": {"suspend": true}}))).await;
+    assert!(late.failure().contains("same storage namespace"));
+    assert!(
+        bench
+            .run(&[&word])
+            .await
+            .freed("leaked")
+            .contains(&format!("{}/demo", neighbour.namespace))
+    );
+
+    // With rights in one namespace, that neighbour cannot be seen.
+    bench.add_stuck().await;
+    bench
+        .kubectl(&[
+            "create",
+            "rolebinding",
+            "tenant",
+            "--clusterrole=cluster-admin",
+            "--user=tenant",
+        ])
+        .await
+        .unwrap();
+    let tenant = format!("--kubeconfig={}", bench.kubeconfig_as("tenant").await.display());
+    assert!(bench.run(&[&word, &tenant]).await.freed("leaked").contains("other namespaces"));
+    neighbour.kubectl(&["delete", DEMO]).await.unwrap();
+
+    let marker = Marker {
+        installation: "elsewhere".to_owned(),
+        cluster_uid: "theirs".to_owned(),
+        storage_namespace: bench.pinned.clone(),
+        namespace: "ml".to_owned(),
+        name: "theirs".to_owned(),
+        kubernetes: None,
+        keep: false,
+    };
+    let mut target = bench.redis.target();
+    target.password = Some("hunter2".to_owned());
+    let mut store = Store::connect(&target).await.unwrap();
+    bench.add_stuck().await;
+    let late = bench.run_and(&[&word], async { store.mark(&marker).await.unwrap() }).await;
+    assert!(late.failure().contains("has marked it"));
+    assert!(bench.run(&[&word]).await.freed("leaked").contains("has marked it"));
+    store.unmark(&marker).await.unwrap();
+    assert!(bench.has_keys().await);
+
+    bench.add_stuck().await;
+    bench.redis.fill("bystander").await;
+    bench.run(&[&word]).await.freed("done");
+    assert!(!bench.has_keys().await && bench.redis.keys().await.len() == 2);
+}
+
+#[tokio::test]
+async fn keys_stay_while_its_own_head_may_run() {
+    let bench = Bench::new().await;
+    let word = bench.word();
+    bench.add(&bench, json!({})).await;
+    bench.add_head(&Simulate::Ready).await;
+    bench.amend(DEMO, json!({"metadata": {"finalizers": [REDIS_FINALIZER]}})).await;
+    bench.kubectl(&["delete", DEMO, "--cascade=orphan", "--wait=false"]).await.unwrap();
+    let is_orphaned = async || {
+        (!bench.field(DEMO, ".metadata.finalizers").await.contains("orphan")).then_some(())
+    };
+    eventually("the head to be orphaned", is_orphaned).await;
+    assert!(bench.run(&[&word]).await.freed("leaked").contains("lives on"));
+    bench.kubectl(&["delete", "pod/head"]).await.unwrap();
+
+    bench.add(&bench, json!({})).await;
+    bench.add_head(&Simulate::StuckTerminating).await;
+    bench.wedge(DEMO, &[REDIS_FINALIZER]).await;
+    let slow_head = async {
+        let is_deleted = async || {
+            Some(bench.field("pod/head", ".metadata.deletionTimestamp").await)
+                .filter(|it| !it.is_empty())
+        };
+        eventually("the head's deletion", is_deleted).await;
+        assert!(bench.has_keys().await && bench.still_has(DEMO).await);
+        bench.simulate("head", &Simulate::Ready).await;
+    };
+    let args = [word.as_str()];
+    let (run, ()) = tokio::join!(bench.run(&args), slow_head);
+    run.freed("done");
+    assert!(!bench.has_keys().await);
+}
+
+#[tokio::test]
+async fn only_what_was_shown_and_saved_is_touched() {
+    let bench = Bench::new().await;
+    let word = bench.word();
+    bench.add(&bench, json!({"metadata": {"finalizers": [REDIS_FINALIZER]}})).await;
+    let (all, named) = (bench.run(&[&word]).await, bench.run(&[&word, DEMO]).await);
+    assert!(all.code == 0 && all.items.is_empty(), "{}", all.stderr);
+    assert!(named.code == 2 && named.stderr.contains("not being deleted"), "{}", named.stderr);
+
+    bench.wedge(DEMO, &[REDIS_FINALIZER]).await;
+    let edit = bench.amend(DEMO, json!({"metadata": {"labels": {"edited": "yes"}}}));
+    assert!(bench.run_and(&[&word], edit).await.failure().contains("has changed"));
+
+    std::fs::write(bench.rescued_folder(), "a file is in the folder's place").unwrap();
+    assert!(bench.run(&[&word]).await.failure().contains("cannot save a copy"));
+    std::fs::remove_file(bench.rescued_folder()).unwrap();
+
+    let namesake = async {
+        bench.amend(DEMO, json!({"metadata": {"finalizers": []}})).await;
+        bench.add_stuck().await;
+    };
+    assert_eq!(bench.run_and(&[&word], namesake).await.items[0]["result"], "gone");
+
+    let elsewhere = json!({"metadata": {"name": "other"}, "spec": {"gcsFaultToleranceOptions": {"redisAddress": "other:6379"}}});
+    bench.add(&bench, elsewhere).await;
+    bench.wedge("raycluster/other", &[REDIS_FINALIZER]).await;
+    let mixed = bench.run(&[&word]).await;
+    assert!(mixed.code == 2 && mixed.stderr.contains("several"), "{}", mixed.stderr);
+    let wholesale = bench.run(&["--finalizer=kubernetes.io/pvc-protection"]).await;
+    assert!(wholesale.code == 2 && wholesale.stderr.contains("KIND/NAME"), "{}", wholesale.stderr);
+    assert!(bench.has_keys().await && bench.still_has(DEMO).await);
+}
