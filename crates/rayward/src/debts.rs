@@ -18,6 +18,7 @@ const PAYMENT_WAIT: Duration = Duration::from_mins(1);
 
 #[derive(clap::Args)]
 #[command(
+    mut_args(|flag| flag.global(true)),
     after_help = "Examples:\n  rayward debts -A\n  rayward debts pay -n ray-system ml/training\n\n\
     Exits with 1 if a debt is held, failing or abandoned."
 )]
@@ -25,10 +26,10 @@ pub(crate) struct Args {
     #[command(subcommand)]
     action: Option<Action>,
     /// The operator's namespace, where the ledger is [default: the kubeconfig's]
-    #[arg(short, long, global = true, value_name = "NAME")]
+    #[arg(short, long, value_name = "NAME")]
     namespace: Option<String>,
     /// Look for ledgers in every namespace
-    #[arg(short = 'A', long, global = true, conflicts_with = "namespace")]
+    #[arg(short = 'A', long, conflicts_with = "namespace")]
     all_namespaces: bool,
     #[command(flatten)]
     output: Output,
