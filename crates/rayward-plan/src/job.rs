@@ -12,6 +12,7 @@ mod debt;
 mod ending;
 mod errand;
 mod finished;
+mod inherited;
 mod observed;
 mod running;
 mod start;
@@ -100,6 +101,8 @@ impl<'a> Pass<'a> {
     pub fn plan(&self, seen: &Observed, random: &str) -> Plan {
         let mut step = self.step(seen);
         match &self.stored.job_deployment_status {
+            _ if self.has_finished_unseen() => step.leave_be(),
+            Some(State::ValidationFailed) if self.is_held() => step.hold(),
             Some(State::ValidationFailed) if self.cluster_name().is_some() => step.recover(),
             None | Some(State::Suspended | State::ValidationFailed) => step.begin(random),
             Some(State::Initializing) => step.initialize(random),
@@ -129,7 +132,11 @@ impl<'a> Pass<'a> {
     ) -> (RayJobStatus, Vec<Event>) {
         let mut step = Step { plan, ..self.step(seen) };
         step.note_taken_name(written);
-        let news = step.describe(written, unrecorded);
+        let news = if self.has_finished_unseen() {
+            Vec::new()
+        } else {
+            step.describe(written, unrecorded)
+        };
         (step.plan.status, written.iter().filter_map(Written::event).chain(news).collect())
     }
 

@@ -65,14 +65,17 @@ impl Step<'_> {
 /// What the spec asks for after this outcome, each with its delay in seconds.
 fn deletions(pass: &Pass) -> Vec<(DeletionAction, i32)> {
     let (spec, status) = (&pass.job.spec, &pass.stored);
+    // What KubeRay left standing may be in use by now.
+    let is_literal = pass.has_finished_unseen();
     let action = match &spec.deletion_strategy {
         Some(strategy) if !strategy.deletion_rules.is_empty() => {
-            let rules = matching(&strategy.deletion_rules, status);
+            let rules = matching(&strategy.deletion_rules, status, is_literal);
             return rules.iter().map(|rule| (rule.policy, rule.condition.ttl_seconds)).collect();
         }
         Some(strategy) if has_succeeded(status) => {
             strategy.on_success.as_ref().and_then(|it| it.policy)
         }
+        Some(_) if is_literal && status.job_status != Some(JobStatus::Failed) => None,
         Some(strategy) => strategy.on_failure.as_ref().and_then(|it| it.policy),
         None if !spec.shutdown_after_job_finishes => None,
         None if pass.settings.delete_finished_jobs => Some(DeletionAction::DeleteSelf),
@@ -82,13 +85,17 @@ fn deletions(pass: &Pass) -> Vec<(DeletionAction, i32)> {
 }
 
 /// The rules that name the outcome. Where none does, any rule for a failure fits whatever is not a success.
-fn matching<'a>(rules: &'a [DeletionRule], status: &RayJobStatus) -> Vec<&'a DeletionRule> {
+fn matching<'a>(
+    rules: &'a [DeletionRule],
+    status: &RayJobStatus,
+    is_literal: bool,
+) -> Vec<&'a DeletionRule> {
     let names_outcome = |rule: &&DeletionRule| match &rule.condition.job_status {
         Some(wanted) => status.job_status.as_ref() == Some(wanted),
         None => status.job_deployment_status == Some(State::Failed),
     };
     let named: Vec<_> = rules.iter().filter(names_outcome).collect();
-    if !named.is_empty() || has_succeeded(status) {
+    if is_literal || !named.is_empty() || has_succeeded(status) {
         return named;
     }
     rules.iter().filter(|rule| rule.condition.job_status != Some(JobStatus::Succeeded)).collect()

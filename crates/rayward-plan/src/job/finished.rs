@@ -15,8 +15,11 @@ impl Step<'_> {
         if self.has_ended_in_ray() {
             self.plan.is_settled = true;
         } else {
+            let deadlines = [Reason::DeadlineExceeded, Reason::PreRunningDeadlineExceeded];
+            let is_late =
+                deadlines.iter().any(|it| self.plan.status.reason == Some(it.to_string()));
             let may_yet_submit = self.halt_submitter();
-            self.plan.is_settled = self.is_over_in_ray() && !may_yet_submit;
+            self.plan.is_settled = self.is_over_in_ray(is_late) && !may_yet_submit;
         }
         if self.plan.is_settled {
             self.order(Order::Rest);
@@ -25,13 +28,14 @@ impl Step<'_> {
 
     /// A submitter that follows a job is left to end by itself, so that its log stays.
     fn halt_submitter(&mut self) -> bool {
-        let Some(job) = self.submitter_job() else { return false };
-        let may_yet_submit = match job.progress() {
+        let may_yet_submit = match self.submitter() {
             Progress::Starting { .. } => true,
             Progress::Running => self.plan.status.job_status.is_none(),
             _ => false,
         };
-        if may_yet_submit && !job.is_suspended() {
+        // A sidecar cannot be halted, so Ray is watched until that has submitted the job or ended.
+        if let Some(job) = self.submitter_job().filter(|job| may_yet_submit && !job.is_suspended())
+        {
             let write =
                 Write::patch(Part::Submitter, job.metadata(), json!({"spec": {"suspend": true}}));
             self.plan.writes.push(write.because("it is suspended, since the RayJob has finished"));
@@ -40,10 +44,8 @@ impl Step<'_> {
     }
 
     /// Follows the job for as long as it is a debt, and stops it if it ran out of time.
-    fn is_over_in_ray(&mut self) -> bool {
+    pub(super) fn is_over_in_ray(&mut self, is_late: bool) -> bool {
         let Some(cluster) = self.cluster() else { return true };
-        let deadlines = [Reason::DeadlineExceeded, Reason::PreRunningDeadlineExceeded];
-        let is_late = deadlines.iter().any(|it| self.plan.status.reason == Some(it.to_string()));
         let is_ours_to_follow = match self.own_cluster() {
             Some(_) => {
                 is_late && (self.binding.is_some() || self.plan.status.dashboard_url.is_some())

@@ -2,6 +2,7 @@
 
 mod children;
 mod decisions;
+mod inherited;
 
 use jiff::SignedDuration;
 use serde::de::DeserializeOwned;

@@ -129,6 +129,23 @@ fn a_sidecar_that_ends_before_the_workers_are_up_ends_the_job() {
 }
 
 #[test]
+fn a_job_that_a_sidecar_submits_after_the_deadline_is_stopped() {
+    let mut scene =
+        Scene::new(json!({"submissionMode": "SidecarMode", "preRunningDeadlineSeconds": 5}));
+    assert_eq!(scene.waits(5), "Failed//PreRunningDeadlineExceeded");
+    let running = json!({"name": build::CONTAINER, "state": {"running": {}}});
+    scene.head = Some(json!({
+        "metadata": {"labels": {"ray.io/node-type": "head"}},
+        "status": {"containerStatuses": [running]},
+    }));
+    // Ray answers before the sidecar has submitted anything, and a daemon at rest would ask no more.
+    scene.hears(unknown(SESSION));
+    assert_eq!(scene.order, Some(Order::Watch));
+    scene.hears(known(JobStatus::Running));
+    assert_eq!(scene.order, Some(Order::Stop));
+}
+
+#[test]
 fn a_cluster_that_will_not_go_holds_a_suspension_for_two_minutes() {
     let mut scene = Scene::new(json!({"shutdownAfterJobFinishes": true}));
     scene.cluster.as_mut().unwrap()["metadata"]["deletionTimestamp"] = json!(scene.now);

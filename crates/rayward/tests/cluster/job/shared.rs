@@ -13,8 +13,8 @@ use crate::rig::{RAYWARD, eventually, groups};
 impl Lab<'_> {
     async fn debts(&self, args: &[&str]) -> std::process::Output {
         let mut command = Command::new(RAYWARD);
-        command.arg("debts").args(["-n", &self.namespace, "-o", "json"]).args(args);
-        command.env("KUBECONFIG", self.sandbox.kubeconfig()).output().await.unwrap()
+        command.arg("debts").args(args).args(["-n", &self.namespace, "-o", "json"]);
+        command.arg("--kubeconfig").arg(self.sandbox.kubeconfig()).output().await.unwrap()
     }
 
     async fn owes(&self, count: usize) {
@@ -116,6 +116,7 @@ async fn kuberays_jobs_are_taken_over_and_its_finalizer_becomes_a_debt() {
         ("running", "Running", json!({})),
         ("deleted", "Running", json!({})),
         ("spoilt", "ValidationFailed", json!({"suspend": true})),
+        ("late", "Failed", json!({"activeDeadlineSeconds": 1})),
         ("elsewhere", "Running", json!({"managedBy": "kueue.x-k8s.io/multikueue"})),
     ];
     for (name, state, spec) in &cases {
@@ -125,6 +126,7 @@ async fn kuberays_jobs_are_taken_over_and_its_finalizer_becomes_a_debt() {
         let patch = Patch::Merge(json!({"status": {
             "jobDeploymentStatus": state, "jobStatus": "RUNNING", "jobId": name,
             "rayClusterName": "demo", "dashboardURL": "demo-head-svc:8265",
+            "reason": (*state == "Failed").then_some("DeadlineExceeded"),
         }}));
         lab.api::<RayJob>().patch_status(name, &PatchParams::default(), &patch).await.unwrap();
         lab.proxy.ray.cluster("demo", |it| it.jobs.set(name, "RUNNING"));
@@ -135,14 +137,20 @@ async fn kuberays_jobs_are_taken_over_and_its_finalizer_becomes_a_debt() {
 
     lab.loses::<RayJob>("deleted").await;
     lab.is_stopped(&deleted).await;
-    for name in ["running", "spoilt", "elsewhere"] {
+    for name in ["running", "spoilt", "late", "elsewhere"] {
         eventually("no finalizer", async || lab.finalizers(name).await.is_empty().then_some(()))
             .await;
     }
-    lab.owes(3).await;
+    lab.owes(4).await;
     for name in ["running", "spoilt"] {
         lab.ray_says(&lab.waits(name, "JobRunning").await, "SUCCEEDED");
         lab.is(name, "Complete/SUCCEEDED").await;
     }
     assert_eq!(lab.started(&deleted), [Value::Null; 0]);
+
+    // What KubeRay let run past its deadline ends only with its RayJob.
+    let late = lab.is("late", "Failed/RUNNING").await;
+    assert_eq!((lab.in_ray(&late), late.observed_generation), (Some("RUNNING"), None));
+    lab.kubectl(&["delete", "rayjob/late"]).await.unwrap();
+    lab.is_stopped(&late).await;
 }

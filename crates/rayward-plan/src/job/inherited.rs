@@ -1,0 +1,52 @@
+//! Jobs that KubeRay was done with. Taking over from it must neither start them nor end them.
+//!
+//! KubeRay never writes `observedGeneration`, so a status without one is as KubeRay left it.
+
+use rayward_api::job::JobDeploymentStatus as State;
+
+use super::{Order, Pass, Step};
+
+/// It is also how a later pass knows such a job.
+const HELD: &str = "KubeRay refused this job for good. Its spec is valid now; edit the spec, or \
+                    create the RayJob again, to run it.";
+
+impl Pass<'_> {
+    /// Whether the job had finished when we first saw it. Its status is never written, so this stays true.
+    pub(super) fn has_finished_unseen(&self) -> bool {
+        let has_finished = match self.stored.job_deployment_status {
+            Some(State::Complete | State::Failed) => true,
+            Some(State::ValidationFailed) => self.stored.end_time.is_some(),
+            _ => false,
+        };
+        has_finished && self.stored.observed_generation.is_none()
+    }
+
+    /// Whether a `ValidationFailed` job would start, though nobody has touched it since KubeRay refused it.
+    pub(super) fn is_held(&self) -> bool {
+        let is_untouched = self.stored.observed_generation.is_none_or(|seen| {
+            Some(seen) == self.job.metadata.generation
+                && self.stored.message.as_deref() == Some(HELD)
+        });
+        let has_never_run = self.stored.dashboard_url.is_none();
+        is_untouched && has_never_run && self.is_valid() && !self.job.spec.suspend
+    }
+}
+
+impl Step<'_> {
+    pub(super) fn hold(&mut self) {
+        self.plan.status.message = Some(HELD.to_owned());
+    }
+
+    /// Does only what KubeRay would still have done: some deletions, and a stop once the RayJob is deleted.
+    pub(super) fn leave_be(&mut self) {
+        let is_refused = self.pass.stored.job_deployment_status == Some(State::ValidationFailed);
+        if !is_refused && self.pass.job.spec.cluster_selector.is_empty() {
+            self.clean_up();
+        }
+        self.plan.is_settled = self.has_ended_in_ray() || self.is_over_in_ray(false);
+        if self.plan.is_settled {
+            self.order(Order::Rest);
+        }
+        self.plan.status = self.pass.stored.clone();
+    }
+}
