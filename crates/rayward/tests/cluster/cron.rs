@@ -10,7 +10,8 @@ use rayward_sandbox::Sandbox;
 use serde_json::{Value, json};
 use tokio::time::sleep;
 
-use crate::rig::{CRDS, RAYWARD, Rig, eventually, merged};
+use crate::proxy::Proxy;
+use crate::rig::{CRDS, RAYWARD, Rig, eventually, groups, merged};
 
 const CRD: &str = "raycronjobs.ray.io";
 const LONG_AGO: &str = "2001-01-01T00:00:00Z";
@@ -19,7 +20,7 @@ const RARELY: &str = "@every 105192h";
 const LATEST_TICK: &str = "2025-01-01T00:00:00Z";
 
 impl Rig<'_> {
-    /// The operator leaves the jobs of this template alone, so a test can play their part.
+    /// The operator leaves the jobs of this template alone, unless the patch says otherwise.
     async fn add_cron_job(&self, name: &str, patch: Value) {
         let template = json!({"entrypoint": "true", "clusterSelector": {keys::CLUSTER: "absent"}, "managedBy": "kueue.x-k8s.io/multikueue"});
         let spec = json!({"schedule": RARELY, "jobTemplate": template});
@@ -81,14 +82,23 @@ impl Rig<'_> {
 
 #[tokio::test]
 async fn runs_follow_the_concurrency_policy_and_history_is_pruned() {
-    let rig = Rig::new().await;
-    let spec = json!({"schedule": "@every 2s", "concurrencyPolicy": "Forbid", "successfulJobsHistoryLimit": 1});
+    let mut rig = Rig::idle().await;
+    let proxy = Proxy::start_operator(&mut rig).await;
+    rig.create(groups([])).await;
+    let template = json!({"managedBy": null, "submissionMode": "HTTPMode", "clusterSelector": {keys::CLUSTER: "demo"}});
+    let spec = json!({"schedule": "@every 2s", "concurrencyPolicy": "Forbid", "successfulJobsHistoryLimit": 1, "jobTemplate": template});
     let labels = json!({"kueue.x-k8s.io/queue-name": "batch"});
     rig.add_cron_job("etl", json!({"metadata": {"labels": labels}, "spec": spec})).await;
+    let status = async |run: &str| rig.api::<RayJob>().get(run).await.unwrap().status;
+    let id_in_ray = async |run: &str| {
+        eventually("a job in Ray", async || {
+            status(run).await.filter(|it| it.job_status.is_some())?.job_id
+        })
+        .await
+    };
     let succeed = async |run: &str| {
-        let status = json!({"jobDeploymentStatus": "Complete", "jobStatus": "SUCCEEDED", "endTime": LONG_AGO});
-        let patch = Patch::Merge(json!({"status": status}));
-        rig.api::<RayJob>().patch_status(run, &PatchParams::default(), &patch).await.unwrap();
+        let id = id_in_ray(run).await;
+        proxy.ray.cluster("demo", |it| it.jobs.set(&id, "SUCCEEDED"));
     };
     let first = rig.run_after("etl", "").await;
     assert_eq!(rig.cron_job_says("etl", "PreviousRunActive").await["active"][0]["name"], first);
@@ -101,13 +111,18 @@ async fn runs_follow_the_concurrency_policy_and_history_is_pruned() {
     let third = rig.run_after("etl", &second).await;
     rig.await_runs("etl", &[&second, &third]).await;
 
+    let replaced = id_in_ray(&third).await;
     rig.edit_cron_job("etl", json!({"concurrencyPolicy": "Replace"})).await;
     rig.run_after("etl", &third).await;
     rig.edit_cron_job("etl", json!({"suspend": true})).await;
     assert_eq!(
         rig.cron_job_says("etl", "SuspendedRayCronJob").await["lastSuccessfulTime"],
-        LONG_AGO
+        json!(status(&second).await.unwrap().end_time.unwrap())
     );
+    eventually("the replaced job to stop", async || {
+        proxy.ray.cluster("demo", |it| it.jobs.states[&replaced] == "STOPPED").then_some(())
+    })
+    .await;
     assert!(rig.api::<RayJob>().get_opt(&third).await.unwrap().is_none());
     assert_eq!(rig.runs("etl").await[0].name_any(), second);
     rig.kubectl(&["delete", "raycronjob", "etl"]).await.unwrap();

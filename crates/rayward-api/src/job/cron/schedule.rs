@@ -1,7 +1,8 @@
 //! When a RayCronJob's runs fall due.
 //!
-//! The dialect is that of Go's robfig/cron, which KubeRay and Kubernetes use. It is read here because the `cron`
-//! and `croner` crates have no `@every`, and other rules for the two day fields.
+//! The dialect is that of Go's robfig/cron, which KubeRay and Kubernetes use. It is read here because existing
+//! schedules must keep their meaning, and the crates have other dialects: `croner` extends Vixie cron's, and
+//! `jiff-cron` starts with a field for seconds.
 
 mod calendar;
 mod interval;
