@@ -38,7 +38,7 @@ pub use crate::redis::{RedisKeys, RedisOptions};
 /// Rayward's labels, annotations and finalizers are under this name.
 pub const DOMAIN: &str = "rayward.dev";
 /// KubeRay's, so that the two never act at once.
-const LEASE: &str = "ray-operator-leader";
+pub const LEASE: &str = "ray-operator-leader";
 
 /// What the flags and the configuration file decide.
 pub struct Options {

@@ -1,6 +1,7 @@
 //! `rayward drain`: deletes Ray objects, and waits for them and their debts.
 
 mod choice;
+mod custody;
 mod debts;
 mod objects;
 mod progress;
@@ -88,8 +89,16 @@ async fn drain(args: &Args) -> Result<bool> {
     let (scope, problems) = Scope::open(client.clone(), args.namespaces(&client)).await?;
     let mut report = Report { problems, ..Report::default() };
     let operator = args.stop_operator.as_deref().zip(home);
+    let doubt = match operator.filter(|_| args.hook.is_some() && !args.keep_objects) {
+        Some((deployment, home)) => custody::doubt(&scope, home, deployment).await?,
+        None => None,
+    };
 
-    if args.keep_objects {
+    if let Some(doubt) = doubt {
+        report.problems.push(format!(
+            "nothing was deleted, since {doubt}; to delete the Ray objects, run `rayward drain`"
+        ));
+    } else if args.keep_objects {
         args.confirm(&Choice::default()).await?;
     } else {
         let ledgers = debts::find_ledgers(&scope, home, &mut report.problems).await?;

@@ -28,6 +28,16 @@ kind: ServiceAccount
   resources: [deployments/scale]
   resourceNames: [{{ include "rayward.fullname" .root | quote }}]
   verbs: [patch]
+{{- if .deletes }}
+- apiGroups: [apps]
+  resources: [deployments]
+  resourceNames: [{{ include "rayward.fullname" .root | quote }}]
+  verbs: [get]
+- apiGroups: [coordination.k8s.io]
+  resources: [leases]
+  resourceNames: [ray-operator-leader]
+  verbs: [get]
+{{- end }}
 - apiGroups: [""]
   resources: [pods{{ if .deletes }}, secrets{{ end }}]
   verbs: [list]

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use rayward_api::FeatureGates;
 use rayward_sandbox::Tool::{self, Helm3, Helm4};
 use serde_json::{Value, json};
 use tokio::process::Command;
@@ -130,6 +131,18 @@ async fn values_written_for_kuberay_keep_their_meaning() {
 }
 
 #[tokio::test]
+async fn every_gate_a_zero_and_a_dated_tag_reach_the_pod() {
+    let refusal = "Unknown=true".parse::<FeatureGates>().unwrap_err().to_string();
+    let names = refusal.split_once("the gates are ").unwrap().1.split(", ");
+    let gates: Vec<_> = names.map(|name| json!({"name": name, "enabled": true})).collect();
+    let values =
+        json!({"featureGates": gates, "kubeClient": {"qps": 0}, "image": {"tag": 20_250_101}});
+    let objects = render(Helm3, &values, &[]).await.unwrap();
+    assert!(args(&objects, "Deployment").contains(&"--qps=0"));
+    assert_eq!(pod(&objects, "Deployment")["containers"][0]["image"], "rayward:20250101");
+}
+
+#[tokio::test]
 async fn both_helms_pass_the_chart_and_refuse_a_mistake_that_could_cost_a_cluster() {
     for version in [Helm3, Helm4] {
         run(helm(version).await.args(["lint", "--strict", CHART])).await.unwrap();
@@ -145,6 +158,8 @@ async fn both_helms_pass_the_chart_and_refuse_a_mistake_that_could_cost_a_cluste
                 "would delete every",
             ),
             (json!({"watchNamespace": [""]}), "watchNamespace"),
+            (json!({"batchScheduler": {"name": "volcano"}}), "no gang scheduling"),
+            (json!({"featureGates": [{"name": "RayCronjob", "enabled": true}]}), "RayCronJob"),
             (json!({"replicas": 2, "leaderElectionEnabled": false}), "would all act at once"),
         ] {
             let refusal = render(version, &values, &[]).await.unwrap_err();

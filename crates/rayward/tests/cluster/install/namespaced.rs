@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use super::objects::{self, cluster, idle_spec, job_on, object, with_metadata};
 use super::site::{OPERATOR_PODS, Site};
 use super::{CHART, NAMESPACED_OVERLAY, helm, run};
-use crate::rig::{CRDS, RAYWARD, eventually};
+use crate::rig::{CRDS, RAYWARD, eventually, merged};
 
 const SINGLE: &str = "singleNamespaceInstall=true";
 /// Turns the node's SIGTERM into SIGKILL, so that the leader cannot give its Lease up.
@@ -23,6 +23,7 @@ async fn single_namespace_installs() {
         Box::pin(upgrade_and_drain_all(&sandbox)),
         Box::pin(drain_by_label(&sandbox)),
         Box::pin(uninstall_goes_on_at_the_deadline(&sandbox)),
+        Box::pin(a_release_that_never_served_deletes_nothing(&sandbox)),
         Box::pin(an_overlay_goes_with_its_namespace(&sandbox)),
         Box::pin(rendered_manifests_drain_nothing_and_fail_over(&sandbox)),
     );
@@ -108,6 +109,24 @@ async fn uninstall_goes_on_at_the_deadline(sandbox: &Sandbox) {
     for text in ["it waits for example.com/never", "gave up after 20s", &lost] {
         assert!(said.contains(text), "{said}");
     }
+}
+
+async fn a_release_that_never_served_deletes_nothing(sandbox: &Sandbox) {
+    let site = Site::on(sandbox).await;
+    site.add(&[object("RayCluster", "theirs", idle_spec())]).await;
+    // `helm install --atomic` does these two when the operator does not start.
+    let broken = format!("{SINGLE},extraArgs={{--no-such-flag}}");
+    site.helm(Helm3, &["install", "rayward", CHART, "--set", &broken]).await;
+    let said = site.uninstall(Helm3).await;
+    assert!(said.contains("never became ready"), "{said}");
+
+    let spec = json!({"holderIdentity": "kuberay_1", "leaseDurationSeconds": 3600, "renewTime": "2999-01-01T00:00:00.000000Z"});
+    let lease = object("Lease", "ray-operator-leader", spec);
+    site.add(&[merged(lease, json!({"apiVersion": "coordination.k8s.io/v1"}))]).await;
+    site.install(Helm4, SINGLE).await;
+    let said = site.uninstall(Helm4).await;
+    assert!(said.contains("another operator, kuberay, holds the Lease"), "{said}");
+    assert_eq!(site.ray_objects().await, ["theirs"]);
 }
 
 async fn an_overlay_goes_with_its_namespace(sandbox: &Sandbox) {
