@@ -42,8 +42,9 @@ pub(crate) fn quote(word: &str) -> String {
     if !word.is_empty() && !word.starts_with('=') && word.chars().all(is_plain) {
         return word.to_owned();
     }
-    if safe(word) == word {
-        return format!("'{}'", word.replace('\'', r"'\''"));
+    // The usual `'\''` would end the word once its backslash is doubled, as in a JSON record.
+    if safe(word) == word && !word.contains('\'') {
+        return format!("'{word}'");
     }
     let mut quoted = "$'".to_owned();
     for byte in word.bytes() {

@@ -21,8 +21,9 @@ pub(crate) enum Task {
 /// Something that stays behind.
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct Leak {
-    pub(super) what: String,
+    pub(crate) what: String,
     pub(crate) why: String,
+    /// Any name in it is quoted for a shell.
     pub(crate) remedy: String,
     /// Its cause is a failure and not a rule, so a later try may do better.
     #[serde(skip)]

@@ -82,7 +82,8 @@ impl fmt::Display for Item {
         writeln!(f, "{}, deleted {age} ago", safe(&stuck.to_string()))?;
         line(f, "work", task)?;
         if let Task::Leave(leak) = task {
-            line(f, "remedy", &leak.remedy)?;
+            // Quoting has made it printable, and to escape it again would change it.
+            writeln!(f, "  remedy {}", leak.remedy)?;
         }
         for name in finalizers_of(&stuck.object) {
             let is_lifted = stuck.finalizers.iter().any(|it| it == name);
@@ -114,4 +115,29 @@ impl fmt::Display for Outcome {
 
 fn line(f: &mut fmt::Formatter<'_>, label: &str, text: impl fmt::Display) -> fmt::Result {
     writeln!(f, "  {label:7}{}", safe(&text.to_string()))
+}
+
+#[cfg(test)]
+mod tests {
+    use rayward_api::RayJob;
+
+    use super::*;
+    use crate::doctor::quote;
+    use crate::rescue::kinds::Kind;
+    use crate::rescue::stuck::Wanted;
+    use crate::rescue::task::Leak;
+
+    #[test]
+    fn a_remedy_is_shown_as_it_was_quoted() {
+        let metadata = json!({"deletionTimestamp": Timestamp::UNIX_EPOCH, "finalizers": ["ray.io/rayjob-finalizer"]});
+        let stuck = Stuck::of(&Kind::of::<RayJob>(), json!({"metadata": metadata}), &Wanted::Known);
+        let id = "it's\x1b[2J";
+        let remedy = format!("ray job stop -- {}", quote(id));
+        let leak =
+            Leak { what: id.into(), why: id.into(), remedy: remedy.clone(), may_pass: false };
+        let item =
+            Item { stuck: stuck.unwrap(), task: Task::Leave(leak), outcome: Outcome::Planned };
+        let shown = item.to_string();
+        assert!(shown.contains(&remedy) && !shown.contains('\x1b'), "{shown:?}");
+    }
 }

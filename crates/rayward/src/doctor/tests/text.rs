@@ -24,6 +24,13 @@ fn a_shell_reads_each_quoted_word_back() {
 }
 
 #[test]
+fn a_word_that_is_pasted_from_json_is_still_one_word() {
+    let stored = json!(quote("it's; echo more #")).to_string();
+    let script = format!("set -- {}; echo $#", stored.trim_matches('"'));
+    assert_eq!(Command::new("bash").args(["-c", &script]).output().unwrap().stdout, b"1\n");
+}
+
+#[test]
 fn the_clusters_text_controls_no_terminal() {
     let event = json!({"involvedObject": {"uid": ODD}, "reason": ODD, "message": ODD, "lastTimestamp": ago(1)});
     let objects = [deleted(&format!("Role/{ODD}"), 900, &[ODD]), object("Event/e", event)];
