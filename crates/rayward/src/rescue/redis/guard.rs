@@ -6,12 +6,12 @@ pub(super) mod tests;
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 use k8s_openapi::api::core::v1::Pod as WholePod;
-use kube::api::ListParams;
+use kube::api::{ListParams, ObjectMeta};
 use kube_lifecycle::ApiError;
 use ray_client::redis::Marker;
 use rayward_api::{RayCluster, keys};
 use rayward_plan::Pod;
-use rayward_plan::redis::{DebtView, Heads, Stage, Storage, storage_namespaces_of};
+use rayward_plan::redis::{DebtView, Heads, Stage, Storage, is_kept, storage_namespaces_of};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -87,8 +87,9 @@ impl Claim {
         let name = &self.storage().storage_namespace;
         let uses_it = |object: &&Value| storage_namespaces_of(object).contains(name);
         let is_other = |cluster: &&Value| {
-            cluster["metadata"]["uid"] != self.uid()
-                && cluster["metadata"]["deletionTimestamp"].is_null()
+            let Ok(meta) = ObjectMeta::deserialize(&cluster["metadata"]) else { return true };
+            meta.uid.as_deref() != Some(self.uid())
+                && (meta.deletion_timestamp.is_none() || is_kept(&meta))
         };
         let is_own = |head: &&Value| {
             let has_lost = |pod| self.0.has_lost_head([&pod], survey.now);

@@ -41,6 +41,9 @@ fn another_cluster_keeps_the_keys_until_it_and_its_head_are_going() {
     };
     assert!(check(&survey(vec![other(None)], vec![])).contains("RayCluster b/c"));
     assert_eq!(check(&survey(vec![other(Some(NOW))], vec![])), "");
+    let mut kept = other(Some(NOW));
+    kept["metadata"]["annotations"]["rayward.dev/redis-cleanup"] = json!("keep");
+    assert!(check(&survey(vec![kept], vec![])).contains("RayCluster b/c"));
     for name in ["c", "demo"] {
         let heads = vec![head(name, Some("other"), Some(NOW))];
         assert!(check(&survey(vec![other(Some(NOW))], heads)).contains("ml/head uses it"));
