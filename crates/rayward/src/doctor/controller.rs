@@ -7,7 +7,7 @@ use rayward_api::keys;
 
 use self::suspects::Suspects;
 use super::case::Case;
-use super::chain::known;
+use super::chain::{self, known};
 use super::finding::{Cause, Finding, Severity, Subject};
 use super::snapshot::{Lease, Object, Workload};
 use crate::rescue::finalizers::{Keeper, Known, Work};
@@ -135,16 +135,15 @@ impl Case<'_> {
         name: &str,
         known: Option<&Known>,
     ) -> Finding {
-        let (flags, effect): (&[&str], _) = match known.map(|it| it.work) {
-            Some(Work::CleanRedis) => (&[], "cleans Redis or records what leaks, then lifts it"),
-            Some(Work::StopJob) => {
-                (&[], "stops the job or records that it could not, then lifts it")
-            }
-            Some(Work::Nothing) => (&[], "lifts it, which leaks nothing"),
-            None => {
-                (&["--finalizer", name], "lifts it; any cleanup that it stood for is left undone")
-            }
+        let effect = match known.map(|it| it.work) {
+            Some(Work::CleanRedis) => "cleans Redis or records what leaks, then lifts it",
+            Some(Work::StopJob) => "stops the job or records that it could not, then lifts it",
+            Some(Work::Nothing) => "lifts it, which leaks nothing",
+            None => "lifts it; any cleanup that it stood for is left undone",
         };
+        // With no flag, `unstick` takes every finalizer that it knows.
+        let taken = object.finalizers.iter().filter(|it| chain::known(object, it).is_some());
+        let flags: &[&str] = if taken.eq([name]) { &[] } else { &["--finalizer", name] };
         finding.fixed_by(self.shell.unstick(object, flags), effect)
     }
 }

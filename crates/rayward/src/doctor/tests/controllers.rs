@@ -117,7 +117,7 @@ fn what_could_not_be_read_proves_no_absence() {
 }
 
 #[test]
-fn only_a_finalizer_that_unstick_does_not_know_is_named() {
+fn a_lone_finalizer_is_named_only_if_unstick_does_not_know_it() {
     let fix = |id| {
         diagnose(&snapshot(&[deleted(id, 9, &[KOPF])]))[0].blockers[0].fixes[0].command.clone()
     };
@@ -129,4 +129,16 @@ fn only_a_finalizer_that_unstick_does_not_know_is_named() {
         fix("example.com/Widget/w"),
         format!("rayward unstick widgets.example.com/w --finalizer {KOPF} -n ml")
     );
+}
+
+#[test]
+fn a_suggested_command_lifts_only_its_own_finalizer() {
+    let both =
+        ["ray.io/idle-termination-cleanup-finalizer", "ray.io/gcs-ft-redis-cleanup-finalizer"];
+    let findings = diagnose(&snapshot(&[deleted("ray.io/RayCluster/demo", 900, &both)]));
+    assert_eq!(findings[0].blockers.len(), 2);
+    for finding in &findings[0].blockers {
+        let command = &finding.fixes.last().unwrap().command;
+        assert!(command.contains(&format!("--finalizer {}", finding.subject.name)), "{command}");
+    }
 }
