@@ -29,7 +29,7 @@ const DEADLINE: Duration = Duration::from_mins(1);
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  rayward convert old.yaml > new.yaml\n  helm get manifest my-ray | rayward convert -\n  \
-    rayward convert --live -n ml training | kubectl apply -f -\n\n\
+    rayward convert --live -n ml training > new.yaml\n\n\
     Warnings go to standard error. Exits with 1 if something could not be converted."
 )]
 pub(crate) struct Args {
