@@ -4,10 +4,11 @@ use rayward_sandbox::{Node, Sandbox};
 use serde_json::json;
 use tokio::process::Command;
 
-use crate::rig::{CRDS, RAYWARD, Rig, groups, merged, template};
+use crate::rig::{CRDS, RAYWARD, Rig, groups, merged, template, turn_for_real_ray};
 
 #[tokio::test]
 async fn the_demo_runs_a_job_recovers_an_actor_and_leaves_nothing() {
+    let _turn = turn_for_real_ray().await;
     let elsewhere = tempfile::tempdir().unwrap();
     let output = Command::new(RAYWARD)
         .arg("demo")
@@ -30,6 +31,7 @@ async fn the_demo_runs_a_job_recovers_an_actor_and_leaves_nothing() {
 
 #[tokio::test]
 async fn ray_without_a_token_is_explained_and_the_advice_works() {
+    let _turn = turn_for_real_ray().await;
     let sandbox = Sandbox::builder(RAYWARD).node(Node::Process).crds(CRDS).start().await.unwrap();
     let mut rig = Rig::on(&sandbox).await;
     rig.start_operator();

@@ -7,7 +7,9 @@ use rayward_sandbox::{Node, Sandbox, Target};
 use serde_json::{Value, json};
 
 use super::lab::shared;
-use crate::rig::{CRDS, RAYWARD, Rig, cluster, eventually, groups, merged, template};
+use crate::rig::{
+    CRDS, RAYWARD, Rig, cluster, eventually, groups, merged, template, turn_for_real_ray,
+};
 
 const IMAGE: &str = "rayproject/ray:2.61.0";
 /// It gets to its last line only if every character, and the runtime environment, arrive as typed.
@@ -45,6 +47,7 @@ async fn log_of_submitter(rig: &Rig<'_>, name: &str) -> String {
 
 #[tokio::test]
 async fn each_mode_runs_a_job_to_success_and_to_failure() {
+    let _turn = turn_for_real_ray().await;
     let sandbox = Sandbox::builder(RAYWARD).node(Node::Process).crds(CRDS).start().await.unwrap();
     let mut rig = Rig::on(&sandbox).await;
     rig.start_operator_with(|operator| {

@@ -6,13 +6,14 @@ use rayward_sandbox::{Node, Sandbox, Version};
 use serde_json::{Value, json};
 
 use super::{marker, order};
-use crate::rig::{RAYWARD, Rig, eventually};
+use crate::rig::{RAYWARD, Rig, eventually, turn_for_real_ray};
 
 /// Storage namespaces, each with the Ray that writes it.
 const RAYS: [(&str, Version); 2] = [("new", Version::RAY), ("old", Version(2, 9, 3))];
 
 #[tokio::test]
 async fn both_payers_erase_all_that_an_old_and_a_new_ray_wrote() {
+    let _turn = turn_for_real_ray().await;
     let builder = Sandbox::builder(RAYWARD).node(Node::Process).ray(RAYS.map(|(_, ray)| ray));
     let sandbox = builder.start().await.unwrap();
     let rig = Rig::on(&sandbox).await;
