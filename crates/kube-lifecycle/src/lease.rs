@@ -200,9 +200,13 @@ impl Elector {
     }
 
     fn note(&mut self, lease: &Lease) {
-        let unchanged_since =
-            self.seen.take().filter(|(seen, _)| seen.spec == lease.spec).map(|(_, since)| since);
-        self.seen = Some((lease.clone(), unchanged_since.unwrap_or_else(Instant::now)));
+        let now = Instant::now();
+        let since = match self.seen.take() {
+            Some((seen, since)) if seen.spec == lease.spec => since,
+            Some(_) => now.checked_sub(age_of_renewal(lease)).unwrap_or(now),
+            None => now,
+        };
+        self.seen = Some((lease.clone(), since));
     }
 
     fn claim(&self) -> Lease {
@@ -240,13 +244,22 @@ impl Elector {
         self.holder() == Some(&self.identity)
     }
 
-    /// When the holder's term runs out, unless it renews. The times in the Lease are by another
-    /// machine's clock, and are not used.
+    /// When the holder's term runs out, unless it renews.
     fn expiry(&self) -> Option<Instant> {
         let (lease, since) = self.seen.as_ref().filter(|_| self.holder().is_some())?;
         let seconds = lease.spec.as_ref()?.lease_duration_seconds.unwrap_or(DURATION_SECONDS);
         Some(*since + Duration::from_secs(u64::try_from(seconds).unwrap_or(0)))
     }
+}
+
+/// A renewal that is new to us came at some time since the last poll. The holder's clock may say
+/// when, but can move it by no more than that, which is well inside any leader's margin.
+fn age_of_renewal(lease: &Lease) -> Duration {
+    let spec = lease.spec.as_ref().filter(|it| it.lease_duration_seconds >= Some(DURATION_SECONDS));
+    let age = spec
+        .and_then(|spec| spec.renew_time.as_ref())
+        .map(|it| Timestamp::now().duration_since(it.0));
+    age.and_then(|age| Duration::try_from(age).ok()).unwrap_or_default().min(STANDBY_PERIOD)
 }
 
 #[cfg(test)]

@@ -131,6 +131,26 @@ async fn the_holders_clock_is_not_trusted() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn the_holders_clock_places_a_renewal_only_between_two_polls() {
+    // The renewal is seen by the poll at 3 s.
+    for (renewed, expected) in
+        [("1999-01-01T00:00:00.000000Z", 17), ("2999-01-01T00:00:00.000000Z", 18)]
+    {
+        let server = Server::default();
+        server.answer(
+            &Method::POST,
+            json!({"spec": {"holderIdentity": "other", "leaseDurationSeconds": 15}}),
+        );
+        let renewal = async {
+            sleep(Duration::from_millis(2100)).await;
+            server.0.lock().as_mut().unwrap()["spec"]["renewTime"] = renewed.into();
+        };
+        let (mut standby, _) = server.replica();
+        assert_eq!(tokio::join!(renewal, seconds(standby.acquire())).1, expected);
+    }
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_deleted_lease_goes_back_to_its_holder() {
     let server = Server::default();
     let ((mut leader, _), (mut standby, _)) = (server.replica(), server.replica());
