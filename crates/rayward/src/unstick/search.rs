@@ -11,7 +11,7 @@ use crate::tool::{self, safe};
 
 #[derive(clap::Args)]
 pub(super) struct Search {
-    /// One object. A namespace stands for what is in it [default: all that are stuck]
+    /// One object. A namespace stands for what is in it, unless it has the finalizer itself [default: all that are stuck]
     #[arg(value_name = "KIND/NAME")]
     object: Option<Reference>,
     /// The namespace to look in [default: the kubeconfig's]
@@ -53,12 +53,10 @@ impl Search {
         let (stuck, shown) = (stuck.collect::<Vec<_>>(), safe(&format!("{kind}/{name}")));
         match objects.first() {
             None => bail!("there is no {shown}; if it is not in {}, pass -n", safe(namespace)),
-            Some((kind, _)) if kind.is("", "Namespace") => {
-                let mut found = self.within(client, &kinds, Some(name)).await?;
-                found.stuck.extend(stuck);
-                Ok(found)
-            }
             Some(_) if !stuck.is_empty() => Ok(Found { stuck, unread: Vec::new() }),
+            Some((kind, _)) if kind.is("", "Namespace") => {
+                self.within(client, &kinds, Some(name)).await
+            }
             Some((_, object)) if object["metadata"]["deletionTimestamp"].is_null() => {
                 bail!("{shown} is not being deleted, so it is left alone")
             }

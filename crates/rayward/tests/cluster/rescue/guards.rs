@@ -223,3 +223,20 @@ async fn only_what_was_shown_and_saved_is_touched() {
     assert!(wholesale.code == 2 && wholesale.stderr.contains("KIND/NAME"), "{}", wholesale.stderr);
     assert!(bench.has_keys().await && bench.still_has(DEMO).await);
 }
+
+#[tokio::test]
+async fn a_namespace_that_has_the_finalizer_itself_does_not_stand_for_its_objects() {
+    const FINALIZER: &str = "example.com/hold";
+    let rig = Rig::idle().await;
+    let namespace = format!("namespace/{}", rig.namespace);
+    rig.kubectl(&["create", "configmap", "held"]).await.unwrap();
+    rig.wedge("configmap/held", &[FINALIZER]).await;
+    rig.wedge(&namespace, &[FINALIZER]).await;
+
+    let args = [namespace.as_str(), "--finalizer", FINALIZER];
+    assert_eq!(rig.unstick(rig.on_host(), &args).await.items.len(), 1);
+    assert_eq!(rig.field(&namespace, ".metadata.finalizers").await, "");
+    assert!(rig.still_has("configmap/held").await);
+    rig.unstick(rig.on_host(), &args).await;
+    rig.loses_its_namespace().await;
+}
