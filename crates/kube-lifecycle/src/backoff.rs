@@ -19,7 +19,7 @@ impl Backoff {
 
 /// Shortens a pause by up to a fifth, so that things which failed together do not retry together.
 pub(crate) fn jittered(pause: Duration) -> Duration {
-    pause.mul_f64(rand::random_range(0.8..=1.0))
+    pause.mul_f64(1.0 - 0.2 * fastrand::f64())
 }
 
 #[cfg(test)]

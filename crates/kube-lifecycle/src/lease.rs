@@ -85,7 +85,7 @@ impl Elector {
     pub(crate) fn new(client: Client, namespace: String, name: String) -> Self {
         let host =
             std::env::var("HOSTNAME").unwrap_or_else(|_| format!("pid-{}", std::process::id()));
-        let identity = format!("{host}_{:016x}", rand::random::<u64>());
+        let identity = format!("{host}_{:016x}", fastrand::u64(..));
         Self {
             api: Api::new(client, ApiResource::erase::<Lease>(&()), Detail::Whole),
             namespace,

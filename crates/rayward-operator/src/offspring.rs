@@ -106,5 +106,5 @@ fn effect(change: &Change, result: Result<(), ApiError>) -> Effect {
 /// The end of a new cluster's name, in the alphabet of Kubernetes' own, which spells no words.
 pub(crate) fn random_suffix() -> String {
     const ALPHABET: &[u8] = b"bcdfghjklmnpqrstvwxz2456789";
-    (0..5).map(|_| char::from(ALPHABET[rand::random_range(..ALPHABET.len())])).collect()
+    (0..5).map(|_| char::from(ALPHABET[fastrand::usize(..ALPHABET.len())])).collect()
 }

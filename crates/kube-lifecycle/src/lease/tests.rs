@@ -54,7 +54,7 @@ impl Server {
                 (409, Value::Null)
             }
             _ => {
-                sent["metadata"] = json!({"name": "lease", "uid": "1", "resourceVersion": rand::random::<u64>().to_string()});
+                sent["metadata"] = json!({"name": "lease", "uid": "1", "resourceVersion": fastrand::u64(..).to_string()});
                 (200, stored.insert(sent).clone())
             }
         }

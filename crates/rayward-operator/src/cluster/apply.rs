@@ -83,8 +83,11 @@ async fn create_child(
         Err(error) => return fail(outcome, error.to_string()),
     }
     if kind == ChildKind::TokenSecret {
-        let token = BASE64.encode(rand::random::<[u8; 32]>());
-        object["stringData"] = json!({TOKEN_KEY: token});
+        let mut token = [0; 32];
+        if aws_lc_rs::rand::fill(&mut token).is_err() {
+            return fail(outcome, "the system gave no random bytes for a token".to_owned());
+        }
+        object["stringData"] = json!({TOKEN_KEY: BASE64.encode(token)});
     }
     note_creation(&object, cache.create(&object).await, outcome);
 }

@@ -93,6 +93,12 @@ async fn the_operator_finds_its_server_by_name_and_works_in_the_images_read_only
         command.args(["--mount", "sh", "-c", script]).arg(root).kill_on_drop(true).spawn().unwrap();
 
     let head = template(json!({"image": "rayproject/ray:missing"}));
-    rig.create(merged(groups([]), json!({"spec": {"headGroupSpec": {"template": head}}}))).await;
+    rig.create(merged(
+        groups([]),
+        json!({"spec": {"rayVersion": "2.61.0", "headGroupSpec": {"template": head}}}),
+    ))
+    .await;
     rig.reaches("ImagePullBackOff").await;
+    // A token takes randomness, and there is no /dev.
+    rig.events("CreatedSecret").await;
 }
