@@ -158,7 +158,7 @@ fn parents_went_first(sandbox: &Sandbox) {
     let entries = log.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
     let by_hook = entries.filter(|it| {
         it["verb"] == "delete"
-            && it["user"]["username"].as_str().unwrap().ends_with(":rayward-drain")
+            && it["user"]["username"].as_str().unwrap_or_default().ends_with(":rayward-drain")
     });
     let mut kinds: Vec<_> = by_hook.map(|mut it| it["objectRef"]["resource"].take()).collect();
     kinds.dedup();
