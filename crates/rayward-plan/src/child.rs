@@ -2,7 +2,9 @@
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 use kube_core::{DynamicObject, GroupVersionKind};
-use rayward_api::keys;
+use rayward_api::{Gate, keys};
+
+use crate::{DashboardExposure, Settings};
 
 /// A child as it is stored. Only its metadata is there, unless [`ChildKind::needs_body`].
 pub type Child = DynamicObject;
@@ -48,6 +50,16 @@ impl ChildKind {
         };
         let kind = if self == Self::Claim { "PersistentVolumeClaim" } else { self.noun() };
         GroupVersionKind::gvk(group, "v1", kind)
+    }
+
+    /// Whether an operator with these settings can make one, and so needs the right to watch them.
+    pub fn is_watched(self, settings: &Settings) -> bool {
+        match self {
+            Self::Ingress => settings.dashboard_exposure == DashboardExposure::Ingress,
+            Self::Route => settings.dashboard_exposure == DashboardExposure::Route,
+            Self::Claim => settings.gates.is_enabled(Gate::GcsFaultToleranceEmbeddedStorage),
+            _ => true,
+        }
     }
 
     /// The label that holds the cluster's name.

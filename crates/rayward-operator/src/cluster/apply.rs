@@ -40,6 +40,11 @@ async fn one(children: &Children, seen: &Seen, action: Action) -> Outcome {
         Action::PatchChild { kind, uid, patch } => {
             edit(&children.others[&kind], seen.child(&uid), patch, &mut outcome).await
         }
+        Action::DeleteChild { kind, uid } => {
+            if let Some(child) = seen.child(&uid) {
+                note_deletion(child, children.others[&kind].delete(child).await, &mut outcome);
+            }
+        }
         Action::CreatePods { pods, .. } => create_pods(&children.pods, &pods, &mut outcome).await,
         Action::PatchPod { uid, patch } => {
             edit(&children.pods, seen.pod(&uid), patch, &mut outcome).await
@@ -49,10 +54,7 @@ async fn one(children: &Children, seen: &Seen, action: Action) -> Outcome {
             for round in pods.chunks(PARALLEL_PODS) {
                 let results = join_all(round.iter().map(|pod| children.pods.delete(pod))).await;
                 for (pod, result) in round.iter().zip(results) {
-                    match result {
-                        Ok(()) => outcome.done.push(pod.name().to_owned()),
-                        Err(error) => fail(&mut outcome, error.to_string()),
-                    }
+                    note_deletion(pod, result, &mut outcome);
                 }
             }
         }
@@ -89,7 +91,10 @@ async fn create_child(
         }
         object["stringData"] = json!({TOKEN_KEY: BASE64.encode(token)});
     }
-    note_creation(&object, cache.create(&object).await, outcome);
+    match cache.create(&object).await {
+        Err(error) if error.is_not_found() => outcome.failure = Some(Failure::KindMissing(kind)),
+        result => note_creation(&object, result, outcome),
+    }
 }
 
 /// Starts with one pod and doubles, so that a template which is refused costs one request.
@@ -142,6 +147,13 @@ fn note_creation<K: Kind>(
             outcome,
             without_generated_name(&error.to_string(), sent["metadata"]["generateName"].as_str()),
         ),
+    }
+}
+
+fn note_deletion<K: Kind>(object: &Object<K>, result: Result<(), ApiError>, outcome: &mut Outcome) {
+    match result {
+        Ok(()) => outcome.done.push(object.name().to_owned()),
+        Err(error) => fail(outcome, error.to_string()),
     }
 }
 

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use kube::core::ApiResource;
 use kube_lifecycle::{ApiError, Cache, Controller, Object, Term, Watch};
-use rayward_api::{Gate, RayCluster};
+use rayward_api::RayCluster;
 use rayward_plan::cluster::{Observed, ObservedPod, Store};
-use rayward_plan::{Child, ChildKind, DashboardExposure, Pod, Settings};
+use rayward_plan::{Child, ChildKind, Pod, Settings};
 
 pub(super) struct Children {
     pub(super) pods: Cache<Pod>,
@@ -23,13 +23,7 @@ pub(super) struct Seen {
 
 impl Children {
     pub(super) fn watch(term: &Term, settings: &Settings, pods: Cache<Pod>) -> Self {
-        let unused = match settings.dashboard_exposure {
-            DashboardExposure::Ingress => ChildKind::Route,
-            DashboardExposure::Route => ChildKind::Ingress,
-        };
-        let has_claims = settings.gates.is_enabled(Gate::GcsFaultToleranceEmbeddedStorage);
-        let is_used =
-            |kind: &ChildKind| *kind != unused && (*kind != ChildKind::Claim || has_claims);
+        let is_used = |kind: &ChildKind| kind.is_watched(settings);
         let start = |kind: ChildKind| {
             let watch =
                 Watch::of(ApiResource::from_gvk(&kind.gvk())).labelled(kind.cluster_label());

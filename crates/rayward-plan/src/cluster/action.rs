@@ -29,6 +29,8 @@ pub enum Action {
     CreateChild { kind: ChildKind, object: Value },
     /// Apply a merge patch.
     PatchChild { kind: ChildKind, uid: String, patch: Value },
+    /// Delete the object.
+    DeleteChild { kind: ChildKind, uid: String },
     /// Create the pods, and give up on the rest at the first refusal.
     CreatePods { which: Pods, pods: Vec<Value> },
     /// Delete each pod, whatever becomes of the others.
@@ -54,6 +56,7 @@ pub enum Pods {
 pub enum Task {
     CreateChild(ChildKind),
     PatchChild(ChildKind),
+    DeleteChild(ChildKind),
     CreatePods(Pods),
     DeletePods { which: Pods, why: &'static str },
     PatchPod,
@@ -65,6 +68,7 @@ impl Action {
         match *self {
             Self::CreateChild { kind, .. } => Task::CreateChild(kind),
             Self::PatchChild { kind, .. } => Task::PatchChild(kind),
+            Self::DeleteChild { kind, .. } => Task::DeleteChild(kind),
             Self::CreatePods { which, .. } => Task::CreatePods(which),
             Self::DeletePods { which, why, .. } => Task::DeletePods { which, why },
             Self::PatchPod { .. } => Task::PatchPod,
@@ -75,7 +79,7 @@ impl Action {
 impl Task {
     /// Whether it concerns pods rather than other children.
     pub fn is_for_pods(self) -> bool {
-        !matches!(self, Self::CreateChild(_) | Self::PatchChild(_))
+        !matches!(self, Self::CreateChild(_) | Self::PatchChild(_) | Self::DeleteChild(_))
     }
 }
 

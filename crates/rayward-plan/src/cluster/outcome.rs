@@ -26,6 +26,8 @@ pub enum Failure {
     NameTaken(String),
     /// The namespace is being deleted, and the cluster will go with it.
     NamespaceTerminating,
+    /// The API server does not serve this kind.
+    KindMissing(ChildKind),
     /// The API server refused, or did not answer.
     Api(String),
 }
@@ -87,6 +89,14 @@ impl Outcome {
         match (self.failure.as_ref()?, self.task) {
             (Failure::Api(message), _) => Some(message.clone()),
             (Failure::NamespaceTerminating, _) => Some("the namespace is being deleted".to_owned()),
+            (Failure::KindMissing(kind), _) => {
+                let gvk = kind.gvk();
+                Some(format!(
+                    "this Kubernetes has no {} in {}; install what provides it, and the cluster will go on by itself",
+                    gvk.kind,
+                    gvk.api_version()
+                ))
+            }
             // Users make these ahead of the cluster on purpose, and they are used as they are.
             (
                 Failure::NameTaken(_),
@@ -139,6 +149,7 @@ impl Outcome {
         match self.task {
             Task::CreateChild(kind) => ("Create", kind.noun()),
             Task::PatchChild(kind) => ("Update", kind.noun()),
+            Task::DeleteChild(kind) => ("Delete", kind.noun()),
             Task::CreatePods(which) => ("Create", pods(which)),
             Task::DeletePods { which, .. } => ("Delete", pods(which)),
             Task::PatchPod => ("Update", "Pod"),

@@ -184,6 +184,10 @@ impl World {
                 let stored = self.admit(object, &mut outcome);
                 self.children.extend(stored.map(|child| (kind, child)));
             }
+            Action::DeleteChild { uid, .. } => {
+                self.children.retain(|(_, child)| child["metadata"]["uid"] != uid);
+                outcome.done.push(uid);
+            }
             Action::CreatePods { pods, .. } => {
                 for pod in pods {
                     let Some(pod) = self.admit(pod, &mut outcome) else { break };
