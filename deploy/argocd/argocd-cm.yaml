@@ -13,6 +13,7 @@ data:
       Running = "Healthy",
       Suspended = "Suspended",
       Provisioning = "Progressing",
+      Updating = "Progressing",
       Suspending = "Progressing",
       Terminating = "Progressing",
     }
@@ -24,6 +25,9 @@ data:
     end
     if conditions.ReplicaFailure then
       return {status = "Degraded", message = conditions.ReplicaFailure.message}
+    end
+    if (conditions.WorkersUpToDate or {}).reason == "RollingUpdateStalled" then
+      return {status = "Degraded", message = conditions.WorkersUpToDate.message}
     end
     -- Workers that are still to come, as in every scale-up, are no failure.
     local head = conditions.HeadPodReady or {}

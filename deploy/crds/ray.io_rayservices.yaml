@@ -1191,6 +1191,31 @@ spec:
                             type: object
                         type: object
                     type: object
+                  idleSuspend:
+                    description: >-
+                      Acts as `suspend`. The autoscaler sets it on an idle cluster; set it to false
+                      to resume.
+                    type: boolean
+                  idleTerminationOptions:
+                    description: >-
+                      Has the autoscaler suspend or delete the cluster once it is idle. Needs
+                      autoscaler v2 and Ray 2.61 or later. Not allowed in a RayJob or RayService.
+                    properties:
+                      policy:
+                        description: What becomes of an idle cluster.
+                        enum:
+                        - Suspend
+                        - Delete
+                        type: string
+                      timeoutSeconds:
+                        description: >-
+                          How long the cluster may go without a driver. Detached actors and Serve
+                          applications are not drivers.
+                        format: int32
+                        type: integer
+                    required:
+                    - timeoutSeconds
+                    type: object
                   managedBy:
                     description: "The controller responsible for this cluster: `ray.io/kuberay-operator` (the same as unset), or `kueue.x-k8s.io/multikueue`, which makes the operator leave the cluster alone. It cannot be changed."
                     type: string
@@ -1356,11 +1381,15 @@ spec:
                   upgradeStrategy:
                     description: What happens to running pods when the spec changes.
                     properties:
+                      maxUnavailable:
+                        description: "How many replicas of each group a `RollingUpdate` may leave unready: a number, or a percentage such as `25%`, rounded down but at least 1. The default is 1."
+                        x-kubernetes-int-or-string: true
                       type:
                         description: The ways to bring a RayCluster's pods up to date.
                         enum:
                         - Recreate
                         - None
+                        - RollingUpdate
                         type: string
                     type: object
                   workerGroupSpecs:
@@ -2377,7 +2406,7 @@ spec:
                         format: int64
                         type: integer
                       phase:
-                        description: "How the cluster is now: Provisioning, Running, Degraded, Suspending, Suspended, Invalid, Terminating, or the reason that the head is not running, such as ImagePullBackOff or CrashLoopBackOff."
+                        description: "How the cluster is now: Provisioning, Running, Updating, Degraded, Suspending, Suspended, Invalid, Terminating, or the reason that the head is not running, such as ImagePullBackOff or CrashLoopBackOff."
                         type: string
                       readyWorkerReplicas:
                         description: The number of worker pods that are running and ready.
@@ -2624,7 +2653,7 @@ spec:
                         format: int64
                         type: integer
                       phase:
-                        description: "How the cluster is now: Provisioning, Running, Degraded, Suspending, Suspended, Invalid, Terminating, or the reason that the head is not running, such as ImagePullBackOff or CrashLoopBackOff."
+                        description: "How the cluster is now: Provisioning, Running, Updating, Degraded, Suspending, Suspended, Invalid, Terminating, or the reason that the head is not running, such as ImagePullBackOff or CrashLoopBackOff."
                         type: string
                       readyWorkerReplicas:
                         description: The number of worker pods that are running and ready.
@@ -3747,6 +3776,21 @@ spec:
                             type: object
                         type: object
                     type: object
+                  idleSuspend:
+                    type: boolean
+                  idleTerminationOptions:
+                    properties:
+                      policy:
+                        enum:
+                        - Suspend
+                        - Delete
+                        type: string
+                      timeoutSeconds:
+                        format: int32
+                        type: integer
+                    required:
+                    - timeoutSeconds
+                    type: object
                   managedBy:
                     type: string
                     x-kubernetes-validations:
@@ -3883,10 +3927,13 @@ spec:
                     type: object
                   upgradeStrategy:
                     properties:
+                      maxUnavailable:
+                        x-kubernetes-int-or-string: true
                       type:
                         enum:
                         - Recreate
                         - None
+                        - RollingUpdate
                         type: string
                     type: object
                   workerGroupSpecs:

@@ -2,6 +2,7 @@
 
 mod apply;
 mod cleanup;
+mod idle;
 mod observe;
 
 use std::sync::Arc;
@@ -70,6 +71,9 @@ pub(crate) async fn run(
 
 impl Reconciler {
     async fn reconcile(&self, object: &Object<RayCluster>) -> Result<Next, ApiError> {
+        if self.release_idle(object).await? {
+            return Ok(Next::Idle);
+        }
         let (cluster, unreadable) = salvage(object);
         if cluster.spec.is_managed_elsewhere() {
             return self.release_inherited(object, None).await.map(|_| Next::Idle);

@@ -18,7 +18,10 @@ pub(crate) fn salvage<K: Kind + Clone + Default>(
         Err(undecodable) => undecodable,
     };
     let (spec, status) = (&undecodable.json()["spec"], &undecodable.json()["status"]);
-    let spec = json!({"suspend": spec["suspend"] == true, "managedBy": spec["managedBy"].as_str()});
+    let spec = json!({
+        "suspend": spec["suspend"] == true, "idleSuspend": spec["idleSuspend"] == true,
+        "managedBy": spec["managedBy"].as_str(),
+    });
     let with_status = |status| {
         serde_json::from_value(json!({"metadata": {}, "spec": spec, "status": status})).ok()
     };

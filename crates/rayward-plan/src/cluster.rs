@@ -11,6 +11,7 @@ mod head;
 mod members;
 mod outcome;
 mod replicas;
+mod rolling;
 mod status;
 mod suspension;
 mod upgrade;
@@ -33,6 +34,7 @@ pub(crate) use self::head::has_lost_head;
 use self::members::Members;
 pub use self::members::{Observed, ObservedPod};
 pub use self::outcome::{Failure, Outcome};
+use self::rolling::Progress;
 pub(crate) use self::status::{HEAD_READY, PROVISIONED, why_not_ready};
 pub use self::status::{OwnFields, status_patch};
 use self::suspension::Suspension;
@@ -99,6 +101,10 @@ impl<'a> Pass<'a> {
         if may_start_pods && !upgrade::plan_recreate(self, blueprint, &members, &mut plan) {
             head::plan(self, blueprint, &members, service, &mut plan);
             workers::plan(self, blueprint, &members, &mut plan);
+            if let Some(Progress::Underway(_, Some(stalls_at))) = Progress::of(self, &members, None)
+            {
+                plan.wake_by(stalls_at);
+            }
         }
         plan
     }

@@ -7,10 +7,12 @@ mod autoscaler;
 mod fault_tolerance;
 mod gated;
 mod groups;
+mod idle;
 mod spec;
 mod status;
 #[cfg(test)]
 mod tests;
+mod upgrade;
 
 pub use auth::{AuthMode, AuthOptions};
 pub use autoscaler::{AutoscalerOptions, AutoscalerVersion, UpscalingMode};
@@ -24,5 +26,7 @@ pub use gated::{
 pub use groups::{
     HeadGroupSpec, IngressOptions, PathType, ScaleStrategy, ServiceType, WorkerGroupSpec,
 };
-pub use spec::{RayCluster, RayClusterSpec, UpgradeStrategy, UpgradeType};
+pub use idle::{IdleTerminationOptions, IdleTerminationPolicy};
+pub use spec::{RayCluster, RayClusterSpec};
 pub use status::{ClusterState, HeadInfo, RayClusterStatus};
+pub use upgrade::{UpgradeStrategy, UpgradeType};

@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     AuthOptions, AutoscalerOptions, GcsFaultToleranceOptions, HeadGroupSpec, HistoryServerOptions,
-    NetworkPolicy, RayClusterStatus, TlsOptions, WorkerGroupSpec,
+    IdleTerminationOptions, NetworkPolicy, RayClusterStatus, TlsOptions, UpgradeStrategy,
+    WorkerGroupSpec,
 };
 use crate::ManagedBy;
 use crate::lenient::{self, is_default};
@@ -93,6 +94,13 @@ pub struct RayClusterSpec {
     /// Settings for the autoscaler. They apply when `enableInTreeAutoscaling` is true.
     #[serde(skip_serializing_if = "is_default")]
     pub autoscaler_options: Option<AutoscalerOptions>,
+    /// Has the autoscaler suspend or delete the cluster once it is idle. Needs autoscaler v2 and Ray 2.61 or later.
+    /// Not allowed in a RayJob or RayService.
+    #[serde(skip_serializing_if = "is_default")]
+    pub idle_termination_options: Option<IdleTerminationOptions>,
+    /// Acts as `suspend`. The autoscaler sets it on an idle cluster; set it to false to resume.
+    #[serde(skip_serializing_if = "is_default")]
+    pub idle_suspend: bool,
     /// Annotations for the head Service. They win over those in `headGroupSpec.headService`.
     #[serde(skip_serializing_if = "is_default")]
     pub head_service_annotations: BTreeMap<String, String>,
@@ -120,7 +128,7 @@ pub struct RayClusterSpec {
 impl RayClusterSpec {
     /// Whether the cluster should have no pods.
     pub fn is_suspended(&self) -> bool {
-        self.suspend
+        self.suspend || self.idle_suspend
     }
 
     /// Whether Ray's autoscaler decides the number of workers.
@@ -132,25 +140,4 @@ impl RayClusterSpec {
     pub fn is_managed_elsewhere(&self) -> bool {
         self.managed_by.as_ref().is_some_and(ManagedBy::is_elsewhere)
     }
-}
-
-/// What happens to running pods when a RayCluster's spec changes.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default, rename_all = "camelCase")]
-#[non_exhaustive]
-pub struct UpgradeStrategy {
-    /// `Recreate` replaces all pods at once when the spec changes other than by scaling. With `None`, the default,
-    /// a change reaches new pods only. Not allowed on a cluster made by a RayJob or RayService.
-    #[serde(rename = "type", skip_serializing_if = "is_default")]
-    pub type_: Option<UpgradeType>,
-}
-
-/// The ways to bring a RayCluster's pods up to date.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[non_exhaustive]
-pub enum UpgradeType {
-    /// Replace all pods at once.
-    Recreate,
-    /// Leave running pods as they are.
-    None,
 }

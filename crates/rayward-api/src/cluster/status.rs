@@ -15,7 +15,7 @@ use crate::schema::shapes;
 #[serde(default, rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct RayClusterStatus {
-    /// How the cluster is now: Provisioning, Running, Degraded, Suspending, Suspended, Invalid, Terminating, or the
+    /// How the cluster is now: Provisioning, Running, Updating, Degraded, Suspending, Suspended, Invalid, Terminating, or the
     /// reason that the head is not running, such as ImagePullBackOff or CrashLoopBackOff.
     #[serde(skip_serializing_if = "is_default")]
     pub phase: Option<String>,

@@ -34,6 +34,10 @@ pub(crate) fn quantity(_: &mut SchemaGenerator) -> Schema {
     kubernetes::quantity()
 }
 
+pub(crate) fn int_or_string(_: &mut SchemaGenerator) -> Schema {
+    json_schema!({ "x-kubernetes-int-or-string": true })
+}
+
 /// With no `format`, which would narrow it.
 pub(crate) fn number(_: &mut SchemaGenerator) -> Schema {
     json_schema!({ "type": "number" })

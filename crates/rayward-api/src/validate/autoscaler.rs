@@ -8,6 +8,7 @@ use crate::pod::EnvView;
 const ENABLE_V2: &str = "RAY_enable_autoscaler_v2";
 const START_COMMAND: &str = "KUBERAY_GEN_AUTOSCALER_START_CMD";
 const FIRST_WITH_PRIORITY: RayVersion = RayVersion::new(2, 56, 0);
+const FIRST_WITH_IDLE_TERMINATION: RayVersion = RayVersion::new(2, 61, 0);
 
 pub(super) fn check(subject: &Subject, report: &mut Report) {
     let options = subject.spec.autoscaler_options.as_ref();
@@ -17,6 +18,9 @@ pub(super) fn check(subject: &Subject, report: &mut Report) {
         switch.as_ref().is_some_and(|(_, var)| matches!(var.value.as_deref(), Some("1" | "true")));
     let v2_by_field = version == Some(AutoscalerVersion::V2);
     let autoscaling = subject.spec.is_autoscaling();
+    // Releases that know idle termination run v2 unless they are told otherwise.
+    let is_v1 = version == Some(AutoscalerVersion::V1) || (switch.is_some() && !v2_by_env);
+    check_idle_termination(subject, autoscaling && !is_v1, report);
 
     match switch {
         Some((field, _)) if !autoscaling && v2_by_env => report.add(
@@ -42,6 +46,29 @@ pub(super) fn check(subject: &Subject, report: &mut Report) {
     }
     if subject.workers.iter().any(|worker| worker.spec.priority != 0) {
         subject.require_ray_version(FIRST_WITH_PRIORITY, "a worker group's priority", report);
+    }
+}
+
+fn check_idle_termination(subject: &Subject, runs_v2: bool, report: &mut Report) {
+    let Some(options) = &subject.spec.idle_termination_options else { return };
+    if !runs_v2 {
+        report.add(
+            "spec.idleTerminationOptions",
+            "only autoscaler v2 reads it",
+            "set spec.enableInTreeAutoscaling to true and spec.autoscalerOptions.version to v2, or remove the field",
+        );
+    }
+    if options.timeout_seconds < 1 {
+        report.add(
+            "spec.idleTerminationOptions.timeoutSeconds",
+            "the cluster would end before anyone could use it",
+            "use 1 or more",
+        );
+    }
+    // An image's version may be unknown, and the field harms nothing on one that is too old.
+    let declared = subject.spec.ray_version.as_deref().and_then(|it| it.parse::<RayVersion>().ok());
+    if declared.is_some() {
+        subject.require_ray_version(FIRST_WITH_IDLE_TERMINATION, "idle termination", report);
     }
 }
 

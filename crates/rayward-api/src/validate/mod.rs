@@ -16,13 +16,14 @@ mod rocksdb;
 mod service;
 #[cfg(test)]
 mod tests;
+mod upgrade;
 
 use std::collections::BTreeMap;
 
 use kube_core::ObjectMeta;
 
 use crate::pod::{EnvView, PodView};
-use crate::{FeatureGates, RayCluster, RayClusterSpec, RayVersion, WorkerGroupSpec, keys};
+use crate::{FeatureGates, RayCluster, RayClusterSpec, RayVersion, WorkerGroupSpec};
 pub use cron::validate_cron_job;
 pub use job::validate_job;
 pub use problem::Problem;
@@ -64,6 +65,18 @@ fn check_nested(
             "remove the field",
         );
     }
+    for (field, is_set) in [
+        ("spec.idleTerminationOptions", spec.idle_termination_options.is_some()),
+        ("spec.idleSuspend", spec.idle_suspend),
+    ] {
+        if is_set {
+            nested.add(
+                field,
+                "this cluster ends when the object that made it says so",
+                "remove the field",
+            );
+        }
+    }
     report.adopt(nested, path);
 }
 
@@ -75,7 +88,7 @@ fn check_spec(subject: &Subject, report: &mut Report) {
         rocksdb::check,
         auth::check,
         gated::check,
-        check_upgrade_strategy,
+        upgrade::check,
     ];
     for check in checks {
         check(subject, report);
@@ -195,23 +208,6 @@ fn check_name(metadata: &ObjectMeta, longest: usize, report: &mut Report) {
             "metadata.name",
             format!("it has {} characters", name.len()),
             format!("use at most {longest}, so that the names of its Services fit"),
-        );
-    }
-}
-
-fn check_upgrade_strategy(subject: &Subject, report: &mut Report) {
-    let owner = subject
-        .metadata
-        .labels
-        .as_ref()
-        .and_then(|labels| non_empty(labels, keys::ORIGINATED_FROM_CRD));
-    if let Some(owner @ ("RayJob" | "RayService")) = owner
-        && subject.spec.upgrade_strategy.as_ref().is_some_and(|strategy| strategy.type_.is_some())
-    {
-        report.add(
-            "spec.upgradeStrategy.type",
-            format!("a {owner} made this cluster, and decides when it is replaced"),
-            format!("remove the field from the {owner}'s cluster spec"),
         );
     }
 }

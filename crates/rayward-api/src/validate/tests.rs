@@ -289,3 +289,32 @@ fn upgrade_strategy() {
         [{ "spec.upgradeStrategy": {}, "metadata.labels": made_by("RayService") }],
     ]));
 }
+
+#[test]
+fn idle_termination() {
+    let (on, options) = ("spec.enableInTreeAutoscaling", "spec.idleTerminationOptions");
+    let minute = json!({"timeoutSeconds": 60});
+    check(&json!([
+        [{ on: true, options: minute }],
+        [{ on: true, options: minute, "spec.rayVersion": "2.61.0" }],
+        [{ on: true, options: minute, "spec.rayVersion": "2.60.1" }, "spec.rayVersion"],
+        [{ options: minute }, options],
+        [{ on: true, options: minute, "spec.autoscalerOptions.version": "v1" }, options],
+        [{ on: true, options: minute, "H.P.containers[0].env": env("RAY_enable_autoscaler_v2", "0") }, options],
+        [{ on: true, options: { "timeoutSeconds": 0 } }, "spec.idleTerminationOptions.timeoutSeconds"],
+    ]));
+}
+
+#[test]
+fn max_unavailable() {
+    let (kind, max) = ("spec.upgradeStrategy.type", "spec.upgradeStrategy.maxUnavailable");
+    check(
+        &json!([[{ kind: "RollingUpdate" }], [{ max: 1 }, max], [{ kind: "Recreate", max: 1 }, max]]),
+    );
+    for good in [json!(1), json!("1%"), json!("100%")] {
+        check(&json!([[{ kind: "RollingUpdate", max: good }]]));
+    }
+    for bad in [json!(0), json!(-1), json!("2"), json!("0%"), json!("101%"), json!("half")] {
+        check(&json!([[{ kind: "RollingUpdate", max: bad }, max]]));
+    }
+}

@@ -36,19 +36,23 @@ use rayward_api::{RayCluster, RayVersion, keys};
 use serde_json::{Value, json};
 
 pub use self::auth::TOKEN_KEY;
+pub(crate) use self::autoscaler::MAY_DELETE;
 pub(crate) use self::container::{Container, env};
 use self::group::NodeType;
 pub use self::image::tagged_version;
 pub(crate) use self::pods::{HostSlot, WorkerSlot};
 pub(crate) use self::ray_resources::is_gpu;
 pub use self::rocksdb::Store;
-pub(crate) use self::spec_hash::spec_hash;
+pub(crate) use self::spec_hash::{group_hash, spec_hash};
 use crate::json::{JsonExt, is_true};
 use crate::parent::Parent;
 use crate::settings::Settings;
 
 /// Annotation on every pod: the [`spec_hash`] of the spec that it was built from.
 pub(crate) const SPEC_HASH: &str = "rayward.dev/spec-hash";
+
+/// Annotation on a worker: the [`group_hash`] of the group that it was built from.
+pub(crate) const GROUP_HASH: &str = "rayward.dev/group-hash";
 
 /// Annotation on a head pod: the cluster's restart count when the pod was created.
 pub(crate) const EARLIER_RESTARTS: &str = "rayward.dev/earlier-restarts";

@@ -1,11 +1,13 @@
-//! Makes the children that are missing. Once made they are left as they are, except the Ingress.
+//! Makes the children that are missing. Once made they are left as they are, except the Ingress
+//! and the autoscaler's right to delete its cluster.
 
 use rayward_api::keys;
 use serde_json::{Map, Value, json};
 
-use super::build::Blueprint;
+use super::build::{Blueprint, MAY_DELETE};
 use super::{Action, Observed, Pass, Plan};
 use crate::child::Ownership;
+use crate::parent::annotation;
 use crate::{Child, ChildKind, Event, merge_patch};
 
 /// Lists the annotations that were copied to an Ingress, so that they can be taken off again
@@ -38,15 +40,16 @@ pub(super) fn plan(pass: &Pass, blueprint: &Blueprint, observed: &Observed, plan
         let namesake = of_kind(observed, kind)
             .find(|child| child.metadata.name.as_deref() == wanted["metadata"]["name"].as_str());
         match in_use.or(namesake).map(|child| (child, pass.ownership(&child.metadata))) {
-            Some((ingress, Ownership::Ours)) if kind == ChildKind::Ingress => {
-                let uid = ingress.metadata.uid.clone().unwrap_or_default();
-                plan.actions.extend(drift(ingress, wanted).map(|patch| Action::PatchChild {
-                    kind,
-                    uid,
-                    patch,
-                }));
+            Some((child, Ownership::Ours)) => {
+                let patch = match kind {
+                    ChildKind::Ingress => drift(child, wanted),
+                    ChildKind::Role => role_drift(child, &wanted),
+                    _ => None,
+                };
+                let uid = child.metadata.uid.clone().unwrap_or_default();
+                plan.actions.extend(patch.map(|patch| Action::PatchChild { kind, uid, patch }));
             }
-            Some((_, Ownership::Ours | Ownership::Predecessor)) => {}
+            Some((_, Ownership::Predecessor)) => {}
             Some((orphan, Ownership::Nobody)) if was_ours(kind, orphan, &wanted) => {
                 let (uid, metadata) = (
                     orphan.metadata.uid.clone().unwrap_or_default(),
@@ -117,6 +120,12 @@ fn with_copies_listed(mut ingress: Value) -> Value {
         annotations.insert(COPIED_ANNOTATIONS.to_owned(), keys.into());
     }
     ingress
+}
+
+fn role_drift(role: &Child, wanted: &Value) -> Option<Value> {
+    let mark = &wanted["metadata"]["annotations"][MAY_DELETE];
+    (annotation(&role.metadata, MAY_DELETE) != mark.as_str())
+        .then(|| json!({"metadata": {"annotations": {MAY_DELETE: mark}}, "rules": wanted["rules"]}))
 }
 
 /// The patch that brings an Ingress back to what the cluster asks for.

@@ -12,6 +12,7 @@ use serde_json::Value;
 use self::health::{Health, Phase, Report};
 pub use self::patch::{OwnFields, status_patch};
 use super::members::Members;
+use super::rolling::{self, Progress, UP_TO_DATE};
 use super::suspension::Suspension;
 use super::{Observed, Outcome, Pass, children, describe_problems, head};
 use crate::Child;
@@ -92,6 +93,15 @@ fn set_conditions(pass: &Pass, health: &Health, report: &Report, status: &mut Ra
     let underway = health.suspension == Suspension::Underway;
     conditions.set(SUSPENDING, underway, SUSPENDING, if underway { &report.message } else { "" });
     conditions.set(SUSPENDED, health.suspension == Suspension::Complete, SUSPENDED, "");
+
+    match &health.update {
+        None => conditions.remove(UP_TO_DATE),
+        Some(Progress::Done) => conditions.set(UP_TO_DATE, true, "AllWorkersUpdated", ""),
+        Some(Progress::Underway(tally, _)) => {
+            conditions.set(UP_TO_DATE, false, "RollingUpdate", tally)
+        }
+        Some(Progress::Stalled(why)) => conditions.set(UP_TO_DATE, false, rolling::STALLED, why),
+    }
 
     let invalid = pass.blueprint.as_ref().err().map(|problems| describe_problems(problems));
     conditions

@@ -3,8 +3,10 @@
 mod children;
 mod claim;
 mod head;
+mod idle;
 mod multi_host;
 mod properties;
+mod rolling;
 mod status;
 mod suspension;
 mod upgrade;

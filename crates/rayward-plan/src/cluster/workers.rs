@@ -10,6 +10,7 @@ use super::action::BATCH;
 use super::build::{Blueprint, WorkerSlot};
 use super::members::{self, Member, Members};
 use super::replicas::{self, Replica};
+use super::rolling::{self, Roll};
 use super::status::REPLICA_FAILURE;
 use super::{Action, Pass, Plan, Pods, head, upgrade};
 use crate::conditions;
@@ -81,6 +82,17 @@ impl Group<'_> {
             .entry(why)
             .or_default()
             .extend(surplus.iter().flat_map(|(replica, _)| replica.pods()));
+        if let Some(roll) = Roll::of(self.pass, self.blueprint, self.spec)
+            && rolling::has_ready_head(self.cluster)
+        {
+            let candidates: Vec<_> = staying.iter().map(|(replica, _)| *replica).collect();
+            let outgoing = roll.next(&candidates, wanted, hosts);
+            staying.retain(|(replica, _)| !outgoing.iter().any(|it| std::ptr::eq(*it, *replica)));
+            removals
+                .entry("their group's pods have changed")
+                .or_default()
+                .extend(outgoing.iter().flat_map(|it| it.pods()));
+        }
         for (why, pods) in removals {
             plan.delete(Pods::Workers, why, pods);
         }

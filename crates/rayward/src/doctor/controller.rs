@@ -108,7 +108,9 @@ impl Case<'_> {
 
     fn peculiarity(&self, object: &Object, known: &Known) -> Option<String> {
         if known.keeper == Keeper::RayAutoscaler {
-            return Some("neither Rayward nor KubeRay up to v1.7.0 lifts it".into());
+            return Some(
+                "a running Rayward lifts it at once; KubeRay up to v1.7.0 never does".into(),
+            );
         }
         let job = self.dependents(object).iter().find(|it| {
             it.is("batch", "Job") && it.label(keys::NODE_TYPE) == Some("redis-cleanup")

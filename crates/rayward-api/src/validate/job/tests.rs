@@ -18,10 +18,13 @@ fn faults(mut fields: Value) -> Vec<String> {
 #[test]
 fn each_fault_is_named_by_its_field() {
     let shared = json!({"ray.io/cluster": "shared"});
+    let mut idle = cluster();
+    idle["idleSuspend"] = true.into();
     assert_eq!(faults(json!({"runtimeEnvYAML": "# none\n", "entrypointResources": " "})), [""; 0]);
     for (fields, field) in [
         (json!({"rayClusterSpec": null}), "rayClusterSpec"),
         (json!({"rayClusterSpec": {}}), "rayClusterSpec.headGroupSpec.template.spec.containers"),
+        (json!({"rayClusterSpec": idle}), "rayClusterSpec.idleSuspend"),
         (json!({"clusterSelector": {"team": "a"}}), "clusterSelector"),
         (json!({"clusterSelector": shared, "suspend": true}), "suspend"),
         (json!({"clusterSelector": shared, "backoffLimit": 1}), "backoffLimit"),

@@ -1,6 +1,6 @@
 //! Ray's autoscaler: its container in the head pod, and its rights.
 
-use rayward_api::cluster::{AutoscalerOptions, AutoscalerVersion};
+use rayward_api::cluster::{AutoscalerOptions, AutoscalerVersion, IdleTerminationPolicy};
 use rayward_api::{Embedded, RayVersion, keys};
 use serde_json::{Value, json};
 
@@ -12,6 +12,9 @@ use crate::json::JsonExt;
 
 const RBAC_GROUP: &str = "rbac.authorization.k8s.io";
 const RBAC_VERSION: &str = "rbac.authorization.k8s.io/v1";
+
+/// Annotation on a Role that lets the autoscaler delete its cluster. Only metadata of Roles is watched.
+pub(crate) const MAY_DELETE: &str = "rayward.dev/may-delete-cluster";
 
 const START: &str = "ray kuberay-autoscaler --cluster-name $(RAY_CLUSTER_NAME) --cluster-namespace $(RAY_CLUSTER_NAMESPACE)";
 
@@ -26,12 +29,23 @@ impl Blueprint<'_> {
     }
 
     pub(crate) fn role(&self) -> Option<Value> {
-        let rules = json!([
-            {"apiGroups": [""], "resources": ["pods"], "verbs": ["get", "list", "watch", "patch"]},
-            {"apiGroups": [""], "resources": ["pods/resize"], "verbs": ["patch"]},
-            {"apiGroups": ["ray.io"], "resources": ["rayclusters"], "verbs": ["get", "patch"]},
-        ]);
-        self.rbac_child(RBAC_VERSION, "Role", json!({"rules": rules}))
+        let mut rules = vec![
+            json!({"apiGroups": [""], "resources": ["pods"], "verbs": ["get", "list", "watch", "patch"]}),
+            json!({"apiGroups": [""], "resources": ["pods/resize"], "verbs": ["patch"]}),
+            json!({"apiGroups": ["ray.io"], "resources": ["rayclusters"], "verbs": ["get", "patch"]}),
+        ];
+        let idle = self.cluster.spec.idle_termination_options.as_ref();
+        let may_delete = idle.is_some_and(|it| it.policy == Some(IdleTerminationPolicy::Delete));
+        if may_delete {
+            rules.push(json!({
+                "apiGroups": ["ray.io"], "resources": ["rayclusters"], "resourceNames": [self.name], "verbs": ["delete"],
+            }));
+        }
+        let mut role = self.rbac_child(RBAC_VERSION, "Role", json!({"rules": rules}))?;
+        if may_delete {
+            role.set_at(&["metadata", "annotations", MAY_DELETE], "true");
+        }
+        Some(role)
     }
 
     pub(crate) fn role_binding(&self) -> Option<Value> {

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::draft::Draft;
 use super::group::{Group, NodeType};
-use super::{Blueprint, EARLIER_RESTARTS, OWN_RELEASE, Origin, SPEC_HASH};
+use super::{Blueprint, EARLIER_RESTARTS, GROUP_HASH, OWN_RELEASE, Origin, SPEC_HASH, group_hash};
 use super::{command, is_true, names, non_empty, ports, volumes};
 use crate::json::JsonExt;
 
@@ -49,7 +49,9 @@ impl Blueprint<'_> {
 
     /// One pod of `group` for each slot.
     pub(crate) fn worker_pods(&self, group: &WorkerGroupSpec, slots: &[WorkerSlot]) -> Vec<Value> {
-        let mut model = self.draft(&Group::workers(group), group.template.to_value()).finish();
+        let mut draft = self.draft(&Group::workers(group), group.template.to_value());
+        draft.annotate(GROUP_HASH, &group_hash(group));
+        let mut model = draft.finish();
         let stem = names::pod_stem(&format!("{}-{}", self.name, group.group_name));
         model.remove_at(&["metadata", "name"]);
         model.set_at(&["metadata", "generateName"], format!("{stem}-worker-"));

@@ -8,7 +8,7 @@
 //! **The tables below are part of the format.** An entry may be added only for a field that no
 //! earlier release could store.
 
-use rayward_api::{Quantity, RayClusterSpec};
+use rayward_api::{Quantity, RayClusterSpec, WorkerGroupSpec};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 use sha2::{Digest, Sha256};
@@ -17,7 +17,8 @@ use crate::json::JsonExt;
 
 const FORMAT: u32 = 1;
 
-const IGNORED_IN_SPEC: &[&str] = &["managedBy", "suspend", "upgradeStrategy"];
+const IGNORED_IN_SPEC: &[&str] =
+    &["idleSuspend", "idleTerminationOptions", "managedBy", "suspend", "upgradeStrategy"];
 const IGNORED_IN_GROUP: &[&str] =
     &["maxReplicas", "minReplicas", "replicas", "scaleStrategy", "suspend"];
 /// These describe the claim, and reach no pod.
@@ -62,6 +63,21 @@ const DEFAULTS: &[(&str, &str, &str)] = &[
 pub(crate) fn spec_hash(spec: &RayClusterSpec) -> String {
     let mut spec = json!(spec);
     remove_ignored(&mut spec);
+    hash(spec)
+}
+
+/// The same for what one group says about its pods. Tolerations count here, since they are a
+/// reason to roll, and Kueue edits them only while there are no pods.
+pub(crate) fn group_hash(group: &WorkerGroupSpec) -> String {
+    let WorkerGroupSpec { template, ray_start_params, resources, labels, .. } = group;
+    let mut group = json!({
+        "template": template, "rayStartParams": ray_start_params, "resources": resources, "labels": labels,
+    });
+    group.remove_at(&["template", "spec", "schedulingGates"]);
+    hash(group)
+}
+
+fn hash(spec: Value) -> String {
     let mut spec = normalised("spec", spec);
     spec.sort_all_objects();
     let digest = Sha256::digest(spec.to_string());

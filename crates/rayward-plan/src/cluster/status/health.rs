@@ -1,6 +1,7 @@
 //! Sums a cluster up in one word, and says what it waits for.
 
 use crate::cluster::members::{self, Inheritance, Member, Members};
+use crate::cluster::rolling::Progress;
 use crate::cluster::status::PROVISIONED;
 use crate::cluster::suspension::Suspension;
 use crate::cluster::{Outcome, Pass, children, describe_problems, head};
@@ -13,6 +14,7 @@ use crate::trouble::{Trouble, waiting_for};
 pub(super) enum Phase {
     Provisioning,
     Running,
+    Updating,
     Degraded,
     Suspending,
     Suspended,
@@ -27,6 +29,7 @@ impl Phase {
         match self {
             Self::Provisioning => "Provisioning",
             Self::Running => "Running",
+            Self::Updating => "Updating",
             Self::Degraded => "Degraded",
             Self::Suspending => "Suspending",
             Self::Suspended => "Suspended",
@@ -53,6 +56,7 @@ pub(super) struct Health<'a> {
     members: &'a Members<'a>,
     cleanup: Option<&'a Cleanup>,
     pub(super) suspension: Suspension,
+    pub(super) update: Option<Progress>,
     /// A reason and a message.
     pub(super) pod_failure: Option<(String, String)>,
     pub(super) child_failure: Option<(String, String)>,
@@ -72,12 +76,15 @@ impl<'a> Health<'a> {
                 .find_map(Outcome::problem)
         };
         let unbuildable = pass.blueprint.as_ref().ok().and_then(children::unbuildable);
+        let (suspension, pod_failure) = (Suspension::of(pass).next(members), failure(true));
+        let refusal = pod_failure.as_ref().map(|(_, message)| message.as_str());
         Self {
             pass,
             members,
             cleanup,
-            suspension: Suspension::of(pass).next(members),
-            pod_failure: failure(true),
+            suspension,
+            update: Progress::of(pass, members, refusal).filter(|_| suspension == Suspension::Off),
+            pod_failure,
             child_failure: failure(false)
                 .or(unbuildable.map(|why| (children::CANNOT_BUILD_SERVICE.to_owned(), why))),
         }
@@ -98,6 +105,14 @@ impl<'a> Health<'a> {
             .or(self.child_failure.as_ref())
             .map(|(_, message)| message.clone());
         match (self.suspension, &self.pass.blueprint) {
+            (Suspension::Complete, _)
+                if !self.pass.cluster.spec.suspend && self.pass.cluster.spec.idle_suspend =>
+            {
+                return Report::new(
+                    Phase::Suspended,
+                    "the cluster was idle; set spec.idleSuspend to false to resume",
+                );
+            }
             (Suspension::Complete, _) => {
                 return Report::new(Phase::Suspended, "spec.suspend is true");
             }
@@ -115,6 +130,13 @@ impl<'a> Health<'a> {
         }
         if let Some(trouble) = self.head_trouble() {
             return Report::new(Phase::HeadDown(trouble.reason), trouble.message);
+        }
+        match (&self.update, &failure) {
+            (Some(Progress::Underway(tally, _)), None) => {
+                return Report::new(Phase::Updating, tally);
+            }
+            (Some(Progress::Stalled(why)), _) => return Report::new(Phase::Degraded, why),
+            _ => {}
         }
         match failure.or_else(|| self.lacks()) {
             None => Report::new(Phase::Running, "the head and all workers are ready"),

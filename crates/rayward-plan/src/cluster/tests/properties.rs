@@ -36,7 +36,8 @@ fn edit() -> impl Strategy<Value = Value> {
         json!({"workerGroupSpecs": groups.into_iter().map(spec).collect::<Vec<_>>()})
     });
     let suspend = any::<bool>().prop_map(|suspend| json!({"suspend": suspend}));
-    let strategy = "Recreate|None".prop_map(|kind| json!({"upgradeStrategy": {"type": kind}}));
+    let strategy =
+        "Recreate|RollingUpdate|None".prop_map(|kind| json!({"upgradeStrategy": {"type": kind}}));
     prop_oneof![3 => groups, 1 => suspend, 1 => strategy].prop_map(|spec| json!({"spec": spec}))
 }
 
@@ -107,6 +108,7 @@ proptest! {
                 prop_assert_eq!(world.labels(&group.group_name, keys::GROUP).len(), wanted);
                 workers += wanted;
             }
+            prop_assert!(world.status().conditions.iter().all(|it| it.type_ != "WorkersUpToDate" || it.status == "True"));
             prop_assert_eq!((world.pods.len(), world.phase()), (1 + workers, "Running"));
         }
     }

@@ -184,8 +184,9 @@ impl World {
                 let stored = self.admit(object, &mut outcome);
                 self.children.extend(stored.map(|child| (kind, child)));
             }
-            Action::DeleteChild { uid, .. } => {
-                self.children.retain(|(_, child)| child["metadata"]["uid"] != uid);
+            Action::DeleteChild { kind, uid } => {
+                self.children
+                    .retain(|(its, child)| *its != kind || child["metadata"]["uid"] != uid);
                 outcome.done.push(uid);
             }
             Action::CreatePods { pods, .. } => {
@@ -205,11 +206,11 @@ impl World {
                 *self.pod(&uid) = merged(self.pod(&uid).clone(), patch);
                 outcome.done.push(uid);
             }
-            Action::PatchChild { uid, patch, .. } => {
+            Action::PatchChild { kind, uid, patch } => {
                 let (_, child) = self
                     .children
                     .iter_mut()
-                    .find(|(_, child)| child["metadata"]["uid"] == uid)
+                    .find(|(its, child)| *its == kind && child["metadata"]["uid"] == uid)
                     .unwrap();
                 *child = merged(child.take(), patch);
                 outcome.done.push(uid);

@@ -68,7 +68,8 @@ impl<'a> Suspects<'a> {
                     .updaters(object, Some(&it.place.namespace))
                     .is_some_and(|home| right(&home, it).is_some())
         };
-        let lifts = |it: &&Workload| keeper != Keeper::Rayward || it.operator == Some(keeper);
+        let lifts =
+            |it: &&Workload| keeper == Keeper::KubeRay || it.operator == Some(Keeper::Rayward);
         let operators = seen.workloads.iter().filter(|it| it.operator.is_some());
         let (workloads, others): (Vec<_>, Vec<_>) = operators.partition(|it| {
             lifts(it) && it.serves(object.namespace.as_deref()) && !is_confined(it)
@@ -80,7 +81,7 @@ impl<'a> Suspects<'a> {
         let elsewhere = some_of(others.iter().copied().filter(lifts).map(ToString::to_string));
         let mut evidence = Vec::new();
         if workloads.is_empty() {
-            let wanted = if keeper == Keeper::Rayward { "Rayward" } else { "KubeRay or Rayward" };
+            let wanted = if keeper == Keeper::KubeRay { "KubeRay or Rayward" } else { "Rayward" };
             evidence.push(format!("no workload runs {wanted} for this namespace"));
             if !elsewhere.is_empty() {
                 evidence

@@ -55,6 +55,13 @@ async fn health_checks_cover_the_rarer_states() {
     for (kind, conditions, rest, expected) in [
         ("RayCluster", "Ready True Running", json!({"observedGeneration": 1}), "Progressing"),
         ("RayCluster", "Ready False Provisioning", json!({}), "Progressing"),
+        ("RayCluster", "Ready False Updating", json!({}), "Progressing"),
+        (
+            "RayCluster",
+            "Ready False Degraded,HeadPodReady True Ready,WorkersUpToDate False RollingUpdateStalled",
+            json!({"desiredWorkerReplicas": 2}),
+            "Degraded",
+        ),
         ("RayCluster", "Ready False Provisioning,ReplicaFailure True Quota", json!({}), "Degraded"),
         ("RayCluster", "Ready False Degraded,HeadPodReady True Up", lacking.clone(), "Progressing"),
         ("RayCluster", "Ready False Degraded,HeadPodReady False Down", lacking, "Degraded"),

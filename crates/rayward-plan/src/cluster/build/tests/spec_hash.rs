@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 
 use super::*;
-use crate::cluster::build::{SPEC_HASH, spec_hash};
+use crate::cluster::build::{GROUP_HASH, SPEC_HASH, spec_hash};
 use crate::cluster::fixtures::merged;
 
 fn hash(patch: Value) -> String {
@@ -24,6 +24,16 @@ fn the_hash_is_pinned() {
     assert_eq!(
         hash(merged(head_container(container), patch)),
         "1:745b5ce497b98fad0a57467f2254681f"
+    );
+}
+
+/// One that changed this would roll every worker of every `RollingUpdate` cluster.
+#[test]
+fn the_group_hash_is_pinned() {
+    let group = json!({"rayStartParams": {"num-cpus": "2"}, "resources": {"GPU": "1"}, "labels": {"a": ""}});
+    assert_eq!(
+        worker(worker_group(group))["metadata"]["annotations"][GROUP_HASH],
+        "1:6ebca8c4596606a09fc10b0f8ed52850"
     );
 }
 

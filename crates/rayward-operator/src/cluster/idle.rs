@@ -1,0 +1,23 @@
+//! Ray's autoscaler puts a finalizer on an idle cluster just before it deletes it.
+
+use kube_lifecycle::{ApiError, Event, Object};
+use rayward_api::RayCluster;
+
+use super::Reconciler;
+
+const FINALIZER: &str = "ray.io/idle-termination-cleanup-finalizer";
+
+impl Reconciler {
+    /// Takes it off at first sight, from metadata alone, so that it is not left behind if the
+    /// deletion is refused. Returns whether it was there.
+    pub(super) async fn release_idle(&self, object: &Object<RayCluster>) -> Result<bool, ApiError> {
+        if !object.meta().finalizers.iter().flatten().any(|name| name == FINALIZER) {
+            return Ok(false);
+        }
+        self.clusters.remove_finalizers(object, &[FINALIZER]).await?;
+        let note = "Ray's autoscaler found the cluster idle, and deletes it";
+        tracing::info!("{note}");
+        self.recorder.publish(object, &Event::normal("Delete", "IdleTermination", note)).await;
+        Ok(true)
+    }
+}

@@ -1,0 +1,155 @@
+//! `RollingUpdate`: the workers of a changed group are replaced a few replicas at a time.
+//!
+//! Nothing is remembered. Each worker carries a hash of its group, and a replica may go only while
+//! enough of the others are ready, so an update whose pods do not become ready stops by itself.
+
+use std::cmp::Reverse;
+
+use jiff::{SignedDuration, Timestamp};
+use rayward_api::WorkerGroupSpec;
+use rayward_api::cluster::{UpgradeStrategy, UpgradeType};
+
+use super::Pass;
+use super::build::{Blueprint, GROUP_HASH, SPEC_HASH, group_hash};
+use super::members::{self, Member, Members};
+use super::replicas::Replica;
+use crate::conditions;
+use crate::pod::Pod;
+use crate::trouble::{Trouble, waiting_for};
+
+pub(super) const UP_TO_DATE: &str = "WorkersUpToDate";
+pub(super) const STALLED: &str = "RollingUpdateStalled";
+/// A new worker with no visible trouble is given this long, as a Deployment's is.
+const PATIENCE: SignedDuration = SignedDuration::from_mins(10);
+
+/// The update of one group.
+pub(super) struct Roll<'a> {
+    strategy: &'a UpgradeStrategy,
+    blueprint: &'a Blueprint<'a>,
+    hash: String,
+}
+
+impl<'a> Roll<'a> {
+    /// Nothing, unless the cluster asks for rolling updates.
+    pub(super) fn of(
+        pass: &'a Pass,
+        blueprint: &'a Blueprint,
+        group: &WorkerGroupSpec,
+    ) -> Option<Self> {
+        Some(Self { strategy: strategy(pass)?, blueprint, hash: group_hash(group) })
+    }
+
+    /// The replicas to replace now, of those that stay in a group which wants `wanted`.
+    pub(super) fn next<'r, 'p>(
+        &self,
+        staying: &[&'r Replica<'p>],
+        wanted: usize,
+        hosts: usize,
+    ) -> Vec<&'r Replica<'p>> {
+        let is_available = |it: &Replica| it.members.len() == hosts && it.pods().all(Pod::is_ready);
+        let (mut outdated, current): (Vec<_>, Vec<_>) =
+            staying.iter().partition(|it| it.pods().any(|pod| self.is_outdated(pod)));
+        let size = wanted.max(staying.len());
+        let unready = current.iter().filter(|it: &&&Replica| !is_available(it)).count();
+        let allowed = self.strategy.max_unavailable_of(size).unwrap_or(1);
+        // Outdated replicas that are unready come first, so they use up the allowance too.
+        outdated.sort_by_key(|it| (is_available(it), Reverse(it.index())));
+        outdated.truncate(allowed.saturating_sub(size - staying.len() + unready));
+        outdated
+    }
+
+    /// A worker without a hash is another operator's or an earlier release's. Unless it is known to
+    /// be of today's spec it is replaced, or the edit that came with the strategy would be lost.
+    fn is_outdated(&self, pod: &Pod) -> bool {
+        match pod.annotation(GROUP_HASH) {
+            Some(hash) => hash != self.hash,
+            None => pod.annotation(SPEC_HASH) != Some(self.blueprint.spec_hash()),
+        }
+    }
+}
+
+/// How far the update of a cluster has come.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum Progress {
+    Done,
+    /// With the time at which it stalls if nothing changes.
+    Underway(String, Option<Timestamp>),
+    Stalled(String),
+}
+
+impl Progress {
+    /// That of the group which most needs a look. Nothing, unless the cluster asks for rolling updates.
+    pub(super) fn of(pass: &Pass, members: &Members, refusal: Option<&str>) -> Option<Self> {
+        let blueprint = pass.blueprint.as_ref().ok()?;
+        strategy(pass)?;
+        let mut worst = Self::Done;
+        for group in &pass.cluster.spec.worker_group_specs {
+            match Self::of_group(pass, &Roll::of(pass, blueprint, group)?, group, members, refusal)
+            {
+                stalled @ Self::Stalled(_) => return Some(stalled),
+                progress if worst == Self::Done => worst = progress,
+                _ => {}
+            }
+        }
+        Some(worst)
+    }
+
+    fn of_group(
+        pass: &Pass,
+        roll: &Roll,
+        group: &WorkerGroupSpec,
+        members: &Members,
+        refusal: Option<&str>,
+    ) -> Self {
+        let name = &group.group_name;
+        let own = members.workers.iter().filter(|it| it.group() == name && !it.is_lost());
+        let (outdated, current): (Vec<Member>, Vec<_>) =
+            own.partition(|it| roll.is_outdated(it.pod));
+        let (ready, unready): (Vec<_>, Vec<_>) =
+            members::live(&current).partition(|it| it.is_ready());
+        let wanted = group.wanted_replicas().saturating_mul(group.hosts());
+        let wanted = usize::try_from(wanted).unwrap_or(0);
+        let stored =
+            conditions::find(pass.conditions(), UP_TO_DATE).filter(|it| it.status == "False");
+        // An update ends once its last pods are ready. Later trouble is not its own.
+        if outdated.is_empty() && (stored.is_none() || ready.len() >= wanted) {
+            return Self::Done;
+        }
+
+        let tally =
+            format!("{} of {wanted} workers of group {name} are updated and ready", ready.len());
+        let stalls_at = |pod: &Pod| members::later(pod.created(), PATIENCE);
+        let hindered = unready.iter().find(|pod| {
+            Trouble::of(pod).is_some() || pod.cannot_start() || stalls_at(pod) <= pass.now
+        });
+        let obstacle = match hindered {
+            Some(pod) => Some(waiting_for(pod)),
+            None if !has_ready_head(members) => Some("the head is not ready".to_owned()),
+            None => refusal.map(str::to_owned),
+        };
+        if let Some(why) = obstacle {
+            return Self::Stalled(format!("{tally}, and the update has stopped: {why}"));
+        }
+        // A pod that fails and is replaced looks new for a while. That is no progress.
+        let unmoved = stored.filter(|it| {
+            it.reason == STALLED
+                && it.observed_generation == pass.cluster.metadata.generation
+                && it.message.starts_with(&tally)
+                && it.message.contains("pod ")
+        });
+        match unmoved {
+            Some(stored) => Self::Stalled(stored.message.clone()),
+            None => Self::Underway(tally, unready.into_iter().map(stalls_at).min()),
+        }
+    }
+}
+
+/// Without one, no new worker could join.
+pub(super) fn has_ready_head(members: &Members) -> bool {
+    members::live(&members.heads).any(Pod::is_ready)
+}
+
+fn strategy<'a>(pass: &'a Pass) -> Option<&'a UpgradeStrategy> {
+    let strategy = pass.cluster.spec.upgrade_strategy.as_ref();
+    strategy.filter(|it| it.type_ == Some(UpgradeType::RollingUpdate))
+}
