@@ -81,7 +81,7 @@ async fn runs_autoscaler_v2(rig: &Rig<'_>) -> bool {
 async fn refuses_a_client_without_the_token(rig: &Rig<'_>) {
     let list = ["ray", "job", "list", "--address=http://demo-head-svc:8265"];
     let without =
-        [["env", "-u", "RAY_AUTH_TOKEN", "-u", "RAY_AUTH_MODE"].as_slice(), &list].concat();
+        [["env", "-u", "RAY_AUTH_TOKEN", "RAY_AUTH_MODE=disabled"].as_slice(), &list].concat();
     let refused = on_head(rig, &without).await.output().await.unwrap();
     assert!(
         !refused.status.success() && text(&refused).contains("Unauthorized"),

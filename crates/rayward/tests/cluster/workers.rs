@@ -60,9 +60,10 @@ async fn a_worker_that_the_autoscaler_resized_is_left_alone() {
         json!({"spec": {"containers": [{"name": "ray", "resources": {"requests": {"cpu": "2"}}}]}})
             .to_string();
     let note = json!({"metadata": {"annotations": {"ray.io/ippr-status": "{}"}}}).to_string();
-    rig.kubectl(&["patch", "pod", &worker, &as_autoscaler, "--subresource=resize", "-p", &resize])
+    rig.kubectl(&["auth", "can-i", "patch", "pods", "--subresource=resize", &as_autoscaler])
         .await
         .unwrap();
+    rig.kubectl(&["patch", "pod", &worker, "--subresource=resize", "-p", &resize]).await.unwrap();
     rig.kubectl(&["patch", "pod", &worker, &as_autoscaler, "-p", &note]).await.unwrap();
 
     rig.edit(sized(2)).await;
