@@ -264,6 +264,8 @@ impl View<'_> {
                 State::Running(_, Health::Ready | Health::Unready)
             )),
             restart_count: record.restarts,
+            // The API server allows a resize only where the node reports these.
+            resources: container.resources.clone(),
             state: Some(state),
             last_state: record.last_exit.as_ref().map(|exit| self.terminated(container, exit)),
             ..ContainerStatus::default()

@@ -84,7 +84,7 @@ async fn refuses_a_client_without_the_token(rig: &Rig<'_>) {
         [["env", "-u", "RAY_AUTH_TOKEN", "RAY_AUTH_MODE=disabled"].as_slice(), &list].concat();
     let refused = on_head(rig, &without).await.output().await.unwrap();
     assert!(
-        !refused.status.success() && text(&refused).contains("Unauthorized"),
+        !refused.status.success() && text(&refused).contains("token is missing"),
         "{}",
         text(&refused)
     );
