@@ -5,6 +5,7 @@
 //! follow it. Ray itself is left to a daemon for each cluster, which gets an [`Errand`] and gives a
 //! [`Report`].
 
+mod admission;
 mod built_from;
 mod clusters;
 mod deployer;

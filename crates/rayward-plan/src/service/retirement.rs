@@ -27,7 +27,7 @@ pub(super) fn plan(pass: &Pass, seen: &Observed, roles: &Roles, plan: &mut Plan)
         let is_in_use = roles.is_named(member)
             || (seen.live(&roles.active).is_some()
                 && (seen.selects(member) || gateway::routes_to(seen, member)));
-        if is_in_use || roles.dropped.as_deref() == Some(member.name()) {
+        if is_in_use || roles.dropped.iter().any(|name| name == member.name()) {
             continue;
         }
         let metadata = member.metadata();

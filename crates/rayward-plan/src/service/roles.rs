@@ -5,7 +5,9 @@ use rayward_api::service::ServingClusterStatus;
 
 use super::source::{Fit, Source};
 use super::wait::{self, Wait};
-use super::{Lookup, Member, Observed, Order, Pass, Plan, Strategy, gateway, shares, status};
+use super::{
+    Lookup, Member, Observed, Order, Pass, Plan, Strategy, admission, gateway, shares, status,
+};
 use crate::{Part, Write};
 
 /// The two blocks of the status as they should be next, and what follows from them.
@@ -16,8 +18,8 @@ pub(super) struct Roles {
     pub(super) course: Course,
     /// Whether traffic goes through a Gateway.
     pub(super) is_routed: bool,
-    /// The cluster that this pass deletes because it never took traffic.
-    pub(super) dropped: Option<String>,
+    /// The clusters that this pass deletes because they serve no traffic.
+    pub(super) dropped: Vec<String>,
     pub(super) wait: Option<Wait>,
     /// Why the Gateway cannot be relied on.
     pub(super) gateway_trouble: Option<String>,
@@ -151,6 +153,12 @@ fn recall(pass: &Pass, seen: &Observed) -> Roles {
 
 /// Gives up a pending cluster that is no longer wanted, and names one that is.
 fn steer(pass: &Pass, seen: &Observed, roles: &mut Roles, random: &str, plan: &mut Plan) {
+    if let Some(evicted) = seen.live(&roles.active).filter(|it| admission::is_displaced(pass, it)) {
+        let why = "it is suspended, and the service has been admitted with other pods";
+        plan.writes.push(Write::delete(Part::Cluster, evicted.metadata(), why));
+        roles.dropped.push(evicted.name().to_owned());
+        roles.active = ServingClusterStatus::default();
+    }
     let wanted = &pass.service.spec.ray_cluster_config;
     let fits = |member| Source::behind(pass, member).fit(wanted) != Fit::Different;
     let (active, pending) = (seen.live(&roles.active), seen.live(&roles.pending));
@@ -182,7 +190,7 @@ fn steer(pass: &Pass, seen: &Observed, roles: &mut Roles, random: &str, plan: &m
         } else if let Some(pending) = pending.filter(|_| !took_traffic(&roles.pending)) {
             let why = "it is no longer wanted, and never took traffic";
             plan.writes.push(Write::delete(Part::Cluster, pending.metadata(), why));
-            roles.dropped = Some(pending.name().to_owned());
+            roles.dropped.push(pending.name().to_owned());
         }
         roles.pending = ServingClusterStatus::default();
     }

@@ -77,6 +77,35 @@ fn kueue_can_admit_and_evict_through_either_flag() {
 }
 
 #[test]
+fn an_evicted_cluster_comes_back_only_on_the_nodes_that_kueue_admits_it_to() {
+    let placed = |suspend: bool, flavor: Value| {
+        let head = json!({"template": {"spec": {"nodeSelector": {"flavor": flavor}}}});
+        config(json!({"suspend": suspend, "headGroupSpec": head}))
+    };
+    for strategy in ["NewCluster", "None"] {
+        let queued = json!({
+            "metadata": {"labels": {"kueue.x-k8s.io/queue-name": "serving"}},
+            "spec": {"upgradeStrategy": {"type": strategy}},
+        });
+        let mut world = World::serving(merged(queued, placed(false, json!("spot"))));
+        for flavor in ["spot", "reserved"] {
+            world.edit(placed(true, Value::Null));
+            world.run(5);
+            world.edit(placed(false, json!(flavor)));
+            for _ in 0..10 {
+                world.run(1);
+                for spec in world.clusters().into_iter().map(|it| &world.objects[it]["spec"]) {
+                    let selector = &spec["headGroupSpec"]["template"]["spec"]["nodeSelector"];
+                    assert!(spec["suspend"] == true || selector["flavor"] == flavor, "{spec}");
+                }
+            }
+            world.assert_says("Ready", "True/");
+            assert_eq!(world.clusters() == ["shop-1"], flavor == "spot", "{strategy}");
+        }
+    }
+}
+
+#[test]
 fn a_head_with_no_serve_port_gets_the_usual_one() {
     let head = template(json!({"ports": [{"name": "dashboard", "containerPort": 8265}]}));
     let world = World::serving(config(json!({"headGroupSpec": {"template": head}})));

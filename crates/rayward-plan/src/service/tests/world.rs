@@ -309,7 +309,9 @@ impl World {
                 self.edit_object(&name, json!({"metadata": {"deletionTimestamp": self.now}}));
             }
             Change::Delete { .. } => {
-                let is_wanted = self.service["spec"]["suspend"] != true;
+                let is_wanted = [&self.service, &self.objects[&name]]
+                    .iter()
+                    .all(|it| it["spec"]["suspend"] != true);
                 assert!(
                     !(is_wanted && self.in_use().contains(&name)),
                     "{name} is deleted while in use"

@@ -1,0 +1,22 @@
+//! Kueue admits a service by lifting `rayClusterConfig.suspend`, and writes into the same edit where
+//! its pods may run.
+
+use super::source::{Fit, Source};
+use super::{Member, Pass};
+
+const KUEUE: &str = "kueue.x-k8s.io/";
+
+/// Whether a cluster was evicted from other nodes than the service is now admitted to. If it came
+/// back until its successor served, it would run there on no quota.
+pub(super) fn is_displaced(pass: &Pass, member: &Member) -> bool {
+    let wanted = &pass.service.spec.ray_cluster_config;
+    let is_queued = || {
+        let on_pods = wanted.head_group_spec.template.view().labels;
+        let mut labels = pass.service.metadata.labels.iter().flatten().chain(&on_pods);
+        labels.any(|(key, _)| key.starts_with(KUEUE))
+    };
+    member.cluster.spec.suspend
+        && !wanted.suspend
+        && is_queued()
+        && Source::behind(pass, member).fit(wanted) == Fit::Different
+}
