@@ -14,11 +14,12 @@ use parking_lot::Mutex;
 use rayward_api::{RayCluster, RayClusterStatus};
 use rayward_plan::cluster::{Observed, Outcome, OwnFields, Pass, status_patch};
 use rayward_plan::redis::Cleanup;
-use rayward_plan::{Pod, Settings};
+use rayward_plan::{ChildKind, Pod, Settings};
 
 use self::observe::Children;
 use crate::environment::Environment;
 use crate::events;
+use crate::gangs::Gangs;
 use crate::pass::{self, salvage};
 use crate::redis::Redis;
 
@@ -39,10 +40,13 @@ pub(crate) async fn run(
     environment: Arc<Environment>,
     clusters: Cache<RayCluster>,
     pods: Cache<Pod>,
+    gangs: Gangs,
 ) {
-    let children = Children::watch(&term, &environment.settings, pods);
+    let mut children = Children::watch(&term, &environment.settings, pods);
     let controller = Controller::new(&term, clusters.clone()).resync(environment.cluster_resync);
     let controller = children.trigger(controller);
+    gangs.wake_owners(|| controller.trigger());
+    children.others.extend(gangs.0.into_iter().map(|(kind, it)| (ChildKind::Gang(kind), it)));
     let (options, domain) =
         (environment.redis.clone(), environment.settings.cluster_domain.clone());
     let redis = Redis::open(

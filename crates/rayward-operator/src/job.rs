@@ -22,6 +22,7 @@ use self::debts::Debts;
 pub use self::payer::{RunningJob, Stopping};
 use crate::daemons::Daemons;
 use crate::environment::Environment;
+use crate::gangs::Gangs;
 use crate::inherited::JOB_FINALIZER;
 use crate::offspring::{self, Offspring, controller_of};
 use crate::{events, pass};
@@ -36,6 +37,7 @@ struct Reconciler {
     clusters: Cache<RayCluster>,
     submitters: Cache<Submitter>,
     offspring: Offspring,
+    gangs: Gangs,
     daemons: Daemons<RayJob, Errand, Report>,
     debts: Arc<Debts>,
     recorder: Recorder,
@@ -48,11 +50,13 @@ pub(crate) async fn run(
     jobs: Cache<RayJob>,
     clusters: Cache<RayCluster>,
     offspring: Offspring,
+    gangs: Gangs,
 ) {
     let submitters = term.watch(Watch::all().labelled(keys::ORIGINATED_FROM_CR_NAME));
     let controller =
         Controller::new(&term, jobs.clone()).owns(&submitters).owns(&offspring.services);
     offspring.relay(&offspring.pods, controller.trigger());
+    gangs.wake_owners(|| controller.trigger());
     let (dialer, settings) = (environment.dialer(&term), environment.settings.clone());
     let debts = Arc::new(Debts::open(&term, jobs.clone(), dialer.clone(), settings.clone()).await);
     let (trigger, guests) = (controller.trigger(), observe::Guests::of(&jobs));
@@ -69,6 +73,7 @@ pub(crate) async fn run(
         clusters,
         submitters,
         offspring,
+        gangs,
         debts: debts.clone(),
         recorder: Recorder::new(term.client(), "rayjob-controller"),
         settings,
@@ -155,6 +160,10 @@ impl Reconciler {
             Part::Cluster => offspring::write(&self.clusters, &write.change).await,
             Part::Submitter => offspring::write(&self.submitters, &write.change).await,
             Part::RayJob => offspring::write(&self.jobs, &write.change).await,
+            Part::PodGroup => match self.gangs.reservations() {
+                Some((_, cache)) => offspring::write(cache, &write.change).await,
+                None => Effect::KindMissing,
+            },
             _ => offspring::write(&self.offspring.services, &write.change).await,
         };
         // A taken name fails the attempt, so make sure that it is not ours, from a create that landed late.

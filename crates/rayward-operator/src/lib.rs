@@ -10,6 +10,7 @@ mod daemons;
 mod dialer;
 mod environment;
 mod events;
+mod gangs;
 mod inherited;
 mod job;
 mod live;
@@ -29,6 +30,7 @@ use rayward_plan::{BatchScheduler, PodDefaults};
 
 pub use crate::dialer::Route;
 use crate::environment::Environment;
+use crate::gangs::Gangs;
 pub use crate::job::{RunningJob, Stopping};
 pub use crate::live::Live;
 use crate::metrics::ObjectMetrics;
@@ -66,8 +68,10 @@ pub async fn run(args: Args, mut options: Options) -> Result<(), Error> {
     let read_environment = async |client| {
         let platform = platform::detect(&client).await?;
         platform::fit_gates(&client, &mut options.gates).await?;
-        rights::report(&client, operator.scope(), operator.namespace()).await;
-        Ok(Environment::read(|name| std::env::var(name).ok(), platform, options)?)
+        let environment = Environment::read(|name| std::env::var(name).ok(), platform, options)?;
+        rights::report(&client, operator.scope(), operator.namespace(), &environment.settings)
+            .await;
+        Ok(environment)
     };
     let environment = operator.on_startup(read_environment).await?;
     tracing::info!(version = env!("CARGO_PKG_VERSION"), "Rayward is running");
@@ -79,11 +83,12 @@ async fn lead(term: Term, environment: Arc<Environment>, metrics: Option<Arc<Obj
     let offspring = Offspring::watch(&term, pods.clone());
     let (clusters, jobs) = (term.watch(Watch::all()), term.watch(Watch::all()));
     let services = term.watch(Watch::all());
+    let gangs = Gangs::watch(&term, &environment.settings);
     let _shown = metrics.map(|it| it.show(clusters.clone(), jobs.clone(), services.clone()));
     tokio::join!(
         cron::run(term.clone(), environment.clone()),
-        cluster::run(term.clone(), environment.clone(), clusters.clone(), pods),
+        cluster::run(term.clone(), environment.clone(), clusters.clone(), pods, gangs.clone()),
         service::run(term.clone(), environment.clone(), services, offspring.clone()),
-        job::run(term, environment, jobs, clusters, offspring),
+        job::run(term, environment, jobs, clusters, offspring, gangs),
     );
 }

@@ -19,13 +19,8 @@ pub(crate) async fn detect(client: &Client) -> Result<Platform, Failure> {
     Ok(if is_openshift { Platform::OpenShift } else { Platform::Kubernetes })
 }
 
-/// Turns off the gates whose pods this Kubernetes would refuse, and says which gates do nothing.
+/// Turns off the gates whose pods this Kubernetes would refuse.
 pub(crate) async fn fit_gates(client: &Client, gates: &mut FeatureGates) -> Result<(), Failure> {
-    if gates.is_enabled(Gate::KubernetesWas) {
-        tracing::warn!(
-            "the feature gate KubernetesWAS has no effect: pods are scheduled one by one"
-        );
-    }
     if gates.is_enabled(Gate::SidecarSubmitterRestart) {
         let version = client.apiserver_version().await?;
         // A managed cluster may say "34+".

@@ -4,13 +4,14 @@ use futures::future::join_all;
 use k8s_openapi::api::authorization::v1::SelfSubjectAccessReview;
 use kube::Client;
 use kube_lifecycle::Scope;
+use rayward_plan::{BatchScheduler, Settings};
 use serde_json::json;
 
 use crate::live::Live;
 
 pub(crate) struct Right {
     verb: &'static str,
-    /// Of the core group.
+    /// As kubectl spells it, with any group after a dot.
     resource: &'static str,
     name: Option<&'static str>,
     /// What happens without it.
@@ -42,12 +43,25 @@ const ADOPT: Right = Right {
     cost: "the autoscaler's account and role are not adopted after a deletion with --cascade=orphan",
 };
 
+/// KubeRay's roles give `update` for Volcano, and neither for scheduler-plugins.
+fn resize_gangs(settings: &Settings) -> Option<Right> {
+    let resource = match settings.batch_scheduler? {
+        BatchScheduler::Volcano => "podgroups.scheduling.volcano.sh",
+        BatchScheduler::SchedulerPlugins => "podgroups.scheduling.x-k8s.io",
+        BatchScheduler::YuniKorn | BatchScheduler::Kai => return None,
+    };
+    let cost = "a PodGroup keeps its first size, and a cluster that is resized reports that";
+    Some(Right { verb: "patch", resource, name: None, cost })
+}
+
 impl Right {
     /// Asking leaves no refusal in the audit log. Without an answer, the right is assumed.
     pub(crate) async fn is_denied(&self, client: &Client, namespace: Option<&str>) -> bool {
         let Self { verb, resource, name, .. } = self;
-        let attributes =
-            json!({"verb": verb, "resource": resource, "name": name, "namespace": namespace});
+        let (resource, group) = resource.split_once('.').unwrap_or((resource, ""));
+        let attributes = json!({
+            "verb": verb, "group": group, "resource": resource, "name": name, "namespace": namespace,
+        });
         let review = json!({"spec": {"resourceAttributes": attributes}});
         let answer = Live::of::<SelfSubjectAccessReview>(client, None).create(&review).await;
         answer.is_ok_and(|answer| answer["status"]["allowed"] == false)
@@ -55,7 +69,12 @@ impl Right {
 }
 
 /// Says in one line what the missing rights cost.
-pub(crate) async fn report(client: &Client, scope: &Scope, own_namespace: &str) {
+pub(crate) async fn report(
+    client: &Client,
+    scope: &Scope,
+    own_namespace: &str,
+    settings: &Settings,
+) {
     // A chart gives every watched namespace the same Role.
     let served = match scope {
         Scope::All => None,
@@ -73,6 +92,7 @@ pub(crate) async fn report(client: &Client, scope: &Scope, own_namespace: &str) 
     };
     let wanted =
         [(RECORD, Some(own_namespace)), (IDENTIFY, None), (RESOLVE, served), (ADOPT, served)];
+    let wanted = wanted.into_iter().chain(resize_gangs(settings).map(|right| (right, served)));
     let costs: Vec<_> = join_all(wanted.map(cost)).await.into_iter().flatten().collect();
     if !costs.is_empty() {
         tracing::warn!(

@@ -4,7 +4,7 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 use kube_core::{DynamicObject, GroupVersionKind};
 use rayward_api::{Gate, keys};
 
-use crate::{DashboardExposure, Settings};
+use crate::{DashboardExposure, GangKind, Settings};
 
 /// A child as it is stored. Only its metadata is there, unless [`ChildKind::needs_body`].
 pub type Child = DynamicObject;
@@ -13,6 +13,7 @@ pub type Child = DynamicObject;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[expect(missing_docs, reason = "the names say it all")]
 pub enum ChildKind {
+    Gang(GangKind),
     ServiceAccount,
     Role,
     RoleBinding,
@@ -26,7 +27,7 @@ pub enum ChildKind {
 }
 
 impl ChildKind {
-    /// Every kind.
+    /// Every kind that is found by a label.
     pub const ALL: [Self; 10] = [
         Self::ServiceAccount,
         Self::Role,
@@ -43,6 +44,7 @@ impl ChildKind {
     /// The Kubernetes kind.
     pub fn gvk(self) -> GroupVersionKind {
         let group = match self {
+            Self::Gang(kind) => return kind.gvk(),
             Self::Role | Self::RoleBinding => "rbac.authorization.k8s.io",
             Self::Ingress => "networking.k8s.io",
             Self::Route => "route.openshift.io",
@@ -79,6 +81,7 @@ impl ChildKind {
     /// What events call it.
     pub(crate) fn noun(self) -> &'static str {
         match self {
+            Self::Gang(kind) => kind.noun(),
             Self::ServiceAccount => "ServiceAccount",
             Self::Role => "Role",
             Self::RoleBinding => "RoleBinding",

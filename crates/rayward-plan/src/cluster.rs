@@ -7,6 +7,7 @@ mod action;
 mod build;
 mod children;
 mod claim;
+mod gang;
 mod head;
 mod members;
 mod outcome;
@@ -70,6 +71,15 @@ impl<'a> Pass<'a> {
 
     /// What to do next.
     pub fn plan(&self, observed: &Observed) -> Plan {
+        let mut plan = self.plan_unscheduled(observed);
+        if !self.is_deleting() {
+            gang::plan(self, observed, &mut plan);
+        }
+        plan
+    }
+
+    /// What would be done if there were no gang scheduler.
+    fn plan_unscheduled(&self, observed: &Observed) -> Plan {
         let mut plan = Plan::default();
         claim::release(self, observed, &mut plan);
         // Children go by owner reference. To make one now would only fight the garbage collector.

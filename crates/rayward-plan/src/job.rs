@@ -12,6 +12,7 @@ mod debt;
 mod ending;
 mod errand;
 mod finished;
+mod gang;
 mod inherited;
 mod observed;
 mod running;
@@ -68,6 +69,8 @@ pub struct Plan {
     pub wake_at: Option<Timestamp>,
     status: RayJobStatus,
     wait: Option<Wait>,
+    /// The reason and the message for what keeps the job out of its gang.
+    obstacle: Option<(String, String)>,
 }
 
 /// A plan in the making.
@@ -112,6 +115,7 @@ impl<'a> Pass<'a> {
             Some(State::Complete | State::Failed) => step.wind_up(),
             Some(_) => {}
         }
+        step.keep_gang();
         step.plan
     }
 

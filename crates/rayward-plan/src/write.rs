@@ -16,6 +16,7 @@ pub enum Part {
     Gateway,
     Route,
     Submitter,
+    PodGroup,
 }
 
 /// A change to one object.
@@ -116,6 +117,7 @@ impl Write {
             Part::Gateway => "Gateway",
             Part::Route => "HTTPRoute",
             Part::Submitter => "RayJobSubmitter",
+            Part::PodGroup => "PodGroup",
         };
         (verb, noun)
     }

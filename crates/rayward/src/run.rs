@@ -9,7 +9,7 @@ mod tests;
 
 use std::process::ExitCode;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use rayward_plan::PodDefaults;
 
 pub(crate) use self::command_line::with_two_dashes;
@@ -35,13 +35,6 @@ pub(crate) async fn run(args: Args) -> Result<ExitCode> {
     }
 
     let (lifecycle, options) = args.into_options(pod_defaults)?;
-    if let Some(scheduler) = options.batch_scheduler {
-        bail!(
-            "Rayward has no gang scheduling, so {} would place a cluster's pods one by one; \
-             leave the batch scheduler unset, or stay with KubeRay",
-            scheduler.name()
-        );
-    }
     match rayward_operator::run(lifecycle, options).await {
         Ok(()) | Err(kube_lifecycle::Error::Interrupted) => Ok(ExitCode::SUCCESS),
         Err(error) => Err(error.into()),

@@ -56,7 +56,8 @@ useKubernetesProxy: false
 # Where these are unset, the operator's defaults hold.
 reconcileConcurrency: null
 kubeClient: {} # qps, burst
-# Rayward has no gang scheduling, so enabled or a name is refused.
+# The gang scheduler: name is volcano, yunikorn, kai-scheduler or scheduler-plugins.
+# The older enabled: true means volcano.
 batchScheduler: {}
 # More flags for `rayward run`, such as --cleanup-retention=1d.
 extraArgs: []

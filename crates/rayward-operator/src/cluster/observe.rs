@@ -43,6 +43,10 @@ impl Children {
         let (namespace, name) = (cluster.namespace(), cluster.name());
         let mut others = Vec::new();
         for (kind, cache) in &self.others {
+            let name = &match kind {
+                ChildKind::Gang(kind) => kind.name(cluster.meta()),
+                _ => name.to_owned(),
+            };
             others.extend(
                 cache
                     .group(namespace, name)

@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use rayward_api::job::JobDeploymentStatus as State;
 use rayward_api::{RayCluster, RayJob};
 use rayward_plan::job::{Observed, Report, SharedJob, Submitter};
-use rayward_plan::{Child, Pod};
+use rayward_plan::{Child, GangKind, Pod};
 
 use super::Reconciler;
 use crate::pass::{bodies, salvage};
@@ -19,6 +19,7 @@ pub(super) struct Seen {
     pods: Vec<Arc<Object<Pod>>>,
     submitters: Vec<Arc<Object<Submitter>>>,
     services: Vec<Arc<Object<Child>>>,
+    gang: Vec<(GangKind, Arc<Object<Child>>)>,
     reports: BTreeMap<String, Report>,
     debts: Vec<SharedJob>,
     is_claimed: bool,
@@ -52,6 +53,7 @@ impl Reconciler {
             pods,
             submitters: self.submitters.group(namespace, job.name()).await?,
             services: self.offspring.services.group(namespace, job.name()).await?,
+            gang: self.gangs.of_job(job.meta()).await,
             reports: self.daemons.reports(job.uid()),
             is_claimed: has_failed && debts.iter().any(|it| self.debts.claimant(it).is_some()),
             debts,
@@ -68,6 +70,11 @@ impl Seen {
             pods: bodies(&self.pods),
             submitters: bodies(&self.submitters),
             services: bodies(&self.services),
+            gang: self
+                .gang
+                .iter()
+                .filter_map(|(kind, it)| Some((*kind, it.body().ok()?)))
+                .collect(),
             reports: self.reports.clone(),
             debts: self.debts.clone(),
             is_claimed: self.is_claimed,

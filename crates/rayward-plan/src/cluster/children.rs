@@ -31,8 +31,8 @@ pub(super) fn plan(pass: &Pass, blueprint: &Blueprint, observed: &Observed, plan
             ChildKind::ServeService => blueprint.serve_service().and_then(Result::ok),
             ChildKind::Ingress => blueprint.ingress().map(with_copies_listed),
             ChildKind::Route => blueprint.route(),
-            // It holds data, and has rules of its own in `claim`.
-            ChildKind::Claim => None,
+            // These have rules of their own, in `claim` and `gang`.
+            ChildKind::Claim | ChildKind::Gang(_) => None,
         };
         let Some(wanted) = wanted else { continue };
         // Workers hold the head Service's name, so one that exists stays, whatever the spec calls it.

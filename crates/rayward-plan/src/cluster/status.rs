@@ -47,7 +47,8 @@ pub(super) fn compute(pass: &Pass, observed: &Observed, outcomes: &[Outcome]) ->
             totals::fill(&pass.cluster.spec, &mut status);
         }
         locate(&members, children::head_service(pass, observed), &mut status);
-        let health = Health::new(pass, &members, outcomes, observed.cleanup);
+        let mut health = Health::new(pass, &members, outcomes, observed.cleanup);
+        health.child_failure = super::gang::obstacle(pass, observed).or(health.child_failure);
         status.available_worker_replicas = health.running_workers();
         status.ready_worker_replicas = health.ready_workers();
         status.restarts = Some(head::restarts(pass, &members));

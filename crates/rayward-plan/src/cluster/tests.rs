@@ -2,6 +2,7 @@
 
 mod children;
 mod claim;
+mod gang;
 mod head;
 mod idle;
 mod multi_host;

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use super::Pass;
 use super::submission::{self, Script};
 use crate::cluster::{Blueprint, Container, env};
+use crate::gang::{self, Gang};
 use crate::json::JsonExt;
 
 pub(super) const CONTAINER: &str = "ray-job-submitter";
@@ -27,7 +28,21 @@ pub(super) fn cluster(pass: &Pass, name: &str) -> Option<Value> {
         head.set_at(&["restartPolicy"], "Never");
         head.push_at(&["containers"], sidecar);
     }
+    if let Some(scheduler) = gang::scheduler(pass.settings) {
+        let built = RayCluster::deserialize(&cluster).ok()?;
+        let has_submitter = spec.submission_mode == SubmissionMode::K8sJob;
+        let submitter = has_submitter.then(|| submitter_template(pass, &built));
+        scheduler.brief(&Gang { submitter: submitter.as_ref(), ..Gang::of(&built) }, &mut cluster);
+    }
     Some(cluster)
+}
+
+/// The submitter's pod, before it is told of the job.
+pub(super) fn submitter_template(pass: &Pass, cluster: &RayCluster) -> Value {
+    if let Some(template) = &pass.job.spec.submitter_pod_template {
+        return template.to_value();
+    }
+    json!({"spec": {"containers": [default_container(&Blueprint::new(cluster, pass.settings)).0]}})
 }
 
 /// `address` is the dashboard's, and `session` the only one of Ray's that may get the job.
@@ -39,10 +54,11 @@ pub(super) fn submitter_job(
 ) -> Value {
     let (spec, parent) = (&pass.job.spec, pass.parent());
     let blueprint = Blueprint::new(cluster, pass.settings);
-    let mut template = match &spec.submitter_pod_template {
-        Some(template) => template.to_value(),
-        None => json!({"spec": {"containers": [default_container(&blueprint).0]}}),
-    };
+    let mut template = submitter_template(pass, cluster);
+    if let Some(scheduler) = gang::scheduler(pass.settings) {
+        let gang = super::observed::is_own(pass, cluster).then(|| Gang::of(cluster));
+        scheduler.place_submitter(parent.metadata, gang.as_ref(), &mut template);
+    }
     template.default_at(&["spec", "restartPolicy"], "Never");
     if let Some(first) = template.pointer_mut("/spec/containers/0") {
         let mut container = Container(first.take());

@@ -6,7 +6,7 @@ use rayward_api::{RayCluster, keys};
 
 use super::{Pass, Report, SharedJob, Submitter};
 use crate::parent::label;
-use crate::{Child, Pod};
+use crate::{Child, GangKind, Pod};
 
 /// The job's cluster, the objects that carry its name, and what is known of it outside Kubernetes.
 #[derive(Default)]
@@ -21,6 +21,8 @@ pub struct Observed<'a> {
     pub submitters: Vec<&'a Submitter>,
     /// Services.
     pub services: Vec<&'a Child>,
+    /// The gang scheduler's object with the job's name, whoever owns it.
+    pub gang: Vec<(GangKind, &'a Child)>,
     /// What the daemon last found, under its errand's key.
     pub reports: BTreeMap<String, Report>,
     /// The job's open debts.

@@ -26,7 +26,7 @@ impl Step<'_> {
         // What an attempt waited for says nothing once it has ended.
         let wait = self.plan.wait.as_ref().filter(|_| is_underway || !is_new_state);
         let waiting = wait.map(Wait::to_string);
-        let failure = written.iter().find_map(Written::problem);
+        let failure = written.iter().find_map(Written::problem).or(self.plan.obstacle.take());
         let complaint = pass.complaint();
         if is_underway && status.job_status.is_none() {
             // Under KubeRay's CRD there are no conditions, and this is all that a user sees.

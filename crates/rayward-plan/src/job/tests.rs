@@ -2,6 +2,7 @@
 
 mod children;
 mod decisions;
+mod gang;
 mod inherited;
 
 use jiff::SignedDuration;
@@ -10,7 +11,7 @@ use serde_json::{Value, json};
 
 use super::*;
 use crate::cluster::fixtures::{self, merged};
-use crate::{Change, Child, Effect, Part, Pod};
+use crate::{Change, Child, Effect, GangKind, Part, Pod};
 
 const SESSION: &str = "session_1";
 
@@ -19,6 +20,7 @@ struct Scene {
     cluster: Option<Value>,
     submitter: Option<Value>,
     service: Option<Value>,
+    pod_group: Option<Value>,
     head: Option<Value>,
     /// What Ray says whenever it is asked.
     answer: Option<Answer>,
@@ -55,6 +57,7 @@ impl Scene {
             cluster: None,
             submitter: None,
             service: None,
+            pod_group: None,
             head: None,
             answer: Some(unknown(SESSION)),
             debts: Vec::new(),
@@ -110,6 +113,7 @@ impl Scene {
         let cluster: Option<RayCluster> = self.cluster.as_ref().map(decode);
         let submitter: Option<Submitter> = self.submitter.as_ref().map(decode);
         let service: Option<Child> = self.service.as_ref().map(decode);
+        let pod_group: Option<Child> = self.pod_group.as_ref().map(decode);
         let head: Option<Pod> = self.head.as_ref().map(decode);
         let confirms =
             if let Some(Order::Confirm(reason)) = self.order { Some(reason) } else { None };
@@ -122,6 +126,7 @@ impl Scene {
             pods: head.iter().collect(),
             submitters: submitter.iter().collect(),
             services: service.iter().collect(),
+            gang: pod_group.iter().map(|it| (GangKind::VolcanoGroup, it)).collect(),
             reports: key.map(|key| (key, report)).into_iter().collect(),
             debts: self.debts.clone(),
             ..Observed::default()
@@ -151,6 +156,7 @@ impl Scene {
             Part::Cluster => &mut self.cluster,
             Part::Submitter => &mut self.submitter,
             Part::RayJob => &mut job,
+            Part::PodGroup => &mut self.pod_group,
             _ => &mut self.service,
         };
         let stamp = json!({"metadata": {"uid": self.writes.len().to_string(), "creationTimestamp": self.now}});

@@ -51,7 +51,8 @@ pub(crate) struct Args {
     /// Requests that may go at once, ahead of --qps [default: 200]
     #[arg(long, value_name = "COUNT")]
     burst: Option<u32>,
-    #[arg(long, hide = true)]
+    /// The gang scheduler: volcano, yunikorn, kai-scheduler or scheduler-plugins
+    #[arg(long, value_name = "NAME")]
     batch_scheduler: Option<String>,
     #[arg(long, hide = true, switch())]
     enable_batch_scheduler: bool,

@@ -23,6 +23,7 @@ mod rescue;
 mod rig;
 mod rocksdb;
 mod sandbox;
+mod scheduling;
 mod service;
 mod takeover;
 mod teardown;

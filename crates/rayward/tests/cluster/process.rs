@@ -105,17 +105,3 @@ async fn a_spent_rate_limit_stops_work_but_not_the_lease_and_a_standby_serves_me
     }
     assert_eq!(leader.pods("").await, [""; 0]);
 }
-
-#[tokio::test]
-async fn a_batch_scheduler_stops_the_start() {
-    let flags = [
-        "-batch-scheduler",
-        "yunikorn",
-        "-kubeconfig=/dev/null",
-        "-metrics-addr=0",
-        "-health-probe-bind-address=0",
-    ];
-    let output = Command::new(RAYWARD).args(flags).output().await.unwrap();
-    assert_eq!(output.status.code(), Some(2));
-    assert!(String::from_utf8_lossy(&output.stderr).contains("no gang scheduling, so yunikorn"));
-}

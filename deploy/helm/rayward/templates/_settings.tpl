@@ -33,6 +33,19 @@ rayward:{{ .Chart.AppVersion }}
 {{- with .Values.logging }}{{ if and .baseDir .fileName }}{{ .baseDir }}/{{ .fileName }}{{ end }}{{ end }}
 {{- end }}
 
+{{- /* The gang scheduler's name, or KubernetesWAS. */}}
+{{- define "rayward.scheduler" -}}
+{{- $asked := list .Values.batchScheduler.name (empty .Values.batchScheduler.enabled | ternary "" "volcano") }}
+{{- range .Values.featureGates }}
+{{- if and (eq .name "KubernetesWAS") (eq (toString .enabled) "true") }}{{ $asked = append $asked .name }}{{ end }}
+{{- end }}
+{{- $asked = compact $asked | uniq }}
+{{- if gt (len $asked) 1 }}
+{{- fail (print "batchScheduler and featureGates ask for " (join " and " $asked) "; keep one") }}
+{{- end }}
+{{- join "" $asked }}
+{{- end }}
+
 {{- /* What is passed either as flags or in the config file, by its key in that file. */}}
 {{- define "rayward.settings" -}}
 enableLeaderElection: {{ .Values.leaderElectionEnabled }}
@@ -45,6 +58,9 @@ logFile: {{ quote . }}
 {{- end }}
 {{- if .Values.useKubernetesProxy }}
 useKubernetesProxy: true
+{{- end }}
+{{- with include "rayward.scheduler" . | trimPrefix "KubernetesWAS" }}
+batchScheduler: {{ . }}
 {{- end }}
 {{- with .Values.reconcileConcurrency }}
 reconcileConcurrency: {{ int . }}

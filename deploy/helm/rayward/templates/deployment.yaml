@@ -1,9 +1,6 @@
 {{- if and (gt (int .Values.replicas) 1) (not .Values.leaderElectionEnabled) }}
 {{- fail "several replicas would all act at once; set leaderElectionEnabled=true, or replicas=1" }}
 {{- end }}
-{{- if or .Values.batchScheduler.enabled .Values.batchScheduler.name }}
-{{- fail "Rayward has no gang scheduling, and would not start; leave batchScheduler unset, or stay with KubeRay" }}
-{{- end }}
 {{- $name := include "rayward.fullname" . }}
 {{- $own := .Values.labels | default dict }}
 {{- $annotations := .Values.annotations | default dict }}

@@ -10,6 +10,7 @@ kind: ServiceAccount
 {{- if .Values.useKubernetesProxy }}
 {{- $rules = print $rules (.Files.Get "rules/proxy.yaml") }}
 {{- end }}
+{{- $rules = print $rules (.Files.Get (print "rules/schedulers/" (include "rayward.scheduler" .) ".yaml")) }}
 {{- if not .Values.singleNamespaceInstall }}
 {{- $rules = print $rules (.Files.Get "rules/cluster.yaml") }}
 {{- end }}

@@ -72,6 +72,7 @@ impl Blueprint<'_> {
     fn draft(&self, group: &Group, template: Value) -> Draft {
         let mut draft = Draft::new(self.child("v1", "Pod", template));
         self.add_labels(&mut draft.pod, group);
+        crate::gang::place(self.settings, self.cluster, group.name, &mut draft.pod);
         draft.annotate(SPEC_HASH, self.spec_hash());
         if is_true(self.annotation(keys::OVERWRITE_CONTAINER_CMD)) {
             draft.annotate(keys::OVERWRITE_CONTAINER_CMD, "true");

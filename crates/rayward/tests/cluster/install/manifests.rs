@@ -143,6 +143,31 @@ async fn every_gate_a_zero_and_a_dated_tag_reach_the_pod() {
 }
 
 #[tokio::test]
+async fn a_gang_scheduler_brings_its_flag_and_only_its_own_rights() {
+    let named = |name| json!({"batchScheduler": {"enabled": false, "name": name}});
+    let gate = json!({"featureGates": [{"name": "KubernetesWAS", "enabled": true}]});
+    for (values, flag, group) in [
+        (named(""), None, None),
+        (named("yunikorn"), Some("yunikorn"), None),
+        (named("scheduler-plugins"), Some("scheduler-plugins"), Some("scheduling.x-k8s.io")),
+        (
+            json!({"batchScheduler": {"enabled": true}}),
+            Some("volcano"),
+            Some("scheduling.volcano.sh"),
+        ),
+        (gate, None, Some("scheduling.k8s.io")),
+    ] {
+        let objects = render(Helm3, &values, &[]).await.unwrap();
+        let args = args(&objects, "Deployment");
+        assert_eq!(args.iter().find_map(|arg| arg.strip_prefix("--batch-scheduler=")), flag);
+        let mut granted = rights(&objects);
+        granted.retain(|rule| rule.contains("podgroups"));
+        assert_eq!(granted.len(), usize::from(group.is_some()), "{granted:?}");
+        assert!(granted.iter().zip(group).all(|(rule, group)| rule.contains(group)), "{granted:?}");
+    }
+}
+
+#[tokio::test]
 async fn both_helms_pass_the_chart_and_refuse_a_mistake_that_could_cost_a_cluster() {
     for version in [Helm3, Helm4] {
         run(helm(version).await.args(["lint", "--strict", CHART])).await.unwrap();
@@ -158,7 +183,7 @@ async fn both_helms_pass_the_chart_and_refuse_a_mistake_that_could_cost_a_cluste
                 "would delete every",
             ),
             (json!({"watchNamespace": [""]}), "watchNamespace"),
-            (json!({"batchScheduler": {"name": "volcano"}}), "no gang scheduling"),
+            (json!({"batchScheduler": {"name": "yunikorn", "enabled": true}}), "keep one"),
             (json!({"featureGates": [{"name": "RayCronjob", "enabled": true}]}), "RayCronJob"),
             (json!({"replicas": 2, "leaderElectionEnabled": false}), "would all act at once"),
         ] {

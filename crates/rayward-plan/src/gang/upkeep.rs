@@ -1,0 +1,176 @@
+//! Keeps a gang's objects as its scheduler wants them, one write at a time, since each may refer to
+//! the one before.
+
+use jiff::SignedDuration;
+use rayward_api::keys;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::demand::Resources;
+use super::{Gang, GangKind, Scheduler, Wanted};
+use crate::json::JsonExt;
+use crate::parent::{Parent, label};
+use crate::{Child, merge_patch};
+
+/// The reason under which an obstacle is reported.
+pub(crate) const BLOCKED: &str = "GangSchedulingBlocked";
+/// How often to look again while pods wait. A new CRD, or the end of a namesake, wakes nobody.
+pub(crate) const POLL: SignedDuration = SignedDuration::from_secs(5);
+/// Kubernetes keeps a PodGroup while pods name it, and ours go on naming its successor.
+const PROTECTION: &str = "scheduling.k8s.io/podgroup-protection";
+
+/// The objects that have the gang's names, whoever owns them.
+pub(crate) type Found<'a> = [(GangKind, &'a Child)];
+
+pub(crate) enum Edit<'a> {
+    Create(Value),
+    Patch(&'a Child, Value),
+    Delete(&'a Child),
+}
+
+#[derive(Default)]
+pub(crate) struct Upkeep<'a> {
+    pub(crate) edit: Option<(GangKind, Edit<'a>)>,
+    /// A pod that was made now would be outside its gang.
+    pub(crate) holds_pods: bool,
+    /// What someone else must put right.
+    pub(crate) obstacle: Option<String>,
+}
+
+impl<'a> Upkeep<'a> {
+    /// The next step towards the objects that the gang needs.
+    pub(crate) fn of(scheduler: &dyn Scheduler, gang: &Gang, found: &Found<'a>) -> Self {
+        let wanted = scheduler.objects(gang);
+        if wanted.is_empty() {
+            return Self::release(gang.owner, found);
+        }
+        wanted.into_iter().find_map(|it| Self::towards(it, gang.owner, found)).unwrap_or_default()
+    }
+
+    /// The next step towards having none.
+    pub(crate) fn release(owner: Parent, found: &Found<'a>) -> Self {
+        let own = found.iter().filter(|(_, child)| is_owned_by(child, owner.metadata.uid.as_ref()));
+        let last = own.max_by_key(|(kind, _)| *kind);
+        let edit = last.and_then(|(kind, child)| Some((*kind, removal(child)?)));
+        Self { edit, ..Self::default() }
+    }
+
+    /// For a cluster whose RayJob, with this UID, keeps the object.
+    pub(crate) fn awaiting(kind: GangKind, cluster: Parent, job: &String, found: &Found) -> Self {
+        let is_usable = find(found, kind).is_some_and(|child| {
+            child.metadata.deletion_timestamp.is_none()
+                && (is_owned_by(child, Some(job)) || is_ownerless(child))
+        });
+        if is_usable {
+            return Self::default();
+        }
+        let (noun, name) = (kind.noun(), kind.name(cluster.metadata));
+        Self::blocked(format!("waiting for the RayJob to make {noun} {name}; its status says more"))
+    }
+
+    /// Nothing, once this object is as it should be.
+    fn towards(wanted: Wanted, owner: Parent, found: &Found<'a>) -> Option<Self> {
+        let kind = wanted.kind;
+        let (noun, name) = (kind.noun(), kind.name(owner.metadata));
+        let step = |edit, holds_pods| Self { edit: Some((kind, edit)), holds_pods, obstacle: None };
+        let Some(child) = find(found, kind) else {
+            return Some(match wanted.flaw {
+                Some(flaw) => Self::blocked(flaw),
+                None => step(Edit::Create(complete(wanted, owner)), true),
+            });
+        };
+
+        let is_ours = is_owned_by(child, owner.metadata.uid.as_ref());
+        if child.metadata.deletion_timestamp.is_some() {
+            return Some(match removal(child).filter(|_| is_ours) {
+                Some(edit) => step(edit, true),
+                None => Self::blocked(format!(
+                    "waiting for {noun} {name} to go; it is being deleted, and a finalizer holds it"
+                )),
+            });
+        }
+        if !is_ours {
+            let is_marked = label(&child.metadata, mark(owner)) == Some(owner.name());
+            return match is_ownerless(child) {
+                true if is_marked => {
+                    let patch = json!({"metadata": owner.adoption(&child.metadata)});
+                    Some(step(Edit::Patch(child, patch), true))
+                }
+                // The user's own, to set fields that no label does.
+                true if kind.fixed_size().is_none() => None,
+                _ => Some(Self::blocked(format!(
+                    "{noun} {name} exists and belongs to something else, so it is left alone; \
+                     delete it, or give this {} another name",
+                    owner.kind
+                ))),
+            };
+        }
+
+        let (stored, spec) = (&child.data["spec"], &wanted.body["spec"]);
+        match kind.fixed_size() {
+            None => resize(stored, spec).map(|patch| step(Edit::Patch(child, patch), false)),
+            Some(size) if stored.pointer(size) == spec.pointer(size) => None,
+            Some(_) => {
+                let later: Vec<_> = found.iter().copied().filter(|it| it.0 >= kind).collect();
+                let edit = Self::release(owner, &later).edit;
+                // A successor that cannot go is no reason to keep this one.
+                Some(Self { edit: edit.or(Some((kind, Edit::Delete(child)))), ..Self::holding() })
+            }
+        }
+    }
+
+    fn holding() -> Self {
+        Self { holds_pods: true, ..Self::default() }
+    }
+
+    fn blocked(obstacle: String) -> Self {
+        Self { obstacle: Some(obstacle), ..Self::holding() }
+    }
+}
+
+fn find<'a>(found: &Found<'a>, kind: GangKind) -> Option<&'a Child> {
+    found.iter().find(|(its, _)| *its == kind).map(|(_, child)| *child)
+}
+
+/// KubeRay's reference on a PodGroup of scheduler-plugins is not a controller's.
+fn is_owned_by(child: &Child, uid: Option<&String>) -> bool {
+    child.metadata.owner_references.iter().flatten().any(|owner| Some(&owner.uid) == uid)
+}
+
+fn is_ownerless(child: &Child) -> bool {
+    child.metadata.owner_references.as_ref().is_none_or(Vec::is_empty)
+}
+
+/// The label by which an orphan is known again.
+fn mark(owner: Parent) -> &'static str {
+    if owner.kind == "RayCluster" { keys::CLUSTER } else { keys::ORIGINATED_FROM_CR_NAME }
+}
+
+fn complete(Wanted { kind, mut body, .. }: Wanted, owner: Parent) -> Value {
+    body.set_at(&["metadata", "name"], kind.name(owner.metadata));
+    body.set_at(&["metadata", "labels", mark(owner)], owner.name());
+    let gvk = kind.gvk();
+    owner.child(&gvk.api_version(), &gvk.kind, body)
+}
+
+/// Nothing, if only other people's finalizers are left to wait for.
+fn removal(child: &Child) -> Option<Edit<'_>> {
+    if child.metadata.deletion_timestamp.is_none() {
+        return Some(Edit::Delete(child));
+    }
+    let (ours, others): (Vec<_>, Vec<_>) =
+        child.metadata.finalizers.iter().flatten().partition(|name| *name == PROTECTION);
+    (!ours.is_empty()).then(|| Edit::Patch(child, json!({"metadata": {"finalizers": others}})))
+}
+
+/// The patch that gives a PodGroup its size. Amounts count, however they are spelt.
+fn resize(stored: &Value, wanted: &Value) -> Option<Value> {
+    let amounts = |spec: &Value| {
+        let mut all = Resources::deserialize(&spec["minResources"]).unwrap_or_default();
+        all.retain(|_, amount| !amount.is_zero());
+        all
+    };
+    let size = |spec: &Value| json!({"spec": {"minMember": spec["minMember"], "minResources": spec["minResources"]}});
+    let is_same = stored["minMember"] == wanted["minMember"] && amounts(stored) == amounts(wanted);
+    merge_patch::between(&size(stored), &size(wanted)).filter(|_| !is_same)
+}
