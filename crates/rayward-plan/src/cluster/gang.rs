@@ -2,7 +2,7 @@
 //! longer wanted go all the same.
 
 use super::suspension::Suspension;
-use super::upgrade::SPEC_CHANGED;
+use super::upgrade::{GROUP_CHANGED, SPEC_CHANGED};
 use super::{Action, Observed, Pass, Plan, Task};
 use crate::gang::upkeep::{BLOCKED, Edit, POLL, Upkeep};
 use crate::gang::{self, Gang};
@@ -16,7 +16,7 @@ pub(super) fn plan(pass: &Pass, observed: &Observed, plan: &mut Plan) {
         plan.actions.retain(|action| {
             !matches!(
                 action.task(),
-                Task::CreatePods(_) | Task::DeletePods { why: SPEC_CHANGED, .. }
+                Task::CreatePods(_) | Task::DeletePods { why: SPEC_CHANGED | GROUP_CHANGED, .. }
             )
         });
         plan.wake_by(pass.now + POLL);

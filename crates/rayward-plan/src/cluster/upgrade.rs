@@ -12,6 +12,7 @@ use crate::conditions;
 use crate::pod::Pod;
 
 pub(super) const SPEC_CHANGED: &str = "the spec has changed";
+pub(super) const GROUP_CHANGED: &str = "their group's pods have changed";
 
 /// Replaces the pods when the head is outdated and the strategy, or common sense, calls for it.
 /// Returns whether that is under way, in which case no pod may be created.

@@ -89,7 +89,7 @@ impl Group<'_> {
             let outgoing = roll.next(&candidates, wanted, hosts);
             staying.retain(|(replica, _)| !outgoing.iter().any(|it| std::ptr::eq(*it, *replica)));
             removals
-                .entry("their group's pods have changed")
+                .entry(upgrade::GROUP_CHANGED)
                 .or_default()
                 .extend(outgoing.iter().flat_map(|it| it.pods()));
         }

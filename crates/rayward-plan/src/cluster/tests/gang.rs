@@ -118,11 +118,12 @@ fn an_unusable_group_stops_new_pods_and_upgrades_but_not_scaling_down_or_suspend
             assert_eq!(world.names("small").len(), left);
             assert_eq!(world.condition("ChildFailure").reason, "GangSchedulingBlocked");
         }
-        world.edit(
-            json!({"spec": {"upgradeStrategy": {"type": "Recreate"}, "rayVersion": "2.57.0"}}),
-        );
-        world.converge();
-        assert_eq!(world.pods.len(), 2);
+        world.edit(workers(json!({"template": template(json!({"image": "ray:new"}))})));
+        for strategy in ["RollingUpdate", "Recreate"] {
+            world.edit(json!({"spec": {"upgradeStrategy": {"type": strategy}}}));
+            world.converge();
+            assert_eq!(world.pods.len(), 2);
+        }
         world.edit(json!({"spec": {"suspend": true}}));
         world.converge();
         assert_eq!(world.phase(), "Suspended");
