@@ -109,7 +109,10 @@ impl LocalPod {
 
 async fn run(pod: LocalPod, shutdown: Shutdown) {
     if let Some(shared) = shutdown.unless_requested(prepare(&pod)).await {
-        Box::pin(run_containers(&pod, &shared, &shutdown)).await;
+        tokio::select! {
+            () = Box::pin(run_containers(&pod, &shared, &shutdown)) => {}
+            () = Box::pin(shared.volumes.keep_current(&pod)) => {}
+        }
     }
     if shutdown.is_requested() {
         for container in status::all_containers(&pod.object) {

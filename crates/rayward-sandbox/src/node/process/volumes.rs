@@ -1,10 +1,11 @@
-//! A pod's volumes, as folders in the state directory. Their files are written once, when the pod starts.
+//! A pod's volumes, as folders in the state directory. Files from Secrets and ConfigMaps follow their source.
 
 use std::{
     collections::BTreeMap,
     fs,
     os::unix::fs::PermissionsExt,
     path::{Component, Path, PathBuf},
+    time::Duration,
 };
 
 use anyhow::{Context, Result, bail};
@@ -30,6 +31,8 @@ use crate::{helper::container::Mount, namespaces, node::status};
 const SHARED_MEMORY: &str = "size=64m";
 /// Tokens are never renewed, so they last this many seconds, or until their pod goes.
 const TOKEN_LIFE: u32 = 365 * 24 * 60 * 60;
+/// How often mounted Secrets and ConfigMaps are read again. A kubelet takes up to a minute or so.
+const REFRESH: Duration = Duration::from_secs(2);
 
 #[derive(Default)]
 pub(super) struct Volumes {
@@ -85,15 +88,27 @@ impl Volumes {
 
         let (projections, default_mode) = as_projected(volume)?;
         for projection in projections {
-            for File { path, contents, mode } in files(pod, projection).await? {
-                let path = folder.join(path);
-                fs::create_dir_all(path.parent().unwrap_or(&folder))?;
-                fs::write(&path, contents)?;
-                let mode = mode.or(default_mode).unwrap_or(0o644);
-                fs::set_permissions(&path, fs::Permissions::from_mode(mode.cast_unsigned()))?;
-            }
+            write(&folder, files(pod, projection).await?, default_mode)?;
         }
         Ok(Mount { source: folder, read_only: true })
+    }
+
+    /// Brings changes to Secrets and ConfigMaps into their volumes, until it is dropped.
+    pub(super) async fn keep_current(&self, pod: &LocalPod) {
+        loop {
+            tokio::time::sleep(REFRESH).await;
+            for volume in status::spec(&pod.object).volumes.iter().flatten() {
+                let Ok((projections, default_mode)) = as_projected(volume) else { continue };
+                let can_change =
+                    |it: &VolumeProjection| it.secret.is_some() || it.config_map.is_some();
+                for projection in projections.into_iter().filter(can_change) {
+                    // As under a kubelet, the files stay while their source cannot be read.
+                    if let Ok(files) = files(pod, projection).await {
+                        let _ = write(&self.by_name[&volume.name].source, files, default_mode);
+                    }
+                }
+            }
+        }
     }
 
     fn mount_memory(&mut self, folder: &Path, options: &str) -> Result<()> {
@@ -191,6 +206,24 @@ struct File {
     path: String,
     contents: Vec<u8>,
     mode: Option<i32>,
+}
+
+/// Replaces each file that differs in one step, so a `subPath` mount keeps the old one.
+fn write(folder: &Path, files: Vec<File>, default_mode: Option<i32>) -> Result<()> {
+    // No volume's name has a dot.
+    let draft = folder.with_extension("new");
+    for File { path, contents, mode } in files {
+        let path = folder.join(path);
+        if fs::read(&path).is_ok_and(|old| old == contents) {
+            continue;
+        }
+        fs::create_dir_all(path.parent().unwrap_or(folder))?;
+        fs::write(&draft, contents)?;
+        let mode = mode.or(default_mode).unwrap_or(0o644);
+        fs::set_permissions(&draft, fs::Permissions::from_mode(mode.cast_unsigned()))?;
+        fs::rename(&draft, path)?;
+    }
+    Ok(())
 }
 
 async fn files(pod: &LocalPod, projection: VolumeProjection) -> Result<Vec<File>> {
