@@ -1142,7 +1142,7 @@ spec:
               historyServerOptions:
                 description: >-
                   Collection of logs and events for Ray's history server. Needs the
-                  RayClusterHistoryServer feature gate, which this release does not offer.
+                  RayClusterHistoryServer feature gate.
                 properties:
                   collectorOptions:
                     description: The collector container that is added to each pod.
@@ -1235,7 +1235,7 @@ spec:
               networkPolicy:
                 description: >-
                   NetworkPolicies that isolate the cluster. Needs the RayClusterNetworkPolicy
-                  feature gate, which this release does not offer.
+                  feature gate.
                 properties:
                   head:
                     description: More traffic to allow for the head.
@@ -1378,9 +1378,7 @@ spec:
                   or remove it, to resume.
                 type: boolean
               tlsOptions:
-                description: >-
-                  Mutual TLS between Ray's nodes. Needs the RayClusterMTLS feature gate, which
-                  this release does not offer.
+                description: Mutual TLS between Ray's nodes. Needs the RayClusterMTLS feature gate.
                 properties:
                   enabled:
                     description: Encrypts traffic between nodes with certificates from cert-manager.

@@ -4,6 +4,7 @@ mod apply;
 mod cleanup;
 mod idle;
 mod observe;
+mod update;
 
 use std::sync::Arc;
 use std::time::Duration;

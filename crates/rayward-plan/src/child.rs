@@ -24,11 +24,14 @@ pub enum ChildKind {
     Ingress,
     Route,
     Claim,
+    Issuer,
+    Certificate,
+    NetworkPolicy,
 }
 
 impl ChildKind {
     /// Every kind that is found by a label.
-    pub const ALL: [Self; 10] = [
+    pub const ALL: [Self; 13] = [
         Self::ServiceAccount,
         Self::Role,
         Self::RoleBinding,
@@ -39,6 +42,9 @@ impl ChildKind {
         Self::Ingress,
         Self::Route,
         Self::Claim,
+        Self::Issuer,
+        Self::Certificate,
+        Self::NetworkPolicy,
     ];
 
     /// The Kubernetes kind.
@@ -46,7 +52,8 @@ impl ChildKind {
         let group = match self {
             Self::Gang(kind) => return kind.gvk(),
             Self::Role | Self::RoleBinding => "rbac.authorization.k8s.io",
-            Self::Ingress => "networking.k8s.io",
+            Self::Ingress | Self::NetworkPolicy => "networking.k8s.io",
+            Self::Issuer | Self::Certificate => "cert-manager.io",
             Self::Route => "route.openshift.io",
             _ => "",
         };
@@ -60,6 +67,8 @@ impl ChildKind {
             Self::Ingress => settings.dashboard_exposure == DashboardExposure::Ingress,
             Self::Route => settings.dashboard_exposure == DashboardExposure::Route,
             Self::Claim => settings.gates.is_enabled(Gate::GcsFaultToleranceEmbeddedStorage),
+            Self::Issuer | Self::Certificate => settings.gates.is_enabled(Gate::RayClusterMtls),
+            Self::NetworkPolicy => settings.gates.is_enabled(Gate::RayClusterNetworkPolicy),
             _ => true,
         }
     }
@@ -75,7 +84,19 @@ impl ChildKind {
 
     /// Whether plans read more of it than metadata.
     pub fn needs_body(self) -> bool {
-        matches!(self, Self::HeadService | Self::Ingress | Self::Claim)
+        matches!(
+            self,
+            Self::HeadService
+                | Self::Ingress
+                | Self::Claim
+                | Self::Certificate
+                | Self::NetworkPolicy
+        )
+    }
+
+    /// Whether an edit is sent as an `update`, since KubeRay's roles allow that and no `patch`.
+    pub fn is_updated_whole(self) -> bool {
+        matches!(self, Self::TokenSecret | Self::Issuer | Self::Certificate | Self::NetworkPolicy)
     }
 
     /// What events call it.
@@ -90,6 +111,9 @@ impl ChildKind {
             Self::Ingress => "Ingress",
             Self::Route => "Route",
             Self::Claim => "PVC",
+            Self::Issuer => "Issuer",
+            Self::Certificate => "Certificate",
+            Self::NetworkPolicy => "NetworkPolicy",
         }
     }
 }

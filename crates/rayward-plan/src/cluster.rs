@@ -13,6 +13,7 @@ mod members;
 mod outcome;
 mod replicas;
 mod rolling;
+mod safeguards;
 mod status;
 mod suspension;
 mod upgrade;
@@ -36,6 +37,7 @@ use self::members::Members;
 pub use self::members::{Observed, ObservedPod};
 pub use self::outcome::{Failure, Outcome};
 use self::rolling::Progress;
+use self::safeguards::Safeguards;
 pub(crate) use self::status::{HEAD_READY, PROVISIONED, why_not_ready};
 pub use self::status::{OwnFields, status_patch};
 use self::suspension::Suspension;
@@ -82,6 +84,7 @@ impl<'a> Pass<'a> {
     fn plan_unscheduled(&self, observed: &Observed) -> Plan {
         let mut plan = Plan::default();
         claim::release(self, observed, &mut plan);
+        safeguards::adopt_secrets(self, observed, &mut plan);
         // Children go by owner reference. To make one now would only fight the garbage collector.
         if self.is_deleting() {
             return plan;
@@ -116,6 +119,7 @@ impl<'a> Pass<'a> {
                 plan.wake_by(stalls_at);
             }
         }
+        Safeguards::of(self, observed, &members).amend(&mut plan);
         plan
     }
 

@@ -28,6 +28,7 @@ pub use access::{DashboardAccess, Endpoint, Host, TokenSource};
 pub use child::{Child, ChildKind};
 pub use event::{Event, Severity};
 pub use gang::GangKind;
+pub use merge_patch::merged;
 pub use pod::Pod;
 pub use settings::{BatchScheduler, DashboardExposure, PodDefaults, Settings};
 pub use write::{Change, Effect, Part, Write, Written};

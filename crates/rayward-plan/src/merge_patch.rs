@@ -1,7 +1,8 @@
-//! The difference between two documents as a JSON merge patch. The `json-patch` crate applies
-//! these, but does not compute them.
+//! JSON merge patches. The `json-patch` crate applies these, but does not compute them.
 
-use serde_json::Value;
+use serde_json::{Map, Value};
+
+use crate::json::JsonExt;
 
 /// The smallest patch that turns `old` into `new`, or nothing when they are the same.
 pub(crate) fn between(old: &Value, new: &Value) -> Option<Value> {
@@ -15,6 +16,22 @@ pub(crate) fn between(old: &Value, new: &Value) -> Option<Value> {
         Some((key.clone(), between(old.get(key).unwrap_or(&Value::Null), value)?))
     });
     Some(Value::Object(removed.chain(changed).collect()))
+}
+
+/// Applies a JSON merge patch: objects merge, null removes, and anything else replaces.
+pub fn merged(mut target: Value, patch: Value) -> Value {
+    let Value::Object(fields) = patch else { return patch };
+    if !target.is_object() {
+        target = Value::Object(Map::new());
+    }
+    for (key, value) in fields {
+        if value.is_null() {
+            target.remove_at(&[&key]);
+        } else {
+            target[&key] = merged(target[&key].take(), value);
+        }
+    }
+    target
 }
 
 #[cfg(test)]

@@ -1,4 +1,4 @@
-//! Options behind feature gates that are off by default. They are stored whole, and validation refuses them.
+//! Options behind feature gates that are off by default.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -15,6 +15,13 @@ pub struct TlsOptions {
     /// Encrypts traffic between nodes with certificates from cert-manager.
     #[serde(skip_serializing_if = "is_default")]
     pub enabled: bool,
+}
+
+impl TlsOptions {
+    /// The volume that holds a pod's certificate.
+    pub const VOLUME: &str = "ray-tls";
+    /// Where it is mounted.
+    pub const MOUNT_PATH: &str = "/etc/ray/tls";
 }
 
 /// NetworkPolicies for a cluster's pods.
@@ -47,6 +54,18 @@ pub enum NetworkPolicyMode {
     DenyAllIngress,
     /// Outgoing.
     DenyAllEgress,
+}
+
+impl NetworkPolicyMode {
+    /// Whether incoming traffic needs a rule.
+    pub fn denies_ingress(self) -> bool {
+        self != Self::DenyAllEgress
+    }
+
+    /// Whether outgoing traffic needs a rule.
+    pub fn denies_egress(self) -> bool {
+        self != Self::DenyAllIngress
+    }
 }
 
 /// Traffic to allow.
@@ -112,4 +131,9 @@ pub struct CollectorOptions {
     #[serde(skip_serializing_if = "is_default")]
     #[schemars(schema_with = "shapes::env")]
     pub env: Vec<Embedded>,
+}
+
+impl CollectorOptions {
+    /// The container's name.
+    pub const CONTAINER: &str = "ray-history-collector";
 }

@@ -112,15 +112,13 @@ pub struct RayClusterSpec {
     /// `mode: disabled` turns authentication off.
     #[serde(skip_serializing_if = "is_default")]
     pub auth_options: Option<AuthOptions>,
-    /// Mutual TLS between Ray's nodes. Needs the RayClusterMTLS feature gate, which this release does not offer.
+    /// Mutual TLS between Ray's nodes. Needs the RayClusterMTLS feature gate.
     #[serde(skip_serializing_if = "is_default")]
     pub tls_options: Option<TlsOptions>,
-    /// NetworkPolicies that isolate the cluster. Needs the RayClusterNetworkPolicy feature gate, which this release
-    /// does not offer.
+    /// NetworkPolicies that isolate the cluster. Needs the RayClusterNetworkPolicy feature gate.
     #[serde(skip_serializing_if = "is_default")]
     pub network_policy: Option<NetworkPolicy>,
-    /// Collection of logs and events for Ray's history server. Needs the RayClusterHistoryServer feature gate, which
-    /// this release does not offer.
+    /// Collection of logs and events for Ray's history server. Needs the RayClusterHistoryServer feature gate.
     #[serde(skip_serializing_if = "is_default")]
     pub history_server_options: Option<HistoryServerOptions>,
 }

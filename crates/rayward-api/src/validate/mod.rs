@@ -5,17 +5,19 @@
 
 mod auth;
 mod autoscaler;
+mod collector;
 mod cron;
 mod fault_tolerance;
-mod gated;
 mod groups;
 mod job;
 mod names;
+mod network_policy;
 mod problem;
 mod rocksdb;
 mod service;
 #[cfg(test)]
 mod tests;
+mod tls;
 mod upgrade;
 
 use std::collections::BTreeMap;
@@ -23,7 +25,7 @@ use std::collections::BTreeMap;
 use kube_core::ObjectMeta;
 
 use crate::pod::{EnvView, PodView};
-use crate::{FeatureGates, RayCluster, RayClusterSpec, RayVersion, WorkerGroupSpec};
+use crate::{FeatureGates, Gate, RayCluster, RayClusterSpec, RayVersion, WorkerGroupSpec};
 pub use cron::validate_cron_job;
 pub use job::validate_job;
 pub use problem::Problem;
@@ -87,8 +89,10 @@ fn check_spec(subject: &Subject, report: &mut Report) {
         fault_tolerance::check,
         rocksdb::check,
         auth::check,
-        gated::check,
         upgrade::check,
+        tls::check,
+        network_policy::check,
+        collector::check,
     ];
     for check in checks {
         check(subject, report);
@@ -168,6 +172,26 @@ impl<'a> Subject<'a> {
         let (index, variable) =
             self.head.ray_container()?.env.iter().enumerate().find(|(_, var)| var.name == name)?;
         Some((format!("{HEAD}.template.spec.containers[0].env[{index}]"), variable))
+    }
+
+    /// The pod spec of each group, with its path.
+    fn pods(&self) -> impl Iterator<Item = (String, &PodView)> {
+        let workers = self.workers.iter().map(|worker| (worker.path.as_str(), &worker.pod));
+        let groups = [(HEAD, &self.head)].into_iter().chain(workers);
+        groups.map(|(path, pod)| (format!("{path}.template.spec"), pod))
+    }
+
+    /// Whether the gate that `field` needs is on.
+    fn require_gate(&self, gate: Gate, field: &str, report: &mut Report) -> bool {
+        let is_on = self.gates.is_enabled(gate);
+        if !is_on {
+            report.add(
+                field,
+                format!("it needs the feature gate {gate}, which is off"),
+                format!("start the operator with --feature-gates={gate}=true"),
+            );
+        }
+        is_on
     }
 
     fn require_ray_version(&self, least: RayVersion, feature: &str, report: &mut Report) {

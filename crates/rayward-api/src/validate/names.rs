@@ -10,7 +10,7 @@ fn is_word(text: &str, edge: fn(char) -> bool, inner: &str) -> bool {
         && text.chars().all(|c| edge(c) || inner.contains(c))
 }
 
-fn is_dns_word(text: &str) -> bool {
+pub(super) fn is_dns_word(text: &str) -> bool {
     is_word(text, |c| c.is_ascii_lowercase() || c.is_ascii_digit(), "-")
 }
 

@@ -224,19 +224,64 @@ fn authentication() {
 }
 
 #[test]
-fn features_that_are_not_offered_are_refused_whatever_the_gates_say() {
-    let table = json!([
-        [{ "spec.tlsOptions.enabled": true }, "spec.tlsOptions"],
+fn gated_features_need_their_gates() {
+    check(&json!([
+        [{ "spec.tlsOptions": {} }, "spec.tlsOptions"],
         [{ "spec.networkPolicy": {} }, "spec.networkPolicy"],
         [{ "spec.historyServerOptions": {} }, "spec.historyServerOptions"],
+    ]));
+}
+
+#[test]
+fn tls() {
+    let (on, own) = ("spec.tlsOptions.enabled", env("RAY_TLS_SERVER_KEY", SECRET));
+    let mounts = json!([{ "name": "mine", "mountPath": "/etc/ray/tls/" }]);
+    let table = json!([
+        [{ on: true }],
+        [{ on: false, "H.P.containers[0].env": own }],
+        [{ on: true, "W.P.containers[0].env": own }, "W.P.containers[0].env[1]"],
+        [{ on: true, "spec.autoscalerOptions.env": own }, "spec.autoscalerOptions.env[1]"],
+        [{ on: true, "H.P.containers[0].volumeMounts": mounts }, "H.P.containers[0].volumeMounts[0]"],
     ]);
-    check(&table);
-    check_with_gates(
-        "RayClusterMTLS=1,RayClusterNetworkPolicy=1,RayClusterHistoryServer=1",
-        &table,
-    );
-    check(&json!([[{ "spec.tlsOptions": {} }, "spec.tlsOptions"]]));
-    check_with_gates("RayClusterMTLS=true", &json!([[{ "spec.tlsOptions": {} }]]));
+    check_with_gates("RayClusterMTLS=true", &table);
+}
+
+#[test]
+fn network_policies() {
+    let at = |field: &str| format!("spec.networkPolicy.{field}");
+    let (mode, ingress, egress) = (at("mode"), at("head.ingressRules"), at("worker.egressRules"));
+    let rules = json!([{ "ports": [{ "port": 53 }] }]);
+    let typo = json!([{ "to": [{ "podSelector": { "matchLabel": { "a": "b" } } }] }]);
+    let table = json!([
+        [{ &ingress: rules, &egress: rules, at("workerGroups"): [{ "groupName": "gpu" }] }],
+        [{ &mode: "DenyAllEgress", &ingress: rules, &egress: rules }, ingress],
+        [{ &mode: "DenyAllIngress", &ingress: rules, &egress: rules }, egress],
+        [{ &egress: typo }, format!("{egress}[0].to[0].podSelector.matchLabel")],
+        [{ at("workerGroups"): [{ "groupName": "tpu" }] }, at("workerGroups[0].groupName")],
+        [{ &mode: "DenyAll", "W.groupName": "Big" }, "W.groupName"],
+    ]);
+    check_with_gates("RayClusterNetworkPolicy=true", &table);
+}
+
+#[test]
+fn collectors() {
+    let options = "spec.historyServerOptions.collectorOptions";
+    let with = |backend: &str, names: &[&str]| {
+        let others = names.iter().map(|name| json!({ "name": name, "value": SECRET }));
+        let backend = json!({ "name": "STORAGE_BACKEND", "value": backend });
+        json!({ "image": "collector", "env": others.chain([backend]).collect::<Value>() })
+    };
+    let env = format!("{options}.env");
+    let table = json!([
+        [{ options: with("s3", &["S3_REGION", "RAY_DASHBOARD_ADDRESS"]) }],
+        [{ options: with("AZUREBLOB", &["AZURE_STORAGE_ACCOUNT_URL"]) }],
+        [{ "spec.historyServerOptions": {} }, options],
+        [{ options: {} }, format!("{options}.image"), env],
+        [{ options: with("GCS", &["RAY_ROLE"]) }, format!("{env}[0]"), env],
+        [{ options: with("ALIYUNOSS", &["OSS_BUCKET"]) }, env, env],
+        [{ options: with("other", &[]), "W.P.containers[0].name": "ray-history-collector" }, "W.P.containers[0].name"],
+    ]);
+    check_with_gates("RayClusterHistoryServer=true", &table);
 }
 
 #[test]

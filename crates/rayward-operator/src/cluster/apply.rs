@@ -10,6 +10,7 @@ use rayward_plan::{Child, ChildKind, Pod};
 use serde_json::{Value, json};
 
 use super::observe::{Children, Seen};
+use super::update::update;
 
 const PARALLEL_ACTIONS: usize = 8;
 const PARALLEL_PODS: usize = 16;
@@ -36,6 +37,16 @@ async fn one(children: &Children, seen: &Seen, action: Action) -> Outcome {
     match action {
         Action::CreateChild { kind, object } => {
             create_child(&children.others[&kind], kind, object, &mut outcome).await
+        }
+        Action::PatchChild { kind, uid, patch } if kind.is_updated_whole() => {
+            if let Some(child) = seen.child(&uid) {
+                let cache = &children.others[&kind];
+                note_edit(
+                    child,
+                    update(&children.client, cache, kind, child, patch).await,
+                    &mut outcome,
+                );
+            }
         }
         Action::PatchChild { kind, uid, patch } => {
             edit(&children.others[&kind], seen.child(&uid), patch, &mut outcome).await
@@ -118,10 +129,16 @@ async fn edit<K: Kind>(
     outcome: &mut Outcome,
 ) {
     let Some(object) = object else { return };
-    match cache.patch(object, patch).await {
+    let is_changed =
+        |new: &Object<K>| new.meta().resource_version != object.meta().resource_version;
+    note_edit(object, cache.patch(object, patch).await.map(|new| is_changed(&new)), outcome);
+}
+
+fn note_edit<K: Kind>(object: &Object<K>, changed: Result<bool, ApiError>, outcome: &mut Outcome) {
+    match changed {
         // A webhook may have undone the patch, and then there is nothing to announce.
-        Ok(patched) if patched.meta().resource_version == object.meta().resource_version => {}
-        Ok(_) => outcome.done.push(object.name().to_owned()),
+        Ok(false) => {}
+        Ok(true) => outcome.done.push(object.name().to_owned()),
         // It changed or went, and that brings another pass.
         Err(error) if error.is_conflict() || error.is_not_found() => {}
         Err(error) => fail(outcome, error.to_string()),

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use kube::Client;
 use kube::core::ApiResource;
 use kube_lifecycle::{ApiError, Cache, Controller, Object, Term, Watch};
 use rayward_api::RayCluster;
@@ -10,6 +11,7 @@ use rayward_plan::cluster::{Observed, ObservedPod, Store};
 use rayward_plan::{Child, ChildKind, Pod, Settings};
 
 pub(super) struct Children {
+    pub(super) client: Client,
     pub(super) pods: Cache<Pod>,
     pub(super) others: BTreeMap<ChildKind, Cache<Child>>,
 }
@@ -30,7 +32,11 @@ impl Children {
             let watch = if kind.needs_body() { watch } else { watch.metadata_only() };
             (kind, term.watch(watch))
         };
-        Self { pods, others: ChildKind::ALL.into_iter().filter(is_used).map(start).collect() }
+        Self {
+            client: term.client(),
+            pods,
+            others: ChildKind::ALL.into_iter().filter(is_used).map(start).collect(),
+        }
     }
 
     pub(super) fn trigger(&self, controller: Controller<RayCluster>) -> Controller<RayCluster> {

@@ -6,6 +6,7 @@
 
 mod auth;
 mod autoscaler;
+mod collector;
 mod command;
 mod container;
 mod dashboard;
@@ -17,6 +18,7 @@ mod flags;
 mod group;
 mod image;
 mod names;
+mod network_policy;
 mod pods;
 mod ports;
 mod probes;
@@ -27,6 +29,7 @@ mod services;
 mod spec_hash;
 #[cfg(test)]
 mod tests;
+mod tls;
 mod volumes;
 
 use std::borrow::Cow;
@@ -44,6 +47,7 @@ pub(crate) use self::pods::{HostSlot, WorkerSlot};
 pub(crate) use self::ray_resources::is_gpu;
 pub use self::rocksdb::Store;
 pub(crate) use self::spec_hash::{group_hash, spec_hash};
+pub(crate) use self::tls::{CERTIFICATE_WAIT, LIFE_HOURS, RENEWAL_HOURS};
 use crate::json::{JsonExt, is_true};
 use crate::parent::Parent;
 use crate::settings::Settings;

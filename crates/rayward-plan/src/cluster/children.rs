@@ -33,6 +33,8 @@ pub(super) fn plan(pass: &Pass, blueprint: &Blueprint, observed: &Observed, plan
             ChildKind::Route => blueprint.route(),
             // These have rules of their own, in `claim` and `gang`.
             ChildKind::Claim | ChildKind::Gang(_) => None,
+            // Pods wait for these; see `safeguards`.
+            ChildKind::Issuer | ChildKind::Certificate | ChildKind::NetworkPolicy => continue,
         };
         let Some(wanted) = wanted else { continue };
         // Workers hold the head Service's name, so one that exists stays, whatever the spec calls it.
@@ -97,7 +99,7 @@ pub(super) fn head_service<'a>(pass: &Pass, observed: &Observed<'a>) -> Option<&
 
 /// Whether a child with no owner was made by the operator, and so may go with the cluster. A token
 /// has too few labels to tell, and may be the only copy of one that the user made.
-fn was_ours(kind: ChildKind, child: &Child, wanted: &Value) -> bool {
+pub(super) fn was_ours(kind: ChildKind, child: &Child, wanted: &Value) -> bool {
     let has = |key: &str| {
         child.metadata.labels.as_ref().and_then(|labels| labels.get(key)).map(String::as_str)
     };

@@ -3,7 +3,7 @@
 use rayward_api::RayCluster;
 use serde_json::{Value, json};
 
-use crate::json::JsonExt;
+pub(crate) use crate::merged;
 
 /// The cluster `demo` in namespace `ml`, with the one worker group that [`group`] describes.
 pub(crate) fn cluster(patch: Value) -> RayCluster {
@@ -30,20 +30,4 @@ pub(crate) fn template(container_patch: Value) -> Value {
     let container =
         merged(json!({"name": "ray", "image": "rayproject/ray:2.56.0"}), container_patch);
     json!({"spec": {"containers": [container]}})
-}
-
-/// Applies a JSON merge patch: objects merge, null removes, and anything else replaces.
-pub(crate) fn merged(mut target: Value, patch: Value) -> Value {
-    let Value::Object(fields) = patch else { return patch };
-    if !target.is_object() {
-        target = json!({});
-    }
-    for (key, value) in fields {
-        if value.is_null() {
-            target.remove_at(&[&key]);
-        } else {
-            target[&key] = merged(target[&key].take(), value);
-        }
-    }
-    target
 }

@@ -13,6 +13,7 @@ use self::health::{Health, Phase, Report};
 pub use self::patch::{OwnFields, status_patch};
 use super::members::Members;
 use super::rolling::{self, Progress, UP_TO_DATE};
+use super::safeguards::Safeguards;
 use super::suspension::Suspension;
 use super::{Observed, Outcome, Pass, children, describe_problems, head};
 use crate::Child;
@@ -52,9 +53,14 @@ pub(super) fn compute(pass: &Pass, observed: &Observed, outcomes: &[Outcome]) ->
         status.available_worker_replicas = health.running_workers();
         status.ready_worker_replicas = health.ready_workers();
         status.restarts = Some(head::restarts(pass, &members));
-        let report = health.report();
+        let mut report = health.report();
+        let safeguards = Safeguards::of(pass, observed, &members);
+        if matches!(report.phase, Phase::Provisioning | Phase::Degraded) {
+            safeguards.explain(&mut report.message);
+        }
         set_conditions(pass, &health, &report, &mut status);
         report_cleanup(observed.cleanup, &mut editor(pass, &mut status));
+        safeguards.report(&mut editor(pass, &mut status));
         summarise(pass, &mut status, &report);
     }
     if status != stored {

@@ -8,6 +8,7 @@ mod idle;
 mod multi_host;
 mod properties;
 mod rolling;
+mod safeguards;
 mod status;
 mod suspension;
 mod upgrade;

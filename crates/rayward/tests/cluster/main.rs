@@ -24,6 +24,7 @@ mod rig;
 mod rocksdb;
 mod sandbox;
 mod scheduling;
+mod security;
 mod service;
 mod takeover;
 mod teardown;

@@ -11,6 +11,12 @@ kind: ServiceAccount
 {{- $rules = print $rules (.Files.Get "rules/proxy.yaml") }}
 {{- end }}
 {{- $rules = print $rules (.Files.Get (print "rules/schedulers/" (include "rayward.scheduler" .) ".yaml")) }}
+{{- $gated := dict "RayClusterMTLS" "rules/mtls.yaml" "RayClusterNetworkPolicy" "rules/network-policy.yaml" }}
+{{- range .Values.featureGates }}
+{{- if and .enabled (hasKey $gated .name) }}
+{{- $rules = print $rules ($.Files.Get (get $gated .name)) }}
+{{- end }}
+{{- end }}
 {{- if not .Values.singleNamespaceInstall }}
 {{- $rules = print $rules (.Files.Get "rules/cluster.yaml") }}
 {{- end }}

@@ -93,7 +93,7 @@ impl Blueprint<'_> {
             mount_kubernetes_token(draft);
         }
         let variables = self.auth_env();
-        for container in draft.ray_clients() {
+        for container in draft.token_holders() {
             for variable in &variables {
                 container.default_env(variable.clone());
             }
@@ -126,8 +126,9 @@ impl Blueprint<'_> {
 fn mount_kubernetes_token(draft: &mut Draft) {
     let source = json!({"projected": {"sources": [{"serviceAccountToken": {"path": "token"}}]}});
     draft.default_volume(KUBERNETES_TOKEN_VOLUME, source);
-    for container in
-        draft.ray_clients().filter(|container| container.mount_at(KUBERNETES_TOKEN_PATH).is_none())
+    for container in draft
+        .token_holders()
+        .filter(|container| container.mount_at(KUBERNETES_TOKEN_PATH).is_none())
     {
         container.mount(json!({"name": KUBERNETES_TOKEN_VOLUME, "mountPath": KUBERNETES_TOKEN_PATH, "readOnly": true}));
     }

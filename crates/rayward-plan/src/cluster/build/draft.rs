@@ -16,6 +16,7 @@ pub(super) struct Draft {
     pub(super) ray: Container,
     pub(super) gcs_wait: Option<Container>,
     pub(super) autoscaler: Option<Container>,
+    pub(super) collector: Option<Container>,
     /// The operator's, which go last.
     pub(super) sidecars: Vec<Value>,
 }
@@ -28,6 +29,7 @@ impl Draft {
             ray: Container(ray),
             gcs_wait: None,
             autoscaler: None,
+            collector: None,
             sidecars: Vec::new(),
         }
     }
@@ -35,6 +37,12 @@ impl Draft {
     /// Every container that talks to the GCS.
     pub(super) fn ray_clients(&mut self) -> impl Iterator<Item = &mut Container> {
         iter::once(&mut self.ray).chain(&mut self.gcs_wait).chain(&mut self.autoscaler)
+    }
+
+    /// Those, and the collector, which talks to the dashboard.
+    pub(super) fn token_holders(&mut self) -> impl Iterator<Item = &mut Container> {
+        let others = [&mut self.gcs_wait, &mut self.autoscaler, &mut self.collector];
+        iter::once(&mut self.ray).chain(others.into_iter().flatten())
     }
 
     pub(super) fn annotate(&mut self, key: &str, value: &str) {
@@ -62,14 +70,14 @@ impl Draft {
     }
 
     pub(super) fn finish(self) -> Value {
-        let Self { mut pod, ray, gcs_wait, autoscaler, sidecars } = self;
+        let Self { mut pod, ray, gcs_wait, autoscaler, collector, sidecars } = self;
         if let Some(slot) = pod.pointer_mut(RAY_CONTAINER) {
             *slot = ray.0;
         }
         if let Some(container) = gcs_wait {
             pod.push_at(&["spec", "initContainers"], container.0);
         }
-        if let Some(container) = autoscaler {
+        for container in autoscaler.into_iter().chain(collector) {
             pod.push_at(&["spec", "containers"], container.0);
         }
         for sidecar in sidecars {

@@ -86,7 +86,9 @@ impl Blueprint<'_> {
         let mut flags = self.flags(group, &draft.ray);
         self.add_autoscaling(&mut draft, group);
         self.add_fault_tolerance(&mut draft, &mut flags, group);
+        self.add_collector(&mut draft, group);
         self.add_auth(&mut draft);
+        self.add_tls(&mut draft, group);
         self.add_defaults(&mut draft, group);
         let ray_start = flags.command(group.node_type);
         self.add_env(&mut draft, group, &ray_start);

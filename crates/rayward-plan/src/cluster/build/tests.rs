@@ -11,6 +11,7 @@ mod defaults;
 mod network;
 mod pods;
 mod properties;
+mod security;
 mod snapshots;
 mod spec_hash;
 mod start_command;

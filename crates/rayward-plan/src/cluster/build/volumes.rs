@@ -24,17 +24,19 @@ pub(super) fn add_shared_memory(draft: &mut Draft) {
     draft.ray.mount(json!({"name": SHARED_MEMORY_VOLUME, "mountPath": SHARED_MEMORY_PATH}));
 }
 
-/// Gives the Ray container and the autoscaler one `/tmp/ray`, since the autoscaler logs into the
-/// session directory that Ray makes there. A mount that the user gave either one serves both.
+/// Gives the Ray container and its sidecars one `/tmp/ray`: the autoscaler logs into the session
+/// directory that Ray makes there, and the collector reads it. A user's mount of it serves them all.
 pub(super) fn share_logs(draft: &mut Draft) {
-    let Some(autoscaler) = &draft.autoscaler else { return };
-    if draft.ray.mount_at(LOGS_PATH).is_none() && autoscaler.mount_at(LOGS_PATH).is_none() {
+    if let Some(autoscaler) = &draft.autoscaler {
+        copy_logs_mount(autoscaler, &mut draft.ray);
+    }
+    let has_sidecar = draft.autoscaler.is_some() || draft.collector.is_some();
+    if has_sidecar && draft.ray.mount_at(LOGS_PATH).is_none() {
         draft.default_volume(LOGS_VOLUME, json!({"emptyDir": {}}));
         draft.ray.mount(json!({"name": LOGS_VOLUME, "mountPath": LOGS_PATH}));
     }
-    if let Some(autoscaler) = &mut draft.autoscaler {
-        copy_logs_mount(&draft.ray, autoscaler);
-        copy_logs_mount(autoscaler, &mut draft.ray);
+    for sidecar in draft.autoscaler.iter_mut().chain(&mut draft.collector) {
+        copy_logs_mount(&draft.ray, sidecar);
     }
 }
 

@@ -84,6 +84,24 @@ async fn the_overlays_and_the_chart_install_the_same() {
 }
 
 #[tokio::test]
+async fn the_security_component_grants_what_the_charts_gates_do() {
+    let gates = ["RayClusterMTLS", "RayClusterNetworkPolicy"];
+    let gates = gates.map(|name| json!({"name": name, "enabled": true}));
+    for (overlay, is_single) in [(CLUSTER_OVERLAY, false), (NAMESPACED_OVERLAY, true)] {
+        let folder = tempfile::tempdir().unwrap();
+        std::os::unix::fs::symlink(overlay, folder.path().join("overlay")).unwrap();
+        let own = json!({"resources": ["overlay"], "components": ["security"]});
+        let component = format!("{overlay}/../security");
+        std::os::unix::fs::symlink(component, folder.path().join("security")).unwrap();
+        std::fs::write(folder.path().join("kustomization.yaml"), own.to_string()).unwrap();
+        let values = json!({"singleNamespaceInstall": is_single, "featureGates": gates});
+        let chart = rights(&render(Helm4, &values, &[]).await.unwrap());
+        assert!(chart.iter().any(|rule| rule.contains("networkpolicies")));
+        assert_eq!(rights(&build(folder.path().to_str().unwrap()).await), chart);
+    }
+}
+
+#[tokio::test]
 async fn values_written_for_kuberay_keep_their_meaning() {
     let name = "kuberay-operator";
     let mut values = json!({

@@ -1,0 +1,134 @@
+//! Certificates and network policies: the children without which no pod may start.
+
+mod isolation;
+mod tls;
+
+use rayward_api::keys;
+use serde_json::{Value, json};
+
+pub(super) use self::tls::adopt_secrets;
+use super::build::Blueprint;
+use super::members::Members;
+use super::{Action, Observed, Pass, Plan, children, upgrade};
+use crate::child::Ownership;
+use crate::conditions::Conditions;
+use crate::{Child, ChildKind, Event};
+
+const TLS_READY: &str = "TLSReady";
+const POLICY_READY: &str = "NetworkPolicyReady";
+
+/// How a cluster's safeguards stand, and what is to be done about them.
+#[derive(Default)]
+pub(super) struct Safeguards {
+    actions: Vec<Action>,
+    warnings: Vec<Event>,
+    /// The groups, the head's among them, that may not have new pods yet.
+    held: Vec<String>,
+    tls: Option<Finding>,
+    isolation: Option<Finding>,
+}
+
+/// What a condition is to say.
+struct Finding {
+    is_well: bool,
+    reason: &'static str,
+    message: String,
+}
+
+impl Finding {
+    fn well(reason: &'static str, message: &str) -> Self {
+        Self { is_well: true, reason, message: message.to_owned() }
+    }
+
+    fn amiss(reason: &'static str, message: String) -> Self {
+        Self { is_well: false, reason, message }
+    }
+}
+
+/// What the safeguards are judged by.
+struct Scene<'a> {
+    pass: &'a Pass<'a>,
+    blueprint: &'a Blueprint<'a>,
+    observed: &'a Observed<'a>,
+    members: &'a Members<'a>,
+}
+
+impl Safeguards {
+    /// Nothing for an invalid spec, under which what exists stays as it is.
+    pub(super) fn of(pass: &Pass, observed: &Observed, members: &Members) -> Self {
+        let mut safeguards = Self::default();
+        if let Ok(blueprint) = &pass.blueprint {
+            let service = children::head_service(pass, observed);
+            let blueprint =
+                &blueprint.with_head_service(service.and_then(|it| it.metadata.name.as_deref()));
+            let scene = Scene { pass, blueprint, observed, members };
+            safeguards.tls = tls::review(&scene, &mut safeguards);
+            safeguards.isolation = isolation::review(&scene, &mut safeguards);
+        }
+        safeguards
+    }
+
+    /// Adds to a finished plan, and takes from it the pods that would start unprotected.
+    pub(super) fn amend(self, plan: &mut Plan) {
+        let is_held = |pod: &Value| {
+            self.held.iter().any(|group| pod["metadata"]["labels"][keys::GROUP] == **group)
+        };
+        plan.actions.retain(|action| match action {
+            Action::CreatePods { pods, .. } => !pods.iter().any(is_held),
+            // Pods that work do not make way for pods that cannot come.
+            Action::DeletePods { why, .. } => {
+                self.held.is_empty()
+                    || ![upgrade::SPEC_CHANGED, upgrade::GROUP_CHANGED].contains(why)
+            }
+            _ => true,
+        });
+        plan.actions.extend(self.actions);
+        plan.warnings.extend(self.warnings);
+    }
+
+    pub(super) fn report(&self, conditions: &mut Conditions) {
+        for (kind, finding) in [(TLS_READY, &self.tls), (POLICY_READY, &self.isolation)] {
+            match finding {
+                Some(it) => conditions.set(kind, it.is_well, it.reason, &it.message),
+                None => conditions.remove(kind),
+            }
+        }
+    }
+
+    /// Adds what is amiss to a message that says which pods are lacking.
+    pub(super) fn explain(&self, message: &mut String) {
+        for finding in self.tls.iter().chain(&self.isolation).filter(|it| !it.is_well) {
+            message.extend(["; ", &finding.message]);
+        }
+    }
+
+    /// The stored child, if it is the cluster's own. Otherwise it is made or adopted.
+    fn secure<'a>(
+        &mut self,
+        scene: &Scene<'a>,
+        kind: ChildKind,
+        wanted: &Value,
+    ) -> Option<&'a Child> {
+        let stored = children::of_kind(scene.observed, kind)
+            .find(|child| child.metadata.name.as_deref() == Some(name_of(wanted)));
+        match stored.map(|child| (child, scene.pass.ownership(&child.metadata))) {
+            Some((child, _)) if child.metadata.deletion_timestamp.is_some() => {}
+            Some((child, Ownership::Ours)) => return Some(child),
+            Some((_, Ownership::Predecessor)) => {}
+            Some((orphan, Ownership::Nobody)) if children::was_ours(kind, orphan, wanted) => {
+                let metadata = scene.pass.adoption(&orphan.metadata);
+                self.actions.push(patch(kind, orphan, json!({"metadata": metadata})));
+            }
+            _ => self.actions.push(Action::CreateChild { kind, object: wanted.clone() }),
+        }
+        None
+    }
+}
+
+fn patch(kind: ChildKind, child: &Child, patch: Value) -> Action {
+    Action::PatchChild { kind, uid: child.metadata.uid.clone().unwrap_or_default(), patch }
+}
+
+fn name_of(object: &Value) -> &str {
+    object["metadata"]["name"].as_str().unwrap_or_default()
+}

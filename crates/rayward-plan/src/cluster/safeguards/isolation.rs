@@ -1,0 +1,108 @@
+//! Keeps the NetworkPolicies as the spec has them, and looks for traffic that they would stop.
+
+use rayward_api::keys;
+use serde_json::{Value, json};
+
+use super::{Finding, Safeguards, Scene, name_of, patch};
+use crate::child::Ownership;
+use crate::cluster::{Action, children};
+use crate::json::JsonExt;
+use crate::parent::label;
+use crate::{ChildKind, merge_patch};
+
+const KIND: ChildKind = ChildKind::NetworkPolicy;
+/// OpenShift's DNS pods listen on the second.
+const DNS_PORTS: [u64; 2] = [53, 5353];
+
+pub(super) fn review(scene: &Scene, safeguards: &mut Safeguards) -> Option<Finding> {
+    let policies = scene.blueprint.network_policies();
+    remove_stale(scene, &policies, safeguards);
+    let mut first = None;
+    for wanted in &policies {
+        if let Some(stored) = safeguards.secure(scene, KIND, wanted) {
+            let Some(spec) = merge_patch::between(&stored.data["spec"], &wanted["spec"]) else {
+                continue;
+            };
+            safeguards.actions.push(patch(KIND, stored, json!({"spec": spec})));
+        }
+        safeguards.held.push(group_of(wanted).to_owned());
+        let message = format!(
+            "group {} gets no new pod until NetworkPolicy {} is as the spec has it",
+            group_of(wanted),
+            name_of(wanted)
+        );
+        first.get_or_insert(Finding::amiss("NotApplied", message));
+    }
+    let well = || Finding::well("Applied", "each group has its NetworkPolicy");
+    let gap = || policies.iter().find_map(|policy| gap(scene, policy));
+    (!policies.is_empty()).then(|| first.or_else(gap).unwrap_or_else(well))
+}
+
+/// A removed group stays isolated until its last pod has gone.
+fn remove_stale(scene: &Scene, wanted: &[Value], safeguards: &mut Safeguards) {
+    for stored in children::of_kind(scene.observed, KIND) {
+        let metadata = &stored.metadata;
+        let is_wanted = wanted.iter().any(|it| Some(name_of(it)) == metadata.name.as_deref());
+        let group = label(metadata, keys::GROUP);
+        let is_in_use =
+            !wanted.is_empty() && scene.members.all().any(|it| Some(it.group()) == group);
+        let is_ours = scene.pass.ownership(metadata) == Ownership::Ours;
+        if is_ours && !is_wanted && !is_in_use && metadata.deletion_timestamp.is_none() {
+            let uid = metadata.uid.clone().unwrap_or_default();
+            safeguards.actions.push(Action::DeleteChild { kind: KIND, uid });
+        }
+    }
+}
+
+/// Traffic that the group needs and that no rule could allow. Peers are not judged, and another
+/// policy may allow it, so this holds nothing back.
+fn gap(scene: &Scene, policy: &Value) -> Option<Finding> {
+    let (cluster, group) = (scene.pass.cluster, group_of(policy));
+    let is_head = group == keys::HEAD_GROUP_NAME;
+    // The first rule is for the cluster's own pods. Without any, the direction is open.
+    let lacks = |direction: &str, fits: fn(&Value) -> bool| {
+        let rules = policy["spec"][direction].items();
+        let allows =
+            |rule: &Value| rule["ports"].is_null() || rule["ports"].items().iter().any(fits);
+        !rules.is_empty() && !rules[1..].iter().any(allows)
+    };
+    let has_joined =
+        scene.members.workers.iter().any(|it| it.group() == group && it.pod.is_ready());
+    let is_polled = label(&cluster.metadata, keys::ORIGINATED_FROM_CRD).is_some();
+    let has_own_ingress = || {
+        let head = cluster.spec.network_policy.as_ref().and_then(|it| it.head.as_ref());
+        policy["spec"]["ingress"].is_null() || head.is_some_and(|it| !it.ingress_rules.is_empty())
+    };
+    let calls_api = scene.blueprint.reviews_tokens() || (is_head && cluster.spec.is_autoscaling());
+    let (reason, traffic, rules) = if !is_head && !has_joined && lacks("egress", may_be_dns) {
+        ("NoWayToDNS", "reach DNS, by which workers find the head", "egressRules")
+    } else if calls_api && lacks("egress", may_be_api) {
+        ("NoWayToAPIServer", "reach the API server, which Ray must call", "egressRules")
+    } else if is_head && is_polled && !has_own_ingress() {
+        ("NoWayFromOperator", "be reached by the operator, which must call Ray", "ingressRules")
+    } else {
+        return None;
+    };
+    let message = format!(
+        "no rule lets group {group} {traffic}; unless another NetworkPolicy does, \
+         add one to its {rules} in spec.networkPolicy"
+    );
+    Some(Finding::amiss(reason, message))
+}
+
+fn may_be_dns(port: &Value) -> bool {
+    // A named port could be any.
+    let Some(first) = port["port"].as_u64() else { return true };
+    let range = first..=port["endPort"].as_u64().unwrap_or(first);
+    DNS_PORTS.iter().any(|dns| range.contains(dns))
+}
+
+/// API servers listen on many ports, so any counts that is not DNS's alone.
+fn may_be_api(port: &Value) -> bool {
+    let is_dns = port["endPort"].is_null() && DNS_PORTS.iter().any(|dns| port["port"] == *dns);
+    port["protocol"] == "TCP" && !is_dns
+}
+
+fn group_of(policy: &Value) -> &str {
+    policy["metadata"]["labels"][keys::GROUP].as_str().unwrap_or_default()
+}
