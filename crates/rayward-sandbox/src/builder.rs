@@ -85,7 +85,7 @@ impl Builder {
     }
 
     /// Lets a program of the host stand for the image `name`, from any registry and with any tag.
-    /// It is the image's entrypoint, and is on the container's `PATH` under that name.
+    /// It is the image's entrypoint, and has that name on the container's `PATH` and in its root.
     pub fn image(mut self, name: &str, program: impl Into<PathBuf>) -> Self {
         self.images.insert(name.to_owned(), program.into());
         self

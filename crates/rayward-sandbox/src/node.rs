@@ -43,7 +43,7 @@ pub(crate) async fn start(
     daemons: &mut Daemons,
 ) -> Result<()> {
     register(cluster).await.context("could not register the node")?;
-    daemons.spawn_task(process::logs::server(cluster.clone(), credentials).await?);
+    daemons.spawn_task(process::endpoint::server(cluster.clone(), credentials).await?);
     daemons.spawn_task(dispatch(cluster.clone()));
     Ok(())
 }

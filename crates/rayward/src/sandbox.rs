@@ -4,10 +4,10 @@ mod dashboards;
 mod exec;
 
 use std::future::pending;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Context, Result, ensure};
 use clap::{Subcommand, ValueEnum};
 use rayward_sandbox::{Node, Sandbox, Version};
 
@@ -28,6 +28,9 @@ pub(crate) struct Args {
     /// The Ray releases to offer as rayproject/ray images, separated by commas
     #[arg(long, value_name = "VERSION", value_delimiter = ',', default_values_t = [Version::RAY])]
     ray_version: Vec<Version>,
+    /// Let a program of this machine stand for an image, such as curl=/usr/bin/curl. May be repeated
+    #[arg(long, value_name = "NAME=PROGRAM", value_parser = stand_in)]
+    image: Vec<(String, PathBuf)>,
     /// Apply the CRDs, but start no operator
     #[arg(long)]
     no_operator: bool,
@@ -57,6 +60,15 @@ impl From<NodeChoice> for Node {
     }
 }
 
+fn stand_in(text: &str) -> Result<(String, PathBuf)> {
+    let (name, program) = text.split_once('=').context("write NAME=PROGRAM")?;
+    ensure!(
+        !name.is_empty() && !name.contains(['/', ':', '@']),
+        "NAME is the last part of the image's name, with no registry, owner or tag"
+    );
+    Ok((name.to_owned(), program.into()))
+}
+
 pub(crate) async fn run(args: Args) -> Result<ExitCode> {
     if let Some(Command::Exec(exec)) = args.command {
         return exec::run(exec).await;
@@ -73,6 +85,8 @@ pub(crate) async fn run(args: Args) -> Result<ExitCode> {
 async fn keep_up(args: Args) -> Result<anyhow::Error> {
     let (node, progress) = (Node::from(args.node), Progress::default());
     let builder = Sandbox::builder(stack::this_program()?).node(node);
+    let builder =
+        args.image.iter().fold(builder, |builder, (name, path)| builder.image(name, path));
     let sandbox = stack::start_sandbox(
         builder.kubernetes(args.kubernetes_version).ray(args.ray_version),
         &progress,
@@ -103,7 +117,7 @@ fn print_instructions(sandbox: &Sandbox, node: Node, operator: Option<&Operator>
     println!("  kubectl get rayclusters");
     if node == Node::Process {
         println!("  kubectl logs POD");
-        println!("  rayward sandbox exec POD -- ray status");
+        println!("  kubectl exec POD -- ray status");
     }
     println!();
     if let Some(operator) = operator {
@@ -124,6 +138,14 @@ fn quoted(path: &Path) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn an_image_is_named_by_its_last_part() {
+        assert_eq!(stand_in("curl=/a=b").unwrap(), ("curl".into(), "/a=b".into()));
+        for text in ["curl", "=/bin/curl", "owner/curl=/bin/curl", "curl:8=/bin/curl"] {
+            assert!(stand_in(text).is_err(), "{text}");
+        }
+    }
 
     #[test]
     fn a_path_is_quoted_only_where_a_shell_would_change_it() {

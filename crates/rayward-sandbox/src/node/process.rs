@@ -2,10 +2,10 @@
 
 mod container;
 mod downward;
+pub(super) mod endpoint;
 mod env;
 mod image;
 mod launch;
-pub(super) mod logs;
 mod network;
 mod probes;
 mod shutdown;

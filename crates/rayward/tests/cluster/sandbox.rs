@@ -185,6 +185,54 @@ async fn a_service_is_reachable_by_name_from_a_pod_the_node_and_the_host() -> Re
 }
 
 #[tokio::test]
+async fn kubectl_runs_commands_copies_files_and_forwards_ports() -> Result<()> {
+    let rig = Rig::new(Node::Process).await?;
+    let redis = json!({
+        "name": "redis",
+        "image": "redis",
+        "args": ["--bind", "127.0.0.1"],
+        "readinessProbe": {"exec": {"command": ["redis-cli", "ping"]}, "periodSeconds": 1},
+    });
+    rig.create("reached", json!({"containers": [redis]})).await?;
+    rig.until_first("reached", "ready", true).await?;
+    let folder = tempfile::tempdir()?;
+    let bytes: Vec<u8> = (0..=250).cycle().take(3_000_000).collect();
+    fs::write(folder.path().join("sent"), &bytes)?;
+
+    for websockets in ["true", "false"] {
+        let kubectl = |words: &str| {
+            let mut kubectl = rig.sandbox.kubectl();
+            kubectl.args(words.split(' ')).current_dir(folder.path()).kill_on_drop(true);
+            kubectl.env("KUBECTL_REMOTE_COMMAND_WEBSOCKETS", websockets);
+            kubectl.env("KUBECTL_PORT_FORWARD_WEBSOCKETS", websockets);
+            kubectl
+        };
+        let script = "hostname; echo oops >&2; exit 7";
+        let ran = kubectl("exec reached -- sh -c").arg(script).output().await?;
+        assert_eq!((ran.stdout.as_slice(), ran.status.code()), (&b"reached\n"[..], Some(7)));
+        assert!(ran.stderr.starts_with(b"oops\n"), "{ran:?}");
+
+        output(&mut kubectl(&format!("cp sent reached:{websockets}"))).await?;
+        output(&mut kubectl(&format!("cp reached:{websockets} {websockets}"))).await?;
+        assert!(fs::read(folder.path().join(websockets))? == bytes);
+
+        let mut forward = kubectl("port-forward --address=127.0.0.1 reached :6379")
+            .stdout(Stdio::piped())
+            .spawn()?;
+        let mut lines = BufReader::new(forward.stdout.take().context("no output")?).lines();
+        let first = lines.next_line().await?.context("kubectl ended")?;
+        let address = first.split(' ').nth(2).context("no address")?;
+        // Enough connections for their headers to go round the inflater's window.
+        for _ in 0..250 {
+            let mut stream = BufReader::new(TcpStream::connect(address).await?);
+            stream.write_all(b"PING\r\n").await?;
+            assert_eq!(stream.lines().next_line().await?.as_deref(), Some("+PONG"));
+        }
+    }
+    Ok(())
+}
+
+#[tokio::test]
 async fn the_node_has_no_route_out_and_its_programs_can_be_signalled() -> Result<()> {
     let sandbox = Rig::new(Node::Process).await?.sandbox;
     let routes = output(sandbox.on_node("cat")?.arg("/proc/net/route")).await?;

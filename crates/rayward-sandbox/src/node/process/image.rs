@@ -32,8 +32,8 @@ pub(super) struct Contents {
 }
 
 const PROGRAM_FOLDER: &str = "/opt/image";
-/// Where the real image has its program.
-const RAYWARD_PATHS: [&str; 2] = ["/rayward", "/manager"];
+/// Where the real image has its program a second time.
+const RAYWARD_ALIAS: &str = "/manager";
 
 impl<'a> Image<'a> {
     /// Any registry may come before a name, and any digest after it.
@@ -116,8 +116,9 @@ impl<'a> Image<'a> {
 
         let mut mounts = BTreeMap::new();
         if let Self::Program { name, path } = self {
-            let elsewhere = RAYWARD_PATHS.iter().filter(|_| name == "rayward").map(PathBuf::from);
-            for place in elsewhere.chain([Path::new(PROGRAM_FOLDER).join(name)]) {
+            let places = [PROGRAM_FOLDER, "/"].map(|folder| Path::new(folder).join(name));
+            let alias = (name == "rayward").then(|| RAYWARD_ALIAS.into());
+            for place in places.into_iter().chain(alias) {
                 mounts.insert(place, Mount { source: path.to_owned(), read_only: true });
             }
         }
