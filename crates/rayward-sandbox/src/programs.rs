@@ -152,6 +152,9 @@ impl ProgramSet {
                 // These Rays need gpustat, which has no wheel, and a setuptools that has pkg_resources.
                 if version < Version(2, 10, 0) {
                     recipe.conda.extend(["gpustat==1.1.1", "setuptools==69.5.1"].map(String::from));
+                } else if version < Version(2, 61, 0) {
+                    // Under protobuf 7, Serve 2.52 and 2.55 deploy nothing: they read a field that it dropped.
+                    recipe.pypi.push("protobuf==6.33.6".into());
                 }
                 recipe
             }
