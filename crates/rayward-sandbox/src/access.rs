@@ -119,6 +119,11 @@ impl Access {
         Forward::start(listener, self.state.relay_socket(), target)
     }
 
+    /// Gives a loopback port of the node that leads to a Unix socket of the host, until the sandbox ends.
+    pub async fn expose(&self, socket: &Path) -> Result<u16> {
+        crate::forward::expose(self.state.relay_socket(), socket.to_owned()).await
+    }
+
     fn pods(&self, namespace: &str) -> Result<Api<Pod>> {
         Ok(Api::namespaced(self.client()?, namespace))
     }

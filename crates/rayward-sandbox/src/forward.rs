@@ -1,7 +1,7 @@
-//! Carries TCP connections from the host's loopback into the sandbox.
+//! Carries TCP connections from the host's loopback into the sandbox, and from the node's out of it.
 //!
 //! A Unix socket in the state directory is the one thing that both network namespaces can reach.
-//! Each connection to it begins with a line that names its [`Target`].
+//! Each connection to it begins with a line that holds its [`Greeting`].
 
 use std::{
     convert::Infallible,
@@ -15,7 +15,7 @@ use k8s_openapi::api::core::v1::Pod;
 use kube::{Api, Client};
 use serde::{Deserialize, Serialize};
 use tokio::{
-    io::{AsyncBufReadExt, AsyncWriteExt, BufReader, copy_bidirectional},
+    io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader, copy_bidirectional},
     net::{TcpListener, TcpStream, UnixListener, UnixStream},
 };
 use tokio_util::sync::{CancellationToken, DropGuard};
@@ -32,6 +32,14 @@ pub enum Target {
     Pod { namespace: String, name: String, port: u16 },
     /// A program started with [`Access::on_node`](crate::Access::on_node).
     Node { port: u16 },
+}
+
+#[derive(Serialize, Deserialize)]
+enum Greeting {
+    /// The rest of the connection is for this target.
+    Connect(Target),
+    /// Open a loopback port of the node that leads to this Unix socket, and answer with its number.
+    Expose(PathBuf),
 }
 
 /// A loopback port of the host that leads to a [`Target`], until this is dropped.
@@ -54,7 +62,7 @@ impl Forward {
         target: &Target,
     ) -> Result<Self> {
         let address = listener.local_addr()?;
-        let greeting = serde_json::to_string(target)? + "\n";
+        let greeting = serde_json::to_string(&Greeting::Connect(target.clone()))? + "\n";
         let stop = CancellationToken::new();
         let stopped = stop.clone();
         listener.set_nonblocking(true)?;
@@ -87,6 +95,13 @@ async fn accept(
     }
 }
 
+pub(crate) async fn expose(relay: PathBuf, socket: PathBuf) -> Result<u16> {
+    let greeting = serde_json::to_string(&Greeting::Expose(socket))? + "\n";
+    let mut inside = UnixStream::connect(relay).await?;
+    inside.write_all(greeting.as_bytes()).await?;
+    Ok(inside.read_u16().await?)
+}
+
 /// The sandbox's end of every [`Forward`].
 pub(crate) async fn relay(mut listener: UnixListener, client: Client) -> Result<Infallible> {
     loop {
@@ -98,13 +113,29 @@ pub(crate) async fn relay(mut listener: UnixListener, client: Client) -> Result<
 async fn relay_one(mut outside: BufReader<UnixStream>, client: Client) -> Result<()> {
     let mut greeting = String::new();
     outside.read_line(&mut greeting).await?;
-    let mut inside =
-        connect(serde_json::from_str(&greeting)?, client).await.inspect_err(|error| {
-            tracing::info!("could not forward to {}: {error:#}", greeting.trim_end());
-        })?;
+    let target = match serde_json::from_str(&greeting)? {
+        Greeting::Connect(target) => target,
+        Greeting::Expose(socket) => return lead_out(outside.into_inner(), socket).await,
+    };
+    let mut inside = connect(target, client).await.inspect_err(|error| {
+        tracing::info!("could not forward to {}: {error:#}", greeting.trim_end());
+    })?;
     inside.set_nodelay(true)?;
     copy_bidirectional(&mut outside, &mut inside).await?;
     Ok(())
+}
+
+async fn lead_out(mut caller: UnixStream, socket: PathBuf) -> Result<()> {
+    let mut listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
+    caller.write_u16(listener.local_addr()?.port()).await?;
+    loop {
+        let (mut inside, _) = axum::serve::Listener::accept(&mut listener).await;
+        let socket = socket.clone();
+        tokio::spawn(async move {
+            inside.set_nodelay(true)?;
+            copy_bidirectional(&mut inside, &mut UnixStream::connect(socket).await?).await
+        });
+    }
 }
 
 async fn connect(target: Target, client: Client) -> Result<TcpStream> {
