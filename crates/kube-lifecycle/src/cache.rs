@@ -287,7 +287,14 @@ impl<K: Kind> Cache<K> {
     /// Deletes this object and never a successor with its name. That it is already gone is success.
     pub async fn delete(&self, object: &Object<K>) -> Result<(), ApiError> {
         match self.0.api.delete(object).await {
-            Err(error) if !error.is_not_found() && !error.is_conflict() => return Err(error),
+            // That is what a successor causes, but admission may answer so too.
+            Err(error) if error.is_conflict() => {
+                let found = self.read(object.namespace(), object.name()).await?;
+                if found.is_some_and(|found| found.uid() == object.uid()) {
+                    return Err(error);
+                }
+            }
+            Err(error) if !error.is_not_found() => return Err(error),
             _ => {}
         }
         if let Some(partition) = self.partition(object.namespace()) {

@@ -13,11 +13,12 @@ use jiff::Timestamp;
 use kube_lifecycle::{ApiError, Cache, Controller, Next, Object, Recorder, Term};
 use parking_lot::Mutex;
 use rayward_api::{RayCluster, RayClusterStatus};
-use rayward_plan::cluster::{Observed, Outcome, OwnFields, Pass, status_patch};
+use rayward_plan::cluster::{Failure, Observed, Outcome, OwnFields, Pass, status_patch};
 use rayward_plan::redis::Cleanup;
 use rayward_plan::{ChildKind, Pod, Settings};
 
 use self::observe::Children;
+use crate::doomed::Doomed;
 use crate::environment::Environment;
 use crate::events;
 use crate::gangs::Gangs;
@@ -28,6 +29,7 @@ use crate::redis::Redis;
 const WAITING_POLL: Duration = Duration::from_secs(1);
 
 struct Reconciler {
+    doomed: Doomed<RayCluster>,
     clusters: Cache<RayCluster>,
     children: Children,
     redis: Arc<Redis>,
@@ -60,6 +62,7 @@ pub(crate) async fn run(
     )
     .await;
     let reconciler = Arc::new(Reconciler {
+        doomed: Doomed::among(&clusters),
         clusters,
         children,
         redis: redis.clone(),
@@ -76,7 +79,7 @@ pub(crate) async fn run(
 
 impl Reconciler {
     async fn reconcile(&self, object: &Object<RayCluster>) -> Result<Next, ApiError> {
-        if self.release_idle(object).await? {
+        if self.doomed.has(object) || self.release_idle(object).await? {
             return Ok(Next::Idle);
         }
         let (cluster, unreadable) = salvage(object);
@@ -86,6 +89,8 @@ impl Reconciler {
         let pass = Pass::new(&cluster, unreadable, &self.settings, Timestamp::now());
         let mut seen = self.children.observe(object).await?;
         let mut plan = pass.plan(&seen.observed());
+        // Before the live read, so that a deletion is seen either by that or while this is held.
+        let _start = plan.head().is_some().then(|| self.redis.starting.begin(object.uid()));
         if !plan.actions.is_empty() && !pass::is_current(&self.clusters, object).await? {
             return Ok(Next::Retry { within: None });
         }
@@ -97,6 +102,9 @@ impl Reconciler {
         let mut outcomes = Vec::new();
         if !plan.actions.is_empty() {
             outcomes = apply::all(&self.children, &seen, plan.actions).await;
+            if outcomes.iter().any(|it| it.failure == Some(Failure::NamespaceTerminating)) {
+                self.doomed.add(object);
+            }
             seen = self.children.observe(object).await.unwrap_or(seen);
         }
 

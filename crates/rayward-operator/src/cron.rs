@@ -18,6 +18,7 @@ use rayward_api::{FeatureGates, RayCronJob, keys};
 use rayward_plan::cron::{Pass, Run, Start, claim_patch, status_patch};
 use rayward_plan::{Effect, Write, Written};
 
+use crate::doomed::Doomed;
 use crate::environment::Environment;
 use crate::live::Live;
 use crate::{events, offspring, pass};
@@ -26,6 +27,7 @@ use crate::{events, offspring, pass};
 const PRUNED_AT_ONCE: usize = 20;
 
 struct Reconciler {
+    doomed: Doomed<RayCronJob>,
     client: Client,
     cron_jobs: Cache<RayCronJob>,
     runs: Cache<Run>,
@@ -41,6 +43,7 @@ pub(crate) async fn run(term: Term, environment: Arc<Environment>) {
     let runs = term.watch(Watch::all().labelled(keys::CRON_JOB_NAME));
     let controller = Controller::new(&term, cron_jobs.clone()).owns(&runs);
     let reconciler = Arc::new(Reconciler {
+        doomed: Doomed::among(&cron_jobs),
         client: term.client(),
         cron_jobs,
         runs,
@@ -64,7 +67,7 @@ pub(crate) async fn run(term: Term, environment: Arc<Environment>) {
 
 impl Reconciler {
     async fn reconcile(&self, object: Arc<Object<RayCronJob>>) -> Result<Next, ApiError> {
-        if object.is_deleting() {
+        if object.is_deleting() || self.doomed.has(&object) {
             return Ok(Next::Idle);
         }
         let (cron_job, unreadable) = pass::salvage(&object);
@@ -79,6 +82,9 @@ impl Reconciler {
         let (mut latest, mut written) = (object.clone(), Vec::new());
         if let Some(start) = plan.start.take() {
             written = self.start(&mut latest, start).await?;
+            if written.iter().any(|it| it.effect == Effect::NamespaceTerminating) {
+                self.doomed.add(&object);
+            }
             runs = self.runs_of(&object).await.unwrap_or(runs);
         }
         let before = self.known_status(&latest);

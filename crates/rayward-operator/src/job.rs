@@ -13,6 +13,7 @@ use std::time::Duration;
 use futures::FutureExt;
 use futures::future::join_all;
 use jiff::Timestamp;
+use kube::Client;
 use kube_lifecycle::{ApiError, Cache, Controller, Next, Object, Recorder, Term, Watch};
 use rayward_api::{RayCluster, RayJob, keys};
 use rayward_plan::job::{Errand, Pass, Report, Submitter, status_patch};
@@ -21,6 +22,7 @@ use rayward_plan::{Effect, Part, Settings, Write, Written};
 use self::debts::Debts;
 pub use self::payer::{RunningJob, Stopping};
 use crate::daemons::Daemons;
+use crate::doomed::{self, Doomed};
 use crate::environment::Environment;
 use crate::gangs::Gangs;
 use crate::inherited::JOB_FINALIZER;
@@ -32,6 +34,8 @@ use crate::{events, pass};
 const MOST_STEPS: usize = 4;
 
 struct Reconciler {
+    client: Client,
+    doomed: Doomed<RayJob>,
     jobs: Cache<RayJob>,
     /// All of them, since a job may run on any.
     clusters: Cache<RayCluster>,
@@ -68,6 +72,8 @@ pub(crate) async fn run(
     });
     let start = move |post| daemon::run(dialer.line(), post).boxed();
     let reconciler = Arc::new(Reconciler {
+        client: term.client(),
+        doomed: Doomed::among(&jobs),
         daemons: Daemons::new(jobs.clone(), controller.trigger(), start),
         jobs,
         clusters,
@@ -115,7 +121,7 @@ impl Reconciler {
             }
         }
         // Children go by owner reference. To make one now would only fight the garbage collector.
-        if object.is_deleting() || job.spec.is_managed_elsewhere() {
+        if object.is_deleting() || self.doomed.has(object) || job.spec.is_managed_elsewhere() {
             self.daemons.assign(object.uid(), BTreeMap::new());
             return Ok(ControlFlow::Break(pass::next(None, unrecorded.is_some())));
         }
@@ -132,6 +138,13 @@ impl Reconciler {
 
         let (status, news) =
             seen.with(|observed| pass.report(observed, plan, &written, unrecorded.as_deref()));
+        let has_failed = status.failed > job.status.as_ref().map_or(0, |it| it.failed);
+        if written.iter().any(|it| it.effect == Effect::NamespaceTerminating)
+            || (has_failed && doomed::is_going(&self.client, object.namespace()).await)
+        {
+            self.doomed.add(object);
+            return Ok(ControlFlow::Continue(()));
+        }
         let was_done = |it: &Written| it.effect == Effect::Done;
         // The next step writes the status of a job that this one has changed.
         let is_stale = written.iter().any(|it| was_done(it) && it.write.part == Part::RayJob);

@@ -8,6 +8,7 @@ mod cluster;
 mod cron;
 mod daemons;
 mod dialer;
+mod doomed;
 mod environment;
 mod events;
 mod gangs;

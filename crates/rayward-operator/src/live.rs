@@ -66,8 +66,14 @@ impl<'a> Live<'a> {
         let (name, uid) = (object["metadata"]["name"].as_str(), object["metadata"]["uid"].as_str());
         let params = DeleteParams::background()
             .preconditions(Preconditions { uid: uid.map(str::to_owned), resource_version: None });
-        match self.send(self.at.delete(name.unwrap_or_default(), &params)?).await {
-            Err(error) if !error.is_not_found() && !error.is_conflict() => Err(error),
+        let name = name.unwrap_or_default();
+        match self.send(self.at.delete(name, &params)?).await {
+            // That is what a successor causes, but admission may answer so too.
+            Err(error) if error.is_conflict() => match self.get(name).await? {
+                Some(found) if found["metadata"]["uid"].as_str() == uid => Err(error),
+                _ => Ok(()),
+            },
+            Err(error) if !error.is_not_found() => Err(error),
             _ => Ok(()),
         }
     }

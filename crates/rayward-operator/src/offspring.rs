@@ -96,11 +96,20 @@ fn effect(change: &Change, result: Result<(), ApiError>) -> Effect {
     let Err(error) = result else { return Effect::Done };
     match change {
         _ if error.is_namespace_terminating() => Effect::NamespaceTerminating,
-        Change::Create(_) if error.is_conflict() => Effect::NameTaken,
+        Change::Create(_) if is_name_taken(&error) => Effect::NameTaken,
         Change::Create(_) if error.is_not_found() => Effect::KindMissing,
-        _ if error.is_conflict() || error.is_not_found() => Effect::Overtaken,
+        Change::Patch { .. } | Change::Replace(_)
+            if error.is_conflict() || error.is_not_found() =>
+        {
+            Effect::Overtaken
+        }
         _ => Effect::Failed(error.to_string()),
     }
+}
+
+/// A quota that is busy answers a creation with a conflict too.
+fn is_name_taken(error: &ApiError) -> bool {
+    matches!(error, ApiError::Refused(status) if status.reason == "AlreadyExists")
 }
 
 /// The end of a new cluster's name, in the alphabet of Kubernetes' own, which spells no words.

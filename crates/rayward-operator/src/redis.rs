@@ -7,6 +7,7 @@ mod payer;
 mod record;
 mod scene;
 mod settings;
+mod starting;
 
 use std::sync::Arc;
 
@@ -19,6 +20,7 @@ use serde::{Deserialize, Serialize};
 use tokio::sync::OnceCell;
 
 use self::scene::Sightings;
+use self::starting::Starting;
 
 /// What the command line says of Redis.
 #[derive(Clone, Debug)]
@@ -53,6 +55,7 @@ pub(crate) struct Redis {
     /// For the RayCluster controller.
     trigger: Trigger,
     sightings: Sightings,
+    pub(crate) starting: Starting,
     /// The UID of kube-system, where we may read it.
     kubernetes: OnceCell<Option<String>>,
 }
@@ -78,6 +81,7 @@ impl Redis {
             pods,
             trigger,
             sightings,
+            starting: Starting::default(),
             kubernetes,
         });
         redis.keep_watch();

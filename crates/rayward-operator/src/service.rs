@@ -17,12 +17,14 @@ use rayward_plan::{Effect, Part, Settings, Write, Written};
 
 use self::observe::{Seen, gateway_api};
 use crate::daemons::Daemons;
+use crate::doomed::Doomed;
 use crate::environment::Environment;
 use crate::inherited::{self, SERVICE_FINALIZER};
 use crate::offspring::{self, Offspring};
 use crate::{events, pass};
 
 struct Reconciler {
+    doomed: Doomed<RayService>,
     client: Client,
     services: Cache<RayService>,
     offspring: Offspring,
@@ -50,6 +52,7 @@ pub(crate) async fn run(
     };
     let start = move |post| daemon::run(tools.clone(), post).boxed();
     let reconciler = Arc::new(Reconciler {
+        doomed: Doomed::among(&services),
         client: term.client(),
         daemons: Daemons::new(services.clone(), controller.trigger(), start),
         services: services.clone(),
@@ -68,7 +71,7 @@ impl Reconciler {
     async fn reconcile(&self, object: &Object<RayService>) -> Result<Next, ApiError> {
         let (service, unreadable) = pass::salvage(object);
         // Children go by owner reference. To make one now would only fight the garbage collector.
-        if object.is_deleting() || service.spec.is_managed_elsewhere() {
+        if object.is_deleting() || self.doomed.has(object) || service.spec.is_managed_elsewhere() {
             self.daemons.assign(object.uid(), BTreeMap::new());
             return Ok(Next::Idle);
         }
@@ -86,6 +89,9 @@ impl Reconciler {
         self.daemons.assign(object.uid(), std::mem::take(&mut plan.errands));
 
         let written = join_all(writes.into_iter().map(|write| self.write(object, write))).await;
+        if written.iter().any(|it| it.effect == Effect::NamespaceTerminating) {
+            self.doomed.add(object);
+        }
         if !written.is_empty() {
             seen.read_children(&self.offspring, object).await?;
         }

@@ -150,6 +150,9 @@ impl Payer for Settlement {
 impl Redis {
     /// Believes that the heads are gone only on the server's word, by a list or by a watch.
     pub(super) async fn heads(&self, debt: &DebtView) -> Result<Heads, Failure> {
+        if self.starting.has(&debt.uid.as_str().into()) {
+            return Ok(Heads::Going);
+        }
         let now = Timestamp::now();
         let cached =
             self.pods.group(Some(&debt.storage.namespace), &debt.name).await.unwrap_or_default();

@@ -1,0 +1,52 @@
+//! Objects whose namespace is being deleted, and whose own deletion has yet to begin.
+//!
+//! Kubernetes empties a namespace kind by kind, so a parent may see its children go first. None
+//! can be made again, and their loss is no failure.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use k8s_openapi::api::events::v1::Event;
+use kube::Client;
+use kube_lifecycle::{Cache, Kind, Object, Presence, Uid};
+use parking_lot::Mutex;
+use serde_json::json;
+
+use crate::live::Live;
+
+/// By UID, since a namespace's name may be used again.
+pub(crate) struct Doomed<K> {
+    objects: Cache<K>,
+    uids: Arc<Mutex<HashSet<Uid>>>,
+}
+
+impl<K: Kind> Doomed<K> {
+    pub(crate) fn among(objects: &Cache<K>) -> Self {
+        let doomed = Self { objects: objects.clone(), uids: Arc::default() };
+        let uids = doomed.uids.clone();
+        objects.on_change(move |object, presence| {
+            if presence != Presence::Present {
+                uids.lock().remove(object.uid());
+            }
+        });
+        doomed
+    }
+
+    pub(crate) fn add(&self, object: &Object<K>) {
+        self.uids.lock().insert(object.uid().clone());
+        if self.objects.get(object.uid()).is_none() {
+            self.uids.lock().remove(object.uid());
+        }
+    }
+
+    pub(crate) fn has(&self, object: &Object<K>) -> bool {
+        !object.is_deleting() && self.uids.lock().contains(object.uid())
+    }
+}
+
+/// A dry run tells, and unlike reading the Namespace it needs no further right.
+pub(crate) async fn is_going(client: &Client, namespace: Option<&str>) -> bool {
+    let probe = json!({"metadata": {"generateName": "rayward-"}});
+    let answer = Live::of::<Event>(client, namespace).rehearse(&probe).await;
+    answer.is_err_and(|error| error.is_namespace_terminating())
+}
