@@ -35,6 +35,10 @@ impl FakeRay {
         visit(self.clusters.lock().unwrap().entry(name.to_owned()).or_default())
     }
 
+    pub(crate) fn jobs_started(&self) -> usize {
+        self.clusters.lock().unwrap().values().map(|it| it.jobs.started.len()).sum()
+    }
+
     /// Nothing for a request that is the API server's own.
     pub(crate) async fn answer(&self, request: &Parts, body: &[u8]) -> Option<Response> {
         let (target, path) = request.uri.path().split_once("/proxy/")?;

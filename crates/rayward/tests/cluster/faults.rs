@@ -1,5 +1,13 @@
 //! Stale watches, lost answers, missing rights and objects that make no sense.
 
+mod case;
+mod oracles;
+mod races;
+mod run;
+mod scenario;
+mod stage;
+mod sweep;
+
 use std::time::Duration;
 
 use k8s_openapi::api::core::v1::ConfigMap;

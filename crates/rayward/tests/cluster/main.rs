@@ -26,6 +26,8 @@ mod sandbox;
 mod scheduling;
 mod security;
 mod service;
+mod soak;
+mod specs;
 mod takeover;
 mod teardown;
 mod workers;

@@ -5,10 +5,10 @@ use std::process::Stdio;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 
-use k8s_openapi::api::core::v1::{Pod, ServiceAccount};
+use k8s_openapi::api::core::v1::{Namespace, Pod, ServiceAccount};
 use k8s_openapi::api::events::v1::Event;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Condition;
-use kube::api::{ListParams, Patch, PatchParams};
+use kube::api::{ListParams, Patch, PatchParams, PostParams};
 use kube::core::NamespaceResourceScope;
 use kube::{Api, Client, Resource, ResourceExt};
 use rayward_api::{RayCluster, RayClusterStatus, keys};
@@ -66,7 +66,9 @@ impl<'a> Rig<'a> {
         static SERIAL: AtomicU32 = AtomicU32::new(0);
         let namespace = format!("test-{}", SERIAL.fetch_add(1, Ordering::Relaxed));
         let rig = Self { sandbox, client: sandbox.client().unwrap(), namespace, operator: None };
-        rig.kubectl(&["create", "namespace", &rig.namespace]).await.unwrap();
+        let object = serde_json::from_value(json!({"metadata": {"name": rig.namespace}})).unwrap();
+        let namespaces = Api::<Namespace>::all(rig.client.clone());
+        namespaces.create(&PostParams::default(), &object).await.unwrap();
         eventually("the default ServiceAccount", async || {
             rig.api::<ServiceAccount>().get_opt("default").await.unwrap()
         })
@@ -89,7 +91,7 @@ impl<'a> Rig<'a> {
         });
     }
 
-    fn launch(&mut self, mut command: Command, adjust: impl FnOnce(&mut Command)) {
+    pub(crate) fn launch(&mut self, mut command: Command, adjust: impl FnOnce(&mut Command)) {
         let log = std::fs::File::options().create(true).append(true).open(self.log_path()).unwrap();
         command
             .args(["run", "--watch-namespace", &self.namespace])
@@ -117,6 +119,18 @@ impl<'a> Rig<'a> {
 
     pub(crate) fn operator(&mut self) -> &mut Child {
         self.operator.as_mut().unwrap()
+    }
+
+    /// Lets it live on beside the next one that is started.
+    pub(crate) fn take_operator(&mut self) -> Child {
+        self.operator.take().unwrap()
+    }
+
+    /// The ID of an operator on the node, for which [`Self::operator`] only stands in.
+    pub(crate) fn operator_id_on_node(&mut self) -> u32 {
+        let id = self.operator().id().unwrap();
+        let children = std::fs::read_to_string(format!("/proc/{id}/task/{id}/children")).unwrap();
+        children.trim().parse().expect("the operator is running")
     }
 
     pub(crate) fn operator_log(&self) -> String {

@@ -45,7 +45,15 @@ impl Redis {
         self.run(&format!("EXISTS {key}")) == ":1"
     }
 
-    pub(super) fn erase(&self, key: &str) {
+    pub(crate) fn write(&self, key: &str) {
+        self.run(&format!("HSET {key} field value"));
+    }
+
+    pub(crate) fn count_keys(&self) -> usize {
+        self.run("DBSIZE")[1..].parse().unwrap()
+    }
+
+    pub(crate) fn erase(&self, key: &str) {
         assert_eq!(self.run(&format!("DEL {key}")), ":1");
     }
 
