@@ -233,6 +233,25 @@ async fn kubectl_runs_commands_copies_files_and_forwards_ports() -> Result<()> {
 }
 
 #[tokio::test]
+async fn a_watch_that_names_no_version_starts_with_what_exists() -> Result<()> {
+    let rig = Rig::new(Node::Simulated).await?;
+    rig.kubectl("create role watched --verb=get --resource=pods").await?;
+    // A write to another kind leaves the server's cache of this one behind etcd.
+    rig.kubectl("create priorityclass later").await?;
+    let mut kubectl = rig.sandbox.kubectl();
+    kubectl.args([
+        "get",
+        "--raw",
+        "/apis/rbac.authorization.k8s.io/v1/namespaces/default/roles?watch=true",
+    ]);
+    let mut watch = kubectl.stdout(Stdio::piped()).kill_on_drop(true).spawn()?;
+    let mut lines = BufReader::new(watch.stdout.take().context("no output")?).lines();
+    let event: Value = serde_json::from_str(&lines.next_line().await?.context("kubectl ended")?)?;
+    assert_eq!(event["type"], "ADDED", "{event}");
+    Ok(())
+}
+
+#[tokio::test]
 async fn the_node_has_no_route_out_and_its_programs_can_be_signalled() -> Result<()> {
     let sandbox = Rig::new(Node::Process).await?.sandbox;
     let routes = output(sandbox.on_node("cat")?.arg("/proc/net/route")).await?;
