@@ -49,6 +49,7 @@ impl fmt::Display for Step {
 pub struct Builder {
     program: PathBuf,
     node: Node,
+    stand_in: bool,
     kubernetes: Version,
     ray: Vec<Version>,
     images: BTreeMap<String, PathBuf>,
@@ -61,6 +62,7 @@ impl Builder {
         Self {
             program,
             node: Node::Simulated,
+            stand_in: false,
             kubernetes: Version::KUBERNETES,
             ray: vec![Version::RAY],
             images: BTreeMap::new(),
@@ -72,6 +74,12 @@ impl Builder {
     /// Chooses the node. The default is [`Node::Simulated`].
     pub fn node(self, node: Node) -> Self {
         Self { node, ..self }
+    }
+
+    /// On the simulated node, leads every pod's address and every name to the node, so that a
+    /// program started with [`on_node`](crate::Access::on_node) can stand in for the pods.
+    pub fn stand_in_for_pods(self) -> Self {
+        Self { stand_in: true, ..self }
     }
 
     /// Chooses the Kubernetes release. The default is [`Version::KUBERNETES`].
@@ -121,9 +129,9 @@ impl Builder {
         let api =
             TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).context("could not listen on loopback")?;
         let api_port = api.local_addr()?.port();
-        let Self { node, kubernetes, ray, on_step, .. } = self;
+        let Self { node, stand_in, kubernetes, ray, on_step, .. } = self;
         Sandbox::start(
-            Settings { program, cache, node, kubernetes, ray, images, crds, api_port },
+            Settings { program, cache, node, stand_in, kubernetes, ray, images, crds, api_port },
             api,
             on_step,
         )

@@ -80,7 +80,7 @@ async fn dispatch(cluster: Cluster) -> Result<Infallible> {
             .default_backoff()
     );
     let mut feeds: HashMap<String, (Ipv4Addr, watch::Sender<Pod>)> = HashMap::new();
-    let mut listed = HashSet::new();
+    let (mut listed, mut taken) = (HashSet::new(), HashSet::new());
     // Going round keeps a dead pod's address out of use for as long as possible.
     let mut addresses = pod_addresses().cycle();
 
@@ -92,7 +92,9 @@ async fn dispatch(cluster: Cluster) -> Result<Infallible> {
                 pod
             }
             Ok(Event::Delete(pod)) => {
-                feeds.remove(&uid(&pod));
+                if let Some((address, _)) = feeds.remove(&uid(&pod)) {
+                    taken.remove(&address);
+                }
                 continue;
             }
             Ok(Event::Init) => {
@@ -101,6 +103,7 @@ async fn dispatch(cluster: Cluster) -> Result<Infallible> {
             }
             Ok(Event::InitDone) => {
                 feeds.retain(|uid, _| listed.contains(uid));
+                taken = feeds.values().map(|(address, _)| *address).collect();
                 continue;
             }
             Err(error) => {
@@ -111,11 +114,10 @@ async fn dispatch(cluster: Cluster) -> Result<Infallible> {
         if let Some((_, feed)) = feeds.get(&uid(&pod)) {
             feed.send_replace(pod);
         } else {
-            let is_free = |address: &Ipv4Addr| feeds.values().all(|(taken, _)| taken != address);
             let address = addresses
                 .by_ref()
                 .take(1 << 16)
-                .find(is_free)
+                .find(|address| taken.insert(*address))
                 .context("the node is out of addresses")?;
             let (key, (feed, changes)) = (uid(&pod), watch::channel(pod));
             feeds.insert(key, (address, feed));

@@ -4,6 +4,7 @@ mod control_plane;
 pub(crate) mod credentials;
 pub(crate) mod daemons;
 pub(crate) mod network;
+mod stand_in;
 
 use std::{convert::Infallible, fs, fs::File, path::PathBuf};
 
@@ -26,6 +27,7 @@ pub(crate) struct Settings {
     pub(crate) program: PathBuf,
     pub(crate) cache: Cache,
     pub(crate) node: Node,
+    pub(crate) stand_in: bool,
     pub(crate) kubernetes: Version,
     pub(crate) ray: Vec<Version>,
     /// The host programs that stand for images, by the images' names.
@@ -81,6 +83,8 @@ async fn run(state: StateDir, settings: Settings) -> Result<Infallible> {
     node::start(&cluster, &credentials, &mut daemons).await?;
     if cluster.settings.node == Node::Process {
         network::start_services(&cluster, &mut daemons).await?;
+    } else if cluster.settings.stand_in {
+        stand_in::start(&cluster, &mut daemons).await?;
     }
     control_plane::await_controller_manager(&cluster, &mut daemons).await?;
 

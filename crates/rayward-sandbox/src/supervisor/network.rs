@@ -10,13 +10,13 @@ use super::{
     credentials::User,
     daemons::{Daemons, run, tool},
 };
-use crate::{namespaces, node::NODE_NAME, programs::ProgramSet};
+use crate::{namespaces, node::NODE_NAME, programs::ProgramSet, state::StateDir};
 
 pub(crate) const DOMAIN: &str = "cluster.local";
 pub(crate) const NODE_IP: Ipv4Addr = Ipv4Addr::new(10, 244, 0, 1);
 pub(crate) const API_SERVICE_IP: Ipv4Addr = Ipv4Addr::new(10, 96, 0, 1);
 pub(super) const SERVICE_RANGE: &str = "10.96.0.0/16";
-const POD_RANGE: &str = "10.244.0.0/16";
+pub(super) const POD_RANGE: &str = "10.244.0.0/16";
 
 /// Replaces the host's, which may send lookups to a daemon outside the sandbox, or `.local` names to mDNS.
 pub(crate) const NSSWITCH: &str = "passwd: files\ngroup: files\nhosts: files dns\n";
@@ -49,6 +49,21 @@ pub(super) async fn set_up_node(api_port: u16) -> Result<()> {
     Ok(fs::write("/proc/sys/net/ipv4/ip_local_reserved_ports", api_port.to_string())?)
 }
 
+/// Has programs on the node ask the node for names.
+pub(super) fn use_cluster_dns(state: &StateDir) -> Result<()> {
+    for (name, text) in
+        [("resolv.conf", resolv_conf("default").as_str()), ("nsswitch.conf", NSSWITCH)]
+    {
+        let (ours, hosts) = (state.path().join(name), Path::new("/etc").join(name));
+        fs::write(&ours, text)?;
+        // Without the file, the C library asks loopback, where CoreDNS listens too.
+        if hosts.exists() {
+            namespaces::bind(&ours, &hosts)?;
+        }
+    }
+    Ok(())
+}
+
 /// Makes Services and their names work, for pods and for programs on the node.
 pub(super) async fn start_services(cluster: &Cluster, daemons: &mut Daemons) -> Result<()> {
     let Cluster { state, settings, .. } = cluster;
@@ -77,16 +92,7 @@ pub(super) async fn start_services(cluster: &Cluster, daemons: &mut Daemons) -> 
     );
     fs::write(state.path().join("Corefile"), corefile)?;
     daemons.spawn_program(&bin, "coredns", &["-conf", "Corefile"])?;
-    for (name, text) in
-        [("resolv.conf", resolv_conf("default").as_str()), ("nsswitch.conf", NSSWITCH)]
-    {
-        let (ours, hosts) = (state.path().join(name), Path::new("/etc").join(name));
-        fs::write(&ours, text)?;
-        // Without the file, the C library asks loopback, where CoreDNS listens too.
-        if hosts.exists() {
-            namespaces::bind(&ours, &hosts)?;
-        }
-    }
+    use_cluster_dns(state)?;
 
     let api_name = format!("kubernetes.default.svc.{DOMAIN}.:443");
     daemons.until_ready("coredns", async || tokio::net::lookup_host(&api_name).await).await?;

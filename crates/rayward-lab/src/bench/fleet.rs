@@ -1,0 +1,191 @@
+//! Many small clusters: made, left at rest, and taken up by a restarted operator.
+
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use rayward_plan::Settings;
+use rayward_plan::cluster::{Action, Observed, Pass};
+use tokio::time::sleep;
+
+use super::measure::{Figures, Measure};
+use super::objects::small_cluster;
+use super::tally::Tally;
+use crate::contender::{Contender, Running};
+use crate::site::{Site, for_each, path, text, until};
+
+/// Holds the one cluster that shows that the operator is at work.
+const PROBE: &str = "probe";
+const MOST_NAMESPACES: u32 = 100;
+/// Longer than KubeRay waits before it looks at a cluster again.
+const QUIET: Duration = Duration::from_secs(3);
+
+/// Starts the operator, and waits until it has made a first cluster.
+pub(super) async fn warmed_up(site: &Site, contender: &Contender) -> Result<Running> {
+    let mut operator = contender.start(site)?;
+    site.namespace(PROBE).await?;
+    let ready = Tally::of_ready_clusters(site).await;
+    site.create(PROBE, &small_cluster(PROBE)).await?;
+    ready.reaches(1, &mut operator).await?;
+    Ok(operator)
+}
+
+/// Stops the operator, deletes a pod, and says how long the next takes to replace that.
+pub(super) async fn restarted(
+    site: &Site,
+    contender: &Contender,
+    operator: Running,
+) -> Result<(Running, Duration)> {
+    operator.stop().await?;
+    // The wait for a Lease that was not given up is not what is measured.
+    site.delete(&format!(
+        "{}/ray-operator-leader",
+        path("coordination.k8s.io/v1", "Lease", Some("default"))
+    ))
+    .await?;
+    let pods = path("v1", "Pod", Some(PROBE));
+    let worker = site
+        .list(&format!("{pods}?labelSelector=ray.io/node-type=worker"))
+        .await?
+        .pop()
+        .context("no worker")?;
+    site.delete(&format!("{pods}/{}?gracePeriodSeconds=0", text(&worker["metadata"]["name"])))
+        .await?;
+    let (existing, began) = (Tally::of_pods(site, PROBE).await, Instant::now());
+    let mut operator = contender.start(site)?;
+    let acted = existing.reaches(4, &mut operator).await?;
+    come_to_rest(site, &operator).await?;
+    Ok((operator, acted - began))
+}
+
+pub(super) fn namespace(number: u32) -> String {
+    format!("team-{}", number % MOST_NAMESPACES)
+}
+
+pub(super) async fn make_namespaces(site: &Site, objects: u32) -> Result<()> {
+    for_each(0..objects.min(MOST_NAMESPACES), async |number| {
+        site.namespace(&namespace(number)).await
+    })
+    .await
+}
+
+/// Waits until the operator has stopped writing and hardly works, and counts its writes outside the probe.
+async fn come_to_rest(site: &Site, operator: &Running) -> Result<u32> {
+    let mut last = None;
+    loop {
+        let (writes, cpu) = (writes(site)?, operator.cpu()?);
+        if last.is_some_and(|(earlier_writes, earlier_cpu)| {
+            writes == earlier_writes && cpu < earlier_cpu + QUIET / 50
+        }) {
+            return Ok(writes);
+        }
+        last = Some((writes, cpu));
+        sleep(QUIET).await;
+    }
+}
+
+fn writes(site: &Site) -> Result<u32> {
+    Ok(site.writes()?.iter().filter(|it| it.starts_with("team-")).count().try_into()?)
+}
+
+struct Fleet {
+    operator: Running,
+    until_ready: Duration,
+    cpu_milliseconds_each: f64,
+    writes: u32,
+}
+
+async fn make(site: &Site, contender: &Contender, clusters: u32) -> Result<Fleet> {
+    make_namespaces(site, clusters).await?;
+    let mut operator = warmed_up(site, contender).await?;
+    let ready = Tally::of_ready_clusters(site).await;
+    let (cpu, began) = (operator.cpu()?, Instant::now());
+    for_each(0..clusters, async |number| {
+        site.create(&namespace(number), &small_cluster(&format!("ray-{number}"))).await.map(drop)
+    })
+    .await?;
+    let until_ready = ready.reaches(clusters + 1, &mut operator).await? - began;
+    let writes = come_to_rest(site, &operator).await?;
+    let cpu_milliseconds_each =
+        operator.cpu()?.saturating_sub(cpu).as_secs_f64() * 1000.0 / f64::from(clusters);
+    Ok(Fleet { operator, until_ready, cpu_milliseconds_each, writes })
+}
+
+pub(super) async fn make_and_restart(
+    site: &Site,
+    contender: &Contender,
+    clusters: u32,
+) -> Result<Figures> {
+    let fleet = make(site, contender, clusters).await?;
+    let peak = fleet.operator.peak_memory()?;
+    let (_operator, until_it_acts) = restarted(site, contender, fleet.operator).await?;
+    Ok(Figures::from([
+        (Measure::ReadySeconds, fleet.until_ready.as_secs_f64()),
+        (Measure::CpuMillisecondsEach, fleet.cpu_milliseconds_each),
+        (Measure::PeakMib, peak),
+        (Measure::WritesEach, f64::from(fleet.writes) / f64::from(clusters)),
+        (Measure::RestartSeconds, until_it_acts.as_secs_f64()),
+        (Measure::RestartWrites, f64::from(writes(site)? - fleet.writes)),
+    ]))
+}
+
+pub(super) async fn rest(
+    site: &Site,
+    contender: &Contender,
+    clusters: u32,
+    period: Duration,
+) -> Result<Figures> {
+    let Fleet { operator, .. } = make(site, contender, clusters).await?;
+    let (cpu, before) = (operator.cpu()?, site.writes()?.len());
+    sleep(period).await;
+    Ok(Figures::from([
+        (Measure::RestWrites, u32::try_from(site.writes()?.len() - before)?.into()),
+        (
+            Measure::RestCpuPercent,
+            100.0 * operator.cpu()?.saturating_sub(cpu).div_duration_f64(period),
+        ),
+    ]))
+}
+
+pub(super) async fn large(site: &Site, contender: &Contender, clusters: u32) -> Result<Figures> {
+    let fleet = make(site, contender, clusters).await?;
+    Ok(Figures::from([
+        (Measure::LargePeakMib, fleet.operator.peak_memory()?),
+        (Measure::LargeCpuMillisecondsEach, fleet.cpu_milliseconds_each),
+    ]))
+}
+
+/// Creates each cluster and the children that Rayward would give it, with no status, event or read.
+pub(super) async fn floor(site: &Site, clusters: u32) -> Result<Figures> {
+    make_namespaces(site, clusters).await?;
+    // The server prepares a kind on its first use.
+    site.create("default", &small_cluster(PROBE)).await?;
+    let (settings, began) = (Settings::default(), Instant::now());
+    for_each(0..clusters, async |number| {
+        let namespace = namespace(number);
+        let cluster = serde_json::from_value(
+            site.create(&namespace, &small_cluster(&format!("ray-{number}"))).await?,
+        )?;
+        for action in Pass::new(&cluster, None, &settings, jiff::Timestamp::now())
+            .plan(&Observed::default())
+            .actions
+        {
+            let children = match action {
+                Action::CreateChild { object, .. } => vec![object],
+                Action::CreatePods { pods, .. } => pods,
+                _ => Vec::new(),
+            };
+            for child in &children {
+                site.create(&namespace, child).await?;
+            }
+        }
+        Ok(())
+    })
+    .await?;
+    // On the simulated node a pod is ready as soon as it runs.
+    let waiting = format!(
+        "{}?fieldSelector=status.phase!=Running&resourceVersion=0",
+        path("v1", "Pod", None)
+    );
+    until("all pods to run", async || Ok(site.list(&waiting).await?.is_empty())).await?;
+    Ok(Figures::from([(Measure::ReadySeconds, began.elapsed().as_secs_f64())]))
+}
