@@ -510,6 +510,7 @@ spec:
                   rayStartParams:
                     additionalProperties:
                       type: string
+                    default: {}
                     description: >-
                       Flags for `ray start`, without the leading dashes. "true" gives a bare flag and
                       "false" leaves it out.
@@ -1451,6 +1452,7 @@ spec:
                     rayStartParams:
                       additionalProperties:
                         type: string
+                      default: {}
                       description: >-
                         Flags for `ray start`, without the leading dashes. "true" gives a bare flag and
                         "false" leaves it out.
@@ -2669,6 +2671,7 @@ spec:
                   rayStartParams:
                     additionalProperties:
                       type: string
+                    default: {}
                     type: object
                   resources:
                     additionalProperties:
@@ -3526,6 +3529,7 @@ spec:
                     rayStartParams:
                       additionalProperties:
                         type: string
+                      default: {}
                       type: object
                     replicas:
                       default: 0

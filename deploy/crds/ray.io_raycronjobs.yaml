@@ -641,6 +641,7 @@ spec:
                           rayStartParams:
                             additionalProperties:
                               type: string
+                            default: {}
                             description: >-
                               Flags for `ray start`, without the leading dashes. "true" gives a bare flag and
                               "false" leaves it out.
@@ -1582,6 +1583,7 @@ spec:
                             rayStartParams:
                               additionalProperties:
                                 type: string
+                              default: {}
                               description: >-
                                 Flags for `ray start`, without the leading dashes. "true" gives a bare flag and
                                 "false" leaves it out.

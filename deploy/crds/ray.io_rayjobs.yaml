@@ -635,6 +635,7 @@ spec:
                       rayStartParams:
                         additionalProperties:
                           type: string
+                        default: {}
                         description: >-
                           Flags for `ray start`, without the leading dashes. "true" gives a bare flag and
                           "false" leaves it out.
@@ -1576,6 +1577,7 @@ spec:
                         rayStartParams:
                           additionalProperties:
                             type: string
+                          default: {}
                           description: >-
                             Flags for `ray start`, without the leading dashes. "true" gives a bare flag and
                             "false" leaves it out.
@@ -3630,6 +3632,7 @@ spec:
                       rayStartParams:
                         additionalProperties:
                           type: string
+                        default: {}
                         type: object
                       resources:
                         additionalProperties:
@@ -4487,6 +4490,7 @@ spec:
                         rayStartParams:
                           additionalProperties:
                             type: string
+                          default: {}
                           type: object
                         replicas:
                           default: 0

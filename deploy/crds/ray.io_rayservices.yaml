@@ -502,6 +502,7 @@ spec:
                       rayStartParams:
                         additionalProperties:
                           type: string
+                        default: {}
                         description: >-
                           Flags for `ray start`, without the leading dashes. "true" gives a bare flag and
                           "false" leaves it out.
@@ -1443,6 +1444,7 @@ spec:
                         rayStartParams:
                           additionalProperties:
                             type: string
+                          default: {}
                           description: >-
                             Flags for `ray start`, without the leading dashes. "true" gives a bare flag and
                             "false" leaves it out.
@@ -3109,6 +3111,7 @@ spec:
                       rayStartParams:
                         additionalProperties:
                           type: string
+                        default: {}
                         type: object
                       resources:
                         additionalProperties:
@@ -3966,6 +3969,7 @@ spec:
                         rayStartParams:
                           additionalProperties:
                             type: string
+                          default: {}
                           type: object
                         replicas:
                           default: 0

@@ -2,6 +2,7 @@
 
 mod cases;
 mod diff;
+mod extras;
 mod known;
 mod normal;
 mod play;
@@ -30,12 +31,9 @@ pub(crate) struct Args {
     /// A folder of YAML files. Each file with a ray.io object gets a namespace
     #[arg(value_parser = existing)]
     manifests: PathBuf,
-    /// A folder of CRDs to install for Rayward [default: Rayward's own]
+    /// A folder of CRDs to install beside Rayward's, such as cert-manager's
     #[arg(long, value_parser = existing)]
     crds: Option<PathBuf>,
-    /// The same for the peer
-    #[arg(long, value_parser = existing)]
-    peer_crds: Option<PathBuf>,
     /// The feature gates of both
     #[arg(long, default_value = GATES)]
     feature_gates: String,
@@ -59,10 +57,11 @@ pub(crate) async fn run(args: Args) -> Result<ExitCode> {
         format!("--feature-gates={}", args.feature_gates),
     ];
     flags.extend(args.flag);
-    let snapshots = async |name: &str, contender, crds: Option<PathBuf>| -> Result<Snapshots> {
+    let snapshots = async |name: &str, contender| -> Result<Snapshots> {
         eprintln!("Running {name} on {} files", cases.len());
         let snapshots =
-            trial::run(&rayward, crds.as_deref(), &contender, Work::Play(cases.clone())).await?;
+            trial::run(&rayward, args.crds.as_deref(), &contender, Work::Play(cases.clone()))
+                .await?;
         if let Some(folder) = &args.keep {
             std::fs::create_dir_all(folder)?;
             std::fs::write(
@@ -73,8 +72,8 @@ pub(crate) async fn run(args: Args) -> Result<ExitCode> {
         Ok(snapshots)
     };
     let peer = Contender::new(&args.programs.peer, flags.iter().chain(&args.peer_flag));
-    let peers = snapshots("peer", peer, args.peer_crds).await?;
-    let ours = snapshots("rayward", Contender::new(&rayward, &flags), args.crds).await?;
+    let peers = snapshots("peer", peer).await?;
+    let ours = snapshots("rayward", Contender::new(&rayward, &flags)).await?;
 
     let (mut explained, mut unexplained) =
         (BTreeMap::<&str, usize>::new(), BTreeMap::<_, Vec<_>>::new());

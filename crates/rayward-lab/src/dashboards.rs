@@ -1,6 +1,6 @@
 //! Answers for every Ray dashboard and Serve proxy on the simulated node.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -52,8 +52,8 @@ impl Dashboards {
         self.0.lock().jobs.insert(id.to_owned(), job);
     }
 
-    pub(crate) fn job_ids(&self) -> HashSet<String> {
-        self.0.lock().jobs.keys().cloned().collect()
+    pub(crate) fn has(&self, id: &str) -> bool {
+        self.0.lock().jobs.contains_key(id)
     }
 }
 
@@ -82,6 +82,7 @@ enum Reply {
 
 impl Ray {
     fn reply(&mut self, method: &Method, host: &str, path: &str, body: Value) -> Reply {
+        let now = jiff::Timestamp::now().as_millisecond();
         Reply::Json(match path.trim_matches('/').split('/').collect::<Vec<_>>()[..] {
             ["-", "healthz"] => json!("success"),
             ["api", "version"] => json!({"session_name": "session"}),
@@ -98,7 +99,7 @@ impl Ray {
                     json!({"status": "RUNNING", "message": "It runs.", "start_time": 1_000})
                 }
                 Some(Job::Succeeded) => {
-                    json!({"status": "SUCCEEDED", "message": "It is done.", "start_time": 1_000, "end_time": 2_000})
+                    json!({"status": "SUCCEEDED", "message": "It is done.", "start_time": 1_000, "end_time": now})
                 }
             },
             ["api", "serve", "applications"] if method == Method::PUT => {

@@ -60,17 +60,14 @@ impl Site {
         Ok(self.send(Method::POST, &path, Some(object)).await?)
     }
 
-    /// Merges a patch into an object that has been read, unless it has gone.
-    pub(crate) async fn patch(
-        &self,
-        collection: (&str, &str),
-        object: &Value,
-        change: &Value,
-    ) -> Result<()> {
-        let metadata = &object["metadata"];
-        let path = path(collection.0, collection.1, metadata["namespace"].as_str());
-        let path = format!("{path}/{}", text(&metadata["name"]));
-        unless_missing(self.send(Method::PATCH, &path, Some(change)).await).map(drop)
+    /// Merges a change into an object, or into its status if that is what changes, unless it has gone.
+    pub(crate) async fn patch(&self, object: &Value, change: &Value) -> Result<()> {
+        let (name, namespace) =
+            (text(&object["metadata"]["name"]), object["metadata"]["namespace"].as_str());
+        let all = path(text(&object["apiVersion"]), text(&object["kind"]), namespace);
+        let part = if change["status"].is_null() { "" } else { "/status" };
+        unless_missing(self.send(Method::PATCH, &format!("{all}/{name}{part}"), Some(change)).await)
+            .map(drop)
     }
 
     pub(crate) async fn delete(&self, path: &str) -> Result<()> {

@@ -57,7 +57,7 @@ struct Order {
     work: Work,
 }
 
-/// `crds` is a folder to install in place of Rayward's CRDs.
+/// `crds` is a folder to install beside Rayward's CRDs.
 pub(crate) async fn run<T: DeserializeOwned>(
     rayward: &Path,
     crds: Option<&Path>,
@@ -68,8 +68,12 @@ pub(crate) async fn run<T: DeserializeOwned>(
     for file in rayward_api::crd_files() {
         std::fs::write(own_crds.path().join(file.name), file.yaml)?;
     }
+    for entry in crds.map(std::fs::read_dir).transpose()?.into_iter().flatten() {
+        let entry = entry?;
+        std::fs::copy(entry.path(), own_crds.path().join(entry.file_name()))?;
+    }
     let runs_pods = matches!(&work, Work::Measure(load) if load.needs_real_ray());
-    let builder = Sandbox::builder(rayward).crds(crds.unwrap_or(own_crds.path()));
+    let builder = Sandbox::builder(rayward).crds(own_crds.path());
     let builder = if runs_pods { builder.node(Node::Process) } else { builder.stand_in_for_pods() };
     let sandbox = builder.start().await?;
 

@@ -19,7 +19,7 @@ pub struct HeadGroupSpec {
     #[schemars(transform = shapes::without_default)]
     pub template: PodTemplate,
     /// Flags for `ray start`, without the leading dashes. "true" gives a bare flag and "false" leaves it out.
-    #[serde(skip_serializing_if = "is_default")]
+    // Written even when empty, and defaulted in the schema: older autoscalers fail when the key is missing.
     pub ray_start_params: BTreeMap<String, String>,
     /// The resources that the node offers to Ray, such as CPU, GPU, memory or a name of your own, as quantities.
     /// They do not change what the container asks of Kubernetes.
@@ -116,7 +116,7 @@ pub struct WorkerGroupSpec {
     #[serde(deserialize_with = "lenient::int")]
     pub num_of_hosts: i32,
     /// Flags for `ray start`, without the leading dashes. "true" gives a bare flag and "false" leaves it out.
-    #[serde(skip_serializing_if = "is_default")]
+    // Written even when empty, and defaulted in the schema: older autoscalers fail when the key is missing.
     pub ray_start_params: BTreeMap<String, String>,
     /// The resources that each node offers to Ray, such as CPU, GPU, memory or a name of your own, as quantities.
     /// They do not change what the container asks of Kubernetes.

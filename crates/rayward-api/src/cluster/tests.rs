@@ -116,3 +116,14 @@ fn a_template_too_deep_to_read_back_is_refused() {
     assert_eq!(decode::<PodTemplate>(nested(100)).to_value(), nested(100));
     assert!(serde_json::from_value::<PodTemplate>(nested(101)).is_err());
 }
+
+/// A job's or a service's cluster is written from these types, maybe under a CRD with no defaults.
+#[test]
+fn the_keys_that_an_older_autoscaler_reads_are_written_even_when_empty() {
+    let spec: crate::RayClusterSpec =
+        serde_json::from_value(json!({"workerGroupSpecs": [{}]})).unwrap();
+    let spec = json!(spec);
+    for group in [&spec["headGroupSpec"], &spec["workerGroupSpecs"][0]] {
+        assert_eq!(group["rayStartParams"], json!({}));
+    }
+}

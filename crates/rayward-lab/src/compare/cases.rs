@@ -69,6 +69,9 @@ impl Case {
         objects.extend(accounts.into_iter().map(account).chain(ray));
         for metadata in objects.iter_mut().filter_map(|it| it["metadata"].as_object_mut()) {
             metadata.remove("namespace");
+            if let Some(stem) = metadata.remove("generateName") {
+                metadata.entry("name").or_insert(format!("{}xxxxx", text(&stem)).into());
+            }
         }
         Ok(Some(Self { file, objects }))
     }

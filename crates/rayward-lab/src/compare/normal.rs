@@ -55,6 +55,10 @@ fn accidents(object: &Value) -> Vec<(String, String)> {
     };
     let mut found = vec![masked(&metadata["uid"], &format!("<UID of {}>", text(&object["kind"])))];
     match text(&object["kind"]) {
+        // Its Secret is named after the start of the cluster's UID.
+        "Certificate" if object["spec"]["isCA"] == true => {
+            found.push(end(&object["spec"]["secretName"]))
+        }
         "Pod" => {
             found.push(masked(&status["podIP"], "<pod IP>"));
             found.push(end(&metadata["labels"][rayward_api::keys::REPLICA_NAME]));
@@ -68,6 +72,9 @@ fn accidents(object: &Value) -> Vec<(String, String)> {
             found.push(masked(&object["spec"]["clusterIP"], "<Service IP>"))
         }
         "RayJob" => {
+            // The head may be gone by now.
+            let head = &status["rayClusterStatus"]["head"];
+            found.extend([masked(&head["podIP"], "<pod IP>"), end(&head["podName"])]);
             found.extend(object["spec"]["jobId"].is_null().then(|| end(&status["jobId"])));
             found.extend(
                 object["spec"]["clusterSelector"].is_null().then(|| end(&status["rayClusterName"])),

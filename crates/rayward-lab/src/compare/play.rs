@@ -1,23 +1,20 @@
-//! Lets one operator work on all the cases, plays the part of Ray and its pods, and notes what is left.
+//! Lets one operator work on all the cases, and notes what is left.
 
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-use rayward_sandbox::Simulate;
-use serde_json::{Value, json};
+use serde_json::Value;
 
+use super::extras::{self, Stage};
 use super::{Case, normal};
 use crate::contender::{Contender, Running};
-use crate::dashboards::{Dashboards, Job};
+use crate::dashboards::Dashboards;
 use crate::site::{Site, for_each, path, text};
 
-const POD: (&str, &str) = ("v1", "Pod");
-const JOB: (&str, &str) = ("ray.io/v1", "RayJob");
-const CRON_JOB: (&str, &str) = ("ray.io/v1", "RayCronJob");
 #[rustfmt::skip]
 const KINDS: [(&str, &str); 21] = [
-    POD, JOB, CRON_JOB, ("ray.io/v1", "RayCluster"), ("ray.io/v1", "RayService"),
+    ("v1", "Pod"), ("ray.io/v1", "RayJob"), ("ray.io/v1", "RayCronJob"), ("ray.io/v1", "RayCluster"), ("ray.io/v1", "RayService"),
     ("v1", "Service"), ("v1", "Secret"), ("v1", "ServiceAccount"), ("v1", "PersistentVolumeClaim"), ("batch/v1", "Job"),
     ("rbac.authorization.k8s.io/v1", "Role"), ("rbac.authorization.k8s.io/v1", "RoleBinding"),
     ("networking.k8s.io/v1", "Ingress"), ("networking.k8s.io/v1", "NetworkPolicy"),
@@ -32,14 +29,6 @@ const PATIENCE: Duration = Duration::from_mins(15);
 
 /// Normalised objects, by file and stage, and then by kind and name.
 pub(crate) type Snapshots = BTreeMap<String, BTreeMap<String, Value>>;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Stage {
-    /// Every pod is ready, and every job runs.
-    Running,
-    /// Every job has succeeded, and its submitter has exited.
-    Finished,
-}
 
 pub(crate) async fn play(site: &Site, contender: &Contender, cases: &[Case]) -> Result<Snapshots> {
     let dashboards = Dashboards::start().await?;
@@ -87,7 +76,7 @@ async fn settle(
         let mut by_namespace = BTreeMap::<String, Vec<Value>>::new();
         for (api_version, kind) in KINDS {
             for mut object in site.list(&path(api_version, kind, None)).await? {
-                object["kind"] = kind.into();
+                (object["apiVersion"], object["kind"]) = (api_version.into(), kind.into());
                 by_namespace
                     .entry(text(&object["metadata"]["namespace"]).to_owned())
                     .or_default()
@@ -97,7 +86,9 @@ async fn settle(
         by_namespace.retain(|namespace, _| namespace.starts_with("case-"));
         let mut awaits_tick = false;
         for objects in by_namespace.values() {
-            awaits_tick |= act(site, dashboards, objects, stage).await?;
+            extras::submit(site, dashboards, objects, stage).await?;
+            extras::issue(site, objects).await?;
+            awaits_tick |= extras::tick_once(site, objects).await?;
         }
         let has_begun = by_namespace
             .values()
@@ -109,51 +100,4 @@ async fn settle(
         last = now;
     }
     Ok(last)
-}
-
-/// Does what the submitters of one namespace would, and lets each cron job tick once. Returns
-/// whether one has yet to.
-async fn act(
-    site: &Site,
-    dashboards: &Dashboards,
-    objects: &[Value],
-    stage: Stage,
-) -> Result<bool> {
-    let of_kind = |(_, kind): (&'static str, &'static str)| {
-        objects.iter().filter(move |it| it["kind"] == kind)
-    };
-    let known = dashboards.job_ids();
-    for job in of_kind(JOB).filter(|it| it["status"]["jobDeploymentStatus"] == "Running") {
-        let id = text(&job["status"]["jobId"]);
-        if known.contains(id) || job["spec"]["submissionMode"] != "HTTPMode" {
-            dashboards.set(id, if stage == Stage::Running { Job::Running } else { Job::Succeeded });
-        }
-    }
-    let is_submitting = |pod: &&Value| {
-        pod["metadata"]["labels"]["job-name"].is_string() && pod["status"]["phase"] == "Running"
-    };
-    for pod in of_kind(POD).filter(is_submitting).filter(|_| stage == Stage::Finished) {
-        site.patch(
-            POD,
-            pod,
-            &json!({"metadata": {"annotations": Simulate::Exited(0).annotations()}}),
-        )
-        .await?;
-    }
-    let mut awaits_tick = false;
-    for cron_job in of_kind(CRON_JOB).filter(|it| it["spec"]["suspend"] != true) {
-        let is_its = |job: &Value| {
-            job["metadata"]["ownerReferences"][0]["uid"] == cron_job["metadata"]["uid"]
-        };
-        let age = text(&cron_job["metadata"]["creationTimestamp"])
-            .parse::<jiff::Timestamp>()?
-            .duration_until(jiff::Timestamp::now());
-        if of_kind(JOB).any(is_its) {
-            site.patch(CRON_JOB, cron_job, &json!({"spec": {"suspend": true}})).await?;
-        } else {
-            // An invalid one never does.
-            awaits_tick |= age.as_mins() < 3;
-        }
-    }
-    Ok(awaits_tick)
 }
