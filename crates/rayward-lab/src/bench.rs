@@ -23,14 +23,17 @@ use self::measure::Figures;
 use self::report::{Entrant, Report, Sample};
 use crate::contender::Contender;
 use crate::site::Site;
-use crate::trial::{self, Programs, Work};
+use crate::trial::{self, OwnProgram, Work, existing};
 
 const TUNED: [&str; 3] = ["--reconcile-concurrency=10", "--qps=1000", "--burst=2000"];
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
     #[command(flatten)]
-    programs: Programs,
+    own: OwnProgram,
+    /// The peer operator's binary. Without one, Rayward and the floor are measured alone
+    #[arg(long, value_parser = existing)]
+    peer: Option<PathBuf>,
     /// How often to run each trial. The median counts
     #[arg(long, default_value = "3")]
     runs: NonZeroUsize,
@@ -127,7 +130,7 @@ impl Load {
 
 /// A missed target is a result, not a failure.
 pub(crate) async fn run(args: Args) -> Result<ExitCode> {
-    let rayward = args.programs.rayward()?;
+    let rayward = args.own.path()?;
     let is_chosen = |it: &&Scenario| {
         (args.only.is_empty() || args.only.contains(it)) && !args.skip.contains(it)
     };
@@ -138,10 +141,11 @@ pub(crate) async fn run(args: Args) -> Result<ExitCode> {
     // Runs are the outer loop, so that a slow spell of the machine falls on every entrant.
     for run in 1..=args.runs.get() {
         for &(entrant, load) in &trials {
-            let contender = match entrant {
-                Entrant::Rayward | Entrant::Floor => Contender::new(&rayward, [""; 0]),
-                Entrant::Peer => Contender::new(&args.programs.peer, [""; 0]),
-                Entrant::TunedPeer => Contender::new(&args.programs.peer, TUNED),
+            let contender = match (entrant, &args.peer) {
+                (Entrant::Rayward | Entrant::Floor, _) => Contender::new(&rayward, [""; 0]),
+                (Entrant::Peer, Some(peer)) => Contender::new(peer, [""; 0]),
+                (Entrant::TunedPeer, Some(peer)) => Contender::new(peer, TUNED),
+                (_, None) => continue,
             };
             let figures = trial::run(&rayward, None, &contender, Work::Measure(load)).await?;
             eprintln!("Run {run}, {entrant:?}, {load:?}: {figures:.3?}");

@@ -19,15 +19,18 @@ use self::known::Known;
 use self::play::Snapshots;
 pub(crate) use self::play::play;
 use crate::contender::Contender;
-use crate::trial::{self, Programs, Work, existing};
+use crate::trial::{self, OwnProgram, Work, existing};
 
-/// Those that need nothing outside Kubernetes.
-const GATES: &str = "RayCronJob=true,RayClusterNetworkPolicy=true,GCSFaultToleranceEmbeddedStorage=true,RayClusterHistoryServer=true";
+/// Those that are off by default, and that Kubernetes 1.34 allows.
+const GATES: &str = "RayCronJob=true,RayClusterMTLS=true,RayClusterNetworkPolicy=true,GCSFaultToleranceEmbeddedStorage=true,RayClusterHistoryServer=true";
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
     #[command(flatten)]
-    programs: Programs,
+    own: OwnProgram,
+    /// The peer operator's binary
+    #[arg(long, value_parser = existing)]
+    peer: PathBuf,
     /// A folder of YAML files. Each file with a ray.io object gets a namespace
     #[arg(value_parser = existing)]
     manifests: PathBuf,
@@ -51,7 +54,7 @@ pub(crate) struct Args {
 /// Fails if anything differs that the table of differences does not explain.
 pub(crate) async fn run(args: Args) -> Result<ExitCode> {
     let (cases, known) = (cases::read(&args.manifests)?, Known::all()?);
-    let rayward = args.programs.rayward()?;
+    let rayward = args.own.path()?;
     let mut flags = vec![
         "--reconcile-concurrency=10".to_owned(),
         format!("--feature-gates={}", args.feature_gates),
@@ -71,7 +74,7 @@ pub(crate) async fn run(args: Args) -> Result<ExitCode> {
         }
         Ok(snapshots)
     };
-    let peer = Contender::new(&args.programs.peer, flags.iter().chain(&args.peer_flag));
+    let peer = Contender::new(&args.peer, flags.iter().chain(&args.peer_flag));
     let peers = snapshots("peer", peer).await?;
     let ours = snapshots("rayward", Contender::new(&rayward, &flags)).await?;
 

@@ -16,19 +16,16 @@ use crate::contender::Contender;
 use crate::site::Site;
 use crate::{bench, compare};
 
-/// The programs under comparison.
+/// Where Rayward is.
 #[derive(clap::Args)]
-pub(crate) struct Programs {
-    /// The peer operator's binary
-    #[arg(long, value_parser = existing)]
-    pub(crate) peer: PathBuf,
+pub(crate) struct OwnProgram {
     /// Rayward's binary [default: the one beside this program]
     #[arg(long, value_parser = existing)]
     rayward: Option<PathBuf>,
 }
 
-impl Programs {
-    pub(crate) fn rayward(&self) -> Result<PathBuf> {
+impl OwnProgram {
+    pub(crate) fn path(&self) -> Result<PathBuf> {
         let path =
             self.rayward.clone().unwrap_or(std::env::current_exe()?.with_file_name("rayward"));
         ensure!(

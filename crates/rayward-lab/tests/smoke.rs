@@ -1,21 +1,18 @@
-//! Both commands, with Rayward as its own peer. No figure is judged.
+//! Both commands, with no peer but Rayward itself. No figure is judged.
 #![allow(clippy::unwrap_used, reason = "helpers are test code too")]
 
 use std::path::Path;
-use std::process::{Command, Output};
+use std::process::Command;
 
 use serde_json::Value;
 
 const LAB: &str = env!("CARGO_BIN_EXE_rayward-lab");
 const EXAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples");
 
-/// `cargo test --workspace` builds the operator beside it.
-fn lab(arguments: &[&str], folder: &Path) -> (Output, String) {
-    let peer = Path::new(LAB).with_file_name("rayward");
-    let output =
-        Command::new(LAB).args(arguments).arg(folder).arg("--peer").arg(peer).output().unwrap();
-    let printed = String::from_utf8([&output.stdout[..], &output.stderr].concat()).unwrap();
-    (output, printed)
+/// Its exit code, and all that it printed.
+fn lab(arguments: &[&str], folder: &Path) -> (Option<i32>, String) {
+    let output = Command::new(LAB).args(arguments).arg(folder).output().unwrap();
+    (output.status.code(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
 }
 
 #[test]
@@ -24,26 +21,30 @@ fn a_comparison_finds_the_one_thing_that_the_peer_does_otherwise() {
     for file in ["raycluster-autoscaler.yaml", "rayjob.yaml", "rayservice.yaml"] {
         std::fs::copy(Path::new(EXAMPLES).join(file), folder.path().join(file)).unwrap();
     }
-    let (output, printed) =
-        lab(&["compare", "--peer-flag=--feature-gates=RayMultiHostIndexing=false"], folder.path());
+    let config = folder.path().join("config");
+    let defaults = "{apiVersion: config.ray.io/v1alpha1, kind: Configuration, leaderElectionNamespace: default, defaultPodLabels: {odd: one}}";
+    std::fs::write(&config, defaults).unwrap();
+    // `cargo test --workspace` builds the operator beside the lab.
+    let peer = format!("--peer={}", Path::new(LAB).with_file_name("rayward").display());
+    let (code, printed) = lab(
+        &["compare", &peer, &format!("--peer-flag=--config={}", config.display())],
+        folder.path(),
+    );
     let fields: Vec<_> =
         printed.lines().filter_map(|line| Some(line.split_once(" differs ")?.0)).collect();
-    assert_eq!((output.status.code(), fields), (Some(1), vec!["Pod"]), "{printed}");
+    assert_eq!((code, fields), (Some(1), vec!["Pod.metadata.labels.odd"]), "{printed}");
 }
 
 #[test]
 fn the_benchmark_runs_at_a_tiny_size() {
     let folder = tempfile::tempdir().unwrap();
-    let (output, printed) =
-        lab(&["bench", "--tiny", "--runs=1", "--skip=redis", "--output"], folder.path());
-    assert!(output.status.success() && !printed.contains("not measured"), "{printed}");
-    let read = |name| std::fs::read_to_string(folder.path().join(name)).unwrap();
-    let report: Value = serde_json::from_str(&read("performance.json")).unwrap();
-    let writes =
-        report["rows"].as_array().unwrap().iter().find(|row| row["measure"] == "writesEach");
-    assert!(
-        writes.unwrap()["medians"]["rayward"].as_f64().unwrap() >= 5.0,
-        "a Service and four pods"
-    );
-    assert!(read("performance.svg").contains("peak memory"));
+    let (code, printed) =
+        lab(&["bench", "--tiny", "--runs=1", "--skip=redis,large", "--output"], folder.path());
+    assert_eq!(code, Some(0), "{printed}");
+    let report = std::fs::read(folder.path().join("performance.json")).unwrap();
+    let report: Value = serde_json::from_slice(&report).unwrap();
+    let rows = report["rows"].as_array().unwrap();
+    let writes = rows.iter().find(|row| row["measure"] == "writesEach").unwrap();
+    assert!(writes["medians"]["rayward"].as_f64().unwrap() >= 5.0, "a Service and four pods");
+    assert_eq!(rows.len(), 11, "{printed}");
 }

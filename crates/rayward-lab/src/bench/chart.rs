@@ -39,3 +39,29 @@ pub(super) fn draw(rows: &[Row]) -> String {
 "#
     )
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::bench::Load;
+    use crate::bench::measure::Measure;
+    use crate::bench::report::{Report, Sample};
+
+    #[test]
+    fn bars_are_to_scale_and_the_better_peer_is_drawn() {
+        let sample = |(entrant, mib)| Sample {
+            run: 1,
+            entrant,
+            load: Load::Fleet { clusters: 1 },
+            figures: [(Measure::PeakMib, mib)].into(),
+        };
+        let samples =
+            [(Entrant::Rayward, 25.0), (Entrant::Peer, 100.0), (Entrant::TunedPeer, 150.0)]
+                .map(sample);
+        let chart = draw(&Report::new(samples.into()).rows);
+        assert!(
+            chart.contains(r#"width="130.0""#) && chart.contains(r#"width="520.0""#),
+            "{chart}"
+        );
+    }
+}
