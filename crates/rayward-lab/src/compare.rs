@@ -56,6 +56,8 @@ pub(crate) async fn run(args: Args) -> Result<ExitCode> {
     let (cases, known) = (cases::read(&args.manifests)?, Known::all()?);
     let rayward = args.own.path()?;
     let mut flags = vec![
+        // On a busy machine a peer may lose its Lease, and exit.
+        "--enable-leader-election=false".to_owned(),
         "--reconcile-concurrency=10".to_owned(),
         format!("--feature-gates={}", args.feature_gates),
     ];

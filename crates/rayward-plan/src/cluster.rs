@@ -41,6 +41,7 @@ use self::safeguards::Safeguards;
 pub(crate) use self::status::{HEAD_READY, PROVISIONED, why_not_ready};
 pub use self::status::{OwnFields, status_patch};
 use self::suspension::Suspension;
+use self::upgrade::Successors;
 use crate::child::Ownership;
 use crate::parent::Parent;
 use crate::{Event, Settings};
@@ -111,15 +112,23 @@ impl<'a> Pass<'a> {
         children::plan(self, blueprint, observed, &mut plan);
         claim::plan(self, blueprint, observed, &mut plan);
         let may_start_pods = suspension == Suspension::Off && members.inheritance.is_none();
-        if may_start_pods && !upgrade::plan_recreate(self, blueprint, &members, &mut plan) {
+        let safeguards = Safeguards::of(self, observed, &members);
+        let successors = if safeguards.holds_pods() || gang::holds_pods(self, observed) {
+            Successors::AreHeld
+        } else {
+            Successors::CanCome
+        };
+        if may_start_pods
+            && !upgrade::plan_recreate(self, blueprint, &members, successors, &mut plan)
+        {
             head::plan(self, blueprint, &members, service, &mut plan);
-            workers::plan(self, blueprint, &members, &mut plan);
+            workers::plan(self, blueprint, &members, successors, &mut plan);
             if let Some(Progress::Underway(_, Some(stalls_at))) = Progress::of(self, &members, None)
             {
                 plan.wake_by(stalls_at);
             }
         }
-        Safeguards::of(self, observed, &members).amend(&mut plan);
+        safeguards.amend(&mut plan);
         plan
     }
 

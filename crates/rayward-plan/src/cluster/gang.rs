@@ -2,7 +2,6 @@
 //! longer wanted go all the same.
 
 use super::suspension::Suspension;
-use super::upgrade::{GROUP_CHANGED, SPEC_CHANGED};
 use super::{Action, Observed, Pass, Plan, Task};
 use crate::gang::upkeep::{BLOCKED, Edit, POLL, Upkeep};
 use crate::gang::{self, Gang};
@@ -12,13 +11,7 @@ use crate::{Child, ChildKind};
 pub(super) fn plan(pass: &Pass, observed: &Observed, plan: &mut Plan) {
     let upkeep = upkeep(pass, observed);
     if upkeep.holds_pods {
-        // A pod that works is not given up for one that cannot be made.
-        plan.actions.retain(|action| {
-            !matches!(
-                action.task(),
-                Task::CreatePods(_) | Task::DeletePods { why: SPEC_CHANGED | GROUP_CHANGED, .. }
-            )
-        });
+        plan.actions.retain(|action| !matches!(action.task(), Task::CreatePods(_)));
         plan.wake_by(pass.now + POLL);
     }
     let uid = |child: &Child| child.metadata.uid.clone().unwrap_or_default();
@@ -30,6 +23,10 @@ pub(super) fn plan(pass: &Pass, observed: &Observed, plan: &mut Plan) {
             Edit::Delete(child) => Action::DeleteChild { kind, uid: uid(child) },
         }
     }));
+}
+
+pub(super) fn holds_pods(pass: &Pass, observed: &Observed) -> bool {
+    upkeep(pass, observed).holds_pods
 }
 
 /// The reason and the message for what keeps pods from being made.

@@ -1,6 +1,6 @@
 //! `RollingUpdate`: the workers of a changed group are replaced a few replicas at a time.
 //!
-//! Nothing is remembered. Each worker carries a hash of its group, and a replica may go only while
+//! Each worker carries a hash of its group, and a replica may go only while
 //! enough of the others are ready, so an update whose pods do not become ready stops by itself.
 
 use std::cmp::Reverse;
@@ -78,46 +78,34 @@ pub(super) enum Progress {
 }
 
 impl Progress {
-    /// That of the group which most needs a look. Nothing, unless the cluster asks for rolling updates.
+    /// Nothing, unless the cluster asks for rolling updates.
     pub(super) fn of(pass: &Pass, members: &Members, refusal: Option<&str>) -> Option<Self> {
         let blueprint = pass.blueprint.as_ref().ok()?;
         strategy(pass)?;
-        let mut worst = Self::Done;
+        let stored = conditions::find(pass.conditions(), UP_TO_DATE);
+        let (mut tallies, mut unready) = (Vec::new(), Vec::new());
         for group in &pass.cluster.spec.worker_group_specs {
-            match Self::of_group(pass, &Roll::of(pass, blueprint, group)?, group, members, refusal)
-            {
-                stalled @ Self::Stalled(_) => return Some(stalled),
-                progress if worst == Self::Done => worst = progress,
-                _ => {}
+            let (name, roll) = (&group.group_name, Roll::of(pass, blueprint, group)?);
+            let own = members.workers.iter().filter(|it| it.group() == name && !it.is_lost());
+            let (outdated, current): (Vec<Member>, Vec<_>) =
+                own.partition(|it| roll.is_outdated(it.pod));
+            let ready = members::live(&current).filter(|pod| pod.is_ready()).count();
+            let wanted = group.wanted_replicas().saturating_mul(group.hosts());
+            let wanted = usize::try_from(wanted).unwrap_or(0);
+            // A group's update ends once its last pods are ready, and later trouble is not the
+            // update's. The stored message says which groups have yet to get there.
+            let subject = format!("workers of group {name} are updated and ready");
+            let has_begun = stored.is_some_and(|it| it.message.contains(&subject));
+            if !outdated.is_empty() || (has_begun && ready < wanted) {
+                tallies.push(format!("{ready} of {wanted} {subject}"));
+                unready.extend(members::live(&current).filter(|pod| !pod.is_ready()));
             }
         }
-        Some(worst)
-    }
-
-    fn of_group(
-        pass: &Pass,
-        roll: &Roll,
-        group: &WorkerGroupSpec,
-        members: &Members,
-        refusal: Option<&str>,
-    ) -> Self {
-        let name = &group.group_name;
-        let own = members.workers.iter().filter(|it| it.group() == name && !it.is_lost());
-        let (outdated, current): (Vec<Member>, Vec<_>) =
-            own.partition(|it| roll.is_outdated(it.pod));
-        let (ready, unready): (Vec<_>, Vec<_>) =
-            members::live(&current).partition(|it| it.is_ready());
-        let wanted = group.wanted_replicas().saturating_mul(group.hosts());
-        let wanted = usize::try_from(wanted).unwrap_or(0);
-        let stored =
-            conditions::find(pass.conditions(), UP_TO_DATE).filter(|it| it.status == "False");
-        // An update ends once its last pods are ready. Later trouble is not its own.
-        if outdated.is_empty() && (stored.is_none() || ready.len() >= wanted) {
-            return Self::Done;
+        if tallies.is_empty() {
+            return Some(Self::Done);
         }
 
-        let tally =
-            format!("{} of {wanted} workers of group {name} are updated and ready", ready.len());
+        let tally = tallies.join("; ");
         let stalls_at = |pod: &Pod| members::later(pod.created(), PATIENCE);
         let hindered = unready.iter().find(|pod| {
             Trouble::of(pod).is_some() || pod.cannot_start() || stalls_at(pod) <= pass.now
@@ -127,20 +115,17 @@ impl Progress {
             None if !has_ready_head(members) => Some("the head is not ready".to_owned()),
             None => refusal.map(str::to_owned),
         };
-        if let Some(why) = obstacle {
-            return Self::Stalled(format!("{tally}, and the update has stopped: {why}"));
-        }
         // A pod that fails and is replaced looks new for a while. That is no progress.
         let unmoved = stored.filter(|it| {
             it.reason == STALLED
                 && it.observed_generation == pass.cluster.metadata.generation
-                && it.message.starts_with(&tally)
-                && it.message.contains("pod ")
+                && it.message.strip_prefix(&tally).is_some_and(|why| why.contains("pod "))
         });
-        match unmoved {
-            Some(stored) => Self::Stalled(stored.message.clone()),
-            None => Self::Underway(tally, unready.into_iter().map(stalls_at).min()),
-        }
+        Some(match (obstacle, unmoved) {
+            (Some(why), _) => Self::Stalled(format!("{tally}, and the update has stopped: {why}")),
+            (None, Some(stored)) => Self::Stalled(stored.message.clone()),
+            (None, None) => Self::Underway(tally, unready.into_iter().map(stalls_at).min()),
+        })
     }
 }
 

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 pub(super) use self::tls::adopt_secrets;
 use super::build::Blueprint;
 use super::members::Members;
-use super::{Action, Observed, Pass, Plan, children, upgrade};
+use super::{Action, Observed, Pass, Plan, children};
 use crate::child::Ownership;
 use crate::conditions::Conditions;
 use crate::{Child, ChildKind, Event};
@@ -68,6 +68,10 @@ impl Safeguards {
         safeguards
     }
 
+    pub(super) fn holds_pods(&self) -> bool {
+        !self.held.is_empty()
+    }
+
     /// Adds to a finished plan, and takes from it the pods that would start unprotected.
     pub(super) fn amend(self, plan: &mut Plan) {
         let is_held = |pod: &Value| {
@@ -75,11 +79,6 @@ impl Safeguards {
         };
         plan.actions.retain(|action| match action {
             Action::CreatePods { pods, .. } => !pods.iter().any(is_held),
-            // Pods that work do not make way for pods that cannot come.
-            Action::DeletePods { why, .. } => {
-                self.held.is_empty()
-                    || ![upgrade::SPEC_CHANGED, upgrade::GROUP_CHANGED].contains(why)
-            }
             _ => true,
         });
         plan.actions.extend(self.actions);

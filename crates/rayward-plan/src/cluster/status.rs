@@ -55,7 +55,7 @@ pub(super) fn compute(pass: &Pass, observed: &Observed, outcomes: &[Outcome]) ->
         status.restarts = Some(head::restarts(pass, &members));
         let mut report = health.report();
         let safeguards = Safeguards::of(pass, observed, &members);
-        if matches!(report.phase, Phase::Provisioning | Phase::Degraded) {
+        if matches!(report.phase, Phase::Provisioning | Phase::Updating | Phase::Degraded) {
             safeguards.explain(&mut report.message);
         }
         set_conditions(pass, &health, &report, &mut status);

@@ -12,7 +12,13 @@ use crate::conditions;
 use crate::pod::Pod;
 
 pub(super) const SPEC_CHANGED: &str = "the spec has changed";
-pub(super) const GROUP_CHANGED: &str = "their group's pods have changed";
+
+/// Whether pods may be given up for an edit. One that works does not make way for one that cannot come.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Successors {
+    CanCome,
+    AreHeld,
+}
 
 /// Replaces the pods when the head is outdated and the strategy, or common sense, calls for it.
 /// Returns whether that is under way, in which case no pod may be created.
@@ -20,6 +26,7 @@ pub(super) fn plan_recreate(
     pass: &Pass,
     blueprint: &Blueprint,
     members: &Members,
+    successors: Successors,
     plan: &mut Plan,
 ) -> bool {
     let Some(head) = members.head() else { return false };
@@ -34,7 +41,8 @@ pub(super) fn plan_recreate(
     // A cluster that has never come up, and whose head cannot start, has next to nothing to lose.
     let never_worked = !conditions::is_true(pass.conditions(), PROVISIONED)
         && (head.pod.cannot_start() || head.pod.has_ended());
-    if !is_outdated(head.pod, blueprint) || !(wants_recreate(pass) || never_worked) {
+    let is_due = is_outdated(head.pod, blueprint) && (wants_recreate(pass) || never_worked);
+    if !is_due || successors == Successors::AreHeld {
         return false;
     }
     let mut workers =

@@ -12,6 +12,7 @@ use super::members::{self, Member, Members};
 use super::replicas::{self, Replica};
 use super::rolling::{self, Roll};
 use super::status::REPLICA_FAILURE;
+use super::upgrade::Successors;
 use super::{Action, Pass, Plan, Pods, head, upgrade};
 use crate::conditions;
 use crate::pod::{Container, Pod};
@@ -19,14 +20,20 @@ use crate::pod::{Container, Pod};
 /// How long before a failure is stored the pods of the same batch may have been made.
 const BATCH_DURATION: SignedDuration = SignedDuration::from_mins(1);
 
-pub(super) fn plan(pass: &Pass, blueprint: &Blueprint, members: &Members, plan: &mut Plan) {
+pub(super) fn plan(
+    pass: &Pass,
+    blueprint: &Blueprint,
+    members: &Members,
+    successors: Successors,
+    plan: &mut Plan,
+) {
     let mut by_group = BTreeMap::<&str, Vec<Member>>::new();
     for worker in &members.workers {
         by_group.entry(worker.group()).or_default().push(*worker);
     }
     for spec in &pass.cluster.spec.worker_group_specs {
         let own = by_group.remove(spec.group_name.as_str()).unwrap_or_default();
-        Group { pass, blueprint, cluster: members, spec, members: &own }.plan(plan);
+        Group { pass, blueprint, cluster: members, spec, members: &own, successors }.plan(plan);
     }
     for removed in by_group.values() {
         plan.delete(Pods::Workers, "their group is no longer in the spec", members::live(removed));
@@ -39,6 +46,7 @@ struct Group<'a> {
     cluster: &'a Members<'a>,
     spec: &'a WorkerGroupSpec,
     members: &'a [Member<'a>],
+    successors: Successors,
 }
 
 enum Verdict {
@@ -84,12 +92,13 @@ impl Group<'_> {
             .extend(surplus.iter().flat_map(|(replica, _)| replica.pods()));
         if let Some(roll) = Roll::of(self.pass, self.blueprint, self.spec)
             && rolling::has_ready_head(self.cluster)
+            && self.successors == Successors::CanCome
         {
             let candidates: Vec<_> = staying.iter().map(|(replica, _)| *replica).collect();
             let outgoing = roll.next(&candidates, wanted, hosts);
             staying.retain(|(replica, _)| !outgoing.iter().any(|it| std::ptr::eq(*it, *replica)));
             removals
-                .entry(upgrade::GROUP_CHANGED)
+                .entry("their group's pods have changed")
                 .or_default()
                 .extend(outgoing.iter().flat_map(|it| it.pods()));
         }
@@ -119,7 +128,9 @@ impl Group<'_> {
         if replica.pods().any(|pod| named.iter().any(|name| name == pod.name())) {
             return Verdict::Remove("named in workersToDelete");
         }
-        if replica.pods().any(|pod| upgrade::replaces_worker(self.pass, self.blueprint, pod)) {
+        if self.successors == Successors::CanCome
+            && replica.pods().any(|pod| upgrade::replaces_worker(self.pass, self.blueprint, pod))
+        {
             return Verdict::Remove(upgrade::SPEC_CHANGED);
         }
         let broken = Verdict::Remove("their replica does not have numOfHosts hosts");

@@ -124,6 +124,9 @@ fn an_unusable_group_stops_new_pods_and_upgrades_but_not_scaling_down_or_suspend
             world.converge();
             assert_eq!(world.pods.len(), 2);
         }
+        world.edit(workers(json!({"replicas": 0})));
+        world.converge();
+        assert_eq!(world.pods.len(), 1, "a Recreate that waits holds up no scaling down");
         world.edit(json!({"spec": {"suspend": true}}));
         world.converge();
         assert_eq!(world.phase(), "Suspended");

@@ -176,6 +176,21 @@ fn a_worker_without_a_hash_stays_only_if_it_is_of_todays_spec() {
 }
 
 #[test]
+fn trouble_in_a_group_that_was_not_edited_is_not_the_updates() {
+    let other = json!({"groupName": "other"});
+    let mut world = rolling(&json!(1), groups([three(), other.clone()]));
+    world.edit(groups([image(57, three()), other]));
+    world.delete(&world.names("other")[0]);
+    step(&mut world);
+    let stuck = world.names("other").remove(0);
+    world.pod(&stuck)["status"] = crash_looping("");
+    world.settle();
+    assert_eq!(verdict(&world), ("Updating", "RollingUpdate"));
+    world.converge();
+    assert_eq!(verdict(&world), ("Degraded", "AllWorkersUpdated"));
+}
+
+#[test]
 fn a_large_replica_goes_whole() {
     let group = json!({"replicas": 2, "numOfHosts": 60});
     let mut world = rolling(&json!(1), groups([group.clone()]));
