@@ -92,3 +92,12 @@
 - row: Status and events
   fields: [RayJob.status.conditions, RayJob.status.observedGeneration]
   peer: "null"
+
+- row: A PodGroup's labels
+  fields: [PodGroup.metadata.labels.ray.io/*]
+  peer: "null"
+- row: The scheduler's keys on a job's RayCluster
+  fields:
+    - RayCluster.metadata.annotations.scheduling.k8s.io/group-name
+    - RayCluster.metadata.annotations.volcano.sh/task-spec
+  rayward: "null"
