@@ -24,14 +24,37 @@ pub struct Pod {
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct Spec {
-    containers: Vec<Named>,
+    containers: Vec<Declared>,
     restart_policy: RestartPolicy,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default)]
-struct Named {
+#[serde(default, rename_all = "camelCase")]
+struct Declared {
     name: String,
+    /// Overrides the pod's.
+    restart_policy: Option<RestartPolicy>,
+    /// Each names exits after which the container restarts, whatever its policy.
+    restart_policy_rules: Box<[RestartRule]>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct RestartRule {
+    exit_codes: ExitCodes,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+struct ExitCodes {
+    operator: String,
+    values: Vec<i32>,
+}
+
+impl ExitCodes {
+    fn cover(&self, code: i32) -> bool {
+        self.values.contains(&code) == (self.operator == "In")
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
@@ -236,20 +259,29 @@ impl Pod {
 
     /// Whether Ray has ended here and nothing will start it again.
     pub(crate) fn has_ended(&self) -> bool {
-        let ray_exited = || self.ray_container().is_some_and(|ray| ray.exit().is_some());
         match self.status.phase {
             Phase::Failed | Phase::Succeeded => true,
-            Phase::Running => self.spec.restart_policy == RestartPolicy::Never && ray_exited(),
-            Phase::Pending => false,
+            // A pod is pending while any container has yet to start, even if Ray's has run.
+            Phase::Running | Phase::Pending => self.has_ray_exited_for_good(),
         }
+    }
+
+    fn has_ray_exited_for_good(&self) -> bool {
+        let exit = self.ray_container().and_then(Container::exit);
+        self.spec.containers.first().zip(exit).is_some_and(|(ray, exit)| {
+            ray.restart_policy.unwrap_or(self.spec.restart_policy) == RestartPolicy::Never
+                && !ray.restart_policy_rules.iter().any(|rule| rule.exit_codes.cover(exit.code))
+        })
     }
 
     /// Whether Ray is not running here, and waiting is unlikely to change that.
     pub(crate) fn cannot_start(&self) -> bool {
         let fits_nowhere =
             self.unscheduled().is_some_and(|it| it.reason.as_deref() == Some("Unschedulable"));
-        fits_nowhere
-            || self.init_containers().chain(self.ray_container()).any(Container::has_failed)
+        // A sidecar is listed among the init containers, and may fail while Ray runs on.
+        let is_held_up = self.ray_container().is_none_or(|ray| ray.waiting().is_some());
+        let ahead_of_ray = self.init_containers().filter(|_| is_held_up);
+        fits_nowhere || ahead_of_ray.chain(self.ray_container()).any(Container::has_failed)
     }
 
     pub(crate) fn readiness(&self) -> Option<&PodCondition> {
@@ -280,3 +312,6 @@ impl Pod {
         self.status.init_container_statuses.iter()
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -112,7 +112,7 @@ impl<'a> CleanupJob<'a> {
         json!({"apiVersion": "v1", "kind": "Secret", "metadata": metadata, "stringData": {ORDER_KEY: order}})
     }
 
-    /// Only exit codes are read, since the image, and so all that it prints, is the tenant's.
+    /// Only exit codes and reasons are read, since the image, and so all that it prints, is the tenant's.
     pub fn progress(job: &Value, pods: &[Value], now: Timestamp) -> JobProgress {
         let own = pods
             .iter()
@@ -126,17 +126,29 @@ impl<'a> CleanupJob<'a> {
         };
         let age = Timestamp::deserialize(&job["metadata"]["creationTimestamp"])
             .map(|created| now.duration_since(created));
-        if let Some(code) =
+        let was_stalled = !job["metadata"]["annotations"][NEVER_STARTED].is_null();
+        // A kubelet makes up an exit code for a command that cannot be run, and for a container
+        // that was still waiting when its pod was ended.
+        let never_ran = |state: &&Value| match state["terminated"]["reason"].as_str() {
+            Some("StartError" | "ContainerCannotRun") => true,
+            Some("ContainerStatusUnknown") => was_stalled,
+            _ => false,
+        };
+        // A pod that has gone may have run, and the Job's condition comes only later.
+        let status = &job["status"];
+        let has_lost_pod = status["failed"].as_u64() > Some(0)
+            || status["terminating"].as_u64() > Some(0)
+            || !status["uncountedTerminatedPods"]["failed"].items().is_empty();
+        if !states.is_empty() && states.iter().all(never_ran) {
+            JobProgress::NeverStarted
+        } else if let Some(code) =
             states.iter().find_map(|state| i32::deserialize(&state["terminated"]["exitCode"]).ok())
         {
             JobProgress::Exited(code)
-        } else if job["status"]["conditions"].items().iter().any(has_ended) {
-            if job["metadata"]["annotations"][NEVER_STARTED].is_null() {
-                JobProgress::Lost
-            } else {
-                JobProgress::NeverStarted
-            }
+        } else if status["conditions"].items().iter().any(has_ended) {
+            if was_stalled { JobProgress::NeverStarted } else { JobProgress::Lost }
         } else if age.is_ok_and(|age| age >= START_DEADLINE)
+            && !has_lost_pod
             && states.iter().all(|state| state["running"].is_null())
         {
             JobProgress::Stalled(
@@ -186,7 +198,7 @@ mod tests {
     #[test]
     fn progress_is_read_from_the_jobs_own_pod() {
         let job = json!({"metadata": {"uid": "j", "creationTimestamp": Timestamp::UNIX_EPOCH}});
-        let pod = |owner, state: &Value| json!({"metadata": {"ownerReferences": [{"uid": owner}]}, "status": {"containerStatuses": [{"name": "cleanup", "state": state}]}});
+        let pod = |owner: &str, state: &Value| json!({"metadata": {"ownerReferences": [{"uid": owner}]}, "status": {"containerStatuses": [{"name": "cleanup", "state": state}]}});
         let progress = |job: &Value, pod, minutes| {
             CleanupJob::progress(
                 job,
@@ -200,6 +212,17 @@ mod tests {
         assert_eq!(progress(&job, pod("j", &json!({"running": {}})), 4), JobProgress::Underway);
 
         let JobProgress::Stalled(patch) = progress(&job, pod("j", &waiting), 4) else { panic!() };
+        let ended = |reason: &str, code: i32| {
+            let state = json!({"terminated": {"reason": reason, "exitCode": code}});
+            pod("j", &state)
+        };
+        let (unknown, stalled) =
+            (ended("ContainerStatusUnknown", 137), merged(job.clone(), patch.clone()));
+        assert_eq!(progress(&job, ended("StartError", 128), 0), JobProgress::NeverStarted);
+        assert_eq!(progress(&stalled, unknown.clone(), 4), JobProgress::NeverStarted);
+        assert_eq!(progress(&job, unknown, 4), JobProgress::Exited(137));
+        let evicted = merged(job.clone(), json!({"status": {"failed": 1}}));
+        assert_eq!(progress(&evicted, Value::Null, 4), JobProgress::Underway);
         let failed =
             merged(job, json!({"status": {"conditions": [{"type": "Failed", "status": "True"}]}}));
         assert_eq!(progress(&failed, Value::Null, 6), JobProgress::Lost);

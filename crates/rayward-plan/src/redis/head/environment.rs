@@ -76,6 +76,9 @@ impl Environment<'_> {
                     setting => setting,
                 },
                 (None, Some(path)) => Setting { value: Some(self.field(name, path)?), from: None },
+                (None, None) if source.as_object().is_some_and(|it| !it.is_empty()) => {
+                    return Err(known_only_to_the_kubelet(name));
+                }
                 (None, None) => Setting {
                     value: Some(self.expand(text(&entry["value"]), index, expansions)?),
                     from: None,
@@ -123,6 +126,7 @@ impl Environment<'_> {
                             "the source of {name} is missing or may not be read"
                         )));
                     }
+                    _ if may_be_service_link(name) => return Err(known_only_to_the_kubelet(name)),
                     _ => expanded.extend(["$(", name, ")"]),
                 }
                 after
@@ -203,6 +207,17 @@ impl Environment<'_> {
     fn ray(&self) -> &Value {
         &self.pod["spec"]["containers"][0]
     }
+}
+
+/// Whether it is named like the variables that a kubelet sets for each Service in the namespace.
+fn may_be_service_link(name: &str) -> bool {
+    name.ends_with("_SERVICE_HOST") || name.ends_with("_PORT") || name.contains("_PORT_")
+}
+
+fn known_only_to_the_kubelet(name: &str) -> Unresolved {
+    Unresolved::Unknown(format!(
+        "only the kubelet knows the value of {name}; write it out, or take it from a Secret or ConfigMap"
+    ))
 }
 
 /// The Secret or ConfigMap that one of two fields names, and that field.

@@ -171,6 +171,14 @@ fn a_storage_namespace_that_cannot_be_read_is_never_guessed() {
         ),
         (json!([{"name": STORAGE_NAMESPACE_VARIABLE, "value": ""}]), "is empty"),
         (doubling.collect(), "too often"),
+        (
+            json!([{"name": "A", "valueFrom": {"fileKeyRef": {"key": "A"}}}, {"name": STORAGE_NAMESPACE_VARIABLE, "value": "team$(A)"}]),
+            "only the kubelet knows the value of A",
+        ),
+        (
+            json!([{"name": STORAGE_NAMESPACE_VARIABLE, "value": "$(REDIS_SERVICE_HOST)"}]),
+            "only the kubelet knows the value of REDIS_SERVICE_HOST",
+        ),
     ] {
         let why = resolve(&with_options(&json!({"redisAddress": "redis:1"}), json!({"env": env})))
             .0
