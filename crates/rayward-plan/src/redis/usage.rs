@@ -13,6 +13,7 @@ pub(crate) const KEEP: &str = "rayward.dev/redis-cleanup";
 /// No tenant may hold a namespace for longer.
 const LONGEST_DEADLINE: Duration = Duration::from_hours(1);
 pub(super) const STORAGE_NAMESPACE_VARIABLE: &str = "RAY_external_storage_namespace";
+const SYSTEM_CONFIG_KEY: &str = "external_storage_namespace";
 
 /// Every storage namespace that a RayCluster or a head pod may use. It reads JSON, so that one that
 /// does not decode still protects its keys, and errs on the side of naming too many.
@@ -30,7 +31,25 @@ pub fn storage_namespaces_of(object: &Value) -> BTreeSet<String> {
         &spec["gcsFaultToleranceOptions"]["externalStorageNamespace"],
     ];
     let all = stated.into_iter().chain(from_variables).chain(from_owners);
-    all.filter_map(Value::as_str).filter(|name| !name.is_empty()).map(str::to_owned).collect()
+    let all = all.filter_map(Value::as_str).map(str::to_owned);
+    all.chain(in_system_config(spec, containers)).filter(|name| !name.is_empty()).collect()
+}
+
+/// Ray lets `--system-config` override the variable.
+fn in_system_config(spec: &Value, containers: [&Value; 2]) -> Vec<String> {
+    let commands = containers.into_iter().flat_map(|all| {
+        let generated = all[0]["env"].named("KUBERAY_GEN_RAY_START_CMD").map(|it| &it["value"]);
+        all[0]["command"].items().iter().chain(all[0]["args"].items()).chain(generated)
+    });
+    let texts = commands.chain([&spec["headGroupSpec"]["rayStartParams"]["system-config"]]);
+    let texts = texts.filter_map(Value::as_str).filter(|it| it.contains(SYSTEM_CONFIG_KEY));
+    let words = texts.flat_map(|it| shlex::split(it).into_iter().flatten().chain([it.to_owned()]));
+    let named = |word: String| {
+        let config: Value =
+            serde_json::from_str(word.trim_start_matches("--system-config=")).ok()?;
+        config[SYSTEM_CONFIG_KEY].as_str().map(str::to_owned)
+    };
+    words.filter_map(named).collect()
 }
 
 /// Whether a cluster's spec asks for its state to be kept outside its head.
@@ -100,5 +119,21 @@ mod tests {
         let pod = json!({"metadata": {"ownerReferences": [{"uid": "a"}]}, "spec": containers});
         let names = |object| Vec::from_iter(storage_namespaces_of(object)).concat();
         assert_eq!([names(&cluster), names(&pod), names(&json!({"spec": 7}))], ["abcd", "ac", ""]);
+    }
+
+    #[test]
+    fn a_storage_namespace_in_the_system_config_counts() {
+        let config = r#"{"external_storage_namespace": "a"}"#;
+        let params = json!({"system-config": format!("'{config}'")});
+        let pod = |args: Value| json!({"spec": {"containers": [{"args": args}]}});
+        for object in [
+            json!({"spec": {"headGroupSpec": {"rayStartParams": params}}}),
+            pod(json!([format!(
+                "ulimit -n 9; ray start --head --system-config='{config}' --block"
+            )])),
+            pod(json!(["start", "--head", "--system-config", config])),
+        ] {
+            assert_eq!(Vec::from_iter(storage_namespaces_of(&object)), ["a"], "{object}");
+        }
     }
 }
