@@ -75,7 +75,12 @@ def submit() -> None:
         return
     request = {**expanded(ORDER["request"]), "entrypoint": entrypoint(), "submission_id": ID}
     ORDER["session"] = ORDER["session"] or (get("/api/version") or {}).get("session_name")
-    client.submit_job(**request)
+    try:
+        client.submit_job(**request)
+    except RuntimeError:
+        # An earlier try may have got through only now, and Ray calls this one a bad request.
+        if job() is None:
+            raise
     print(f"Job '{ID}' submitted successfully")
 
 
