@@ -100,4 +100,6 @@
   fields:
     - RayCluster.metadata.annotations.scheduling.k8s.io/group-name
     - RayCluster.metadata.annotations.volcano.sh/task-spec
+    - RayCluster.metadata.labels.applicationId
+    - RayCluster.metadata.labels.queue
   rayward: "null"

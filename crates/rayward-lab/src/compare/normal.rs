@@ -107,6 +107,10 @@ fn strip(object: &mut Value) {
 fn rewrite(field: &str, value: Value, accidents: &[(String, String)]) -> Value {
     match value {
         Value::String(text) if text.parse::<jiff::Timestamp>().is_ok() => "<time>".into(),
+        // The order of its keys means nothing.
+        Value::String(text) if field.ends_with("/task-groups") => {
+            serde_json::from_str(&text).unwrap_or(text.into())
+        }
         Value::String(text) if text.starts_with("kube-api-access-") => "kube-api-access-*".into(),
         Value::String(text) => {
             accidents.iter().fold(text, |text, (found, mask)| text.replace(found, mask)).into()
