@@ -104,6 +104,16 @@ impl<K: Kind> Api<K> {
         }
     }
 
+    /// The version that the server has reached.
+    pub(crate) async fn latest_version(
+        &self,
+        namespace: Option<&str>,
+    ) -> Result<Option<String>, ApiError> {
+        let request = self.at(namespace).list_metadata(&ListParams::default().limit(1))?;
+        let reply = call(&self.client, request).await?;
+        Ok(serde_json::from_slice::<Page>(&reply.body)?.metadata.resource_version)
+    }
+
     /// Opens a stream of changes, one JSON document a line.
     pub(crate) async fn watch(
         &self,

@@ -107,8 +107,10 @@ impl<K: Kind> Follower<K> {
                 Ok(()) if before.is_none() || started.elapsed() > RETRY.first => continue,
                 Ok(()) => {}
                 Err(error) => {
-                    // Only after a broken connection is the old position known to be good.
-                    if !matches!(error, ApiError::Transport(_) | ApiError::TimedOut(_)) {
+                    // Only then is the old position known to be good. A server that sheds load
+                    // could least afford a list.
+                    let is_broken = matches!(error, ApiError::Transport(_) | ApiError::TimedOut(_));
+                    if !is_broken && error.code() != Some(429) {
                         position = None;
                     }
                     self.report(&error, failures);
@@ -148,11 +150,23 @@ impl<K: Kind> Follower<K> {
         params.label_selector.clone_from(&self.labels);
         let stream = self.api.watch(self.partition.namespace.as_deref(), &params, since).await?;
         let mut lines = pin!(stream.lines());
-        while let Ok(Some(line)) = timeout(LONGEST_SILENCE, lines.next()).await {
+        loop {
+            let Ok(line) = timeout(LONGEST_SILENCE, lines.next()).await else {
+                return self.check_position(since).await;
+            };
+            let Some(line) = line else { return Ok(()) };
             let line = line.map_err(|error| ApiError::transport(&error))?;
             if let Some(version) = self.take(&serde_json::from_str(&line)?)? {
                 *since = version;
             }
+        }
+    }
+
+    /// A server that was restored from a backup accepts a watch from its future, and says nothing.
+    async fn check_position(&self, since: &str) -> Result<(), ApiError> {
+        let latest = self.api.latest_version(self.partition.namespace.as_deref()).await?;
+        if latest.is_some_and(|latest| Version::parse(&latest) < Version::parse(since)) {
+            return Err(ApiError::Garbled("its versions have gone backwards".to_owned()));
         }
         Ok(())
     }
@@ -204,3 +218,6 @@ impl<K: Kind> Follower<K> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests;
