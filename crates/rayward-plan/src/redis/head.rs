@@ -64,8 +64,7 @@ pub fn storage_of(
         return Ok(None);
     }
     let environment = Environment { pod, fetched };
-    let Some(address) =
-        environment.required("RAY_REDIS_ADDRESS")?.filter(|address| !address.trim().is_empty())
+    let Some(address) = address_of(&environment)?.filter(|address| !address.trim().is_empty())
     else {
         return Ok(None);
     };
@@ -126,6 +125,15 @@ pub fn is_news(pod: &Value, latest_debt: Option<Timestamp>) -> bool {
         .is_none_or(|(started, recorded)| started.as_second() >= recorded.as_second())
 }
 
+/// On a head, the start parameter `address` names Redis and wins over the variable. In a script of
+/// the user's, that flag may be another program's.
+fn address_of(environment: &Environment) -> Result<Option<String>, Unresolved> {
+    match flag_in(environment, generated_command(environment), "--address")? {
+        Some(setting) => Ok(setting.value),
+        None => environment.required("RAY_REDIS_ADDRESS"),
+    }
+}
+
 /// Ray takes credentials from its flags, which usually name a variable.
 fn credential(
     environment: &Environment,
@@ -133,24 +141,33 @@ fn credential(
     variable: &str,
 ) -> Result<Setting, Unresolved> {
     let ray = &environment.pod["spec"]["containers"][0];
-    let generated = ray["env"].named("KUBERAY_GEN_RAY_START_CMD").map(|it| &it["value"]);
-    let scripts = ray["command"]
-        .items()
-        .iter()
-        .chain(ray["args"].items())
-        .chain(generated)
-        .filter_map(Value::as_str);
+    let own = ray["command"].items().iter().chain(ray["args"].items());
+    let found = flag_in(environment, own.chain(generated_command(environment)), flag)?;
+    found.map_or_else(|| environment.get(variable), Ok)
+}
+
+fn generated_command<'a>(environment: &Environment<'a>) -> Option<&'a Value> {
+    let variables = &environment.pod["spec"]["containers"][0]["env"];
+    variables.named("KUBERAY_GEN_RAY_START_CMD").map(|it| &it["value"])
+}
+
+fn flag_in<'a>(
+    environment: &Environment,
+    scripts: impl IntoIterator<Item = &'a Value>,
+    flag: &str,
+) -> Result<Option<Setting>, Unresolved> {
+    let scripts = scripts.into_iter().filter_map(Value::as_str);
     let mut words = scripts.flat_map(|script| shlex::split(script).unwrap_or_default());
     let Some(word) =
         words.find_map(|word| Some(word.strip_prefix(flag)?.strip_prefix('=')?.to_owned()))
     else {
-        return environment.get(variable);
+        return Ok(None);
     };
     let named = word.strip_prefix('$').map(|name| name.trim_matches(['{', '}', '(', ')']));
-    match named.map(|name| environment.get(name)).transpose()? {
-        Some(setting) if setting.is_declared() => Ok(setting),
-        _ => Ok(Setting { value: Some(word), from: None }),
-    }
+    Ok(Some(match named.map(|name| environment.get(name)).transpose()? {
+        Some(setting) if setting.is_declared() => setting,
+        _ => Setting { value: Some(word), from: None },
+    }))
 }
 
 fn certificates(environment: &Environment) -> Result<Certificates, Unresolved> {

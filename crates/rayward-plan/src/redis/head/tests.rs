@@ -196,3 +196,13 @@ fn a_running_head_has_not_seen_later_edits_to_its_secrets() {
         .map(|second| second.map(|it| Timestamp::from_second(it).unwrap()));
     assert_eq!(recorded_at.map(|at| is_news(&pod, at)), [true, true, false]);
 }
+
+#[test]
+fn the_start_parameter_address_wins_over_the_variable_and_a_scripts_flag_does_not() {
+    let variable = json!({"name": "RAY_REDIS_ADDRESS", "value": "variable:1"});
+    let container = json!({"env": [variable], "args": ["other --address=script:1"]});
+    for (params, host) in [(json!({"address": "flag:1"}), "flag"), (json!({}), "variable")] {
+        let storage = resolve(&legacy(&params, container.clone())).0.unwrap().unwrap();
+        assert_eq!(storage.address.host, host);
+    }
+}
