@@ -8,6 +8,8 @@ mod debt;
 mod machine;
 mod payer;
 mod settle;
+#[cfg(test)]
+mod tests;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -24,9 +26,10 @@ pub use self::debt::{Debt, Owed, Owner, Standing};
 use self::machine::State;
 pub use self::payer::{Claim, Due, Fate, Payer, Payment, Review};
 use crate::dispatch::Dispatcher;
+use crate::failure::Retry;
 use crate::queue::Lane;
 use crate::store::{Change, GroupKey};
-use crate::{ApiError, Cache, Kind, Object, Scope, StopReason, Term, Uid, Watch};
+use crate::{ApiError, Cache, Failure, Kind, Object, Scope, StopReason, Term, Uid, Watch};
 
 /// The debts of one type, each a Secret in the operator's namespace with no owner and no finalizer.
 ///
@@ -351,6 +354,11 @@ impl<T: Owed> Ledger<T> {
         }
         is_unchanged
     }
+}
+
+/// What is stored of a failure, and whether it is permanent.
+fn gist(failure: &Failure) -> (String, bool) {
+    (failure.brief(), failure.retry == Retry::Never)
 }
 
 fn conflict(why: &str) -> ApiError {

@@ -8,6 +8,7 @@
 //!                         Paying ──► Closed, or back while nothing is destroyed
 //! ```
 //!
+//! A payment that was held halfway goes straight back to paying.
 //! Whatever is not being paid can also be closed. Whatever has failed for too long is abandoned.
 
 use std::time::Duration;
@@ -15,16 +16,15 @@ use std::time::Duration;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Due, Payment, Review, Standing};
-use crate::Failure;
-use crate::failure::Retry;
+// Nothing else of this crate's may be named: Rayward's model checker compiles this very file.
+use super::{Due, Failure, Payment, Review, Standing, gist};
 
 /// How long a claim keeps other payers away.
-pub(super) const CLAIM: Duration = Duration::from_secs(30);
+const CLAIM: Duration = Duration::from_secs(30);
 
 const FOREIGN: &str = "another installation recorded it, as after a restore from backup, so its owner may be alive elsewhere";
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(tag = "is", rename_all = "lowercase")]
 pub(super) enum State {
     Open,
@@ -82,6 +82,31 @@ pub(super) enum Finding {
     Reviewed(Review),
     Paid(Payment),
     Failed(Failure),
+}
+
+/// What a process knows of a claim that it made itself.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Own {
+    /// Enough for a try.
+    pub(super) has_time_left: bool,
+    /// See [`Finding::may_have_destroyed`]. The write that would say so can have failed.
+    pub(super) may_have_destroyed: bool,
+}
+
+/// What must happen before a try at payment.
+#[derive(Debug, PartialEq, Eq)]
+pub(super) enum Claiming {
+    Stands,
+    /// Someone else's claim runs for this long.
+    Wait(Duration),
+    Store(State),
+}
+
+impl Finding {
+    /// For what a try at payment found.
+    pub(super) fn may_have_destroyed(&self) -> bool {
+        !matches!(self, Self::Paid(Payment::Untouched(_) | Payment::Underway | Payment::Hold(_)))
+    }
 }
 
 impl State {
@@ -144,12 +169,25 @@ impl State {
         }
     }
 
+    /// `own` is given if the stored claim is this process's.
+    pub(super) fn claim(&self, own: Option<Own>, now: Timestamp) -> Claiming {
+        let Self::Paying { until, touched, .. } = *self else {
+            return Claiming::Wait(Duration::ZERO);
+        };
+        let is_harmless = own.is_some_and(|own| !own.may_have_destroyed);
+        match (own, Duration::try_from(now.duration_until(until))) {
+            (Some(own), _) if own.has_time_left && (touched || is_harmless) => Claiming::Stands,
+            (None, Ok(left)) => Claiming::Wait(left.min(CLAIM)),
+            _ => Claiming::Store(self.claimed(is_harmless, now)),
+        }
+    }
+
     /// The state in which a payment that has begun is taken up again.
-    pub(super) fn claimed(&self, was_ours: bool, now: Timestamp) -> Self {
+    pub(super) fn claimed(&self, is_harmless: bool, now: Timestamp) -> Self {
         let mut state = self.clone();
         if let Self::Paying { until, touched, .. } = &mut state {
             *until = now + CLAIM;
-            *touched |= !was_ours;
+            *touched |= !is_harmless;
         }
         state
     }
@@ -171,15 +209,28 @@ impl State {
 
     /// The state in which a person wants it paid. Only a debt whose owner is known to be gone can be.
     pub(super) fn approved(&self, now: Timestamp) -> Option<Self> {
-        let due = Self::Due { since: now, witnessed: false, approved: true, error: None };
-        matches!(self, Self::Held { .. } | Self::Due { .. }).then_some(due)
+        match self {
+            // If it were due again it could be voided, and what is left of it taken into use.
+            Self::Held { touched: true, .. } => Some(Self::Paying {
+                since: now,
+                until: now,
+                witnessed: false,
+                approved: true,
+                touched: true,
+                error: None,
+            }),
+            Self::Held { .. } | Self::Due { .. } => {
+                Some(Self::Due { since: now, witnessed: false, approved: true, error: None })
+            }
+            _ => None,
+        }
     }
 
     fn after_failure(&self, failure: &Failure, retention: Duration, now: Timestamp) -> Self {
-        let error = failure.brief();
+        let (error, is_permanent) = gist(failure);
         match self.clone() {
             Self::Held { .. } | Self::Abandoned { .. } | Self::Closed { .. } => self.clone(),
-            _ if failure.retry == Retry::Never || self.is_past(retention, now) => {
+            _ if is_permanent || self.is_past(retention, now) => {
                 Self::Abandoned { at: now, note: error }
             }
             Self::Open => Self::Unverified { since: now, error },
@@ -262,147 +313,5 @@ impl State {
             | Self::Held { since, .. } => Some(since),
             Self::Abandoned { at, .. } | Self::Closed { at, .. } => Some(at),
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    const WEEK: Duration = Duration::from_hours(7 * 24);
-    const START: Timestamp = Timestamp::UNIX_EPOCH;
-
-    fn checked(due: Due) -> Finding {
-        Finding::Checked { due, is_foreign: false }
-    }
-
-    fn paying() -> State {
-        State::Paying {
-            since: START,
-            until: START,
-            witnessed: true,
-            approved: false,
-            touched: false,
-            error: None,
-        }
-    }
-
-    #[test]
-    fn a_payment_goes_back_to_due_only_if_no_try_can_have_destroyed_anything() {
-        let untouched = |state: State| {
-            state
-                .after(Finding::Paid(Payment::Untouched(Failure::temporary("down"))), WEEK, START)
-                .stage()
-        };
-        assert_eq!(untouched(paying().claimed(true, START)), Stage::Reviewing);
-        assert_eq!(untouched(paying().claimed(false, START)), Stage::Paying);
-        assert_eq!(untouched(paying().after(failed(), WEEK, START)), Stage::Paying);
-    }
-
-    #[test]
-    fn a_debt_that_is_held_halfway_is_still_known_to_have_begun() {
-        let hold =
-            |state: State| state.after(Finding::Paid(Payment::Hold(String::new())), WEEK, START);
-        assert!(
-            !hold(paying()).has_begun() && hold(paying().after(failed(), WEEK, START)).has_begun()
-        );
-    }
-
-    #[test]
-    fn a_backup_of_a_debt_that_was_due_or_being_paid_is_held_unless_approved() {
-        let due = State::Due { since: START, witnessed: true, approved: false, error: None };
-        let standing = |state: State| state.when_foreign(START).map(|held| held.standing());
-        assert_eq!([standing(due.clone()), standing(paying())], [Some(Standing::Held); 2]);
-        assert_eq!(standing(due.approved(START).unwrap()), None);
-    }
-
-    fn failed() -> Finding {
-        Finding::Failed(Failure::temporary("down"))
-    }
-
-    /// Plays findings a day apart.
-    fn standings(findings: impl IntoIterator<Item = Finding>) -> Vec<Standing> {
-        let step = |(state, now): &mut (State, Timestamp), finding| {
-            (*state, *now) = (state.after(finding, WEEK, *now), *now + Duration::from_hours(24));
-            Some(state.standing())
-        };
-        findings.into_iter().scan((State::Open, START), step).collect()
-    }
-
-    #[test]
-    fn a_debt_is_paid_only_after_it_is_due_and_reviewed() {
-        use Standing::{Closed, Due as IsDue, Paying, Pending};
-        let (pay, done) = (Finding::Reviewed(Review::Pay), Finding::Paid(Payment::Done));
-        let story = [
-            pay.clone(),
-            checked(Due::Soon),
-            checked(Due::Yes { witnessed: true }),
-            done.clone(),
-            pay,
-            done,
-        ];
-        assert_eq!(standings(story), [Pending, Pending, IsDue, IsDue, Paying, Closed]);
-    }
-
-    #[test]
-    fn another_installations_debt_is_held_until_a_person_approves() {
-        let held = State::Open.after(
-            Finding::Checked { due: Due::Yes { witnessed: true }, is_foreign: true },
-            WEEK,
-            START,
-        );
-        assert_eq!(held.standing(), Standing::Held);
-        assert_eq!(held.after(failed(), WEEK, START + 9 * WEEK), held);
-        assert_eq!(held.approved(START).unwrap().stage(), Stage::Reviewing);
-        assert_eq!(State::Open.approved(START), None);
-    }
-
-    #[test]
-    fn a_payment_that_has_begun_is_neither_held_nor_voided() {
-        let paying = paying();
-        for review in [Review::Hold(String::new()), Review::Void(String::new())] {
-            assert_eq!(paying.after(Finding::Reviewed(review), WEEK, START), paying);
-        }
-        assert_eq!(paying.after(failed(), WEEK, START).stage(), Stage::Paying);
-    }
-
-    #[test]
-    fn retention_counts_from_falling_due_or_from_losing_sight_of_the_owner() {
-        let due = [checked(Due::Yes { witnessed: false }), Finding::Reviewed(Review::Pay)];
-        let paying = standings(due.into_iter().chain(vec![failed(); 6]));
-        let unverified = standings(vec![failed(); 8]);
-        for standings in [paying, unverified] {
-            assert_eq!(standings[6..], [Standing::Failing, Standing::Abandoned]);
-        }
-        let seen_again =
-            standings(vec![failed(); 6].into_iter().chain([checked(Due::No), failed(), failed()]));
-        assert_eq!(seen_again[6..], [Standing::Pending, Standing::Failing, Standing::Failing]);
-    }
-
-    #[test]
-    fn memory_may_be_ahead_of_what_is_stored_but_never_reopens_a_payment() {
-        let paying = paying();
-        let held = State::Held { since: START, reason: String::new(), touched: false };
-        assert!(State::Open.yields_to(&paying));
-        assert!(!paying.yields_to(&State::Open));
-        assert!(!held.yields_to(&paying));
-    }
-
-    #[test]
-    fn the_note_of_a_failure_is_no_news_but_an_approval_is() {
-        let due = State::Open.after(checked(Due::Yes { witnessed: true }), WEEK, START);
-        let failing = due.after(failed(), WEEK, START);
-        assert!(failing.is_retry_of(&due));
-        assert!(State::Open.after(failed(), WEEK, START).is_retry_of(&State::Open));
-        assert!(!failing.approved(START).unwrap().is_retry_of(&failing));
-    }
-
-    #[test]
-    fn a_permanent_failure_ends_it_at_once() {
-        let story = [
-            checked(Due::Yes { witnessed: true }),
-            Finding::Failed(Failure::permanent("no such bucket")),
-        ];
-        assert_eq!(standings(story)[1], Standing::Abandoned);
     }
 }

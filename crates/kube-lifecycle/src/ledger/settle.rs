@@ -39,6 +39,8 @@ struct Settler<K, P: Payer> {
 struct Memo {
     /// The end of our own latest claim, as stored and by our clock.
     claim: Option<(Timestamp, Claim)>,
+    /// Whether our latest try at payment may have.
+    may_have_destroyed: bool,
     failures_on_exit: u32,
 }
 

@@ -12,7 +12,7 @@ use tracing::Instrument;
 use super::{POLL, Settler};
 use crate::failure::Retry;
 use crate::isolated::{Isolated, Panic};
-use crate::ledger::machine::{CLAIM, Finding, Stage, State};
+use crate::ledger::machine::{Claiming, Finding, Own, Stage, State};
 use crate::{
     ApiError, Claim, Debt, Due, Failure, Fate, Kind, Next, Payer, Payment, Standing, StopReason,
     Uid,
@@ -166,35 +166,34 @@ impl<K: Kind, P: Payer> Settler<K, P> {
     /// Makes sure that the payment is ours, or says how long someone else's claim still runs.
     async fn claim(&self, debt: &mut Debt<P::Owed>) -> Result<Result<Claim, Duration>, ApiError> {
         let State::Paying { until, .. } = debt.record.state else { return Ok(Err(POLL)) };
-        let ours = |until| {
-            self.memo(debt.name(), |memo| memo.claim)
-                .filter(|(claimed, _)| *claimed == until)
-                .map(|(_, claim)| claim)
-        };
-        match (ours(until), Duration::try_from(Timestamp::now().duration_until(until))) {
-            (Some(claim), _) if claim.until > Instant::now() + CALL_DEADLINE * 4 / 5 => {
-                return Ok(Ok(claim));
-            }
-            (None, Ok(left)) => return Ok(Err(left.min(CLAIM) + POLL)),
-            _ => {}
+        let memo = self.memo(debt.name(), |memo| *memo);
+        let own = memo.claim.filter(|(claimed, _)| *claimed == until).map(|(_, claim)| Own {
+            has_time_left: claim.until > Instant::now() + CALL_DEADLINE * 4 / 5,
+            may_have_destroyed: memo.may_have_destroyed,
+        });
+        match debt.record.state.claim(own, Timestamp::now()) {
+            Claiming::Stands => {}
+            Claiming::Wait(left) => return Ok(Err(left + POLL)),
+            Claiming::Store(state) => *debt = self.advance(debt, state).await?,
         }
-        *debt = self
-            .advance(debt, debt.record.state.claimed(ours(until).is_some(), Timestamp::now()))
-            .await?;
         Ok(self.memo(debt.name(), |memo| memo.claim).map(|(_, claim)| claim).ok_or(POLL))
     }
 
     async fn pay(&self, debt: &Debt<P::Owed>, claim: Claim) -> (Finding, Next) {
+        // Beforehand, since the turn can be cancelled.
+        self.memo(debt.name(), |memo| memo.may_have_destroyed = true);
         let payment = self.ask(debt, move |payer, owed, debt| async move {
             claim.check()?;
             payer.pay(&owed, &debt, &claim).await
         });
-        payment.await.map_or_else(failed, |payment| match &payment {
+        let (finding, next) = payment.await.map_or_else(failed, |payment| match &payment {
             Payment::Untouched(failure) => {
                 (Finding::Paid(payment.clone()), failed(failure.clone()).1)
             }
             _ => (Finding::Paid(payment), Next::After(POLL)),
-        })
+        });
+        self.memo(debt.name(), |memo| memo.may_have_destroyed = finding.may_have_destroyed());
+        (finding, next)
     }
 
     /// For a debt with nothing to do but be stored, if it is not.
