@@ -19,6 +19,8 @@ mod metrics;
 mod offspring;
 mod pass;
 mod platform;
+#[cfg(test)]
+mod properties;
 mod redis;
 mod rights;
 mod service;

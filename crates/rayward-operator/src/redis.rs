@@ -3,6 +3,9 @@
 mod direct;
 mod handlers;
 mod job;
+mod markers;
+#[cfg(test)]
+mod model;
 mod payer;
 mod record;
 mod scene;

@@ -10,6 +10,7 @@ use ray_client::redis::{Marker, Reach, Store, Target, Tls};
 use rayward_plan::redis::{Mode, Storage};
 use serde_json::Value;
 
+use super::markers::Debtor;
 use super::settings::fetch;
 use super::{Redis, RedisKeys};
 use crate::live::Live;
@@ -115,13 +116,8 @@ impl Redis {
             Err(error) => return Ok(Payment::Untouched(error.into())),
         };
         markers.retain(|marker| marker.storage_namespace == storage.storage_namespace);
-        let is_ours = |marker: &Marker| {
-            marker.installation == ours.installation
-                || Some(marker.installation.as_str()) == debt.installation()
-        };
-        let is_in_use =
-            |marker: &Marker| !is_ours(marker) && marker.cluster_uid != ours.cluster_uid;
-        let payment = if markers.iter().any(is_in_use) && !debt.is_approved() {
+        let debtor = Debtor { marker: &ours, recorded_by: debt.installation() };
+        let payment = if debtor.must_hold(&markers, debt.is_approved()) {
             Payment::Hold(IN_USE_ELSEWHERE.to_owned())
         } else {
             let has_begun = AtomicBool::new(false);
@@ -133,13 +129,9 @@ impl Redis {
                 Err(error) => return Ok(Payment::Untouched(error.into())),
             }
         };
-        // Ours go even when the debt is held, so that the other installation can pay in its turn.
-        let is_spent = |marker: &&Marker| {
-            marker.cluster_uid == ours.cluster_uid
-                || (is_ours(marker)
-                    && self.clusters.get(&marker.cluster_uid.as_str().into()).is_none())
-        };
-        for marker in markers.iter().filter(is_spent) {
+        let exists = |uid: &str| self.clusters.get(&uid.into()).is_some();
+        markers.retain(|marker| debtor.is_spent(marker, exists));
+        for marker in &markers {
             store
                 .unmark(marker)
                 .await

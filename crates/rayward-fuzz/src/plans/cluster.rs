@@ -1,0 +1,143 @@
+//! Passes over a RayCluster.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use rayward_api::{RayCluster, validate_cluster};
+use rayward_plan::cluster::{
+    Action, Failure, Observed, ObservedPod, Outcome, OwnFields, Pass, status_patch,
+};
+use rayward_plan::redis::{Fetched, storage_of};
+use rayward_plan::{Child, ChildKind, Pod, Settings};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::{Controller, Server, Shape, words};
+use crate::Dice;
+
+#[derive(Default)]
+pub(crate) struct Cluster {
+    /// By the child's UID.
+    kinds: BTreeMap<String, ChildKind>,
+}
+
+impl Controller for Cluster {
+    fn shape() -> &'static Shape {
+        static SHAPE: LazyLock<Shape> = LazyLock::new(|| {
+            Shape::new(
+                "RayCluster",
+                &[
+                    include_str!("../../../../examples/raycluster.yaml"),
+                    include_str!("../../../../examples/raycluster-autoscaler.yaml"),
+                    include_str!("../../../../examples/raycluster-redis.yaml"),
+                    include_str!("../../../../examples/raycluster-rocksdb.yaml"),
+                ],
+            )
+        });
+        &SHAPE
+    }
+
+    fn pass(&mut self, server: &mut Server, settings: &Settings) -> bool {
+        let (cluster, unreadable) = server.read::<RayCluster>();
+        let was_read = unreadable.is_none();
+        let pass = Pass::new(&cluster, unreadable, settings, server.now);
+        // The ledger reads even an invalid spec.
+        drop(storage_of(&pass.unbuilt_head(), &Fetched::new(), "cluster.local"));
+        let actions = self.observe(server, |seen| pass.plan(seen)).actions;
+        let outcomes =
+            actions.into_iter().map(|action| self.apply(server, action)).collect::<Vec<_>>();
+        let status = self.observe(server, |seen| pass.status(seen, &outcomes));
+        server.patch_status(
+            status_patch(cluster.status.as_ref(), &status, OwnFields::Kept),
+            was_read,
+        );
+        was_read && validate_cluster(&cluster, &settings.gates).is_empty()
+    }
+
+    fn stir(&mut self, server: &mut Server, dice: &mut Dice) {
+        for pod in server.all_mut("Pod") {
+            pod["status"] = pod_status(&pod["spec"]["containers"][0]["name"], dice);
+            if dice.one_in(8) {
+                pod["metadata"]["deletionTimestamp"] = dice.pick(&words::TIMES[..4]).into();
+            }
+        }
+    }
+}
+
+impl Cluster {
+    fn observe<T>(&self, server: &Server, decide: impl FnOnce(&Observed) -> T) -> T {
+        let pods: Vec<Pod> = server.all("Pod");
+        let with_kind = |child: &Value| {
+            Some((
+                *self.kinds.get(child["metadata"]["uid"].as_str()?)?,
+                Child::deserialize(child).ok()?,
+            ))
+        };
+        let children = server.children.iter().filter_map(with_kind).collect::<Vec<_>>();
+        decide(&Observed {
+            pods: pods.iter().map(|pod| ObservedPod { pod, deleted: false }).collect(),
+            children: children.iter().map(|(kind, child)| (*kind, child)).collect(),
+            ..Observed::default()
+        })
+    }
+
+    fn apply(&mut self, server: &mut Server, action: Action) -> Outcome {
+        let mut outcome = Outcome::new(action.task());
+        let is_done = match action {
+            Action::CreateChild { kind, object } => {
+                server.create(object).map(|uid| self.kinds.insert(uid, kind)).is_some()
+            }
+            Action::CreatePods { pods, .. } => {
+                pods.into_iter().all(|pod| server.create(pod).is_some())
+            }
+            Action::PatchChild { uid, patch, .. } | Action::PatchPod { uid, patch } => {
+                server.patch(&uid, patch);
+                true
+            }
+            Action::DeleteChild { uid, .. } => {
+                server.delete(&uid);
+                true
+            }
+            Action::DeletePods { uids, .. } => {
+                for uid in uids {
+                    server.delete(&uid);
+                }
+                true
+            }
+        };
+        outcome.failure = (!is_done).then(|| Failure::Api("refused".to_owned()));
+        outcome
+    }
+}
+
+/// Most often that of a pod which is ready.
+pub(super) fn pod_status(container: &Value, dice: &mut Dice) -> Value {
+    let exit = json!({"exitCode": dice.pick(&[1, 0, 137]), "message": "é", "finishedAt": dice.pick(&words::TIMES[..4])});
+    let (phase, ready, state) = match dice.below(8) {
+        5 => ("Failed", "False", json!({"terminated": exit})),
+        6 => ("Running", "False", json!({"terminated": exit})),
+        7 => ("Pending", "False", json!({"waiting": {"reason": "CrashLoopBackOff"}})),
+        _ => ("Running", "True", json!({"running": {}})),
+    };
+    let restarts = dice.pick(&[0, 0, 1, i32::MAX]);
+    json!({
+        "phase": phase, "podIP": "10.0.0.1", "conditions": [{"type": "Ready", "status": ready}],
+        "containerStatuses": [{"name": container.as_str().unwrap_or_default(), "restartCount": restarts, "state": state}],
+    })
+}
+
+/// Stands in for the cluster controller, under a job or a service. Each cluster gets a head.
+pub(super) fn bring_up(server: &mut Server, dice: &mut Dice) {
+    server.children.retain(|child| child["kind"] != "Pod");
+    let mut heads = Vec::new();
+    for cluster in server.all_mut("RayCluster").filter(|_| !dice.one_in(6)) {
+        cluster["status"] =
+            json!({"state": "ready", "head": {"serviceName": "head", "serviceIP": "10.0.0.1"}});
+        heads.push(cluster["metadata"]["name"].clone());
+    }
+    for cluster in heads {
+        let labels = json!({"ray.io/cluster": cluster, "ray.io/node-type": "head"});
+        let metadata = json!({"generateName": "head-", "labels": labels});
+        server.create(json!({"kind": "Pod", "metadata": metadata, "status": pod_status(&json!("head"), dice)}));
+    }
+}
