@@ -14,6 +14,8 @@ use crate::Pod;
 
 /// How long after a deletion that we saw a pinned storage namespace is still taken to be nobody's.
 const PINNED_WINDOW: SignedDuration = SignedDuration::from_mins(5);
+/// A Ray that is given a Redis by `envFrom`, or that runs outside Kubernetes, may use it unseen.
+const RAYS_DEFAULT: &str = "default";
 /// How long a new cluster waits for a payment that has yet to begin. It covers a head that is stuck.
 const LONGEST_WAIT: SignedDuration = SignedDuration::from_mins(3);
 
@@ -189,6 +191,11 @@ impl Scene<'_> {
         if mode == Mode::Off {
             return Verdict::Hold("Redis cleanup is turned off".to_owned());
         }
+        if debt.storage.storage_namespace == RAYS_DEFAULT {
+            return Verdict::Hold(format!(
+                "its storage namespace is {RAYS_DEFAULT:?}, which any Ray uses that was given none"
+            ));
+        }
         if debt.is_paid_unasked(self.now) {
             return Verdict::Pay;
         }
@@ -282,8 +289,15 @@ impl Scene<'_> {
             cluster.uid != debt.uid
                 && !cluster.is_going
                 && cluster.storage_namespaces.contains(&debt.storage.storage_namespace)
-                && !self.is_newcomer(cluster, debt)
+                && !self.is_new_to_all(cluster, debt)
         })
+    }
+
+    /// One that came after this debt's cluster had gone may count on what a later one wrote.
+    fn is_new_to_all(&self, cluster: &ClusterView, debt: &DebtView) -> bool {
+        let later =
+            self.others(debt).filter(|it| it.stage == Stage::Pending && it.uid != cluster.uid);
+        later.chain([debt]).all(|it| self.is_newcomer(cluster, it))
     }
 
     /// A cluster that was made after the debt's was deleted, and has not touched the keys. It expects

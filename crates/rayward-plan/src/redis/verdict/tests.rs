@@ -216,3 +216,22 @@ fn no_head_starts_on_a_payment_that_has_begun_however_long_it_takes() {
         Admission::After { .. }
     ));
 }
+
+#[test]
+fn a_cluster_made_between_two_deletions_keeps_the_keys() {
+    let later =
+        |age| DebtView { deleted: Some(ago(age)), ..debt("later", "10.0.0.1:1", Stage::Pending) };
+    let is_due =
+        |age| scene(&[cluster("suspended", 5)], &[later(age)]).is_due(&old(Stage::Pending));
+    assert_eq!([is_due(2), is_due(8)], [false, true]);
+}
+
+#[test]
+fn rays_own_default_storage_namespace_is_paid_only_on_a_persons_word() {
+    let review = |stage| {
+        let debt = DebtView { storage: storage("ml", "redis:1", "default"), ..old(stage) };
+        scene(&[], &[]).review(&debt, Mode::Auto)
+    };
+    assert!(is_held(&review(WITNESSED)));
+    assert_eq!(review(APPROVED), Verdict::Pay);
+}
