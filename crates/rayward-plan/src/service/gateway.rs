@@ -173,8 +173,11 @@ pub(super) fn trouble(pass: &Pass, seen: &Observed, roles: &Roles) -> Option<Str
         if stored_backends(route).items() != backends {
             return Err(format!("HTTPRoute {} does not have its new weights yet", names.route));
         }
-        let mut parents = route["status"]["parents"].items().iter();
-        let ours = parents.find(|parent| parent["parentRef"]["name"] == *names.gateway);
+        // The controller of an earlier class may have left an entry of its own.
+        let parents = route["status"]["parents"].items().iter();
+        let ours = parents
+            .filter(|parent| parent["parentRef"]["name"] == *names.gateway)
+            .max_by_key(|parent| parent["conditions"][0]["observedGeneration"].as_i64());
         require(route, &ours.unwrap_or(&Value::Null)["conditions"], ["Accepted", "ResolvedRefs"])
     };
     check().err()

@@ -154,6 +154,13 @@ impl<'a> Case<'a> {
 
     /// An object that Kubernetes should have deleted for the sake of `waiter`.
     fn undeleted(&self, object: &Object, waiter: &Object) -> Finding {
+        if object.owners.len() > 1 && object.owners.iter().any(|owner| owner.uid == waiter.uid) {
+            let summary = "has other owners, so it may only need to be disowned";
+            return self
+                .wait(object.subject(), Cause::NotDeleted, summary, waiter.deleted)
+                .blocked_by(self.dead_webhooks("UPDATE", object))
+                .fixed_by(self.shell.kubectl_on("describe", object, &[]), "names its owners");
+        }
         let summary = "has not been deleted yet";
         self.wait(object.subject(), Cause::NotDeleted, summary, waiter.deleted)
             .blocked_by(self.dead_webhooks("DELETE", object))

@@ -56,7 +56,8 @@ impl<'a> Case<'a> {
     /// A pod that has ended still counts, but one that never reached a node does not.
     pub(super) fn users_of_claim(&self, claim: &'a Object) -> Vec<&'a Object> {
         let uses = |object: &&Object| {
-            let is_finished = object.deleted.is_some() && object.grace.is_zero();
+            let is_ephemeral = claim.owners.iter().any(|owner| owner.uid == object.uid);
+            let is_finished = is_ephemeral && object.deleted.is_some() && object.grace.is_zero();
             let pod = self.seen.pods.get(&object.uid).filter(|_| !is_finished);
             pod.is_some_and(|pod| pod.node.is_some() && pod.claims.contains(&claim.name))
         };

@@ -143,7 +143,15 @@ impl Stuck {
             match objects.patch(self.name(), &patch).await {
                 Err(error) if error.is_conflict() && conflicts < MOST_CONFLICTS => conflicts += 1,
                 Err(error) if !error.is_not_found() => return Err(error.into()),
-                _ => break,
+                // In a namespace that was forced away, the 404 is the namespace's.
+                Err(_) => {
+                    let namespace = self.meta.namespace.as_deref().unwrap_or_default();
+                    ensure!(
+                        self.confirm(client).await?.is_none(),
+                        "its namespace is gone, so it cannot be changed; create namespace {namespace} again, and retry"
+                    );
+                }
+                Ok(()) => break,
             }
         }
         Ok(())

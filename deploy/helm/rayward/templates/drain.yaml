@@ -15,6 +15,8 @@ metadata:
     helm.sh/hook-output-log-policy: hook-succeeded,hook-failed
 spec:
   backoffLimit: 2
+  # Helm leaves the Job when it gives up, and a pod that starts hours later must not drain.
+  activeDeadlineSeconds: {{ add (int .Values.uninstall.timeoutSeconds) 300 }}
   template:
     metadata:
       labels:

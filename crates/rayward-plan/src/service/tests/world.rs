@@ -354,7 +354,8 @@ impl World {
                 |kind| json!({"type": kind, "status": "True", "observedGeneration": generation}),
             );
             let parent = json!({"parentRef": {"name": "shop-gateway"}, "conditions": conditions});
-            object["status"] = json!({"conditions": conditions, "parents": [parent]});
+            let gone = json!({"parentRef": {"name": "shop-gateway"}, "conditions": [{"observedGeneration": 0}]});
+            object["status"] = json!({"conditions": conditions, "parents": [gone, parent]});
         }
     }
 }

@@ -142,3 +142,28 @@ fn objects_that_outlived_their_namespace_are_found() {
     assert_eq!(outline_of(&objects), "ml:NamespaceGone");
     assert_eq!(outline_of(&objects[1..]), "");
 }
+
+#[test]
+fn a_pod_that_was_deleted_by_force_still_holds_a_claim_that_it_names() {
+    let claim = deleted("PersistentVolumeClaim/data", 10, &["kubernetes.io/pvc-protection"]);
+    let spec =
+        json!({"nodeName": "n1", "volumes": [{"persistentVolumeClaim": {"claimName": "data"}}]});
+    let forced = json!({"metadata": {"deletionGracePeriodSeconds": 0}, "spec": spec});
+    let outline = outline_of(&[claim, merged(deleted("Pod/a", 10, &["example.com/hold"]), forced)]);
+    assert!(outline.contains("pvc-protection:InUse(a:"), "{outline}");
+}
+
+#[test]
+fn nobody_is_told_to_delete_what_has_another_owner() {
+    let owner = |name| json!({"apiVersion": "v1", "kind": "ConfigMap", "name": name, "uid": name, "blockOwnerDeletion": true});
+    let shared =
+        object("Secret/shared", json!({"metadata": {"ownerReferences": [owner("a"), owner("b")]}}));
+    let objects = [
+        deleted("ConfigMap/a", 900, &["foregroundDeletion"]),
+        object("ConfigMap/b", json!({})),
+        shared,
+    ];
+    let findings = super::diagnose(&super::snapshot(&objects));
+    let command = &findings[0].blockers[0].blockers[0].fixes[0].command;
+    assert!(command.contains("describe"), "{command}");
+}

@@ -240,3 +240,53 @@ async fn a_namespace_that_has_the_finalizer_itself_does_not_stand_for_its_object
     rig.unstick(rig.on_host(), &args).await;
     rig.loses_its_namespace().await;
 }
+
+#[tokio::test]
+async fn an_object_whose_namespace_was_forced_away_is_not_called_freed() {
+    let rig = crate::rig::Rig::idle().await;
+    let metadata = json!({"name": "held", "finalizers": ["example.com/hold"]});
+    rig.apply(&json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata}))
+        .await
+        .unwrap();
+    rig.kubectl(&[
+        "delete",
+        "configmap/held",
+        &format!("namespace/{}", rig.namespace),
+        "--wait=false",
+    ])
+    .await
+    .unwrap();
+    let bare =
+        json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": rig.namespace}});
+    let finalize = format!("/api/v1/namespaces/{}/finalize", rig.namespace);
+    rig.kubectl_with_input(&["replace", "--raw", &finalize, "-f", "-"], &bare.to_string())
+        .await
+        .unwrap();
+    crate::rig::eventually("writes to be refused", async || {
+        rig.kubectl(&["annotate", "--overwrite", "configmap/held", "a=b"])
+            .await
+            .err()?
+            .contains("namespaces")
+            .then_some(())
+    })
+    .await;
+
+    let folder = tempfile::tempdir().unwrap();
+    let mut unstick = tokio::process::Command::new(crate::rig::RAYWARD);
+    unstick.args([
+        "unstick",
+        "configmap/held",
+        "--finalizer=example.com/hold",
+        "--yes",
+        "-n",
+        &rig.namespace,
+    ]);
+    let output = unstick
+        .env("KUBECONFIG", rig.sandbox.kubeconfig())
+        .current_dir(&folder)
+        .output()
+        .await
+        .unwrap();
+    let printed = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+    assert!(!output.status.success() && printed.contains("its namespace is gone"), "{printed}");
+}
