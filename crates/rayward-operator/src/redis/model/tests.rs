@@ -123,7 +123,8 @@ fn history(checker: &impl Checker<Histories>, event: Event) -> Option<String> {
 
 fn check_stories(budget: fn(&Story) -> u8) {
     let mut faults = Vec::new();
-    for story in STORIES {
+    let chosen = std::env::var("STORY").ok();
+    for story in STORIES.iter().filter(|it| chosen.as_ref().is_none_or(|name| name == it.name)) {
         let checker = check(Histories::new(story.cast, story.surprises, budget(story)));
         let (name, states, steps) = (story.name, checker.unique_state_count(), checker.max_depth());
         println!("{name}: {} surprises, {states} states, {steps} steps deep", budget(story));
