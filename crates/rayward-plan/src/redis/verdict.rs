@@ -248,6 +248,10 @@ impl Scene<'_> {
                 Stage::Pending | Stage::Held => {}
             }
         }
+        // A pass can outlast its cluster, whose own debt is then no stand-in for these.
+        if cluster.is_none() && !(void.is_empty() && hold.is_empty()) {
+            return Admission::Wait("the cluster may have been deleted".to_owned());
+        }
         Admission::After { void, hold }
     }
 

@@ -80,7 +80,8 @@ impl Histories {
         let mut neighbours = self.sharers(cluster).filter(|it| self.cast[*it].site == role.site);
         world.clusters[cluster] = Cluster {
             life: if role.starts_suspended { Life::Suspended } else { Life::Active },
-            has_data: neighbours.any(|it| world.clusters[it].has_data),
+            has_data: neighbours
+                .any(|it| world.clusters[it].has_data && world.debt(role.site, it).is_some()),
             ..Cluster::default()
         };
         world.made += 1;

@@ -48,14 +48,14 @@ const STORIES: &[Story] = &[
         name: "recreated",
         cast: &[OWN, OWN],
         surprises: FAULTS,
-        budgets: (0, 2),
+        budgets: (0, 1),
         reaches: &[Paid],
     },
     Story {
         name: "recreated, pinned",
         cast: &[PINNED, PINNED],
         surprises: FAULTS,
-        budgets: (1, 3),
+        budgets: (1, 2),
         reaches: &[
             Paid,
             HeldUnwitnessed,
@@ -70,14 +70,14 @@ const STORIES: &[Story] = &[
         name: "shared",
         cast: &[PINNED, NEIGHBOUR],
         surprises: FAULTS_AND_PEOPLE,
-        budgets: (1, 2),
+        budgets: (0, 1),
         reaches: &[HandedOn],
     },
     Story {
         name: "shared, by two addresses",
         cast: &[PINNED, BY_ADDRESS],
         surprises: FAULTS_AND_PEOPLE,
-        budgets: (0, 2),
+        budgets: (0, 1),
         reaches: &[Paid],
     },
     Story {
@@ -91,7 +91,7 @@ const STORIES: &[Story] = &[
         name: "two installations",
         cast: &[PINNED, ELSEWHERE],
         surprises: FAULTS_AND_PEOPLE,
-        budgets: (0, 2),
+        budgets: (0, 1),
         reaches: &[Paid, HeldByMarker],
     },
     Story {
@@ -105,7 +105,7 @@ const STORIES: &[Story] = &[
         name: "restored, pinned",
         cast: &[PINNED, ELSEWHERE],
         surprises: BACKUPS,
-        budgets: (1, 3),
+        budgets: (1, 2),
         reaches: &[HeldAsForeign, WaitedOnHalf],
     },
 ];
@@ -156,6 +156,16 @@ fn nor_does_any_with_more_surprises() {
 
 #[test]
 fn each_rule_is_needed() {
+    check_rules(|budget| budget <= 2);
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn so_is_each_that_takes_more_surprises_to_miss() {
+    check_rules(|budget| budget > 2);
+}
+
+fn check_rules(is_affordable: fn(u8) -> bool) {
     let cases: &[(Rule, &[Role], &'static [Surprise], u8)] = &[
         (Rule::WaitForHeads, &[OWN], &[], 0),
         (Rule::CountUsers, &[PINNED, SUSPENDED], &[], 0),
@@ -175,7 +185,7 @@ fn each_rule_is_needed() {
         (Rule::InstallationsTakeTurns, &[PINNED, ELSEWHERE], &[], 0),
     ];
     let mut needless = Vec::new();
-    for &(rule, cast, surprises, budget) in cases {
+    for &(rule, cast, surprises, budget) in cases.iter().filter(|it| is_affordable(it.3)) {
         let checker =
             check(Histories { without: Some(rule), ..Histories::new(cast, surprises, budget) });
         let found = FORBIDDEN

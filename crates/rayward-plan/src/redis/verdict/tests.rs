@@ -235,3 +235,8 @@ fn rays_own_default_storage_namespace_is_paid_only_on_a_persons_word() {
     assert!(is_held(&review(WITNESSED)));
     assert_eq!(review(APPROVED), Verdict::Pay);
 }
+
+#[test]
+fn a_cluster_that_has_gone_voids_nothing() {
+    assert!(matches!(admission(&scene(&[], &[old(Stage::Held)])), Admission::Wait(_)));
+}
