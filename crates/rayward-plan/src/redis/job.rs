@@ -135,17 +135,17 @@ impl<'a> CleanupJob<'a> {
             _ => false,
         };
         // A pod that has gone may have run, and the Job's condition comes only later.
-        let status = &job["status"];
-        let has_lost_pod = status["failed"].as_u64() > Some(0)
-            || status["terminating"].as_u64() > Some(0)
-            || !status["uncountedTerminatedPods"]["failed"].items().is_empty();
+        let tally = &job["status"];
+        let has_lost_pod = tally["failed"].as_u64() > Some(0)
+            || tally["terminating"].as_u64() > Some(0)
+            || !tally["uncountedTerminatedPods"]["failed"].items().is_empty();
         if !states.is_empty() && states.iter().all(never_ran) {
             JobProgress::NeverStarted
         } else if let Some(code) =
             states.iter().find_map(|state| i32::deserialize(&state["terminated"]["exitCode"]).ok())
         {
             JobProgress::Exited(code)
-        } else if status["conditions"].items().iter().any(has_ended) {
+        } else if tally["conditions"].items().iter().any(has_ended) {
             if was_stalled { JobProgress::NeverStarted } else { JobProgress::Lost }
         } else if age.is_ok_and(|age| age >= START_DEADLINE)
             && !has_lost_pod
