@@ -162,14 +162,14 @@ impl Group<'_> {
         })
     }
 
-    /// The most replicas that may stay. Ray's autoscaler knows which workers are idle, so while
-    /// it is alive, only `maxReplicas` is enforced here.
+    /// The most replicas that may stay. Ray's autoscaler knows which workers are idle, and enforces
+    /// `maxReplicas` itself. It stalls if a worker that it asked for goes before it has seen it.
     fn ceiling(&self, wanted: usize) -> usize {
         let autoscaler = self.cluster.head().and_then(|head| head.pod.container("autoscaler"));
         let ray_chooses = self.pass.cluster.spec.is_autoscaling()
             && !self.pass.settings.random_pod_delete
             && !autoscaler.is_some_and(Container::is_down);
-        if ray_chooses { self.replicas(self.spec.max_replicas) } else { wanted }
+        if ray_chooses { self.replicas(i32::MAX) } else { wanted }
     }
 
     /// The pods in one replica. With the gate off, each host is a replica to itself.

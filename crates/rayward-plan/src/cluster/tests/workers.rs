@@ -90,14 +90,14 @@ fn workers_to_delete_names_only_workers_of_its_own_group() {
 }
 
 #[test]
-fn with_autoscaling_surplus_is_left_to_ray_up_to_max_replicas() {
+fn with_autoscaling_surplus_is_left_to_ray_even_above_max_replicas() {
     let mut world = World::running(autoscaling(json!({"replicas": 4})));
     world.edit(autoscaling(json!({"replicas": 1})));
     world.converge();
     assert_eq!(world.names("small").len(), 4);
     world.edit(autoscaling(json!({"replicas": 1, "maxReplicas": 3})));
     world.converge();
-    assert_eq!(world.names("small").len(), 3);
+    assert_eq!(world.names("small").len(), 4);
 }
 
 #[test]
