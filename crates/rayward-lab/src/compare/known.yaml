@@ -82,6 +82,11 @@
   fields:
     - RayCluster.metadata.annotations.rayward.dev/source
     - RayCluster.metadata.annotations.ray.io/hash-without-replicas-and-workers-to-delete
+- row: Status
+  fields: [RayService.status.conditions.Degraded]
+- row: "`lastTrafficMigratedTime`"
+  fields: [RayService.status.activeServiceStatus.lastTrafficMigratedTime]
+  rayward: "null"
 - row: An edit to `serveService`
   fields: [Service.metadata.annotations.rayward.dev/built-from]
 
@@ -90,7 +95,7 @@
 - row: A head that lost its state, or a deleted cluster
   fields: [RayJob.metadata.annotations.rayward.dev/attempt]
 - row: Status and events
-  fields: [RayJob.status.conditions, RayJob.status.observedGeneration]
+  fields: [RayJob.status.conditions, RayJob.status.message, RayJob.status.observedGeneration]
   peer: "null"
 
 - row: A PodGroup's labels

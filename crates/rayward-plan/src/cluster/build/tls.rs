@@ -106,7 +106,7 @@ impl Blueprint<'_> {
         ips.sort_unstable();
         ips.dedup();
         let spec = json!({
-            "dnsNames": head.into_iter().chain(["localhost".to_owned()]).collect::<Value>(),
+            "dnsNames": std::iter::once("localhost".to_owned()).chain(head).collect::<Value>(),
             "ipAddresses": ips,
             "duration": format!("{LIFE_HOURS}h0m0s"),
             "renewBefore": format!("{RENEWAL_HOURS}h0m0s"),
