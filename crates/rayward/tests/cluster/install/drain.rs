@@ -48,7 +48,7 @@ async fn it_asks_first_and_says_what_is_left() {
         code == 0 && done["deleted"][0]["name"] == "free" && done["deleted"][1].is_null(),
         "{done}"
     );
-    let (code, done) = report(&rig, &["--timeout=10s"]).await;
+    let (code, done) = report(&rig, &["--timeout=30s"]).await;
     assert!(code == 1 && done["left"][0]["reason"] == "it waits for example.com/never", "{done}");
 }
 

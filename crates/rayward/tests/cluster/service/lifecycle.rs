@@ -113,7 +113,7 @@ async fn a_service_that_timed_out_starts_again_after_a_suspension() {
     assert_eq!(shop.api::<RayService>().get("shop").await.unwrap().metadata.finalizers, None);
 
     shop.change(merged(
-        merged(image("2.56.0"), timeout(json!(null))),
+        merged(image("2.56.0"), timeout(json!("1h"))),
         json!({"spec": {"suspend": true}}),
     ))
     .await;
