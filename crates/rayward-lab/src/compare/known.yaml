@@ -108,3 +108,8 @@
     - RayCluster.metadata.labels.applicationId
     - RayCluster.metadata.labels.queue
   rayward: "null"
+- row: The PodGroup of scheduler-plugins
+  fields:
+    - PodGroup.metadata.ownerReferences.RayCluster.blockOwnerDeletion
+    - PodGroup.metadata.ownerReferences.RayCluster.controller
+  peer: "null"
