@@ -202,6 +202,13 @@ impl Run<'_> {
 
     async fn wake_the_frozen(&mut self) -> Option<Violation> {
         let id = self.frozen.as_ref()?.1;
+        // Frozen at its last write, it leaves no work that would show the handover.
+        let is_replaced = |stage: &Stage, _: &[Value]| {
+            stage.rig.operator_log().matches("has started to lead").count() > 1
+        };
+        if self.come_to_rest(Call::is_write, is_replaced).await.is_err() {
+            return Some(Violation(Oracle::Convergence, "no successor leads".to_owned()));
+        }
         let by_the_old = |call: &Call| call.process == 1 && call.is_write();
         let before = self.stage.proxy.count(by_the_old);
         signal(id, "CONT").await;
