@@ -43,6 +43,7 @@ pub use self::status::{OwnFields, status_patch};
 use self::suspension::Suspension;
 use self::upgrade::Successors;
 use crate::child::Ownership;
+use crate::gang::upkeep::Upkeep;
 use crate::parent::Parent;
 use crate::{Event, Settings};
 
@@ -74,15 +75,16 @@ impl<'a> Pass<'a> {
 
     /// What to do next.
     pub fn plan(&self, observed: &Observed) -> Plan {
-        let mut plan = self.plan_unscheduled(observed);
+        let upkeep = gang::upkeep(self, observed);
+        let mut plan = self.plan_unscheduled(observed, &upkeep);
         if !self.is_deleting() {
-            gang::plan(self, observed, &mut plan);
+            gang::plan(self, upkeep, &mut plan);
         }
         plan
     }
 
-    /// What would be done if there were no gang scheduler.
-    fn plan_unscheduled(&self, observed: &Observed) -> Plan {
+    /// All but the gang scheduler's own part.
+    fn plan_unscheduled(&self, observed: &Observed, gang: &Upkeep) -> Plan {
         let mut plan = Plan::default();
         claim::release(self, observed, &mut plan);
         safeguards::adopt_secrets(self, observed, &mut plan);
@@ -113,7 +115,7 @@ impl<'a> Pass<'a> {
         claim::plan(self, blueprint, observed, &mut plan);
         let may_start_pods = suspension == Suspension::Off && members.inheritance.is_none();
         let safeguards = Safeguards::of(self, observed, &members);
-        let successors = if safeguards.holds_pods() || gang::holds_pods(self, observed) {
+        let successors = if safeguards.holds_pods() || gang.holds_pods {
             Successors::AreHeld
         } else {
             Successors::CanCome

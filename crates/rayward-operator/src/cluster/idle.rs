@@ -16,7 +16,6 @@ impl Reconciler {
         }
         self.clusters.remove_finalizers(object, &[FINALIZER]).await?;
         let note = "Ray's autoscaler found the cluster idle, and deletes it";
-        tracing::info!("{note}");
         self.recorder.publish(object, &Event::normal("Delete", "IdleTermination", note)).await;
         Ok(true)
     }

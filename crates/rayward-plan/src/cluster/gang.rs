@@ -8,8 +8,7 @@ use crate::gang::{self, Gang};
 use crate::{Child, ChildKind};
 
 /// Comes after all that plans pods, since it may take those actions back.
-pub(super) fn plan(pass: &Pass, observed: &Observed, plan: &mut Plan) {
-    let upkeep = upkeep(pass, observed);
+pub(super) fn plan(pass: &Pass, upkeep: Upkeep, plan: &mut Plan) {
     if upkeep.holds_pods {
         plan.actions.retain(|action| !matches!(action.task(), Task::CreatePods(_)));
         plan.wake_by(pass.now + POLL);
@@ -25,16 +24,12 @@ pub(super) fn plan(pass: &Pass, observed: &Observed, plan: &mut Plan) {
     }));
 }
 
-pub(super) fn holds_pods(pass: &Pass, observed: &Observed) -> bool {
-    upkeep(pass, observed).holds_pods
-}
-
 /// The reason and the message for what keeps pods from being made.
 pub(super) fn obstacle(pass: &Pass, observed: &Observed) -> Option<(String, String)> {
     Some((BLOCKED.to_owned(), upkeep(pass, observed).obstacle?))
 }
 
-fn upkeep<'a>(pass: &Pass, observed: &Observed<'a>) -> Upkeep<'a> {
+pub(super) fn upkeep<'a>(pass: &Pass, observed: &Observed<'a>) -> Upkeep<'a> {
     let Some(scheduler) = gang::scheduler(pass.settings) else { return Upkeep::default() };
     let gang = Gang::of(pass.cluster);
     let of_gang = |(kind, child): &(ChildKind, &'a Child)| match kind {

@@ -8,6 +8,7 @@ use rayward_api::{RayCluster, RayClusterSpec, keys};
 use serde_json::Value;
 
 use crate::json::{JsonExt, is_true};
+use crate::parent::annotation;
 
 pub(crate) const KEEP: &str = "rayward.dev/redis-cleanup";
 /// No tenant may hold a namespace for longer.
@@ -82,10 +83,6 @@ pub fn finalizer_deadline(cluster: &ObjectMeta) -> Option<Duration> {
         .ok()
         .filter(|it| *it > 0)?;
     Some(Duration::from_secs(seconds).min(LONGEST_DEADLINE))
-}
-
-fn annotation<'a>(meta: &'a ObjectMeta, key: &str) -> Option<&'a str> {
-    meta.annotations.as_ref()?.get(key).map(String::as_str)
 }
 
 #[cfg(test)]
