@@ -196,9 +196,17 @@ impl<K: Kind> Cache<K> {
         });
     }
 
-    /// Resolves once every watch has either listed its objects or failed to.
+    /// Resolves once every watch has either listed its objects or failed to. A failure that may
+    /// pass is retried for ten seconds first.
     pub async fn started(&self) {
         self.tried().await;
+    }
+
+    /// Whether a watch has yet to get its first list, and has not been forbidden one. What the cache
+    /// lacks then says nothing.
+    pub fn is_unread(&self) -> bool {
+        let mut states = self.0.partitions.iter().map(|partition| *partition.readiness.borrow());
+        states.any(|state| matches!(state, Readiness::Starting | Readiness::Failing))
     }
 
     /// Whether this object was deleted through the cache, even if the watch has yet to show it.

@@ -10,7 +10,6 @@ use kube::{Client, Config};
 use tokio::time::Instant;
 use tower::BoxError;
 
-use crate::lease::Fence;
 use crate::metrics::Metrics;
 use crate::throttle::{self, Throttle};
 use crate::{ClusterArgs, Error, api};
@@ -51,58 +50,57 @@ fn misconfigured(error: impl std::fmt::Display) -> Error {
     Error::Configuration(error.to_string().lines().next().unwrap_or_default().to_owned())
 }
 
-/// A client whose requests are counted.
-pub(crate) fn counted(client: Client, metrics: Arc<Metrics>) -> Client {
-    let namespace = client.default_namespace().to_owned();
-    let send = move |request: http::Request<Body>| {
-        let (client, metrics) = (client.clone(), metrics.clone());
-        async move {
-            let (method, began) = (request.method().clone(), Instant::now());
-            let response = client.send(request).await;
-            let code = response.as_ref().ok().map(http::Response::status);
-            metrics.count_request(&method, code, began.elapsed());
-            response
-        }
-    };
-    Client::new(tower::service_fn(send), namespace)
+/// Makes clients whose requests are throttled, fenced and counted. That is one layer, since each
+/// `Client` that a request passes costs it a queue and a task.
+#[derive(Clone)]
+pub(crate) struct Uplink {
+    pub(crate) client: Client,
+    pub(crate) throttle: Option<Arc<Throttle>>,
+    pub(crate) metrics: Arc<Metrics>,
 }
 
-/// A client whose requests wait for the throttle, if there is one.
-pub(crate) fn throttled(
-    client: Client,
-    throttle: Option<Arc<Throttle>>,
-    metrics: Arc<Metrics>,
-) -> Client {
-    let Some(throttle) = throttle else { return client };
-    let namespace = client.default_namespace().to_owned();
-    let send = move |request: http::Request<Body>| {
-        let (client, throttle, metrics) = (client.clone(), throttle.clone(), metrics.clone());
-        async move {
-            if !throttle::is_exempt(request.uri()) {
-                let began = Instant::now();
-                throttle.admit().await;
-                metrics.throttled.inc_by(began.elapsed().as_secs_f64());
-            }
-            client.send(request).await
-        }
-    };
-    Client::new(tower::service_fn(send), namespace)
-}
+impl Uplink {
+    pub(crate) fn unfenced(&self) -> Client {
+        self.fenced(|| true)
+    }
 
-/// A client that refuses to write once the Lease may have passed to someone else, even if this
-/// process was frozen and has yet to find out.
-pub(crate) fn fenced(client: Client, fence: Fence) -> Client {
-    let namespace = client.default_namespace().to_owned();
-    let send = move |request: http::Request<Body>| {
-        let (client, fence) = (client.clone(), fence.clone());
-        async move {
-            if !request.method().is_safe() && !fence.is_open() {
-                return Err(BoxError::from("this replica is no longer the leader"));
-            }
-            Ok(client.send(request).await?)
+    /// For the Lease, which no backlog may cost.
+    pub(crate) fn unthrottled(&self) -> Client {
+        Self { throttle: None, ..self.clone() }.unfenced()
+    }
+
+    /// A client that asks before each write, even if this process was frozen and has yet to find out.
+    pub(crate) fn fenced(&self, may_write: impl Fn() -> bool + Send + Sync + 'static) -> Client {
+        let shared = Arc::new((self.clone(), may_write));
+        let send = move |request: http::Request<Body>| {
+            let shared = shared.clone();
+            async move { shared.0.send(request, &shared.1).await }
+        };
+        Client::new(tower::service_fn(send), self.client.default_namespace())
+    }
+
+    async fn send(
+        &self,
+        request: http::Request<Body>,
+        may_write: impl Fn() -> bool,
+    ) -> Result<http::Response<Body>, BoxError> {
+        if let Some(throttle) =
+            self.throttle.as_ref().filter(|_| !throttle::is_exempt(request.uri()))
+        {
+            let began = Instant::now();
+            throttle.admit().await;
+            self.metrics.throttled.inc_by(began.elapsed().as_secs_f64());
         }
-    };
-    Client::new(tower::service_fn(send), namespace)
+        // The Lease may be lost while a request waits, so this comes after the throttle.
+        if !request.method().is_safe() && !may_write() {
+            return Err("this replica is no longer the leader".into());
+        }
+        let (method, began) = (request.method().clone(), Instant::now());
+        let response = self.client.send(request).await;
+        let code = response.as_ref().ok().map(http::Response::status);
+        self.metrics.count_request(&method, code, began.elapsed());
+        Ok(response?)
+    }
 }
 
 #[cfg(test)]

@@ -70,13 +70,12 @@ impl<T: Owed> Ledger<T> {
     /// Reads the ledger. Nothing is paid until [`settle`](Self::settle) runs.
     pub async fn open(term: &Term) -> Self {
         let shared = term.shared();
-        // Not fenced: each write is a compare-and-swap, and must still work after the Lease has gone
-        // with the namespace.
-        let book =
-            Book::with_domain(shared.client.clone(), shared.domain.clone(), &shared.namespace);
+        // A compare-and-swap alone would not stop a former leader, whose watch gives it each new version.
+        let tenure = term.clone();
+        let client = shared.uplink.fenced(move || tenure.may_settle());
+        let book = Book::with_domain(client.clone(), shared.domain.clone(), &shared.namespace);
         let scope = Scope::Namespaces([shared.namespace.clone()].into());
-        let secrets =
-            Watch::all().labelled(book.owner_label()).start(shared.client.clone(), &scope);
+        let secrets = Watch::all().labelled(book.owner_label()).start(client, &scope);
         let (installation, unsaved, queue, busy, is_doomed) = Default::default();
         let ledger = Self(Arc::new(Inner {
             term: term.clone(),
@@ -133,6 +132,11 @@ impl<T: Owed> Ledger<T> {
             self.queue(&name);
         }
         written.map(drop)
+    }
+
+    /// Whether the server has yet to say what the ledger holds. Until then a debt may be missing.
+    pub fn is_unread(&self) -> bool {
+        self.0.secrets.is_unread()
     }
 
     /// Every debt that has yet to be paid or given up.

@@ -11,6 +11,7 @@ use serde::Serialize;
 use tokio::task::JoinSet;
 use tokio::time::{Instant, timeout, timeout_at};
 
+use crate::connect::Uplink;
 use crate::domain::Domain;
 use crate::finalizer::{self, Hold};
 use crate::isolated::{Isolated, Panic};
@@ -20,9 +21,7 @@ use crate::probes::Probes;
 use crate::signals::Signals;
 use crate::term::Shared;
 use crate::throttle::Throttle;
-use crate::{
-    ApiError, Args, Error, Failure, Handlers, Kind, Scope, StopReason, Term, Watch, connect,
-};
+use crate::{ApiError, Args, Error, Failure, Handlers, Kind, Scope, StopReason, Term, Watch};
 
 const STARTUP_DEADLINE: Duration = Duration::from_mins(1);
 /// Cleanup handlers get this long even when all else has used up `--shutdown-timeout`.
@@ -61,7 +60,7 @@ impl Operator {
 
         let agent = format!("{}/kube-lifecycle-{}", domain.short(), env!("CARGO_PKG_VERSION"));
         let client = tokio::select! {
-            client = args.cluster.connect(&agent) => connect::counted(client?, metrics.clone()),
+            client = args.cluster.connect(&agent) => client?,
             () = signals.exit() => return Err(Error::Interrupted),
         };
         let namespace = args.operator_namespace.clone().filter(|name| !name.is_empty());
@@ -72,9 +71,7 @@ impl Operator {
             domain,
             scope: args.scope(),
             args,
-            client: connect::throttled(client.clone(), throttle.clone(), metrics.clone()),
-            direct: client,
-            throttle,
+            uplink: Uplink { client, throttle, metrics: metrics.clone() },
             namespace,
             metrics,
             probes,
@@ -109,7 +106,7 @@ impl Operator {
         Fut: Future<Output = Result<S, Failure>>,
     {
         tokio::select! {
-            state = timeout(STARTUP_DEADLINE, handler(self.shared.client.clone())) => {
+            state = timeout(STARTUP_DEADLINE, handler(self.shared.uplink.unfenced())) => {
                 let out_of_time = |_| Err(Failure::temporary(format_args!("it did not finish within {STARTUP_DEADLINE:?}")));
                 state.unwrap_or_else(out_of_time).map(Arc::new).map_err(Error::Startup)
             }
@@ -188,13 +185,13 @@ impl Operator {
     /// A task that was abandoned may still block a thread, and dropping a Tokio runtime waits for
     /// that. So end `main` with [`std::process::exit`], or shut the runtime down in the background.
     pub async fn run(mut self) -> Result<(), Error> {
-        let Shared { args, direct, namespace, .. } = &*self.shared.clone();
+        let Shared { args, uplink, namespace, .. } = &*self.shared.clone();
         let lease_namespace =
             args.leader_election_namespace.clone().filter(|name| !name.is_empty());
         let lease_namespace = lease_namespace.unwrap_or_else(|| namespace.clone());
         let mut elector = args
             .enable_leader_election
-            .then(|| Elector::new(direct.clone(), lease_namespace, self.lease_name.clone()));
+            .then(|| Elector::new(uplink.unthrottled(), lease_namespace, self.lease_name.clone()));
         loop {
             *self.shared.probes.unready.lock() = None;
             let fence = tokio::select! {

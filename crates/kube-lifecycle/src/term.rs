@@ -10,14 +10,14 @@ use parking_lot::Mutex;
 use serde::Serialize;
 use tokio::sync::Notify;
 
+use crate::connect::Uplink;
 use crate::domain::Domain;
 use crate::lease::Fence;
 use crate::metrics::Metrics;
 use crate::probes::Probes;
 use crate::stop::Stop;
-use crate::throttle::Throttle;
 use crate::{
-    Args, Cache, Finalizers, Handlers, Kind, Recorder, Scope, StopReason, Watch, connect, handlers,
+    Args, Cache, Finalizers, Handlers, Kind, Recorder, Scope, StopReason, Watch, handlers,
 };
 
 /// What lasts as long as the process.
@@ -25,11 +25,7 @@ pub(crate) struct Shared {
     pub(crate) domain: Domain,
     pub(crate) args: Args,
     pub(crate) scope: Scope,
-    /// Not fenced.
-    pub(crate) client: Client,
-    /// Neither fenced nor throttled.
-    pub(crate) direct: Client,
-    pub(crate) throttle: Option<Arc<Throttle>>,
+    pub(crate) uplink: Uplink,
     /// The operator's own.
     pub(crate) namespace: String,
     pub(crate) metrics: Arc<Metrics>,
@@ -53,9 +49,8 @@ struct Inner {
 
 impl Term {
     pub(crate) fn new(shared: Arc<Shared>, fence: Fence) -> Self {
-        // The Lease may be lost while a request waits, so the fence comes after the throttle.
-        let client = connect::fenced(shared.direct.clone(), fence.clone());
-        let client = connect::throttled(client, shared.throttle.clone(), shared.metrics.clone());
+        let tenure = fence.clone();
+        let client = shared.uplink.fenced(move || tenure.is_open());
         let recorder = Recorder::new(client.clone(), shared.domain.as_str());
         let (stop, first_lists, watch_started) = Default::default();
         Self(Arc::new(Inner { shared, client, recorder, fence, stop, first_lists, watch_started }))
@@ -119,8 +114,9 @@ impl Term {
         self.0.stop.request(reason);
     }
 
-    pub(crate) fn is_leading(&self) -> bool {
-        self.0.fence.is_open()
+    /// An operator that exits with its namespace has lost the Lease too, and has no successor.
+    pub(crate) fn may_settle(&self) -> bool {
+        self.0.fence.is_open() || self.stop_reason() == Some(StopReason::Exiting)
     }
 
     pub(crate) fn shared(&self) -> &Shared {
@@ -152,9 +148,7 @@ impl Term {
             scope: args.scope(),
             args,
             namespace: client.default_namespace().to_owned(),
-            direct: client.clone(),
-            throttle: None,
-            client,
+            uplink: Uplink { client, throttle: None, metrics: Arc::default() },
             metrics: Arc::default(),
             probes: Arc::new(Probes::new(prometheus_client::registry::Registry::default())),
         };

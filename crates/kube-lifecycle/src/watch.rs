@@ -24,6 +24,8 @@ use crate::{ApiError, Kind};
 
 const RETRY: Backoff =
     Backoff { first: Duration::from_millis(500), longest: Duration::from_secs(30) };
+/// Work waits this long for a first list that may yet succeed, and then goes on without it.
+const FIRST_LIST_PATIENCE: Duration = Duration::from_secs(10);
 /// The server ends each watch after this long, and it is resumed.
 const WATCH_SECONDS: u32 = 240;
 /// The server sends a bookmark every minute, so a longer silence is likely a dead connection.
@@ -35,8 +37,10 @@ pub(crate) type Listener<K> = Box<dyn Fn(&Change<K>) + Send + Sync>;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Readiness {
     Starting,
-    /// No list has succeeded yet.
+    /// No list has succeeded yet, though one may at any time.
     Failing,
+    /// The server will not list the kind for us, or does not know it.
+    Denied,
     Listed,
 }
 
@@ -92,11 +96,11 @@ impl<K: Kind> Follower<K> {
     /// Runs until it is dropped.
     pub(crate) async fn run(self) {
         let mut position: Option<String> = None;
-        let mut failures = 0;
+        let (mut failures, patient_until) = (0, Instant::now() + FIRST_LIST_PATIENCE);
         loop {
             let (started, before) = (Instant::now(), position.clone());
             let result = match &mut position {
-                None => self.list().await.map(|version| position = Some(version)),
+                None => self.list(patient_until).await.map(|version| position = Some(version)),
                 Some(since) => self.watch(since).await,
             };
             // A list alone is no progress: with only `watch` forbidden, it succeeds every time.
@@ -121,7 +125,7 @@ impl<K: Kind> Follower<K> {
         }
     }
 
-    async fn list(&self) -> Result<String, ApiError> {
+    async fn list(&self, patient_until: Instant) -> Result<String, ApiError> {
         let partition = &self.partition;
         match self.api.list(partition.namespace.as_deref(), self.labels.as_deref()).await {
             Ok(listing) => {
@@ -137,7 +141,11 @@ impl<K: Kind> Follower<K> {
                 if *partition.readiness.borrow() != Readiness::Listed {
                     // Reads go live meanwhile, and nothing else would ever drop the recorded writes.
                     partition.store.lock().clear();
-                    partition.readiness.send_replace(Readiness::Failing);
+                    if error.is_denial() {
+                        partition.readiness.send_replace(Readiness::Denied);
+                    } else if Instant::now() >= patient_until {
+                        partition.readiness.send_replace(Readiness::Failing);
+                    }
                 }
                 Err(error)
             }

@@ -14,14 +14,15 @@ use crate::{Cache, Scope, Watch};
 /// Has one object, named after its version. Its watches never say anything.
 struct Server {
     version: u32,
+    lists: StatusCode,
     watches: StatusCode,
 }
 
 fn follow(watches: StatusCode) -> (Arc<Mutex<Server>>, Cache<ConfigMap>) {
-    let server = Arc::new(Mutex::new(Server { version: 50, watches }));
+    let server = Arc::new(Mutex::new(Server { version: 50, lists: StatusCode::OK, watches }));
     let shared = server.clone();
     let answer = move |request: Request<kube::client::Body>| {
-        let Server { version, watches } = *shared.lock();
+        let Server { version, lists, watches } = *shared.lock();
         let version = version.to_string();
         let object =
             json!({"metadata": {"name": version, "uid": version, "resourceVersion": version}});
@@ -32,7 +33,7 @@ fn follow(watches: StatusCode) -> (Arc<Mutex<Server>>, Cache<ConfigMap>) {
                 Body::from_stream(futures::stream::pending::<Result<String, Infallible>>()),
             ),
             (true, _) => (watches, Body::empty()),
-            (false, _) => (StatusCode::OK, list.to_string().into()),
+            (false, _) => (lists, list.to_string().into()),
         };
         std::future::ready(Response::builder().status(status).body(body))
     };
@@ -64,5 +65,30 @@ async fn a_server_that_sheds_load_is_not_asked_for_a_new_list() {
         cache.started().await;
         server.lock().version = 60;
         assert_eq!(after_a_while(&cache).await, [known]);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn work_waits_a_while_for_a_first_list_that_may_yet_succeed() {
+    let (server, cache) = follow(StatusCode::OK);
+    server.lock().lists = StatusCode::TOO_MANY_REQUESTS;
+    let recover = async {
+        sleep(Duration::from_secs(2)).await;
+        server.lock().lists = StatusCode::OK;
+    };
+    let known_at_start = async {
+        cache.started().await;
+        cache.all().len()
+    };
+    assert_eq!(tokio::join!(recover, known_at_start), ((), 1));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_cache_is_unread_while_its_lists_fail_but_not_when_they_are_forbidden() {
+    for (lists, is_unread) in [(StatusCode::BAD_GATEWAY, true), (StatusCode::FORBIDDEN, false)] {
+        let (server, cache) = follow(StatusCode::OK);
+        server.lock().lists = lists;
+        cache.started().await;
+        assert_eq!(cache.is_unread(), is_unread, "{lists}");
     }
 }

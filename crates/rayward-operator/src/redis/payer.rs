@@ -81,6 +81,11 @@ impl Payer for Settlement {
         debt: &Debt<RedisKeys>,
     ) -> Result<Review, Failure> {
         let (redis, view) = (&self.0, self.0.view(debt, storage));
+        if storage.is_pinned(&view.uid) && (redis.clusters.is_unread() || redis.pods.is_unread()) {
+            return Err(Failure::temporary(
+                "cannot yet list the clusters and heads that may use the storage namespace",
+            ));
+        }
         let verdict = redis
             .gather(&storage.storage_namespace, redis.ledger.doomed_namespace())
             .scene()

@@ -13,6 +13,7 @@ use super::{Redis, RedisKeys};
 use crate::live::Live;
 
 const REUSED: &str = "a new cluster has taken its storage namespace, so the data stays";
+const UNREAD: &str = "waiting for the API server to list the ledger, which may hold a debt for the same storage namespace";
 
 impl Redis {
     /// Before a head is created. With [`Cleanup::Waiting`], it must not be.
@@ -41,6 +42,9 @@ impl Redis {
         };
         if !storage.is_pinned(cluster.uid().as_str()) {
             return self.record(cluster, storage).await;
+        }
+        if self.ledger.is_unread() {
+            return Err(Cleanup::Waiting(UNREAD.to_owned()));
         }
         let look = || {
             let gathered = self.gather(&storage.storage_namespace, None);

@@ -152,12 +152,11 @@ impl<K: Kind, P: Payer> Settler<K, P> {
     }
 
     async fn review(&self, debt: &Debt<P::Owed>) -> (Finding, Next) {
-        let term = &self.ledger.0.term;
         let review = self
             .ask(debt, |payer, owed, debt| async move { payer.review(&owed, &debt).await })
             .await;
         // A leader that was frozen has reviewed with caches that know nothing of the time since.
-        if !term.is_leading() && term.stop_reason() != Some(StopReason::Exiting) {
+        if !self.ledger.0.term.may_settle() {
             return failed(Failure::temporary("this replica is no longer the leader"));
         }
         review.map_or_else(failed, |review| (Finding::Reviewed(review), Next::Idle))

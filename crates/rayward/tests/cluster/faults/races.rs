@@ -48,6 +48,23 @@ async fn wishes_that_were_taken_back_before_the_operator_looked_cost_no_pod() {
 }
 
 #[tokio::test]
+async fn no_head_starts_on_a_pinned_storage_namespace_while_the_ledger_cannot_be_listed() {
+    let mut stage = Stage::set(Vec::new()).await;
+    stage.proxy.trap.set_for_all("list-secrets", Mischief::Refuse(503));
+    stage.restart_operator().await;
+    let pinned = json!({"gcsFaultToleranceOptions": {"externalStorageNamespace": "pinned"}});
+    stage.create("RayCluster", SUBJECT, &merged(cluster_spec(0, Some(&stage.redis)), pinned)).await;
+    eventually("the cluster to say what it waits for", async || {
+        let cluster = stage.rig.api::<RayCluster>().get(SUBJECT).await.unwrap();
+        json!(cluster.status).to_string().contains("to list the ledger").then_some(())
+    })
+    .await;
+    assert_eq!(stage.rig.pods("").await, [""; 0]);
+    stage.proxy.trap.clear();
+    stage.settles().await;
+}
+
+#[tokio::test]
 async fn finalizers_that_come_and_go_during_our_patch_are_left_as_they_are() {
     let stage = Stage::set(Vec::new()).await;
     stage.trap("patch-rayclusters", Mischief::Hold);

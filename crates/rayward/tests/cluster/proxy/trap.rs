@@ -42,6 +42,8 @@ pub(crate) struct Trap(watch::Sender<State>);
 #[derive(Default)]
 struct State {
     set: Option<(Target, Mischief)>,
+    /// Every request from the `nth` on meets it.
+    lasts: bool,
     seen: usize,
     has_sprung: bool,
     crashed: Option<u32>,
@@ -50,6 +52,12 @@ struct State {
 impl Trap {
     pub(crate) fn set(&self, target: Target, mischief: Mischief) {
         self.0.send_replace(State { set: Some((target, mischief)), ..State::default() });
+    }
+
+    /// For every request with this label, until [`clear`](Self::clear).
+    pub(crate) fn set_for_all(&self, label: &str, mischief: Mischief) {
+        let set = Some((Target { label: label.to_owned(), nth: 1 }, mischief));
+        self.0.send_replace(State { set, lasts: true, ..State::default() });
     }
 
     pub(crate) fn clear(&self) {
@@ -70,7 +78,7 @@ impl Trap {
             _ if state.crashed == Some(call.process) => verdict = Some(Mischief::Hang),
             Some((target, mischief)) if target.label == call.label() => {
                 state.seen += 1;
-                if state.seen == target.nth {
+                if state.lasts || state.seen == target.nth {
                     (verdict, state.has_sprung) = (Some(*mischief), true);
                     let crashes = matches!(mischief, Mischief::CrashBefore | Mischief::CrashAfter);
                     state.crashed = crashes.then_some(call.process);

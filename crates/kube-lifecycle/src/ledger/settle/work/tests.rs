@@ -64,3 +64,20 @@ async fn a_review_counts_for_nothing_once_the_lease_is_lost_except_on_exit() {
     };
     assert!(goes_on_to_pay(exit_with_the_namespace).await);
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_former_leader_writes_nothing_to_the_ledger() {
+    let reads_only = tower::service_fn(async |request: http::Request<Body>| {
+        assert!(request.method().is_safe(), "a write got through");
+        http::Response::builder().status(403).body(Body::empty())
+    });
+    let term = Term::for_test(kube::Client::new(reads_only, "n"), &[]);
+    let ledger = Ledger::<Bucket>::open(&term).await;
+    term.lose_lease();
+    let owner =
+        Owner { kind: "ConfigMap".into(), namespace: None, name: "a".into(), uid: "1".into() };
+    let mut debt = Debt::new("debt".into(), owner, "key", Bucket);
+    debt.record.installation = Some("ours".into());
+    let refusal = ledger.write(&debt).await.map(drop).unwrap_err().to_string();
+    assert!(refusal.contains("no longer the leader"), "{refusal}");
+}
