@@ -53,7 +53,7 @@ pub(crate) struct Listing<K> {
 }
 
 pub(crate) struct Reply {
-    body: Vec<u8>,
+    body: String,
     warnings: Vec<String>,
 }
 
@@ -92,7 +92,7 @@ impl<K: Kind> Api<K> {
                 Detail::Metadata => self.at(namespace).list_metadata(&params)?,
             };
             let reply = send(&self.client, request, PAGE_DEADLINE).await?;
-            let page: Page = serde_json::from_slice(&reply.body)?;
+            let page: Page = serde_json::from_str(&reply.body)?;
             objects.extend(page.items.into_iter().flatten().filter_map(|item| self.salvage(item)));
             params.continue_token = page.metadata.continue_.filter(|token| !token.is_empty());
             if params.continue_token.is_none() {
@@ -111,7 +111,7 @@ impl<K: Kind> Api<K> {
     ) -> Result<Option<String>, ApiError> {
         let request = self.at(namespace).list_metadata(&ListParams::default().limit(1))?;
         let reply = call(&self.client, request).await?;
-        Ok(serde_json::from_slice::<Page>(&reply.body)?.metadata.resource_version)
+        Ok(serde_json::from_str::<Page>(&reply.body)?.metadata.resource_version)
     }
 
     /// Opens a stream of changes, one JSON document a line.
@@ -205,7 +205,7 @@ impl<K: Kind> Api<K> {
 
     /// Decodes one object of many, so that even one without metadata costs only itself.
     pub(crate) fn salvage(&self, json: &RawValue) -> Option<Object<K>> {
-        let object = Object::<K>::decode(json.get().as_bytes());
+        let object = Object::<K>::decode(json.get());
         let kind = &self.resource.kind;
         match &object {
             Err(_) => tracing::error!(kind, "skipping an object whose metadata cannot be read"),
@@ -255,6 +255,8 @@ async fn send(
             return Err(refusal(head.status, &body));
         }
         let warnings = head.headers.get_all(WARNING).iter().filter_map(warning_text).collect();
+        let body =
+            String::from_utf8(body).map_err(|_| ApiError::Garbled("it is not text".into()))?;
         Ok(Reply { body, warnings })
     })
     .await

@@ -2,7 +2,6 @@
 
 use std::any::TypeId;
 use std::collections::{BTreeSet, HashMap};
-use std::marker::PhantomData;
 use std::sync::Arc;
 
 use kube::Client;
@@ -44,9 +43,8 @@ impl Scope {
 #[must_use]
 pub struct Watch<K> {
     resource: ApiResource,
-    grouping: Grouping,
+    grouping: Grouping<K>,
     detail: Detail,
-    kind: PhantomData<fn() -> K>,
 }
 
 impl<K: Kind> Watch<K> {
@@ -60,12 +58,21 @@ impl<K: Kind> Watch<K> {
 
     /// Follows every object of a kind that is chosen at run time, grouped by name.
     pub fn of(resource: ApiResource) -> Self {
-        Self { resource, grouping: Grouping::Name, detail: Detail::Whole, kind: PhantomData }
+        Self { resource, grouping: Grouping::Name, detail: Detail::Whole }
     }
 
     /// Follows only the objects that have this label, grouped by its value.
     pub fn labelled(self, label: impl Into<String>) -> Self {
-        Self { grouping: Grouping::Label(label.into()), ..self }
+        self.labelled_as_read_by(label, |_, _| None)
+    }
+
+    /// The same, for a `K` that keeps its labels outside its metadata, to save memory.
+    pub fn labelled_as_read_by(
+        self,
+        label: impl Into<String>,
+        read: for<'a> fn(&'a K, &str) -> Option<&'a str>,
+    ) -> Self {
+        Self { grouping: Grouping::Label(label.into(), read), ..self }
     }
 
     /// Asks the server for metadata alone, so `K` must need nothing else.
@@ -77,7 +84,7 @@ impl<K: Kind> Watch<K> {
     pub fn start(self, client: Client, scope: &Scope) -> Cache<K> {
         let labels = match &self.grouping {
             Grouping::Name => None,
-            Grouping::Label(label) => Some(label.clone()),
+            Grouping::Label(label, _) => Some(label.clone()),
         };
         let api = Arc::new(Api::new(client, self.resource, self.detail));
         let listeners = Arc::<RwLock<_>>::default();
@@ -109,7 +116,7 @@ pub struct Cache<K>(Arc<Shared<K>>);
 
 struct Shared<K> {
     api: Arc<Api<K>>,
-    grouping: Grouping,
+    grouping: Grouping<K>,
     partitions: Vec<Arc<Partition<K>>>,
     listeners: Arc<RwLock<Vec<Listener<K>>>>,
     /// Groups in which a create ended with no clear answer, and how often.
@@ -247,7 +254,7 @@ impl<K: Kind> Cache<K> {
         let namespace = metadata["namespace"].as_str();
         let group = match &self.0.grouping {
             Grouping::Name => &metadata["name"],
-            Grouping::Label(label) => &metadata["labels"][label],
+            Grouping::Label(label, _) => &metadata["labels"][label],
         };
         let group = group.as_str().map(|value| GroupKey::new(namespace, value));
         let mut doubt = Doubt { doubts: &self.0.doubts, group };
@@ -370,7 +377,7 @@ impl<K: Kind> Cache<K> {
         let namespace = key.namespace.as_deref();
         match &self.0.grouping {
             Grouping::Name => Ok(Vec::from_iter(self.read(namespace, &key.value).await?)),
-            Grouping::Label(label) => {
+            Grouping::Label(label, _) => {
                 let listing =
                     self.0.api.list(namespace, Some(&format!("{label}={}", key.value))).await?;
                 Ok(listing.objects.into_iter().map(|object| self.record(object)).collect())
@@ -381,7 +388,7 @@ impl<K: Kind> Cache<K> {
     fn record(&self, object: Object<K>) -> Arc<Object<K>> {
         let object = Arc::new(object);
         if let Some(partition) = self.partition(object.namespace()) {
-            partition.store.lock().record(object.clone());
+            partition.store.lock().record(&object);
         }
         object
     }

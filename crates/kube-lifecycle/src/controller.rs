@@ -1,6 +1,6 @@
 //! Connects caches to a reconcile function.
 
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use futures::FutureExt;
@@ -74,12 +74,9 @@ impl<K: Kind> Controller<K> {
 
     /// A way to have an object reconciled for a reason that no watch shows.
     pub fn trigger(&self) -> Trigger {
-        let (objects, queue) = (self.objects.clone(), Arc::downgrade(&self.dispatcher));
-        Trigger(Arc::new(move |uid| {
-            if let (Some(queue), Some(object)) = (queue.upgrade(), objects.get(uid)) {
-                queue.add(uid, lane(&object));
-            }
-        }))
+        let objects = self.objects.clone();
+        let lane_of = Arc::new(move |uid: &Uid| objects.get(uid).map(|object| lane(&object)));
+        Trigger { queue: Arc::downgrade(&self.dispatcher), lane_of }
     }
 
     /// How long an object goes without being reconciled at most. The default is five minutes.
@@ -124,12 +121,24 @@ impl<K: Kind> Controller<K> {
 
 /// Asks a [`Controller`] for a pass over one object.
 #[derive(Clone)]
-pub struct Trigger(Arc<dyn Fn(&Uid) + Send + Sync>);
+pub struct Trigger {
+    queue: Weak<Dispatcher>,
+    lane_of: Arc<LaneOf>,
+}
+
+type LaneOf = dyn Fn(&Uid) -> Option<Lane> + Send + Sync;
 
 impl Trigger {
     /// Does nothing if the object or the controller is gone.
     pub fn wake(&self, uid: &Uid) {
-        (self.0)(uid);
+        if let (Some(queue), Some(lane)) = (self.queue.upgrade(), (self.lane_of)(uid)) {
+            queue.add(uid, lane);
+        }
+    }
+
+    /// Whether objects are waiting for their turn, so that work which can wait should.
+    pub fn has_backlog(&self) -> bool {
+        self.queue.upgrade().is_some_and(|queue| queue.has_backlog())
     }
 }
 

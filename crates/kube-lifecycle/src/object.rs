@@ -1,5 +1,7 @@
 //! One stored object, whether or not it fits its Rust type.
 
+mod managed_fields;
+
 use std::fmt;
 use std::sync::Arc;
 
@@ -86,8 +88,8 @@ impl Undecodable {
 
 impl<K: Kind> Object<K> {
     /// Fails only when not even the metadata can be read.
-    pub(crate) fn decode(json: &[u8]) -> Result<Self, serde_json::Error> {
-        let mut body = match serde_json::from_slice::<K>(json) {
+    pub(crate) fn decode(json: &str) -> Result<Self, serde_json::Error> {
+        let mut body = match serde_json::from_str::<K>(&managed_fields::without(json)) {
             Ok(body) => Ok(body),
             Err(error) => Err(Box::new(Self::diagnose(json, &error)?)),
         };
@@ -95,15 +97,15 @@ impl<K: Kind> Object<K> {
             Ok(body) => body.meta_mut(),
             Err(undecodable) => &mut undecodable.meta,
         };
-        // Often larger than the rest of the object, and never read.
         meta.managed_fields = None;
+        meta.owner_references.iter_mut().for_each(Vec::shrink_to_fit);
         let uid = meta.uid.as_deref().ok_or_else(|| serde::de::Error::missing_field("uid"))?.into();
         Ok(Self { uid, body: body.map(Arc::new) })
     }
 
     /// Tracking the path slows decoding, so it is done only after a failure.
-    fn diagnose(json: &[u8], error: &serde_json::Error) -> Result<Undecodable, serde_json::Error> {
-        let json: Value = serde_json::from_slice(json)?;
+    fn diagnose(json: &str, error: &serde_json::Error) -> Result<Undecodable, serde_json::Error> {
+        let json: Value = serde_json::from_str(json)?;
         let (path, cause) = match serde_path_to_error::deserialize::<_, K>(&json) {
             Err(error) => (error.path().to_string(), error.inner().to_string()),
             Ok(_) => (".".to_owned(), error.to_string()),
@@ -168,7 +170,7 @@ mod tests {
     use super::*;
 
     fn decode(json: &Value) -> Result<Object<Pod>, serde_json::Error> {
-        Object::decode(json.to_string().as_bytes())
+        Object::decode(&json.to_string())
     }
 
     #[test]

@@ -12,19 +12,32 @@ use crate::object::Version;
 use crate::{Kind, Object, Uid};
 
 /// What objects are looked up by.
-#[derive(Clone, Debug)]
-pub(crate) enum Grouping {
+pub(crate) enum Grouping<K> {
     Name,
-    Label(String),
+    Label(String, LabelReader<K>),
 }
 
-impl Grouping {
-    pub(crate) fn of<K: Kind>(&self, object: &Object<K>) -> Option<GroupKey> {
-        let value = match self {
-            Self::Name => object.name(),
-            Self::Label(label) => object.meta().labels.as_ref()?.get(label)?,
-        };
-        Some(GroupKey::new(object.namespace(), value))
+/// Gives the value of a label, for a type that keeps it outside its metadata.
+pub(crate) type LabelReader<K> = for<'a> fn(&'a K, &str) -> Option<&'a str>;
+
+impl<K> Clone for Grouping<K> {
+    fn clone(&self) -> Self {
+        match self {
+            Self::Name => Self::Name,
+            Self::Label(label, read) => Self::Label(label.clone(), *read),
+        }
+    }
+}
+
+impl<K: Kind> Grouping<K> {
+    pub(crate) fn of(&self, object: &Object<K>) -> Option<GroupKey> {
+        Some(GroupKey::new(object.namespace(), self.value(object)?))
+    }
+
+    fn value<'a>(&self, object: &'a Object<K>) -> Option<&'a str> {
+        let Self::Label(label, read) = self else { return Some(object.name()) };
+        let in_body = object.body().ok().and_then(|body| read(body, label));
+        in_body.or_else(|| Some(object.meta().labels.as_ref()?.get(label)?))
     }
 }
 
@@ -55,7 +68,7 @@ impl<K> Change<K> {
 }
 
 pub(crate) struct Store<K> {
-    grouping: Grouping,
+    grouping: Grouping<K>,
     objects: HashMap<Uid, Arc<Object<K>>>,
     groups: HashMap<GroupKey, BTreeSet<Uid>>,
     /// How far the watch has come.
@@ -67,7 +80,7 @@ pub(crate) struct Store<K> {
 }
 
 impl<K: Kind> Store<K> {
-    pub(crate) fn new(grouping: Grouping) -> Self {
+    pub(crate) fn new(grouping: Grouping<K>) -> Self {
         Self {
             grouping,
             objects: HashMap::new(),
@@ -99,7 +112,7 @@ impl<K: Kind> Store<K> {
     }
 
     /// Enters the server's answer to a write or a live read.
-    pub(crate) fn record(&mut self, object: Arc<Object<K>>) {
+    pub(crate) fn record(&mut self, object: &Arc<Object<K>>) {
         let version = object.version();
         // A watch that is already past this version knows better: the object may even be gone.
         if version > self.seen && self.version_of(object.uid()).is_none_or(|known| known < version)
@@ -122,7 +135,7 @@ impl<K: Kind> Store<K> {
         let before = if self.is_ahead_of(&uid, version) {
             self.get(&uid)
         } else {
-            self.insert(Arc::new(object))
+            self.insert(&Arc::new(object))
         };
         let mut changes = self.advance(version);
         changes.push(Change::new(before, self.get(&uid)));
@@ -171,7 +184,7 @@ impl<K: Kind> Store<K> {
             }) && !unannounced.contains(object.uid());
             if !unchanged && !self.is_ahead_of(object.uid(), version) {
                 let after = Arc::new(object);
-                changes.push(Change::new(self.insert(after.clone()), Some(after)));
+                changes.push(Change::new(self.insert(&after), Some(after)));
             }
         }
         vanished.retain(|uid| !self.is_ahead_of(uid, version));
@@ -187,13 +200,15 @@ impl<K: Kind> Store<K> {
         self.version_of(uid).is_some_and(|known| known > version && self.ahead.contains_key(&known))
     }
 
-    fn insert(&mut self, object: Arc<Object<K>>) -> Option<Arc<Object<K>>> {
-        let (uid, group) = (object.uid().clone(), self.grouping.of(&object));
-        let before = self.objects.insert(uid.clone(), object);
-        if let Some(before) = &before {
-            self.ungroup(before);
+    fn insert(&mut self, object: &Arc<Object<K>>) -> Option<Arc<Object<K>>> {
+        let uid = object.uid().clone();
+        let before = self.objects.insert(uid.clone(), object.clone());
+        match &before {
+            Some(it) if self.grouping.value(it) == self.grouping.value(object) => return before,
+            Some(before) => self.ungroup(before),
+            None => {}
         }
-        if let Some(group) = group {
+        if let Some(group) = self.grouping.of(object) {
             self.groups.entry(group).or_default().insert(uid);
         }
         before

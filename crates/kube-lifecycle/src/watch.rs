@@ -53,7 +53,7 @@ pub(crate) struct Partition<K> {
 }
 
 impl<K: Kind> Partition<K> {
-    pub(crate) fn new(namespace: Option<String>, grouping: Grouping) -> Self {
+    pub(crate) fn new(namespace: Option<String>, grouping: Grouping<K>) -> Self {
         Self {
             namespace,
             store: Mutex::new(Store::new(grouping)),

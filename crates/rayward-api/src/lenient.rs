@@ -31,6 +31,13 @@ pub(crate) fn non_empty<'de, D: Deserializer<'de>, T: From<String>>(
     Ok(Option::<String>::deserialize(deserializer)?.filter(|text| !text.is_empty()).map(T::from))
 }
 
+/// Leaves no spare room, which for a short list of large items is most of its memory.
+pub(crate) fn tight<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
+    deserializer: D,
+) -> Result<Vec<T>, D::Error> {
+    Box::<[T]>::deserialize(deserializer).map(Vec::from)
+}
+
 /// For status fields that the controller computes afresh anyway.
 pub(crate) fn or_none<'de, D: Deserializer<'de>, T: DeserializeOwned>(
     deserializer: D,

@@ -10,10 +10,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::Timestamp;
-use kube_lifecycle::{ApiError, Cache, Controller, Next, Object, Recorder, Term};
+use kube_lifecycle::{ApiError, Cache, Controller, Next, Object, Recorder, Term, Trigger};
 use parking_lot::Mutex;
 use rayward_api::{RayCluster, RayClusterStatus};
-use rayward_plan::cluster::{Failure, Observed, Outcome, OwnFields, Pass, status_patch};
+use rayward_plan::cluster::{
+    Backlog, Failure, Observed, Outcome, OwnFields, Pass, events_of, status_patch,
+};
 use rayward_plan::redis::Cleanup;
 use rayward_plan::{ChildKind, Pod, Settings};
 
@@ -31,6 +33,7 @@ const WAITING_POLL: Duration = Duration::from_secs(1);
 struct Reconciler {
     doomed: Doomed<RayCluster>,
     clusters: Cache<RayCluster>,
+    queue: Trigger,
     children: Children,
     redis: Arc<Redis>,
     recorder: Recorder,
@@ -64,6 +67,7 @@ pub(crate) async fn run(
     let reconciler = Arc::new(Reconciler {
         doomed: Doomed::among(&clusters),
         clusters,
+        queue: controller.trigger(),
         children,
         redis: redis.clone(),
         recorder: Recorder::new(term.client(), "raycluster-controller"),
@@ -108,18 +112,22 @@ impl Reconciler {
             seen = self.children.observe(object).await.unwrap_or(seen);
         }
 
-        let status =
-            pass.status(&Observed { cleanup: cleanup.as_ref(), ..seen.observed() }, &outcomes);
-        let events = plan.warnings.into_iter().chain(outcomes.iter().flat_map(Outcome::events));
-        let (written, ()) = tokio::join!(
-            self.write_status(object, cluster.status.as_ref(), &status),
-            events::publish(&self.recorder, object, events),
-        );
-        written?;
+        let observed = Observed { cleanup: cleanup.as_ref(), ..seen.observed() };
+        let status = pass.status(&observed, &outcomes);
+        let backlog = if self.queue.has_backlog() { Backlog::Waiting } else { Backlog::Empty };
+        let deferred = pass.defers(&observed, &status, backlog);
+        let store = async {
+            match deferred {
+                Some(_) => Ok(()),
+                None => self.write_status(object, cluster.status.as_ref(), &status).await,
+            }
+        };
+        let events = plan.warnings.into_iter().chain(events_of(&outcomes));
+        tokio::join!(store, events::publish(&self.recorder, object, events)).0?;
 
         let within = match cleanup {
             Some(Cleanup::Waiting(_)) => Some(WAITING_POLL),
-            _ => plan.wake_at.map(pass::until),
+            _ => plan.wake_at.into_iter().chain(deferred).min().map(pass::until),
         };
         let has_failed = outcomes.iter().any(Outcome::has_failed)
             || matches!(cleanup, Some(Cleanup::Unrecorded(_)));

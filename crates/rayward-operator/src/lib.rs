@@ -29,7 +29,7 @@ use std::sync::Arc;
 
 use kube_lifecycle::{Args, Error, Operator, Term, Watch};
 use rayward_api::{FeatureGates, keys};
-use rayward_plan::{BatchScheduler, PodDefaults};
+use rayward_plan::{BatchScheduler, Pod, PodDefaults};
 
 pub use crate::dialer::Route;
 use crate::environment::Environment;
@@ -82,7 +82,7 @@ pub async fn run(args: Args, mut options: Options) -> Result<(), Error> {
 }
 
 async fn lead(term: Term, environment: Arc<Environment>, metrics: Option<Arc<ObjectMetrics>>) {
-    let pods = term.watch(Watch::all().labelled(keys::CLUSTER));
+    let pods = term.watch(Watch::all().labelled_as_read_by(keys::CLUSTER, Pod::label));
     let offspring = Offspring::watch(&term, pods.clone());
     let (clusters, jobs) = (term.watch(Watch::all()), term.watch(Watch::all()));
     let services = term.watch(Watch::all());

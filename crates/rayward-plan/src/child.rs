@@ -1,13 +1,69 @@
 //! The objects other than pods that the operator makes.
 
+use std::borrow::Cow;
+
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
-use kube_core::{DynamicObject, GroupVersionKind};
+use kube_core::{ApiResource, DynamicResourceScope, GroupVersionKind, Resource};
 use rayward_api::{Gate, keys};
+use serde::Deserialize;
+use serde_json::Value;
+use serde_json::value::RawValue;
 
 use crate::{DashboardExposure, GangKind, Settings};
 
 /// A child as it is stored. Only its metadata is there, unless [`ChildKind::needs_body`].
-pub type Child = DynamicObject;
+///
+/// The rest stays text until it is read: as a tree, a Service takes ten times the memory.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Child {
+    pub(crate) metadata: ObjectMeta,
+    spec: Option<Box<RawValue>>,
+    status: Option<Box<RawValue>>,
+}
+
+impl Child {
+    pub(crate) fn spec(&self) -> Value {
+        parse(self.spec.as_deref())
+    }
+
+    pub(crate) fn status(&self) -> Value {
+        parse(self.status.as_deref())
+    }
+}
+
+fn parse(json: Option<&RawValue>) -> Value {
+    json.and_then(|json| serde_json::from_str(json.get()).ok()).unwrap_or_default()
+}
+
+impl Resource for Child {
+    type DynamicType = ApiResource;
+    type Scope = DynamicResourceScope;
+
+    fn kind(resource: &ApiResource) -> Cow<'_, str> {
+        resource.kind.as_str().into()
+    }
+
+    fn group(resource: &ApiResource) -> Cow<'_, str> {
+        resource.group.as_str().into()
+    }
+
+    fn version(resource: &ApiResource) -> Cow<'_, str> {
+        resource.version.as_str().into()
+    }
+
+    fn plural(resource: &ApiResource) -> Cow<'_, str> {
+        resource.plural.as_str().into()
+    }
+
+    fn meta(&self) -> &ObjectMeta {
+        &self.metadata
+    }
+
+    fn meta_mut(&mut self) -> &mut ObjectMeta {
+        &mut self.metadata
+    }
+}
 
 /// The part that a child plays.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

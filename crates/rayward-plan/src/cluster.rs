@@ -35,11 +35,11 @@ pub use self::build::{Store, TOKEN_KEY, tagged_version};
 pub(crate) use self::head::has_lost_head;
 use self::members::Members;
 pub use self::members::{Observed, ObservedPod};
-pub use self::outcome::{Failure, Outcome};
+pub use self::outcome::{Failure, Outcome, events_of};
 use self::rolling::Progress;
 use self::safeguards::Safeguards;
+pub use self::status::{Backlog, OwnFields, status_patch};
 pub(crate) use self::status::{HEAD_READY, PROVISIONED, why_not_ready};
-pub use self::status::{OwnFields, status_patch};
 use self::suspension::Suspension;
 use self::upgrade::Successors;
 use crate::child::Ownership;
@@ -137,6 +137,16 @@ impl<'a> Pass<'a> {
     /// The status, given the children as they are after the plan, and how its actions went.
     pub fn status(&self, observed: &Observed, outcomes: &[Outcome]) -> RayClusterStatus {
         status::compute(self, observed, outcomes)
+    }
+
+    /// Until when this status may go unwritten, if it may.
+    pub fn defers(
+        &self,
+        observed: &Observed,
+        status: &RayClusterStatus,
+        backlog: Backlog,
+    ) -> Option<Timestamp> {
+        status::deferred_until(self, observed, status, backlog)
     }
 
     /// The UID of the head that counts.

@@ -126,11 +126,10 @@ impl<'a> Parent<'a> {
 /// Points a Service at the cluster that `model` leads to. The switch has a patch of its own,
 /// so that no refused edit can hold it up.
 pub(crate) fn repoint(service: &Child, model: &Value, with_ports: bool) -> Option<Write> {
-    let selector =
-        merge_patch::between(&service.data["spec"]["selector"], &model["spec"]["selector"])?;
+    let selector = merge_patch::between(&service.spec()["selector"], &model["spec"]["selector"])?;
     let cluster = model["spec"]["selector"][keys::CLUSTER].as_str()?;
     let mut spec = json!({"selector": selector});
-    if with_ports && selected_cluster(service) != Some(cluster) {
+    if with_ports && !leads_to(service, cluster) {
         // A node port may need a type that the Service has yet to be given.
         let without_node_port = |mut port: Value| {
             port.remove_at(&["nodePort"]);
@@ -143,8 +142,8 @@ pub(crate) fn repoint(service: &Child, model: &Value, with_ports: bool) -> Optio
     Some(write.because(format!("it now leads to {cluster}")))
 }
 
-pub(crate) fn selected_cluster(service: &Child) -> Option<&str> {
-    service.data["spec"]["selector"][keys::CLUSTER].as_str()
+pub(crate) fn leads_to(service: &Child, cluster: &str) -> bool {
+    service.spec()["selector"][keys::CLUSTER] == cluster
 }
 
 pub(crate) fn label<'a>(metadata: &'a ObjectMeta, key: &str) -> Option<&'a str> {

@@ -1,9 +1,13 @@
 //! The few fields of a pod that plans read. Nothing else is kept in memory.
 
+mod wire;
+
 use jiff::{SignedDuration, Timestamp};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 use rayward_api::keys;
 use serde::Deserialize;
+
+use self::wire::{Marks, WirePod};
 
 /// A pod that is still there this long after its grace period is on a lost node, or held by
 /// someone's finalizer. Nothing waits for it any longer.
@@ -14,9 +18,13 @@ const STARTING: [&str; 2] = ["ContainerCreating", "PodInitializing"];
 /// A pod, as far as plans need to know it.
 #[derive(Clone, Debug, Default, Deserialize, kube_derive::Resource)]
 #[resource(inherit = k8s_openapi::api::core::v1::Pod, crates(kube_core = "::kube_core"))]
-#[serde(default)]
+#[serde(from = "WirePod")]
 pub struct Pod {
+    /// Its identity, times and owners alone.
     metadata: ObjectMeta,
+    labels: Marks,
+    annotations: Marks,
+    has_ready_condition: bool,
     spec: Spec,
     status: Status,
 }
@@ -24,7 +32,7 @@ pub struct Pod {
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct Spec {
-    containers: Vec<Declared>,
+    containers: Box<[Declared]>,
     restart_policy: RestartPolicy,
 }
 
@@ -72,9 +80,10 @@ struct Status {
     reason: Option<String>,
     #[serde(rename = "podIP")]
     pod_ip: Option<String>,
-    conditions: Vec<PodCondition>,
-    init_container_statuses: Vec<Container>,
-    container_statuses: Vec<Container>,
+    /// Only those that are not met.
+    conditions: Box<[PodCondition]>,
+    init_container_statuses: Box<[Container]>,
+    container_statuses: Box<[Container]>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
@@ -223,12 +232,14 @@ impl Pod {
         self.metadata.uid.as_deref().unwrap_or_default()
     }
 
-    pub(crate) fn label(&self, key: &str) -> Option<&str> {
-        self.metadata.labels.as_ref()?.get(key).map(String::as_str)
+    /// A label under `ray.io/` or `rayward.dev/`. No other is kept.
+    pub fn label(&self, key: &str) -> Option<&str> {
+        self.labels.get(key)
     }
 
-    pub(crate) fn annotation(&self, key: &str) -> Option<&str> {
-        self.metadata.annotations.as_ref()?.get(key).map(String::as_str)
+    /// An annotation under `ray.io/` or `rayward.dev/`. No other is kept.
+    pub fn annotation(&self, key: &str) -> Option<&str> {
+        self.annotations.get(key)
     }
 
     pub(crate) fn created(&self) -> Timestamp {
@@ -254,7 +265,7 @@ impl Pod {
     }
 
     pub(crate) fn is_ready(&self) -> bool {
-        self.is_running() && self.readiness().is_some_and(|ready| ready.status == Truth::True)
+        self.is_running() && self.has_ready_condition
     }
 
     /// Whether Ray has ended here and nothing will start it again.
@@ -284,14 +295,15 @@ impl Pod {
         fits_nowhere || ahead_of_ray.chain(self.ray_container()).any(Container::has_failed)
     }
 
-    pub(crate) fn readiness(&self) -> Option<&PodCondition> {
+    /// The kubelet's word, while the pod is not ready.
+    pub(crate) fn unreadiness(&self) -> Option<&PodCondition> {
         self.status.conditions.iter().find(|condition| condition.kind == ConditionKind::Ready)
     }
 
     /// The scheduler's word, while it finds no node.
     pub(crate) fn unscheduled(&self) -> Option<&PodCondition> {
         let mut conditions = self.status.conditions.iter();
-        conditions.find(|it| it.kind == ConditionKind::PodScheduled && it.status != Truth::True)
+        conditions.find(|it| it.kind == ConditionKind::PodScheduled)
     }
 
     /// Ray runs in the first container of the spec. Statuses come in another order.

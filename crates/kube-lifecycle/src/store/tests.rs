@@ -8,7 +8,7 @@ fn owned(uid: &str, version: u32, owner: &str) -> Object<ConfigMap> {
         "name": "same-name", "namespace": "n", "uid": uid,
         "resourceVersion": version.to_string(), "labels": {"owner": owner},
     });
-    Object::decode(json!({"metadata": metadata}).to_string().as_bytes()).unwrap()
+    Object::decode(&json!({"metadata": metadata}).to_string()).unwrap()
 }
 
 fn object(uid: &str, version: u32) -> Object<ConfigMap> {
@@ -20,7 +20,7 @@ fn at(version: u32) -> Version {
 }
 
 fn store(listed: Vec<Object<ConfigMap>>, version: u32) -> Store<ConfigMap> {
-    let mut store = Store::new(Grouping::Label("owner".into()));
+    let mut store = Store::new(Grouping::Label("owner".into(), |_, _| None));
     store.replace(listed, at(version));
     store
 }
@@ -45,7 +45,7 @@ fn summary(changes: &[Change<ConfigMap>]) -> Vec<String> {
 #[test]
 fn a_write_is_visible_however_far_the_watch_lags() {
     let mut store = store(vec![], 10);
-    store.record(Arc::new(object("a", 20)));
+    store.record(&Arc::new(object("a", 20)));
     store.advance(at(19));
     assert_eq!(members(&store, "x"), ["a@20"]);
     store.apply(object("a", 20));
@@ -56,8 +56,8 @@ fn a_write_is_visible_however_far_the_watch_lags() {
 #[test]
 fn an_older_event_does_not_undo_a_write() {
     let mut store = store(vec![object("a", 5)], 10);
-    store.record(Arc::new(object("a", 20)));
-    store.record(Arc::new(object("a", 30)));
+    store.record(&Arc::new(object("a", 20)));
+    store.record(&Arc::new(object("a", 30)));
     store.apply(object("a", 15));
     store.apply(object("a", 20));
     assert_eq!(members(&store, "x"), ["a@30"]);
@@ -68,14 +68,14 @@ fn a_late_answer_does_not_bring_back_a_deleted_object() {
     let mut store = store(vec![], 10);
     store.apply(object("a", 11));
     store.delete(&object("a", 12));
-    store.record(Arc::new(object("a", 11)));
+    store.record(&Arc::new(object("a", 11)));
     assert!(members(&store, "x").is_empty());
 }
 
 #[test]
 fn a_write_that_the_watch_passes_by_is_forgotten() {
     let mut store = store(vec![], 10);
-    store.record(Arc::new(object("a", 11)));
+    store.record(&Arc::new(object("a", 11)));
     assert_eq!(summary(&store.advance(at(11))), ["a@11>"]);
     assert!(store.groups.is_empty() && store.ahead.is_empty());
 }
@@ -91,16 +91,16 @@ fn a_relist_reports_what_happened_in_the_gap_by_uid() {
 #[test]
 fn a_relist_announces_the_writes_that_the_watch_never_did() {
     let mut store = store(vec![], 10);
-    store.record(Arc::new(object("a", 11)));
+    store.record(&Arc::new(object("a", 11)));
     assert_eq!(summary(&store.replace(vec![object("a", 11)], at(20))), ["a@11>a@11"]);
 }
 
 #[test]
 fn a_relist_keeps_only_the_writes_that_are_newer_than_it() {
     let mut store = store(vec![object("edited", 1)], 10);
-    store.record(Arc::new(object("gone", 15)));
-    store.record(Arc::new(object("edited", 21)));
-    store.record(Arc::new(object("made", 22)));
+    store.record(&Arc::new(object("gone", 15)));
+    store.record(&Arc::new(object("edited", 21)));
+    store.record(&Arc::new(object("made", 22)));
     store.replace(vec![object("edited", 1)], at(20));
     assert_eq!(members(&store, "x"), ["edited@21", "made@22"]);
 }
@@ -108,7 +108,7 @@ fn a_relist_keeps_only_the_writes_that_are_newer_than_it() {
 #[test]
 fn a_server_restored_from_backup_is_believed() {
     let mut store = store(vec![object("a", 90)], 100);
-    store.record(Arc::new(object("b", 101)));
+    store.record(&Arc::new(object("b", 101)));
     store.replace(vec![object("a", 40)], at(50));
     assert_eq!(members(&store, "x"), ["a@40"]);
 }

@@ -72,6 +72,7 @@ pub struct RayClusterSpec {
     pub head_group_spec: HeadGroupSpec,
     /// The groups of worker pods. Ray's autoscaler addresses a group by its position, so add new ones at the end.
     // Written even when empty, and defaulted in the schema: Ray's autoscaler fails when the key is missing.
+    #[serde(deserialize_with = "crate::lenient::tight")]
     pub worker_group_specs: Vec<WorkerGroupSpec>,
     /// The version of Ray in the images, such as 2.61.0. It selects health probes and authentication defaults, and
     /// never an image.

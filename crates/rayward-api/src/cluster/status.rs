@@ -40,7 +40,7 @@ pub struct RayClusterStatus {
     #[serde(skip_serializing_if = "is_default")]
     pub observed_generation: Option<i64>,
     /// Details of the cluster's state, such as HeadPodReady and RayClusterProvisioned. Whatever waits says on what.
-    #[serde(skip_serializing_if = "is_default")]
+    #[serde(skip_serializing_if = "is_default", deserialize_with = "crate::lenient::tight")]
     #[schemars(schema_with = "shapes::conditions")]
     pub conditions: Vec<Condition>,
     /// The number of worker pods wanted, over the groups that are not suspended.

@@ -36,7 +36,9 @@ async fn one(children: &Children, seen: &Seen, action: Action) -> Outcome {
     let mut outcome = Outcome::new(action.task());
     match action {
         Action::CreateChild { kind, object } => {
-            create_child(&children.others[&kind], kind, object, &mut outcome).await
+            let is_routine = kind == ChildKind::HeadService && seen.is_new;
+            let name = if is_routine { Name::LikelyFree } else { Name::MaybeTaken };
+            create_child(&children.others[&kind], kind, object, name, &mut outcome).await
         }
         Action::PatchChild { kind, uid, patch } if kind.is_updated_whole() => {
             if let Some(child) = seen.child(&uid) {
@@ -73,27 +75,24 @@ async fn one(children: &Children, seen: &Seen, action: Action) -> Outcome {
     outcome
 }
 
+/// What is expected of a child's name. An object without our label is not watched, so the cache
+/// cannot tell.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Name {
+    LikelyFree,
+    /// Asking first keeps each pass from writing.
+    MaybeTaken,
+}
+
 async fn create_child(
     cache: &Cache<Child>,
     kind: ChildKind,
     mut object: Value,
+    name: Name,
     outcome: &mut Outcome,
 ) {
-    let metadata = &object["metadata"];
-    // An object without our label is not watched. Asking first keeps each pass from writing.
-    match cache
-        .read(metadata["namespace"].as_str(), metadata["name"].as_str().unwrap_or_default())
-        .await
-    {
-        Ok(None) => {}
-        Ok(Some(existing)) => {
-            let mut owners = existing.meta().owner_references.iter().flatten();
-            if !owners.any(|owner| metadata["ownerReferences"][0]["uid"] == owner.uid) {
-                outcome.failure = Some(Failure::NameTaken(existing.name().to_owned()));
-            }
-            return;
-        }
-        Err(error) => return fail(outcome, error.to_string()),
+    if name == Name::MaybeTaken && !is_free(cache, &object, outcome).await {
+        return;
     }
     if kind == ChildKind::TokenSecret {
         let mut token = [0; 32];
@@ -104,8 +103,27 @@ async fn create_child(
     }
     match cache.create(&object).await {
         Err(error) if error.is_not_found() => outcome.failure = Some(Failure::KindMissing(kind)),
+        // A quota or a webhook may refuse before the name is looked at.
+        Err(_) if name == Name::LikelyFree && !is_free(cache, &object, outcome).await => {}
         result => note_creation(&object, result, outcome),
     }
+}
+
+/// Notes the failure, unless the name is free or the cluster's already.
+async fn is_free(cache: &Cache<Child>, object: &Value, outcome: &mut Outcome) -> bool {
+    let metadata = &object["metadata"];
+    let name = metadata["name"].as_str().unwrap_or_default();
+    match cache.read(metadata["namespace"].as_str(), name).await {
+        Ok(None) => return true,
+        Ok(Some(existing)) => {
+            let mut owners = existing.meta().owner_references.iter().flatten();
+            if !owners.any(|owner| metadata["ownerReferences"][0]["uid"] == owner.uid) {
+                outcome.failure = Some(Failure::NameTaken(name.to_owned()));
+            }
+        }
+        Err(error) => fail(outcome, error.to_string()),
+    }
+    false
 }
 
 /// Starts with one pod and doubles, so that a template which is refused costs one request.

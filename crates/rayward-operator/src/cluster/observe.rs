@@ -18,6 +18,8 @@ pub(super) struct Children {
 
 /// One cluster's children at one moment.
 pub(super) struct Seen {
+    /// The cluster has never had a status.
+    pub(super) is_new: bool,
     /// Each with whether we have deleted it.
     pods: Vec<(Arc<Object<Pod>>, bool)>,
     others: Vec<(ChildKind, Arc<Object<Child>>)>,
@@ -71,7 +73,8 @@ impl Children {
             return Err(ApiError::Garbled(format!("pod {pod} cannot be decoded")));
         }
         let with_deletion = |pod: Arc<Object<Pod>>| (pod.clone(), self.pods.was_deleted(&pod));
-        Ok(Seen { pods: pods.into_iter().map(with_deletion).collect(), others })
+        let is_new = cluster.body().is_ok_and(|it| it.status.is_none());
+        Ok(Seen { is_new, pods: pods.into_iter().map(with_deletion).collect(), others })
     }
 
     /// The claim that the head mounts may be the user's, and then lacks the label that we watch.

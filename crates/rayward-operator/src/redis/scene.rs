@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
+use kube::ResourceExt;
 use kube::core::ObjectMeta;
 use kube_lifecycle::{Debt, Object, Presence, Standing, Uid};
 use parking_lot::Mutex;
@@ -80,8 +81,9 @@ impl Redis {
             for_clusters.upgrade().inspect(|redis| redis.see_cluster(cluster, presence));
         });
         self.pods.on_change(move |pod, presence| {
-            if presence != Presence::Present && pod.body().is_ok_and(Pod::is_head) {
-                for_pods.upgrade().inspect(|redis| redis.see_head_go(pod, presence));
+            let head = pod.body().ok().filter(|it| presence != Presence::Present && it.is_head());
+            if let Some((head, redis)) = head.zip(for_pods.upgrade()) {
+                redis.see_head_go(head, presence);
             }
         });
     }
@@ -102,25 +104,21 @@ impl Redis {
         }
     }
 
-    fn see_head_go(&self, head: &Object<Pod>, presence: Presence) {
-        let (meta, now) = (head.meta(), Timestamp::now());
-        let storage_namespace =
-            meta.annotations.as_ref().and_then(|all| all.get(keys::EXTERNAL_STORAGE_NAMESPACE));
-        let (Some(_), Some(cluster)) =
-            (storage_namespace, meta.labels.as_ref().and_then(|all| all.get(keys::CLUSTER)))
+    fn see_head_go(&self, head: &Pod, presence: Presence) {
+        let (Some(storage_namespace), Some(cluster)) =
+            (head.annotation(keys::EXTERNAL_STORAGE_NAMESPACE), head.label(keys::CLUSTER))
         else {
             return;
         };
         if presence == Presence::Deleted {
-            let mut heads = self.sightings.heads.lock();
+            let (mut heads, now) = (self.sightings.heads.lock(), Timestamp::now());
             heads.retain(|_, at| now.duration_since(*at) < REMEMBERED_FOR);
-            heads.insert((head.namespace().unwrap_or_default().to_owned(), cluster.clone()), now);
+            heads.insert((head.namespace().unwrap_or_default(), cluster.to_owned()), now);
         }
         // Debts wait without polling for an orphan, and for a head of another cluster.
-        let owner = head.body().ok().and_then(Pod::controller_uid);
-        if owner.is_none() || owner != storage_namespace.map(String::as_str) {
+        if head.controller_uid() != Some(storage_namespace) {
             self.wake_debts(|debt, keys| {
-                Some(&keys.storage_namespace) == storage_namespace || debt.owner().name == *cluster
+                keys.storage_namespace == storage_namespace || debt.owner().name == cluster
             });
         }
     }

@@ -132,7 +132,7 @@ fn role_drift(role: &Child, wanted: &Value) -> Option<Value> {
 
 /// The patch that brings an Ingress back to what the cluster asks for.
 fn drift(ingress: &Child, mut wanted: Value) -> Option<Value> {
-    let (metadata, spec) = (&ingress.metadata, &ingress.data["spec"]);
+    let (metadata, spec) = (&ingress.metadata, &ingress.spec());
     // The server fills in the default class.
     if wanted["spec"]["ingressClassName"].is_null() && !spec["ingressClassName"].is_null() {
         wanted["spec"]["ingressClassName"] = spec["ingressClassName"].clone();

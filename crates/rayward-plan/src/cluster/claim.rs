@@ -90,7 +90,7 @@ pub(super) fn plan(pass: &Pass, blueprint: &Blueprint, observed: &Observed, plan
         }
         Standing::Usable(_) if store.is_provided() => {}
         Standing::Usable(claim) => {
-            let fields = drift(&store.storage, &claim.data["spec"]).join(", ");
+            let fields = drift(&store.storage, &claim.spec()).join(", ");
             if !fields.is_empty() {
                 warn(
                     "PVCDiffers",

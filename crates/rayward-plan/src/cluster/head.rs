@@ -11,7 +11,7 @@ use super::status::{HEAD_READY, PROVISIONED, SUSPENDED};
 use super::suspension::Suspension;
 use super::{Action, Pass, Plan, Pods, upgrade};
 use crate::json::JsonExt;
-use crate::parent::label;
+use crate::parent::{annotation, label};
 use crate::pod::Pod;
 use crate::{Child, conditions};
 
@@ -44,8 +44,9 @@ pub(super) fn plan(
         None => {
             let mut pod = blueprint.head_pod(restarts(pass, members));
             // The Service is never updated, and may date from another spec or another operator.
-            let selector = service.and_then(|service| service.data["spec"]["selector"].as_object());
-            for (key, value) in selector
+            let spec = service.map(Child::spec).unwrap_or_default();
+            for (key, value) in spec["selector"]
+                .as_object()
                 .into_iter()
                 .flatten()
                 .filter(|(key, _)| !MEMBERSHIP.contains(&key.as_str()))
@@ -64,11 +65,13 @@ pub(super) fn plan(
 
 /// Whether the cluster has had the only head that it may have.
 pub(super) fn is_final(pass: &Pass) -> bool {
-    let annotations = pass.cluster.metadata.annotations.as_ref();
-    annotations
-        .and_then(|all| all.get(keys::DISABLE_PROVISIONED_HEAD_RESTART))
-        .is_some_and(|value| value == "true")
+    is_the_only(pass)
         && (conditions::is_true(pass.conditions(), PROVISIONED) || may_have_run_job(pass.cluster))
+}
+
+/// Whether a head that has done its work is not to be replaced.
+pub(super) fn is_the_only(pass: &Pass) -> bool {
+    annotation(&pass.cluster.metadata, keys::DISABLE_PROVISIONED_HEAD_RESTART) == Some("true")
 }
 
 /// A sidecar submits its job without waiting for workers, and another head would do so again.

@@ -5,6 +5,8 @@ use crate::{ChildKind, Event};
 
 /// An event names this many pods of a batch, and counts the rest.
 const NAMES_SHOWN: usize = 5;
+/// A little under what the API server takes.
+const LONGEST_NOTE: usize = 1000;
 
 /// What came of one action.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -32,6 +34,26 @@ pub enum Failure {
     Api(String),
 }
 
+/// The events of one pass. What is created along with a head is told in the head's event, as far as
+/// that has room.
+pub fn events_of(outcomes: &[Outcome]) -> Vec<Event> {
+    let mut events: Vec<_> = outcomes.iter().flat_map(Outcome::events).collect();
+    let Some(head) = events.iter().position(|it| it.reason == "CreatedHeadPod") else {
+        return events;
+    };
+    let mut head = events.remove(head);
+    events.retain(|it| {
+        let joins = (it.severity, it.action) == (head.severity, head.action)
+            && head.note.len() + it.note.len() < LONGEST_NOTE;
+        if joins {
+            head.note.extend([". ", &it.note]);
+        }
+        !joins
+    });
+    events.push(head);
+    events
+}
+
 impl Outcome {
     /// An outcome in which nothing has happened yet.
     pub fn new(task: Task) -> Self {
@@ -44,7 +66,7 @@ impl Outcome {
     }
 
     /// At most one event each for what worked, what failed and what the server warned of.
-    pub fn events(&self) -> Vec<Event> {
+    pub(super) fn events(&self) -> Vec<Event> {
         let (verb, noun) = self.words();
         let mut events = Vec::new();
         if !self.done.is_empty() && self.task != Task::PatchPod {

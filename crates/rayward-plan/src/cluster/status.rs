@@ -1,6 +1,7 @@
 //! The status of a RayCluster.
 
 mod health;
+mod pace;
 mod patch;
 mod totals;
 
@@ -10,6 +11,8 @@ use rayward_api::cluster::ClusterState;
 use serde_json::Value;
 
 use self::health::{Health, Phase, Report};
+pub use self::pace::Backlog;
+pub(super) use self::pace::deferred_until;
 pub use self::patch::{OwnFields, status_patch};
 use super::members::Members;
 use super::rolling::{self, Progress, UP_TO_DATE};
@@ -169,7 +172,7 @@ fn summarise(pass: &Pass, status: &mut RayClusterStatus, report: &Report) {
 /// Says where the head can be reached.
 fn locate(members: &Members, service: Option<&Child>, status: &mut RayClusterStatus) {
     let pod = members.head().map(|head| head.pod);
-    let spec = service.map_or(&Value::Null, |service| &service.data["spec"]);
+    let spec = service.map(Child::spec).unwrap_or_default();
     let head = &mut status.head;
     head.pod_name = pod.map(|pod| pod.name().to_owned());
     head.pod_ip = pod.and_then(|pod| pod.ip()).map(str::to_owned);

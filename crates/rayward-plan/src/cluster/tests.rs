@@ -6,6 +6,7 @@ mod gang;
 mod head;
 mod idle;
 mod multi_host;
+mod pace;
 mod properties;
 mod rolling;
 mod safeguards;

@@ -106,7 +106,7 @@ impl<'a> Upkeep<'a> {
             };
         }
 
-        let (stored, spec) = (&child.data["spec"], &wanted.body["spec"]);
+        let (stored, spec) = (&child.spec(), &wanted.body["spec"]);
         match kind.fixed_size() {
             None => resize(stored, spec).map(|patch| step(Edit::Patch(child, patch), false)),
             Some(size) if stored.pointer(size) == spec.pointer(size) => None,

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::Report;
 use crate::child::Ownership;
-use crate::parent::{Parent, label, selected_cluster};
+use crate::parent::{Parent, label, leads_to};
 use crate::{Child, Pod};
 
 /// The objects that carry a service's name.
@@ -78,7 +78,7 @@ impl<'a> Observed<'a> {
 
     /// Whether a Service that outlasts clusters leads to this one.
     pub(super) fn selects(&self, member: &Member) -> bool {
-        self.services.iter().any(|service| selected_cluster(service) == Some(member.name()))
+        self.services.iter().any(|service| leads_to(service, member.name()))
     }
 }
 

@@ -14,7 +14,7 @@ use super::suspension::Suspension;
 use super::{Observed, Pass, Plan, wait};
 use crate::Written;
 use crate::conditions::{self, Conditions};
-use crate::parent::selected_cluster;
+use crate::parent::leads_to;
 
 pub(super) const READY: &str = "Ready";
 pub(super) const UPGRADE: &str = "UpgradeInProgress";
@@ -88,7 +88,7 @@ fn endpoints(seen: &Observed, roles: &Roles) -> usize {
         (roles.is_routed
             && roles.active.ray_cluster_name.is_some()
             && member.own_service().is_some())
-            || stable.any(|service| selected_cluster(service) == Some(member.name()))
+            || stable.any(|service| leads_to(service, member.name()))
     });
     reachable.map(super::Member::endpoints).sum()
 }

@@ -100,5 +100,5 @@ async fn the_operator_finds_its_server_by_name_and_works_in_the_images_read_only
     .await;
     rig.reaches("ImagePullBackOff").await;
     // A token takes randomness, and there is no /dev.
-    rig.events("CreatedSecret").await;
+    rig.kubectl(&["get", "secret", "demo"]).await.unwrap();
 }

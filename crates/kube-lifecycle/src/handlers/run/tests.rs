@@ -40,7 +40,7 @@ fn scripted(step: Step) -> Handler<ConfigMap, Log> {
 async fn play(role: Role, handler: Handler<ConfigMap, Log>, edits: &[u64]) -> (Vec<u64>, Stage) {
     let (term, state, began) = (term(), Arc::<Log>::default(), Instant::now());
     let object = Arc::new(
-        Object::<ConfigMap>::decode(br#"{"metadata": {"name": "a", "uid": "1"}}"#).unwrap(),
+        Object::<ConfigMap>::decode(r#"{"metadata": {"name": "a", "uid": "1"}}"#).unwrap(),
     );
     let (editor, sight) =
         watch::channel(Sight { body: object.shared_body().unwrap(), object, changed: began });

@@ -42,7 +42,7 @@ fn book() -> Book<Bucket> {
 
 fn open(name: &str, record: &Value) -> Result<Debt<Bucket>, Unreadable> {
     let secret = json!({"metadata": {"name": name, "uid": "s"}, "data": {"debt": ByteString(record.to_string().into_bytes())}});
-    book().decode(&Object::decode(secret.to_string().as_bytes()).unwrap())
+    book().decode(&Object::decode(&secret.to_string()).unwrap())
 }
 
 fn stored(debt: &Debt<Bucket>) -> Value {

@@ -20,7 +20,7 @@ pub(super) fn review(scene: &Scene, safeguards: &mut Safeguards) -> Option<Findi
     let mut first = None;
     for wanted in &policies {
         if let Some(stored) = safeguards.secure(scene, KIND, wanted) {
-            let Some(spec) = merge_patch::between(&stored.data["spec"], &wanted["spec"]) else {
+            let Some(spec) = merge_patch::between(&stored.spec(), &wanted["spec"]) else {
                 continue;
             };
             safeguards.actions.push(patch(KIND, stored, json!({"spec": spec})));

@@ -72,10 +72,11 @@ pub(super) fn review(scene: &Scene, safeguards: &mut Safeguards) -> Option<Findi
 pub(in crate::cluster) fn adopt_secrets(pass: &Pass, observed: &Observed, plan: &mut Plan) {
     let ours = children::of_kind(observed, ChildKind::Certificate)
         .filter(|certificate| pass.ownership(&certificate.metadata) == Ownership::Ours);
-    for Child { metadata, data, .. } in ours {
+    for certificate in ours {
+        let (metadata, spec) = (&certificate.metadata, certificate.spec());
         // The watch for tokens shows every Secret with the cluster's label.
         let secret = children::of_kind(observed, ChildKind::TokenSecret).find(|secret| {
-            secret.metadata.name.as_deref() == data["spec"]["secretName"].as_str()
+            secret.metadata.name.as_deref() == spec["secretName"].as_str()
                 && secret.metadata.owner_references.iter().flatten().next().is_none()
         });
         let owner = json!({
@@ -95,7 +96,7 @@ fn addresses<'a>(members: &[Member<'a>]) -> Vec<&'a str> {
 
 /// Every change of names costs a new certificate, so old ones go only when a new one is added.
 fn drift(stored: &Child, wanted: &Value) -> Option<Value> {
-    let (stored, wanted) = (&stored.data["spec"], &wanted["spec"]);
+    let (stored, wanted) = (&stored.spec(), &wanted["spec"]);
     let mut spec = Value::Null;
     for field in ["dnsNames", "ipAddresses"] {
         if !wanted[field].items().iter().all(|name| stored[field].items().contains(name)) {
@@ -109,20 +110,22 @@ fn drift(stored: &Child, wanted: &Value) -> Option<Value> {
 }
 
 fn valid_until(certificate: &Child) -> Option<Timestamp> {
-    Timestamp::deserialize(&certificate.data["status"]["notAfter"]).ok()
+    Timestamp::deserialize(&certificate.status()["notAfter"]).ok()
 }
 
-fn why_unready(certificate: &Child) -> Option<&str> {
-    let conditions = certificate.data["status"]["conditions"].items();
+fn why_unready(certificate: &Child) -> Option<String> {
+    let status = certificate.status();
+    let conditions = status["conditions"].items();
     let ready = conditions.iter().find(|it| {
         it["type"] == "Ready"
             && it["observedGeneration"].as_i64() == certificate.metadata.generation
     });
-    match ready {
-        None => Some("it has not answered yet; if this lasts, check that it runs"),
-        Some(ready) if ready["status"] == "True" => None,
-        Some(ready) => Some(ready["message"].as_str().unwrap_or("it gives no reason")),
-    }
+    let why = match ready {
+        None => "it has not answered yet; if this lasts, check that it runs",
+        Some(ready) if ready["status"] == "True" => return None,
+        Some(ready) => ready["message"].as_str().unwrap_or("it gives no reason"),
+    };
+    Some(why.to_owned())
 }
 
 fn without_tls(pod: &Pod) -> Option<Finding> {

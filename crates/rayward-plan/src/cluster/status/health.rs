@@ -189,7 +189,7 @@ impl<'a> Health<'a> {
         }
         let starting =
             pod.containers().find_map(|container| Some(container.waiting()?.reason.clone()));
-        let own = pod.readiness().and_then(|ready| ready.reason.clone());
+        let own = pod.unreadiness().and_then(|ready| ready.reason.clone());
         (false, starting.or(own).unwrap_or_else(|| "Unknown".to_owned()), waiting_for(pod))
     }
 

@@ -33,7 +33,7 @@ fn a_large_group_grows_in_batches_with_one_event_each() {
     });
     assert_eq!(sizes, [50, 100, 120]);
     let notes: Vec<_> =
-        world.events.iter().filter(|event| event.reason == "CreatedWorkerPod").collect();
+        world.events.iter().filter(|event| event.note.contains("small-worker")).collect();
     assert!(notes.len() == 3 && notes[2].note.ends_with("and 15 more"), "{notes:?}");
 }
 

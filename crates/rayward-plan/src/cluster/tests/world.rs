@@ -7,7 +7,8 @@ use serde_json::{Value, json};
 
 use crate::cluster::fixtures::{self, merged};
 use crate::cluster::{
-    Action, Failure, Observed, ObservedPod, Outcome, OwnFields, Pass, status_patch,
+    Action, Backlog, Failure, Observed, ObservedPod, Outcome, OwnFields, Pass, events_of,
+    status_patch,
 };
 use crate::{Child, ChildKind, Event, Pod, Settings, conditions};
 
@@ -79,10 +80,17 @@ impl World {
         let plan = self.observe(|observed| pass.plan(observed));
         let outcomes: Vec<_> = plan.actions.into_iter().map(|action| self.apply(action)).collect();
         self.wake_at = plan.wake_at;
-        self.events
-            .extend(plan.warnings.into_iter().chain(outcomes.iter().flat_map(Outcome::events)));
+        self.events.extend(plan.warnings.into_iter().chain(events_of(&outcomes)));
         let acted = outcomes.iter().any(|outcome| !outcome.done.is_empty());
         (acted, self.observe(|observed| pass.status(observed, &outcomes)))
+    }
+
+    /// For how many seconds the status of a pass that has just acted may go unwritten.
+    pub(super) fn deferral(&mut self, backlog: Backlog) -> Option<i64> {
+        let (_, status) = self.pass_without_status();
+        let pass = Pass::new(&self.cluster, None, &self.settings, self.now);
+        let until = self.observe(|observed| pass.defers(observed, &status, backlog))?;
+        Some(until.duration_since(self.now).as_secs())
     }
 
     /// Runs passes until one writes nothing. The node does nothing meanwhile.

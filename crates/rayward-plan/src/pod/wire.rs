@@ -1,0 +1,128 @@
+//! Reads a pod into as little memory as plans allow: there are more pods than anything else.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::{ObjectMeta, OwnerReference, Time};
+use serde::de::{IgnoredAny, MapAccess, Visitor};
+use serde::{Deserialize, Deserializer};
+
+use super::{ConditionKind, Pod, PodCondition, Spec, Status, Truth};
+
+const SEPARATOR: char = '\0';
+
+/// The labels or the annotations of Ray and Rayward, as one string. A map would take over a kilobyte.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Marks(Box<str>);
+
+impl Marks {
+    pub(super) fn get(&self, wanted: &str) -> Option<&str> {
+        debug_assert!(is_kept(wanted), "{wanted} is not kept of a pod");
+        let mut entries = self.0.split(SEPARATOR);
+        entries.find_map(|entry| entry.strip_prefix(wanted)?.strip_prefix('='))
+    }
+}
+
+fn is_kept(key: &str) -> bool {
+    key.starts_with("ray.io/") || key.starts_with("rayward.dev/")
+}
+
+#[derive(Deserialize)]
+struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
+
+impl<'de> Deserialize<'de> for Marks {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(Self::default())
+    }
+}
+
+impl<'de> Visitor<'de> for Marks {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a map of strings")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self, A::Error> {
+        let mut text = String::with_capacity(512);
+        while let Some(Text(key)) = map.next_key()? {
+            if !is_kept(&key) {
+                map.next_value::<IgnoredAny>()?;
+                continue;
+            }
+            let Text(value) = map.next_value()?;
+            // An annotation may hold anything, and must not be read as two.
+            let value = value.replace(SEPARATOR, "\u{fffd}");
+            text.extend([&key, "=", &value]);
+            text.push(SEPARATOR);
+        }
+        Ok(Self(text.as_str().into()))
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct WirePod {
+    metadata: Metadata,
+    spec: Spec,
+    status: Status,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Metadata {
+    name: Option<String>,
+    namespace: Option<String>,
+    uid: Option<String>,
+    resource_version: Option<String>,
+    creation_timestamp: Option<Time>,
+    deletion_timestamp: Option<Time>,
+    owner_references: Option<Vec<OwnerReference>>,
+    labels: Option<Marks>,
+    annotations: Option<Marks>,
+}
+
+impl From<WirePod> for Pod {
+    fn from(WirePod { metadata: it, spec, mut status }: WirePod) -> Self {
+        let is_ready =
+            |it: &PodCondition| it.kind == ConditionKind::Ready && it.status == Truth::True;
+        let has_ready_condition = status.conditions.iter().any(is_ready);
+        let is_unmet =
+            |it: &PodCondition| it.kind != ConditionKind::Other && it.status != Truth::True;
+        status.conditions = status.conditions.into_iter().filter(is_unmet).collect();
+        Self {
+            metadata: ObjectMeta {
+                name: it.name,
+                namespace: it.namespace,
+                uid: it.uid,
+                resource_version: it.resource_version,
+                creation_timestamp: it.creation_timestamp,
+                deletion_timestamp: it.deletion_timestamp,
+                owner_references: it.owner_references,
+                ..ObjectMeta::default()
+            },
+            labels: it.labels.unwrap_or_default(),
+            annotations: it.annotations.unwrap_or_default(),
+            has_ready_condition,
+            spec,
+            status,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn no_value_passes_for_another_entry() {
+        let all = json!({
+            "other": "ray.io/b=1", "ray.io/a": "x\0ray.io/b=2", "ray.io/bb": "3", "ray.io/c": "d=4",
+        });
+        let marks: Marks = serde_json::from_str(&all.to_string()).unwrap();
+        let found = ["ray.io/b", "ray.io/bb", "ray.io/c"].map(|key| marks.get(key));
+        assert_eq!(found, [None, Some("3"), Some("d=4")]);
+    }
+}
