@@ -11,6 +11,7 @@ mod record;
 mod scene;
 mod settings;
 mod starting;
+mod turns;
 
 use std::sync::Arc;
 

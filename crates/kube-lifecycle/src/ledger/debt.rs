@@ -109,7 +109,8 @@ impl Standing {
 }
 
 impl Owner {
-    pub(super) fn of<K: Kind<DynamicType = ()>>(object: &Object<K>) -> Self {
+    /// Names an object as its debts do.
+    pub fn of<K: Kind<DynamicType = ()>>(object: &Object<K>) -> Self {
         let (namespace, name) = (object.namespace().map(str::to_owned), object.name().to_owned());
         Self { kind: K::kind(&()).into_owned(), namespace, name, uid: object.uid().to_string() }
     }

@@ -326,6 +326,15 @@ def is_marked_elsewhere(order: dict[str, Any], primaries: list[Connection]) -> b
     return False
 
 
+def announce(order: dict[str, Any], primaries: list[Connection]) -> None:
+    """Makes another installation's new head wait, where there can be one."""
+    if not order["installation"] or order["storage_namespace"] == order["cluster_uid"]:
+        return
+    entry = order["marker_field"].encode(), order["erasing_value"].encode()
+    with contextlib.suppress(Refusal):  # A Redis that is full still takes deletes.
+        call_owner(primaries, b"HSET", MARKERS, *entry)
+
+
 def is_rays_hash(primary: Connection, name: bytes) -> bool:
     """Whether the key is a hash, all of whose fields are an older Ray's."""
     rays_field = re.compile(re.escape(name) + rb"@\w*:")
@@ -373,6 +382,8 @@ class Cleanup:
         work = [(primary, keys_of(primary, name)) for primary in primaries]
         # Past its time, the order may have been withdrawn, and the marker be in use again.
         require(time.time() <= order["not_after"], Exit.OUT_OF_TIME)
+        if any(keys for _, keys in work):
+            announce(order, primaries)
         in_use = not order["despite_markers"] and is_marked_elsewhere(order, primaries)
         if not in_use:
             for primary, keys in work:

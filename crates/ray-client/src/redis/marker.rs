@@ -27,6 +27,8 @@ pub struct Marker {
     pub kubernetes: Option<String>,
     /// The user asked to keep the data.
     pub keep: bool,
+    /// The installation is about to erase the keys, or has begun to.
+    pub erasing: bool,
 }
 
 #[derive(Default, Deserialize, Serialize)]
@@ -36,6 +38,8 @@ struct Details {
     name: String,
     kubernetes: Option<String>,
     keep: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    erasing: bool,
 }
 
 impl Marker {
@@ -44,8 +48,8 @@ impl Marker {
     }
 
     pub(super) fn value(&self) -> String {
-        let Self { namespace, name, kubernetes, keep, .. } = self.clone();
-        json!(Details { version: VERSION, namespace, name, kubernetes, keep }).to_string()
+        let Self { namespace, name, kubernetes, keep, erasing, .. } = self.clone();
+        json!(Details { version: VERSION, namespace, name, kubernetes, keep, erasing }).to_string()
     }
 
     /// Gives nothing only if the field names no storage namespace.
@@ -53,7 +57,7 @@ impl Marker {
         let parts: Vec<Value> = serde_json::from_slice(field).ok()?;
         let part = |index: usize| Some(parts.get(index)?.as_str()?.to_owned());
         let details = serde_json::from_slice::<Details>(value).ok();
-        let Details { namespace, name, kubernetes, keep, .. } = details
+        let Details { namespace, name, kubernetes, keep, erasing, .. } = details
             .filter(|details| details.version == VERSION)
             .unwrap_or(Details { keep: true, ..Details::default() });
         Some(Self {
@@ -64,6 +68,7 @@ impl Marker {
             name,
             kubernetes,
             keep,
+            erasing,
         })
     }
 }

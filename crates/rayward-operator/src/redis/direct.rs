@@ -1,23 +1,18 @@
 //! The operator's own connection to a tenant's Redis.
 
 use std::net::IpAddr;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use k8s_openapi::api::core::v1::{Namespace, Pod, Service};
 use kube::api::ListParams;
-use kube_lifecycle::{Claim, Debt, Failure, Payment};
+use kube_lifecycle::{Failure, Owner};
 use ray_client::redis::{Marker, Reach, Store, Target, Tls};
 use rayward_plan::redis::{Mode, Storage};
 use serde_json::Value;
 
-use super::markers::Debtor;
+use super::Redis;
 use super::settings::fetch;
-use super::{Redis, RedisKeys};
 use crate::live::Live;
 use crate::rights;
-
-pub(super) const IN_USE_ELSEWHERE: &str =
-    "another installation of Rayward has marked the storage namespace as in use";
 
 /// Why the operator does not have a connection.
 pub(super) enum Obstacle {
@@ -67,7 +62,7 @@ pub(super) fn target(storage: &Storage) -> Target {
 impl Redis {
     pub(super) async fn connect(
         &self,
-        debt: &Debt<RedisKeys>,
+        owner: &Owner,
         storage: &Storage,
     ) -> Result<Store, Obstacle> {
         if self.options.mode == Mode::Job {
@@ -84,7 +79,7 @@ impl Redis {
             connected => connected?,
         };
         // The operator's place in the network must not let a tenant erase what its own pods could not.
-        let is_safe = !storage.is_pinned(&debt.owner().uid)
+        let is_safe = !storage.is_pinned(&owner.uid)
             || self.is_allowed(store.resolved_host())
             || store.checks_password().await?
             || self.is_in_namespace(&store.primaries(), &storage.namespace).await;
@@ -98,65 +93,15 @@ impl Redis {
         )))
     }
 
-    pub(super) async fn erase(
-        &self,
-        mut store: Store,
-        debt: &Debt<RedisKeys>,
-        storage: &Storage,
-        claim: &Claim,
-    ) -> Result<Payment, Failure> {
-        let (ours, is_pinned) =
-            (self.marker(debt, storage).await?, storage.is_pinned(&debt.owner().uid));
-        let mut markers = match store.markers().await {
-            Ok(markers) => markers,
-            Err(error) if error.is_denied() && (!is_pinned || debt.is_approved()) => Vec::new(),
-            Err(error) if error.is_denied() => {
-                return Ok(Payment::Hold(format!("cannot tell who else uses it: {error}")));
-            }
-            Err(error) => return Ok(Payment::Untouched(error.into())),
-        };
-        markers.retain(|marker| marker.storage_namespace == storage.storage_namespace);
-        let debtor = Debtor { marker: &ours, recorded_by: debt.installation() };
-        let payment = if debtor.must_hold(&markers, debt.is_approved()) {
-            Payment::Hold(IN_USE_ELSEWHERE.to_owned())
-        } else {
-            let has_begun = AtomicBool::new(false);
-            let may_go_on =
-                || claim.check().inspect(|()| has_begun.store(true, Ordering::Relaxed)).is_ok();
-            match store.erase(&storage.storage_namespace, may_go_on).await {
-                Ok(_) => Payment::Done,
-                Err(error) if has_begun.load(Ordering::Relaxed) => return Err(error.into()),
-                Err(error) => return Ok(Payment::Untouched(error.into())),
-            }
-        };
-        let exists = |uid: &str| self.clusters.get(&uid.into()).is_some();
-        markers.retain(|marker| debtor.is_spent(marker, exists));
-        for marker in &markers {
-            store
-                .unmark(marker)
-                .await
-                .or_else(|error| if error.is_denied() { Ok(()) } else { Err(error) })?;
-        }
-        Ok(payment)
-    }
-
-    pub(super) async fn mark(
-        &self,
-        debt: &Debt<RedisKeys>,
-        storage: &Storage,
-    ) -> Result<(), Obstacle> {
+    pub(super) async fn mark(&self, owner: &Owner, storage: &Storage) -> Result<(), Obstacle> {
         let marker = self
-            .marker(debt, storage)
+            .marker(owner, storage)
             .await
             .map_err(|failure| Obstacle::Refused(failure.to_string()))?;
-        Ok(self.connect(debt, storage).await?.mark(&marker).await?)
+        Ok(self.connect(owner, storage).await?.mark(&marker).await?)
     }
 
-    pub(super) async fn marker(
-        &self,
-        debt: &Debt<RedisKeys>,
-        storage: &Storage,
-    ) -> Result<Marker, Failure> {
+    pub(super) async fn marker(&self, owner: &Owner, storage: &Storage) -> Result<Marker, Failure> {
         let identify = async || {
             if rights::IDENTIFY.is_denied(&self.client, None).await {
                 return Ok(None);
@@ -171,12 +116,13 @@ impl Redis {
         };
         Ok(Marker {
             installation: self.ledger.installation().await?,
-            cluster_uid: debt.owner().uid.clone(),
+            cluster_uid: owner.uid.clone(),
             storage_namespace: storage.storage_namespace.clone(),
             namespace: storage.namespace.clone(),
-            name: debt.owner().name.clone(),
+            name: owner.name.clone(),
             kubernetes: self.kubernetes.get_or_try_init(identify).await.ok().cloned().flatten(),
             keep: storage.keep,
+            erasing: false,
         })
     }
 

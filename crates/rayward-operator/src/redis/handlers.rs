@@ -58,7 +58,7 @@ async fn keep_up(context: Context<RayCluster, Redis>) -> Result<(), Failure> {
     for debt in redis.ledger.debts_of(cluster.uid()) {
         let Some(RedisKeys(storage)) = debt.owed() else { continue };
         let is_quiet = redis.options.mode == Mode::Auto && context.failures() >= 8;
-        match redis.mark(&debt, storage).await {
+        match redis.mark(debt.owner(), storage).await {
             // A network that keeps the operator out is a choice, and a Job will pay.
             Err(Obstacle::NotFromHere(_)) if is_quiet => {}
             marked => marked.map_err(|why| {

@@ -9,7 +9,8 @@ use ray_client::redis::job::{Exit, ORDER_VARIABLE, Order, SCRIPT};
 use rayward_plan::redis::{CleanupJob, JobProgress, Mode, Storage};
 use serde_json::Value;
 
-use super::direct::{IN_USE_ELSEWHERE, target};
+use super::direct::target;
+use super::turns::IN_USE_ELSEWHERE;
 use super::{Redis, RedisKeys};
 use crate::live::Live;
 
@@ -136,7 +137,7 @@ impl Redis {
             let rotated = self.with_current_password(storage).await;
             let order = Order {
                 target: &target(rotated.as_ref().unwrap_or(storage)),
-                marker: &self.marker(debt, storage).await?,
+                marker: &self.marker(debt.owner(), storage).await?,
                 not_after: CleanupJob::not_after(job).as_second(),
                 despite_markers: debt.is_approved(),
                 ca_file: storage.certificates.ca_file.as_deref(),

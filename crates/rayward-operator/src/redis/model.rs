@@ -61,8 +61,9 @@ enum Rule {
     VoidOnReuse,
     RecordFirst,
     TakeOver,
-    /// An assumption, and no rule: no head starts while another installation pays for its keys.
-    InstallationsTakeTurns,
+    WaitForOtherInstallation,
+    HeadReadsAgain,
+    PayerReadsAgain,
 }
 
 /// The histories of some clusters, with up to `budget` surprises in each.
@@ -89,6 +90,7 @@ enum Event {
     TakenOver,
     StoppedByDeadline,
     WaitedOnHalf,
+    WaitedForOther,
     VoidedByReuse,
     StartedOnAbandoned,
 }
@@ -235,6 +237,7 @@ impl Model for Histories {
             TakenOver,
             StoppedByDeadline,
             WaitedOnHalf,
+            WaitedForOther,
             VoidedByReuse,
             StartedOnAbandoned
         ];

@@ -99,7 +99,7 @@ impl Payer for Settlement {
         match verdict {
             Verdict::Void(note) => {
                 // `sweep` must learn that the data is wanted.
-                if view.storage.keep && redis.mark(debt, &view.storage).await.is_err() {
+                if view.storage.keep && redis.mark(debt.owner(), &view.storage).await.is_err() {
                     tracing::info!("cannot note in Redis that the data is to be kept");
                 }
                 Ok(Review::Void(note))
@@ -138,7 +138,7 @@ impl Payer for Settlement {
         if gathered.scene().running_head(&redis.view(debt, storage)).is_some() {
             return Ok(Payment::Hold("a head has started on the storage namespace".to_owned()));
         }
-        match (redis.connect(debt, storage).await, failed_job) {
+        match (redis.connect(debt.owner(), storage).await, failed_job) {
             (Ok(store), _) => redis.erase(store, debt, storage, claim).await,
             (Err(_), Some(outcome)) => outcome,
             (Err(Obstacle::NotFromHere(why)), None) => {
@@ -209,17 +209,17 @@ impl Redis {
         if self.options.mode == rayward_plan::redis::Mode::Off {
             return None;
         }
-        let mut store = self.connect(debt, storage).await.ok()?;
+        let mut store = self.connect(debt.owner(), storage).await.ok()?;
         if store.has_keys(&storage.storage_namespace).await.ok()? {
             return None;
         }
-        store.unmark(&self.marker(debt, storage).await.ok()?).await.ok()?;
+        store.unmark(&self.marker(debt.owner(), storage).await.ok()?).await.ok()?;
         Some(Review::Void("there are no keys".to_owned()))
     }
 
     /// Fails when no payment could begin, so that the debt stays one that can be held or voided.
     async fn check_route(&self, debt: &Debt<RedisKeys>, storage: &Storage) -> Result<(), Failure> {
-        let why = match self.connect(debt, storage).await {
+        let why = match self.connect(debt.owner(), storage).await {
             Ok(_) => return Ok(()),
             Err(Obstacle::NotFromHere(why)) => why,
             Err(refusal) => return Err(refusal.into()),

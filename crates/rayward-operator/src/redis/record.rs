@@ -1,7 +1,7 @@
 //! Writes a cluster's debts down, and holds its head back while its keys are being erased.
 
 use k8s_openapi::api::core::v1::{Pod as WholePod, ServiceAccount};
-use kube_lifecycle::{ApiError, Debt, Object};
+use kube_lifecycle::{ApiError, Debt, Object, Owner};
 use rayward_api::RayCluster;
 use rayward_plan::Pod;
 use rayward_plan::redis::{
@@ -54,6 +54,11 @@ impl Redis {
                 Admission::After { void, hold } => Ok((gathered.debts, void, hold)),
             }
         };
+        // A cluster that has a debt has had its turn, and its marker has guarded it since.
+        if self.recorded(cluster, &storage).is_none() {
+            look()?;
+            Box::pin(self.take_turn(&Owner::of(cluster), &storage)).await?;
+        }
         let (recorded, (debts, void, hold)) =
             between_looks(look, Box::pin(self.record(cluster, storage.clone()))).await?;
         let changed = |error| {
@@ -163,19 +168,17 @@ impl Redis {
         }
     }
 
+    fn recorded(&self, cluster: &Object<RayCluster>, storage: &Storage) -> Option<RedisKeys> {
+        let (debts, key) = (self.ledger.debts_of(cluster.uid()), storage.key());
+        debts.iter().filter_map(Debt::owed).find(|it| it.0.key() == key).cloned()
+    }
+
     async fn record(
         &self,
         cluster: &Object<RayCluster>,
         mut storage: Storage,
     ) -> Result<(), Cleanup> {
-        let key = storage.key();
-        let known = self
-            .ledger
-            .debts_of(cluster.uid())
-            .iter()
-            .filter_map(Debt::owed)
-            .find(|it| it.0.key() == key)
-            .cloned();
+        let (key, known) = (storage.key(), self.recorded(cluster, &storage));
         storage.keep = is_kept(cluster.meta());
         storage.namespace_id = self.namespace_id(&storage.namespace).await.ok().flatten();
         let storage = match known {

@@ -151,6 +151,22 @@ async fn another_installations_marker_holds_the_debt_whoever_pays() {
 }
 
 #[tokio::test]
+async fn a_first_head_waits_while_another_installation_erases_its_keys() {
+    let site = Site::new(&[]).await;
+    let theirs = r#"["theirs","uid","prod"]"#;
+    let erasing = r#"{"version":1,"namespace":"a","name":"b","keep":false,"erasing":true}"#;
+    site.redis(&["HSET", "RAYWARD:markers", theirs, erasing]).await;
+    site.add("demo", pinned()).await;
+    site.await_condition("demo", "RedisCleanup=False").await;
+    let status =
+        site.kubectl(&["get", "raycluster", "demo", "-o=jsonpath={.status}"]).await.unwrap();
+    assert!(status.contains("another installation") && !status.contains("podName"), "{status}");
+    assert_eq!(site.redis(&["HKEYS", "RAYWARD:markers"]).await, theirs);
+    site.redis(&["HDEL", "RAYWARD:markers", theirs]).await;
+    site.await_condition("demo", "Ready").await;
+}
+
+#[tokio::test]
 async fn the_annotation_and_the_switch_keep_data_that_is_already_owed() {
     let mut site = Site::new(&[]).await;
     let (annotated, switched_off) =

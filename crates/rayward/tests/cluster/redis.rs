@@ -54,6 +54,7 @@ fn marker(storage_namespace: &str) -> Marker {
         name: "demo".into(),
         kubernetes: Some("here".into()),
         keep: false,
+        erasing: false,
     }
 }
 

@@ -6,6 +6,7 @@ use super::machine::State;
 use super::views::index;
 use super::world::{Admitting, Chore, Each, Head, Life, NOW, Seat, WHOLE, World};
 use super::{Event, Histories, Rule};
+use crate::redis::markers::is_erased_elsewhere;
 
 impl Histories {
     pub(super) fn may_admit(&self, world: &World, seat: Seat, cluster: usize) -> bool {
@@ -24,6 +25,29 @@ impl Histories {
                 return self.inherit(world, site, cluster);
             }
             None if !is_pinned => Some(plain(Chore::Record)),
+            None if self.takes_turns(cluster) && world.debt(site, cluster).is_none() => {
+                self.look(world, site, cluster).and_then(|_| {
+                    match (self.must_wait(world, cluster), world.clusters[cluster].is_marked) {
+                        (false, _) => Some(plain(Chore::Mark)),
+                        (true, is_marked) => is_marked.then(|| plain(Chore::Withdraw)),
+                    }
+                })
+            }
+            Some(Admitting { next: Chore::Mark, .. }) => {
+                world.clusters[cluster].is_marked = true;
+                Some(plain(Chore::ReadMarkersAgain))
+            }
+            Some(Admitting { next: Chore::ReadMarkersAgain, .. }) => {
+                if self.keeps(Rule::HeadReadsAgain) && self.must_wait(world, cluster) {
+                    Some(plain(Chore::Withdraw))
+                } else {
+                    self.look(world, site, cluster).map(|_| plain(Chore::Record))
+                }
+            }
+            Some(Admitting { next: Chore::Withdraw, .. }) => {
+                world.clusters[cluster].is_marked &= !seat.is_leader;
+                None
+            }
             None => self.look(world, site, cluster).map(|seen| {
                 if looks_again {
                     plain(Chore::Record)
@@ -31,6 +55,8 @@ impl Histories {
                     Admitting { next: Chore::Record, ..seen }
                 }
             }),
+            // The fence refuses it.
+            Some(Admitting { next: Chore::Record, .. }) if !seat.is_leader => None,
             Some(seen @ Admitting { next: Chore::Record, .. }) => {
                 if world.debt(site, cluster).is_none() && self.keeps(Rule::RecordFirst) {
                     self.write(world, site, cluster, State::Open);
@@ -48,6 +74,13 @@ impl Histories {
 
     pub(super) fn is_half(&self, world: &World, cluster: usize) -> bool {
         !matches!(world.tables[self.store(cluster)], 0 | WHOLE)
+    }
+
+    fn must_wait(&self, world: &mut World, cluster: usize) -> bool {
+        let waits = is_erased_elsewhere(&self.props[cluster].marker, &self.markers(world, cluster))
+            && self.keeps(Rule::WaitForOtherInstallation);
+        world.note(waits && self.is_half(world, cluster), Event::WaitedForOther);
+        waits
     }
 
     fn inherit(&self, world: &mut World, site: usize, cluster: usize) {
@@ -103,11 +136,14 @@ impl Histories {
         }
         let store = self.store(cluster);
         let debts = || world.debts().filter(|(_, owner, _)| self.store(*owner) == store);
-        let is_paid_elsewhere = debts().any(|(site, _, state)| {
-            site != seat.site
-                && matches!(state, State::Paying { .. } | State::Due { approved: true, .. })
-        });
-        if is_paid_elsewhere && self.keeps(Rule::InstallationsTakeTurns) {
+        // An assumption: whoever approves a payment sees to it that nothing elsewhere uses the keys.
+        let is_approved = |state: &State| {
+            matches!(
+                state,
+                State::Paying { approved: true, .. } | State::Due { approved: true, .. }
+            )
+        };
+        if debts().any(|(site, _, state)| site != seat.site && is_approved(state)) {
             return Some(seen);
         }
         let is_given_up = debts().any(|(_, _, state)| matches!(state, State::Abandoned { .. }));
@@ -117,7 +153,8 @@ impl Histories {
         for other in self.sharers(cluster).filter(|it| self.cast[*it].site == seat.site) {
             world.clusters[other].has_data = world.clusters[other].exists();
         }
-        (world.clusters[cluster].head, world.clusters[cluster].is_marked) = (Head::Owned, true);
+        world.clusters[cluster].head = Head::Owned;
+        world.clusters[cluster].is_marked |= !self.takes_turns(cluster);
         None
     }
 }

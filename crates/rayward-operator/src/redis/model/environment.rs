@@ -89,9 +89,9 @@ impl Histories {
     }
 
     fn delete(&self, world: &mut World, cluster: usize) {
-        let (site, Cluster { head, is_marked, .. }) =
+        let (site, Cluster { head, is_marked, erased_by, .. }) =
             (self.cast[cluster].site, world.clusters[cluster]);
-        world.clusters[cluster] = Cluster { head, is_marked, ..Cluster::default() };
+        world.clusters[cluster] = Cluster { head, is_marked, erased_by, ..Cluster::default() };
         if world.debt(site, cluster).is_some() {
             world.desk_mut(Seat::leader(site), cluster).deleted = Some((0, world.made));
         }
@@ -202,9 +202,11 @@ impl Histories {
                 world.sites.push(Site { ledger: world.sites[0].ledger.clone(), ..Site::new() });
                 if surprise == Surprise::Disaster {
                     world.sites[0] = Site::new();
-                    world.clusters = world
-                        .clusters
-                        .map(|it| Cluster { is_marked: it.is_marked, ..Cluster::default() });
+                    world.clusters = world.clusters.map(|it| Cluster {
+                        is_marked: it.is_marked,
+                        erased_by: it.erased_by,
+                        ..Cluster::default()
+                    });
                 }
             }
             Surprise::Stranger => {
@@ -221,6 +223,7 @@ impl Histories {
         let is_held = |site: &usize| matches!(world.debt(*site, cluster), Some(State::Held { .. }));
         let is_used_elsewhere = |site: usize| {
             world.has_stranger
+                || world.debts().any(|(other, it, _)| other != site && it == cluster)
                 || self
                     .sharers(cluster)
                     .any(|it| self.cast[it].site != site && world.clusters[it].is_there())

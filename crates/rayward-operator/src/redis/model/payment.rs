@@ -1,4 +1,4 @@
-//! A debt's turn, as the ledger's `work.rs` takes it with the answers of `payer.rs` and `direct.rs`.
+//! A debt's turn, as the ledger's `work.rs` takes it with the answers of `payer.rs` and `turns.rs`.
 
 use std::time::Duration;
 
@@ -8,7 +8,7 @@ use rayward_plan::redis::{DebtView, Heads, Mode, Scene, Verdict};
 
 use super::machine::{Claiming, Finding, Own, Stage, State};
 use super::views::index;
-use super::world::{Claim, Each, NOW, Seat, Turn, World, without_words};
+use super::world::{Claim, Each, NOW, Opening, Seat, Turn, World, without_words};
 use super::{Event, Histories, Rule};
 use crate::redis::markers::Debtor;
 
@@ -38,8 +38,14 @@ impl World {
         self.conclude(seat, cluster, finding, retention);
     }
 
+    fn hold(&mut self, seat: Seat, cluster: usize) {
+        self.conclude(seat, cluster, Finding::Paid(Payment::Hold(String::new())), RETENTION);
+    }
+
     fn unmark(&mut self, spent: Each<bool>) {
-        self.clusters.iter_mut().zip(spent).for_each(|(it, is_spent)| it.is_marked &= !is_spent);
+        for (cluster, _) in self.clusters.iter_mut().zip(spent).filter(|(_, is_spent)| *is_spent) {
+            (cluster.is_marked, cluster.erased_by) = (false, None);
+        }
     }
 }
 
@@ -50,24 +56,42 @@ impl Histories {
             Some(Turn::Writing { state, is_claim }) => {
                 self.commit(world, seat, cluster, state, is_claim)
             }
+            Some(Turn::Erasing { .. })
+                if !world.desk(seat, cluster).claim.is_some_and(|it| it.is_in_time)
+                    && self.keeps(Rule::ClaimDeadline) =>
+            {
+                world.note(!seat.is_leader, Event::StoppedByDeadline);
+                world.break_off(seat, cluster, RETENTION);
+            }
+            Some(Turn::Erasing { opening: Opening::Announce, .. }) => {
+                world.clusters[cluster].erased_by = Some(seat.site);
+                if let Some(Turn::Erasing { opening, .. }) = &mut world.desk_mut(seat, cluster).turn
+                {
+                    *opening = Opening::ReadAgain;
+                }
+            }
+            Some(Turn::Erasing { opening: Opening::ReadAgain, .. }) => {
+                self.read_markers(world, seat, cluster)
+            }
             Some(Turn::Erasing { left: 0, spent, .. }) => {
                 world.unmark(spent);
                 world.conclude(seat, cluster, Finding::Paid(Payment::Done), RETENTION);
             }
-            Some(Turn::Erasing { read, left, spent, .. }) => {
-                let is_in_time = world.desk(seat, cluster).claim.is_some_and(|it| it.is_in_time);
-                if !is_in_time && self.keeps(Rule::ClaimDeadline) {
-                    world.note(!seat.is_leader, Event::StoppedByDeadline);
-                    return world.break_off(seat, cluster, RETENTION);
-                }
+            Some(Turn::Erasing { read, left, spent, opening, is_approved, .. }) => {
                 let (table, store) = (1 << left.trailing_zeros(), self.store(cluster));
                 let is_in_use = self.sharers(cluster).any(|it| world.clusters[it].uses_keys())
                     || (world.has_stranger && self.cast[cluster].is_pinned);
                 world.note(is_in_use && world.tables[store] & table != 0, Event::ErasedInUse);
                 world.tables[store] &= !table;
                 world.note(world.tables[store] == 0, Event::Paid);
-                world.desk_mut(seat, cluster).turn =
-                    Some(Turn::Erasing { read, left: left & !table, has_begun: true, spent });
+                world.desk_mut(seat, cluster).turn = Some(Turn::Erasing {
+                    read,
+                    left: left & !table,
+                    has_begun: true,
+                    is_approved,
+                    spent,
+                    opening,
+                });
             }
         }
     }
@@ -149,6 +173,7 @@ impl Histories {
             }
             Verdict::Hold(reason) if world.tables[self.store(cluster)] == 0 => {
                 world.clusters[cluster].is_marked &= self.cast[cluster].site != seat.site;
+                world.clusters[cluster].erased_by.take_if(|site| *site == seat.site);
                 Review::Void(reason)
             }
             Verdict::Hold(reason) => {
@@ -178,31 +203,51 @@ impl Histories {
         }
     }
 
-    /// Looks for heads and markers, and scans for the keys.
     fn begin_try(&self, world: &mut World, seat: Seat, cluster: usize, state: State) {
         let (scene, debt) = self.around(world, seat, cluster);
+        let is_approved = matches!(state, State::Paying { approved: true, .. });
+        world.desk_mut(seat, cluster).turn = Some(Turn::Erasing {
+            read: Some(state),
+            left: 0,
+            has_begun: false,
+            is_approved,
+            spent: Each::default(),
+            opening: Opening::Announce,
+        });
+        match scene.running_head(&debt) {
+            None => self.read_markers(world, seat, cluster),
+            Some(_) => world.hold(seat, cluster),
+        }
+    }
+
+    /// For the first time in a try, or again after its announcement. Also scans for the keys.
+    fn read_markers(&self, world: &mut World, seat: Seat, cluster: usize) {
         let recorded = &self.props[cluster].marker;
         let ours = Marker { installation: seat.site.to_string(), ..recorded.clone() };
         let debtor = Debtor { marker: &ours, recorded_by: Some(&recorded.installation) };
-        let marked = self.sharers(cluster).filter(|it| world.clusters[*it].is_marked);
-        let markers: Vec<_> = marked.map(|it| self.props[it].marker.clone()).collect();
+        let (markers, tables) = (self.markers(world, cluster), world.tables[self.store(cluster)]);
+        let (scene, mut now_spent) = (self.scene(world, seat.site, cluster), Each::default());
         let exists = |uid: &str| scene.clusters.iter().any(|it| it.uid == uid);
-        let mut spent = Each::default();
         for marker in &markers {
-            spent[index(&marker.cluster_uid)] = debtor.is_spent(marker, exists);
+            now_spent[index(&marker.cluster_uid)] = debtor.is_spent(marker, exists);
         }
-        let is_approved = matches!(state, State::Paying { approved: true, .. });
-        let left = world.tables[self.store(cluster)];
-        world.desk_mut(seat, cluster).turn =
-            Some(Turn::Erasing { read: Some(state), left, has_begun: false, spent });
-        if scene.running_head(&debt).is_none() {
-            if !debtor.must_hold(&markers, is_approved) || !self.keeps(Rule::Markers) {
-                return;
-            }
+        let Some(Turn::Erasing { left, spent, opening, is_approved, .. }) =
+            &mut world.desk_mut(seat, cluster).turn
+        else {
+            return;
+        };
+        let is_first = *opening == Opening::Announce;
+        let had_announced = is_first && debtor.has_announced(&markers);
+        let heeds = self.keeps(Rule::Markers) && (is_first || self.keeps(Rule::PayerReadsAgain));
+        if heeds && debtor.must_hold(&markers, *is_approved) {
             world.events.push(Event::HeldByMarker);
-            world.unmark(spent);
+            if !had_announced {
+                world.unmark(now_spent);
+            }
+            world.hold(seat, cluster);
+        } else if !is_first || had_announced || !self.takes_turns(cluster) {
+            (*left, *spent, *opening) = (tables, now_spent, Opening::Over);
         }
-        world.conclude(seat, cluster, Finding::Paid(Payment::Hold(String::new())), RETENTION);
     }
 
     fn around(&self, world: &World, seat: Seat, cluster: usize) -> (Scene<'_>, DebtView) {

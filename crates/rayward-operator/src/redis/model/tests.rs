@@ -92,7 +92,7 @@ const STORIES: &[Story] = &[
         cast: &[PINNED, ELSEWHERE],
         surprises: FAULTS_AND_PEOPLE,
         budgets: (Some(0), 1),
-        reaches: &[Paid, HeldByMarker],
+        reaches: &[Paid, HeldByMarker, WaitedForOther],
     },
     Story {
         name: "restored",
@@ -183,7 +183,9 @@ fn check_rules(is_affordable: fn(u8) -> bool) {
         (Rule::VoidOnReuse, &[PINNED, PINNED], &[Delay], 1),
         (Rule::RecordFirst, &[OWN], &[], 0),
         (Rule::TakeOver, &[OWN], &[Crash], 1),
-        (Rule::InstallationsTakeTurns, &[PINNED, ELSEWHERE], &[], 0),
+        (Rule::WaitForOtherInstallation, &[PINNED, ELSEWHERE], &[], 0),
+        (Rule::HeadReadsAgain, &[PINNED, ELSEWHERE], &[], 0),
+        (Rule::PayerReadsAgain, &[PINNED, ELSEWHERE], &[], 0),
     ];
     let mut needless = Vec::new();
     for &(rule, cast, surprises, budget) in cases.iter().filter(|it| is_affordable(it.3)) {

@@ -49,6 +49,7 @@ impl Props {
                 name: String::new(),
                 kubernetes: None,
                 keep: false,
+                erasing: false,
             },
         }
     }
@@ -91,6 +92,20 @@ impl Histories {
             }
         }
         scene
+    }
+
+    /// What Redis holds for one cluster's storage namespace.
+    pub(super) fn markers(&self, world: &World, cluster: usize) -> Vec<Marker> {
+        let of_cluster = |it: usize| {
+            let (state, marker) = (world.clusters[it], &self.props[it].marker);
+            let erasing = |site: usize| Marker {
+                installation: site.to_string(),
+                erasing: true,
+                ..marker.clone()
+            };
+            state.is_marked.then(|| marker.clone()).into_iter().chain(state.erased_by.map(erasing))
+        };
+        self.sharers(cluster).flat_map(of_cluster).collect()
     }
 
     fn view(&self, world: &World, site: usize, cluster: usize) -> Option<DebtView> {

@@ -42,6 +42,8 @@ pub(super) struct Cluster {
     /// Its user counts on the keys: a head has run on them beside it, or beside one that it joined.
     pub(super) has_data: bool,
     pub(super) is_marked: bool,
+    /// The site whose marker for it says `erasing`.
+    pub(super) erased_by: Option<usize>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Hash)]
@@ -109,8 +111,18 @@ pub(super) enum Turn {
         read: Option<State>,
         left: u8,
         has_begun: bool,
+        is_approved: bool,
         spent: Each<bool>,
+        opening: Opening,
     },
+}
+
+/// What a try has yet to do before its first delete.
+#[derive(Clone, Copy, Debug, PartialEq, Hash)]
+pub(super) enum Opening {
+    Announce,
+    ReadAgain,
+    Over,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Hash)]
@@ -122,6 +134,9 @@ pub(super) struct Admitting {
 
 #[derive(Clone, Copy, Debug, PartialEq, Hash)]
 pub(super) enum Chore {
+    Mark,
+    ReadMarkersAgain,
+    Withdraw,
     Record,
     LookAgain,
     Start,
@@ -221,6 +236,13 @@ impl Histories {
     /// The clusters with the same keys as this one, which is among them.
     pub(super) fn sharers(&self, cluster: usize) -> impl Iterator<Item = usize> {
         (0..self.cast.len()).filter(move |other| self.store(*other) == self.store(cluster))
+    }
+
+    /// Where there is one installation, its announcements change nothing and would only add states.
+    pub(super) fn takes_turns(&self, cluster: usize) -> bool {
+        // They would hide the lack of this rule, which holds where Redis is out of reach too.
+        let are_made = self.keeps(Rule::FinishWhenApproved);
+        are_made && self.cast[cluster].is_pinned && self.cast.iter().any(|it| it.site > 0)
     }
 
     /// Stores a debt. Whoever read it before will have their own write refused.

@@ -44,6 +44,7 @@ pub(super) async fn run(rescuer: &Rescuer, claim: &Claim) -> Result<()> {
         name: claim.name().to_owned(),
         kubernetes: None,
         keep: false,
+        erasing: false,
     };
     let order = Order {
         target: &RedisKeys::target(storage),

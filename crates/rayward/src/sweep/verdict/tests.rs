@@ -12,6 +12,7 @@ fn ours() -> Marker {
         name: "demo".into(),
         kubernetes: Some("here".into()),
         keep: false,
+        erasing: false,
     }
 }
 

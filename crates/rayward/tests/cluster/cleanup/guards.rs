@@ -152,3 +152,15 @@ async fn markers_that_cannot_be_read_hold_pinned_keys_and_no_others() {
     site.await_debts(&["demo held"]).await;
     assert!(!site.has_keys(&own).await);
 }
+
+#[tokio::test]
+async fn a_payment_that_breaks_off_goes_on_warning_other_installations() {
+    let site = Site::new(&["--redis-cleanup=direct"]).await;
+    site.run("demo", pinned()).await;
+    site.set_rights(&["-unlink"]).await;
+    site.delete("demo").await;
+    assert!(site.debt_comes_to("UNLINK").await);
+    assert!(site.redis(&["HVALS", "RAYWARD:markers"]).await.contains(r#""erasing":true"#));
+    site.set_rights(&["+unlink"]).await;
+    site.assert_cleaned().await;
+}

@@ -124,9 +124,10 @@ async fn a_script_that_fails_at_a_delete_does_not_claim_to_have_touched_nothing(
     redis.fill("prod").await;
     let target = with_login(redis.target(), Some("ray"), PASSWORD);
     assert_eq!(run_script(&order(&target, &marker("prod"))).await, Exit::Unknown);
-    assert_eq!(redis.keys().await.len(), 1);
-    let erased = Store::connect(&target).await.unwrap().erase("prod", || true).await;
-    assert_eq!(erased, Err(Error::Denied("UNLINK")));
+    assert_eq!(redis.keys().await.len(), 2);
+    let mut store = Store::connect(&target).await.unwrap();
+    assert_eq!(store.markers().await.unwrap(), [Marker { erasing: true, ..marker("prod") }]);
+    assert_eq!(store.erase("prod", || true).await, Err(Error::Denied("UNLINK")));
 }
 
 #[tokio::test]
@@ -143,6 +144,8 @@ async fn the_markers_format_is_pinned() {
         serde_json::json!({"version": 1, "namespace": "team", "name": "demo", "kubernetes": "here", "keep": false})
     );
     assert_eq!(store.markers().await.unwrap(), [marker("prod")]);
+    store.mark(&Marker { erasing: true, ..marker("prod") }).await.unwrap();
+    assert!(redis.run(&["HVALS", MARKERS]).await.contains(r#""erasing":true"#));
     store.unmark(&marker("prod")).await.unwrap();
     assert!(redis.keys().await.is_empty());
 }

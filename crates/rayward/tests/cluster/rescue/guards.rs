@@ -141,6 +141,7 @@ async fn keys_stay_while_anything_else_may_use_them() {
         name: "theirs".to_owned(),
         kubernetes: None,
         keep: false,
+        erasing: false,
     };
     let mut target = bench.redis.target();
     target.password = Some("hunter2".to_owned());

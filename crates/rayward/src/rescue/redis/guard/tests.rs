@@ -74,6 +74,7 @@ fn a_pinned_name_needs_a_persons_word_and_a_view_of_every_namespace() {
 fn only_its_own_markers_let_the_keys_go() {
     let allows = |uid: &str, keep| {
         let marker = Marker {
+            erasing: false,
             installation: "any".to_owned(),
             cluster_uid: uid.to_owned(),
             storage_namespace: "prod".to_owned(),
