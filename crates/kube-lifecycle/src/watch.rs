@@ -7,7 +7,7 @@ use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures::{AsyncBufReadExt, StreamExt};
+use futures::AsyncBufReadExt;
 use kube::core::params::WatchParams;
 use kube::core::{ObjectMeta, Status};
 use parking_lot::{Mutex, RwLock};
@@ -20,7 +20,7 @@ use crate::api::Api;
 use crate::backoff::{Backoff, jittered};
 use crate::object::Version;
 use crate::store::{Change, Grouping, Store};
-use crate::{ApiError, Kind};
+use crate::{ApiError, Kind, Object};
 
 const RETRY: Backoff =
     Backoff { first: Duration::from_millis(500), longest: Duration::from_secs(30) };
@@ -30,6 +30,8 @@ const FIRST_LIST_PATIENCE: Duration = Duration::from_secs(10);
 const WATCH_SECONDS: u32 = 240;
 /// The server sends a bookmark every minute, so a longer silence is likely a dead connection.
 const LONGEST_SILENCE: Duration = Duration::from_secs(90);
+/// No more than this is kept of the room that a long line took.
+const USUAL_LINE: usize = 32 << 10;
 
 pub(crate) type Listener<K> = Box<dyn Fn(&Change<K>) + Send + Sync>;
 
@@ -77,7 +79,7 @@ struct Line<'a> {
     object: &'a RawValue,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Copy, Deserialize)]
 #[serde(rename_all = "UPPERCASE")]
 enum LineKind {
     Added,
@@ -157,14 +159,21 @@ impl<K: Kind> Follower<K> {
         let mut params = WatchParams::default().timeout(WATCH_SECONDS);
         params.label_selector.clone_from(&self.labels);
         let stream = self.api.watch(self.partition.namespace.as_deref(), &params, since).await?;
-        let mut lines = pin!(stream.lines());
+        let (mut stream, mut line) = (pin!(stream), String::new());
         loop {
-            let Ok(line) = timeout(LONGEST_SILENCE, lines.next()).await else {
+            line.clear();
+            line.shrink_to(USUAL_LINE);
+            let Ok(length) = timeout(LONGEST_SILENCE, stream.read_line(&mut line)).await else {
                 return self.check_position(since).await;
             };
-            let Some(line) = line else { return Ok(()) };
-            let line = line.map_err(|error| ApiError::transport(&error))?;
-            if let Some(version) = self.take(&serde_json::from_str(&line)?)? {
+            if length.map_err(|error| ApiError::transport(&error))? == 0 {
+                return Ok(());
+            }
+            let version = match usual_change(&line) {
+                Some((kind, object)) => self.enter(kind, object),
+                None => self.take(&serde_json::from_str(&line)?)?,
+            };
+            if let Some(version) = version {
                 *since = version;
             }
         }
@@ -181,31 +190,31 @@ impl<K: Kind> Follower<K> {
 
     /// Applies one event and returns its version.
     fn take(&self, line: &Line) -> Result<Option<String>, ApiError> {
-        let store = &self.partition.store;
-        let (version, changes) = match line.kind {
+        match line.kind {
             LineKind::Error => {
-                return Err(ApiError::Refused(serde_json::from_str::<Box<Status>>(
-                    line.object.get(),
-                )?));
+                Err(ApiError::Refused(serde_json::from_str::<Box<Status>>(line.object.get())?))
             }
             LineKind::Bookmark => {
                 let bookmark: Bookmark = serde_json::from_str(line.object.get())?;
-                let Some(version) = bookmark.metadata.resource_version else { return Ok(None) };
-                let changes = store.lock().advance(Version::parse(&version));
-                (Some(version), changes)
+                Ok(bookmark.metadata.resource_version.inspect(|version| {
+                    let changes = self.partition.store.lock().advance(Version::parse(version));
+                    self.announce(&changes);
+                }))
             }
             LineKind::Added | LineKind::Modified | LineKind::Deleted => {
-                let Some(object) = self.api.salvage(line.object) else { return Ok(None) };
-                let version = object.meta().resource_version.clone();
-                let changes = match line.kind {
-                    LineKind::Deleted => store.lock().delete(&object),
-                    _ => store.lock().apply(object),
-                };
-                (version, changes)
+                Ok(self.api.salvage(line.object).and_then(|object| self.enter(line.kind, object)))
             }
+        }
+    }
+
+    fn enter(&self, kind: LineKind, object: Object<K>) -> Option<String> {
+        let (store, version) = (&self.partition.store, object.meta().resource_version.clone());
+        let changes = match kind {
+            LineKind::Deleted => store.lock().delete(&object),
+            _ => store.lock().apply(object),
         };
         self.announce(&changes);
-        Ok(version)
+        version
     }
 
     fn announce(&self, changes: &[Change<K>]) {
@@ -225,6 +234,15 @@ impl<K: Kind> Follower<K> {
             tracing::warn!(kind, namespace, %error, "cannot watch; retrying");
         }
     }
+}
+
+/// Reads nearly every line, without first scanning it for the end of its object.
+fn usual_change<K: Kind>(line: &str) -> Option<(LineKind, Object<K>)> {
+    let after = |opening| line.strip_prefix(opening)?.trim_end().strip_suffix('}');
+    let modified = after(r#"{"type":"MODIFIED","object":"#).map(|it| (LineKind::Modified, it));
+    let (kind, json) =
+        modified.or_else(|| Some((LineKind::Added, after(r#"{"type":"ADDED","object":"#)?)))?;
+    Some((kind, Object::decode(json).ok().filter(|object| object.body().is_ok())?))
 }
 
 #[cfg(test)]

@@ -171,10 +171,18 @@ impl<K: Kind<DynamicType = ()> + Serialize, S: Send + Sync + 'static> Engine<K, 
         Stored::read(annotation.map(String::as_str), object.uid())
     }
 
-    /// Plans, and stops what must stop. Nothing if the object has gone meanwhile.
+    /// Plans, and stops what must stop. Nothing if the object has gone meanwhile, or has never been served.
     fn decide(&self, object: &Arc<Object<K>>, stored: &Stored) -> Option<Plan> {
         let (registered, shared) = (&self.handlers.registered, self.term.shared());
         let overall = self.handlers.filter.test(object);
+        let is_untouched =
+            *stored == Stored::Nothing && Hold::of(object.meta(), &shared.domain).is_none();
+        if overall == Match::No
+            && is_untouched
+            && !self.tasks.lock().entries.contains_key(object.uid())
+        {
+            return None;
+        }
         let test = |filter: &super::Filter<K>| {
             if overall == Match::No { overall } else { overall.min(filter.test(object)) }
         };

@@ -35,7 +35,7 @@ mod volumes;
 use std::borrow::Cow;
 use std::sync::OnceLock;
 
-use rayward_api::{RayCluster, RayVersion, keys};
+use rayward_api::{RayCluster, RayVersion, WorkerGroupSpec, keys};
 use serde_json::{Value, json};
 
 pub use self::auth::TOKEN_KEY;
@@ -83,6 +83,8 @@ pub(crate) struct Blueprint<'a> {
     /// The name of the head's Service, once there is one.
     existing_head_service: Option<String>,
     spec_hash: OnceLock<String>,
+    /// In the order of the groups.
+    group_hashes: OnceLock<Vec<String>>,
 }
 
 impl<'a> Blueprint<'a> {
@@ -97,6 +99,7 @@ impl<'a> Blueprint<'a> {
             own_head_service: json!(head.head_service),
             existing_head_service: None,
             spec_hash: OnceLock::new(),
+            group_hashes: OnceLock::new(),
         }
     }
 
@@ -114,6 +117,14 @@ impl<'a> Blueprint<'a> {
     /// The [`spec_hash`] of the cluster's spec.
     pub(crate) fn spec_hash(&self) -> &str {
         self.spec_hash.get_or_init(|| spec_hash(&self.cluster.spec))
+    }
+
+    /// The [`group_hash`] of one of the cluster's groups.
+    pub(crate) fn group_hash(&self, group: &WorkerGroupSpec) -> Option<&str> {
+        let groups = &self.cluster.spec.worker_group_specs;
+        let hashes = self.group_hashes.get_or_init(|| groups.iter().map(group_hash).collect());
+        let place = groups.iter().position(|it| it.group_name == group.group_name)?;
+        Some(&hashes[place])
     }
 
     /// Makes `body` an object of `kind` that lives beside the cluster and goes with it.

@@ -20,12 +20,15 @@ pub(super) fn plan(pass: &Pass, blueprint: &Blueprint, observed: &Observed, plan
     if let Some(message) = unbuildable(blueprint) {
         plan.warnings.push(Event::warning("Create", CANNOT_BUILD_SERVICE, message));
     }
+    let service = head_service(pass, observed);
+    let has_own_service = service.is_some_and(|it| pass.ownership(&it.metadata) == Ownership::Ours);
     for kind in ChildKind::ALL {
         let wanted = match kind {
             ChildKind::ServiceAccount => blueprint.service_account(),
             ChildKind::Role => blueprint.role(),
             ChildKind::RoleBinding => blueprint.role_binding(),
             ChildKind::TokenSecret => blueprint.token_secret(),
+            ChildKind::HeadService if has_own_service => continue,
             ChildKind::HeadService => Some(blueprint.head_service()),
             ChildKind::HeadlessService => blueprint.headless_service(),
             ChildKind::ServeService => blueprint.serve_service().and_then(Result::ok),
@@ -38,7 +41,7 @@ pub(super) fn plan(pass: &Pass, blueprint: &Blueprint, observed: &Observed, plan
         };
         let Some(wanted) = wanted else { continue };
         // Workers hold the head Service's name, so one that exists stays, whatever the spec calls it.
-        let in_use = head_service(pass, observed).filter(|_| kind == ChildKind::HeadService);
+        let in_use = service.filter(|_| kind == ChildKind::HeadService);
         let namesake = of_kind(observed, kind)
             .find(|child| child.metadata.name.as_deref() == wanted["metadata"]["name"].as_str());
         match in_use.or(namesake).map(|child| (child, pass.ownership(&child.metadata))) {

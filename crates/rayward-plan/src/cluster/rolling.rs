@@ -10,7 +10,7 @@ use rayward_api::WorkerGroupSpec;
 use rayward_api::cluster::{UpgradeStrategy, UpgradeType};
 
 use super::Pass;
-use super::build::{Blueprint, GROUP_HASH, SPEC_HASH, group_hash};
+use super::build::{Blueprint, GROUP_HASH, SPEC_HASH};
 use super::members::{self, Member, Members};
 use super::replicas::Replica;
 use crate::conditions;
@@ -26,7 +26,7 @@ const PATIENCE: SignedDuration = SignedDuration::from_mins(10);
 pub(super) struct Roll<'a> {
     strategy: &'a UpgradeStrategy,
     blueprint: &'a Blueprint<'a>,
-    hash: String,
+    hash: &'a str,
 }
 
 impl<'a> Roll<'a> {
@@ -36,7 +36,7 @@ impl<'a> Roll<'a> {
         blueprint: &'a Blueprint,
         group: &WorkerGroupSpec,
     ) -> Option<Self> {
-        Some(Self { strategy: strategy(pass)?, blueprint, hash: group_hash(group) })
+        Some(Self { strategy: strategy(pass)?, blueprint, hash: blueprint.group_hash(group)? })
     }
 
     /// The replicas to replace now, of those that stay in a group which wants `wanted`.

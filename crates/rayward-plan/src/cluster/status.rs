@@ -35,8 +35,7 @@ const CLEANUP: &str = "RedisCleanup";
 const CHILD_FAILURE: &str = "ChildFailure";
 
 pub(super) fn compute(pass: &Pass, observed: &Observed, outcomes: &[Outcome]) -> RayClusterStatus {
-    let stored = pass.cluster.status.clone().unwrap_or_default();
-    let mut status = stored.clone();
+    let mut status = pass.cluster.status.clone().unwrap_or_default();
     status.observed_generation = pass.cluster.metadata.generation;
     if pass.is_deleting() {
         summarise(
@@ -66,7 +65,7 @@ pub(super) fn compute(pass: &Pass, observed: &Observed, outcomes: &[Outcome]) ->
         safeguards.report(&mut editor(pass, &mut status));
         summarise(pass, &mut status, &report);
     }
-    if status != stored {
+    if Some(&status) != pass.cluster.status.as_ref() {
         status.last_update_time = Some(Time(pass.now));
     }
     status

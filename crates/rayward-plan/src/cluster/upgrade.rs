@@ -41,7 +41,7 @@ pub(super) fn plan_recreate(
     // A cluster that has never come up, and whose head cannot start, has next to nothing to lose.
     let never_worked = !conditions::is_true(pass.conditions(), PROVISIONED)
         && (head.pod.cannot_start() || head.pod.has_ended());
-    let is_due = is_outdated(head.pod, blueprint) && (wants_recreate(pass) || never_worked);
+    let is_due = (wants_recreate(pass) || never_worked) && is_outdated(head.pod, blueprint);
     if !is_due || successors == Successors::AreHeld {
         return false;
     }
@@ -59,9 +59,10 @@ pub(super) fn plan_recreate(
 /// Whether a worker should make way for one built from today's spec.
 pub(super) fn replaces_worker(pass: &Pass, blueprint: &Blueprint, pod: &Pod) -> bool {
     // One that cannot start holds no work, and the edit is likely the fix.
-    is_outdated(pod, blueprint) && (wants_recreate(pass) || pod.cannot_start())
+    (wants_recreate(pass) || pod.cannot_start()) && is_outdated(pod, blueprint)
 }
 
+/// Ask this last: the hash costs more than all else in a pass that has nothing to do.
 pub(super) fn is_outdated(pod: &Pod, blueprint: &Blueprint) -> bool {
     pod.annotation(SPEC_HASH).is_some_and(|hash| hash != blueprint.spec_hash())
 }

@@ -55,8 +55,10 @@ impl Histories {
                     Admitting { next: Chore::Record, ..seen }
                 }
             }),
-            // The fence refuses it.
-            Some(Admitting { next: Chore::Record, .. }) if !seat.is_leader => None,
+            // The fence lets a former leader record no debt and start no head.
+            Some(Admitting { next: Chore::Record | Chore::LookAgain, .. }) if !seat.is_leader => {
+                None
+            }
             Some(seen @ Admitting { next: Chore::Record, .. }) => {
                 if world.debt(site, cluster).is_none() && self.keeps(Rule::RecordFirst) {
                     self.write(world, site, cluster, State::Open);
@@ -64,8 +66,6 @@ impl Histories {
                 let next = if looks_again { Chore::LookAgain } else { Chore::Start };
                 Some(Admitting { next, ..seen })
             }
-            // A former leader's caches are stale, and whatever it sees, it can start no head.
-            Some(Admitting { next: Chore::LookAgain, .. }) if !seat.is_leader => None,
             Some(Admitting { next: Chore::LookAgain, .. }) => self.look(world, site, cluster),
             Some(seen) => self.start(world, seat, cluster, seen),
         };

@@ -29,6 +29,9 @@ pub fn status_patch(
     new: &RayClusterStatus,
     own_fields: OwnFields,
 ) -> Option<Value> {
+    if stored == Some(new) {
+        return None;
+    }
     let stored = stored.cloned().unwrap_or_default();
     let mut effective = new.clone();
     effective.last_update_time.clone_from(&stored.last_update_time);
