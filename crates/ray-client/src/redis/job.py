@@ -326,13 +326,13 @@ def is_marked_elsewhere(order: dict[str, Any], primaries: list[Connection]) -> b
     return False
 
 
-def announce(order: dict[str, Any], primaries: list[Connection]) -> None:
-    """Makes another installation's new head wait, where there can be one."""
-    if not order["installation"] or order["storage_namespace"] == order["cluster_uid"]:
-        return
-    entry = order["marker_field"].encode(), order["erasing_value"].encode()
-    with contextlib.suppress(Refusal):  # A Redis that is full still takes deletes.
-        call_owner(primaries, b"HSET", MARKERS, *entry)
+def mark(order: dict[str, Any], primaries: list[Connection], value: str) -> bool:
+    """Whether Redis took the marker. One that is full refuses it, and still takes deletes."""
+    try:
+        call_owner(primaries, b"HSET", MARKERS, order["marker_field"].encode(), value.encode())
+    except Refusal:
+        return False
+    return True
 
 
 def is_rays_hash(primary: Connection, name: bytes) -> bool:
@@ -368,6 +368,7 @@ def keys_of(primary: Connection, name: bytes) -> list[bytes]:
 
 class Cleanup:
     def __init__(self) -> None:
+        self.has_announced = False
         self.has_sent_deletes = False
 
     def run(self) -> Exit:
@@ -382,16 +383,27 @@ class Cleanup:
         work = [(primary, keys_of(primary, name)) for primary in primaries]
         # Past its time, the order may have been withdrawn, and the marker be in use again.
         require(time.time() <= order["not_after"], Exit.OUT_OF_TIME)
-        if any(keys for _, keys in work):
-            announce(order, primaries)
-        in_use = not order["despite_markers"] and is_marked_elsewhere(order, primaries)
+        heeds_markers = not order["despite_markers"]
+        in_use = heeds_markers and is_marked_elsewhere(order, primaries)
+        is_pinned = order["storage_namespace"] != order["cluster_uid"]
+        if is_pinned and order["installation"] and not in_use and any(keys for _, keys in work):
+            # Another installation's new head waits for this, or is seen by the second reading.
+            self.has_announced = True  # Even if the answer is lost.
+            self.has_announced = mark(order, primaries, order["erasing_value"])
+            in_use = heeds_markers and is_marked_elsewhere(order, primaries)
         if not in_use:
             for primary, keys in work:
                 self.erase(primary, keys, order["not_after"])
-        # A marker that stays behind loses nothing.
-        with contextlib.suppress(Stop, OSError):
-            call_owner(primaries, b"HDEL", MARKERS, order["marker_field"].encode())
+        self.unmark(order, primaries)
         return Exit.IN_USE_ELSEWHERE if in_use else Exit.ERASED
+
+    def unmark(self, order: dict[str, Any], primaries: list[Connection]) -> None:
+        """A marker that stays behind loses nothing, once it no longer announces a payment."""
+        try:
+            call_owner(primaries, b"HDEL", MARKERS, order["marker_field"].encode())
+        except (Stop, OSError):
+            require(not self.has_announced or mark(order, primaries, order["marker_value"]))
+        self.has_announced = False
 
     def erase(self, primary: Connection, keys: list[bytes], not_after: int) -> None:
         for start in range(0, len(keys), PIPELINE_LENGTH):
@@ -412,7 +424,8 @@ def main() -> Exit:
     except Exception:  # A reply of the wrong shape. A traceback could quote it.
         outcome = Exit.BAD_ANSWER
     print(outcome.name.lower().replace("_", " "))
-    return Exit.UNKNOWN if cleanup.has_sent_deletes and outcome != Exit.ERASED else outcome
+    has_begun = cleanup.has_announced or cleanup.has_sent_deletes
+    return Exit.UNKNOWN if has_begun and outcome != Exit.ERASED else outcome
 
 
 if __name__ == "__main__":

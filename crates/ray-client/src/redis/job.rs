@@ -65,6 +65,7 @@ impl Order<'_> {
             "cluster_uid": marker.cluster_uid,
             "storage_namespace": marker.storage_namespace,
             "marker_field": marker.field(),
+            "marker_value": marker.value(),
             "erasing_value": Marker { erasing: true, ..(*marker).clone() }.value(),
             "not_after": self.not_after,
             "despite_markers": self.despite_markers,

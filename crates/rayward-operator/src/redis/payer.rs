@@ -64,6 +64,7 @@ impl Payer for Settlement {
             }
             Heads::Gone => {}
         }
+        redis.check_users_are_known(debt, storage)?;
         let gathered = redis.gather(&storage.storage_namespace, redis.ledger.doomed_namespace());
         let scene = gathered.scene();
         if !scene.is_due(&view) {
@@ -81,11 +82,7 @@ impl Payer for Settlement {
         debt: &Debt<RedisKeys>,
     ) -> Result<Review, Failure> {
         let (redis, view) = (&self.0, self.0.view(debt, storage));
-        if storage.is_pinned(&view.uid) && (redis.clusters.is_unread() || redis.pods.is_unread()) {
-            return Err(Failure::temporary(
-                "cannot yet list the clusters and heads that may use the storage namespace",
-            ));
-        }
+        redis.check_users_are_known(debt, storage)?;
         let verdict = redis
             .gather(&storage.storage_namespace, redis.ledger.doomed_namespace())
             .scene()
@@ -121,6 +118,7 @@ impl Payer for Settlement {
         claim: &Claim,
     ) -> Result<Payment, Failure> {
         let redis = &self.0;
+        redis.check_users_are_known(debt, storage)?;
         if redis.went_with_namespace(storage).await {
             return Ok(Payment::Moot(WENT_WITH_NAMESPACE.to_owned()));
         }
@@ -198,6 +196,21 @@ impl Redis {
             keys::NODE_TYPE
         ));
         Live::of::<WholePod>(&self.client, Some(namespace)).list(&params).await
+    }
+
+    /// Caches that have yet to be filled would show a pinned storage namespace as unused.
+    fn check_users_are_known(
+        &self,
+        debt: &Debt<RedisKeys>,
+        storage: &Storage,
+    ) -> Result<(), Failure> {
+        let are_unknown = self.clusters.is_unread() || self.pods.is_unread();
+        if are_unknown && storage.is_pinned(&debt.owner().uid) {
+            return Err(Failure::temporary(
+                "cannot yet list the clusters and heads that may use the storage namespace",
+            ));
+        }
+        Ok(())
     }
 
     async fn went_with_namespace(&self, storage: &Storage) -> bool {

@@ -1,7 +1,7 @@
 //! Writes a cluster's debts down, and holds its head back while its keys are being erased.
 
 use k8s_openapi::api::core::v1::{Pod as WholePod, ServiceAccount};
-use kube_lifecycle::{ApiError, Debt, Object, Owner};
+use kube_lifecycle::{ApiError, Debt, Object};
 use rayward_api::RayCluster;
 use rayward_plan::Pod;
 use rayward_plan::redis::{
@@ -22,7 +22,15 @@ impl Redis {
         cluster: &Object<RayCluster>,
         head: &Value,
     ) -> Result<(), Cleanup> {
-        let storage = match self.resolve(head).await {
+        let (resolved, uid) = (self.resolve(head).await, cluster.uid().as_str());
+        let may_be_pinned = match &resolved {
+            Ok(Some(storage)) => storage.is_pinned(uid),
+            _ => storage_namespaces_of(head).iter().any(|name| name != uid),
+        };
+        if may_be_pinned && self.ledger.is_unread() {
+            return Err(Cleanup::Waiting(UNREAD.to_owned()));
+        }
+        let storage = match resolved {
             Ok(Some(storage)) => storage,
             unresolved => {
                 // With no debt of its own to stop a payment, it waits for any that could concern it.
@@ -40,24 +48,21 @@ impl Redis {
                 };
             }
         };
-        if !storage.is_pinned(cluster.uid().as_str()) {
+        if !storage.is_pinned(uid) {
             return self.record(cluster, storage).await;
-        }
-        if self.ledger.is_unread() {
-            return Err(Cleanup::Waiting(UNREAD.to_owned()));
         }
         let look = || {
             let gathered = self.gather(&storage.storage_namespace, None);
-            let admission = gathered.scene().admit(cluster.uid().as_str(), &storage);
+            let admission = gathered.scene().admit(uid, &storage);
             match admission {
                 Admission::Wait(why) => Err(Cleanup::Waiting(why)),
                 Admission::After { void, hold } => Ok((gathered.debts, void, hold)),
             }
         };
-        // A cluster that has a debt has had its turn, and its marker has guarded it since.
+        // Once a cluster has a debt, its marker guards it.
         if self.recorded(cluster, &storage).is_none() {
             look()?;
-            Box::pin(self.take_turn(&Owner::of(cluster), &storage)).await?;
+            Box::pin(self.take_turn(cluster, &storage)).await?;
         }
         let (recorded, (debts, void, hold)) =
             between_looks(look, Box::pin(self.record(cluster, storage.clone()))).await?;

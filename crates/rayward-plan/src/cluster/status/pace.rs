@@ -46,11 +46,10 @@ pub(in crate::cluster) fn deferred_until(
 }
 
 fn is_just_starting(status: &RayClusterStatus) -> bool {
-    let is_a_problem = |kind: &str, status: &str| {
-        [REPLICA_FAILURE, CHILD_FAILURE].contains(&kind) || (kind == CLEANUP && status != "True")
-    };
+    // A cluster with a debt gets its marker and any finalizer when it next changes.
+    let is_urgent = |kind: &str| [REPLICA_FAILURE, CHILD_FAILURE, CLEANUP].contains(&kind);
     status.phase.as_deref() == Some(Phase::Provisioning.name())
-        && !status.conditions.iter().any(|it| is_a_problem(&it.type_, &it.status))
+        && !status.conditions.iter().any(|it| is_urgent(&it.type_))
 }
 
 /// Whether more workers have come up, and nothing else has happened.

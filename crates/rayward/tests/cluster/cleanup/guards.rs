@@ -157,10 +157,11 @@ async fn markers_that_cannot_be_read_hold_pinned_keys_and_no_others() {
 async fn a_payment_that_breaks_off_goes_on_warning_other_installations() {
     let site = Site::new(&["--redis-cleanup=direct"]).await;
     site.run("demo", pinned()).await;
-    site.set_rights(&["-unlink"]).await;
+    let warns = async || site.redis(&["HVALS", "RAYWARD:markers"]).await.contains("erasing");
+    site.set_rights(&["-unlink", "-hdel"]).await;
     site.delete("demo").await;
-    assert!(site.debt_comes_to("UNLINK").await);
-    assert!(site.redis(&["HVALS", "RAYWARD:markers"]).await.contains(r#""erasing":true"#));
+    assert!(site.debt_comes_to("UNLINK").await && warns().await);
     site.set_rights(&["+unlink"]).await;
-    site.assert_cleaned().await;
+    site.await_debts(&[]).await;
+    assert!(!site.has_keys("prod").await && !warns().await);
 }

@@ -131,6 +131,15 @@ async fn a_script_that_fails_at_a_delete_does_not_claim_to_have_touched_nothing(
 }
 
 #[tokio::test]
+async fn a_script_that_may_not_remove_its_marker_leaves_no_head_waiting() {
+    let redis = RedisServer::start(&format!("user ray on >{PASSWORD} ~* +@all -hdel")).await;
+    redis.fill("prod").await;
+    let target = with_login(redis.target(), Some("ray"), PASSWORD);
+    assert_eq!(run_script(&order(&target, &marker("prod"))).await, Exit::Erased);
+    assert_eq!(Store::connect(&target).await.unwrap().markers().await.unwrap(), [marker("prod")]);
+}
+
+#[tokio::test]
 async fn the_markers_format_is_pinned() {
     let redis = RedisServer::start("").await;
     let mut store = Store::connect(&redis.target()).await.unwrap();
