@@ -2,9 +2,16 @@
 # Compares Rayward with a peer operator: `scripts/lab.sh compare --help`, `scripts/lab.sh bench --help`.
 set -euo pipefail
 root=$(dirname "$0")/..
+build=(cargo build --manifest-path "$root/Cargo.toml" --locked)
 
-# Speed means nothing in an unoptimised build, and a comparison of objects does not need one.
-profile=$([[ ${1:-} == bench ]] && echo release || echo dev)
 "$root/scripts/prerequisites.sh"
-cargo build --manifest-path "$root/Cargo.toml" --workspace --locked --profile "$profile"
-exec "${CARGO_TARGET_DIR:-$root/target}/${profile/#dev/debug}/rayward-lab" "$@"
+if [[ ${1:-} == bench ]]; then
+  # The image's program is the one that users run.
+  "${build[@]}" --release --package rayward-lab
+  IMAGE_PROFILE=release "$root/scripts/image.sh" >&2
+  folder=release
+else
+  "${build[@]}" --workspace
+  folder=debug
+fi
+exec "${CARGO_TARGET_DIR:-$root/target}/$folder/rayward-lab" "$@"

@@ -70,7 +70,8 @@ impl<K> Change<K> {
 pub(crate) struct Store<K> {
     grouping: Grouping<K>,
     objects: HashMap<Uid, Arc<Object<K>>>,
-    groups: HashMap<GroupKey, BTreeSet<Uid>>,
+    /// Sorted. Most have one member or a few, for which a tree would be mostly empty.
+    groups: HashMap<GroupKey, Vec<Uid>>,
     /// How far the watch has come.
     seen: Version,
     /// Versions that we know of and the watch has yet to deliver.
@@ -209,7 +210,8 @@ impl<K: Kind> Store<K> {
             None => {}
         }
         if let Some(group) = self.grouping.of(object) {
-            self.groups.entry(group).or_default().insert(uid);
+            let members = self.groups.entry(group).or_insert_with(|| Vec::with_capacity(1));
+            members.insert(members.partition_point(|it| *it < uid), uid);
         }
         before
     }
@@ -224,7 +226,9 @@ impl<K: Kind> Store<K> {
     fn ungroup(&mut self, object: &Object<K>) {
         let Some(key) = self.grouping.of(object) else { return };
         let Some(members) = self.groups.get_mut(&key) else { return };
-        members.remove(object.uid());
+        if let Ok(place) = members.binary_search(object.uid()) {
+            members.remove(place);
+        }
         if members.is_empty() {
             self.groups.remove(&key);
         }

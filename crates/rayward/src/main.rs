@@ -86,7 +86,12 @@ fn main() -> ExitCode {
 }
 
 fn execute(command: Command) -> anyhow::Result<ExitCode> {
-    let runtime = tokio::runtime::Runtime::new()?;
+    let mut runtime = tokio::runtime::Builder::new_multi_thread();
+    // One keeps up with any API server. More only wake each other, however many cores the node has.
+    if matches!(command, Command::Run(_)) && std::env::var_os("TOKIO_WORKER_THREADS").is_none() {
+        runtime.worker_threads(1);
+    }
+    let runtime = runtime.enable_all().build()?;
     let result = runtime.block_on(async {
         match command {
             Command::Run(args) => run::run(*args).await,
