@@ -80,7 +80,8 @@ pub(crate) async fn run(args: Args) -> Result<ExitCode> {
             pay(&ledgers, choose(&entries, &choice)?, choice.confirmation, args.output.format).await
         }
         Action::Forgive(choice) => {
-            forgive(&ledgers, choose(&entries, &choice)?, choice.confirmation).await
+            let chosen = choose(&entries, &choice)?;
+            forgive(&ledgers, chosen, choice.confirmation, args.output.format).await
         }
     }
 }
@@ -150,6 +151,7 @@ async fn forgive(
     ledgers: &Ledgers,
     chosen: Vec<Entry>,
     confirmation: Confirmation,
+    format: Format,
 ) -> Result<ExitCode> {
     for Entry { name, standing, debt, .. } in &chosen {
         ensure!(*standing != Standing::Paying, "{name} is being paid; wait for that to end");
@@ -181,6 +183,10 @@ async fn forgive(
         forgiven.with_context(|| format!("cannot forgive {}; run the command again", debt.name))?;
     }
     eprintln!("Forgiven.");
+    if format == Format::Json {
+        // As after `pay`: those of the chosen that are left.
+        show(&[], format)?;
+    }
     Ok(ExitCode::SUCCESS)
 }
 

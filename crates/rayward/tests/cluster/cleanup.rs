@@ -125,7 +125,9 @@ async fn pinned_keys_that_fell_due_unseen_are_held_until_reuse_or_a_persons_word
     assert_eq!(site.debts_tool(&["pay", &cluster("demo")]).await.0, 2, "it asks first");
     assert!(site.has_keys("demo").await);
     assert_eq!(site.debts_tool(&["pay", &cluster("demo"), "--yes"]).await.0, 0);
-    assert_eq!(site.debts_tool(&["forgive", &cluster("second"), "--yes"]).await.0, 0);
+    let (code, printed) =
+        site.debts_tool(&["forgive", &cluster("second"), "--yes", "-ojson"]).await;
+    assert!(code == 0 && printed.contains(r#""debts": []"#), "{printed}");
     site.add("heir", options(json!({"externalStorageNamespace": "third"}))).await;
     site.await_debts(&["heir pending"]).await;
     assert_eq!(
