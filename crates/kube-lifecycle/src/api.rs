@@ -3,34 +3,25 @@
 //! kube's typed `Api` sets no deadline, fails a whole list over one object, logs bodies that it
 //! cannot decode, and hides warnings. So requests are built and sent by kube, but read here.
 
-use std::marker::PhantomData;
 use std::time::Duration;
 
-use futures::AsyncBufRead;
 use http::header::{ACCEPT, ACCEPT_ENCODING, CONTENT_TYPE, HeaderValue, WARNING};
 use kube::api::{
     DeleteParams, GetParams, ListParams, Patch, PatchParams, PostParams, Preconditions,
 };
 use kube::client::Body;
 use kube::core::params::WatchParams;
-use kube::core::{ApiResource, DynamicObject, Request, Status};
+use kube::core::{ApiResource, DynamicObject, PartialObjectMeta, Request, Status};
 use kube::{Client, Resource};
-use serde::Deserialize;
+use prost::bytes::Bytes;
 use serde_json::Value;
-use serde_json::value::RawValue;
 
-use crate::{ApiError, Kind, Object};
+use crate::encoding::Encoding;
+use crate::{ApiError, Kind, Object, protobuf};
 
 const CALL_DEADLINE: Duration = Duration::from_secs(20);
 const PAGE_DEADLINE: Duration = Duration::from_mins(1);
 const PAGE_SIZE: u32 = 500;
-
-/// How much of each object the server is asked to send.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Detail {
-    Whole,
-    Metadata,
-}
 
 /// The part of an object that a patch is addressed to.
 #[derive(Clone, Copy, Debug)]
@@ -42,8 +33,7 @@ pub(crate) enum Part {
 pub(crate) struct Api<K> {
     client: Client,
     pub(crate) resource: ApiResource,
-    detail: Detail,
-    kind: PhantomData<fn() -> K>,
+    pub(crate) encoding: Encoding<K>,
 }
 
 /// Every object that matched, at one moment.
@@ -53,20 +43,13 @@ pub(crate) struct Listing<K> {
 }
 
 pub(crate) struct Reply {
-    body: String,
+    body: Bytes,
     warnings: Vec<String>,
 }
 
-#[derive(Deserialize)]
-struct Page<'a> {
-    metadata: kube::core::ListMeta,
-    #[serde(borrow, default)]
-    items: Option<Vec<&'a RawValue>>,
-}
-
 impl<K: Kind> Api<K> {
-    pub(crate) fn new(client: Client, resource: ApiResource, detail: Detail) -> Self {
-        Self { client, resource, detail, kind: PhantomData }
+    pub(crate) fn new(client: Client, resource: ApiResource, encoding: Encoding<K>) -> Self {
+        Self { client, resource, encoding }
     }
 
     pub(crate) async fn get(
@@ -75,7 +58,7 @@ impl<K: Kind> Api<K> {
         name: &str,
     ) -> Result<Object<K>, ApiError> {
         let request = self.at(namespace).get(name, &GetParams::default())?;
-        Ok(Object::decode(&self.call(request).await?.body)?)
+        self.encoding.object(&self.call(request).await?.body)
     }
 
     pub(crate) async fn list(
@@ -87,19 +70,16 @@ impl<K: Kind> Api<K> {
         params.label_selector = labels.map(str::to_owned);
         let mut objects = Vec::new();
         loop {
-            let request = match self.detail {
-                Detail::Whole => self.at(namespace).list(&params)?,
-                Detail::Metadata => self.at(namespace).list_metadata(&params)?,
+            let request = match self.encoding {
+                Encoding::Metadata => self.at(namespace).list_metadata(&params)?,
+                _ => self.shaped(self.at(namespace).list(&params)?),
             };
             let reply = send(&self.client, request, PAGE_DEADLINE).await?;
-            let page: Page = serde_json::from_str(&reply.body)?;
-            objects.extend(page.items.into_iter().flatten().filter_map(|item| self.salvage(item)));
-            params.continue_token = page.metadata.continue_.filter(|token| !token.is_empty());
+            let page = self.encoding.page(&reply.body, &self.resource.kind)?;
+            objects.extend(page.objects);
+            params.continue_token = page.continuation;
             if params.continue_token.is_none() {
-                return Ok(Listing {
-                    objects,
-                    version: page.metadata.resource_version.unwrap_or_default(),
-                });
+                return Ok(Listing { objects, version: page.version.unwrap_or_default() });
             }
         }
     }
@@ -111,33 +91,34 @@ impl<K: Kind> Api<K> {
     ) -> Result<Option<String>, ApiError> {
         let request = self.at(namespace).list_metadata(&ListParams::default().limit(1))?;
         let reply = call(&self.client, request).await?;
-        Ok(serde_json::from_str::<Page>(&reply.body)?.metadata.resource_version)
+        let page =
+            Encoding::<PartialObjectMeta>::Metadata.page(&reply.body, &self.resource.kind)?;
+        Ok(page.version)
     }
 
-    /// Opens a stream of changes, one JSON document a line.
+    /// Opens a stream of changes.
     pub(crate) async fn watch(
         &self,
         namespace: Option<&str>,
         params: &WatchParams,
         since: &str,
-    ) -> Result<impl AsyncBufRead + use<K>, ApiError> {
+    ) -> Result<http::Response<Body>, ApiError> {
         let mut request = self.shaped(self.at(namespace).watch(params, since)?);
         // Kubernetes 1.37 compresses watches in a form that kube cannot read.
         request.headers_mut().insert(ACCEPT_ENCODING, HeaderValue::from_static("identity"));
-        within(CALL_DEADLINE, async { Ok(self.client.request_stream(request).await?) }).await
+        within(CALL_DEADLINE, open(&self.client, request)).await
     }
 
     /// Returns the stored object, and the server's warnings, such as for fields that it dropped.
     pub(crate) async fn create(
         &self,
         namespace: Option<&str>,
-        object: &Value,
+        json: String,
     ) -> Result<(Object<K>, Vec<String>), ApiError> {
         // Warnings for unknown fields are the server's default: `fieldValidation=Warn`.
-        let request =
-            self.at(namespace).create(&PostParams::default(), serde_json::to_vec(object)?)?;
-        let reply = self.call(request).await?;
-        Ok((Object::decode(&reply.body)?, reply.warnings))
+        let reply =
+            self.call(self.at(namespace).create(&PostParams::default(), json.into())?).await?;
+        Ok((self.encoding.object(&reply.body)?, reply.warnings))
     }
 
     /// Asks whether the object could be created.
@@ -161,7 +142,7 @@ impl<K: Kind> Api<K> {
             &PostParams::default(),
             serde_json::to_vec(object)?,
         )?;
-        Ok(Object::decode(&self.call(request).await?.body)?)
+        self.encoding.object(&self.call(request).await?.body)
     }
 
     pub(crate) async fn json_patch(
@@ -178,7 +159,7 @@ impl<K: Kind> Api<K> {
         request
             .headers_mut()
             .insert(CONTENT_TYPE, HeaderValue::from_static("application/json-patch+json"));
-        Ok(Object::decode(&self.call(request).await?.body)?)
+        self.encoding.object(&self.call(request).await?.body)
     }
 
     pub(crate) async fn patch(
@@ -193,7 +174,7 @@ impl<K: Kind> Api<K> {
             Part::Main => at.patch(object.name(), &params, &patch)?,
             Part::Status => at.patch_subresource("status", object.name(), &params, &patch)?,
         };
-        Ok(Object::decode(&self.call(request).await?.body)?)
+        self.encoding.object(&self.call(request).await?.body)
     }
 
     pub(crate) async fn delete(&self, object: &Object<K>) -> Result<(), ApiError> {
@@ -203,30 +184,12 @@ impl<K: Kind> Api<K> {
         self.call(self.at(object.namespace()).delete(object.name(), &params)?).await.map(drop)
     }
 
-    /// Decodes one object of many, so that even one without metadata costs only itself.
-    pub(crate) fn salvage(&self, json: &RawValue) -> Option<Object<K>> {
-        let object = Object::<K>::decode(json.get());
-        let kind = &self.resource.kind;
-        match &object {
-            Err(_) => tracing::error!(kind, "skipping an object whose metadata cannot be read"),
-            Ok(object) => {
-                if let Err(undecodable) = object.body() {
-                    tracing::warn!(kind, %object, field = undecodable.path(), "cannot decode an object");
-                }
-            }
-        }
-        object.ok()
-    }
-
     fn at(&self, namespace: Option<&str>) -> Request {
         Request::new(DynamicObject::url_path(&self.resource, namespace))
     }
 
     fn shaped(&self, mut request: http::Request<Vec<u8>>) -> http::Request<Vec<u8>> {
-        if let Detail::Metadata = self.detail {
-            let metadata = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1";
-            request.headers_mut().insert(ACCEPT, HeaderValue::from_static(metadata));
-        }
+        request.headers_mut().insert(ACCEPT, self.encoding.media_types());
         request
     }
 
@@ -249,17 +212,23 @@ async fn send(
     deadline: Duration,
 ) -> Result<Reply, ApiError> {
     within(deadline, async {
-        let (head, body) = client.send(request.map(Body::from)).await?.into_parts();
-        let body = Vec::from(body.collect_bytes().await?);
-        if !head.status.is_success() {
-            return Err(refusal(head.status, &body));
-        }
+        let (head, body) = open(client, request).await?.into_parts();
         let warnings = head.headers.get_all(WARNING).iter().filter_map(warning_text).collect();
-        let body =
-            String::from_utf8(body).map_err(|_| ApiError::Garbled("it is not text".into()))?;
-        Ok(Reply { body, warnings })
+        Ok(Reply { body: body.collect_bytes().await?, warnings })
     })
     .await
+}
+
+/// Gives a successful answer before its body has been read.
+async fn open(
+    client: &Client,
+    request: http::Request<Vec<u8>>,
+) -> Result<http::Response<Body>, ApiError> {
+    let response = client.send(request.map(Body::from)).await?;
+    match response.status() {
+        code if code.is_success() => Ok(response),
+        code => Err(refusal(code, &response.into_body().collect_bytes().await?)),
+    }
 }
 
 async fn within<T>(
@@ -270,9 +239,9 @@ async fn within<T>(
 }
 
 /// A proxy in front of the server may answer with anything, so the HTTP code is what counts.
-fn refusal(code: http::StatusCode, body: &[u8]) -> ApiError {
-    let status =
-        serde_json::from_slice::<Status>(body).ok().filter(|status| !status.message.is_empty());
+fn refusal(code: http::StatusCode, body: &Bytes) -> ApiError {
+    let status = protobuf::refusal(body).ok().or_else(|| serde_json::from_slice(body).ok());
+    let status = status.filter(|status| !status.message.is_empty());
     let status =
         status.unwrap_or_else(|| Status::failure(&format!("the API server answered {code}"), ""));
     ApiError::Refused(status.with_code(code.as_u16()).boxed())
@@ -296,7 +265,7 @@ mod tests {
 
     #[test]
     fn an_error_page_from_a_proxy_is_reported_by_its_code() {
-        let error = refusal(http::StatusCode::BAD_GATEWAY, b"<html>oops</html>");
+        let error = refusal(http::StatusCode::BAD_GATEWAY, &"<html>oops</html>".into());
         assert_eq!(error.to_string(), "the API server answered 502 Bad Gateway");
         assert!(error.may_have_applied());
     }

@@ -10,7 +10,8 @@ use parking_lot::{Mutex, RwLock};
 use serde_json::Value;
 use tokio::task::JoinSet;
 
-use crate::api::{Api, Detail, Part};
+use crate::api::{Api, Part};
+use crate::encoding::Encoding;
 use crate::store::{Change, GroupKey, Grouping};
 use crate::watch::{Follower, Listener, Partition, Readiness};
 use crate::{ApiError, Kind, Object, Uid, finalizer};
@@ -44,7 +45,7 @@ impl Scope {
 pub struct Watch<K> {
     resource: ApiResource,
     grouping: Grouping<K>,
-    detail: Detail,
+    encoding: Encoding<K>,
 }
 
 impl<K: Kind> Watch<K> {
@@ -58,7 +59,7 @@ impl<K: Kind> Watch<K> {
 
     /// Follows every object of a kind that is chosen at run time, grouped by name.
     pub fn of(resource: ApiResource) -> Self {
-        Self { resource, grouping: Grouping::Name, detail: Detail::Whole }
+        Self { resource, grouping: Grouping::Name, encoding: Encoding::Json }
     }
 
     /// Follows only the objects that have this label, grouped by its value.
@@ -77,7 +78,14 @@ impl<K: Kind> Watch<K> {
 
     /// Asks the server for metadata alone, so `K` must need nothing else.
     pub fn metadata_only(self) -> Self {
-        Self { detail: Detail::Metadata, ..self }
+        Self { encoding: Encoding::Metadata, ..self }
+    }
+
+    /// Asks the server for protobuf, which it has for its own kinds and which costs both sides far
+    /// less than JSON. `read` takes one object's message, and must agree with `K`'s JSON. It may
+    /// refuse only what no server would send, since that fails the whole list or watch.
+    pub fn protobuf_as_read_by(self, read: fn(&[u8]) -> Option<K>) -> Self {
+        Self { encoding: Encoding::Protobuf(read), ..self }
     }
 
     /// Starts watching, on the current Tokio runtime, until the last clone of the cache is dropped.
@@ -86,7 +94,7 @@ impl<K: Kind> Watch<K> {
             Grouping::Name => None,
             Grouping::Label(label, _) => Some(label.clone()),
         };
-        let api = Arc::new(Api::new(client, self.resource, self.detail));
+        let api = Arc::new(Api::new(client, self.resource, self.encoding));
         let listeners = Arc::<RwLock<_>>::default();
         let mut followers = JoinSet::new();
         let mut partitions = Vec::new();
@@ -249,20 +257,28 @@ impl<K: Kind> Cache<K> {
     }
 
     /// Creates an object, once: a failure is never retried here, since it may have been applied.
-    pub async fn create(&self, object: &Value) -> Result<Created<K>, ApiError> {
+    ///
+    /// The future keeps the object as text, so the far larger `Value` can be dropped meanwhile.
+    pub fn create<'a>(
+        &'a self,
+        object: &Value,
+    ) -> impl Future<Output = Result<Created<K>, ApiError>> + Send + use<'a, K> {
         let metadata = &object["metadata"];
-        let namespace = metadata["namespace"].as_str();
+        let namespace = metadata["namespace"].as_str().map(str::to_owned);
         let group = match &self.0.grouping {
             Grouping::Name => &metadata["name"],
             Grouping::Label(label, _) => &metadata["labels"][label],
         };
-        let group = group.as_str().map(|value| GroupKey::new(namespace, value));
-        let mut doubt = Doubt { doubts: &self.0.doubts, group };
-        let result = self.0.api.create(namespace, object).await;
-        if !result.as_ref().is_err_and(ApiError::may_have_applied) {
-            doubt.group = None;
+        let group = group.as_str().map(|value| GroupKey::new(namespace.as_deref(), value));
+        let json = object.to_string();
+        async move {
+            let mut doubt = Doubt { doubts: &self.0.doubts, group };
+            let result = self.0.api.create(namespace.as_deref(), json).await;
+            if !result.as_ref().is_err_and(ApiError::may_have_applied) {
+                doubt.group = None;
+            }
+            result.map(|(object, warnings)| Created { object: self.record(object), warnings })
         }
-        result.map(|(object, warnings)| Created { object: self.record(object), warnings })
     }
 
     /// Applies a JSON merge patch, provided that the object has not changed since it was read.

@@ -8,8 +8,9 @@ use kube::core::{ApiResource, ObjectMeta, PartialObjectMeta};
 use serde_json::{Value, json};
 use tokio::sync::Semaphore;
 
-use crate::api::{Api, Detail};
+use crate::api::Api;
 use crate::domain::Domain;
+use crate::encoding::Encoding;
 use crate::{ApiError, Event, Kind, Object, Term};
 
 /// Enough to keep an API server busy without crowding others out of it.
@@ -126,7 +127,7 @@ pub(crate) async fn release_all<K: Kind<DynamicType = ()>>(
 ) -> Result<usize, ApiError> {
     let release = Release::<PartialObjectMeta<K>> {
         term,
-        api: Api::new(term.client(), ApiResource::erase::<K>(&()), Detail::Metadata),
+        api: Api::new(term.client(), ApiResource::erase::<K>(&()), Encoding::Metadata),
         names: holds.iter().map(|hold| hold.name(&term.shared().domain)).collect(),
         slots: Semaphore::new(PARALLEL_RELEASES),
     };

@@ -14,7 +14,8 @@ use tokio::sync::watch;
 use tokio::time::{Instant, sleep, timeout};
 
 use crate::ApiError;
-use crate::api::{Api, Detail};
+use crate::api::Api;
+use crate::encoding::Encoding;
 
 const DURATION_SECONDS: i32 = 15;
 /// A leader stops this long after its last renewal began, well before anyone may succeed it.
@@ -87,7 +88,7 @@ impl Elector {
             std::env::var("HOSTNAME").unwrap_or_else(|_| format!("pid-{}", std::process::id()));
         let identity = format!("{host}_{:016x}", fastrand::u64(..));
         Self {
-            api: Api::new(client, ApiResource::erase::<Lease>(&()), Detail::Whole),
+            api: Api::new(client, ApiResource::erase::<Lease>(&()), Encoding::Json),
             namespace,
             name,
             identity,
@@ -193,7 +194,7 @@ impl Elector {
         let (namespace, body) = (Some(self.namespace.as_str()), json!(lease));
         let written = match lease.metadata.resource_version {
             Some(_) => self.api.replace(namespace, &self.name, &body).await?,
-            None => self.api.create(namespace, &body).await?.0,
+            None => self.api.create(namespace, body.to_string()).await?.0,
         };
         written.body().iter().for_each(|lease| self.note(lease));
         Ok(())

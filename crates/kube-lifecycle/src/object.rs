@@ -89,18 +89,22 @@ impl Undecodable {
 impl<K: Kind> Object<K> {
     /// Fails only when not even the metadata can be read.
     pub(crate) fn decode(json: &str) -> Result<Self, serde_json::Error> {
-        let mut body = match serde_json::from_str::<K>(&managed_fields::without(json)) {
+        let body = match serde_json::from_str::<K>(&managed_fields::without(json)) {
             Ok(body) => Ok(body),
             Err(error) => Err(Box::new(Self::diagnose(json, &error)?)),
         };
+        Self::new(body).ok_or_else(|| serde::de::Error::missing_field("uid"))
+    }
+
+    /// Nothing, if it has no UID.
+    pub(crate) fn new(mut body: Result<K, Box<Undecodable>>) -> Option<Self> {
         let meta = match &mut body {
             Ok(body) => body.meta_mut(),
             Err(undecodable) => &mut undecodable.meta,
         };
         meta.managed_fields = None;
         meta.owner_references.iter_mut().for_each(Vec::shrink_to_fit);
-        let uid = meta.uid.as_deref().ok_or_else(|| serde::de::Error::missing_field("uid"))?.into();
-        Ok(Self { uid, body: body.map(Arc::new) })
+        Some(Self { uid: meta.uid.as_deref()?.into(), body: body.map(Arc::new) })
     }
 
     /// Tracking the path slows decoding, so it is done only after a failure.

@@ -3,24 +3,22 @@
 //! kube's `watcher` does not tell the version of a list or a bookmark, which the store needs to
 //! know how far the watch has come, and its first list has no deadline.
 
-use std::pin::pin;
+mod feed;
+
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures::AsyncBufReadExt;
 use kube::core::params::WatchParams;
-use kube::core::{ObjectMeta, Status};
 use parking_lot::{Mutex, RwLock};
-use serde::Deserialize;
-use serde_json::value::RawValue;
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep, timeout};
 
+use self::feed::{Event, Feed};
 use crate::api::Api;
 use crate::backoff::{Backoff, jittered};
 use crate::object::Version;
 use crate::store::{Change, Grouping, Store};
-use crate::{ApiError, Kind, Object};
+use crate::{ApiError, Kind};
 
 const RETRY: Backoff =
     Backoff { first: Duration::from_millis(500), longest: Duration::from_secs(30) };
@@ -30,8 +28,6 @@ const FIRST_LIST_PATIENCE: Duration = Duration::from_secs(10);
 const WATCH_SECONDS: u32 = 240;
 /// The server sends a bookmark every minute, so a longer silence is likely a dead connection.
 const LONGEST_SILENCE: Duration = Duration::from_secs(90);
-/// No more than this is kept of the room that a long line took.
-const USUAL_LINE: usize = 32 << 10;
 
 pub(crate) type Listener<K> = Box<dyn Fn(&Change<K>) + Send + Sync>;
 
@@ -69,29 +65,6 @@ pub(crate) struct Follower<K> {
     pub(crate) labels: Option<String>,
     pub(crate) partition: Arc<Partition<K>>,
     pub(crate) listeners: Arc<RwLock<Vec<Listener<K>>>>,
-}
-
-#[derive(Deserialize)]
-struct Line<'a> {
-    #[serde(rename = "type")]
-    kind: LineKind,
-    #[serde(borrow)]
-    object: &'a RawValue,
-}
-
-#[derive(Clone, Copy, Deserialize)]
-#[serde(rename_all = "UPPERCASE")]
-enum LineKind {
-    Added,
-    Modified,
-    Deleted,
-    Bookmark,
-    Error,
-}
-
-#[derive(Deserialize)]
-struct Bookmark {
-    metadata: ObjectMeta,
 }
 
 impl<K: Kind> Follower<K> {
@@ -158,22 +131,14 @@ impl<K: Kind> Follower<K> {
     async fn watch(&self, since: &mut String) -> Result<(), ApiError> {
         let mut params = WatchParams::default().timeout(WATCH_SECONDS);
         params.label_selector.clone_from(&self.labels);
-        let stream = self.api.watch(self.partition.namespace.as_deref(), &params, since).await?;
-        let (mut stream, mut line) = (pin!(stream), String::new());
+        let response = self.api.watch(self.partition.namespace.as_deref(), &params, since).await?;
+        let mut feed = Feed::new(response, &self.api.encoding, &self.api.resource.kind);
         loop {
-            line.clear();
-            line.shrink_to(USUAL_LINE);
-            let Ok(length) = timeout(LONGEST_SILENCE, stream.read_line(&mut line)).await else {
+            let Ok(event) = timeout(LONGEST_SILENCE, feed.next()).await else {
                 return self.check_position(since).await;
             };
-            if length.map_err(|error| ApiError::transport(&error))? == 0 {
-                return Ok(());
-            }
-            let version = match usual_change(&line) {
-                Some((kind, object)) => self.enter(kind, object),
-                None => self.take(&serde_json::from_str(&line)?)?,
-            };
-            if let Some(version) = version {
+            let Some(event) = event? else { return Ok(()) };
+            if let Some(version) = self.take(event) {
                 *since = version;
             }
         }
@@ -189,29 +154,12 @@ impl<K: Kind> Follower<K> {
     }
 
     /// Applies one event and returns its version.
-    fn take(&self, line: &Line) -> Result<Option<String>, ApiError> {
-        match line.kind {
-            LineKind::Error => {
-                Err(ApiError::Refused(serde_json::from_str::<Box<Status>>(line.object.get())?))
-            }
-            LineKind::Bookmark => {
-                let bookmark: Bookmark = serde_json::from_str(line.object.get())?;
-                Ok(bookmark.metadata.resource_version.inspect(|version| {
-                    let changes = self.partition.store.lock().advance(Version::parse(version));
-                    self.announce(&changes);
-                }))
-            }
-            LineKind::Added | LineKind::Modified | LineKind::Deleted => {
-                Ok(self.api.salvage(line.object).and_then(|object| self.enter(line.kind, object)))
-            }
-        }
-    }
-
-    fn enter(&self, kind: LineKind, object: Object<K>) -> Option<String> {
-        let (store, version) = (&self.partition.store, object.meta().resource_version.clone());
-        let changes = match kind {
-            LineKind::Deleted => store.lock().delete(&object),
-            _ => store.lock().apply(object),
+    fn take(&self, event: Event<K>) -> Option<String> {
+        let store = &self.partition.store;
+        let (version, changes) = match event {
+            Event::Stored(it) => (it.meta().resource_version.clone(), store.lock().apply(it)),
+            Event::Deleted(it) => (it.meta().resource_version.clone(), store.lock().delete(&it)),
+            Event::Bookmark(it) => (Some(it.clone()), store.lock().advance(Version::parse(&it))),
         };
         self.announce(&changes);
         version
@@ -234,15 +182,6 @@ impl<K: Kind> Follower<K> {
             tracing::warn!(kind, namespace, %error, "cannot watch; retrying");
         }
     }
-}
-
-/// Reads nearly every line, without first scanning it for the end of its object.
-fn usual_change<K: Kind>(line: &str) -> Option<(LineKind, Object<K>)> {
-    let after = |opening| line.strip_prefix(opening)?.trim_end().strip_suffix('}');
-    let modified = after(r#"{"type":"MODIFIED","object":"#).map(|it| (LineKind::Modified, it));
-    let (kind, json) =
-        modified.or_else(|| Some((LineKind::Added, after(r#"{"type":"ADDED","object":"#)?)))?;
-    Some((kind, Object::decode(json).ok().filter(|object| object.body().is_ok())?))
 }
 
 #[cfg(test)]

@@ -47,6 +47,13 @@ impl Site {
         Ok(writes.map(|it| text(&it["objectRef"]["namespace"]).to_owned()).collect())
     }
 
+    /// The CPU time that the API server has used.
+    pub(crate) async fn server_cpu(&self) -> Result<Duration> {
+        let metrics = self.client.request_text(Request::get("/metrics").body(Vec::new())?).await?;
+        let seconds = metrics.lines().find_map(|it| it.strip_prefix("process_cpu_seconds_total "));
+        Ok(Duration::from_secs_f64(seconds.context("the server has no CPU metric")?.parse()?))
+    }
+
     /// Makes a namespace in which pods can be created.
     pub(crate) async fn namespace(&self, name: &str) -> Result<()> {
         self.send(Method::POST, "/api/v1/namespaces", Some(&json!({"metadata": {"name": name}})))

@@ -82,7 +82,8 @@ pub async fn run(args: Args, mut options: Options) -> Result<(), Error> {
 }
 
 async fn lead(term: Term, environment: Arc<Environment>, metrics: Option<Arc<ObjectMetrics>>) {
-    let pods = term.watch(Watch::all().labelled_as_read_by(keys::CLUSTER, Pod::label));
+    let pods = Watch::all().labelled_as_read_by(keys::CLUSTER, Pod::label);
+    let pods = term.watch(pods.protobuf_as_read_by(Pod::from_protobuf));
     let offspring = Offspring::watch(&term, pods.clone());
     let (clusters, jobs) = (term.watch(Watch::all()), term.watch(Watch::all()));
     let services = term.watch(Watch::all());

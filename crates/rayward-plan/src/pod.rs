@@ -1,5 +1,6 @@
 //! The few fields of a pod that plans read. Nothing else is kept in memory.
 
+mod protobuf;
 mod wire;
 
 use jiff::{SignedDuration, Timestamp};

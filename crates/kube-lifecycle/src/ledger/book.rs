@@ -12,8 +12,9 @@ use serde_json::{Value, json};
 use super::debt::{Record, VERSION};
 use super::machine::State;
 use super::{Debt, Owed, conflict};
-use crate::api::{Api, Detail};
+use crate::api::Api;
 use crate::domain::{Domain, digest};
+use crate::encoding::Encoding;
 use crate::{ApiError, Error, Object, Uid};
 
 const DATA_KEY: &str = "debt";
@@ -43,7 +44,7 @@ impl<T: Owed> Book<T> {
     }
 
     pub(super) fn with_domain(client: Client, domain: Domain, namespace: &str) -> Self {
-        let api = Api::new(client, ApiResource::erase::<Secret>(&()), Detail::Whole);
+        let api = Api::new(client, ApiResource::erase::<Secret>(&()), Encoding::Json);
         Self { api, domain, namespace: namespace.to_owned(), owed: PhantomData }
     }
 
@@ -132,7 +133,8 @@ impl<T: Owed> Book<T> {
             (Some(self.namespace.as_str()), format!("{}-installation", self.domain.short()));
         let secret = match self.api.get(namespace, &name).await {
             Err(error) if error.is_not_found() => {
-                match self.api.create(namespace, &json!({"metadata": {"name": name}})).await {
+                let secret = json!({"metadata": {"name": name}});
+                match self.api.create(namespace, secret.to_string()).await {
                     Err(error) if error.is_conflict() => self.api.get(namespace, &name).await?,
                     created => created?.0,
                 }

@@ -92,13 +92,3 @@ async fn a_cache_is_unread_while_its_lists_fail_but_not_when_they_are_forbidden(
         assert_eq!(cache.is_unread(), is_unread, "{lists}");
     }
 }
-
-#[test]
-fn only_a_whole_line_of_the_usual_shape_takes_the_short_way() {
-    let object = r#"{"metadata":{"uid":"1"}}"#;
-    let is_usual = |line: String| super::usual_change::<ConfigMap>(&line).is_some();
-    assert!(is_usual(format!("{{\"type\":\"ADDED\",\"object\":{object}}}\n")));
-    assert!(!is_usual(format!(r#"{{"type":"DELETED","object":{object}}}"#)));
-    assert!(!is_usual(format!(r#"{{"type":"ADDED","object":{object}"#)));
-    assert!(!is_usual(format!(r#"{{"type":"ADDED","object":{object},"more":{{}}}}"#)));
-}

@@ -91,6 +91,7 @@ struct Fleet {
     operator: Running,
     until_ready: Duration,
     cpu_milliseconds_each: f64,
+    server_milliseconds_each: f64,
     writes: u32,
 }
 
@@ -98,16 +99,21 @@ async fn make(site: &Site, contender: &Contender, clusters: u32) -> Result<Fleet
     make_namespaces(site, clusters).await?;
     let mut operator = warmed_up(site, contender).await?;
     let ready = Tally::of_ready_clusters(site).await;
-    let (cpu, began) = (operator.cpu()?, Instant::now());
+    let (server_cpu, cpu, began) = (site.server_cpu().await?, operator.cpu()?, Instant::now());
     for_each(0..clusters, async |number| {
         site.create(&namespace(number), &small_cluster(&format!("ray-{number}"))).await.map(drop)
     })
     .await?;
     let until_ready = ready.reaches(clusters + 1, &mut operator).await? - began;
+    let server_milliseconds_each = each(server_cpu, site.server_cpu().await?, clusters);
     let writes = come_to_rest(site, &operator).await?;
-    let cpu_milliseconds_each =
-        operator.cpu()?.saturating_sub(cpu).as_secs_f64() * 1000.0 / f64::from(clusters);
-    Ok(Fleet { operator, until_ready, cpu_milliseconds_each, writes })
+    let cpu_milliseconds_each = each(cpu, operator.cpu()?, clusters);
+    Ok(Fleet { operator, until_ready, cpu_milliseconds_each, server_milliseconds_each, writes })
+}
+
+/// The CPU time between two readings, in milliseconds for each cluster.
+fn each(before: Duration, after: Duration, clusters: u32) -> f64 {
+    after.saturating_sub(before).as_secs_f64() * 1000.0 / f64::from(clusters)
 }
 
 pub(super) async fn make_and_restart(
@@ -121,6 +127,7 @@ pub(super) async fn make_and_restart(
     Ok(Figures::from([
         (Measure::ReadySeconds, fleet.until_ready.as_secs_f64()),
         (Measure::CpuMillisecondsEach, fleet.cpu_milliseconds_each),
+        (Measure::ServerCpuMillisecondsEach, fleet.server_milliseconds_each),
         (Measure::PeakMib, peak),
         (Measure::WritesEach, f64::from(fleet.writes) / f64::from(clusters)),
         (Measure::RestartSeconds, until_it_acts.as_secs_f64()),
@@ -159,6 +166,7 @@ pub(super) async fn floor(site: &Site, clusters: u32) -> Result<Figures> {
     make_namespaces(site, clusters).await?;
     // The server prepares a kind on its first use.
     site.create("default", &small_cluster(PROBE)).await?;
+    let server_cpu = site.server_cpu().await?;
     let (settings, began) = (Settings::default(), Instant::now());
     for_each(0..clusters, async |number| {
         let namespace = namespace(number);
@@ -187,5 +195,8 @@ pub(super) async fn floor(site: &Site, clusters: u32) -> Result<Figures> {
         path("v1", "Pod", None)
     );
     until("all pods to run", async || Ok(site.list(&waiting).await?.is_empty())).await?;
-    Ok(Figures::from([(Measure::ReadySeconds, began.elapsed().as_secs_f64())]))
+    Ok(Figures::from([
+        (Measure::ReadySeconds, began.elapsed().as_secs_f64()),
+        (Measure::ServerCpuMillisecondsEach, each(server_cpu, site.server_cpu().await?, clusters)),
+    ]))
 }

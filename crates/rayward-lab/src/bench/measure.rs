@@ -12,6 +12,7 @@ pub(crate) type Figures = BTreeMap<Measure, f64>;
 pub(crate) enum Measure {
     ReadySeconds,
     CpuMillisecondsEach,
+    ServerCpuMillisecondsEach,
     PeakMib,
     WritesEach,
     RestWrites,
@@ -42,6 +43,7 @@ impl Measure {
         match self {
             Self::ReadySeconds => "Fleet: until all are ready, s",
             Self::CpuMillisecondsEach => "Fleet: CPU for each cluster, ms",
+            Self::ServerCpuMillisecondsEach => "Fleet: the API server's CPU for each, ms",
             Self::PeakMib => "Fleet: peak memory, MiB",
             Self::WritesEach => "Fleet: writes for each cluster",
             Self::RestWrites => "At rest: writes",
@@ -62,6 +64,8 @@ impl Measure {
         match self {
             Self::ReadySeconds => &[OfFloor(1.25), OfPeer(1.0)],
             Self::CpuMillisecondsEach | Self::DeletionSeconds => &[OfPeer(0.2)],
+            // It shows where the time goes.
+            Self::ServerCpuMillisecondsEach => &[],
             Self::PeakMib => &[OfPeer(0.125), Absolute(40.0)],
             Self::WritesEach => &[OfPeer(0.6), Absolute(10.0)],
             Self::RestWrites | Self::RestartWrites => &[Absolute(0.0)],

@@ -2,9 +2,9 @@
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
-use futures::future::join_all;
-use futures::{StreamExt, stream};
-use kube_lifecycle::{ApiError, Cache, Kind, Object};
+use futures::future::{BoxFuture, join_all};
+use futures::{FutureExt, StreamExt, stream};
+use kube_lifecycle::{ApiError, Cache, Created, Kind, Object};
 use rayward_plan::cluster::{Action, Failure, Outcome, TOKEN_KEY};
 use rayward_plan::{Child, ChildKind, Pod};
 use serde_json::{Value, json};
@@ -24,15 +24,43 @@ pub(super) async fn all(children: &Children, seen: &Seen, actions: Vec<Action>) 
         action.task().is_for_pods()
             || matches!(action, Action::CreateChild { kind: ChildKind::RoleBinding, .. })
     });
-    let mut outcomes = Vec::new();
-    for wave in [first, second] {
-        let work: Vec<_> = wave.into_iter().map(|action| one(children, seen, action)).collect();
-        outcomes.extend(stream::iter(work).buffered(PARALLEL_ACTIONS).collect::<Vec<_>>().await);
+    let prepare = |wave: Vec<_>| wave.into_iter().map(|it| prepared(children, seen, it)).collect();
+    let (waves, mut outcomes): ([Vec<_>; 2], _) = ([first, second].map(prepare), Vec::new());
+    for wave in waves {
+        outcomes.extend(stream::iter(wave).buffered(PARALLEL_ACTIONS).collect::<Vec<_>>().await);
     }
     outcomes
 }
 
-async fn one(children: &Children, seen: &Seen, action: Action) -> Outcome {
+/// A pod that is yet to be sent.
+struct Creation<'a> {
+    name_prefix: Option<String>,
+    request: BoxFuture<'a, Result<Created<Pod>, ApiError>>,
+}
+
+/// Turns pods into text at once. As `Value`s, those of all the passes under way would take megabytes.
+fn prepared<'a>(
+    children: &'a Children,
+    seen: &'a Seen,
+    mut action: Action,
+) -> BoxFuture<'a, Outcome> {
+    let creation = |pod: Value| Creation {
+        name_prefix: pod["metadata"]["generateName"].as_str().map(str::to_owned),
+        request: children.pods.create(&pod).boxed(),
+    };
+    let creations = match &mut action {
+        Action::CreatePods { pods, .. } => pods.drain(..).map(creation).collect(),
+        _ => Vec::new(),
+    };
+    one(children, seen, action, creations).boxed()
+}
+
+async fn one(
+    children: &Children,
+    seen: &Seen,
+    action: Action,
+    creations: Vec<Creation<'_>>,
+) -> Outcome {
     let mut outcome = Outcome::new(action.task());
     match action {
         Action::CreateChild { kind, object } => {
@@ -58,7 +86,7 @@ async fn one(children: &Children, seen: &Seen, action: Action) -> Outcome {
                 note_deletion(child, children.others[&kind].delete(child).await, &mut outcome);
             }
         }
-        Action::CreatePods { pods, .. } => create_pods(&children.pods, &pods, &mut outcome).await,
+        Action::CreatePods { .. } => create_pods(creations, &mut outcome).await,
         Action::PatchPod { uid, patch } => {
             edit(&children.pods, seen.pod(&uid), patch, &mut outcome).await
         }
@@ -105,7 +133,7 @@ async fn create_child(
         Err(error) if error.is_not_found() => outcome.failure = Some(Failure::KindMissing(kind)),
         // A quota or a webhook may refuse before the name is looked at.
         Err(_) if name == Name::LikelyFree && !is_free(cache, &object, outcome).await => {}
-        result => note_creation(&object, result, outcome),
+        result => note_creation(None, result, outcome),
     }
 }
 
@@ -127,16 +155,15 @@ async fn is_free(cache: &Cache<Child>, object: &Value, outcome: &mut Outcome) ->
 }
 
 /// Starts with one pod and doubles, so that a template which is refused costs one request.
-async fn create_pods(cache: &Cache<Pod>, mut pods: &[Value], outcome: &mut Outcome) {
-    let mut size = 1;
-    while !pods.is_empty() && outcome.failure.is_none() {
-        let (round, rest) = pods.split_at(size.min(pods.len()));
-        for (pod, result) in
-            round.iter().zip(join_all(round.iter().map(|pod| cache.create(pod))).await)
-        {
-            note_creation(pod, result, outcome);
+async fn create_pods(creations: Vec<Creation<'_>>, outcome: &mut Outcome) {
+    let (mut left, mut size) = (creations.into_iter(), 1);
+    while left.len() > 0 && outcome.failure.is_none() {
+        let (prefixes, round): (Vec<_>, Vec<_>) =
+            left.by_ref().take(size).map(|it| (it.name_prefix, it.request)).unzip();
+        for (prefix, result) in prefixes.iter().zip(join_all(round).await) {
+            note_creation(prefix.as_deref(), result, outcome);
         }
-        (pods, size) = (rest, (size * 2).min(PARALLEL_PODS));
+        size = (size * 2).min(PARALLEL_PODS);
     }
 }
 
@@ -164,8 +191,8 @@ fn note_edit<K: Kind>(object: &Object<K>, changed: Result<bool, ApiError>, outco
 }
 
 fn note_creation<K: Kind>(
-    sent: &Value,
-    result: Result<kube_lifecycle::Created<K>, ApiError>,
+    name_prefix: Option<&str>,
+    result: Result<Created<K>, ApiError>,
     outcome: &mut Outcome,
 ) {
     match result {
@@ -178,10 +205,7 @@ fn note_creation<K: Kind>(
         Err(error) if error.is_namespace_terminating() => {
             outcome.failure = Some(Failure::NamespaceTerminating)
         }
-        Err(error) => fail(
-            outcome,
-            without_generated_name(&error.to_string(), sent["metadata"]["generateName"].as_str()),
-        ),
+        Err(error) => fail(outcome, without_generated_name(&error.to_string(), name_prefix)),
     }
 }
 

@@ -10,12 +10,21 @@ use serde::{Deserialize, Deserializer};
 use super::{ConditionKind, Pod, PodCondition, Spec, Status, Truth};
 
 const SEPARATOR: char = '\0';
+const USUAL_LENGTH: usize = 512;
 
 /// The labels or the annotations of Ray and Rayward, as one string. A map would take over a kilobyte.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Marks(Box<str>);
 
 impl Marks {
+    pub(super) fn of<'a>(entries: impl Iterator<Item = (Cow<'a, str>, Cow<'a, str>)>) -> Self {
+        let mut text = String::with_capacity(USUAL_LENGTH);
+        for (key, value) in entries.filter(|(key, _)| is_kept(key)) {
+            append(&mut text, &key, &value);
+        }
+        Self(text.as_str().into())
+    }
+
     pub(super) fn get(&self, wanted: &str) -> Option<&str> {
         debug_assert!(is_kept(wanted), "{wanted} is not kept of a pod");
         let mut entries = self.0.split(SEPARATOR);
@@ -25,6 +34,12 @@ impl Marks {
 
 fn is_kept(key: &str) -> bool {
     key.starts_with("ray.io/") || key.starts_with("rayward.dev/")
+}
+
+fn append(text: &mut String, key: &str, value: &str) {
+    // An annotation may hold anything, and must not be read as two.
+    text.extend([key, "=", &value.replace(SEPARATOR, "\u{fffd}")]);
+    text.push(SEPARATOR);
 }
 
 #[derive(Deserialize)]
@@ -44,17 +59,14 @@ impl<'de> Visitor<'de> for Marks {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self, A::Error> {
-        let mut text = String::with_capacity(512);
+        let mut text = String::with_capacity(USUAL_LENGTH);
         while let Some(Text(key)) = map.next_key()? {
             if !is_kept(&key) {
                 map.next_value::<IgnoredAny>()?;
                 continue;
             }
             let Text(value) = map.next_value()?;
-            // An annotation may hold anything, and must not be read as two.
-            let value = value.replace(SEPARATOR, "\u{fffd}");
-            text.extend([&key, "=", &value]);
-            text.push(SEPARATOR);
+            append(&mut text, &key, &value);
         }
         Ok(Self(text.as_str().into()))
     }
@@ -63,23 +75,23 @@ impl<'de> Visitor<'de> for Marks {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub(super) struct WirePod {
-    metadata: Metadata,
-    spec: Spec,
-    status: Status,
+    pub(super) metadata: Metadata,
+    pub(super) spec: Spec,
+    pub(super) status: Status,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Metadata {
-    name: Option<String>,
-    namespace: Option<String>,
-    uid: Option<String>,
-    resource_version: Option<String>,
-    creation_timestamp: Option<Time>,
-    deletion_timestamp: Option<Time>,
-    owner_references: Option<Vec<OwnerReference>>,
-    labels: Option<Marks>,
-    annotations: Option<Marks>,
+pub(super) struct Metadata {
+    pub(super) name: Option<String>,
+    pub(super) namespace: Option<String>,
+    pub(super) uid: Option<String>,
+    pub(super) resource_version: Option<String>,
+    pub(super) creation_timestamp: Option<Time>,
+    pub(super) deletion_timestamp: Option<Time>,
+    pub(super) owner_references: Option<Vec<OwnerReference>>,
+    pub(super) labels: Option<Marks>,
+    pub(super) annotations: Option<Marks>,
 }
 
 impl From<WirePod> for Pod {

@@ -14,6 +14,7 @@ mod install;
 mod job;
 mod lifecycle;
 mod process;
+mod protobuf;
 mod proxy;
 mod raycluster;
 mod real_ray;

@@ -1,6 +1,7 @@
 //! Stands between an operator and the real API server, keeps a journal, and misbehaves on request.
 
 mod call;
+mod framing;
 mod relay;
 mod trap;
 mod watches;

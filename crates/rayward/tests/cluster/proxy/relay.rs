@@ -14,6 +14,7 @@ use rayward_api::keys;
 use serde_json::{Value, json};
 
 use super::call::Fate;
+use super::framing::Framing;
 use super::{Call, Loss, Mischief, Proxy};
 use crate::specs::key;
 
@@ -29,7 +30,8 @@ pub(super) async fn relay(State(proxy): State<Arc<Proxy>>, request: Request) -> 
     let call = Call::of(process, &head, &object);
     if call.verb == "watch" {
         let response = proxy.forward(head, body).await;
-        return response.map(|events| proxy.watches.carry(call.resource, events));
+        let framing = Framing::of(response.headers());
+        return response.map(|events| proxy.watches.carry(call.resource, framing, events));
     } else if call.resource == "leases" {
         return proxy.forward(head, body).await;
     } else if call.verb == "list" && proxy.watches.has_expired(&call.resource) {

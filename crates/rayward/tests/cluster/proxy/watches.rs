@@ -4,9 +4,10 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use axum::body::Body;
-use futures::{AsyncBufReadExt, StreamExt, TryStreamExt, stream};
-use serde_json::json;
+use futures::{StreamExt, stream};
 use tokio::sync::watch;
+
+use super::framing::Framing;
 
 #[derive(Default)]
 pub(crate) struct Watches {
@@ -54,31 +55,30 @@ impl Watches {
         *self.expiries.borrow() == Some(resource)
     }
 
-    pub(super) fn carry(&self, resource: String, events: Body) -> Body {
-        let bytes = events.into_data_stream().map_err(std::io::Error::other);
-        let lines = Box::pin(bytes.into_async_read().lines().enumerate());
+    pub(super) fn carry(&self, resource: String, framing: Framing, events: Body) -> Body {
+        let events = Box::pin(framing.split(events).enumerate());
         let connection = Connection {
             resource,
             flow: self.flow.subscribe(),
             has_met_an_event: self.has_met_an_event.clone(),
         };
-        let open = Some((lines, connection, self.expiries.subscribe()));
-        Body::from_stream(stream::unfold(open, |open| async move {
-            let (mut lines, mut connection, mut expiries) = open?;
+        let open = Some((events, connection, self.expiries.subscribe()));
+        Body::from_stream(stream::unfold(open, move |open| async move {
+            let (mut events, mut connection, mut expiries) = open?;
             let resource = connection.resource.clone();
             let expiry = async {
                 while expiries.changed().await.is_ok() && *expiries.borrow() != Some(&*resource) {}
             };
             let event = async {
-                let (index, line) = lines.next().await?;
-                Some(connection.pass(index).await.and(line))
+                let (index, bytes) = events.next().await?;
+                Some(connection.pass(index).await.and(bytes))
             };
-            let line = tokio::select! {
+            let bytes = tokio::select! {
                 biased;
-                () = expiry => return Some((Ok(gone()), None)),
-                line = event => line?,
+                () = expiry => return Some((Ok(framing.expiry()), None)),
+                bytes = event => bytes?,
             };
-            Some((line.map(|line| line + "\n"), Some((lines, connection, expiries))))
+            Some((bytes, Some((events, connection, expiries))))
         }))
     }
 }
@@ -109,10 +109,4 @@ impl Connection {
             }
         }
     }
-}
-
-fn gone() -> String {
-    let status =
-        json!({"status": "Failure", "code": 410, "reason": "Expired", "message": "too old"});
-    format!("{}\n", json!({"type": "ERROR", "object": status}))
 }
