@@ -37,7 +37,7 @@ fn pod(rig: &Rig<'_>) -> Value {
             "annotations": {"rayward.dev/note": "é\n\u{0}\""},
         },
         "spec": {
-            "schedulerName": "none", "restartPolicy": "Never",
+            "schedulingGates": [{"name": "example.com/gate"}], "restartPolicy": "Never",
             "initContainers": [container("wait")], "containers": [container("ray"), container("logs")],
         },
     })
@@ -59,11 +59,13 @@ fn status() -> Value {
     }})
 }
 
-/// Waits until both caches show something with this text in it.
+/// Waits until both caches show the same version, with this text in it.
 async fn assert_alike(caches: &[Cache<Pod>; 2], sign: &str) {
     let shown = async || {
-        let both = caches.each_ref().map(|cache| format!("{:#?}", cache.all()));
-        both.iter().all(|it| it.contains(sign)).then_some(both)
+        let (json, protobuf) = (caches[0].all().pop()?, caches[1].all().pop()?);
+        let both = [&json, &protobuf].map(|pod| format!("{pod:#?}"));
+        (json.meta().resource_version == protobuf.meta().resource_version && both[0].contains(sign))
+            .then_some(both)
     };
     let [json, protobuf] = eventually(sign, shown).await;
     assert_eq!(json, protobuf);
