@@ -12,7 +12,7 @@ use tokio::time::Instant;
 use crate::daemons::Post;
 use crate::dialer::Line;
 
-const POLL: Duration = Duration::from_secs(1);
+const POLL: Duration = Duration::from_millis(750);
 const SLOWEST_POLL: Duration = Duration::from_secs(5);
 /// A head that is slow to answer, as when many jobs share it, is asked less often.
 const RESTS_PER_CALL: u32 = 4;

@@ -120,6 +120,9 @@ impl Redis {
             self.wake_debts(|debt, keys| {
                 keys.storage_namespace == storage_namespace || debt.owner().name == cluster
             });
+        } else if presence == Presence::Deleted {
+            // Sooner than the next poll.
+            self.ledger.wake(&storage_namespace.into());
         }
     }
 
