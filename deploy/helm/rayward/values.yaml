@@ -113,7 +113,7 @@ operatorCommand: /rayward
 labels: {}
 # For its pods.
 annotations: {}
-# About 20Mi, and 18Ki for each small cluster. See docs/performance.md.
+# About 20Mi, and 20Ki for each small cluster. See docs/performance.md.
 resources:
   requests:
     cpu: 50m
