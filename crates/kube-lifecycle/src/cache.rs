@@ -81,8 +81,8 @@ impl<K: Kind> Watch<K> {
         Self { encoding: Encoding::Metadata, ..self }
     }
 
-    /// Asks the server for protobuf, which it has for its own kinds and which costs both sides far
-    /// less than JSON. `read` takes one object's message, and must agree with `K`'s JSON. It may
+    /// Asks the server for protobuf, which it has for its own kinds and which is more compact
+    /// than JSON. `read` takes one object's message, and must agree with `K`'s JSON. It may
     /// refuse only what no server would send, since that fails the whole list or watch.
     pub fn protobuf_as_read_by(self, read: fn(&[u8]) -> Option<K>) -> Self {
         Self { encoding: Encoding::Protobuf(read), ..self }
