@@ -46,7 +46,7 @@ pub struct Args {
     #[arg(long, value_name = "NAME")]
     pub(crate) operator_namespace: Option<String>,
     /// How many objects of a kind to work on at a time
-    #[arg(long, value_name = "COUNT", default_value = "16")]
+    #[arg(long, value_name = "COUNT", default_value = "8")]
     pub(crate) reconcile_concurrency: NonZeroUsize,
 
     /// Act only while holding a Lease, so that several replicas can run

@@ -12,7 +12,8 @@ use tokio::task::JoinSet;
 
 use crate::api::{Api, Part};
 use crate::encoding::Encoding;
-use crate::store::{Change, GroupKey, Grouping};
+use crate::index::{GroupKey, Grouping};
+use crate::store::Change;
 use crate::watch::{Follower, Listener, Partition, Readiness};
 use crate::{ApiError, Kind, Object, Uid, finalizer};
 
@@ -90,29 +91,19 @@ impl<K: Kind> Watch<K> {
 
     /// Starts watching, on the current Tokio runtime, until the last clone of the cache is dropped.
     pub fn start(self, client: Client, scope: &Scope) -> Cache<K> {
-        let labels = match &self.grouping {
-            Grouping::Name => None,
-            Grouping::Label(label, _) => Some(label.clone()),
-        };
+        let labels = self.grouping.label().map(str::to_owned);
         let api = Arc::new(Api::new(client, self.resource, self.encoding));
         let listeners = Arc::<RwLock<_>>::default();
         let mut followers = JoinSet::new();
         let mut partitions = Vec::new();
         for namespace in scope.namespaces::<K>() {
-            let partition = Arc::new(Partition::new(namespace, self.grouping.clone()));
+            let partition = Arc::new(Partition::new(namespace));
             partitions.push(partition.clone());
             let (api, labels, listeners) = (api.clone(), labels.clone(), listeners.clone());
             followers.spawn(Follower { api, labels, partition, listeners }.run());
         }
-        let (grouping, doubts) = (self.grouping, Mutex::default());
-        Cache(Arc::new(Shared {
-            api,
-            grouping,
-            partitions,
-            listeners,
-            doubts,
-            _followers: followers,
-        }))
+        let source = Source { api, partitions, listeners, _followers: followers };
+        Cache::of(Arc::new(source), self.grouping)
     }
 }
 
@@ -120,15 +111,19 @@ impl<K: Kind> Watch<K> {
 ///
 /// Writes made through the cache show in it at once, however far its watch lags. Clones share
 /// one watch.
-pub struct Cache<K>(Arc<Shared<K>>);
+pub struct Cache<K>(Arc<View<K>>);
 
-struct Shared<K> {
-    api: Arc<Api<K>>,
+struct View<K> {
+    source: Arc<Source<K>>,
     grouping: Grouping<K>,
-    partitions: Vec<Arc<Partition<K>>>,
-    listeners: Arc<RwLock<Vec<Listener<K>>>>,
     /// Groups in which a create ended with no clear answer, and how often.
     doubts: Mutex<HashMap<GroupKey, u32>>,
+}
+
+struct Source<K> {
+    api: Arc<Api<K>>,
+    partitions: Vec<Arc<Partition<K>>>,
+    listeners: Arc<RwLock<Vec<Listener<K>>>>,
     _followers: JoinSet<()>,
 }
 
@@ -159,14 +154,26 @@ impl<K> Clone for Cache<K> {
 }
 
 impl<K: Kind> Cache<K> {
+    fn of(source: Arc<Source<K>>, grouping: Grouping<K>) -> Self {
+        source.partitions.iter().for_each(|partition| partition.store.lock().index(&grouping));
+        Self(Arc::new(View { source, grouping, doubts: Mutex::default() }))
+    }
+
+    /// The same objects from the same watch, but grouped by the value of this label.
+    #[must_use]
+    pub fn grouped_by(&self, label: impl Into<String>) -> Self {
+        Self::of(self.0.source.clone(), Grouping::Label(label.into(), |_, _| None))
+    }
+
     /// The object with this UID. Its absence is no proof that it is gone from the server.
     pub fn get(&self, uid: &Uid) -> Option<Arc<Object<K>>> {
-        self.0.partitions.iter().find_map(|partition| partition.store.lock().get(uid))
+        self.0.source.partitions.iter().find_map(|partition| partition.store.lock().get(uid))
     }
 
     /// Every object that the cache knows of.
     pub fn all(&self) -> Vec<Arc<Object<K>>> {
         self.0
+            .source
             .partitions
             .iter()
             .flat_map(|partition| partition.store.lock().all().cloned().collect::<Vec<_>>())
@@ -220,7 +227,8 @@ impl<K: Kind> Cache<K> {
     /// Whether a watch has yet to get its first list, and has not been forbidden one. What the cache
     /// lacks then says nothing.
     pub fn is_unread(&self) -> bool {
-        let mut states = self.0.partitions.iter().map(|partition| *partition.readiness.borrow());
+        let mut states =
+            self.0.source.partitions.iter().map(|partition| *partition.readiness.borrow());
         states.any(|state| matches!(state, Readiness::Starting | Readiness::Failing))
     }
 
@@ -249,7 +257,7 @@ impl<K: Kind> Cache<K> {
         namespace: Option<&str>,
         name: &str,
     ) -> Result<Option<Arc<Object<K>>>, ApiError> {
-        match self.0.api.get(namespace, name).await {
+        match self.0.source.api.get(namespace, name).await {
             Ok(object) => Ok(Some(self.record(object))),
             Err(error) if error.is_absence_of(name) => Ok(None),
             Err(error) => Err(error),
@@ -273,7 +281,7 @@ impl<K: Kind> Cache<K> {
         let json = object.to_string();
         async move {
             let mut doubt = Doubt { doubts: &self.0.doubts, group };
-            let result = self.0.api.create(namespace.as_deref(), json).await;
+            let result = self.0.source.api.create(namespace.as_deref(), json).await;
             if !result.as_ref().is_err_and(ApiError::may_have_applied) {
                 doubt.group = None;
             }
@@ -307,7 +315,7 @@ impl<K: Kind> Cache<K> {
         names: &[impl AsRef<str> + Sync],
     ) -> Result<Option<Arc<Object<K>>>, ApiError> {
         let names: Vec<_> = names.iter().map(|name| name.as_ref().to_owned()).collect();
-        let patched = finalizer::remove(&self.0.api, object, &names).await?;
+        let patched = finalizer::remove(&self.0.source.api, object, &names).await?;
         // With the last finalizer the object goes, and the answer then has no version of its own.
         let is_gone = |it: &Object<K>| {
             it.is_deleting() && it.meta().finalizers.iter().flatten().next().is_none()
@@ -317,7 +325,7 @@ impl<K: Kind> Cache<K> {
 
     /// Deletes this object and never a successor with its name. That it is already gone is success.
     pub async fn delete(&self, object: &Object<K>) -> Result<(), ApiError> {
-        match self.0.api.delete(object).await {
+        match self.0.source.api.delete(object).await {
             // That is what a successor causes, but admission may answer so too.
             Err(error) if error.is_conflict() => {
                 let found = self.read(object.namespace(), object.name()).await?;
@@ -338,11 +346,12 @@ impl<K: Kind> Cache<K> {
     pub(crate) async fn replace(&self, object: &Value) -> Result<Arc<Object<K>>, ApiError> {
         let (namespace, name) =
             (object["metadata"]["namespace"].as_str(), object["metadata"]["name"].as_str());
-        Ok(self.record(self.0.api.replace(namespace, name.unwrap_or_default(), object).await?))
+        Ok(self
+            .record(self.0.source.api.replace(namespace, name.unwrap_or_default(), object).await?))
     }
 
     pub(crate) fn kind(&self) -> &str {
-        &self.0.api.resource.kind
+        &self.0.source.api.resource.kind
     }
 
     pub(crate) fn group_of(&self) -> impl Fn(&Object<K>) -> Option<GroupKey> + use<K> {
@@ -352,12 +361,14 @@ impl<K: Kind> Cache<K> {
 
     pub(crate) fn remembered_group(&self, key: &GroupKey) -> Vec<Arc<Object<K>>> {
         let partition = self.partition(key.namespace.as_deref());
-        partition.map(|partition| partition.store.lock().group(key)).unwrap_or_default()
+        partition
+            .map(|partition| partition.store.lock().group(&self.0.grouping, key))
+            .unwrap_or_default()
     }
 
     /// Calls `listener` for each object now known, and for every later change.
     pub(crate) fn subscribe(&self, listener: impl Fn(&Change<K>) + Send + Sync + 'static) {
-        let mut listeners = self.0.listeners.write();
+        let mut listeners = self.0.source.listeners.write();
         for object in self.all() {
             listener(&Change::new(None, Some(object)));
         }
@@ -366,8 +377,13 @@ impl<K: Kind> Cache<K> {
 
     /// Resolves once every watch has either listed its objects or failed to.
     pub(crate) fn tried(&self) -> impl Future<Output = ()> + use<K> {
-        let states: Vec<_> =
-            self.0.partitions.iter().map(|partition| partition.readiness.subscribe()).collect();
+        let states: Vec<_> = self
+            .0
+            .source
+            .partitions
+            .iter()
+            .map(|partition| partition.readiness.subscribe())
+            .collect();
         async move {
             for mut state in states {
                 // An error means that the cache is gone, which leaves nothing to wait for.
@@ -386,7 +402,7 @@ impl<K: Kind> Cache<K> {
         if patch.is_object() {
             patch["metadata"]["resourceVersion"] = object.meta().resource_version.clone().into();
         }
-        Ok(self.record(self.0.api.patch(object, part, &patch).await?))
+        Ok(self.record(self.0.source.api.patch(object, part, &patch).await?))
     }
 
     async fn read_group(&self, key: &GroupKey) -> Result<Vec<Arc<Object<K>>>, ApiError> {
@@ -394,8 +410,12 @@ impl<K: Kind> Cache<K> {
         match &self.0.grouping {
             Grouping::Name => Ok(Vec::from_iter(self.read(namespace, &key.value).await?)),
             Grouping::Label(label, _) => {
-                let listing =
-                    self.0.api.list(namespace, Some(&format!("{label}={}", key.value))).await?;
+                let listing = self
+                    .0
+                    .source
+                    .api
+                    .list(namespace, Some(&format!("{label}={}", key.value)))
+                    .await?;
                 Ok(listing.objects.into_iter().map(|object| self.record(object)).collect())
             }
         }
@@ -410,7 +430,7 @@ impl<K: Kind> Cache<K> {
     }
 
     fn partition(&self, namespace: Option<&str>) -> Option<&Partition<K>> {
-        let mut partitions = self.0.partitions.iter().map(Arc::as_ref);
+        let mut partitions = self.0.source.partitions.iter().map(Arc::as_ref);
         partitions.find(|partition| {
             partition.namespace.is_none() || partition.namespace.as_deref() == namespace
         })

@@ -112,7 +112,8 @@ impl<K: Kind> Controller<K> {
                 term.shared().metrics.count_reconcile(objects.kind(), outcome);
                 next
             };
-            Some(pass.instrument(span))
+            // It is large, and would be copied into each task that it passes through.
+            Some(pass.instrument(span).boxed())
         };
         let stopwatch = term.shared().metrics.follow_queue(objects.kind(), &self.dispatcher);
         self.dispatcher.run(self.limits, stopwatch, job, stop).await;

@@ -16,6 +16,9 @@ use crate::metrics::Stopwatch;
 use crate::queue::{Lane, Queue, Turn};
 use crate::{Next, Uid};
 
+/// Resyncs fall on this many moments in each period, since waking for one costs more than the pass.
+const BEATS: u32 = 30;
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Limits {
     /// For each lane.
@@ -28,7 +31,7 @@ pub(crate) struct Limits {
 impl Default for Limits {
     fn default() -> Self {
         Self {
-            concurrency: const { NonZeroUsize::new(16).unwrap() },
+            concurrency: const { NonZeroUsize::new(8).unwrap() },
             resync: Duration::from_mins(5),
             deadline: Duration::from_mins(2),
             exit_grace: Duration::from_secs(5),
@@ -77,7 +80,7 @@ impl Dispatcher {
         let capacity = limits.concurrency.get().min(Semaphore::MAX_PERMITS);
         let lanes =
             [Lane::Deletion, Lane::Ordinary].map(|lane| (lane, Arc::new(Semaphore::new(capacity))));
-        let mut turns = JoinSet::new();
+        let (mut turns, began) = (JoinSet::new(), Instant::now());
         let mut stop = pin!(stop);
         loop {
             let mut wake_at = Instant::now() + limits.resync;
@@ -93,7 +96,7 @@ impl Dispatcher {
                     };
                     match job(&uid) {
                         Some(job) => {
-                            let turn = self.clone().supervise(uid, job, slot, limits);
+                            let turn = self.clone().supervise(uid, job, slot, limits, began);
                             turns.spawn(stopwatch.clone().time(due, turn));
                         }
                         None => self.forget(&uid),
@@ -121,6 +124,7 @@ impl Dispatcher {
         job: impl Future<Output = Next> + Send + 'static,
         slot: OwnedSemaphorePermit,
         limits: Limits,
+        began: Instant,
     ) {
         let mut task = AbortOnDropHandle::new(tokio::spawn(job));
         let ended = timeout(limits.deadline, &mut task).await;
@@ -141,14 +145,22 @@ impl Dispatcher {
                 Next::Retry { within: None }
             }
         };
-        let resync = jittered(limits.resync);
+        let now = Instant::now();
+        let resync = until_resync(limits.resync, now - began);
         let turn = match next {
             Next::Idle => Turn::Succeeded { again_in: resync },
             Next::After(pause) => Turn::Succeeded { again_in: pause.min(resync) },
             Next::Retry { within } => Turn::Failed { again_in: within.unwrap_or(resync) },
         };
-        self.queue.lock().finish(&uid, turn, Instant::now());
+        self.queue.lock().finish(&uid, turn, now);
     }
+}
+
+/// Most of a period, ending on a beat. `age` is the time since the first beat.
+fn until_resync(period: Duration, age: Duration) -> Duration {
+    let (pause, beat) = (jittered(period), period / BEATS);
+    let past_beat = age.saturating_add(pause).as_nanos().checked_rem(beat.as_nanos());
+    pause.saturating_sub(Duration::from_nanos_u128(past_beat.unwrap_or(0)))
 }
 
 #[cfg(test)]

@@ -27,8 +27,9 @@ use self::machine::State;
 pub use self::payer::{Claim, Due, Fate, Payer, Payment, Review};
 use crate::dispatch::Dispatcher;
 use crate::failure::Retry;
+use crate::index::GroupKey;
 use crate::queue::Lane;
-use crate::store::{Change, GroupKey};
+use crate::store::Change;
 use crate::{ApiError, Cache, Failure, Kind, Object, Scope, StopReason, Term, Uid, Watch};
 
 /// The debts of one type, each a Secret in the operator's namespace with no owner and no finalizer.

@@ -52,6 +52,7 @@ mod events;
 mod failure;
 mod finalizer;
 mod handlers;
+mod index;
 mod isolated;
 mod lease;
 mod ledger;

@@ -8,50 +8,9 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
+use crate::index::{GroupKey, Grouping, Index};
 use crate::object::Version;
 use crate::{Kind, Object, Uid};
-
-/// What objects are looked up by.
-pub(crate) enum Grouping<K> {
-    Name,
-    Label(String, LabelReader<K>),
-}
-
-/// Gives the value of a label, for a type that keeps it outside its metadata.
-pub(crate) type LabelReader<K> = for<'a> fn(&'a K, &str) -> Option<&'a str>;
-
-impl<K> Clone for Grouping<K> {
-    fn clone(&self) -> Self {
-        match self {
-            Self::Name => Self::Name,
-            Self::Label(label, read) => Self::Label(label.clone(), *read),
-        }
-    }
-}
-
-impl<K: Kind> Grouping<K> {
-    pub(crate) fn of(&self, object: &Object<K>) -> Option<GroupKey> {
-        Some(GroupKey::new(object.namespace(), self.value(object)?))
-    }
-
-    fn value<'a>(&self, object: &'a Object<K>) -> Option<&'a str> {
-        let Self::Label(label, read) = self else { return Some(object.name()) };
-        let in_body = object.body().ok().and_then(|body| read(body, label));
-        in_body.or_else(|| Some(object.meta().labels.as_ref()?.get(label)?))
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct GroupKey {
-    pub(crate) namespace: Option<String>,
-    pub(crate) value: String,
-}
-
-impl GroupKey {
-    pub(crate) fn new(namespace: Option<&str>, value: &str) -> Self {
-        Self { namespace: namespace.map(str::to_owned), value: value.to_owned() }
-    }
-}
 
 /// An object that appeared, changed or went.
 pub(crate) struct Change<K> {
@@ -68,10 +27,8 @@ impl<K> Change<K> {
 }
 
 pub(crate) struct Store<K> {
-    grouping: Grouping<K>,
     objects: HashMap<Uid, Arc<Object<K>>>,
-    /// Sorted. Most have one member or a few, for which a tree would be mostly empty.
-    groups: HashMap<GroupKey, Vec<Uid>>,
+    indexes: Vec<Index<K>>,
     /// How far the watch has come.
     seen: Version,
     /// Versions that we know of and the watch has yet to deliver.
@@ -81,11 +38,10 @@ pub(crate) struct Store<K> {
 }
 
 impl<K: Kind> Store<K> {
-    pub(crate) fn new(grouping: Grouping<K>) -> Self {
+    pub(crate) fn new() -> Self {
         Self {
-            grouping,
             objects: HashMap::new(),
-            groups: HashMap::new(),
+            indexes: Vec::new(),
             seen: Version::default(),
             ahead: BTreeMap::new(),
             deleted: BTreeSet::new(),
@@ -93,7 +49,17 @@ impl<K: Kind> Store<K> {
     }
 
     pub(crate) fn clear(&mut self) {
-        *self = Self::new(self.grouping.clone());
+        self.indexes.iter_mut().for_each(Index::clear);
+        *self = Self { indexes: std::mem::take(&mut self.indexes), ..Self::new() };
+    }
+
+    /// Lets objects be looked up in this way too.
+    pub(crate) fn index(&mut self, grouping: &Grouping<K>) {
+        if !self.indexes.iter().any(|index| index.is_by(grouping)) {
+            let mut index = Index::new(grouping.clone());
+            self.objects.values().for_each(|object| index.insert(object, None));
+            self.indexes.push(index);
+        }
     }
 
     pub(crate) fn get(&self, uid: &Uid) -> Option<Arc<Object<K>>> {
@@ -104,8 +70,9 @@ impl<K: Kind> Store<K> {
         self.objects.values()
     }
 
-    pub(crate) fn group(&self, key: &GroupKey) -> Vec<Arc<Object<K>>> {
-        self.groups.get(key).into_iter().flatten().filter_map(|uid| self.get(uid)).collect()
+    pub(crate) fn group(&self, by: &Grouping<K>, key: &GroupKey) -> Vec<Arc<Object<K>>> {
+        let index = self.indexes.iter().find(|index| index.is_by(by));
+        index.into_iter().flat_map(|it| it.members(key)).filter_map(|uid| self.get(uid)).collect()
     }
 
     pub(crate) fn was_deleted(&self, uid: &Uid) -> bool {
@@ -202,36 +169,16 @@ impl<K: Kind> Store<K> {
     }
 
     fn insert(&mut self, object: &Arc<Object<K>>) -> Option<Arc<Object<K>>> {
-        let uid = object.uid().clone();
-        let before = self.objects.insert(uid.clone(), object.clone());
-        match &before {
-            Some(it) if self.grouping.value(it) == self.grouping.value(object) => return before,
-            Some(before) => self.ungroup(before),
-            None => {}
-        }
-        if let Some(group) = self.grouping.of(object) {
-            let members = self.groups.entry(group).or_insert_with(|| Vec::with_capacity(1));
-            members.insert(members.partition_point(|it| *it < uid), uid);
-        }
+        let before = self.objects.insert(object.uid().clone(), object.clone());
+        self.indexes.iter_mut().for_each(|index| index.insert(object, before.as_deref()));
         before
     }
 
     fn remove(&mut self, uid: &Uid) -> Option<Change<K>> {
         let before = self.objects.remove(uid)?;
         self.deleted.remove(uid);
-        self.ungroup(&before);
+        self.indexes.iter_mut().for_each(|index| index.remove(&before));
         Some(Change::new(Some(before), None))
-    }
-
-    fn ungroup(&mut self, object: &Object<K>) {
-        let Some(key) = self.grouping.of(object) else { return };
-        let Some(members) = self.groups.get_mut(&key) else { return };
-        if let Ok(place) = members.binary_search(object.uid()) {
-            members.remove(place);
-        }
-        if members.is_empty() {
-            self.groups.remove(&key);
-        }
     }
 }
 

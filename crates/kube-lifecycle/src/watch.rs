@@ -17,7 +17,7 @@ use self::feed::{Event, Feed};
 use crate::api::Api;
 use crate::backoff::{Backoff, jittered};
 use crate::object::Version;
-use crate::store::{Change, Grouping, Store};
+use crate::store::{Change, Store};
 use crate::{ApiError, Kind};
 
 const RETRY: Backoff =
@@ -51,10 +51,10 @@ pub(crate) struct Partition<K> {
 }
 
 impl<K: Kind> Partition<K> {
-    pub(crate) fn new(namespace: Option<String>, grouping: Grouping<K>) -> Self {
+    pub(crate) fn new(namespace: Option<String>) -> Self {
         Self {
             namespace,
-            store: Mutex::new(Store::new(grouping)),
+            store: Mutex::new(Store::new()),
             readiness: watch::Sender::new(Readiness::Starting),
         }
     }

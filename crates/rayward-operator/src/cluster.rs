@@ -17,13 +17,14 @@ use rayward_plan::cluster::{
     Backlog, Failure, Observed, Outcome, OwnFields, Pass, events_of, status_patch,
 };
 use rayward_plan::redis::Cleanup;
-use rayward_plan::{ChildKind, Pod, Settings};
+use rayward_plan::{ChildKind, Settings};
 
 use self::observe::Children;
 use crate::doomed::Doomed;
 use crate::environment::Environment;
 use crate::events;
 use crate::gangs::Gangs;
+use crate::offspring::Offspring;
 use crate::pass::{self, salvage};
 use crate::redis::Redis;
 
@@ -45,10 +46,10 @@ pub(crate) async fn run(
     term: Term,
     environment: Arc<Environment>,
     clusters: Cache<RayCluster>,
-    pods: Cache<Pod>,
+    offspring: &Offspring,
     gangs: Gangs,
 ) {
-    let mut children = Children::watch(&term, &environment.settings, pods);
+    let mut children = Children::watch(&term, &environment.settings, offspring);
     let controller = Controller::new(&term, clusters.clone()).resync(environment.cluster_resync);
     let controller = children.trigger(controller);
     gangs.wake_owners(|| controller.trigger());

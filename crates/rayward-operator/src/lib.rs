@@ -84,15 +84,21 @@ pub async fn run(args: Args, mut options: Options) -> Result<(), Error> {
 async fn lead(term: Term, environment: Arc<Environment>, metrics: Option<Arc<ObjectMetrics>>) {
     let pods = Watch::all().labelled_as_read_by(keys::CLUSTER, Pod::label);
     let pods = term.watch(pods.protobuf_as_read_by(Pod::from_protobuf));
-    let offspring = Offspring::watch(&term, pods.clone());
     let (clusters, jobs) = (term.watch(Watch::all()), term.watch(Watch::all()));
     let services = term.watch(Watch::all());
+    let offspring = Offspring::watch(&term, &clusters, pods);
     let gangs = Gangs::watch(&term, &environment.settings);
     let _shown = metrics.map(|it| it.show(clusters.clone(), jobs.clone(), services.clone()));
     tokio::join!(
         cron::run(term.clone(), environment.clone()),
-        cluster::run(term.clone(), environment.clone(), clusters.clone(), pods, gangs.clone()),
+        cluster::run(
+            term.clone(),
+            environment.clone(),
+            clusters.clone(),
+            &offspring,
+            gangs.clone()
+        ),
         service::run(term.clone(), environment.clone(), services, offspring.clone()),
-        job::run(term, environment, jobs, clusters, offspring, gangs),
+        job::run(term, environment, jobs, clusters, offspring.clone(), gangs),
     );
 }

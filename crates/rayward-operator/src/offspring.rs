@@ -16,10 +16,10 @@ pub(crate) struct Offspring {
 }
 
 impl Offspring {
-    pub(crate) fn watch(term: &Term, pods: Cache<Pod>) -> Self {
+    pub(crate) fn watch(term: &Term, clusters: &Cache<RayCluster>, pods: Cache<Pod>) -> Self {
         let services = ApiResource::from_gvk(&GroupVersionKind::gvk("", "v1", "Service"));
         Self {
-            clusters: term.watch(Watch::all().labelled(keys::ORIGINATED_FROM_CR_NAME)),
+            clusters: clusters.grouped_by(keys::ORIGINATED_FROM_CR_NAME),
             services: term.watch(Watch::of(services).labelled(keys::ORIGINATED_FROM_CR_NAME)),
             pods,
         }

@@ -26,6 +26,10 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::invocation::Invocation;
 
+/// Caches are mostly short strings, which glibc's allocator pads and scatters.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// The exit code of a command that could not do its job. 1 is for problems that it found.
 const COULD_NOT_RUN: u8 = 2;
 

@@ -64,7 +64,16 @@ async fn deletions_run_while_all_ordinary_slots_hang() {
 async fn an_idle_object_is_resynced_and_a_vanished_one_is_not() {
     let turns = turns(&[("gone", Lane::Ordinary), ("well", Lane::Ordinary)], 400).await;
     let [_, _, (uid, second)] = turns.as_slice() else { panic!("{turns:?}") };
-    assert!(uid == "well" && (240..=300).contains(second), "{turns:?}");
+    assert!(uid == "well" && (230..=300).contains(second), "{turns:?}");
+}
+
+#[test]
+fn resyncs_are_spread_over_a_few_beats_and_none_is_late() {
+    let (period, age) = (Duration::from_mins(5), Duration::from_millis(1234));
+    let ends: std::collections::BTreeSet<_> =
+        (0..1000).map(|_| age + until_resync(period, age)).collect();
+    assert!((6..=7).contains(&ends.len()), "{ends:?}");
+    assert!(ends.iter().all(|end| end.as_millis() % 10_000 == 0 && *end <= age + period));
 }
 
 #[tokio::test(start_paused = true)]

@@ -19,8 +19,13 @@ fn at(version: u32) -> Version {
     Version::parse(&version.to_string())
 }
 
+fn by_owner() -> Grouping<ConfigMap> {
+    Grouping::Label("owner".into(), |_, _| None)
+}
+
 fn store(listed: Vec<Object<ConfigMap>>, version: u32) -> Store<ConfigMap> {
-    let mut store = Store::new(Grouping::Label("owner".into(), |_, _| None));
+    let mut store = Store::new();
+    store.index(&by_owner());
     store.replace(listed, at(version));
     store
 }
@@ -30,7 +35,11 @@ fn show(object: &Object<ConfigMap>) -> String {
 }
 
 fn members(store: &Store<ConfigMap>, owner: &str) -> Vec<String> {
-    store.group(&GroupKey::new(Some("n"), owner)).iter().map(|object| show(object)).collect()
+    store
+        .group(&by_owner(), &GroupKey::new(Some("n"), owner))
+        .iter()
+        .map(|object| show(object))
+        .collect()
 }
 
 fn summary(changes: &[Change<ConfigMap>]) -> Vec<String> {
@@ -77,7 +86,7 @@ fn a_write_that_the_watch_passes_by_is_forgotten() {
     let mut store = store(vec![], 10);
     store.record(&Arc::new(object("a", 11)));
     assert_eq!(summary(&store.advance(at(11))), ["a@11>"]);
-    assert!(store.groups.is_empty() && store.ahead.is_empty());
+    assert!(store.indexes[0].is_empty() && store.ahead.is_empty());
 }
 
 #[test]
@@ -122,6 +131,17 @@ fn a_deletion_is_remembered_until_the_object_is_gone() {
     store.delete(&object("a", 12));
     store.record_deletion(&"a".into());
     assert!(store.deleted.is_empty());
+}
+
+#[test]
+fn a_second_index_takes_in_what_is_there_and_follows_what_comes() {
+    let mut store = store(vec![owned("a", 1, "x"), owned("b", 2, "y")], 10);
+    store.index(&Grouping::Name);
+    store.apply(owned("c", 11, "y"));
+    store.delete(&owned("b", 12, "y"));
+    let named = store.group(&Grouping::Name, &GroupKey::new(Some("n"), "same-name"));
+    assert_eq!(named.iter().map(|it| show(it)).collect::<Vec<_>>(), ["a@1", "c@11"]);
+    assert_eq!(members(&store, "y"), ["c@11"]);
 }
 
 #[test]

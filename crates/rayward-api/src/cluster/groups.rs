@@ -42,7 +42,7 @@ pub struct HeadGroupSpec {
     pub enable_ingress: bool,
     /// Settings for the Ingress that `enableIngress` creates.
     #[serde(skip_serializing_if = "is_default")]
-    pub ingress_options: Option<IngressOptions>,
+    pub ingress_options: Option<Box<IngressOptions>>,
 }
 
 open_enum! {

@@ -94,7 +94,7 @@ pub struct RayClusterSpec {
     pub enable_in_tree_autoscaling: bool,
     /// Settings for the autoscaler. They apply when `enableInTreeAutoscaling` is true.
     #[serde(skip_serializing_if = "is_default")]
-    pub autoscaler_options: Option<AutoscalerOptions>,
+    pub autoscaler_options: Option<Box<AutoscalerOptions>>,
     /// Has the autoscaler suspend or delete the cluster once it is idle. Needs autoscaler v2 and Ray 2.61 or later.
     /// Not allowed in a RayJob or RayService.
     #[serde(skip_serializing_if = "is_default")]
@@ -108,7 +108,7 @@ pub struct RayClusterSpec {
     /// Keeps the cluster's state outside the head pod, so that workers survive the loss of the head. Any value, even
     /// an empty one, turns this on.
     #[serde(skip_serializing_if = "is_default")]
-    pub gcs_fault_tolerance_options: Option<GcsFaultToleranceOptions>,
+    pub gcs_fault_tolerance_options: Option<Box<GcsFaultToleranceOptions>>,
     /// How clients and nodes authenticate to Ray. With no mode, Ray 2.61 or later gets a generated token;
     /// `mode: disabled` turns authentication off.
     #[serde(skip_serializing_if = "is_default")]
@@ -118,10 +118,10 @@ pub struct RayClusterSpec {
     pub tls_options: Option<TlsOptions>,
     /// NetworkPolicies that isolate the cluster. Needs the RayClusterNetworkPolicy feature gate.
     #[serde(skip_serializing_if = "is_default")]
-    pub network_policy: Option<NetworkPolicy>,
+    pub network_policy: Option<Box<NetworkPolicy>>,
     /// Collection of logs and events for Ray's history server. Needs the RayClusterHistoryServer feature gate.
     #[serde(skip_serializing_if = "is_default")]
-    pub history_server_options: Option<HistoryServerOptions>,
+    pub history_server_options: Option<Box<HistoryServerOptions>>,
 }
 
 impl RayClusterSpec {

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, Time};
+use litemap::LiteMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -32,7 +33,7 @@ pub struct RayClusterStatus {
     /// When each `state` was last entered.
     #[serde(skip_serializing_if = "is_default")]
     #[schemars(schema_with = "shapes::times")]
-    pub state_transition_times: BTreeMap<ClusterState, Time>,
+    pub state_transition_times: LiteMap<ClusterState, Time>,
     /// When this status was last written.
     #[serde(skip_serializing_if = "is_default", deserialize_with = "lenient::or_none")]
     pub last_update_time: Option<Time>,
@@ -84,7 +85,8 @@ pub struct RayClusterStatus {
     pub desired_tpu: Option<Quantity>,
     /// The head Service's ports by name: the node port where there is one, else the target port.
     #[serde(skip_serializing_if = "is_default")]
-    pub endpoints: BTreeMap<String, String>,
+    #[schemars(with = "BTreeMap<String, String>")]
+    pub endpoints: LiteMap<String, String>,
     /// Where the head is.
     #[serde(skip_serializing_if = "is_default")]
     pub head: HeadInfo,

@@ -22,6 +22,7 @@ pub(crate) enum Measure {
     SmallClusterSeconds,
     JobLagSeconds,
     DeletionSeconds,
+    AfterLastHeadSeconds,
     BystanderMib,
     LargePeakMib,
     LargeCpuMillisecondsEach,
@@ -53,6 +54,7 @@ impl Measure {
             Self::SmallClusterSeconds => "Beside a scale-up: until a small cluster's pods exist, s",
             Self::JobLagSeconds => "Jobs: from Ray's finish to the status, p99, s",
             Self::DeletionSeconds => "Redis: until objects and keys are gone, s",
+            Self::AfterLastHeadSeconds => "Redis: of that, after the last head has gone, s",
             Self::BystanderMib => "Unrelated objects: extra memory, MiB",
             Self::LargePeakMib => "Large fleet: peak memory, MiB",
             Self::LargeCpuMillisecondsEach => "Large fleet: CPU for each cluster, ms",
@@ -64,8 +66,8 @@ impl Measure {
         match self {
             Self::ReadySeconds => &[OfFloor(1.25), OfPeer(1.0)],
             Self::CpuMillisecondsEach | Self::DeletionSeconds => &[OfPeer(0.2)],
-            // It shows where the time goes.
-            Self::ServerCpuMillisecondsEach => &[],
+            // These show where the time goes.
+            Self::ServerCpuMillisecondsEach | Self::AfterLastHeadSeconds => &[],
             Self::PeakMib => &[OfPeer(0.125), Absolute(40.0)],
             Self::WritesEach => &[OfPeer(0.6), Absolute(10.0)],
             Self::RestWrites | Self::RestartWrites => &[Absolute(0.0)],

@@ -43,12 +43,19 @@ pub(super) async fn delete(site: &Site, contender: &Contender, clusters: u32) ->
 
     let began = Instant::now();
     site.delete(&path("ray.io/v1", "RayCluster", Some(NAMESPACE))).await?;
+    let heads =
+        format!("{}?labelSelector=ray.io/node-type=head", path("v1", "Pod", Some(NAMESPACE)));
+    until("the heads", async || Ok(site.list(&heads).await?.is_empty())).await?;
+    let heads_gone = Instant::now();
     for (api_version, kind) in [("ray.io/v1", "RayCluster"), ("v1", "Pod"), ("v1", "Service")] {
         let objects = path(api_version, kind, Some(NAMESPACE));
         until(kind, async || Ok(site.list(&objects).await?.is_empty())).await?;
     }
     until("Redis to be empty", async || Ok(keys().await? == 0)).await?;
-    Ok(Figures::from([(Measure::DeletionSeconds, began.elapsed().as_secs_f64())]))
+    Ok(Figures::from([
+        (Measure::DeletionSeconds, began.elapsed().as_secs_f64()),
+        (Measure::AfterLastHeadSeconds, heads_gone.elapsed().as_secs_f64()),
+    ]))
 }
 
 async fn keys() -> Result<u32> {

@@ -13,7 +13,9 @@ use super::observe::{Children, Seen};
 use super::update::update;
 
 const PARALLEL_ACTIONS: usize = 8;
-const PARALLEL_PODS: usize = 16;
+/// Of one group. More would only queue at the server, ahead of other clusters' pods.
+const PARALLEL_CREATIONS: usize = 4;
+const PARALLEL_DELETIONS: usize = 16;
 /// The length of the random end of a generated name.
 const GENERATED_SUFFIX: usize = 5;
 
@@ -92,7 +94,7 @@ async fn one(
         }
         Action::DeletePods { uids, .. } => {
             let pods: Vec<_> = uids.iter().filter_map(|uid| seen.pod(uid)).collect();
-            for round in pods.chunks(PARALLEL_PODS) {
+            for round in pods.chunks(PARALLEL_DELETIONS) {
                 let results = join_all(round.iter().map(|pod| children.pods.delete(pod))).await;
                 for (pod, result) in round.iter().zip(results) {
                     note_deletion(pod, result, &mut outcome);
@@ -163,7 +165,7 @@ async fn create_pods(creations: Vec<Creation<'_>>, outcome: &mut Outcome) {
         for (prefix, result) in prefixes.iter().zip(join_all(round).await) {
             note_creation(prefix.as_deref(), result, outcome);
         }
-        size = (size * 2).min(PARALLEL_PODS);
+        size = (size * 2).min(PARALLEL_CREATIONS);
     }
 }
 

@@ -10,6 +10,8 @@ use rayward_api::RayCluster;
 use rayward_plan::cluster::{Observed, ObservedPod, Store};
 use rayward_plan::{Child, ChildKind, Pod, Settings};
 
+use crate::offspring::Offspring;
+
 pub(super) struct Children {
     pub(super) client: Client,
     pub(super) pods: Cache<Pod>,
@@ -26,9 +28,13 @@ pub(super) struct Seen {
 }
 
 impl Children {
-    pub(super) fn watch(term: &Term, settings: &Settings, pods: Cache<Pod>) -> Self {
+    pub(super) fn watch(term: &Term, settings: &Settings, offspring: &Offspring) -> Self {
         let is_used = |kind: &ChildKind| kind.is_watched(settings);
         let start = |kind: ChildKind| {
+            // These have the same label as the Services of RayServices and RayJobs.
+            if kind == ChildKind::ServeService {
+                return (kind, offspring.services.clone());
+            }
             let watch =
                 Watch::of(ApiResource::from_gvk(&kind.gvk())).labelled(kind.cluster_label());
             let watch = if kind.needs_body() { watch } else { watch.metadata_only() };
@@ -36,7 +42,7 @@ impl Children {
         };
         Self {
             client: term.client(),
-            pods,
+            pods: offspring.pods.clone(),
             others: ChildKind::ALL.into_iter().filter(is_used).map(start).collect(),
         }
     }

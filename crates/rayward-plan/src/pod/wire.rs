@@ -102,6 +102,12 @@ impl From<WirePod> for Pod {
         let is_unmet =
             |it: &PodCondition| it.kind != ConditionKind::Other && it.status != Truth::True;
         status.conditions = status.conditions.into_iter().filter(is_unmet).collect();
+        // Of one that has done its work, plans read only the name.
+        for container in &mut status.init_container_statuses {
+            if container.exit().is_some() && !container.has_failed() {
+                (container.state, container.last_state) = Default::default();
+            }
+        }
         Self {
             metadata: ObjectMeta {
                 name: it.name,

@@ -56,7 +56,7 @@ async fn a_cluster_gets_its_children_and_they_go_with_it_while_the_operator_is_d
     let status = rig.reaches("Running").await;
     assert_eq!((status.state, status.ready_worker_replicas), (Some(ClusterState::Ready), 2));
     assert!(status.head.pod_ip.is_some() && status.head.service_ip == status.head.pod_ip);
-    assert_eq!(status.endpoints["dashboard"], "8265");
+    assert_eq!(status.endpoints.get("dashboard").unwrap(), "8265");
     assert_eq!(rig.events("CreatedHeadPod").await.len(), 1);
 
     rig.operator().kill().await.unwrap();
