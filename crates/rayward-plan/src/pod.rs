@@ -25,8 +25,7 @@ pub struct Pod {
     metadata: ObjectMeta,
     labels: Marks,
     annotations: Marks,
-    has_ready_condition: bool,
-    spec: Spec,
+    containers: Box<[Declared]>,
     status: Status,
 }
 
@@ -41,7 +40,7 @@ struct Spec {
 #[serde(default, rename_all = "camelCase")]
 struct Declared {
     name: String,
-    /// Overrides the pod's.
+    /// Its own, or once read, the pod's.
     restart_policy: Option<RestartPolicy>,
     /// Each names exits after which the container restarts, whatever its policy.
     restart_policy_rules: Box<[RestartRule]>,
@@ -78,9 +77,11 @@ enum RestartPolicy {
 #[serde(default, rename_all = "camelCase")]
 struct Status {
     phase: Phase,
-    reason: Option<String>,
+    #[serde(skip)]
+    has_ready_condition: bool,
+    reason: Option<Box<str>>,
     #[serde(rename = "podIP")]
-    pod_ip: Option<String>,
+    pod_ip: Option<Box<str>>,
     /// Only those that are not met.
     conditions: Box<[PodCondition]>,
     init_container_statuses: Box<[Container]>,
@@ -266,7 +267,7 @@ impl Pod {
     }
 
     pub(crate) fn is_ready(&self) -> bool {
-        self.is_running() && self.has_ready_condition
+        self.is_running() && self.status.has_ready_condition
     }
 
     /// Whether Ray has ended here and nothing will start it again.
@@ -280,8 +281,8 @@ impl Pod {
 
     fn has_ray_exited_for_good(&self) -> bool {
         let exit = self.ray_container().and_then(Container::exit);
-        self.spec.containers.first().zip(exit).is_some_and(|(ray, exit)| {
-            ray.restart_policy.unwrap_or(self.spec.restart_policy) == RestartPolicy::Never
+        self.containers.first().zip(exit).is_some_and(|(ray, exit)| {
+            ray.restart_policy == Some(RestartPolicy::Never)
                 && !ray.restart_policy_rules.iter().any(|rule| rule.exit_codes.cover(exit.code))
         })
     }
@@ -309,7 +310,7 @@ impl Pod {
 
     /// Ray runs in the first container of the spec. Statuses come in another order.
     pub(crate) fn ray_container(&self) -> Option<&Container> {
-        self.container(&self.spec.containers.first()?.name)
+        self.container(&self.containers.first()?.name)
     }
 
     pub(crate) fn container(&self, name: &str) -> Option<&Container> {
@@ -318,7 +319,7 @@ impl Pod {
 
     /// Ray's container first.
     pub(crate) fn containers(&self) -> impl Iterator<Item = &Container> {
-        self.spec.containers.iter().filter_map(|container| self.container(&container.name))
+        self.containers.iter().filter_map(|container| self.container(&container.name))
     }
 
     pub(crate) fn init_containers(&self) -> impl Iterator<Item = &Container> {

@@ -29,12 +29,18 @@ pub(super) async fn warmed_up(site: &Site, contender: &Contender) -> Result<Runn
     Ok(operator)
 }
 
-/// Stops the operator, deletes a pod, and says how long the next takes to replace that.
+/// What a new process took to replace a pod.
+pub(super) struct Restart {
+    time: Duration,
+    cpu: Duration,
+}
+
+/// Stops the operator, deletes a pod, and starts the next.
 pub(super) async fn restarted(
     site: &Site,
     contender: &Contender,
     operator: Running,
-) -> Result<(Running, Duration)> {
+) -> Result<(Running, Restart)> {
     operator.stop().await?;
     // The wait for a Lease that was not given up is not what is measured.
     site.delete(&format!(
@@ -53,8 +59,9 @@ pub(super) async fn restarted(
     let (existing, began) = (Tally::of_pods(site, PROBE).await, Instant::now());
     let mut operator = contender.start(site)?;
     let acted = existing.reaches(4, &mut operator).await?;
+    let restart = Restart { time: acted - began, cpu: operator.cpu()? };
     come_to_rest(site, &operator).await?;
-    Ok((operator, acted - began))
+    Ok((operator, restart))
 }
 
 pub(super) fn namespace(number: u32) -> String {
@@ -123,14 +130,15 @@ pub(super) async fn make_and_restart(
 ) -> Result<Figures> {
     let fleet = make(site, contender, clusters).await?;
     let peak = fleet.operator.peak_memory()?;
-    let (_operator, until_it_acts) = restarted(site, contender, fleet.operator).await?;
+    let (_operator, restart) = restarted(site, contender, fleet.operator).await?;
     Ok(Figures::from([
         (Measure::ReadySeconds, fleet.until_ready.as_secs_f64()),
         (Measure::CpuMillisecondsEach, fleet.cpu_milliseconds_each),
         (Measure::ServerCpuMillisecondsEach, fleet.server_milliseconds_each),
         (Measure::PeakMib, peak),
         (Measure::WritesEach, f64::from(fleet.writes) / f64::from(clusters)),
-        (Measure::RestartSeconds, until_it_acts.as_secs_f64()),
+        (Measure::RestartSeconds, restart.time.as_secs_f64()),
+        (Measure::RestartCpuSeconds, restart.cpu.as_secs_f64()),
         (Measure::RestartWrites, f64::from(writes(site)? - fleet.writes)),
     ]))
 }

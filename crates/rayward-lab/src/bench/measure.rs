@@ -19,6 +19,7 @@ pub(crate) enum Measure {
     RestCpuPercent,
     RestartWrites,
     RestartSeconds,
+    RestartCpuSeconds,
     SmallClusterSeconds,
     JobLagSeconds,
     DeletionSeconds,
@@ -51,6 +52,7 @@ impl Measure {
             Self::RestCpuPercent => "At rest: CPU, % of a core",
             Self::RestartWrites => "Restart: writes",
             Self::RestartSeconds => "Restart: until it acts, s",
+            Self::RestartCpuSeconds => "Restart: its own CPU until then, s",
             Self::SmallClusterSeconds => "Beside a scale-up: until a small cluster's pods exist, s",
             Self::JobLagSeconds => "Jobs: from Ray's finish to the status, p99, s",
             Self::DeletionSeconds => "Redis: until objects and keys are gone, s",
@@ -67,7 +69,9 @@ impl Measure {
             Self::ReadySeconds => &[OfFloor(1.25), OfPeer(1.0)],
             Self::CpuMillisecondsEach | Self::DeletionSeconds => &[OfPeer(0.2)],
             // These show where the time goes.
-            Self::ServerCpuMillisecondsEach | Self::AfterLastHeadSeconds => &[],
+            Self::ServerCpuMillisecondsEach
+            | Self::RestartCpuSeconds
+            | Self::AfterLastHeadSeconds => &[],
             Self::PeakMib => &[OfPeer(0.125), Absolute(40.0)],
             Self::WritesEach => &[OfPeer(0.6), Absolute(10.0)],
             Self::RestWrites | Self::RestartWrites => &[Absolute(0.0)],

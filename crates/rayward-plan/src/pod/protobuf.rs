@@ -243,8 +243,9 @@ impl From<Status> for super::Status {
         };
         Self {
             phase: word(&it.phase),
-            reason: non_empty(it.reason),
-            pod_ip: non_empty(it.pod_ip),
+            has_ready_condition: false,
+            reason: non_empty(it.reason).map(Box::from),
+            pod_ip: non_empty(it.pod_ip).map(Box::from),
             conditions: it.conditions.into_iter().map(condition).collect(),
             init_container_statuses: it.init_containers.into_iter().map(container).collect(),
             container_statuses: it.containers.into_iter().map(container).collect(),

@@ -49,3 +49,12 @@ fn ray_can_end_while_another_container_keeps_the_pod_pending() {
     }));
     assert!(pod.has_ended());
 }
+
+#[test]
+fn an_init_container_keeps_its_exit_only_if_it_failed() {
+    let ended =
+        |name: &str, code: i32| json!({"name": name, "state": {"terminated": {"exitCode": code}}});
+    let pod = pod(json!({"status": {"initContainerStatuses": [ended("a", 0), ended("b", 3)]}}));
+    let kept = pod.init_containers().map(|it| (it.name.as_str(), it.exit().map(|exit| exit.code)));
+    assert_eq!(kept.collect::<Vec<_>>(), [("a", None), ("b", Some(3))]);
+}

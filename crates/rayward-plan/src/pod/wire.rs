@@ -95,13 +95,16 @@ pub(super) struct Metadata {
 }
 
 impl From<WirePod> for Pod {
-    fn from(WirePod { metadata: it, spec, mut status }: WirePod) -> Self {
+    fn from(WirePod { metadata: it, mut spec, mut status }: WirePod) -> Self {
         let is_ready =
             |it: &PodCondition| it.kind == ConditionKind::Ready && it.status == Truth::True;
-        let has_ready_condition = status.conditions.iter().any(is_ready);
+        status.has_ready_condition = status.conditions.iter().any(is_ready);
         let is_unmet =
             |it: &PodCondition| it.kind != ConditionKind::Other && it.status != Truth::True;
         status.conditions = status.conditions.into_iter().filter(is_unmet).collect();
+        for container in &mut spec.containers {
+            container.restart_policy.get_or_insert(spec.restart_policy);
+        }
         // Of one that has done its work, plans read only the name.
         for container in &mut status.init_container_statuses {
             if container.exit().is_some() && !container.has_failed() {
@@ -121,8 +124,7 @@ impl From<WirePod> for Pod {
             },
             labels: it.labels.unwrap_or_default(),
             annotations: it.annotations.unwrap_or_default(),
-            has_ready_condition,
-            spec,
+            containers: spec.containers,
             status,
         }
     }
