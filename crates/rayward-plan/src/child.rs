@@ -11,7 +11,7 @@ use serde_json::value::RawValue;
 
 use crate::{DashboardExposure, GangKind, Settings};
 
-/// A child as it is stored. Only its metadata is there, unless [`ChildKind::needs_body`].
+/// A child as it is stored. Only its metadata is sure to be there, unless [`ChildKind::needs_body`].
 ///
 /// The rest stays text until it is read: as a tree, a Service takes ten times the memory.
 #[derive(Clone, Debug, Default, Deserialize)]

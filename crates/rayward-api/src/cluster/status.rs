@@ -12,6 +12,7 @@ use crate::lenient::{self, is_default, open_enum};
 use crate::schema::shapes;
 
 /// What the operator last observed of the cluster.
+// An empty `LiteMap` would be written as a list, so each must be skipped.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 #[non_exhaustive]

@@ -1,5 +1,7 @@
 //! Carries out a plan's actions. One that fails stops no other.
 
+use std::time::{Duration, Instant};
+
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
 use futures::future::{BoxFuture, join_all};
@@ -13,9 +15,11 @@ use super::observe::{Children, Seen};
 use super::update::update;
 
 const PARALLEL_ACTIONS: usize = 8;
-/// Of one group. More would only queue at the server, ahead of other clusters' pods.
-const PARALLEL_CREATIONS: usize = 4;
-const PARALLEL_DELETIONS: usize = 16;
+const PARALLEL_PODS: usize = 16;
+/// At a server that answers quickly, more creations only queue ahead of other clusters'.
+const POLITE_ROUND: usize = 4;
+/// After this a batch hurries, since a replica must be made whole within one pass.
+const POLITE_FOR: Duration = Duration::from_secs(2);
 /// The length of the random end of a generated name.
 const GENERATED_SUFFIX: usize = 5;
 
@@ -94,7 +98,7 @@ async fn one(
         }
         Action::DeletePods { uids, .. } => {
             let pods: Vec<_> = uids.iter().filter_map(|uid| seen.pod(uid)).collect();
-            for round in pods.chunks(PARALLEL_DELETIONS) {
+            for round in pods.chunks(PARALLEL_PODS) {
                 let results = join_all(round.iter().map(|pod| children.pods.delete(pod))).await;
                 for (pod, result) in round.iter().zip(results) {
                     note_deletion(pod, result, &mut outcome);
@@ -156,17 +160,21 @@ async fn is_free(cache: &Cache<Child>, object: &Value, outcome: &mut Outcome) ->
     false
 }
 
-/// Starts with one pod and doubles, so that a template which is refused costs one request.
+/// Starts with one pod, so that a template which is refused costs one request.
 async fn create_pods(creations: Vec<Creation<'_>>, outcome: &mut Outcome) {
-    let (mut left, mut size) = (creations.into_iter(), 1);
+    let (mut left, mut size, began) = (creations.into_iter(), 1, Instant::now());
     while left.len() > 0 && outcome.failure.is_none() {
         let (prefixes, round): (Vec<_>, Vec<_>) =
             left.by_ref().take(size).map(|it| (it.name_prefix, it.request)).unzip();
         for (prefix, result) in prefixes.iter().zip(join_all(round).await) {
             note_creation(prefix.as_deref(), result, outcome);
         }
-        size = (size * 2).min(PARALLEL_CREATIONS);
+        size = next_round(size, began.elapsed());
     }
+}
+
+fn next_round(last: usize, elapsed: Duration) -> usize {
+    (last * 2).min(if elapsed < POLITE_FOR { POLITE_ROUND } else { PARALLEL_PODS })
 }
 
 async fn edit<K: Kind>(
@@ -244,6 +252,18 @@ fn without_generated_name(message: &str, prefix: Option<&str>) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn rounds_stay_small_only_at_a_quick_server() {
+        let rounds = |each: Duration| {
+            let grow = |size: &mut usize, round| {
+                Some(std::mem::replace(size, next_round(*size, each * round)))
+            };
+            (1..=6).scan(1, grow).collect::<Vec<_>>()
+        };
+        assert_eq!(rounds(Duration::from_millis(50)), [1, 2, 4, 4, 4, 4]);
+        assert_eq!(rounds(Duration::from_secs(10)), [1, 2, 4, 8, 16, 16]);
+    }
 
     #[test]
     fn generated_names_are_taken_out_of_a_refusal() {
