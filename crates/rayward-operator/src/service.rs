@@ -45,7 +45,9 @@ pub(crate) async fn run(
     // By owner too: another controller's read may have shown the cache a cluster without its label.
     let trigger = controller.trigger();
     offspring.clusters.on_change(move |cluster, _| {
-        controller_of(cluster).iter().for_each(|owner| trigger.wake(owner));
+        if let Some(owner) = controller_of(cluster) {
+            trigger.wake(&owner);
+        }
     });
     offspring.relay(&offspring.pods, controller.trigger());
     offspring.relay(&offspring.services, controller.trigger());
