@@ -46,5 +46,5 @@ fn the_benchmark_runs_at_a_tiny_size() {
     let rows = report["rows"].as_array().unwrap();
     let writes = rows.iter().find(|row| row["measure"] == "writesEach").unwrap();
     assert!(writes["medians"]["rayward"].as_f64().unwrap() >= 5.0, "a Service and four pods");
-    assert_eq!(rows.len(), 12, "{printed}");
+    assert_eq!(rows.len(), 13, "{printed}");
 }
