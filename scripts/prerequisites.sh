@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs what the build and the sandbox need from the system: a C compiler, ip, nft and Python's venv module.
+# Installs what the build and the sandbox need from the system: a C compiler, make, ip, nft and Python's venv module.
 # Does nothing when all are there.
 set -euo pipefail
 PATH=$PATH:/usr/sbin:/sbin
@@ -24,6 +24,7 @@ as_root() {
 }
 
 need build-essential gcc command -v cc
+need make make command -v make
 need iproute2 iproute command -v ip
 need nftables nftables command -v nft
 need python3-venv python3 python3 -c 'import ensurepip, venv'

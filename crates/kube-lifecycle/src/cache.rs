@@ -278,8 +278,9 @@ impl<K: Kind> Cache<K> {
             Grouping::Label(label, _) => &metadata["labels"][label],
         };
         let group = group.as_str().map(|value| GroupKey::new(namespace.as_deref(), value));
-        let json = object.to_string();
+        let json = serde_json::to_string(object);
         async move {
+            let json = json?;
             let mut doubt = Doubt { doubts: &self.0.doubts, group };
             let result = self.0.source.api.create(namespace.as_deref(), json).await;
             if !result.as_ref().is_err_and(ApiError::may_have_applied) {

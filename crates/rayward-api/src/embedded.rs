@@ -54,7 +54,7 @@ impl<'de> Deserialize<'de> for Embedded {
             )));
         }
         value.sort_all_objects();
-        Ok(Self(value.to_string().into()))
+        serde_json::to_string(&value).map(|text| Self(text.into())).map_err(de::Error::custom)
     }
 }
 

@@ -27,8 +27,9 @@ use clap::{CommandFactory, Parser, Subcommand};
 use crate::invocation::Invocation;
 
 /// Caches are mostly short strings, which glibc's allocator pads and scatters.
+#[cfg(target_arch = "x86_64")]
 #[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+static ALLOCATOR: tikv_jemallocator::Jemalloc = tikv_jemallocator::Jemalloc;
 
 /// The exit code of a command that could not do its job. 1 is for problems that it found.
 const COULD_NOT_RUN: u8 = 2;

@@ -1,16 +1,19 @@
 //! Reads a pod from Kubernetes' protobuf, in which all that plans do not need is skipped unread.
 //! The tags are those of `k8s.io/api/core/v1/generated.proto`.
 
+use std::borrow::Cow;
+
 use jiff::Timestamp;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1 as meta;
 use prost::Message;
+use prost::bytes::Bytes;
 use serde::Deserialize;
 use serde::de::value::{Error, StrDeserializer};
 
 use super::wire::{self, Marks, WirePod};
 
 /// The server stores some text that is not UTF-8, and one such pod must not fail a list.
-type Text = Vec<u8>;
+type Text = Bytes;
 
 #[derive(Message)]
 struct Pod {
@@ -24,13 +27,13 @@ struct Pod {
 
 #[derive(Message)]
 struct Metadata {
-    #[prost(bytes, tag = 1)]
+    #[prost(bytes = "bytes", tag = 1)]
     name: Text,
-    #[prost(bytes, tag = 3)]
+    #[prost(bytes = "bytes", tag = 3)]
     namespace: Text,
-    #[prost(bytes, tag = 5)]
+    #[prost(bytes = "bytes", tag = 5)]
     uid: Text,
-    #[prost(bytes, tag = 6)]
+    #[prost(bytes = "bytes", tag = 6)]
     resource_version: Text,
     #[prost(message, required, tag = 8)]
     created: Time,
@@ -52,21 +55,21 @@ struct Time {
 
 #[derive(Message)]
 struct Entry {
-    #[prost(bytes, tag = 1)]
+    #[prost(bytes = "bytes", tag = 1)]
     key: Text,
-    #[prost(bytes, tag = 2)]
+    #[prost(bytes = "bytes", tag = 2)]
     value: Text,
 }
 
 #[derive(Message)]
 struct Owner {
-    #[prost(bytes, tag = 1)]
+    #[prost(bytes = "bytes", tag = 1)]
     kind: Text,
-    #[prost(bytes, tag = 3)]
+    #[prost(bytes = "bytes", tag = 3)]
     name: Text,
-    #[prost(bytes, tag = 4)]
+    #[prost(bytes = "bytes", tag = 4)]
     uid: Text,
-    #[prost(bytes, tag = 5)]
+    #[prost(bytes = "bytes", tag = 5)]
     api_version: Text,
     #[prost(bool, optional, tag = 6)]
     controller: Option<bool>,
@@ -78,15 +81,15 @@ struct Owner {
 struct Spec {
     #[prost(message, repeated, tag = 2)]
     containers: Vec<Declared>,
-    #[prost(bytes, tag = 3)]
+    #[prost(bytes = "bytes", tag = 3)]
     restart_policy: Text,
 }
 
 #[derive(Message)]
 struct Declared {
-    #[prost(bytes, tag = 1)]
+    #[prost(bytes = "bytes", tag = 1)]
     name: Text,
-    #[prost(bytes, optional, tag = 24)]
+    #[prost(bytes = "bytes", optional, tag = 24)]
     restart_policy: Option<Text>,
     #[prost(message, repeated, tag = 25)]
     restart_policy_rules: Vec<RestartRule>,
@@ -100,7 +103,7 @@ struct RestartRule {
 
 #[derive(Message)]
 struct ExitCodes {
-    #[prost(bytes, tag = 1)]
+    #[prost(bytes = "bytes", tag = 1)]
     operator: Text,
     #[prost(int32, repeated, packed = false, tag = 2)]
     values: Vec<i32>,
@@ -108,13 +111,13 @@ struct ExitCodes {
 
 #[derive(Message)]
 struct Status {
-    #[prost(bytes, tag = 1)]
+    #[prost(bytes = "bytes", tag = 1)]
     phase: Text,
     #[prost(message, repeated, tag = 2)]
     conditions: Vec<Condition>,
-    #[prost(bytes, tag = 4)]
+    #[prost(bytes = "bytes", tag = 4)]
     reason: Text,
-    #[prost(bytes, tag = 6)]
+    #[prost(bytes = "bytes", tag = 6)]
     pod_ip: Text,
     #[prost(message, repeated, tag = 8)]
     containers: Vec<Container>,
@@ -124,19 +127,19 @@ struct Status {
 
 #[derive(Message)]
 struct Condition {
-    #[prost(bytes, tag = 1)]
+    #[prost(bytes = "bytes", tag = 1)]
     kind: Text,
-    #[prost(bytes, tag = 2)]
+    #[prost(bytes = "bytes", tag = 2)]
     status: Text,
-    #[prost(bytes, tag = 5)]
+    #[prost(bytes = "bytes", tag = 5)]
     reason: Text,
-    #[prost(bytes, tag = 6)]
+    #[prost(bytes = "bytes", tag = 6)]
     message: Text,
 }
 
 #[derive(Message)]
 struct Container {
-    #[prost(bytes, tag = 1)]
+    #[prost(bytes = "bytes", tag = 1)]
     name: Text,
     #[prost(message, required, tag = 2)]
     state: State,
@@ -156,9 +159,9 @@ struct State {
 
 #[derive(Message)]
 struct Waiting {
-    #[prost(bytes, tag = 1)]
+    #[prost(bytes = "bytes", tag = 1)]
     reason: Text,
-    #[prost(bytes, tag = 2)]
+    #[prost(bytes = "bytes", tag = 2)]
     message: Text,
 }
 
@@ -166,9 +169,9 @@ struct Waiting {
 struct Exit {
     #[prost(int32, tag = 1)]
     code: i32,
-    #[prost(bytes, tag = 3)]
+    #[prost(bytes = "bytes", tag = 3)]
     reason: Text,
-    #[prost(bytes, tag = 4)]
+    #[prost(bytes = "bytes", tag = 4)]
     message: Text,
     #[prost(message, required, tag = 6)]
     finished_at: Time,
@@ -177,7 +180,8 @@ struct Exit {
 impl super::Pod {
     /// Gives what the pod's JSON would. Fails only for bytes that no API server sends.
     pub fn from_protobuf(bytes: &[u8]) -> Option<Self> {
-        let Pod { metadata, spec, status } = Pod::decode(bytes).ok()?;
+        // One copy, of which each text is then a slice.
+        let Pod { metadata, spec, status } = Pod::decode(Bytes::copy_from_slice(bytes)).ok()?;
         Some(WirePod { metadata: metadata.into(), spec: spec.into(), status: status.into() }.into())
     }
 }
@@ -185,22 +189,21 @@ impl super::Pod {
 impl From<Metadata> for wire::Metadata {
     fn from(it: Metadata) -> Self {
         let marks = |entries: Vec<Entry>| {
-            let lossy = String::from_utf8_lossy;
             Some(Marks::of(entries.iter().map(|it| (lossy(&it.key), lossy(&it.value)))))
         };
         let owners = it.owners.into_iter().map(|it| meta::OwnerReference {
-            api_version: text(it.api_version),
-            kind: text(it.kind),
-            name: text(it.name),
-            uid: text(it.uid),
+            api_version: text(&it.api_version),
+            kind: text(&it.kind),
+            name: text(&it.name),
+            uid: text(&it.uid),
             controller: it.controller,
             block_owner_deletion: it.block_owner_deletion,
         });
         Self {
-            name: non_empty(it.name),
-            namespace: non_empty(it.namespace),
-            uid: non_empty(it.uid),
-            resource_version: non_empty(it.resource_version),
+            name: non_empty(&it.name),
+            namespace: non_empty(&it.namespace),
+            uid: non_empty(&it.uid),
+            resource_version: non_empty(&it.resource_version),
             creation_timestamp: it.created.instant().map(meta::Time),
             deletion_timestamp: it.deleted.instant().map(meta::Time),
             owner_references: Some(owners.collect::<Vec<_>>()).filter(|it| !it.is_empty()),
@@ -212,11 +215,12 @@ impl From<Metadata> for wire::Metadata {
 
 impl From<Spec> for super::Spec {
     fn from(it: Spec) -> Self {
-        let rule = |RestartRule { exit_codes: ExitCodes { operator, values } }| {
-            super::RestartRule { exit_codes: super::ExitCodes { operator: text(operator), values } }
-        };
+        let rule =
+            |RestartRule { exit_codes: ExitCodes { operator, values } }| super::RestartRule {
+                exit_codes: super::ExitCodes { operator: text(&operator), values },
+            };
         let declared = |it: Declared| super::Declared {
-            name: text(it.name),
+            name: text(&it.name),
             restart_policy: it.restart_policy.as_deref().map(word),
             restart_policy_rules: it.restart_policy_rules.into_iter().map(rule).collect(),
         };
@@ -232,11 +236,11 @@ impl From<Status> for super::Status {
         let condition = |it: Condition| super::PodCondition {
             kind: word(&it.kind),
             status: word(&it.status),
-            reason: non_empty(it.reason),
-            message: non_empty(it.message),
+            reason: non_empty(&it.reason),
+            message: non_empty(&it.message),
         };
         let container = |it: Container| super::Container {
-            name: text(it.name),
+            name: text(&it.name),
             restart_count: it.restart_count,
             state: it.state.into(),
             last_state: it.last_state.into(),
@@ -244,8 +248,8 @@ impl From<Status> for super::Status {
         Self {
             phase: word(&it.phase),
             has_ready_condition: false,
-            reason: non_empty(it.reason).map(Box::from),
-            pod_ip: non_empty(it.pod_ip).map(Box::from),
+            reason: non_empty(&it.reason).map(Box::from),
+            pod_ip: non_empty(&it.pod_ip).map(Box::from),
             conditions: it.conditions.into_iter().map(condition).collect(),
             init_container_statuses: it.init_containers.into_iter().map(container).collect(),
             container_statuses: it.containers.into_iter().map(container).collect(),
@@ -256,11 +260,11 @@ impl From<Status> for super::Status {
 impl From<State> for super::State {
     fn from(it: State) -> Self {
         let waiting =
-            |it: Waiting| super::Waiting { reason: text(it.reason), message: text(it.message) };
+            |it: Waiting| super::Waiting { reason: text(&it.reason), message: text(&it.message) };
         let exit = |it: Exit| super::Exit {
             code: it.code,
-            reason: non_empty(it.reason),
-            message: text(it.message),
+            reason: non_empty(&it.reason),
+            message: text(&it.message),
             finished_at: it.finished_at.instant(),
         };
         Self {
@@ -278,19 +282,23 @@ impl Time {
     }
 }
 
-fn text(bytes: Text) -> String {
-    String::from_utf8(bytes).unwrap_or_else(|it| String::from_utf8_lossy(it.as_bytes()).into())
+/// The check alone is quicker than the repair.
+fn lossy(bytes: &[u8]) -> Cow<'_, str> {
+    str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
+}
+
+fn text(bytes: &[u8]) -> String {
+    lossy(bytes).into_owned()
 }
 
 /// JSON leaves out what protobuf sends empty.
-fn non_empty(bytes: Text) -> Option<String> {
+fn non_empty(bytes: &[u8]) -> Option<String> {
     (!bytes.is_empty()).then(|| text(bytes))
 }
 
 /// One of an enum's names, as JSON spells it.
 fn word<'a, T: Deserialize<'a> + Default>(bytes: &[u8]) -> T {
-    T::deserialize(StrDeserializer::<Error>::new(&String::from_utf8_lossy(bytes)))
-        .unwrap_or_default()
+    T::deserialize(StrDeserializer::<Error>::new(&lossy(bytes))).unwrap_or_default()
 }
 
 #[cfg(test)]
@@ -302,10 +310,10 @@ mod tests {
         let mut sent = Pod::default();
         sent.metadata.deleted.seconds = Some(i64::MAX);
         sent.metadata.annotations = vec![
-            Entry { key: "ray.io/a".into(), value: b"x\xff".into() },
-            Entry { key: b"\xff".into(), value: Text::new() },
+            Entry { key: "ray.io/a".into(), value: Text::from_static(b"x\xff") },
+            Entry { key: Text::from_static(b"\xff"), value: Text::new() },
         ];
-        sent.status.reason = b"\xc3".into();
+        sent.status.reason = Text::from_static(b"\xc3");
         let pod = super::super::Pod::from_protobuf(&sent.encode_to_vec()).unwrap();
         assert_eq!(pod.annotation("ray.io/a"), Some("x\u{fffd}"));
         assert_eq!(pod.stop_reason(), Some("\u{fffd}"));
