@@ -62,8 +62,8 @@ impl<K: Kind> Controller<K> {
         let group_of = children.group_of();
         children.subscribe(move |change| {
             let Some(queue) = queue.upgrade() else { return };
-            let groups =
-                change.before.iter().chain(&change.after).filter_map(|child| group_of(child));
+            let [old, new] = [&change.before, &change.after].map(|it| group_of(it.as_ref()?));
+            let groups = old.filter(|old| Some(old) != new.as_ref()).into_iter().chain(new);
             for parent in groups.flat_map(|group| parents.remembered_group(&group)) {
                 queue.add(parent.uid(), lane(&parent));
             }

@@ -47,8 +47,9 @@ pub(crate) struct Dispatcher {
 
 impl Dispatcher {
     pub(crate) fn add(&self, uid: &Uid, lane: Lane) {
-        self.queue.lock().add(uid, lane, Instant::now());
-        self.wake.notify_one();
+        if self.queue.lock().add(uid, lane, Instant::now()) {
+            self.wake.notify_one();
+        }
     }
 
     pub(crate) fn has_changed(&self, uid: &Uid) -> bool {

@@ -53,8 +53,16 @@ enum State {
 }
 
 impl Queue {
-    /// Notes that an object changed. A place that it already holds is kept.
-    pub(crate) fn add(&mut self, uid: &Uid, lane: Lane, now: Instant) {
+    /// Notes that an object changed, and says whether that may start a turn sooner. A place that it
+    /// already holds is kept.
+    pub(crate) fn add(&mut self, uid: &Uid, lane: Lane, now: Instant) -> bool {
+        let is_noted = |entry: &Entry| match entry.state {
+            State::Due(due) => due <= now,
+            State::Running { changed } => changed,
+        };
+        if self.entries.get(uid).is_some_and(|entry| entry.lane == lane && is_noted(entry)) {
+            return false;
+        }
         let fresh = Entry { lane, state: State::Due(now), failures: 0, not_before: now };
         let mut entry = self.take(uid).unwrap_or(fresh);
         entry.lane = lane;
@@ -62,7 +70,9 @@ impl Queue {
             State::Due(due) => State::Due(due.min(now.max(entry.not_before))),
             State::Running { .. } => State::Running { changed: true },
         };
+        let is_waiting = matches!(entry.state, State::Due(_));
         self.put(uid, entry);
+        is_waiting
     }
 
     /// Drops all that is known of an object that is gone.

@@ -23,6 +23,7 @@ mod unstick;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
+use tokio::runtime::Builder;
 
 use crate::invocation::Invocation;
 
@@ -91,11 +92,11 @@ fn main() -> ExitCode {
 }
 
 fn execute(command: Command) -> anyhow::Result<ExitCode> {
-    let mut runtime = tokio::runtime::Builder::new_multi_thread();
-    // One keeps up with any API server. More only wake each other, however many cores the node has.
-    if matches!(command, Command::Run(_)) && std::env::var_os("TOKIO_WORKER_THREADS").is_none() {
-        runtime.worker_threads(1);
-    }
+    // One thread keeps up with any API server. More only wake each other, however many cores the node has.
+    let needs_one =
+        matches!(command, Command::Run(_)) && std::env::var_os("TOKIO_WORKER_THREADS").is_none();
+    let mut runtime =
+        if needs_one { Builder::new_current_thread() } else { Builder::new_multi_thread() };
     let runtime = runtime.enable_all().build()?;
     let result = runtime.block_on(async {
         match command {

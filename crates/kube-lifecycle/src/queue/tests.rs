@@ -97,3 +97,18 @@ fn nothing_is_kept_for_an_object_that_goes_during_its_turn() {
     queue.finish(&uid, FAILED, now);
     assert!(queue.entries.is_empty() && queue.ordinary.is_empty());
 }
+
+#[test]
+fn only_a_change_that_may_start_a_turn_sooner_is_news() {
+    let (mut queue, uid, now) = (Queue::default(), Uid::from("a"), Instant::now());
+    assert!(queue.add(&uid, Lane::Ordinary, now));
+    assert!(!queue.add(&uid, Lane::Ordinary, now));
+    assert!(queue.add(&uid, Lane::Deletion, now));
+    queue.start(Lane::Deletion, now);
+    assert!(!queue.add(&uid, Lane::Deletion, now));
+    assert!(queue.has_changed(&uid));
+    queue.finish(&uid, Turn::Succeeded { again_in: Duration::from_mins(5) }, now);
+    queue.start(Lane::Deletion, now);
+    queue.finish(&uid, Turn::Succeeded { again_in: Duration::from_mins(5) }, now);
+    assert!(queue.add(&uid, Lane::Deletion, now));
+}
