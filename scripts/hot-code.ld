@@ -21,7 +21,6 @@ SECTIONS { .text.operator : { *(
 .text._ZN104_$LT$core..iter..adapters..copied.*
 .text._ZN104_$LT$hyper_util..client..legacy..p*
 .text._ZN104_$LT$kube_client..client..body..Bo*
-.text._ZN104_$LT$tokio..runtime..scheduler..mu*
 .text._ZN104_$LT$tokio_rustls..common..handsha*
 .text._ZN104_$LT$tracing_subscriber..registry.*
 .text._ZN105_$LT$hyper_timeout..TimeoutConnect*
@@ -302,6 +301,7 @@ SECTIONS { .text.operator : { *(
 .text._ZN12rayward_plan7cluster8children11unbu*
 .text._ZN12rayward_plan7cluster8children12head*
 .text._ZN12rayward_plan7cluster8children4plan*
+.text._ZN12rayward_plan7trouble11waiting_for*
 .text._ZN12rayward_plan7trouble7Trouble2of*
 .text._ZN12serde_saphyr2de11live_events10LiveE*
 .text._ZN12serde_saphyr2de11live_events12Grani*
@@ -536,7 +536,6 @@ SECTIONS { .text.operator : { *(
 .text._ZN3std4sync4once4Once15call_once_force2*
 .text._ZN3std4sync4once4Once9call_once28_$u7b$*
 .text._ZN3std4sync6poison5mutex14Mutex$LT$T$GT*
-.text._ZN3std4sync6poison7condvar7Condvar4wait*
 .text._ZN3std4sync9once_lock17OnceLock$LT$T$GT*
 .text._ZN3std6thread5local17LocalKey$LT$T$GT$4*
 .text._ZN42_$LT$$RF$T$u20$as$u20$core..fmt..De*
@@ -557,7 +556,6 @@ SECTIONS { .text.operator : { *(
 .text._ZN4core3fmt5Write9write_fmt*
 .text._ZN4core3mem4take*
 .text._ZN4core3ops8function5impls79_$LT$impl$u*
-.text._ZN4core3ops8function6FnOnce40call_once$*
 .text._ZN4core3ops8function6FnOnce9call_once*
 .text._ZN4core3str21_$LT$impl$u20$str$GT$11sta*
 .text._ZN4core3str21_$LT$impl$u20$str$GT$12str*
@@ -802,15 +800,6 @@ SECTIONS { .text.operator : { *(
 .text._ZN5tokio7runtime2io16registration_set15*
 .text._ZN5tokio7runtime2io6driver6Driver4turn*
 .text._ZN5tokio7runtime2io6driver6Handle6unpar*
-.text._ZN5tokio7runtime4park10ParkThread3new*
-.text._ZN5tokio7runtime4park10drop_waker*
-.text._ZN5tokio7runtime4park11wake_by_ref*
-.text._ZN5tokio7runtime4park16CachedParkThread*
-.text._ZN5tokio7runtime4park4wake*
-.text._ZN5tokio7runtime4park5Inner4park*
-.text._ZN5tokio7runtime4park5Inner6unpark*
-.text._ZN5tokio7runtime4park5clone*
-.text._ZN5tokio7runtime4task20UnownedTask$LT$S*
 .text._ZN5tokio7runtime4task3raw15try_read_out*
 .text._ZN5tokio7runtime4task3raw17drop_abort_h*
 .text._ZN5tokio7runtime4task3raw21drop_join_ha*
@@ -818,7 +807,6 @@ SECTIONS { .text.operator : { *(
 .text._ZN5tokio7runtime4task3raw7dealloc*
 .text._ZN5tokio7runtime4task3raw8schedule*
 .text._ZN5tokio7runtime4task3raw8shutdown*
-.text._ZN5tokio7runtime4task4core17Cell$LT$T$C*
 .text._ZN5tokio7runtime4task4core17Core$LT$T$C*
 .text._ZN5tokio7runtime4task4list19OwnedTasks$*
 .text._ZN5tokio7runtime4task5state5State18tran*
@@ -848,12 +836,9 @@ SECTIONS { .text.operator : { *(
 .text._ZN5tokio7runtime6driver6Driver4park*
 .text._ZN5tokio7runtime6driver6Driver8shutdown*
 .text._ZN5tokio7runtime6driver7IoStack12park_t*
-.text._ZN5tokio7runtime6driver7IoStack4park*
-.text._ZN5tokio7runtime6driver8IoHandle6unpark*
 .text._ZN5tokio7runtime6handle6Handle5enter*
 .text._ZN5tokio7runtime6signal6Driver7process*
 .text._ZN5tokio7runtime7builder7Builder3new*
-.text._ZN5tokio7runtime7builder7Builder3new28_*
 .text._ZN5tokio7runtime7builder7Builder5build*
 .text._ZN5tokio7runtime7context19set_current_t*
 .text._ZN5tokio7runtime7context6budget*
@@ -865,10 +850,10 @@ SECTIONS { .text.operator : { *(
 .text._ZN5tokio7runtime8blocking20create_block*
 .text._ZN5tokio7runtime8blocking4pool12Blockin*
 .text._ZN5tokio7runtime8blocking4pool21ThreadM*
-.text._ZN5tokio7runtime8blocking4pool7Spawner1*
-.text._ZN5tokio7runtime9scheduler12multi_threa*
+.text._ZN5tokio7runtime9scheduler14current_thr*
 .text._ZN5tokio7runtime9scheduler5defer5Defer4*
 .text._ZN5tokio7runtime9scheduler6Handle7curre*
+.text._ZN5tokio7runtime9scheduler6inject15Inje*
 .text._ZN5tower6buffer7service21Buffer$LT$Req$*
 .text._ZN61_$LT$$u5b$V$u5d$$u20$as$u20$alloc..*
 .text._ZN62_$LT$T$u20$as$u20$alloc..vec..spec_*
@@ -1214,7 +1199,7 @@ SECTIONS { .text.operator : { *(
 .text._ZN94_$LT$k8s_openapi..v1_37..api..coord*
 .text._ZN94_$LT$serde_saphyr..de..live_events.*
 .text._ZN94_$LT$std..sync..poison..rwlock..RwL*
-.text._ZN94_$LT$tokio..runtime..scheduler..inj*
+.text._ZN94_$LT$tokio..runtime..scheduler..cur*
 .text._ZN94_$LT$tokio..runtime..task..harness.*
 .text._ZN94_$LT$tracing_subscriber..fmt..forma*
 .text._ZN95_$LT$alloc..string..String$u20$as$u*
