@@ -111,10 +111,12 @@ impl<K: Kind> Watch<K> {
 ///
 /// Writes made through the cache show in it at once, however far its watch lags. Clones share
 /// one watch.
-pub struct Cache<K>(Arc<View<K>>);
+pub struct Cache<K> {
+    source: Arc<Source<K>>,
+    view: Arc<View<K>>,
+}
 
 struct View<K> {
-    source: Arc<Source<K>>,
     grouping: Grouping<K>,
     /// Groups in which a create ended with no clear answer, and how often.
     doubts: Mutex<HashMap<GroupKey, u32>>,
@@ -149,31 +151,30 @@ pub struct Created<K> {
 
 impl<K> Clone for Cache<K> {
     fn clone(&self) -> Self {
-        Self(self.0.clone())
+        Self { source: self.source.clone(), view: self.view.clone() }
     }
 }
 
 impl<K: Kind> Cache<K> {
     fn of(source: Arc<Source<K>>, grouping: Grouping<K>) -> Self {
         source.partitions.iter().for_each(|partition| partition.store.lock().index(&grouping));
-        Self(Arc::new(View { source, grouping, doubts: Mutex::default() }))
+        Self { source, view: Arc::new(View { grouping, doubts: Mutex::default() }) }
     }
 
     /// The same objects from the same watch, but grouped by the value of this label.
     #[must_use]
     pub fn grouped_by(&self, label: impl Into<String>) -> Self {
-        Self::of(self.0.source.clone(), Grouping::Label(label.into(), |_, _| None))
+        Self::of(self.source.clone(), Grouping::Label(label.into(), |_, _| None))
     }
 
     /// The object with this UID. Its absence is no proof that it is gone from the server.
     pub fn get(&self, uid: &Uid) -> Option<Arc<Object<K>>> {
-        self.0.source.partitions.iter().find_map(|partition| partition.store.lock().get(uid))
+        self.source.partitions.iter().find_map(|partition| partition.store.lock().get(uid))
     }
 
     /// Every object that the cache knows of.
     pub fn all(&self) -> Vec<Arc<Object<K>>> {
-        self.0
-            .source
+        self.source
             .partitions
             .iter()
             .flat_map(|partition| partition.store.lock().all().cloned().collect::<Vec<_>>())
@@ -196,10 +197,10 @@ impl<K: Kind> Cache<K> {
         if listed.is_none() {
             return self.read_group(&key).await;
         }
-        let doubts = self.0.doubts.lock().get(&key).copied();
+        let doubts = self.view.doubts.lock().get(&key).copied();
         if doubts.is_some() {
             self.read_group(&key).await?;
-            let mut current = self.0.doubts.lock();
+            let mut current = self.view.doubts.lock();
             if current.get(&key).copied() == doubts {
                 current.remove(&key);
             }
@@ -228,7 +229,7 @@ impl<K: Kind> Cache<K> {
     /// lacks then says nothing.
     pub fn is_unread(&self) -> bool {
         let mut states =
-            self.0.source.partitions.iter().map(|partition| *partition.readiness.borrow());
+            self.source.partitions.iter().map(|partition| *partition.readiness.borrow());
         states.any(|state| matches!(state, Readiness::Starting | Readiness::Failing))
     }
 
@@ -257,7 +258,7 @@ impl<K: Kind> Cache<K> {
         namespace: Option<&str>,
         name: &str,
     ) -> Result<Option<Arc<Object<K>>>, ApiError> {
-        match self.0.source.api.get(namespace, name).await {
+        match self.source.api.get(namespace, name).await {
             Ok(object) => Ok(Some(self.record(object))),
             Err(error) if error.is_absence_of(name) => Ok(None),
             Err(error) => Err(error),
@@ -273,7 +274,7 @@ impl<K: Kind> Cache<K> {
     ) -> impl Future<Output = Result<Created<K>, ApiError>> + Send + use<'a, K> {
         let metadata = &object["metadata"];
         let namespace = metadata["namespace"].as_str().map(str::to_owned);
-        let group = match &self.0.grouping {
+        let group = match &self.view.grouping {
             Grouping::Name => &metadata["name"],
             Grouping::Label(label, _) => &metadata["labels"][label],
         };
@@ -281,8 +282,8 @@ impl<K: Kind> Cache<K> {
         let json = serde_json::to_string(object);
         async move {
             let json = json?;
-            let mut doubt = Doubt { doubts: &self.0.doubts, group };
-            let result = self.0.source.api.create(namespace.as_deref(), json).await;
+            let mut doubt = Doubt { doubts: &self.view.doubts, group };
+            let result = self.source.api.create(namespace.as_deref(), json).await;
             if !result.as_ref().is_err_and(ApiError::may_have_applied) {
                 doubt.group = None;
             }
@@ -316,7 +317,7 @@ impl<K: Kind> Cache<K> {
         names: &[impl AsRef<str> + Sync],
     ) -> Result<Option<Arc<Object<K>>>, ApiError> {
         let names: Vec<_> = names.iter().map(|name| name.as_ref().to_owned()).collect();
-        let patched = finalizer::remove(&self.0.source.api, object, &names).await?;
+        let patched = finalizer::remove(&self.source.api, object, &names).await?;
         // With the last finalizer the object goes, and the answer then has no version of its own.
         let is_gone = |it: &Object<K>| {
             it.is_deleting() && it.meta().finalizers.iter().flatten().next().is_none()
@@ -326,7 +327,7 @@ impl<K: Kind> Cache<K> {
 
     /// Deletes this object and never a successor with its name. That it is already gone is success.
     pub async fn delete(&self, object: &Object<K>) -> Result<(), ApiError> {
-        match self.0.source.api.delete(object).await {
+        match self.source.api.delete(object).await {
             // That is what a successor causes, but admission may answer so too.
             Err(error) if error.is_conflict() => {
                 let found = self.read(object.namespace(), object.name()).await?;
@@ -347,29 +348,28 @@ impl<K: Kind> Cache<K> {
     pub(crate) async fn replace(&self, object: &Value) -> Result<Arc<Object<K>>, ApiError> {
         let (namespace, name) =
             (object["metadata"]["namespace"].as_str(), object["metadata"]["name"].as_str());
-        Ok(self
-            .record(self.0.source.api.replace(namespace, name.unwrap_or_default(), object).await?))
+        Ok(self.record(self.source.api.replace(namespace, name.unwrap_or_default(), object).await?))
     }
 
     pub(crate) fn kind(&self) -> &str {
-        &self.0.source.api.resource.kind
+        &self.source.api.resource.kind
     }
 
     pub(crate) fn group_of(&self) -> impl Fn(&Object<K>) -> Option<GroupKey> + use<K> {
-        let grouping = self.0.grouping.clone();
+        let grouping = self.view.grouping.clone();
         move |object| grouping.of(object)
     }
 
     pub(crate) fn remembered_group(&self, key: &GroupKey) -> Vec<Arc<Object<K>>> {
         let partition = self.partition(key.namespace.as_deref());
         partition
-            .map(|partition| partition.store.lock().group(&self.0.grouping, key))
+            .map(|partition| partition.store.lock().group(&self.view.grouping, key))
             .unwrap_or_default()
     }
 
     /// Calls `listener` for each object now known, and for every later change.
     pub(crate) fn subscribe(&self, listener: impl Fn(&Change<K>) + Send + Sync + 'static) {
-        let mut listeners = self.0.source.listeners.write();
+        let mut listeners = self.source.listeners.write();
         for object in self.all() {
             listener(&Change::new(None, Some(object)));
         }
@@ -379,7 +379,6 @@ impl<K: Kind> Cache<K> {
     /// Resolves once every watch has either listed its objects or failed to.
     pub(crate) fn tried(&self) -> impl Future<Output = ()> + use<K> {
         let states: Vec<_> = self
-            .0
             .source
             .partitions
             .iter()
@@ -403,16 +402,15 @@ impl<K: Kind> Cache<K> {
         if patch.is_object() {
             patch["metadata"]["resourceVersion"] = object.meta().resource_version.clone().into();
         }
-        Ok(self.record(self.0.source.api.patch(object, part, &patch).await?))
+        Ok(self.record(self.source.api.patch(object, part, &patch).await?))
     }
 
     async fn read_group(&self, key: &GroupKey) -> Result<Vec<Arc<Object<K>>>, ApiError> {
         let namespace = key.namespace.as_deref();
-        match &self.0.grouping {
+        match &self.view.grouping {
             Grouping::Name => Ok(Vec::from_iter(self.read(namespace, &key.value).await?)),
             Grouping::Label(label, _) => {
                 let listing = self
-                    .0
                     .source
                     .api
                     .list(namespace, Some(&format!("{label}={}", key.value)))
@@ -431,7 +429,7 @@ impl<K: Kind> Cache<K> {
     }
 
     fn partition(&self, namespace: Option<&str>) -> Option<&Partition<K>> {
-        let mut partitions = self.0.source.partitions.iter().map(Arc::as_ref);
+        let mut partitions = self.source.partitions.iter().map(Arc::as_ref);
         partitions.find(|partition| {
             partition.namespace.is_none() || partition.namespace.as_deref() == namespace
         })
