@@ -72,10 +72,14 @@ impl<K: Kind> Index<K> {
         self.groups.get(key).map_or(&[], Vec::as_slice)
     }
 
+    pub(crate) fn separates(&self, before: &Object<K>, after: &Object<K>) -> bool {
+        self.grouping.value(before) != self.grouping.value(after)
+    }
+
     /// `before` is the version that `object` replaces.
     pub(crate) fn insert(&mut self, object: &Object<K>, before: Option<&Object<K>>) {
         match before {
-            Some(it) if self.grouping.value(it) == self.grouping.value(object) => return,
+            Some(before) if !self.separates(before, object) => return,
             Some(before) => self.remove(before),
             None => {}
         }

@@ -35,6 +35,9 @@ pub(crate) struct Store<K> {
     ahead: BTreeMap<Version, Uid>,
     /// Objects that we have deleted, whatever the watch still says of them.
     deleted: BTreeSet<Uid>,
+    /// Answers that took an object out of a group, until the watch next speaks. Its own events
+    /// can no longer say which group that was.
+    moves: Vec<Change<K>>,
 }
 
 impl<K: Kind> Store<K> {
@@ -45,6 +48,7 @@ impl<K: Kind> Store<K> {
             seen: Version::default(),
             ahead: BTreeMap::new(),
             deleted: BTreeSet::new(),
+            moves: Vec::new(),
         }
     }
 
@@ -86,7 +90,11 @@ impl<K: Kind> Store<K> {
         if version > self.seen && self.version_of(object.uid()).is_none_or(|known| known < version)
         {
             self.ahead.insert(version, object.uid().clone());
-            self.insert(object);
+            if let Some(before) = self.insert(object)
+                && self.indexes.iter().any(|index| index.separates(&before, object))
+            {
+                self.moves.push(Change::new(Some(before), Some(object.clone())));
+            }
         }
     }
 
@@ -122,7 +130,7 @@ impl<K: Kind> Store<K> {
     /// The watch has delivered everything up to `version`.
     pub(crate) fn advance(&mut self, version: Version) -> Vec<Change<K>> {
         self.seen = version;
-        let mut changes = Vec::new();
+        let mut changes = std::mem::take(&mut self.moves);
         while let Some(entry) = self.ahead.first_entry().filter(|entry| *entry.key() <= version) {
             let (recorded, uid) = entry.remove_entry();
             // The watch passed it by, so it does not match the selector and no event will remove it.
@@ -156,8 +164,9 @@ impl<K: Kind> Store<K> {
             }
         }
         vanished.retain(|uid| !self.is_ahead_of(uid, version));
-        // Removals come first, so that a reused name is let go before it is taken up again.
-        vanished.iter().filter_map(|uid| self.remove(uid)).chain(changes).collect()
+        let moves = std::mem::take(&mut self.moves).into_iter();
+        // Removals come before the list, so that a reused name is let go before it is taken up again.
+        moves.chain(vanished.iter().filter_map(|uid| self.remove(uid))).chain(changes).collect()
     }
 
     fn version_of(&self, uid: &Uid) -> Option<Version> {

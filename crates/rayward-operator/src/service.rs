@@ -20,7 +20,7 @@ use crate::daemons::Daemons;
 use crate::doomed::Doomed;
 use crate::environment::Environment;
 use crate::inherited::{self, SERVICE_FINALIZER};
-use crate::offspring::{self, Offspring, controller_of};
+use crate::offspring::{self, Offspring};
 use crate::{events, pass};
 
 struct Reconciler {
@@ -42,13 +42,6 @@ pub(crate) async fn run(
     let controller = Controller::new(&term, services.clone())
         .owns(&offspring.clusters)
         .owns(&offspring.services);
-    // By owner too: another controller's read may have shown the cache a cluster without its label.
-    let trigger = controller.trigger();
-    offspring.clusters.on_change(move |cluster, _| {
-        if let Some(owner) = controller_of(cluster) {
-            trigger.wake(&owner);
-        }
-    });
     offspring.relay(&offspring.pods, controller.trigger());
     offspring.relay(&offspring.services, controller.trigger());
     let recorder = Arc::new(Recorder::new(term.client(), "rayservice-controller"));

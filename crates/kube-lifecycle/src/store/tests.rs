@@ -151,3 +151,17 @@ fn a_relabelled_object_changes_group() {
     assert!(members(&store, "x").is_empty());
     assert_eq!(members(&store, "y"), ["a@11"]);
 }
+
+#[test]
+fn the_group_that_an_answer_took_an_object_from_is_announced_once() {
+    let moved = || {
+        let mut store = store(vec![object("a", 1)], 10);
+        store.record(&Arc::new(owned("a", 11, "y")));
+        store
+    };
+    let mut watched = moved();
+    assert_eq!(summary(&watched.apply(owned("a", 11, "y"))), ["a@1>a@11", "a@11>a@11"]);
+    assert!(watched.advance(at(12)).is_empty());
+    assert_eq!(summary(&moved().delete(&object("a", 11))), ["a@1>a@11", "a@11>"]);
+    assert_eq!(summary(&moved().replace(vec![], at(20))), ["a@1>a@11", "a@11>"]);
+}
