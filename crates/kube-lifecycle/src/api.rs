@@ -5,6 +5,7 @@
 
 use std::time::Duration;
 
+use bytes::Bytes;
 use http::header::{ACCEPT, ACCEPT_ENCODING, CONTENT_TYPE, HeaderValue, WARNING};
 use kube::api::{
     DeleteParams, GetParams, ListParams, Patch, PatchParams, PostParams, Preconditions,
@@ -13,7 +14,6 @@ use kube::client::Body;
 use kube::core::params::WatchParams;
 use kube::core::{ApiResource, DynamicObject, PartialObjectMeta, Request, Status};
 use kube::{Client, Resource};
-use prost::bytes::Bytes;
 use serde_json::Value;
 
 use crate::encoding::Encoding;
@@ -113,11 +113,10 @@ impl<K: Kind> Api<K> {
     pub(crate) async fn create(
         &self,
         namespace: Option<&str>,
-        json: String,
+        json: Vec<u8>,
     ) -> Result<(Object<K>, Vec<String>), ApiError> {
         // Warnings for unknown fields are the server's default: `fieldValidation=Warn`.
-        let reply =
-            self.call(self.at(namespace).create(&PostParams::default(), json.into())?).await?;
+        let reply = self.call(self.at(namespace).create(&PostParams::default(), json)?).await?;
         Ok((self.encoding.object(&reply.body)?, reply.warnings))
     }
 

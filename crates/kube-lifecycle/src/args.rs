@@ -11,6 +11,8 @@ use clap::builder::BoolishValueParser;
 use crate::throttle::Rate;
 use crate::{Finalizers, Scope};
 
+pub(crate) const DEFAULT_CONCURRENCY: NonZeroUsize = NonZeroUsize::new(8).unwrap();
+
 /// Longer than anyone means, and short enough to add to any clock.
 const LONGEST_DURATION: Duration = Duration::from_hours(24 * 365 * 10);
 
@@ -46,7 +48,7 @@ pub struct Args {
     #[arg(long, value_name = "NAME")]
     pub(crate) operator_namespace: Option<String>,
     /// How many objects of a kind to work on at a time
-    #[arg(long, value_name = "COUNT", default_value = "8")]
+    #[arg(long, value_name = "COUNT", default_value_t = DEFAULT_CONCURRENCY)]
     pub(crate) reconcile_concurrency: NonZeroUsize,
 
     /// Act only while holding a Lease, so that several replicas can run

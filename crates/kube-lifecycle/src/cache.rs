@@ -4,6 +4,7 @@ use std::any::TypeId;
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
+use bytes::Bytes;
 use kube::Client;
 use kube::core::{ApiResource, ClusterResourceScope};
 use parking_lot::{Mutex, RwLock};
@@ -16,6 +17,9 @@ use crate::index::{GroupKey, Grouping};
 use crate::store::Change;
 use crate::watch::{Follower, Listener, Partition, Readiness};
 use crate::{ApiError, Kind, Object, Uid, finalizer};
+
+/// Room for most objects' JSON, which then needs no moving as it grows.
+const USUAL_OBJECT: usize = 4 << 10;
 
 /// The namespaces that an operator serves.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -85,7 +89,7 @@ impl<K: Kind> Watch<K> {
     /// Asks the server for protobuf, which it has for its own kinds and which is more compact
     /// than JSON. `read` takes one object's message, and must agree with `K`'s JSON. It may
     /// refuse only what no server would send, since that fails the whole list or watch.
-    pub fn protobuf_as_read_by(self, read: fn(&[u8]) -> Option<K>) -> Self {
+    pub fn protobuf_as_read_by(self, read: fn(Bytes) -> Option<K>) -> Self {
         Self { encoding: Encoding::Protobuf(read), ..self }
     }
 
@@ -279,9 +283,10 @@ impl<K: Kind> Cache<K> {
             Grouping::Label(label, _) => &metadata["labels"][label],
         };
         let group = group.as_str().map(|value| GroupKey::new(namespace.as_deref(), value));
-        let json = serde_json::to_string(object);
+        let mut json = Vec::with_capacity(USUAL_OBJECT);
+        let written = serde_json::to_writer(&mut json, object);
         async move {
-            let json = json?;
+            written?;
             let mut doubt = Doubt { doubts: &self.view.doubts, group };
             let result = self.source.api.create(namespace.as_deref(), json).await;
             if !result.as_ref().is_err_and(ApiError::may_have_applied) {

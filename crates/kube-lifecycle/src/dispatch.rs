@@ -11,6 +11,7 @@ use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep_until, timeout};
 use tokio_util::task::AbortOnDropHandle;
 
+use crate::args::DEFAULT_CONCURRENCY;
 use crate::backoff::jittered;
 use crate::metrics::Stopwatch;
 use crate::queue::{Lane, Queue, Turn};
@@ -31,7 +32,7 @@ pub(crate) struct Limits {
 impl Default for Limits {
     fn default() -> Self {
         Self {
-            concurrency: const { NonZeroUsize::new(8).unwrap() },
+            concurrency: DEFAULT_CONCURRENCY,
             resync: Duration::from_mins(5),
             deadline: Duration::from_mins(2),
             exit_grace: Duration::from_secs(5),

@@ -1,7 +1,7 @@
 //! The form in which the server is asked to send objects, and how each form is read.
 
+use bytes::Bytes;
 use http::HeaderValue;
-use prost::bytes::Bytes;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
@@ -12,7 +12,7 @@ pub(crate) enum Encoding<K> {
     /// JSON, of the metadata alone.
     Metadata,
     /// With the function that reads one object.
-    Protobuf(fn(&[u8]) -> Option<K>),
+    Protobuf(fn(Bytes) -> Option<K>),
 }
 
 pub(crate) struct Page<K> {
@@ -40,7 +40,7 @@ impl<K: Kind> Encoding<K> {
 
     pub(crate) fn object(&self, body: &Bytes) -> Result<Object<K>, ApiError> {
         if protobuf::is_envelope(body) {
-            return self.bare_protobuf(&protobuf::open(body)?);
+            return self.bare_protobuf(protobuf::open(body)?);
         }
         Ok(Object::decode(text(body)?)?)
     }
@@ -50,7 +50,7 @@ impl<K: Kind> Encoding<K> {
         let (objects, version, continuation) = if protobuf::is_envelope(body) {
             let protobuf::List { metadata, items } = protobuf::decode(protobuf::open(body)?)?;
             let objects =
-                items.iter().map(|it| self.bare_protobuf(it)).collect::<Result<_, _>>()?;
+                items.into_iter().map(|it| self.bare_protobuf(it)).collect::<Result<_, _>>()?;
             (objects, Some(metadata.version), Some(metadata.continuation))
         } else {
             let JsonPage { metadata, items } = serde_json::from_str(text(body)?)?;
@@ -60,7 +60,7 @@ impl<K: Kind> Encoding<K> {
         Ok(Page { objects, version, continuation: continuation.filter(|it| !it.is_empty()) })
     }
 
-    fn bare_protobuf(&self, bytes: &[u8]) -> Result<Object<K>, ApiError> {
+    fn bare_protobuf(&self, bytes: Bytes) -> Result<Object<K>, ApiError> {
         let Self::Protobuf(read) = self else { return Err(protobuf::garbled()) };
         read(bytes).and_then(|body| Object::new(Ok(body))).ok_or_else(protobuf::garbled)
     }

@@ -194,7 +194,7 @@ impl Elector {
         let (namespace, body) = (Some(self.namespace.as_str()), json!(lease));
         let written = match lease.metadata.resource_version {
             Some(_) => self.api.replace(namespace, &self.name, &body).await?,
-            None => self.api.create(namespace, body.to_string()).await?.0,
+            None => self.api.create(namespace, serde_json::to_vec(&body)?).await?.0,
         };
         written.body().iter().for_each(|lease| self.note(lease));
         Ok(())

@@ -1,9 +1,9 @@
 //! The wrappings of Kubernetes' protobuf: envelopes, lists, watch events and errors. The objects
 //! inside them are the caller's to read.
 
+use bytes::Bytes;
 use kube::core::response::{Status, StatusCause, StatusDetails};
 use prost::Message;
-use prost::bytes::Bytes;
 
 use crate::ApiError;
 

@@ -4,6 +4,7 @@
 //! know how far the watch has come, and its first list has no deadline.
 
 mod feed;
+mod frames;
 
 use std::sync::Arc;
 use std::time::Duration;

@@ -35,11 +35,7 @@ pub(crate) fn non_empty<'de, D: Deserializer<'de>, T: From<String>>(
 pub(crate) fn tight<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
     deserializer: D,
 ) -> Result<Vec<T>, D::Error> {
-    // An allocator may answer a shrink with the same block, so the items move.
-    let mut items = Vec::deserialize(deserializer)?;
-    let mut exact = Vec::with_capacity(items.len());
-    exact.append(&mut items);
-    Ok(exact)
+    Box::<[T]>::deserialize(deserializer).map(Vec::from)
 }
 
 /// For status fields that the controller computes afresh anyway.

@@ -27,6 +27,8 @@ mod service;
 
 use std::sync::Arc;
 
+use futures::stream::FuturesUnordered;
+use futures::{FutureExt, StreamExt};
 use kube_lifecycle::{Args, Error, Operator, Term, Watch};
 use rayward_api::{FeatureGates, keys};
 use rayward_plan::{BatchScheduler, Pod, PodDefaults};
@@ -89,16 +91,19 @@ async fn lead(term: Term, environment: Arc<Environment>, metrics: Option<Arc<Obj
     let offspring = Offspring::watch(&term, &clusters, pods);
     let gangs = Gangs::watch(&term, &environment.settings);
     let _shown = metrics.map(|it| it.show(clusters.clone(), jobs.clone(), services.clone()));
-    tokio::join!(
-        cron::run(term.clone(), environment.clone()),
+    // Unlike `join!`, this polls only the controller that was woken.
+    let controllers = FuturesUnordered::from_iter([
+        cron::run(term.clone(), environment.clone()).boxed(),
         cluster::run(
             term.clone(),
             environment.clone(),
             clusters.clone(),
             &offspring,
-            gangs.clone()
-        ),
-        service::run(term.clone(), environment.clone(), services, offspring.clone()),
-        job::run(term, environment, jobs, clusters, offspring.clone(), gangs),
-    );
+            gangs.clone(),
+        )
+        .boxed(),
+        service::run(term.clone(), environment.clone(), services, offspring.clone()).boxed(),
+        job::run(term, environment, jobs, clusters, offspring.clone(), gangs).boxed(),
+    ]);
+    controllers.collect().await
 }

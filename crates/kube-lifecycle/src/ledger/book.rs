@@ -134,7 +134,7 @@ impl<T: Owed> Book<T> {
         let secret = match self.api.get(namespace, &name).await {
             Err(error) if error.is_not_found() => {
                 let secret = json!({"metadata": {"name": name}});
-                match self.api.create(namespace, secret.to_string()).await {
+                match self.api.create(namespace, serde_json::to_vec(&secret)?).await {
                     Err(error) if error.is_conflict() => self.api.get(namespace, &name).await?,
                     created => created?.0,
                 }

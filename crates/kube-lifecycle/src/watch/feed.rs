@@ -1,23 +1,16 @@
 //! Reads the events of one open watch: lines of JSON, or frames of protobuf.
 
-use std::io;
-use std::pin::Pin;
-
-use futures::{AsyncBufRead, AsyncBufReadExt, AsyncReadExt, TryStreamExt};
+use bytes::Bytes;
 use http::header::CONTENT_TYPE;
-use http_body_util::BodyExt;
 use kube::client::Body;
 use kube::core::{ObjectMeta, Status};
-use prost::Message;
 use serde::Deserialize;
 use serde::de::IntoDeserializer;
 use serde_json::value::RawValue;
 
+use super::frames::{Frames, Framing};
 use crate::encoding::{Encoding, salvage, text};
 use crate::{ApiError, Kind, Object, protobuf};
-
-/// No more than this is kept of the room that a long event took.
-const USUAL_EVENT: usize = 32 << 10;
 
 pub(super) enum Event<K> {
     Stored(Object<K>),
@@ -26,17 +19,8 @@ pub(super) enum Event<K> {
     Bookmark(String),
 }
 
-#[derive(Clone, Copy)]
-enum Framing {
-    Lines,
-    /// Each frame starts with its length, in four bytes.
-    Lengths,
-}
-
 pub(super) struct Feed<'a, K> {
-    stream: Pin<Box<dyn AsyncBufRead + Send>>,
-    framing: Framing,
-    buffer: Vec<u8>,
+    frames: Frames,
     encoding: &'a Encoding<K>,
     kind: &'a str,
 }
@@ -76,56 +60,26 @@ impl<'a, K: Kind> Feed<'a, K> {
             Some(it) if it.starts_with(protobuf::MEDIA_TYPE) => Framing::Lengths,
             _ => Framing::Lines,
         };
-        let stream = response.into_body().into_data_stream().map_err(io::Error::other);
-        Self {
-            stream: Box::pin(stream.into_async_read()),
-            framing,
-            buffer: Vec::new(),
-            encoding,
-            kind,
-        }
+        Self { frames: Frames::new(response.into_body(), framing), encoding, kind }
     }
 
     /// Nothing, once the server has ended the watch.
     pub(super) async fn next(&mut self) -> Result<Option<Event<K>>, ApiError> {
-        loop {
-            self.buffer.clear();
-            self.buffer.shrink_to(USUAL_EVENT);
-            if self.fill().await.map_err(|error| ApiError::transport(&error))? == 0 {
-                return Ok(None);
-            }
-            let event = match self.framing {
-                Framing::Lines => self.read_line()?,
-                Framing::Lengths => self.read_frame()?,
+        while let Some(frame) =
+            self.frames.next().await.map_err(|error| ApiError::transport(&error))?
+        {
+            let event = match self.frames.framing {
+                Framing::Lines => self.read_line(text(&frame)?)?,
+                Framing::Lengths => self.read_frame(frame)?,
             };
             if event.is_some() {
                 return Ok(event);
             }
         }
+        Ok(None)
     }
 
-    async fn fill(&mut self) -> io::Result<usize> {
-        let Self { stream, buffer, framing, .. } = self;
-        match framing {
-            Framing::Lines => stream.read_until(b'\n', buffer).await,
-            Framing::Lengths if stream.fill_buf().await?.is_empty() => Ok(0),
-            Framing::Lengths => {
-                let mut length = [0; 4];
-                stream.read_exact(&mut length).await?;
-                let length = u32::from_be_bytes(length).into();
-                // Room is made as bytes come, whatever the length claims.
-                let read = stream.take(length).read_to_end(buffer).await?;
-                if read as u64 == length {
-                    Ok(read)
-                } else {
-                    Err(io::ErrorKind::UnexpectedEof.into())
-                }
-            }
-        }
-    }
-
-    fn read_line(&self) -> Result<Option<Event<K>>, ApiError> {
-        let line = text(&self.buffer)?;
+    fn read_line(&self, line: &str) -> Result<Option<Event<K>>, ApiError> {
         if let Some(object) = usual_change(line) {
             return Ok(Some(Event::Stored(object)));
         }
@@ -143,8 +97,8 @@ impl<'a, K: Kind> Feed<'a, K> {
         })
     }
 
-    fn read_frame(&self) -> Result<Option<Event<K>>, ApiError> {
-        let frame = protobuf::Frame::decode(&self.buffer[..]).map_err(|_| protobuf::garbled())?;
+    fn read_frame(&self, frame: Bytes) -> Result<Option<Event<K>>, ApiError> {
+        let frame: protobuf::Frame = protobuf::decode(frame)?;
         let kind = EventKind::deserialize(frame.kind.as_str().into_deserializer());
         let envelope = &frame.object.envelope;
         Ok(match kind.map_err(|_: serde::de::value::Error| protobuf::garbled())? {

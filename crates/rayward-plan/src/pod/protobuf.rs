@@ -179,9 +179,8 @@ struct Exit {
 
 impl super::Pod {
     /// Gives what the pod's JSON would. Fails only for bytes that no API server sends.
-    pub fn from_protobuf(bytes: &[u8]) -> Option<Self> {
-        // One copy, of which each text is then a slice.
-        let Pod { metadata, spec, status } = Pod::decode(Bytes::copy_from_slice(bytes)).ok()?;
+    pub fn from_protobuf(bytes: Bytes) -> Option<Self> {
+        let Pod { metadata, spec, status } = Pod::decode(bytes).ok()?;
         Some(WirePod { metadata: metadata.into(), spec: spec.into(), status: status.into() }.into())
     }
 }
@@ -314,7 +313,7 @@ mod tests {
             Entry { key: Text::from_static(b"\xff"), value: Text::new() },
         ];
         sent.status.reason = Text::from_static(b"\xc3");
-        let pod = super::super::Pod::from_protobuf(&sent.encode_to_vec()).unwrap();
+        let pod = super::super::Pod::from_protobuf(sent.encode_to_vec().into()).unwrap();
         assert_eq!(pod.annotation("ray.io/a"), Some("x\u{fffd}"));
         assert_eq!(pod.stop_reason(), Some("\u{fffd}"));
         assert_eq!(pod.lost_at(), Some(Timestamp::MAX));

@@ -38,7 +38,8 @@ fn is_kept(key: &str) -> bool {
 
 fn append(text: &mut String, key: &str, value: &str) {
     // An annotation may hold anything, and must not be read as two.
-    text.extend([key, "=", &value.replace(SEPARATOR, "\u{fffd}")]);
+    let safe = value.contains(SEPARATOR).then(|| value.replace(SEPARATOR, "\u{fffd}"));
+    text.extend([key, "=", safe.as_deref().unwrap_or(value)]);
     text.push(SEPARATOR);
 }
 

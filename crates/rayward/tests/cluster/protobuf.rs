@@ -13,7 +13,7 @@ static READ: AtomicUsize = AtomicUsize::new(0);
 
 /// In JSON, and in protobuf.
 async fn caches(rig: &Rig<'_>) -> [Cache<Pod>; 2] {
-    let counted = |bytes: &[u8]| {
+    let counted = |bytes| {
         READ.fetch_add(1, SeqCst);
         Pod::from_protobuf(bytes)
     };

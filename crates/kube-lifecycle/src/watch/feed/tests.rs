@@ -15,8 +15,8 @@ fn frame(kind: &str, object: impl AsRef<[u8]>) -> Vec<u8> {
 }
 
 /// Here an object's protobuf is its UID.
-fn read(bytes: &[u8]) -> Option<ConfigMap> {
-    let uid = Some(String::from_utf8(bytes.to_vec()).ok()?);
+fn read(bytes: Bytes) -> Option<ConfigMap> {
+    let uid = Some(String::from_utf8(bytes.into()).ok()?);
     Some(ConfigMap {
         metadata: ObjectMeta { uid, ..ObjectMeta::default() },
         ..ConfigMap::default()
