@@ -11,6 +11,7 @@ use tokio::time::Instant;
 use tower::BoxError;
 
 use crate::metrics::Metrics;
+use crate::pace::Waiting;
 use crate::throttle::{self, Throttle};
 use crate::{ClusterArgs, Error, api};
 
@@ -84,9 +85,8 @@ impl Uplink {
         request: http::Request<Body>,
         may_write: impl Fn() -> bool,
     ) -> Result<http::Response<Body>, BoxError> {
-        if let Some(throttle) =
-            self.throttle.as_ref().filter(|_| !throttle::is_exempt(request.uri()))
-        {
+        let is_work = !throttle::is_exempt(request.uri());
+        if let Some(throttle) = self.throttle.as_ref().filter(|_| is_work) {
             let began = Instant::now();
             throttle.admit().await;
             self.metrics.throttled.inc_by(began.elapsed().as_secs_f64());
@@ -96,6 +96,7 @@ impl Uplink {
             return Err("this replica is no longer the leader".into());
         }
         let (method, began) = (request.method().clone(), Instant::now());
+        let _waiting = is_work.then(Waiting::begin);
         let response = self.client.send(request).await;
         let code = response.as_ref().ok().map(http::Response::status);
         self.metrics.count_request(&method, code, began.elapsed());

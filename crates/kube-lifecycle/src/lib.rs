@@ -59,6 +59,7 @@ mod ledger;
 mod metrics;
 mod object;
 mod operator;
+mod pace;
 mod probes;
 mod protobuf;
 mod queue;
@@ -83,5 +84,6 @@ pub use ledger::{
 };
 pub use object::{Kind, Object, Uid, Undecodable};
 pub use operator::Operator;
+pub use pace::gather_answers;
 pub use stop::StopReason;
 pub use term::Term;

@@ -97,6 +97,9 @@ fn execute(command: Command) -> anyhow::Result<ExitCode> {
         matches!(command, Command::Run(_)) && std::env::var_os("TOKIO_WORKER_THREADS").is_none();
     let mut runtime =
         if needs_one { Builder::new_current_thread() } else { Builder::new_multi_thread() };
+    if needs_one {
+        runtime.on_thread_park(kube_lifecycle::gather_answers);
+    }
     let runtime = runtime.enable_all().build()?;
     let result = runtime.block_on(async {
         match command {
