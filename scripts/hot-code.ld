@@ -7,7 +7,6 @@ SECTIONS { .text.operator : { *(
 .text._ZN100_$LT$hyper_util..client..legacy..l*
 .text._ZN100_$LT$prometheus_client..metrics..c*
 .text._ZN100_$LT$rustls..msgs..handshake..NewS*
-.text._ZN101_$LT$futures_util..stream..stream.*
 .text._ZN101_$LT$tokio_rustls..client..TlsStre*
 .text._ZN102_$LT$core..iter..adapters..map..Ma*
 .text._ZN102_$LT$futures_util..future..future.*
@@ -180,11 +179,9 @@ SECTIONS { .text.operator : { *(
 .text._ZN120_$LT$webpki..end_entity..EndEntity*
 .text._ZN121_$LT$hyper..client..conn..http1..u*
 .text._ZN122_$LT$rustls..client..handy..cache.*
-.text._ZN124_$LT$futures_util..stream..try_str*
 .text._ZN124_$LT$tracing_subscriber..fmt..fmt_*
 .text._ZN125_$LT$k8s_openapi..v1_37..apimachin*
 .text._ZN126_$LT$clap_builder..builder..value_*
-.text._ZN127_$LT$futures_util..stream..try_str*
 .text._ZN127_$LT$hyper_util..client..legacy..c*
 .text._ZN128_$LT$clap_builder..builder..value_*
 .text._ZN128_$LT$kube_client..client..auth..Au*
@@ -221,8 +218,6 @@ SECTIONS { .text.operator : { *(
 .text._ZN12clap_builder7mkeymap7MKeyMap14remov*
 .text._ZN12clap_builder7mkeymap7MKeyMap4push*
 .text._ZN12futures_core4task10__internal12atom*
-.text._ZN12futures_util2io10read_until19read_u*
-.text._ZN12futures_util2io11read_to_end20read_*
 .text._ZN12futures_util6future6future9FutureEx*
 .text._ZN12futures_util6future8join_all8join_a*
 .text._ZN12futures_util6stream17futures_unorde*
@@ -369,6 +364,8 @@ SECTIONS { .text.operator : { *(
 .text._ZN14kube_lifecycle3api4open28_$u7b$$u7b*
 .text._ZN14kube_lifecycle3api4send28_$u7b$$u7b*
 .text._ZN14kube_lifecycle3api6within28_$u7b$$u*
+.text._ZN14kube_lifecycle4pace14gather_answers*
+.text._ZN14kube_lifecycle4pace7Waiting5begin*
 .text._ZN14kube_lifecycle4stop4Stop9requested2*
 .text._ZN14kube_lifecycle4term4Term3new*
 .text._ZN14kube_lifecycle4term4Term5watch*
@@ -394,6 +391,8 @@ SECTIONS { .text.operator : { *(
 .text._ZN14kube_lifecycle5queue5Queue8next_due*
 .text._ZN14kube_lifecycle5store14Store$LT$K$GT*
 .text._ZN14kube_lifecycle5watch17Follower$LT$K*
+.text._ZN14kube_lifecycle5watch6frames6Frames3*
+.text._ZN14kube_lifecycle5watch6frames6Frames4*
 .text._ZN14kube_lifecycle6domain6Domain3new*
 .text._ZN14kube_lifecycle6domain6Domain5short*
 .text._ZN14kube_lifecycle6events1_89_$LT$impl$*
@@ -434,6 +433,7 @@ SECTIONS { .text.operator : { *(
 .text._ZN14kube_lifecycle8protobuf6decode*
 .text._ZN14kube_lifecycle8protobuf7garbled*
 .text._ZN14kube_lifecycle8protobuf7refusal*
+.text._ZN14kube_lifecycle8throttle9is_exempt*
 .text._ZN14kube_lifecycle9finalizer4Hold2of*
 .text._ZN151_$LT$rustls..client..tls13..Expect*
 .text._ZN153_$LT$rustls..client..tls13..Expect*
@@ -449,8 +449,10 @@ SECTIONS { .text.operator : { *(
 .text._ZN166_$LT$tracing_subscriber..fmt..form*
 .text._ZN16rayward_operator11environment11Envi*
 .text._ZN16rayward_operator11environment7secon*
+.text._ZN16rayward_operator3job3run28_$u7b$$u7*
 .text._ZN16rayward_operator3job7observe6Guests*
 .text._ZN16rayward_operator3run28_$u7b$$u7b$cl*
+.text._ZN16rayward_operator4cron3run28_$u7b$$u*
 .text._ZN16rayward_operator4cron4zone5local28_*
 .text._ZN16rayward_operator4lead28_$u7b$$u7b$c*
 .text._ZN16rayward_operator4live4Live4send28_$*
@@ -463,11 +465,13 @@ SECTIONS { .text.operator : { *(
 .text._ZN16rayward_operator6rights5Right9is_de*
 .text._ZN16rayward_operator6rights6report28_$u*
 .text._ZN16rayward_operator7cluster10Reconcile*
+.text._ZN16rayward_operator7cluster3run28_$u7b*
 .text._ZN16rayward_operator7cluster5apply3one2*
 .text._ZN16rayward_operator7cluster7cleanup13h*
 .text._ZN16rayward_operator7cluster7cleanup55_*
 .text._ZN16rayward_operator7cluster7observe4Se*
 .text._ZN16rayward_operator7cluster7observe8Ch*
+.text._ZN16rayward_operator7service3run28_$u7b*
 .text._ZN16rayward_operator9offspring13control*
 .text._ZN16rayward_operator9offspring9Offsprin*
 .text._ZN16rustls_pki_types11TrustAnchor8to_ow*
@@ -532,6 +536,8 @@ SECTIONS { .text.operator : { *(
 .text._ZN3pem6parser10read_until*
 .text._ZN3std11collections4hash3set16HashSet$L*
 .text._ZN3std3sys12thread_local6native4lazy20S*
+.text._ZN3std3sys12thread_local6native4lazy7de*
+.text._ZN3std3sys12thread_local6native5eager7d*
 .text._ZN3std3sys9backtrace28__rust_begin_shor*
 .text._ZN3std4sync4once4Once15call_once_force2*
 .text._ZN3std4sync4once4Once9call_once28_$u7b$*
@@ -555,6 +561,7 @@ SECTIONS { .text.operator : { *(
 .text._ZN4axum7routing21Fallback$LT$S$C$E$GT$1*
 .text._ZN4core3fmt5Write9write_fmt*
 .text._ZN4core3mem4take*
+.text._ZN4core3ops8function2Fn4call*
 .text._ZN4core3ops8function5impls79_$LT$impl$u*
 .text._ZN4core3ops8function6FnOnce9call_once*
 .text._ZN4core3str21_$LT$impl$u20$str$GT$11sta*
@@ -665,7 +672,6 @@ SECTIONS { .text.operator : { *(
 .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$6insert*
 .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$6remove*
 .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$6resize*
-.text._ZN5alloc3vec16Vec$LT$T$C$A$GT$9shrink_t*
 .text._ZN5alloc3vec16in_place_collect18from_it*
 .text._ZN5alloc3vec9from_elem*
 .text._ZN5alloc3vec9into_iter21IntoIter$LT$T$C*
@@ -739,10 +745,8 @@ SECTIONS { .text.operator : { *(
 .text._ZN5prost8encoding5int325merge*
 .text._ZN5prost8encoding6string5merge*
 .text._ZN5prost8encoding6varint13decode_varint*
-.text._ZN5prost8encoding6varint19decode_varint*
 .text._ZN5prost8encoding7message14merge_repeat*
 .text._ZN5prost8encoding7message5merge*
-.text._ZN5prost8encoding87_$LT$impl$u20$prost.*
 .text._ZN5tokio2io12poll_evented20PollEvented$*
 .text._ZN5tokio3net3tcp6socket9TcpSocket7conne*
 .text._ZN5tokio3net3tcp6stream9TcpStream11set_*
@@ -1007,6 +1011,7 @@ SECTIONS { .text.operator : { *(
 .text._ZN71_$LT$alloc..vec..Vec$LT$T$GT$$u20$a*
 .text._ZN71_$LT$axum..routing..Endpoint$LT$S$G*
 .text._ZN71_$LT$core..hash..sip..Hasher$LT$S$G*
+.text._ZN71_$LT$kube_lifecycle..pace..Waiting$*
 .text._ZN71_$LT$kube_lifecycle..stop..StopReas*
 .text._ZN71_$LT$rayward..run..logs..Logs$u20$a*
 .text._ZN71_$LT$rayward_operator..dialer..Dial*
@@ -1024,6 +1029,7 @@ SECTIONS { .text.operator : { *(
 .text._ZN73_$LT$kube_lifecycle..args..Args$u20*
 .text._ZN73_$LT$rustls..enums..CipherSuite$u20*
 .text._ZN73_$LT$serde_json..number..Number$u20*
+.text._ZN73_$LT$sharded_slab..tid..Registratio*
 .text._ZN74_$LT$T$u20$as$u20$tower..util..boxe*
 .text._ZN74_$LT$alloc..sync..Arc$LT$T$GT$$u20$*
 .text._ZN74_$LT$rayward..tool..Confirmation$u2*
@@ -1188,7 +1194,6 @@ SECTIONS { .text.operator : { *(
 .text._ZN92_$LT$tracing_core..callsite..Defaul*
 .text._ZN92_$LT$tracing_subscriber..fmt..forma*
 .text._ZN93_$LT$axum..serve..Serve$LT$L$C$M$C$*
-.text._ZN93_$LT$futures_util..io..fill_buf..Fi*
 .text._ZN93_$LT$http_body_util..combinators..m*
 .text._ZN93_$LT$hyper..proto..h1..io..Buffered*
 .text._ZN93_$LT$tower..util..ready..Ready$LT$T*
@@ -1221,7 +1226,6 @@ SECTIONS { .text.operator : { *(
 .text._ZN96_$LT$webpki..verify_cert..KeyUsage$*
 .text._ZN97_$LT$futures_util..future..future..*
 .text._ZN97_$LT$futures_util..future..join_all*
-.text._ZN97_$LT$futures_util..io..read_exact..*
 .text._ZN97_$LT$hyper_util..rt..tokio..executo*
 .text._ZN97_$LT$serde..private..de..FlatMapDes*
 .text._ZN97_$LT$serde_saphyr..de..deserializer*

@@ -79,7 +79,9 @@ mod tests {
     fn pause(waiting: usize, history: &[u64]) -> Option<u128> {
         let mut load = Load::IDLE;
         (0..waiting + history.len()).for_each(|_| load.begin());
-        history.iter().for_each(|took| load.end(Duration::from_millis(*took)));
+        for took in history {
+            load.end(Duration::from_millis(*took));
+        }
         load.pause().map(|it| it.as_millis())
     }
 
