@@ -83,10 +83,10 @@ async fn release(scope: &Scope, released: &mut Vec<Item>) -> Result<()> {
     let mut outcome = Ok(());
     while let Some((item, answer)) = answers.next().await {
         match answer {
-            Err(error) if code(&error) != Some(404) => {
-                outcome = Err(error.context(item.to_string()))
-            }
-            _ => released.push(item),
+            Ok(()) => released.push(item),
+            // It has gone, or its namespace has, and then no write reaches it.
+            Err(error) if code(&error) == Some(404) => {}
+            Err(error) => outcome = Err(error.context(item.to_string())),
         }
     }
     outcome
