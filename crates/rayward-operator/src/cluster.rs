@@ -127,6 +127,8 @@ impl Reconciler {
         tokio::join!(store, events::publish(&self.recorder, object, events)).0?;
 
         let within = match cleanup {
+            // A user's claim is not watched, so its change would bring no pass.
+            _ if outcomes.iter().any(|it| it.is_overtaken) => Some(Duration::ZERO),
             Some(Cleanup::Waiting(_)) => Some(WAITING_POLL),
             _ => plan.wake_at.into_iter().chain(deferred).min().map(pass::until),
         };

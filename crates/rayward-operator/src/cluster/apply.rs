@@ -13,6 +13,7 @@ use serde_json::{Value, json};
 
 use super::observe::{Children, Seen};
 use super::update::update;
+use crate::pass::is_current;
 
 const PARALLEL_ACTIONS: usize = 8;
 const PARALLEL_PODS: usize = 16;
@@ -77,11 +78,8 @@ async fn one(
         Action::PatchChild { kind, uid, patch } if kind.is_updated_whole() => {
             if let Some(child) = seen.child(&uid) {
                 let cache = &children.others[&kind];
-                note_edit(
-                    child,
-                    update(&children.client, cache, kind, child, patch).await,
-                    &mut outcome,
-                );
+                let changed = update(&children.client, cache, kind, child, patch).await;
+                note_edit(cache, child, changed, &mut outcome).await;
             }
         }
         Action::PatchChild { kind, uid, patch } => {
@@ -186,16 +184,27 @@ async fn edit<K: Kind>(
     let Some(object) = object else { return };
     let is_changed =
         |new: &Object<K>| new.meta().resource_version != object.meta().resource_version;
-    note_edit(object, cache.patch(object, patch).await.map(|new| is_changed(&new)), outcome);
+    let changed = cache.patch(object, patch).await.map(|new| is_changed(&new));
+    note_edit(cache, object, changed, outcome).await;
 }
 
-fn note_edit<K: Kind>(object: &Object<K>, changed: Result<bool, ApiError>, outcome: &mut Outcome) {
+async fn note_edit<K: Kind>(
+    cache: &Cache<K>,
+    object: &Object<K>,
+    changed: Result<bool, ApiError>,
+    outcome: &mut Outcome,
+) {
     match changed {
         // A webhook may have undone the patch, and then there is nothing to announce.
         Ok(false) => {}
         Ok(true) => outcome.done.push(object.name().to_owned()),
-        // It changed or went, and that brings another pass.
-        Err(error) if error.is_conflict() || error.is_not_found() => {}
+        Err(error) if error.is_not_found() => {}
+        // Admission may answer with a conflict too, and that is a refusal like any other.
+        Err(error)
+            if error.is_conflict() && matches!(is_current(cache, object).await, Ok(false)) =>
+        {
+            outcome.is_overtaken = true
+        }
         Err(error) => fail(outcome, error.to_string()),
     }
 }

@@ -19,6 +19,8 @@ pub struct Outcome {
     pub warnings: Vec<String>,
     /// The first thing that went wrong.
     pub failure: Option<Failure>,
+    /// Someone else changed the object first.
+    pub is_overtaken: bool,
 }
 
 /// Why an action did not work.
@@ -57,7 +59,7 @@ pub fn events_of(outcomes: &[Outcome]) -> Vec<Event> {
 impl Outcome {
     /// An outcome in which nothing has happened yet.
     pub fn new(task: Task) -> Self {
-        Self { task, done: Vec::new(), warnings: Vec::new(), failure: None }
+        Self { task, done: Vec::new(), warnings: Vec::new(), failure: None, is_overtaken: false }
     }
 
     /// Whether the cluster still lacks something because of it.

@@ -26,6 +26,12 @@ impl Stage {
         self.proxy.trap.set(Target { label: label.to_owned(), nth: 1 }, mischief);
     }
 
+    async fn adopts(&self, child: &str) {
+        let owner = ["get", child, "-o=jsonpath={.metadata.ownerReferences[0].name}"];
+        let is_ours = async || (self.rig.kubectl(&owner).await.unwrap() == SUBJECT).then_some(());
+        eventually("the adoption", is_ours).await;
+    }
+
     async fn springs(&self) {
         eventually("the request", async || self.proxy.trap.has_sprung().then_some(())).await;
     }
@@ -137,6 +143,35 @@ async fn a_conflict_is_not_taken_for_a_deletion_or_for_a_name_in_use() {
     stage.edit("RayJob", &json!({"spec": {"suspend": true}})).await;
     stage.springs().await;
     stage.settles().await;
+}
+
+#[tokio::test]
+async fn an_edit_that_admission_answers_with_a_conflict_is_tried_again() {
+    let stage = Stage::set(Vec::new()).await;
+    stage.create("RayCluster", SUBJECT, &cluster_spec(0, None)).await;
+    stage.settles().await;
+    let head = stage.rig.kubectl(&["get", "pods", "-o=name"]).await.unwrap();
+    stage.trap("patch-pods", Mischief::Refuse(409));
+    let disown = r#"--patch={"metadata":{"ownerReferences":null}}"#;
+    stage.rig.kubectl(&["patch", head.trim(), "--type=merge", disown]).await.unwrap();
+    assert_eq!(stage.rig.events("FailedToUpdatePod").await, ["refused by the proxy"]);
+    stage.adopts(head.trim()).await;
+}
+
+#[tokio::test]
+async fn an_edit_of_an_unwatched_claim_that_someone_overtakes_is_tried_again() {
+    let stage = Stage::set(vec!["--feature-gates=GCSFaultToleranceEmbeddedStorage=true"]).await;
+    let rocksdb = json!({"gcsFaultToleranceOptions": {"backend": "rocksdb"}});
+    stage.create("RayCluster", SUBJECT, &merged(cluster_spec(0, None), rocksdb)).await;
+    stage.settles().await;
+    let (rig, claim) = (&stage.rig, "pvc/demo-gcs-pvc");
+    stage.trap("patch-persistentvolumeclaims", Mischief::Hold);
+    let disown = r#"--patch={"metadata":{"labels":null,"ownerReferences":null}}"#;
+    rig.kubectl(&["patch", claim, "--type=merge", disown]).await.unwrap();
+    stage.springs().await;
+    rig.kubectl(&["annotate", claim, "example.com/first=yes"]).await.unwrap();
+    stage.proxy.trap.clear();
+    stage.adopts(claim).await;
 }
 
 #[tokio::test]
