@@ -13,9 +13,7 @@ use jiff::Timestamp;
 use kube_lifecycle::{ApiError, Cache, Controller, Next, Object, Recorder, Term, Trigger};
 use parking_lot::Mutex;
 use rayward_api::{RayCluster, RayClusterStatus};
-use rayward_plan::cluster::{
-    Backlog, Failure, Observed, Outcome, OwnFields, Pass, events_of, status_patch,
-};
+use rayward_plan::cluster::{Backlog, Failure, Observed, OwnFields, Pass, events_of, status_patch};
 use rayward_plan::redis::Cleanup;
 use rayward_plan::{ChildKind, Settings};
 
@@ -127,14 +125,13 @@ impl Reconciler {
         tokio::join!(store, events::publish(&self.recorder, object, events)).0?;
 
         let within = match cleanup {
-            // A user's claim is not watched, so its change would bring no pass.
-            _ if outcomes.iter().any(|it| it.is_overtaken) => Some(Duration::ZERO),
             Some(Cleanup::Waiting(_)) => Some(WAITING_POLL),
             _ => plan.wake_at.into_iter().chain(deferred).min().map(pass::until),
         };
-        let has_failed = outcomes.iter().any(Outcome::has_failed)
+        // What overtook an edit may bring no pass, since a user's claim is not watched.
+        let must_retry = outcomes.iter().any(|it| it.has_failed() || it.is_overtaken)
             || matches!(cleanup, Some(Cleanup::Unrecorded(_)));
-        Ok(pass::next(within, has_failed))
+        Ok(pass::next(within, must_retry))
     }
 
     async fn write_status(
