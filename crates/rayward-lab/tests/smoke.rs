@@ -38,13 +38,12 @@ fn a_comparison_finds_the_one_thing_that_the_peer_does_otherwise() {
 #[test]
 fn the_benchmark_runs_at_a_tiny_size() {
     let folder = tempfile::tempdir().unwrap();
-    let (code, printed) =
-        lab(&["bench", "--tiny", "--runs=1", "--skip=redis,large", "--output"], folder.path());
+    let (code, printed) = lab(&["bench", "--tiny", "--runs=1", "--output"], folder.path());
     assert_eq!(code, Some(0), "{printed}");
     let report = std::fs::read(folder.path().join("performance.json")).unwrap();
     let report: Value = serde_json::from_slice(&report).unwrap();
     let rows = report["rows"].as_array().unwrap();
     let writes = rows.iter().find(|row| row["measure"] == "writesEach").unwrap();
     assert!(writes["medians"]["rayward"].as_f64().unwrap() >= 5.0, "a Service and four pods");
-    assert_eq!(rows.len(), 13, "{printed}");
+    assert_eq!(rows.len(), 17, "{printed}");
 }
