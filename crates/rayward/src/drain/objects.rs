@@ -125,6 +125,13 @@ impl Scope {
             .map(drop)
     }
 
+    /// A successor with its name does not count.
+    pub(super) async fn exists(&self, item: &Item) -> Result<bool> {
+        let api = self.api(item.kind, Some(item.namespace()));
+        let live = call(api.get_metadata_opt(item.name())).await?;
+        Ok(live.is_some_and(|it| it.metadata.uid == item.meta.uid))
+    }
+
     fn api(&self, kind: Kind, namespace: Option<&str>) -> Api<DynamicObject> {
         let resource = match kind {
             Kind::Pod => ApiResource::erase::<Pod>(&()),

@@ -42,7 +42,7 @@ pub(super) async fn stop_operator(scope: &Scope, home: &str, name: &str, report:
     let mut trouble = None;
     let release_all = async {
         loop {
-            match release(scope, &mut report.released).await {
+            match release(scope, report).await {
                 Ok(()) => return,
                 Err(error) => trouble = Some(format!("{error:#}")),
             }
@@ -70,24 +70,50 @@ async fn scale_to_zero(scope: &Scope, home: &str, name: &str) -> Result<()> {
 }
 
 /// One sweep, in which an object that fails holds up no other.
-async fn release(scope: &Scope, released: &mut Vec<Item>) -> Result<()> {
+async fn release(scope: &Scope, report: &mut Report) -> Result<()> {
     let is_ours = |finalizer: &&String| finalizer.split_once('/').is_some_and(|it| it.0 == DOMAIN);
     let mut held = scope.list(None).await?;
     held.retain(|item| item.finalizers().iter().any(|it| is_ours(&it)));
     let free = async |item: Item| {
         let others: Vec<_> = item.finalizers().iter().filter(|it| !is_ours(it)).collect();
-        let answer = scope.set_finalizers(&item, &others).await;
+        let answer = set_finalizers(scope, &item, &others).await;
         (item, answer)
     };
     let mut answers = stream::iter(held).map(free).buffer_unordered(PARALLEL_PATCHES);
     let mut outcome = Ok(());
     while let Some((item, answer)) = answers.next().await {
         match answer {
-            Ok(()) => released.push(item),
-            // It has gone, or its namespace has, and then no write reaches it.
-            Err(error) if code(&error) == Some(404) => {}
+            Ok(Patched::Done) => report.released.push(item),
+            Ok(Patched::ObjectGone) => {}
+            Ok(Patched::NamespaceGone) => {
+                let problem = format!(
+                    "{item} keeps Rayward's finalizer, since its namespace is gone; \
+                     create namespace {} again, and retry",
+                    item.namespace()
+                );
+                // An earlier sweep may have said so.
+                if !report.problems.contains(&problem) {
+                    report.problems.push(problem);
+                }
+            }
             Err(error) => outcome = Err(error.context(item.to_string())),
         }
     }
     outcome
+}
+
+enum Patched {
+    Done,
+    ObjectGone,
+    /// It was forced away, and no write reaches what it left.
+    NamespaceGone,
+}
+
+async fn set_finalizers(scope: &Scope, item: &Item, finalizers: &[&String]) -> Result<Patched> {
+    match scope.set_finalizers(item, finalizers).await {
+        Ok(()) => Ok(Patched::Done),
+        Err(error) if code(&error) != Some(404) => Err(error),
+        Err(_) if scope.exists(item).await? => Ok(Patched::NamespaceGone),
+        Err(_) => Ok(Patched::ObjectGone),
+    }
 }

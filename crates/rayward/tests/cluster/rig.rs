@@ -261,6 +261,23 @@ impl<'a> Rig<'a> {
         self.writes().iter().filter(|write| *write == what).count()
     }
 
+    /// Removes the namespace from under an object that a finalizer holds.
+    pub(crate) async fn force_namespace_away(&self, held: &str) {
+        let namespace = format!("namespace/{}", self.namespace);
+        self.kubectl(&["delete", held, &namespace, "--wait=false"]).await.unwrap();
+        let bare =
+            json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": self.namespace}});
+        let finalize = format!("/api/v1/namespaces/{}/finalize", self.namespace);
+        self.kubectl_with_input(&["replace", "--raw", &finalize, "-f", "-"], &bare.to_string())
+            .await
+            .unwrap();
+        eventually("writes to be refused", async || {
+            let refusal = self.kubectl(&["annotate", "--overwrite", held, "a=b"]).await.err()?;
+            refusal.contains("namespaces").then_some(())
+        })
+        .await;
+    }
+
     fn log_path(&self) -> PathBuf {
         self.sandbox.log_folder().join(format!("operator-{}.log", self.namespace))
     }

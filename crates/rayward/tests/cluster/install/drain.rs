@@ -71,3 +71,25 @@ async fn a_held_debt_is_named_and_not_waited_for() {
     assert!(code == 1 && done["debts"][0]["standing"] == "held", "{done}");
     assert!(done["left"] == json!([]) && done["problems"] == json!([]), "{done}");
 }
+
+#[tokio::test]
+async fn a_finalizer_in_a_namespace_that_was_forced_away_is_named_with_the_remedy() {
+    let (rig, home) = tokio::join!(Rig::idle(), Rig::idle());
+    home.kubectl(&["create", "deployment", "rayward", "--image=none", "--replicas=0"])
+        .await
+        .unwrap();
+    let held = json!({"finalizers": ["rayward.dev/cleanup"]});
+    rig.apply(&with_metadata(object("RayCluster", "held", idle_spec()), held)).await.unwrap();
+    rig.force_namespace_away("raycluster/held").await;
+
+    let args =
+        ["--keep-objects", "--stop-operator=rayward", "--operator-namespace", &home.namespace];
+    let (code, done) = report(&rig, &args).await;
+    let remedy = format!("create namespace {} again", rig.namespace);
+    assert!(code == 1 && done["released"] == json!([]), "{done}");
+    assert!(done["problems"][0].as_str().unwrap().contains(&remedy), "{done}");
+
+    rig.kubectl(&["create", "namespace", &rig.namespace]).await.unwrap();
+    let (code, done) = report(&rig, &args).await;
+    assert!(code == 0 && done["released"][0]["name"] == "held", "{done}");
+}

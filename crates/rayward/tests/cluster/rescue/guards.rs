@@ -249,28 +249,7 @@ async fn an_object_whose_namespace_was_forced_away_is_not_called_freed() {
     rig.apply(&json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata}))
         .await
         .unwrap();
-    rig.kubectl(&[
-        "delete",
-        "configmap/held",
-        &format!("namespace/{}", rig.namespace),
-        "--wait=false",
-    ])
-    .await
-    .unwrap();
-    let bare =
-        json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": rig.namespace}});
-    let finalize = format!("/api/v1/namespaces/{}/finalize", rig.namespace);
-    rig.kubectl_with_input(&["replace", "--raw", &finalize, "-f", "-"], &bare.to_string())
-        .await
-        .unwrap();
-    crate::rig::eventually("writes to be refused", async || {
-        rig.kubectl(&["annotate", "--overwrite", "configmap/held", "a=b"])
-            .await
-            .err()?
-            .contains("namespaces")
-            .then_some(())
-    })
-    .await;
+    rig.force_namespace_away("configmap/held").await;
 
     let folder = tempfile::tempdir().unwrap();
     let mut unstick = tokio::process::Command::new(crate::rig::RAYWARD);
