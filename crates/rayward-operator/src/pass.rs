@@ -55,8 +55,8 @@ pub(crate) fn until(time: Timestamp) -> Duration {
     Duration::try_from(Timestamp::now().duration_until(time)).unwrap_or_default()
 }
 
-pub(crate) fn next(within: Option<Duration>, has_failed: bool) -> Next {
-    if has_failed { Next::Retry { within } } else { within.map_or(Next::Idle, Next::After) }
+pub(crate) fn next(within: Option<Duration>, must_retry: bool) -> Next {
+    if must_retry { Next::Retry { within } } else { within.map_or(Next::Idle, Next::After) }
 }
 
 pub(crate) fn retry(error: &ApiError) -> Next {
