@@ -125,13 +125,6 @@ impl Scope {
             .map(drop)
     }
 
-    /// A successor with its name does not count.
-    pub(super) async fn exists(&self, item: &Item) -> Result<bool> {
-        let api = self.api(item.kind, Some(item.namespace()));
-        let live = call(api.get_metadata_opt(item.name())).await?;
-        Ok(live.is_some_and(|it| it.metadata.uid == item.meta.uid))
-    }
-
     fn api(&self, kind: Kind, namespace: Option<&str>) -> Api<DynamicObject> {
         let resource = match kind {
             Kind::Pod => ApiResource::erase::<Pod>(&()),
@@ -150,17 +143,28 @@ impl Scope {
 struct Refusal {
     code: u16,
     message: String,
+    /// In the plural, as in a path.
+    resource: Option<String>,
 }
 
 /// One request, under a deadline.
 pub(super) async fn call<T>(request: impl Future<Output = kube::Result<T>>) -> Result<T> {
     let answer = tokio::time::timeout(DEADLINE, request).await.ok();
     answer.context("the API server does not answer")?.map_err(|error| match error {
-        kube::Error::Api(it) => Refusal { code: it.code, message: it.message }.into(),
+        kube::Error::Api(it) => {
+            let resource = it.details.map(|details| details.kind);
+            Refusal { code: it.code, message: it.message, resource }.into()
+        }
         other => other.into(),
     })
 }
 
 pub(super) fn code(error: &anyhow::Error) -> Option<u16> {
     error.downcast_ref::<Refusal>().map(|refusal| refusal.code)
+}
+
+/// A namespace that was forced away leaves objects that no write reaches.
+pub(super) fn is_namespace_gone(error: &anyhow::Error) -> bool {
+    let refusal = error.downcast_ref::<Refusal>();
+    refusal.is_some_and(|it| it.code == 404 && it.resource.as_deref() == Some("namespaces"))
 }

@@ -13,7 +13,7 @@ use serde_json::json;
 use tokio::time::{sleep, timeout};
 
 use super::choice::{Item, Kind};
-use super::objects::{Scope, call, code};
+use super::objects::{Scope, call, code, is_namespace_gone};
 use super::report::Report;
 
 /// Each of the two steps gets this long. An operator that stays longer is only paying debts.
@@ -76,16 +76,15 @@ async fn release(scope: &Scope, report: &mut Report) -> Result<()> {
     held.retain(|item| item.finalizers().iter().any(|it| is_ours(&it)));
     let free = async |item: Item| {
         let others: Vec<_> = item.finalizers().iter().filter(|it| !is_ours(it)).collect();
-        let answer = set_finalizers(scope, &item, &others).await;
+        let answer = scope.set_finalizers(&item, &others).await;
         (item, answer)
     };
     let mut answers = stream::iter(held).map(free).buffer_unordered(PARALLEL_PATCHES);
     let mut outcome = Ok(());
     while let Some((item, answer)) = answers.next().await {
         match answer {
-            Ok(Patched::Done) => report.released.push(item),
-            Ok(Patched::ObjectGone) => {}
-            Ok(Patched::NamespaceGone) => {
+            Ok(()) => report.released.push(item),
+            Err(error) if is_namespace_gone(&error) => {
                 let problem = format!(
                     "{item} keeps Rayward's finalizer, since its namespace is gone; \
                      create namespace {} again, and retry",
@@ -96,24 +95,10 @@ async fn release(scope: &Scope, report: &mut Report) -> Result<()> {
                     report.problems.push(problem);
                 }
             }
+            // It has gone.
+            Err(error) if code(&error) == Some(404) => {}
             Err(error) => outcome = Err(error.context(item.to_string())),
         }
     }
     outcome
-}
-
-enum Patched {
-    Done,
-    ObjectGone,
-    /// It was forced away, and no write reaches what it left.
-    NamespaceGone,
-}
-
-async fn set_finalizers(scope: &Scope, item: &Item, finalizers: &[&String]) -> Result<Patched> {
-    match scope.set_finalizers(item, finalizers).await {
-        Ok(()) => Ok(Patched::Done),
-        Err(error) if code(&error) != Some(404) => Err(error),
-        Err(_) if scope.exists(item).await? => Ok(Patched::NamespaceGone),
-        Err(_) => Ok(Patched::ObjectGone),
-    }
 }
