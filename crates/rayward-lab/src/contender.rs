@@ -33,6 +33,8 @@ impl Contender {
     pub(crate) fn start(&self, site: &Site) -> Result<Running> {
         let log = File::options().create(true).append(true).open(site.operator_log())?;
         let mut command = Command::new(&self.program);
+        // A trial runs on the node, which reaches Ray directly, as an operator's pod does.
+        command.arg("--use-kubernetes-proxy=false");
         // KubeRay's chart turns the metrics on.
         command.args(["--leader-election-namespace=default", "--enable-metrics"]).args(&self.flags);
         let child = command.stdout(log.try_clone()?).stderr(log).kill_on_drop(true).spawn();

@@ -50,6 +50,7 @@ impl Operator {
             .on_node(this_program()?)?
             // It is the only one, and after a kill its successor need not wait for a Lease.
             .args(["run", "--enable-leader-election=false"])
+            .arg("--use-kubernetes-proxy=false") // The node is inside the cluster's network.
             .stdin(Stdio::null())
             .stdout(output.try_clone()?)
             .stderr(output)

@@ -23,7 +23,6 @@ const BURST: NonZeroU32 = NonZeroU32::new(200).unwrap();
 #[command(mut_arg("finalizers", |flag| flag.default_value("none")))]
 // With the pod's grace period at 120 s, the operator outlasts a head that is deleted along with it.
 #[command(mut_arg("shutdown_timeout", |flag| flag.default_value("110s")))]
-#[expect(clippy::struct_excessive_bools, reason = "each is a flag")]
 pub(crate) struct Args {
     #[command(flatten)]
     lifecycle: kube_lifecycle::Args,
@@ -39,9 +38,9 @@ pub(crate) struct Args {
     /// Redis hosts where a pinned storage namespace may be erased without a password, separated by commas
     #[arg(long, value_name = "HOSTS", value_delimiter = ',')]
     redis_allow: Vec<String>,
-    /// Reach Ray's dashboards through the API server, for an operator outside the cluster's network
-    #[arg(long, switch())]
-    use_kubernetes_proxy: bool,
+    /// Reach Ray's dashboards through the API server, for an operator outside the cluster's network [default: true outside a pod]
+    #[arg(long, switch(), default_value = None)]
+    use_kubernetes_proxy: Option<bool>,
     /// Add the kuberay_* series of each object to /metrics
     #[arg(long, switch())]
     enable_metrics: bool,
@@ -104,6 +103,8 @@ impl Args {
             tracing::warn!("--forced-cluster-upgrade has no effect; remove it");
         }
         let (batch_scheduler, rate) = (self.batch_scheduler()?, self.rate());
+        // The kubelet sets this variable in every container.
+        let route = self.route(std::env::var_os("KUBERNETES_SERVICE_HOST").is_some());
         let mode = match self.redis_cleanup {
             RedisCleanup::Auto => Mode::Auto,
             RedisCleanup::Direct => Mode::Direct,
@@ -113,7 +114,7 @@ impl Args {
         let options = Options {
             gates: self.feature_gates.unwrap_or_default(),
             redis: RedisOptions { mode, allowed_hosts: self.redis_allow },
-            route: if self.use_kubernetes_proxy { Route::KubernetesProxy } else { Route::Direct },
+            route,
             object_metrics: self.enable_metrics,
             pod_defaults,
             batch_scheduler,
@@ -123,6 +124,15 @@ impl Args {
             None => self.lifecycle,
         };
         Ok((lifecycle, options))
+    }
+
+    /// How Ray is reached. Outside a pod, the names and addresses of Services usually lead nowhere.
+    pub(super) fn route(&self, is_in_pod: bool) -> Route {
+        if self.use_kubernetes_proxy.unwrap_or(!is_in_pod) {
+            Route::KubernetesProxy
+        } else {
+            Route::Direct
+        }
     }
 
     /// The time between requests, and the burst.

@@ -44,6 +44,14 @@ fn flags_may_be_spelt_as_in_go() {
 }
 
 #[test]
+fn outside_a_pod_ray_is_reached_through_the_api_server_unless_the_flag_says_otherwise() {
+    let routes = |flags| [true, false].map(|is_in_pod| parse(flags).route(is_in_pod));
+    assert_eq!(routes(""), [Route::Direct, Route::KubernetesProxy]);
+    assert_eq!(routes("--use-kubernetes-proxy=false"), [Route::Direct; 2]);
+    assert_eq!(routes("--use-kubernetes-proxy"), [Route::KubernetesProxy; 2]);
+}
+
+#[test]
 fn there_is_a_rate_limit_only_when_asked_for() {
     let rate =
         |flags| parse(flags).rate().map(|(interval, burst)| (interval.as_millis(), burst.get()));

@@ -50,9 +50,7 @@ async fn each_mode_runs_a_job_to_success_and_to_failure() {
     let _turn = turn_for_real_ray().await;
     let sandbox = Sandbox::builder(RAYWARD).node(Node::Process).crds(CRDS).start().await.unwrap();
     let mut rig = Rig::on(&sandbox).await;
-    rig.start_operator_with(|operator| {
-        operator.arg("--use-kubernetes-proxy");
-    });
+    rig.start_operator();
     let head = json!({"spec": {"headGroupSpec": {"template": template(json!({"image": IMAGE}))}}});
     let demo = cluster(merged(groups([]), head));
     for code in [0, 3] {
