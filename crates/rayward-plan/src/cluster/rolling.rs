@@ -10,7 +10,7 @@ use rayward_api::WorkerGroupSpec;
 use rayward_api::cluster::{UpgradeStrategy, UpgradeType};
 
 use super::Pass;
-use super::build::{Blueprint, GROUP_HASH, SPEC_HASH};
+use super::build::{Blueprint, GROUP_HASH};
 use super::members::{self, Member, Members};
 use super::replicas::Replica;
 use crate::conditions;
@@ -25,7 +25,6 @@ const PATIENCE: SignedDuration = SignedDuration::from_mins(10);
 /// The update of one group.
 pub(super) struct Roll<'a> {
     strategy: &'a UpgradeStrategy,
-    blueprint: &'a Blueprint<'a>,
     hash: &'a str,
 }
 
@@ -36,7 +35,7 @@ impl<'a> Roll<'a> {
         blueprint: &'a Blueprint,
         group: &WorkerGroupSpec,
     ) -> Option<Self> {
-        Some(Self { strategy: strategy(pass)?, blueprint, hash: blueprint.group_hash(group)? })
+        Some(Self { strategy: strategy(pass)?, hash: blueprint.group_hash(group)? })
     }
 
     /// The replicas to replace now, of those that stay in a group which wants `wanted`.
@@ -58,13 +57,10 @@ impl<'a> Roll<'a> {
         outdated
     }
 
-    /// A worker without a hash is another operator's or an earlier release's. Unless it is known to
-    /// be of today's spec it is replaced, or the edit that came with the strategy would be lost.
+    /// A worker without a hash is KubeRay's. Nothing says what it was built from, so it is replaced,
+    /// or the edit that came with the strategy would be lost.
     fn is_outdated(&self, pod: &Pod) -> bool {
-        match pod.annotation(GROUP_HASH) {
-            Some(hash) => hash != self.hash,
-            None => pod.annotation(SPEC_HASH) != Some(self.blueprint.spec_hash()),
-        }
+        pod.annotation(GROUP_HASH) != Some(self.hash)
     }
 }
 

@@ -165,11 +165,11 @@ fn nothing_rolls_while_the_head_is_down_or_pods_are_refused() {
 }
 
 #[test]
-fn a_worker_without_a_hash_stays_only_if_it_is_of_todays_spec() {
+fn a_worker_that_kuberay_made_is_replaced_once() {
     let mut world = rolling(&json!(1), groups([three()]));
     let old = world.names("small");
-    for (name, key) in [(&old[0], GROUP_HASH), (&old[1], GROUP_HASH), (&old[1], SPEC_HASH)] {
-        world.pod(name)["metadata"]["annotations"].as_object_mut().unwrap().remove(key);
+    for key in [GROUP_HASH, SPEC_HASH] {
+        world.pod(&old[1])["metadata"]["annotations"].as_object_mut().unwrap().remove(key);
     }
     world.converge();
     assert_eq!(world.names("small")[..2], [old[0].clone(), old[2].clone()]);
