@@ -106,7 +106,9 @@ impl<K: Kind> Controller<K> {
             let span = tracing::info_span!("reconcile", kind = objects.kind(), %object);
             let (term, objects) = (term.clone(), objects.clone());
             let pass = async move {
-                let next = reconcile(object).await;
+                let next = reconcile(object.clone()).await;
+                let resource_version = object.meta().resource_version.as_deref();
+                tracing::debug!(resource_version, "reconciled");
                 let outcome =
                     if matches!(next, Next::Retry { .. }) { "failed" } else { "succeeded" };
                 term.shared().metrics.count_reconcile(objects.kind(), outcome);

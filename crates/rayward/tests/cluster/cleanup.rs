@@ -4,10 +4,7 @@ mod guards;
 mod secured;
 pub(crate) mod site;
 
-use std::time::Duration;
-
 use serde_json::{Value, json};
-use tokio::time::sleep;
 
 use self::site::{PASSWORD, Site};
 use crate::rig::{Rig, eventually, groups, merged};
@@ -20,11 +17,6 @@ fn options(options: Value) -> Value {
 
 fn pinned() -> Value {
     options(json!({"externalStorageNamespace": "prod"}))
-}
-
-/// Long enough for a payment that must not happen to have happened.
-async fn give_it_a_chance() {
-    sleep(Duration::from_secs(2)).await;
 }
 
 #[tokio::test]
@@ -54,7 +46,7 @@ async fn an_orphaned_head_keeps_its_keys_until_it_goes() {
     let site = Site::new(&["--finalizers=persistent"]).await;
     let storage = site.run("demo", json!({})).await;
     site.kubectl(&["delete", "raycluster", "demo", "--cascade=orphan"]).await.unwrap();
-    give_it_a_chance().await;
+    site.declines_to_pay("demo").await;
     site.await_debts(&["demo pending"]).await;
     assert!(site.has_keys(&storage).await);
     site.kubectl(&["delete", "pod", &site.head().await]).await.unwrap();
@@ -80,7 +72,7 @@ async fn of_clusters_that_share_keys_the_last_pays_even_if_it_never_ran() {
     site.await_condition("later", "RayClusterSuspended").await;
     site.delete("demo").await;
     site.await_debts(&["demo pending", "later pending"]).await;
-    give_it_a_chance().await;
+    site.declines_to_pay("demo").await;
     assert!(site.has_keys("prod").await);
     site.delete("later").await;
     site.assert_cleaned().await;

@@ -90,11 +90,7 @@ async fn the_operator_works_under_a_crd_that_drops_its_fields_and_checks_no_type
             .starts_with("spec.rayVersion: ")
     );
 
-    tokio::time::sleep(std::time::Duration::from_secs(1)).await;
-    let writes = rig.writes();
-    rig.kubectl(&["annotate", "rayclusters", "--all", "nudge=1"]).await.unwrap();
-    tokio::time::sleep(std::time::Duration::from_secs(2)).await;
-    assert_eq!(rig.writes(), writes);
+    rig.assert_at_rest("rayclusters").await;
     let log = rig.operator_log();
     assert!(log.matches("drops status.phase").count() == 1 && !log.contains("hunter2"), "{log}");
 }

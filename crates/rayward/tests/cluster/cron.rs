@@ -1,14 +1,11 @@
 //! RayCronJobs on the real API server.
 
-use std::time::Duration;
-
 use k8s_openapi::jiff::Timestamp;
 use kube::ResourceExt;
 use kube::api::{ListParams, Patch, PatchParams};
 use rayward_api::{RayCronJob, RayJob, keys};
 use rayward_sandbox::Sandbox;
 use serde_json::{Value, json};
-use tokio::time::sleep;
 
 use crate::proxy::Proxy;
 use crate::rig::{CRDS, RAYWARD, Rig, eventually, groups, merged};
@@ -69,14 +66,6 @@ impl Rig<'_> {
             runs.iter().map(ResourceExt::name_any).eq(expected.iter().copied()).then_some(())
         })
         .await;
-    }
-
-    async fn assert_cron_jobs_are_steady(&self) {
-        sleep(Duration::from_secs(1)).await;
-        let writes = self.writes();
-        self.kubectl(&["annotate", "raycronjobs", "--all", "nudge=1"]).await.unwrap();
-        sleep(Duration::from_secs(2)).await;
-        assert_eq!(self.writes(), writes);
     }
 }
 
@@ -152,7 +141,7 @@ async fn a_tick_outlasts_a_refusal_and_runs_once_whatever_becomes_of_its_job() {
     rig.start_operator();
     assert_eq!(rig.cron_job_says("etl", "Scheduled").await["lastScheduleTime"], LATEST_TICK);
     assert!(rig.runs("etl").await.is_empty());
-    rig.assert_cron_jobs_are_steady().await;
+    rig.assert_at_rest("raycronjobs").await;
 }
 
 #[tokio::test]
@@ -204,7 +193,7 @@ async fn a_cron_job_that_makes_nothing_says_why() {
         rig.cron_job_says(name, reason).await;
         rig.events(reason).await;
     }
-    rig.assert_cron_jobs_are_steady().await;
+    rig.assert_at_rest("raycronjobs").await;
     assert_eq!(rig.count_writes("create rayjobs"), 0);
 }
 
@@ -233,7 +222,7 @@ async fn a_missing_crd_harms_nothing_and_one_that_drops_new_fields_causes_no_loo
     let run = rig.run_after("etl", "").await;
     rig.edit_cron_job("etl", json!({"suspend": true})).await;
     rig.events("SuspendedRayCronJob").await;
-    rig.assert_cron_jobs_are_steady().await;
+    rig.assert_at_rest("raycronjobs").await;
     rig.await_runs("etl", &[&run]).await;
     assert_eq!(rig.operator_log().matches("RayCronJob CRD drops").count(), 1);
 }

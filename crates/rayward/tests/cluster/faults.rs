@@ -8,14 +8,11 @@ mod scenario;
 mod stage;
 mod sweep;
 
-use std::time::Duration;
-
 use k8s_openapi::api::core::v1::ConfigMap;
 use kube_lifecycle::{Scope, Undecodable, Watch};
 use serde_json::json;
-use tokio::time::sleep;
 
-use crate::proxy::Proxy;
+use crate::proxy::{Call, Proxy};
 use crate::rig::{Rig, eventually, groups};
 
 #[tokio::test]
@@ -62,7 +59,11 @@ async fn children_of_a_deleted_cluster_are_not_made_again_while_its_watch_lags()
     proxy.stall_watches("rayclusters");
     rig.kubectl(&["delete", "raycluster", "demo"]).await.unwrap();
     eventually("the pods to go", async || rig.pods("").await.is_empty().then_some(())).await;
-    sleep(Duration::from_secs(2)).await;
+    // A reconcile that has something to create reads the cluster first, and is retried if it is gone.
+    let found_it_gone = |call: &Call| {
+        call.label() == "get-rayclusters" && !call.has_succeeded() && !call.is_under_way()
+    };
+    eventually("two reconciles", async || (proxy.count(found_it_gone) >= 2).then_some(())).await;
     assert_eq!((rig.count_writes("create pods"), rig.count_writes("create services")), (3, 1));
 }
 

@@ -20,6 +20,7 @@ mod raycluster;
 mod real_ray;
 mod redis;
 mod redis_server;
+mod released;
 mod rescue;
 mod rig;
 mod rocksdb;

@@ -1,14 +1,11 @@
 //! The RayCluster controller, on the real API server with the simulated node.
 
-use std::time::Duration;
-
 use k8s_openapi::api::core::v1::{Pod, Secret};
 use k8s_openapi::api::networking::v1::Ingress;
 use rayward_api::cluster::ClusterState;
 use rayward_api::keys;
 use rayward_sandbox::{Simulate, simulate, terminate};
 use serde_json::{Value, json};
-use tokio::time::sleep;
 
 use crate::rig::{Rig, eventually, groups, merged, template};
 
@@ -98,18 +95,15 @@ async fn a_cluster_made_again_adopts_its_orphans() {
 #[tokio::test]
 async fn a_cluster_at_rest_costs_no_writes_across_resyncs_and_a_restart() {
     let mut rig = Rig::running(with_everything()).await;
-    sleep(Duration::from_secs(1)).await;
+    rig.reconcile_all("rayclusters").await;
     terminate(rig.operator()).unwrap();
     assert!(rig.operator().wait().await.unwrap().success());
-    let writes = rig.writes();
+    let reconciles = |rig: &Rig| rig.operator_log().matches(": reconciled").count();
+    let (writes, before) = (rig.writes(), reconciles(&rig));
     rig.start_operator_with(|operator| {
         operator.env("RAYCLUSTER_DEFAULT_REQUEUE_SECONDS_ENV", "1");
     });
-    eventually("the second start", async || {
-        (rig.operator_log().matches("has started").count() == 2).then_some(())
-    })
-    .await;
-    sleep(Duration::from_secs(3)).await;
+    eventually("three resyncs", async || (reconciles(&rig) > before + 3).then_some(())).await;
     assert_eq!(rig.writes(), writes);
 
     // It was awake all along.

@@ -34,15 +34,7 @@ pub(crate) struct Rig<'a> {
 impl Rig<'static> {
     /// A fresh namespace on the simulated node, with no operator yet.
     pub(crate) async fn idle() -> Self {
-        static SHARED: OnceCell<Sandbox> = OnceCell::const_new();
-        Self::on(
-            SHARED
-                .get_or_init(|| async {
-                    Sandbox::builder(RAYWARD).crds(CRDS).start().await.unwrap()
-                })
-                .await,
-        )
-        .await
+        Self::on(simulated_node().await).await
     }
 
     /// The same, with an operator that serves the namespace.
@@ -64,7 +56,10 @@ impl Rig<'static> {
 impl<'a> Rig<'a> {
     pub(crate) async fn on(sandbox: &'a Sandbox) -> Self {
         static SERIAL: AtomicU32 = AtomicU32::new(0);
-        let namespace = format!("test-{}", SERIAL.fetch_add(1, Ordering::Relaxed));
+        Self::named(sandbox, format!("test-{}", SERIAL.fetch_add(1, Ordering::Relaxed))).await
+    }
+
+    pub(crate) async fn named(sandbox: &'a Sandbox, namespace: String) -> Self {
         let rig = Self { sandbox, client: sandbox.client().unwrap(), namespace, operator: None };
         let object = serde_json::from_value(json!({"metadata": {"name": rig.namespace}})).unwrap();
         let namespaces = Api::<Namespace>::all(rig.client.clone());
@@ -87,7 +82,7 @@ impl<'a> Rig<'a> {
     /// Starts the operator where it can reach the pods and Services of the process node.
     pub(crate) fn start_operator_on_node(&mut self, flags: &[&str]) {
         self.launch(self.sandbox.on_node(RAYWARD).unwrap(), |command| {
-            command.args(flags);
+            command.arg("--use-kubernetes-proxy=false").args(flags);
         });
     }
 
@@ -101,6 +96,7 @@ impl<'a> Rig<'a> {
             "--metrics-addr=0",
             "--health-probe-bind-address=0",
             "--enable-leader-election=false",
+            "--zap-log-level=debug",
         ]);
         command.args(["--operator-namespace", &self.namespace]);
         adjust(command.stderr(log.try_clone().unwrap()).stdout(log).kill_on_drop(true));
@@ -135,6 +131,50 @@ impl<'a> Rig<'a> {
 
     pub(crate) fn operator_log(&self) -> String {
         std::fs::read_to_string(self.log_path()).unwrap_or_default()
+    }
+
+    /// Waits until a line of the operator's log holds all of these.
+    pub(crate) async fn logs(&self, parts: &[&str]) {
+        let has_all = |line: &str| parts.iter().all(|part| line.contains(part));
+        let probe = async || self.operator_log().lines().any(has_all).then_some(());
+        eventually(&format!("a log line with {parts:?}"), probe).await;
+    }
+
+    /// Waits until the operator has seen this owner of a debt go, and decided not to pay yet.
+    pub(crate) async fn declines_to_pay(&self, owner: &str) {
+        self.logs(&["the debt is not due yet", &format!("/{owner} "), "fate=Gone"]).await;
+    }
+
+    /// Changes an annotation of every object of these kinds, and waits until the operator has
+    /// reconciled each since. Whatever it would do about them has then been done.
+    pub(crate) async fn reconcile_all(&self, kinds: &str) {
+        let nudge = format!("nudge={}", jiff::Timestamp::now().as_nanosecond());
+        let output = r#"jsonpath={.kind} {.metadata.name} {.metadata.resourceVersion}{"\n"}"#;
+        let args = ["annotate", "--overwrite", "--all", kinds, &nudge, "-o", output];
+        let nudged = self.kubectl(&args).await.unwrap();
+        assert!(!nudged.is_empty(), "there are no {kinds}");
+        for line in nudged.lines() {
+            let [kind, name, version] = line.split(' ').collect::<Vec<_>>()[..] else {
+                panic!("kubectl printed {line:?}");
+            };
+            let (object, version) = (
+                format!("kind={kind:?} object={}/{name}}}: reconciled", self.namespace),
+                version.parse::<u64>().unwrap(),
+            );
+            let is_it = |line: &str| {
+                let seen = line.split_once(&object)?.1.split('"').nth(1)?;
+                (seen.parse::<u64>().ok()? >= version).then_some(())
+            };
+            eventually(&object, async || self.operator_log().lines().find_map(is_it)).await;
+        }
+    }
+
+    /// Checks that a reconcile of each object of these kinds writes nothing.
+    pub(crate) async fn assert_at_rest(&self, kinds: &str) {
+        self.reconcile_all(kinds).await;
+        let writes = self.writes();
+        self.reconcile_all(kinds).await;
+        assert_eq!(self.writes(), writes);
     }
 
     /// Runs kubectl in the namespace, and gives its output or its complaint.
@@ -289,6 +329,13 @@ impl Drop for Rig<'_> {
             eprintln!("the operator's log:\n{}", self.operator_log());
         }
     }
+}
+
+/// The sandbox with the simulated node that the tests share.
+pub(crate) async fn simulated_node() -> &'static Sandbox {
+    static SHARED: OnceCell<Sandbox> = OnceCell::const_new();
+    let start = async || Sandbox::builder(RAYWARD).crds(CRDS).start().await.unwrap();
+    SHARED.get_or_init(start).await
 }
 
 /// Waits until no other test that holds a turn runs Ray: on two cores, they would keep each other from starting.

@@ -109,6 +109,9 @@ impl<K: Kind, P: Payer> Settler<K, P> {
                     payer.is_due(&owed, &debt, fate).await
                 })
                 .await?;
+            if matches!(due, Due::No | Due::Soon) {
+                tracing::debug!(owner = %debt.owner(), ?fate, "the debt is not due yet");
+            }
             let is_foreign = match (due, debt.installation()) {
                 (Due::Yes { .. }, Some(recorded)) => self.ledger.installation().await? != recorded,
                 _ => false,

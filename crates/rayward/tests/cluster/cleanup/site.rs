@@ -73,6 +73,7 @@ impl Site {
             "--metrics-addr=0",
             "--health-probe-bind-address=0",
             "--enable-leader-election=false",
+            "--zap-log-level=debug",
         ]);
         self.operator =
             Some(command.args(flags).stderr(log.try_clone().unwrap()).stdout(log).spawn().unwrap());

@@ -1,12 +1,9 @@
 //! Someone else acts between two of the operator's looks, or during one of its writes.
 
-use std::time::Duration;
-
 use kube::ResourceExt;
-use kube::api::{DeleteParams, Patch, PatchParams, PostParams};
+use kube::api::{DeleteParams, PostParams};
 use rayward_api::{RayCluster, RayJob};
 use serde_json::{Value, json};
-use tokio::time::sleep;
 
 use super::stage::{KUBERAYS_FINALIZER, SUBJECT, Stage};
 use crate::proxy::{Call, Mischief, Target};
@@ -123,8 +120,7 @@ async fn a_head_that_lands_after_its_cluster_has_gone_leaves_no_keys() {
     stage.create("RayCluster", SUBJECT, &cluster_spec(0, Some(&stage.redis))).await;
     stage.springs().await;
     stage.delete("RayCluster", SUBJECT).await;
-    // Long enough for a payment that must not happen to have happened.
-    sleep(Duration::from_secs(3)).await;
+    stage.rig.declines_to_pay(SUBJECT).await;
     stage.proxy.trap.clear();
     eventually("the head", async || stage.proxy.storage_namespaces().pop_first()).await;
     eventually("the keys to go", async || (stage.redis.count_keys() == 0).then_some(())).await;
@@ -209,10 +205,8 @@ async fn a_namespace_that_is_slow_to_go_fails_no_job_and_is_not_asked_for_pods_a
     let has_decided =
         async || (stage.proxy.count(has_asked) > 0 || status().await.failed > 0).then_some(());
     eventually("the job's pass", has_decided).await;
-    for nudge in ["1", "2", "3"] {
-        let patch = Patch::Merge(json!({"metadata": {"annotations": {"nudge": nudge}}}));
-        rig.api_of("RayCluster").patch("plain", &PatchParams::default(), &patch).await.unwrap();
-        sleep(Duration::from_secs(1)).await;
+    for _ in 0..3 {
+        rig.reconcile_all("rayclusters").await;
     }
     assert_eq!((status().await.failed, refused()), (0, 1));
 }

@@ -1,6 +1,5 @@
 //! With no more rights than KubeRay has, and under CRDs that drop Rayward's own fields.
 
-use std::time::Duration;
 
 use kube::config::{KubeConfigOptions, Kubeconfig};
 use rayward_sandbox::Sandbox;
@@ -138,11 +137,8 @@ async fn every_kind_works_and_comes_to_rest_and_nothing_is_forbidden() {
     // A loop would write at each nudge, so there would never be a round without a write.
     eventually("a round of passes that writes nothing", async || {
         let writes = || rig.writes().into_iter().filter(|it| it != "update leases").count();
-        let (before, nudge) =
-            (writes(), format!("nudge={}", jiff::Timestamp::now().as_nanosecond()));
-        let kinds = "rayclusters,rayjobs,rayservices,raycronjobs";
-        rig.kubectl(&["label", kinds, "--all", "--overwrite", &nudge]).await.unwrap();
-        tokio::time::sleep(Duration::from_secs(4)).await;
+        let before = writes();
+        rig.reconcile_all("rayclusters,rayjobs,rayservices,raycronjobs").await;
         (writes() == before).then_some(())
     })
     .await;

@@ -73,6 +73,13 @@ impl Installation<'_> {
         debts.into_iter().find(is_its)?.labels().get("rayward.dev/standing").cloned()
     }
 
+    /// Whether the running operator has seen that this cluster is gone, and decided not to pay yet.
+    pub(super) async fn has_declined_to_pay(&self, uid: &str) -> bool {
+        let log = self.home.kubectl(&["logs", &format!("deployment/{NAME}")]).await;
+        let parts = [uid, "the debt is not due yet", "fate=Gone"];
+        log.is_ok_and(|log| log.lines().any(|line| parts.iter().all(|part| line.contains(part))))
+    }
+
     async fn deploy(&self, is_to_be_killed: bool) {
         let account =
             json!({"apiVersion": "v1", "kind": "ServiceAccount", "metadata": {"name": NAME}});
@@ -112,6 +119,7 @@ impl Installation<'_> {
                 format!("--finalizers={}", self.row.finalizers),
                 "--finalizer-deadline=20s",
                 "--redis-cleanup=direct",
+                "--zap-log-level=debug",
                 // With dozens of operators on one machine, renewals time out.
                 "--enable-leader-election=false",
             ],

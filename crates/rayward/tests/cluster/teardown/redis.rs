@@ -1,6 +1,7 @@
 //! A real Redis on the sandbox's node. The test watches it through a socket file, even while it is
 //! down for everyone else.
 
+use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader, Write};
 use std::os::unix::net::UnixStream;
 use std::process::Stdio;
@@ -17,6 +18,9 @@ pub(crate) const PASSWORD: &str = "teardown-password";
 /// The node as pods see it. The operator never dials loopback.
 const NODE: &str = "10.244.0.1";
 
+/// The fields and values of each hash, by its key.
+pub(crate) type Hashes = BTreeMap<String, BTreeMap<String, String>>;
+
 pub(crate) struct Redis {
     port: u16,
     _process: Child,
@@ -26,7 +30,11 @@ pub(crate) struct Redis {
 impl Redis {
     pub(crate) async fn start(sandbox: &Sandbox) -> Self {
         static PORT: AtomicU16 = AtomicU16::new(20_000);
-        let (port, folder) = (PORT.fetch_add(1, Ordering::Relaxed), tempfile::tempdir().unwrap());
+        Self::on_port(sandbox, PORT.fetch_add(1, Ordering::Relaxed)).await
+    }
+
+    pub(crate) async fn on_port(sandbox: &Sandbox, port: u16) -> Self {
+        let folder = tempfile::tempdir().unwrap();
         let socket = folder.path().join("socket");
         let program = rayward_sandbox::redis_programs().await.unwrap().join("redis-server");
         let mut command = sandbox.on_node(program).unwrap();
@@ -83,12 +91,41 @@ impl Redis {
         item["verdict"].as_str().map(str::to_owned)
     }
 
-    /// Only for commands whose reply is one line.
+    /// Every hash, with its fields and values.
+    pub(crate) fn hashes(&self) -> Hashes {
+        let hash = |key: String| {
+            let entries = self.call(&["HGETALL", &key]);
+            (key, entries.as_chunks().0.iter().cloned().map(Into::into).collect())
+        };
+        self.call(&["KEYS", "*"]).into_iter().map(hash).collect()
+    }
+
+    pub(crate) fn restore(&self, hashes: &Hashes) {
+        for (key, entries) in hashes {
+            for (field, value) in entries {
+                self.call(&["HSET", key, field, value]);
+            }
+        }
+    }
+
+    /// Runs a command whose words have no spaces and whose reply is one line.
     fn run(&self, command: &str) -> String {
+        self.call(&command.split(' ').collect::<Vec<_>>()).remove(0)
+    }
+
+    /// Gives the reply's one line or, if it is a list of one-line strings, those.
+    fn call(&self, words: &[&str]) -> Vec<String> {
         let mut stream = UnixStream::connect(self.folder.path().join("socket")).unwrap();
-        write!(stream, "AUTH {PASSWORD}\r\n{command}\r\n").unwrap();
-        let reply = BufReader::new(stream).lines().nth(1).unwrap().unwrap();
-        assert!(!reply.starts_with('-'), "{command}: {reply}");
-        reply
+        write!(stream, "AUTH {PASSWORD}\r\n*{}\r\n", words.len()).unwrap();
+        for word in words {
+            write!(stream, "${}\r\n{word}\r\n", word.len()).unwrap();
+        }
+        let mut lines = BufReader::new(stream).lines().skip(1).map(Result::unwrap);
+        let reply = lines.next().unwrap();
+        assert!(!reply.starts_with('-'), "{words:?}: {reply}");
+        match reply.strip_prefix('*') {
+            Some(count) => lines.skip(1).step_by(2).take(count.parse().unwrap()).collect(),
+            None => vec![reply],
+        }
     }
 }

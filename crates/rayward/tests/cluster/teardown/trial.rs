@@ -20,7 +20,7 @@ use crate::rig::CRDS;
 pub(super) const PATIENCE: Duration = Duration::from_mins(3);
 /// A head's grace period, the minute after which a stuck one counts as gone, and a margin.
 const STUCK_FOR: Duration = Duration::from_secs(90);
-/// How long the operator gets to erase keys, rightly or wrongly, before the story moves on.
+/// How long the operator gets to erase keys before the story moves on.
 const CHANCE: Duration = Duration::from_secs(10);
 
 pub(super) async fn run(stage: &Stage<'_>) -> Vec<Cell> {
@@ -144,7 +144,9 @@ async fn put_back(stage: &Stage<'_>) {
 /// Says which orphaned heads lost their keys to a working operator, and deletes them all.
 async fn end_orphans(stage: &Stage<'_>) -> Vec<bool> {
     stage.operator_answers().await;
-    sleep(CHANCE).await;
+    let has_declined = async |it: &Subject| stage.operator.has_declined_to_pay(&it.uid).await;
+    let has_decided = until(PATIENCE, async || all(stage, &has_declined).await).await;
+    assert!(has_decided, "{}: the operator did not look at the orphans' debts", stage.row);
     let lost = stage.each(async |it| it.state != State::NeverStarted && !stage.has_keys(it)).await;
     let pods = stage.tenant.api::<Pod>();
     assert_eq!(stage.tenant.pods("").await.len(), lost.len(), "each head is left as an orphan");
