@@ -4,4 +4,4 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 scripts/prerequisites.sh
-exec cargo run --locked -- demo
+exec cargo run --locked --package rayward -- demo
