@@ -7,9 +7,7 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use http::header::{ACCEPT, ACCEPT_ENCODING, CONTENT_TYPE, HeaderValue, WARNING};
-use kube::api::{
-    DeleteParams, GetParams, ListParams, Patch, PatchParams, PostParams, Preconditions,
-};
+use kube::api::{GetParams, ListParams, Patch, PatchParams, PostParams};
 use kube::client::Body;
 use kube::core::params::WatchParams;
 use kube::core::{ApiResource, DynamicObject, PartialObjectMeta, Request, Status};
@@ -17,11 +15,11 @@ use kube::{Client, Resource};
 use serde_json::Value;
 
 use crate::encoding::Encoding;
-use crate::{ApiError, Kind, Object, protobuf};
+use crate::{ApiError, Kind, Object, Objects, protobuf};
 
-const CALL_DEADLINE: Duration = Duration::from_secs(20);
-const PAGE_DEADLINE: Duration = Duration::from_mins(1);
-const PAGE_SIZE: u32 = 500;
+pub(crate) const CALL_DEADLINE: Duration = Duration::from_secs(20);
+pub(crate) const PAGE_DEADLINE: Duration = Duration::from_mins(1);
+pub(crate) const PAGE_SIZE: u32 = 500;
 
 /// The part of an object that a patch is addressed to.
 #[derive(Clone, Copy, Debug)]
@@ -43,7 +41,7 @@ pub(crate) struct Listing<K> {
 }
 
 pub(crate) struct Reply {
-    body: Bytes,
+    pub(crate) body: Bytes,
     warnings: Vec<String>,
 }
 
@@ -120,16 +118,6 @@ impl<K: Kind> Api<K> {
         Ok((self.encoding.object(&reply.body)?, reply.warnings))
     }
 
-    /// Asks whether the object could be created.
-    pub(crate) async fn dry_run_create(
-        &self,
-        namespace: Option<&str>,
-        object: &Value,
-    ) -> Result<(), ApiError> {
-        let params = PostParams { dry_run: true, ..PostParams::default() };
-        self.call(self.at(namespace).create(&params, serde_json::to_vec(object)?)?).await.map(drop)
-    }
-
     pub(crate) async fn replace(
         &self,
         namespace: Option<&str>,
@@ -176,11 +164,9 @@ impl<K: Kind> Api<K> {
         self.encoding.object(&self.call(request).await?.body)
     }
 
-    pub(crate) async fn delete(&self, object: &Object<K>) -> Result<(), ApiError> {
-        let this_one =
-            Preconditions { uid: Some(object.uid().to_string()), resource_version: None };
-        let params = DeleteParams::background().preconditions(this_one);
-        self.call(self.at(object.namespace()).delete(object.name(), &params)?).await.map(drop)
+    /// The same kind as untyped JSON.
+    pub(crate) fn objects(&self, namespace: Option<&str>) -> Objects {
+        Objects::new(&self.client, self.resource.clone(), namespace)
     }
 
     fn at(&self, namespace: Option<&str>) -> Request {
@@ -205,7 +191,7 @@ pub(crate) async fn call(
     send(client, request, CALL_DEADLINE).await
 }
 
-async fn send(
+pub(crate) async fn send(
     client: &Client,
     request: http::Request<Vec<u8>>,
     deadline: Duration,

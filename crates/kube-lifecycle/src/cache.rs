@@ -15,7 +15,7 @@ use crate::api::{Api, Part};
 use crate::encoding::Encoding;
 use crate::index::{GroupKey, Grouping};
 use crate::store::Change;
-use crate::watch::{Follower, Listener, Partition, Readiness};
+use crate::watch::{Follower, Listener, Partition, Readiness, replay};
 use crate::{ApiError, Kind, Object, Uid, finalizer};
 
 /// Room for most objects' JSON, which then needs no moving as it grows.
@@ -195,10 +195,7 @@ impl<K: Kind> Cache<K> {
         value: &str,
     ) -> Result<Vec<Arc<Object<K>>>, ApiError> {
         let key = GroupKey::new(namespace, value);
-        let listed = self
-            .partition(namespace)
-            .filter(|partition| *partition.readiness.borrow() == Readiness::Listed);
-        if listed.is_none() {
+        if !self.has_listed(namespace) {
             return self.read_group(&key).await;
         }
         let doubts = self.view.doubts.lock().get(&key).copied();
@@ -212,6 +209,16 @@ impl<K: Kind> Cache<K> {
         Ok(self.remembered_group(&key))
     }
 
+    /// The same group as memory has it, with no request to the server.
+    pub fn cached_group(&self, namespace: Option<&str>, value: &str) -> Vec<Arc<Object<K>>> {
+        self.remembered_group(&GroupKey::new(namespace, value))
+    }
+
+    /// Whether the cache follows this namespace, and has had its first list.
+    pub fn has_listed(&self, namespace: Option<&str>) -> bool {
+        self.partition(namespace).is_some_and(|it| *it.readiness.borrow() == Readiness::Listed)
+    }
+
     /// Calls `listener` for each object now known, and whenever one appears, changes or goes. It runs
     /// on the watch's own task, so it must be quick.
     pub fn on_change(&self, listener: impl Fn(&Object<K>, Presence) + Send + Sync + 'static) {
@@ -221,6 +228,22 @@ impl<K: Kind> Cache<K> {
             (Some(gone), None) => listener(gone, Presence::Missing),
             (None, None) => {}
         });
+    }
+
+    /// Calls `visit` with the last state of each deleted object that the server still remembers, in no
+    /// order. This shows what happened while no watch was open.
+    ///
+    /// The server remembers only its latest changes, and none from before it was restarted. A
+    /// namespace that is forbidden is left out.
+    pub async fn replay_deletions(
+        &self,
+        visit: impl Fn(&Object<K>) + Sync,
+    ) -> Result<(), ApiError> {
+        let replays = self.source.partitions.iter().map(|partition| {
+            replay::deletions(&self.source.api, partition.namespace.as_deref(), &visit)
+        });
+        let results = futures::future::join_all(replays).await;
+        results.into_iter().filter_map(Result::err).find(|it| !it.is_denial()).map_or(Ok(()), Err)
     }
 
     /// Resolves once every watch has either listed its objects or failed to. A failure that may
@@ -332,17 +355,8 @@ impl<K: Kind> Cache<K> {
 
     /// Deletes this object and never a successor with its name. That it is already gone is success.
     pub async fn delete(&self, object: &Object<K>) -> Result<(), ApiError> {
-        match self.source.api.delete(object).await {
-            // That is what a successor causes, but admission may answer so too.
-            Err(error) if error.is_conflict() => {
-                let found = self.read(object.namespace(), object.name()).await?;
-                if found.is_some_and(|found| found.uid() == object.uid()) {
-                    return Err(error);
-                }
-            }
-            Err(error) if !error.is_not_found() => return Err(error),
-            _ => {}
-        }
+        let objects = self.source.api.objects(object.namespace());
+        objects.delete(object.name(), object.uid().as_str()).await?;
         if let Some(partition) = self.partition(object.namespace()) {
             partition.store.lock().record_deletion(object.uid());
         }

@@ -97,6 +97,12 @@ impl ApiError {
         causes.any(|cause| cause.reason == "NamespaceTerminating")
     }
 
+    /// The namespace does not exist. Objects that were left in it can be read, but not written.
+    pub fn is_namespace_gone(&self) -> bool {
+        let Self::Refused(status) = self else { return false };
+        self.is_not_found() && status.details.as_ref().is_some_and(|it| it.kind == "namespaces")
+    }
+
     /// Whether a write that failed this way may have been applied all the same.
     pub(crate) fn may_have_applied(&self) -> bool {
         self.code().is_none_or(|code| code >= 500)
@@ -107,7 +113,8 @@ impl ApiError {
         matches!(self.code(), Some(401 | 403 | 404))
     }
 
-    pub(crate) fn code(&self) -> Option<u16> {
+    /// The HTTP status code, if the server answered.
+    pub fn code(&self) -> Option<u16> {
         match self {
             Self::Refused(status) => Some(status.code),
             _ => None,

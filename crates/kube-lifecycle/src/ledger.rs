@@ -5,7 +5,8 @@
 
 mod book;
 mod debt;
-mod machine;
+mod groups;
+pub mod machine;
 mod payer;
 mod settle;
 #[cfg(test)]
@@ -23,14 +24,13 @@ use tokio::sync::OnceCell;
 
 pub use self::book::{Book, Unreadable};
 pub use self::debt::{Debt, Owed, Owner, Standing};
+use self::groups::Groups;
 use self::machine::State;
 pub use self::payer::{Claim, Due, Fate, Payer, Payment, Review};
 use crate::dispatch::Dispatcher;
-use crate::failure::Retry;
-use crate::index::GroupKey;
 use crate::queue::Lane;
 use crate::store::Change;
-use crate::{ApiError, Cache, Failure, Kind, Object, Scope, StopReason, Term, Uid, Watch};
+use crate::{ApiError, Cache, Kind, Object, Scope, StopReason, Term, Uid, Watch};
 
 /// The debts of one type, each a Secret in the operator's namespace with no owner and no finalizer.
 ///
@@ -46,6 +46,7 @@ struct Inner<T> {
     installation: OnceCell<String>,
     /// Debts that are newer here than in their Secrets, or have none. They count all the same.
     unsaved: Mutex<BTreeMap<String, Unsaved<T>>>,
+    groups: Mutex<Groups>,
     /// Keyed by the debts' names.
     queue: Arc<Dispatcher>,
     /// Debts that have yet to have their turn, or want another soon. Exit waits for them.
@@ -77,13 +78,14 @@ impl<T: Owed> Ledger<T> {
         let book = Book::with_domain(client.clone(), shared.domain.clone(), &shared.namespace);
         let scope = Scope::Namespaces([shared.namespace.clone()].into());
         let secrets = Watch::all().labelled(book.owner_label()).start(client, &scope);
-        let (installation, unsaved, queue, busy, is_doomed) = Default::default();
+        let (installation, unsaved, groups, queue, busy, is_doomed) = Default::default();
         let ledger = Self(Arc::new(Inner {
             term: term.clone(),
             book,
             secrets,
             installation,
             unsaved,
+            groups,
             queue,
             busy,
             is_doomed,
@@ -107,17 +109,22 @@ impl<T: Owed> Ledger<T> {
         key: &str,
         owed: T,
     ) -> Result<(), ApiError> {
-        let name = self.0.book.name(owner.uid(), key);
-        let known = self.get(owner.uid(), &name);
+        self.record_for(Owner::of(owner), key, owed).await
+    }
+
+    /// The same for an owner that is known only by its name and UID, such as one that is gone.
+    pub async fn record_for(&self, owner: Owner, key: &str, owed: T) -> Result<(), ApiError> {
+        let uid = Uid::from(owner.uid.as_str());
+        let name = self.0.book.name(&uid, key);
+        let known = self.get(&uid, &name);
         // Whatever has begun to happen to it is not undone by a late look at its owner.
         if known.as_ref().is_some_and(|debt| !debt.record.state.is_open())
-            || (known.is_none() && self.secret(owner.uid(), &name).is_some())
+            || (known.is_none() && self.secret(&uid, &name).is_some())
         {
             return Ok(());
         }
-        let mut debt = known
-            .clone()
-            .unwrap_or_else(|| Debt::new(name.clone(), Owner::of(owner), key, owed.clone()));
+        let mut debt =
+            known.clone().unwrap_or_else(|| Debt::new(name.clone(), owner, key, owed.clone()));
         debt.set_owed(owed);
         let installation = self.installation().await;
         // Its owner lives here, so it is this installation's, whoever wrote it down first.
@@ -127,6 +134,7 @@ impl<T: Owed> Ledger<T> {
         if known.as_ref() == Some(&debt) && !self.0.unsaved.lock().contains_key(&name) {
             return Ok(());
         }
+        self.0.groups.lock().add(&debt);
         let written = async { self.write(&installation.map(|_| debt.clone())?).await }.await;
         let is_news = known.as_ref() != Some(&debt);
         if written.is_err() && self.remember(known.as_ref(), debt) && is_news {
@@ -160,6 +168,13 @@ impl<T: Owed> Ledger<T> {
             .collect()
     }
 
+    /// The same, for one [`Owed::group`].
+    pub fn debts_in(&self, group: &str) -> Vec<Debt<T>> {
+        let names = self.0.groups.lock().members(group);
+        let debts = names.iter().filter_map(|name| self.named(name));
+        debts.filter(|debt| !debt.record.state.is_final()).collect()
+    }
+
     /// Closes a debt unpaid, such as because what it names is in use again.
     ///
     /// Fails with a conflict if the debt has changed since it was read, or its payment has begun:
@@ -178,11 +193,7 @@ impl<T: Owed> Ledger<T> {
 
     /// Leaves a debt to a person. It fails as [`void`](Self::void) does.
     pub async fn hold(&self, debt: &Debt<T>, why: &str) -> Result<(), ApiError> {
-        self.forestall(
-            debt,
-            State::Held { since: Timestamp::now(), reason: why.to_owned(), touched: false },
-        )
-        .await
+        self.forestall(debt, debt.record.state.held(why.to_owned(), Timestamp::now())).await
     }
 
     /// The operator's own namespace, once it is exiting because that is being deleted.
@@ -218,14 +229,17 @@ impl<T: Owed> Ledger<T> {
 
     fn follow(&self, change: &Change<Secret>) {
         let book = &self.0.book;
-        let state = |secret: &Object<Secret>| Some(book.decode(secret).ok()?.record.state);
-        let is_retry = |before, after| {
-            state(before)
-                .zip(state(after))
-                .is_some_and(|(before, after)| after.is_retry_of(&before))
+        let debt = change.after.as_ref().and_then(|secret| book.decode(secret).ok());
+        if let Some(debt) = &debt {
+            self.0.groups.lock().add(debt);
+        }
+        let is_retry = |before| {
+            let states = book.decode(before).ok().zip(debt.as_ref());
+            states
+                .is_some_and(|(before, after)| after.record.state.is_retry_of(&before.record.state))
         };
         match (&change.before, &change.after) {
-            (Some(before), Some(after)) if is_retry(before, after) => {}
+            (Some(before), Some(_)) if is_retry(before) => {}
             (_, Some(secret)) => self.queue(secret.name()),
             (Some(gone), None) => {
                 if let Some(debt) =
@@ -261,9 +275,7 @@ impl<T: Owed> Ledger<T> {
     }
 
     fn secrets_of(&self, owner: &Uid) -> Vec<Arc<Object<Secret>>> {
-        self.0
-            .secrets
-            .remembered_group(&GroupKey::new(Some(&self.0.term.shared().namespace), owner.as_str()))
+        self.0.secrets.cached_group(Some(&self.0.term.shared().namespace), owner.as_str())
     }
 
     fn names_of(&self, owner: &Uid) -> BTreeSet<String> {
@@ -359,11 +371,6 @@ impl<T: Owed> Ledger<T> {
         }
         is_unchanged
     }
-}
-
-/// What is stored of a failure, and whether it is permanent.
-fn gist(failure: &Failure) -> (String, bool) {
-    (failure.brief(), failure.retry == Retry::Never)
 }
 
 fn conflict(why: &str) -> ApiError {

@@ -36,6 +36,7 @@
 //!   writes at once, so that nothing is done twice.
 //! - A [`Controller`] feeds changed objects to a function, fairly, under a deadline and isolated
 //!   from panics.
+//! - [`Objects`] sends single requests for a kind that is not watched.
 //! - A [`Recorder`] writes Kubernetes events.
 
 mod api;
@@ -54,10 +55,12 @@ mod finalizer;
 mod handlers;
 mod index;
 mod isolated;
+mod json;
 mod lease;
 mod ledger;
 mod metrics;
 mod object;
+mod objects;
 mod operator;
 mod pace;
 mod probes;
@@ -79,10 +82,13 @@ pub use events::{Event, Recorder};
 pub use failure::Failure;
 pub use finalizer::Finalizers;
 pub use handlers::{Context, FieldChange, Filter, Handler, Handlers, Is, Schedule};
+#[doc(hidden)]
+pub use ledger::machine;
 pub use ledger::{
     Book, Claim, Debt, Due, Fate, Ledger, Owed, Owner, Payer, Payment, Review, Standing, Unreadable,
 };
 pub use object::{Kind, Object, Uid, Undecodable};
+pub use objects::Objects;
 pub use operator::Operator;
 pub use pace::gather_answers;
 pub use stop::StopReason;

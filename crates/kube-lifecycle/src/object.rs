@@ -109,7 +109,7 @@ impl<K: Kind> Object<K> {
 
     /// Tracking the path slows decoding, so it is done only after a failure.
     fn diagnose(json: &str, error: &serde_json::Error) -> Result<Undecodable, serde_json::Error> {
-        let json: Value = serde_json::from_str(json)?;
+        let json = crate::json::parse(json)?;
         let (path, cause) = match serde_path_to_error::deserialize::<_, K>(&json) {
             Err(error) => (error.path().to_string(), error.inner().to_string()),
             Ok(_) => (".".to_owned(), error.to_string()),

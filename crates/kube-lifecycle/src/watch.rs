@@ -5,6 +5,7 @@
 
 mod feed;
 mod frames;
+pub(crate) mod replay;
 
 use std::sync::Arc;
 use std::time::Duration;

@@ -13,6 +13,7 @@ mod marker;
 mod reach;
 mod resp;
 mod scan;
+mod search;
 mod store;
 mod tls;
 mod topology;
@@ -20,7 +21,8 @@ mod topology;
 pub use error::Error;
 pub use marker::Marker;
 pub use reach::Reach;
-pub use store::Store;
+pub use search::KeySearch;
+pub use store::{DeleteError, Store};
 pub use tls::Tls;
 
 /// A Redis, as a head pod is told of it. It holds credentials, so it cannot be printed.

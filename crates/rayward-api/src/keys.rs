@@ -64,3 +64,19 @@ pub const KUBERAY_VERSION: &str = "ray.io/kuberay-version";
 pub const INITIALIZING_TIMEOUT: &str = "ray.io/initializing-timeout";
 /// Annotation: how long an upgrade of a RayService may take before it is given up.
 pub const UPGRADE_TIMEOUT: &str = "rayward.dev/upgrade-timeout";
+
+/// The prefix of Rayward's own labels, annotations and finalizers.
+pub const DOMAIN: &str = "rayward.dev";
+/// Annotation: `erase` to have a cluster's keys erased from Redis even under a pinned storage
+/// namespace, or anything else to keep them.
+pub const REDIS_CLEANUP: &str = "rayward.dev/redis-cleanup";
+/// Finalizer: Rayward's, which makes a deletion wait for its cleanup. It is off by default.
+pub const CLEANUP_FINALIZER: &str = "rayward.dev/cleanup";
+/// Finalizer: KubeRay's on a RayCluster, for its keys in Redis.
+pub const REDIS_FINALIZER: &str = "ray.io/gcs-ft-redis-cleanup-finalizer";
+/// Finalizer: KubeRay's on a RayJob.
+pub const JOB_FINALIZER: &str = "ray.io/rayjob-finalizer";
+/// Finalizer: KubeRay's on a RayService.
+pub const SERVICE_FINALIZER: &str = "ray.io/rayservice-finalizer";
+/// Finalizer: the one that Ray's autoscaler adds before it deletes an idle cluster.
+pub const IDLE_FINALIZER: &str = "ray.io/idle-termination-cleanup-finalizer";

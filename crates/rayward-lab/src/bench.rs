@@ -1,6 +1,7 @@
 //! The benchmark: each piece of work, for each operator in turn, several times over.
 
 mod chart;
+mod debts;
 mod fleet;
 mod jobs;
 mod measure;
@@ -19,7 +20,7 @@ use anyhow::Result;
 use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
-use self::measure::Figures;
+use self::measure::{Figures, Measure};
 use self::report::{Entrant, Report, Sample};
 use crate::contender::Contender;
 use crate::site::Site;
@@ -63,6 +64,8 @@ enum Scenario {
     Jobs,
     /// Delete 10 fault-tolerant clusters of real Ray
     Redis,
+    /// Delete 100 and then 1,000 fault-tolerant clusters, and tell the operator to exit
+    Debts,
     /// Add 20,000 objects that have nothing to do with Ray
     Bystanders,
     /// Make 10,000 clusters
@@ -78,6 +81,8 @@ pub(crate) enum Load {
     Fairness { workers: u32 },
     Jobs { jobs: u32 },
     Redis { clusters: u32 },
+    Debts { clusters: u32, measures: [Measure; 2] },
+    Exit { clusters: u32 },
     Bystanders { objects: u32 },
     Large { clusters: u32 },
 }
@@ -103,6 +108,19 @@ impl Scenario {
             Self::Fairness => for_all(Load::Fairness { workers: size(2_000, 10) }),
             Self::Jobs => for_all(Load::Jobs { jobs: size(500, 3) }),
             Self::Redis => for_all(Load::Redis { clusters: size(10, 1) }),
+            Self::Debts => [
+                Load::Debts {
+                    clusters: size(100, 1),
+                    measures: [Measure::FewDebtsCpu, Measure::FewDebtsServerCpu],
+                },
+                Load::Debts {
+                    clusters,
+                    measures: [Measure::ManyDebtsCpu, Measure::ManyDebtsServerCpu],
+                },
+                Load::Exit { clusters },
+            ]
+            .map(alone)
+            .concat(),
             Self::Bystanders => alone(Load::Bystanders { objects: size(20_000, 9) }),
             Self::Large => alone(Load::Large { clusters: size(10_000, 6) }),
         }
@@ -123,6 +141,10 @@ impl Load {
             Self::Fairness { workers } => neighbours::fairness(site, contender, workers).await,
             Self::Bystanders { objects } => neighbours::bystanders(site, contender, objects).await,
             Self::Jobs { jobs } => jobs::finish(site, contender, jobs).await,
+            Self::Debts { clusters, measures } => {
+                debts::pay(site, contender, clusters, measures).await
+            }
+            Self::Exit { clusters } => debts::exit(site, contender, clusters).await,
             Self::Redis { clusters } => redis::delete(site, contender, clusters).await,
         }
     }
@@ -137,6 +159,8 @@ pub(crate) async fn run(args: Args) -> Result<ExitCode> {
     let chosen = Scenario::value_variants().iter().filter(is_chosen);
     let trials: Vec<_> = chosen.flat_map(|it| it.trials(args.tiny)).collect();
     std::fs::create_dir_all(&args.output)?;
+    // A trial has no network from which to fetch it.
+    rayward_sandbox::redis_programs().await?;
     let mut report = Report::new(Vec::new());
     // Runs are the outer loop, so that a slow spell of the machine falls on every entrant.
     for run in 1..=args.runs.get() {

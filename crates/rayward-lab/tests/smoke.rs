@@ -45,5 +45,7 @@ fn the_benchmark_runs_at_a_tiny_size() {
     let rows = report["rows"].as_array().unwrap();
     let writes = rows.iter().find(|row| row["measure"] == "writesEach").unwrap();
     assert!(writes["medians"]["rayward"].as_f64().unwrap() >= 5.0, "a Service and four pods");
-    assert_eq!(rows.len(), 17, "{printed}");
+    let left = rows.iter().find(|row| row["measure"] == "keysAfterExit").unwrap();
+    assert_eq!(left["medians"]["rayward"], 0.0);
+    assert_eq!(rows.len(), 23, "{printed}");
 }

@@ -13,8 +13,9 @@ use jiff::Timestamp;
 use kube_lifecycle::{ApiError, Cache, Controller, Next, Object, Recorder, Term, Trigger};
 use parking_lot::Mutex;
 use rayward_api::{RayCluster, RayClusterStatus};
+use rayward_cleanup::{Caches, RedisCleanup};
 use rayward_plan::cluster::{Backlog, Failure, Observed, OwnFields, Pass, events_of, status_patch};
-use rayward_plan::redis::Cleanup;
+use rayward_plan::redis::CleanupReason;
 use rayward_plan::{ChildKind, Settings};
 
 use self::observe::Children;
@@ -24,7 +25,6 @@ use crate::events;
 use crate::gangs::Gangs;
 use crate::offspring::Offspring;
 use crate::pass::{self, salvage};
-use crate::redis::Redis;
 
 /// How often a head that waits for an earlier cluster's cleanup asks again.
 const WAITING_POLL: Duration = Duration::from_secs(1);
@@ -34,7 +34,7 @@ struct Reconciler {
     clusters: Cache<RayCluster>,
     queue: Trigger,
     children: Children,
-    redis: Arc<Redis>,
+    redis: Arc<RedisCleanup>,
     recorder: Recorder,
     settings: Settings,
     own_fields: Mutex<OwnFields>,
@@ -43,10 +43,11 @@ struct Reconciler {
 pub(crate) async fn run(
     term: Term,
     environment: Arc<Environment>,
-    clusters: Cache<RayCluster>,
+    caches: Caches,
     offspring: &Offspring,
     gangs: Gangs,
 ) {
+    let clusters = caches.clusters.clone();
     let mut children = Children::watch(&term, &environment.settings, offspring);
     let controller = Controller::new(&term, clusters.clone()).resync(environment.cluster_resync);
     let controller = children.trigger(controller);
@@ -54,15 +55,7 @@ pub(crate) async fn run(
     children.others.extend(gangs.0.into_iter().map(|(kind, it)| (ChildKind::Gang(kind), it)));
     let (options, domain) =
         (environment.redis.clone(), environment.settings.cluster_domain.clone());
-    let redis = Redis::open(
-        &term,
-        options,
-        domain,
-        clusters.clone(),
-        children.pods.clone(),
-        controller.trigger(),
-    )
-    .await;
+    let redis = RedisCleanup::open(&term, options, domain, caches, controller.trigger()).await;
     let reconciler = Arc::new(Reconciler {
         doomed: Doomed::among(&clusters),
         clusters,
@@ -81,7 +74,7 @@ pub(crate) async fn run(
 }
 
 impl Reconciler {
-    async fn reconcile(&self, object: &Object<RayCluster>) -> Result<Next, ApiError> {
+    async fn reconcile(&self, object: &Arc<Object<RayCluster>>) -> Result<Next, ApiError> {
         if self.doomed.has(object) || self.release_idle(object).await? {
             return Ok(Next::Idle);
         }
@@ -92,8 +85,9 @@ impl Reconciler {
         let pass = Pass::new(&cluster, unreadable, &self.settings, Timestamp::now());
         let mut seen = self.children.observe(object).await?;
         let mut plan = pass.plan(&seen.observed());
-        // Before the live read, so that a deletion is seen either by that or while this is held.
-        let _start = plan.head().is_some().then(|| self.redis.starting.begin(object.uid()));
+        // The head is marked as starting before the cluster is read again. So either that read sees a
+        // deletion, or the payment sees the mark and waits.
+        let _starting = plan.head().is_some().then(|| self.redis.starting_head(object.uid()));
         if !plan.actions.is_empty() && !pass::is_current(&self.clusters, object).await? {
             return Ok(Next::Retry { within: None });
         }
@@ -124,13 +118,14 @@ impl Reconciler {
         let events = plan.warnings.into_iter().chain(events_of(&outcomes));
         tokio::join!(store, events::publish(&self.recorder, object, events)).0?;
 
-        let within = match cleanup {
-            Some(Cleanup::Waiting(_)) => Some(WAITING_POLL),
+        let reason = cleanup.map(|cleanup| cleanup.reason);
+        let within = match reason {
+            Some(reason) if reason.holds_head() => Some(WAITING_POLL),
             _ => plan.wake_at.into_iter().chain(deferred).min().map(pass::until),
         };
         // What overtook an edit may bring no pass, since a user's claim is not watched.
         let must_retry = outcomes.iter().any(|it| it.has_failed() || it.is_overtaken)
-            || matches!(cleanup, Some(Cleanup::Unrecorded(_)));
+            || reason == Some(CleanupReason::NotRecorded);
         Ok(pass::next(within, must_retry))
     }
 

@@ -20,8 +20,8 @@ use rayward_plan::{Effect, Write, Written};
 
 use crate::doomed::Doomed;
 use crate::environment::Environment;
-use crate::live::Live;
 use crate::{events, offspring, pass};
+use kube_lifecycle::Objects;
 
 /// Deletions in one pass, so that a long history does not hold up a tick.
 const PRUNED_AT_ONCE: usize = 20;
@@ -111,7 +111,7 @@ impl Reconciler {
         if written.iter().any(Written::has_failed) {
             return Ok(written);
         }
-        let live = Live::of::<Run>(&self.client, cron_job.namespace());
+        let live = Objects::of::<Run>(&self.client, cron_job.namespace());
         let mut effect = offspring::rehearse(&live, &job.change).await;
         if effect == Effect::Done {
             *cron_job = self.cron_jobs.patch_status(cron_job, claim_patch(tick)).await?;

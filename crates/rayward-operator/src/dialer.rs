@@ -9,7 +9,7 @@ use ray_client::{Answer, Dashboard, Error, LARGEST_ANSWER, Network, Sending, Tok
 use rayward_plan::{DashboardAccess, Endpoint, TokenSource};
 use serde_json::Value;
 
-use crate::live::Live;
+use kube_lifecycle::Objects;
 
 /// How the operator's requests get to Ray.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -58,7 +58,7 @@ impl Dialer {
             TokenSource::Literal(text) => return Token::new(text.as_bytes()),
             TokenSource::Secret { name, key } => (name, key),
         };
-        let secret = Live::of::<Secret>(&self.client, Some(namespace)).get(name).await;
+        let secret = Objects::of::<Secret>(&self.client, Some(namespace)).get(name).await;
         let secret = secret.map_err(|error| Error::NoToken(error.to_string()))?;
         let secret = secret
             .ok_or_else(|| Error::NoToken(format!("Secret {name} does not exist; create it")))?;

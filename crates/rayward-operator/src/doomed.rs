@@ -10,9 +10,8 @@ use k8s_openapi::api::events::v1::Event;
 use kube::Client;
 use kube_lifecycle::{Cache, Kind, Object, Presence, Uid};
 use parking_lot::Mutex;
-use serde_json::json;
 
-use crate::live::Live;
+use kube_lifecycle::Objects;
 
 /// By UID, since a namespace's name may be used again.
 pub(crate) struct Doomed<K> {
@@ -46,7 +45,5 @@ impl<K: Kind> Doomed<K> {
 
 /// A dry run tells, and unlike reading the Namespace it needs no further right.
 pub(crate) async fn is_going(client: &Client, namespace: Option<&str>) -> bool {
-    let probe = json!({"metadata": {"generateName": "rayward-"}});
-    let answer = Live::of::<Event>(client, namespace).rehearse(&probe).await;
-    answer.is_err_and(|error| error.is_namespace_terminating())
+    Objects::of::<Event>(client, namespace).is_namespace_terminating().await.unwrap_or(false)
 }

@@ -4,12 +4,12 @@ use std::time::Duration;
 
 use kube_lifecycle::Term;
 use ray_client::Network;
-use rayward_plan::redis::Mode;
+use rayward_cleanup::rules::Mode;
 use rayward_plan::{DashboardExposure, Settings};
 
+use crate::Options;
 use crate::dialer::{Dialer, Route};
 use crate::platform::Platform;
-use crate::{Options, RedisOptions};
 
 /// The default of each variable that gives seconds.
 const FIVE_MINUTES: Duration = Duration::from_mins(5);
@@ -17,7 +17,7 @@ const FIVE_MINUTES: Duration = Duration::from_mins(5);
 pub(crate) struct Environment {
     pub(crate) settings: Settings,
     pub(crate) cluster_resync: Duration,
-    pub(crate) redis: RedisOptions,
+    pub(crate) redis: rayward_cleanup::Options,
     /// Nothing where Ray is reached through the API server.
     network: Option<Network>,
 }
@@ -98,7 +98,7 @@ mod tests {
         let variable = |name: &str| {
             variables.iter().find(|(key, _)| *key == name).map(|(_, value)| (*value).to_owned())
         };
-        let redis = RedisOptions { mode: Mode::Auto, allowed_hosts: Vec::new() };
+        let redis = rayward_cleanup::Options::default();
         Environment::read(
             variable,
             platform,

@@ -2,12 +2,6 @@
 
 use kube_lifecycle::{Cache, Controller, Kind, Next, Term};
 
-/// On a RayCluster, where it comes off once the debt that it stood for is recorded.
-pub(crate) const REDIS_FINALIZER: &str = "ray.io/gcs-ft-redis-cleanup-finalizer";
-/// On a RayJob, likewise.
-pub(crate) const JOB_FINALIZER: &str = "ray.io/rayjob-finalizer";
-pub(crate) const SERVICE_FINALIZER: &str = "ray.io/rayservice-finalizer";
-
 /// Works from metadata alone, so no spec or setting can strand it.
 pub(crate) async fn release<K: Kind>(term: Term, objects: Cache<K>, finalizer: &'static str) {
     let controller = Controller::new(&term, objects.clone());

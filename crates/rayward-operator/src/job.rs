@@ -25,7 +25,6 @@ use crate::daemons::Daemons;
 use crate::doomed::{self, Doomed};
 use crate::environment::Environment;
 use crate::gangs::Gangs;
-use crate::inherited::JOB_FINALIZER;
 use crate::offspring::{self, Offspring, controller_of};
 use crate::{events, pass};
 
@@ -109,12 +108,12 @@ impl Reconciler {
         let pass = Pass::new(&job, unreadable, &self.settings, Timestamp::now());
         let seen = self.observe(object, pass.cluster_name()).await?;
         let mut unrecorded = None;
-        if object.meta().finalizers.iter().flatten().any(|name| name == JOB_FINALIZER) {
+        if object.meta().finalizers.iter().flatten().any(|name| name == keys::JOB_FINALIZER) {
             let debt = seen.with(|observed| pass.inherited_debt(observed));
             unrecorded = self.debts.record(object, debt).await.err();
             // A debt in memory is paid all the same, and nothing may hold up a deletion.
             if unrecorded.is_none() || object.is_deleting() {
-                let released = self.jobs.remove_finalizers(object, &[JOB_FINALIZER]).await?;
+                let released = self.jobs.remove_finalizers(object, &[keys::JOB_FINALIZER]).await?;
                 return Ok(
                     released.map_or(ControlFlow::Break(Next::Idle), |_| ControlFlow::Continue(()))
                 );

@@ -14,14 +14,12 @@ mod events;
 mod gangs;
 mod inherited;
 mod job;
-mod live;
 mod metrics;
 mod offspring;
 mod pass;
 mod platform;
 #[cfg(test)]
 mod properties;
-mod redis;
 mod rights;
 mod service;
 
@@ -31,19 +29,16 @@ use futures::stream::FuturesUnordered;
 use futures::{FutureExt, StreamExt};
 use kube_lifecycle::{Args, Error, Operator, Term, Watch};
 use rayward_api::{FeatureGates, keys};
+use rayward_cleanup::Caches;
 use rayward_plan::{BatchScheduler, Pod, PodDefaults};
 
 pub use crate::dialer::Route;
 use crate::environment::Environment;
 use crate::gangs::Gangs;
 pub use crate::job::{RunningJob, Stopping};
-pub use crate::live::Live;
 use crate::metrics::ObjectMetrics;
 use crate::offspring::Offspring;
-pub use crate::redis::{RedisKeys, RedisOptions};
 
-/// Rayward's labels, annotations and finalizers are under this name.
-pub const DOMAIN: &str = "rayward.dev";
 /// KubeRay's, so that the two never act at once.
 pub const LEASE: &str = "ray-operator-leader";
 
@@ -52,7 +47,7 @@ pub struct Options {
     /// The features that are on.
     pub gates: FeatureGates,
     /// How Redis is cleaned.
-    pub redis: RedisOptions,
+    pub redis: rayward_cleanup::Options,
     /// How Ray is reached.
     pub route: Route,
     /// Whether each object has series in the metrics.
@@ -65,7 +60,7 @@ pub struct Options {
 
 /// Runs the operator until SIGTERM or SIGINT.
 pub async fn run(args: Args, mut options: Options) -> Result<(), Error> {
-    let mut operator = Operator::connect(DOMAIN, args).await?.lease_name(LEASE);
+    let mut operator = Operator::connect(keys::DOMAIN, args).await?.lease_name(LEASE);
     let metrics = options.object_metrics.then(Arc::<ObjectMetrics>::default);
     if let Some(metrics) = metrics.clone() {
         operator = operator.metrics(|registry| registry.register_collector(Box::new(metrics)));
@@ -97,7 +92,12 @@ async fn lead(term: Term, environment: Arc<Environment>, metrics: Option<Arc<Obj
         cluster::run(
             term.clone(),
             environment.clone(),
-            clusters.clone(),
+            Caches {
+                clusters: clusters.clone(),
+                pods: offspring.pods.clone(),
+                jobs: jobs.clone(),
+                services: services.clone(),
+            },
             &offspring,
             gangs.clone(),
         )

@@ -5,7 +5,7 @@ use kube_lifecycle::{ApiError, Cache, Kind, Object, Term, Trigger, Uid, Watch};
 use rayward_api::{RayCluster, keys};
 use rayward_plan::{Change, Child, Effect, Pod};
 
-use crate::live::Live;
+use kube_lifecycle::Objects;
 
 /// Clusters and Services are grouped by their parent's name, and pods by their cluster's.
 #[derive(Clone)]
@@ -70,7 +70,7 @@ pub(crate) async fn write<K: Kind>(cache: &Cache<K>, change: &Change) -> Effect 
 }
 
 /// Makes a change to an object of a kind that is read by name.
-pub(crate) async fn write_unwatched(live: &Live<'_>, name: &str, change: &Change) -> Effect {
+pub(crate) async fn write_unwatched(live: &Objects, name: &str, change: &Change) -> Effect {
     let result = match change {
         Change::Create(object) => live.create(object).await.map(drop),
         Change::Replace(object) => live.replace(name, object).await,
@@ -79,17 +79,15 @@ pub(crate) async fn write_unwatched(live: &Live<'_>, name: &str, change: &Change
             patch["metadata"]["resourceVersion"] = version.as_str().into();
             live.patch(name, &patch).await
         }
-        Change::Delete { uid } => {
-            live.delete(&serde_json::json!({"metadata": {"name": name, "uid": uid}})).await
-        }
+        Change::Delete { uid } => live.delete(name, uid).await,
     };
     effect(change, result)
 }
 
 /// What would come of a creation.
-pub(crate) async fn rehearse(live: &Live<'_>, change: &Change) -> Effect {
+pub(crate) async fn rehearse(live: &Objects, change: &Change) -> Effect {
     let Change::Create(object) = change else { return Effect::Done };
-    effect(change, live.rehearse(object).await)
+    effect(change, live.dry_run_create(object).await)
 }
 
 fn effect(change: &Change, result: Result<(), ApiError>) -> Effect {

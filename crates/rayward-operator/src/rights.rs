@@ -1,15 +1,14 @@
 //! Rights that the operator can work without, and that KubeRay's roles do not give.
 
 use futures::future::join_all;
-use k8s_openapi::api::authorization::v1::SelfSubjectAccessReview;
 use kube::Client;
+use kube::core::{ApiResource, GroupVersionKind};
 use kube_lifecycle::Scope;
 use rayward_plan::{BatchScheduler, Settings};
-use serde_json::json;
 
-use crate::live::Live;
+use kube_lifecycle::Objects;
 
-pub(crate) struct Right {
+struct Right {
     verb: &'static str,
     /// As kubectl spells it, with any group after a dot.
     resource: &'static str,
@@ -18,7 +17,7 @@ pub(crate) struct Right {
     cost: &'static str,
 }
 
-pub(crate) const IDENTIFY: Right = Right {
+const IDENTIFY: Right = Right {
     verb: "get",
     resource: "namespaces",
     name: Some("kube-system"),
@@ -55,16 +54,11 @@ fn resize_gangs(settings: &Settings) -> Option<Right> {
 }
 
 impl Right {
-    /// Asking leaves no refusal in the audit log. Without an answer, the right is assumed.
-    pub(crate) async fn is_denied(&self, client: &Client, namespace: Option<&str>) -> bool {
-        let Self { verb, resource, name, .. } = self;
-        let (resource, group) = resource.split_once('.').unwrap_or((resource, ""));
-        let attributes = json!({
-            "verb": verb, "group": group, "resource": resource, "name": name, "namespace": namespace,
-        });
-        let review = json!({"spec": {"resourceAttributes": attributes}});
-        let answer = Live::of::<SelfSubjectAccessReview>(client, None).create(&review).await;
-        answer.is_ok_and(|answer| answer["status"]["allowed"] == false)
+    async fn is_denied(&self, client: &Client, namespace: Option<&str>) -> bool {
+        let (plural, group) = self.resource.split_once('.').unwrap_or((self.resource, ""));
+        let resource =
+            ApiResource::from_gvk_with_plural(&GroupVersionKind::gvk(group, "", ""), plural);
+        Objects::new(client, resource, namespace).is_denied(self.verb, self.name).await
     }
 }
 

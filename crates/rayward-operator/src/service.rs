@@ -19,9 +19,8 @@ use self::observe::{Seen, gateway_api};
 use crate::daemons::Daemons;
 use crate::doomed::Doomed;
 use crate::environment::Environment;
-use crate::inherited::{self, SERVICE_FINALIZER};
 use crate::offspring::{self, Offspring};
-use crate::{events, pass};
+use crate::{events, inherited, pass};
 
 struct Reconciler {
     doomed: Doomed<RayService>,
@@ -64,7 +63,10 @@ pub(crate) async fn run(
         let reconciler = reconciler.clone();
         async move { reconciler.reconcile(&service).await.unwrap_or_else(|error| pass::retry(&error)) }
     };
-    tokio::join!(controller.run(reconcile), inherited::release(term, services, SERVICE_FINALIZER));
+    tokio::join!(
+        controller.run(reconcile),
+        inherited::release(term, services, rayward_api::keys::SERVICE_FINALIZER)
+    );
 }
 
 impl Reconciler {

@@ -23,7 +23,8 @@ pub enum Severity {
 }
 
 impl Event {
-    pub(crate) fn normal(
+    /// An event that reports nothing wrong.
+    pub fn normal(
         action: &'static str,
         reason: impl Into<String>,
         note: impl Into<String>,

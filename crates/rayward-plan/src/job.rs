@@ -41,6 +41,7 @@ pub use self::status::status_patch;
 pub use self::submitter::Submitter;
 use self::wait::Wait;
 use crate::parent::Parent;
+use crate::redis::inherit_request;
 use crate::{Event, Settings, Write, Written, time};
 
 /// One look at one RayJob.
@@ -116,6 +117,7 @@ impl<'a> Pass<'a> {
             Some(_) => {}
         }
         step.keep_gang();
+        step.pass_on_cleanup_request();
         step.plan
     }
 
@@ -183,6 +185,13 @@ impl<'a> Step<'a> {
     /// The cluster that the status names, if it was made for this job.
     fn own_cluster(&self) -> Option<&'a RayCluster> {
         self.seen.cluster.filter(|cluster| observed::is_own(self.pass, cluster))
+    }
+
+    /// Copies the annotation `rayward.dev/redis-cleanup` to the job's own cluster.
+    fn pass_on_cleanup_request(&mut self) {
+        let cluster = self.own_cluster();
+        let write = cluster.and_then(|it| inherit_request(&self.pass.job.metadata, &it.metadata));
+        self.plan.writes.extend(write);
     }
 
     /// Whether `length` has passed since `start`. If not, there is another pass when it has.

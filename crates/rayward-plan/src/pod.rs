@@ -218,15 +218,18 @@ impl Pod {
         self.due_to_go().map(|due| due.checked_add(LOST_AFTER).unwrap_or(Timestamp::MAX))
     }
 
-    pub(crate) fn is_lost(&self, now: Timestamp) -> bool {
+    /// Whether it is still there a minute after its grace period.
+    pub fn is_lost(&self, now: Timestamp) -> bool {
         self.lost_at().is_some_and(|lost_at| lost_at <= now)
     }
 
-    pub(crate) fn metadata(&self) -> &ObjectMeta {
+    /// Its identity, times and owners.
+    pub fn metadata(&self) -> &ObjectMeta {
         &self.metadata
     }
 
-    pub(crate) fn name(&self) -> &str {
+    /// Its name.
+    pub fn name(&self) -> &str {
         self.metadata.name.as_deref().unwrap_or_default()
     }
 
@@ -249,7 +252,7 @@ impl Pod {
     }
 
     /// When the grace period of a deleted pod ends.
-    pub(crate) fn due_to_go(&self) -> Option<Timestamp> {
+    pub fn due_to_go(&self) -> Option<Timestamp> {
         self.metadata.deletion_timestamp.as_ref().map(|time| time.0)
     }
 

@@ -68,7 +68,8 @@ async fn slowest_ping(redis: &RedisServer, cleaning: Cleaning) -> Duration {
         Cleaning::None => {}
         Cleaning::Rayward => {
             let mut store = Store::connect(&redis.target()).await.unwrap();
-            assert_eq!(store.erase("bench", || true).await, Ok(TABLES.len()));
+            let keys = rayward_cleanup::find_keys(&mut store, "bench").await.unwrap();
+            assert_eq!(store.delete(&keys, || true).await, Ok(TABLES.len()));
         }
         Cleaning::Del => {
             let mut deleter = TcpStream::connect(("127.0.0.1", port)).unwrap();

@@ -10,12 +10,10 @@ mod tests;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
-use kube::Api;
-use kube::api::{ApiResource, DynamicObject, GroupVersionKind, ListParams};
-use kube_lifecycle::ClusterArgs;
+use kube::api::{ApiResource, GroupVersionKind, ListParams};
+use kube_lifecycle::{ClusterArgs, Objects};
 use rayward_api::{FeatureGates, Problem};
 use serde_json::{Value, json};
 
@@ -24,7 +22,6 @@ use crate::manifests::{self, Contents, Manifest};
 use crate::tool::{self, safe};
 
 pub(crate) const LEGACY_GROUP: &str = "cluster.ray.io";
-const DEADLINE: Duration = Duration::from_mins(1);
 
 #[derive(clap::Args)]
 #[command(
@@ -129,29 +126,17 @@ fn convert_aloud(source: &str, manifest: &Manifest, rules: &Rules) -> Option<Val
 async fn read_live(args: &Args) -> Result<Contents> {
     let client = args.cluster.connect(concat!("rayward/", env!("CARGO_PKG_VERSION"))).await?;
     let resource = ApiResource::from_gvk(&GroupVersionKind::gvk(LEGACY_GROUP, "v1", "RayCluster"));
-    let api: Api<DynamicObject> = match &args.namespace {
-        _ if args.all_namespaces => Api::all_with(client, &resource),
-        Some(namespace) => Api::namespaced_with(client, namespace, &resource),
-        None => Api::default_namespaced_with(client, &resource),
-    };
+    let namespace = args.namespace.as_deref().unwrap_or(client.default_namespace());
+    let objects = Objects::new(&client, resource, (!args.all_namespaces).then_some(namespace));
     let params = ListParams { label_selector: args.selector.clone(), ..ListParams::default() };
-    let mut clusters = match tokio::time::timeout(DEADLINE, api.list(&params))
-        .await
-        .context("Kubernetes does not answer")?
-    {
-        Err(kube::Error::Api(status)) if status.code == 404 => {
-            bail!(
-                "this Kubernetes cluster has no CRD rayclusters.{LEGACY_GROUP}; check the context, or convert a file"
-            )
-        }
-        list => {
-            list.map_err(kube_lifecycle::ApiError::from)
-                .context("cannot list the legacy clusters")?
-                .items
-        }
+    let mut clusters = match objects.list(&params).await {
+        Err(error) if error.is_not_found() => bail!(
+            "this Kubernetes cluster has no CRD rayclusters.{LEGACY_GROUP}; check the context, or convert a file"
+        ),
+        listed => listed.context("cannot list the legacy clusters")?,
     };
     let is =
-        |cluster: &DynamicObject, name: &PathBuf| cluster.metadata.name.as_deref() == name.to_str();
+        |cluster: &Value, name: &PathBuf| cluster["metadata"]["name"].as_str() == name.to_str();
     for name in &args.sources {
         let shown = safe(&name.to_string_lossy());
         ensure!(
@@ -160,6 +145,6 @@ async fn read_live(args: &Args) -> Result<Contents> {
         );
     }
     clusters.retain(|it| args.sources.is_empty() || args.sources.iter().any(|name| is(it, name)));
-    let manifests = clusters.iter().map(|cluster| Manifest::live(json!(cluster))).collect();
+    let manifests = clusters.into_iter().map(Manifest::live).collect();
     Ok(Contents { manifests, faults: Vec::new() })
 }

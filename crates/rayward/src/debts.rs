@@ -20,7 +20,7 @@ const PAYMENT_WAIT: Duration = Duration::from_mins(1);
 #[command(
     mut_args(|flag| flag.global(true)),
     after_help = "Examples:\n  rayward debts -A\n  rayward debts pay -n ray-system ml/training\n\n\
-    Exits with 1 if a debt is held, failing or abandoned."
+    Exits with 1 if a debt is held, failing or abandoned. One that is retained is no problem."
 )]
 pub(crate) struct Args {
     #[command(subcommand)]
@@ -41,7 +41,7 @@ pub(crate) struct Args {
 enum Action {
     /// List the debts (the default)
     List,
-    /// Have the operator pay debts that are held: erase their keys, or stop their jobs
+    /// Have the operator pay debts that are retained or held: erase their keys, or stop their jobs
     Pay(Choice),
     /// Drop debts unpaid, leaving their keys in Redis or their jobs running
     Forgive(Choice),
@@ -99,8 +99,8 @@ async fn pay(
         };
         ensure!(*standing != Standing::Abandoned, "{name} was abandoned {remedy}");
         ensure!(
-            *standing == Standing::Held || *is_due,
-            "{name} is {}; only a debt that is held or due can be paid on request",
+            matches!(standing, Standing::Retained | Standing::Held) || *is_due,
+            "{name} is {}; only a debt that is retained, held or due can be paid on request",
             standing.as_str()
         );
     }
@@ -163,7 +163,7 @@ async fn forgive(
                 eprintln!("warning: while its RayJob runs, {name} will be recorded again");
             }
             (Typed::Keys(debt), _) if debt.has_begun() => eprintln!(
-                "warning: some keys of {name} may be gone already, and a cluster that reuses the rest may not start"
+                "warning: some keys of {name} may be gone already, so no head will start on the rest until `rayward sweep --storage-namespace` has removed it"
             ),
             _ => {}
         }

@@ -18,6 +18,7 @@ use kube_lifecycle::ClusterArgs;
 use self::choice::Choice;
 use self::objects::Scope;
 use self::report::Report;
+use self::uninstall::Installer;
 use crate::tool::{self, Confirmation, Output, name, safe, selector};
 
 const HOOK_PAUSES: [Duration; 2] = [Duration::from_secs(2), Duration::from_secs(5)];
@@ -43,7 +44,7 @@ pub(crate) struct Args {
     /// Where the operator and its ledger are [default: look everywhere]
     #[arg(long, value_name = "NAME", value_parser = name)]
     operator_namespace: Option<String>,
-    /// Afterwards, scale this Deployment to zero, and take Rayward's finalizers off what stays
+    /// Afterwards, scale this Deployment to zero, take Rayward's finalizers off what stays, and erase the credentials in the ledger
     #[arg(long, value_name = "DEPLOYMENT", requires = "operator_namespace", value_parser = name)]
     stop_operator: Option<String>,
     /// Delete nothing, and do only what --stop-operator says
@@ -83,9 +84,10 @@ pub(crate) async fn run(args: Args) -> Result<ExitCode> {
 async fn drain(args: &Args) -> Result<bool> {
     let client = args.cluster.connect(concat!("rayward/", env!("CARGO_PKG_VERSION"))).await?;
     let home = args.operator_namespace.as_deref();
-    if let Some((job, home)) = args.hook.as_deref().zip(home) {
-        uninstall::check_hook(&client, home, job).await?;
-    }
+    let installer = match args.hook.as_deref().zip(home) {
+        Some((job, home)) => Some(uninstall::check_hook(&client, home, job).await?),
+        None => None,
+    };
     let (scope, problems) = Scope::open(client.clone(), args.namespaces(&client)).await?;
     let mut report = Report { problems, ..Report::default() };
     let operator = args.stop_operator.as_deref().zip(home);
@@ -100,6 +102,8 @@ async fn drain(args: &Args) -> Result<bool> {
         ));
     } else if args.keep_objects {
         args.confirm(&Choice::default()).await?;
+        report.staying = scope.list(None).await.unwrap_or_default();
+        report.staying.retain(|item| item.owners().is_empty() && !item.is_deleting());
     } else {
         let ledgers = debts::find_ledgers(&scope, home, &mut report.problems).await?;
         let choice = match scope.choose(args.selector.as_deref()).await {
@@ -113,8 +117,18 @@ async fn drain(args: &Args) -> Result<bool> {
         args.confirm(&choice).await?;
         progress::see_through(&scope, &ledgers, choice, args.timeout, &mut report).await;
     }
-    if let Some((deployment, home)) = operator {
-        uninstall::stop_operator(&scope, home, deployment, &mut report).await;
+    match operator {
+        Some((deployment, home)) if args.keep_objects && installer == Some(Installer::ArgoCd) => {
+            report.problems.push(format!(
+                "the operator was not stopped, since Argo CD also runs this hook when it is to stay. If it \
+                 goes, its finalizers and the credentials in its ledger stay; to remove them, run \
+                 `rayward drain -A --keep-objects --operator-namespace={home} --stop-operator={deployment}`"
+            ));
+        }
+        Some((deployment, home)) => {
+            uninstall::stop_operator(&scope, home, deployment, &mut report).await
+        }
+        None => {}
     }
     report.print(args.output.format)?;
     Ok(report.wants_attention())
@@ -132,7 +146,7 @@ impl Args {
 
     async fn confirm(&self, choice: &Choice) -> Result<()> {
         eprint!("{}", report::preview(choice));
-        let stop = "stop the operator and take off its finalizers";
+        let stop = "stop the operator, take off its finalizers and erase the ledger's credentials";
         let question = match (choice.doomed.len(), &self.stop_operator) {
             (0, None) => return Ok(()),
             (0, Some(_)) => format!("Delete nothing, but {stop}?"),

@@ -11,7 +11,7 @@ use std::time::Duration;
 use anyhow::Result;
 use clap::Arg;
 use kube_lifecycle::Operator;
-use rayward_operator::DOMAIN;
+use rayward_api::keys::DOMAIN;
 
 use self::metrics::Metrics;
 use crate::rescue::redis::{Given, Options, Serves};

@@ -1,36 +1,41 @@
 //! `rayward sweep`.
 
-mod kubernetes;
 mod report;
 mod target;
-mod verdict;
 
 use std::collections::BTreeMap;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
+use k8s_openapi::api::core::v1::Namespace;
 use kube::Client;
-use kube_lifecycle::ClusterArgs;
-use ray_client::redis::{Store, Target};
+use kube_lifecycle::{ClusterArgs, Objects};
+use ray_client::redis::{KeySearch, Marker, Store, Target};
+use rayward_cleanup::rules::markers::Guards;
+use rayward_cleanup::rules::sweep::{self, Finding, Named};
+use rayward_cleanup::{Eraser, Outcome, Survey, deadline_for_tools, find_keys};
 
 use self::report::{Action, Report};
 pub(crate) use self::target::Login;
-use self::verdict::{Finding, Named};
 use crate::tool::{self, Confirmation, Format, Output};
 
-/// A run of removals shares one look at Kubernetes for this long.
+/// A run of removals of clusters' own UIDs shares one look at Kubernetes for this long.
 const LOOK_AGAIN_AFTER: Duration = Duration::from_secs(2);
-/// No delete is sent on a look that is older, as it can be after a slow scan.
-const STALE_AFTER: Duration = Duration::from_mins(1);
+/// Stands for a cluster's UID in the marker with which a sweep announces itself.
+const OWN_UID: &str = "sweep";
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   rayward sweep redis.example.com:6379
   REDIS_PASSWORD=... rayward sweep rediss://redis.example.com:6380 --ca-file ca.crt --yes")]
 pub(crate) struct Args {
-    #[command(flatten)]
-    named: Named,
+    /// Also remove the clusters' own UIDs that this installation marked, since its clusters are gone. May be repeated
+    #[arg(long = "installation", value_name = "ID")]
+    installations: Vec<String>,
+    /// Also remove this storage namespace, unless it is in use here. May be repeated
+    #[arg(long = "storage-namespace", value_name = "NAME")]
+    storage_namespaces: Vec<String>,
     #[command(flatten)]
     confirmation: Confirmation,
     #[command(flatten)]
@@ -46,7 +51,9 @@ pub(crate) async fn run(args: Args) -> Result<ExitCode> {
     let client = args.cluster.connect(concat!("rayward/", env!("CARGO_PKG_VERSION"))).await?;
     let mut store = Store::connect(&target).await?;
     let keys = store.storage_namespaces().await?;
-    let sweep = Sweep { target, client, keys, named: args.named };
+    let named =
+        Named { installations: args.installations, storage_namespaces: args.storage_namespaces };
+    let sweep = Sweep { target, kubernetes: identity(&client).await?, client, keys, named };
     let mut report = Report::new(sweep.look(&mut store).await?.findings, &sweep.named);
 
     let planned = report.count(Action::Remove);
@@ -74,6 +81,8 @@ pub(crate) async fn run(args: Args) -> Result<ExitCode> {
 struct Sweep {
     target: Target,
     client: Client,
+    /// The UID of `kube-system`, if it may be read.
+    kubernetes: Option<String>,
     /// The number of keys in each storage namespace.
     keys: BTreeMap<String, usize>,
     named: Named,
@@ -88,9 +97,18 @@ impl Sweep {
     /// Redis is read first. The other way round, a cluster made in between would look gone.
     async fn look(&self, store: &mut Store) -> Result<Look> {
         let markers = store.markers().await.context("cannot read the markers")?;
-        let live = kubernetes::survey(&self.client).await?;
-        let findings = verdict::judge(&self.keys, markers, &live, &self.named);
-        Ok(Look { findings, taken: Instant::now() })
+        let known = (&self.survey().await?, self.kubernetes.as_deref());
+        Ok(Look {
+            findings: sweep::judge(&self.keys, markers, known, &self.named),
+            taken: Instant::now(),
+        })
+    }
+
+    /// A part of the picture would prove nothing, so it is all namespaces or none.
+    async fn survey(&self) -> Result<Survey> {
+        let survey = Survey::take(&self.client, None).await;
+        survey
+            .context("cannot list rayclusters and pods in all namespaces, so nothing can be judged")
     }
 
     async fn remove(&self, report: &mut Report) -> Result<()> {
@@ -98,24 +116,86 @@ impl Sweep {
         let mut store = Store::connect(&self.target).await?;
         let mut look = self.look(&mut store).await?;
         for row in report.planned() {
+            let name = tool::safe(&row.name);
+            let search = find_keys(&mut store, &row.name)
+                .await
+                .with_context(|| format!("cannot erase {name}"))?;
             if look.taken.elapsed() > LOOK_AGAIN_AFTER {
                 look = self.look(&mut store).await?;
             }
-            let name = tool::safe(&row.name);
             // What was agreed to is what was shown, so any change spares the keys.
-            if look.findings.get(&row.name) != Some(&row.finding) {
-                eprintln!("Spared {name}: its clusters or markers have changed.");
-                row.action = Action::Spared;
-                continue;
-            }
-            let erasing = store.erase(&row.name, || look.taken.elapsed() < STALE_AFTER);
-            let erased = erasing.await.with_context(|| format!("cannot erase {name}"))?;
-            eprintln!("Removed {name}: {erased} key(s).");
-            row.action = Action::Removed;
-            for marker in &row.finding.markers {
-                store.unmark(marker).await.with_context(|| format!("cannot unmark {name}"))?;
+            let outcome = match look.findings.get(&row.name) {
+                Some(finding) if *finding == row.finding => {
+                    self.erase(&mut store, &row.name, finding, &search).await
+                }
+                _ => Outcome::InUse("its clusters or markers have changed".to_owned()),
+            };
+            match outcome {
+                Outcome::Erased => {
+                    eprintln!("Removed {name}: {} key(s).", search.count());
+                    row.action = Action::Removed;
+                }
+                Outcome::InUse(why) => {
+                    eprintln!("Spared {name}: {why}.");
+                    row.action = Action::Spared;
+                }
+                Outcome::Untouched(why) | Outcome::Interrupted(why) => {
+                    bail!("cannot erase {name}: {why}")
+                }
             }
         }
         Ok(())
+    }
+
+    async fn erase(
+        &self,
+        store: &mut Store,
+        name: &str,
+        finding: &Finding,
+        search: &KeySearch,
+    ) -> Outcome {
+        // An orphan is announced under its own UID, so that a sweep which is cut short leaves it an orphan.
+        let is_own_uid =
+            !finding.markers.is_empty() && finding.markers.iter().all(|it| it.cluster_uid == name);
+        let marker = Marker {
+            cluster_uid: if is_own_uid { name } else { OWN_UID }.to_owned(),
+            storage_namespace: name.to_owned(),
+            kubernetes: self.kubernetes.clone(),
+            ..Marker::default()
+        };
+        let find_user = async {
+            if is_own_uid {
+                return None;
+            }
+            match self.survey().await {
+                Ok(survey) => sweep::is_in_use(name, &finding.markers, &survey)
+                    .then(|| "a cluster has taken it".to_owned()),
+                Err(error) => Some(format!("{error:#}")),
+            }
+        };
+        let was_shown = |marker: &Marker| finding.markers.contains(marker);
+        let guards = Guards { marker: &marker, is_spent: &was_shown, despite_markers: false };
+        let outcome = Eraser { store, guards, may_go_on: &deadline_for_tools() }
+            .erase(search, find_user)
+            .await;
+        // The person has vouched that whatever announced an erasure here has stopped for good.
+        for announcement in
+            finding.markers.iter().filter(|it| it.erasing && outcome == Outcome::Erased)
+        {
+            if let Err(error) = store.unmark(announcement).await {
+                return Outcome::Interrupted(error.to_string());
+            }
+        }
+        outcome
+    }
+}
+
+async fn identity(client: &Client) -> Result<Option<String>> {
+    match Objects::of::<Namespace>(client, None).get("kube-system").await {
+        Err(error) if error.code() == Some(403) => Ok(None),
+        read => {
+            let namespace = read.context("cannot read the namespace kube-system")?;
+            Ok(namespace.and_then(|it| it["metadata"]["uid"].as_str().map(str::to_owned)))
+        }
     }
 }

@@ -1,5 +1,6 @@
 //! `rayward unstick`: does what a finalizer stood for, and lifts it.
 
+mod activity;
 mod folder;
 mod report;
 mod search;
@@ -10,6 +11,7 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
+use jiff::Timestamp;
 use kube_lifecycle::ClusterArgs;
 
 use self::folder::Folder;
@@ -31,7 +33,7 @@ const PATIENCE: Duration = Duration::from_mins(3);
   rayward unstick -n ml raycluster/demo --redis localhost:6379
   rayward unstick -n preview-42 --finalizer kopf.zalando.org/KopfFinalizerMarker
 
-It touches only objects that are already being deleted.
+It touches only objects that are already being deleted, and that no controller is at work on.
 Exits with 1 if something was not freed, could not be read, or has leaked.")]
 pub(crate) struct Args {
     #[command(flatten)]
@@ -39,6 +41,9 @@ pub(crate) struct Args {
     /// Do none of the finalizers' work, and record what leaks
     #[arg(long)]
     skip_cleanup: bool,
+    /// Leave an object alone if a controller has changed it this lately, and wait until its deletion is this old. 0s turns that off
+    #[arg(long, value_name = "DURATION", default_value = "30s", value_parser = quiet_period)]
+    quiet_period: Duration,
     /// Where copies and records are saved [default: ~/.local/state/rayward/rescued]
     #[arg(long, value_name = "FOLDER")]
     save_to: Option<PathBuf>,
@@ -101,7 +106,22 @@ pub(crate) async fn run(args: Args) -> Result<ExitCode> {
 async fn plan(args: &Args, rescuer: &Rescuer) -> Result<Report> {
     let progress = Progress::default();
     progress.step("Looking for what is stuck");
-    let found = args.search.run(&rescuer.client).await?;
+    let mut found = args.search.run(&rescuer.client).await?;
+    let wait = activity::time_to_watch(&found.stuck, args.quiet_period, Timestamp::now());
+    if !wait.is_zero() {
+        progress.step(format!(
+            "Giving the controllers {} s to finish a deletion that has just begun",
+            wait.as_secs()
+        ));
+        tokio::time::sleep(wait).await;
+        found.stuck = activity::read_again(&rescuer.client, found.stuck).await?;
+    }
+    let (mut active, now) = (Vec::new(), Timestamp::now());
+    found.stuck.retain(|stuck| {
+        let manager = activity::manager_at_work(stuck, args.quiet_period, now);
+        active.extend(manager.map(|manager| (stuck.clone(), manager.to_owned())));
+        manager.is_none()
+    });
     if args.redis.is_some() {
         ensure_one_redis(rescuer, &found.stuck).await?;
     }
@@ -112,7 +132,7 @@ async fn plan(args: &Args, rescuer: &Rescuer) -> Result<Report> {
         items.push(Item { stuck, task, outcome: Outcome::Planned });
     }
     progress.finish();
-    Ok(Report { items, unread: found.unread })
+    Ok(Report { items, active, unread: found.unread })
 }
 
 /// In the wrong Redis, a cluster's keys would seem gone, and a pinned name would be someone else's.
@@ -120,7 +140,7 @@ async fn ensure_one_redis(rescuer: &Rescuer, all: &[Stuck]) -> Result<()> {
     let mut addresses = BTreeSet::new();
     for stuck in all.iter().filter(|it| it.kind.is("ray.io", "RayCluster")) {
         if let Ok(Some(storage)) = redis::storage(rescuer, stuck).await {
-            addresses.insert(if storage.is_beside_cluster() {
+            addresses.insert(if storage.own_service().is_some() {
                 format!("{} in {}", storage.address, storage.namespace)
             } else {
                 storage.address.to_string()
@@ -148,4 +168,9 @@ async fn free(rescuer: &Rescuer, item: &mut Item, folder: &Folder) {
     };
     drop(progress);
     eprint!("{}", item.outcome);
+}
+
+fn quiet_period(text: &str) -> Result<Duration, &'static str> {
+    let parsed = humantime::parse_duration(text).ok().filter(|it| *it <= Duration::from_hours(1));
+    parsed.ok_or("give a duration of up to an hour, such as 30s, or 0s for none")
 }

@@ -18,8 +18,7 @@ singleNamespaceInstall: false
 watchNamespace: []
 
 uninstall:
-  # Which Ray objects `helm uninstall` deletes in the watched namespaces: all, labelled or none.
-  # The default is all with singleNamespaceInstall, and otherwise none.
+  # Which Ray objects `helm uninstall` deletes in the watched namespaces: none (the default), all or labelled.
   drain: ""
   # For labelled: a label selector, such as "team=ml,tier!=production".
   selector: ""
@@ -46,6 +45,8 @@ janitor:
 finalizers: ""
 # Who erases a deleted cluster's keys from Redis: auto (the default), direct, job or off.
 redisCleanup: ""
+# What becomes of a storage namespace that a user pinned, once its cluster is deleted: retain (the default) or erase.
+pinnedStorage: ""
 # Redis hosts where a pinned storage namespace may be erased without a password.
 redisAllow: []
 

@@ -13,7 +13,7 @@ patches:
     - {op: replace, path: /kind, value: ClusterRole}
     - op: add
       path: /rules/-
-      value: {apiGroups: [""], resources: [namespaces], resourceNames: [kube-system], verbs: [get]}
+      value: {apiGroups: [""], resources: [namespaces], verbs: [get]}
 - target: {kind: RoleBinding, name: rayward}
   options: {allowKindChange: true}
   patch: |

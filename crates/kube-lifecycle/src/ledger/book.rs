@@ -54,11 +54,12 @@ impl<T: Owed> Book<T> {
         Ok(listing.objects.iter().map(|secret| self.decode(secret)).collect())
     }
 
-    /// Says that a held or due debt is to be paid, which the operator then does. Fails with a conflict
-    /// for any other, or if the debt has changed since it was listed.
+    /// Says that a retained, held or due debt is to be paid, which the operator then does. Fails with a
+    /// conflict for any other, or if the debt has changed since it was listed.
     pub async fn approve(&self, debt: &Debt<T>) -> Result<Debt<T>, ApiError> {
         let approved = debt.record.state.approved(Timestamp::now());
-        self.update(debt, approved.ok_or_else(|| conflict("it is neither held nor due"))?).await
+        self.update(debt, approved.ok_or_else(|| conflict("it is not retained, held or due"))?)
+            .await
     }
 
     /// Closes a debt unpaid, and erases what it holds. Fails with a conflict if the debt has changed
@@ -67,8 +68,22 @@ impl<T: Owed> Book<T> {
         self.update(debt, State::Closed { at: Timestamp::now(), note: "forgiven".to_owned() }).await
     }
 
+    /// Replaces what a debt owes, such as to erase its credentials. Fails with a conflict if the debt
+    /// has ended, or has changed since it was listed.
+    pub async fn amend(&self, debt: &Debt<T>, owed: T) -> Result<Debt<T>, ApiError> {
+        if debt.record.state.is_final() {
+            return Err(conflict("it has ended"));
+        }
+        let mut amended = debt.clone();
+        amended.set_owed(owed);
+        self.store(amended).await
+    }
+
     async fn update(&self, debt: &Debt<T>, state: State) -> Result<Debt<T>, ApiError> {
-        let debt = debt.clone().into_state(state);
+        self.store(debt.clone().into_state(state)).await
+    }
+
+    async fn store(&self, debt: Debt<T>) -> Result<Debt<T>, ApiError> {
         let stored =
             self.api.replace(Some(&self.namespace), debt.name(), &self.encode(&debt)?).await?;
         Ok(Debt { resource_version: stored.meta().resource_version.clone(), ..debt })
@@ -144,14 +159,9 @@ impl<T: Owed> Book<T> {
         Ok(secret.uid().to_string())
     }
 
-    /// Whether the ledger's namespace is being deleted. A dry run tells, and unlike reading the
-    /// Namespace it needs no right beyond those that the ledger has.
+    /// Whether the ledger's namespace is being deleted.
     pub(super) async fn is_going(&self) -> Result<bool, ApiError> {
-        let probe = json!({"metadata": {"generateName": format!("{}-", self.domain.short())}});
-        match self.api.dry_run_create(Some(&self.namespace), &probe).await {
-            Err(error) if error.is_namespace_terminating() || error.is_not_found() => Ok(true),
-            result => result.map(|()| false),
-        }
+        self.api.objects(Some(&self.namespace)).is_namespace_terminating().await
     }
 }
 

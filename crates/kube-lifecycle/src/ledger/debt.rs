@@ -22,6 +22,12 @@ pub trait Owed: Serialize + DeserializeOwned + Clone + PartialEq + Send + Sync +
 
     /// What is owed, for people, with no secret in it. It is all that stays of a debt that is given up.
     fn summary(&self) -> String;
+
+    /// Names what several debts may have in common, so that [`Ledger::debts_in`](crate::Ledger::debts_in)
+    /// finds them without reading every debt. It must not change for a debt. The default is `None`.
+    fn group(&self) -> Option<&str> {
+        None
+    }
 }
 
 /// The object that a debt falls due with.
@@ -77,6 +83,8 @@ pub enum Standing {
     Failing,
     /// To pay might destroy something in use, so it waits for a person.
     Held,
+    /// What is owed is meant to stay. That is no problem, and it is paid only if a person says so.
+    Retained,
     /// It was given up, and only a note of what leaked is kept.
     Abandoned,
     /// It was paid, voided or forgiven, and its record is about to go.
@@ -84,12 +92,13 @@ pub enum Standing {
 }
 
 impl Standing {
-    pub(super) const ALL: [Self; 7] = [
+    pub(super) const ALL: [Self; 8] = [
         Self::Pending,
         Self::Due,
         Self::Paying,
         Self::Failing,
         Self::Held,
+        Self::Retained,
         Self::Abandoned,
         Self::Closed,
     ];
@@ -102,6 +111,7 @@ impl Standing {
             Self::Paying => "paying",
             Self::Failing => "failing",
             Self::Held => "held",
+            Self::Retained => "retained",
             Self::Abandoned => "abandoned",
             Self::Closed => "closed",
         }
@@ -109,10 +119,15 @@ impl Standing {
 }
 
 impl Owner {
+    /// Names an object that is not at hand.
+    pub fn new(kind: &str, namespace: Option<&str>, name: &str, uid: &str) -> Self {
+        let namespace = namespace.map(str::to_owned);
+        Self { kind: kind.to_owned(), namespace, name: name.to_owned(), uid: uid.to_owned() }
+    }
+
     /// Names an object as its debts do.
     pub fn of<K: Kind<DynamicType = ()>>(object: &Object<K>) -> Self {
-        let (namespace, name) = (object.namespace().map(str::to_owned), object.name().to_owned());
-        Self { kind: K::kind(&()).into_owned(), namespace, name, uid: object.uid().to_string() }
+        Self::new(&K::kind(&()), object.namespace(), object.name(), object.uid().as_str())
     }
 }
 
@@ -166,28 +181,24 @@ impl<T: Owed> Debt<T> {
         self.record.state.standing()
     }
 
-    /// Why it is failing, held, abandoned or closed.
+    /// Why it is failing, held, retained, abandoned or closed.
     pub fn note(&self) -> Option<&str> {
         self.record.state.note()
     }
 
-    /// Since when it has been pending, due, held or ended. Tries at payment do not move this.
+    /// Since when it has been pending, due, held, retained or ended. Tries at payment do not move this.
     pub fn since(&self) -> Timestamp {
         self.record.state.since().unwrap_or(self.record.recorded_at)
     }
 
-    /// Whether it fell due from a deletion that the operator saw happen. If not, any length of time
-    /// may have passed since.
-    pub fn was_witnessed(&self) -> bool {
-        matches!(self.record.state, State::Due { witnessed: true, .. })
-    }
-
     /// Whether a person has said to pay it.
     pub fn is_approved(&self) -> bool {
-        matches!(
-            self.record.state,
-            State::Due { approved: true, .. } | State::Paying { approved: true, .. }
-        )
+        self.record.state.approval().approved
+    }
+
+    /// Whether a person has said to pay it while it was held, and so despite the reason for that.
+    pub fn is_hold_overruled(&self) -> bool {
+        self.record.state.approval().despite_hold
     }
 
     /// Whether it has fallen due, and its payment has yet to begin.

@@ -1,23 +1,27 @@
-//! The states of a debt, and the moves between them. No I/O and no clock.
+//! The states of a debt, and the moves between them. It has no I/O and no clock, and is public only
+//! so that a model checker can run it.
 //!
 //! ```text
-//! Open ⇄ Unverified        Held ──(a person)──┐
-//!   │                       ▲                 │
-//!   └────────────────────► Due ◄──────────────┘
+//! Open ⇄ Unverified     Held, Retained ──(a person)──┐
+//!   │                       ▲                        │
+//!   └────────────────────► Due ◄─────────────────────┘
 //!                           │
 //!                         Paying ──► Closed, or back while nothing is destroyed
 //! ```
 //!
 //! A payment that was held halfway goes straight back to paying.
 //! Whatever is not being paid can also be closed. Whatever has failed for too long is abandoned.
+#![expect(missing_docs, reason = "the diagram explains the states")]
 
+use std::ops::Not;
 use std::time::Duration;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-// Nothing else of this crate's may be named: Rayward's model checker compiles this very file.
-use super::{Due, Failure, Payment, Review, Standing, gist};
+use super::{Due, Payment, Review, Standing};
+use crate::Failure;
+use crate::failure::Retry;
 
 /// How long a claim keeps other payers away.
 const CLAIM: Duration = Duration::from_secs(30);
@@ -26,7 +30,7 @@ const FOREIGN: &str = "another installation recorded it, as after a restore from
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(tag = "is", rename_all = "lowercase")]
-pub(super) enum State {
+pub enum State {
     Open,
     /// It cannot be told whether the debt is due.
     Unverified {
@@ -35,16 +39,16 @@ pub(super) enum State {
     },
     Due {
         since: Timestamp,
-        witnessed: bool,
-        approved: bool,
+        #[serde(flatten)]
+        approval: Approval,
         error: Option<String>,
     },
     /// `since` is still when it fell due. Nobody else pays before `until`.
     Paying {
         since: Timestamp,
         until: Timestamp,
-        witnessed: bool,
-        approved: bool,
+        #[serde(flatten)]
+        approval: Approval,
         /// An earlier try may have destroyed something, so there is no way back.
         touched: bool,
         error: Option<String>,
@@ -54,6 +58,13 @@ pub(super) enum State {
         reason: String,
         /// Its payment may have destroyed something before it was held.
         touched: bool,
+        /// A person had said to pay it, and has yet to learn why that was not done.
+        #[serde(default, skip_serializing_if = "Not::not")]
+        approved: bool,
+    },
+    Retained {
+        since: Timestamp,
+        reason: String,
     },
     Abandoned {
         at: Timestamp,
@@ -65,9 +76,19 @@ pub(super) enum State {
     },
 }
 
+/// Whether a person has said to pay a debt.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Approval {
+    pub approved: bool,
+    /// The debt was held then, so the person knew of a reason not to pay.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub despite_hold: bool,
+}
+
 /// What a state calls for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Stage {
+pub enum Stage {
     Checking,
     Reviewing,
     Paying,
@@ -77,7 +98,7 @@ pub(super) enum Stage {
 
 /// What came of the work that a state called for.
 #[derive(Clone, Debug)]
-pub(super) enum Finding {
+pub enum Finding {
     Checked { due: Due, is_foreign: bool },
     Reviewed(Review),
     Paid(Payment),
@@ -86,16 +107,16 @@ pub(super) enum Finding {
 
 /// What a process knows of a claim that it made itself.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Own {
+pub struct Own {
     /// Enough for a try.
-    pub(super) has_time_left: bool,
+    pub has_time_left: bool,
     /// See [`Finding::may_have_destroyed`]. The write that would say so can have failed.
-    pub(super) may_have_destroyed: bool,
+    pub may_have_destroyed: bool,
 }
 
 /// What must happen before a try at payment.
 #[derive(Debug, PartialEq, Eq)]
-pub(super) enum Claiming {
+pub enum Claiming {
     Stands,
     /// Someone else's claim runs for this long.
     Wait(Duration),
@@ -103,60 +124,63 @@ pub(super) enum Claiming {
 }
 
 impl Finding {
-    /// For what a try at payment found.
-    pub(super) fn may_have_destroyed(&self) -> bool {
+    /// Whether the try at payment that ended so may have destroyed something.
+    pub fn may_have_destroyed(&self) -> bool {
         !matches!(self, Self::Paid(Payment::Untouched(_) | Payment::Underway | Payment::Hold(_)))
     }
 }
 
 impl State {
-    pub(super) fn stage(&self) -> Stage {
+    pub fn stage(&self) -> Stage {
         match self {
             Self::Open | Self::Unverified { .. } => Stage::Checking,
             Self::Due { .. } => Stage::Reviewing,
             Self::Paying { .. } => Stage::Paying,
-            Self::Held { .. } | Self::Abandoned { .. } => Stage::Resting,
+            Self::Held { .. } | Self::Retained { .. } | Self::Abandoned { .. } => Stage::Resting,
             Self::Closed { .. } => Stage::Removing,
         }
     }
 
-    pub(super) fn after(&self, finding: Finding, retention: Duration, now: Timestamp) -> Self {
-        let touched = matches!(self, Self::Paying { touched: true, .. });
-        let held = |reason| Self::Held { since: now, reason, touched };
+    #[must_use]
+    pub fn after(&self, finding: Finding, retention: Duration, now: Timestamp) -> Self {
         let closed = |note| Self::Closed { at: now, note };
+        let retained = |reason| Self::Retained { since: now, reason };
         match (self, finding) {
             (_, Finding::Failed(failure)) => self.after_failure(&failure, retention, now),
             (Self::Open | Self::Unverified { .. }, Finding::Checked { due, is_foreign }) => {
                 match due {
                     Due::No | Due::Soon => Self::Open,
-                    Due::Yes { .. } if is_foreign => held(FOREIGN.to_owned()),
-                    Due::Yes { witnessed } => {
-                        Self::Due { since: now, witnessed, approved: false, error: None }
+                    Due::Yes if is_foreign => self.held(FOREIGN.to_owned(), now),
+                    Due::Yes => {
+                        Self::Due { since: now, approval: Approval::default(), error: None }
                     }
                 }
             }
-            (&Self::Due { since, witnessed, approved, .. }, Finding::Reviewed(review)) => {
-                match review {
-                    Review::Pay => Self::Paying {
-                        since,
-                        until: now + CLAIM,
-                        witnessed,
-                        approved,
-                        touched: false,
-                        error: None,
-                    },
-                    Review::Hold(reason) => held(reason),
-                    Review::Void(note) => closed(note),
-                }
-            }
+            (&Self::Due { since, approval, .. }, Finding::Reviewed(review)) => match review {
+                Review::Pay => Self::Paying {
+                    since,
+                    until: now + CLAIM,
+                    approval,
+                    touched: false,
+                    error: None,
+                },
+                Review::Hold(reason) => self.held(reason, now),
+                Review::Retain(reason) => retained(reason),
+                Review::Void(note) => closed(note),
+                Review::Later => self.clone(),
+            },
+            (_, Finding::Reviewed(Review::Void(note))) if self.may_be_revisited() => closed(note),
+            (
+                Self::Held { touched: false, approved: false, .. },
+                Finding::Reviewed(Review::Retain(reason)),
+            ) => retained(reason),
             (Self::Paying { .. }, Finding::Paid(Payment::Done)) => closed("paid".to_owned()),
             (Self::Paying { .. }, Finding::Paid(Payment::Moot(note))) => closed(note),
-            (Self::Paying { .. }, Finding::Paid(Payment::Hold(reason))) => held(reason),
+            (Self::Paying { .. }, Finding::Paid(Payment::Hold(reason))) => self.held(reason, now),
             (
-                &Self::Paying { since, witnessed, approved, touched: false, .. },
+                &Self::Paying { since, approval, touched: false, .. },
                 Finding::Paid(Payment::Untouched(failure)),
-            ) => Self::Due { since, witnessed, approved, error: None }
-                .after_failure(&failure, retention, now),
+            ) => Self::Due { since, approval, error: None }.after_failure(&failure, retention, now),
             (Self::Paying { .. }, Finding::Paid(Payment::Untouched(failure))) => {
                 self.after_failure(&failure, retention, now)
             }
@@ -169,8 +193,15 @@ impl State {
         }
     }
 
+    /// The state in which it waits for a person.
+    #[must_use]
+    pub fn held(&self, reason: String, now: Timestamp) -> Self {
+        let touched = matches!(self, Self::Paying { touched: true, .. });
+        Self::Held { since: now, reason, touched, approved: self.approval().approved }
+    }
+
     /// `own` is given if the stored claim is this process's.
-    pub(super) fn claim(&self, own: Option<Own>, now: Timestamp) -> Claiming {
+    pub fn claim(&self, own: Option<Own>, now: Timestamp) -> Claiming {
         let Self::Paying { until, touched, .. } = *self else {
             return Claiming::Wait(Duration::ZERO);
         };
@@ -183,7 +214,8 @@ impl State {
     }
 
     /// The state in which a payment that has begun is taken up again.
-    pub(super) fn claimed(&self, is_harmless: bool, now: Timestamp) -> Self {
+    #[must_use]
+    pub fn claimed(&self, is_harmless: bool, now: Timestamp) -> Self {
         let mut state = self.clone();
         if let Self::Paying { until, touched, .. } = &mut state {
             *until = now + CLAIM;
@@ -193,59 +225,61 @@ impl State {
     }
 
     /// What becomes of it if another installation recorded it. A backup can be taken at any stage.
-    pub(super) fn when_foreign(&self, now: Timestamp) -> Option<Self> {
-        let held = |touched| Self::Held { since: now, reason: FOREIGN.to_owned(), touched };
-        match self {
-            Self::Due { approved: false, .. } => Some(held(false)),
-            Self::Paying { approved: false, .. } => Some(held(true)),
-            _ => None,
-        }
+    pub fn when_foreign(&self, now: Timestamp) -> Option<Self> {
+        let is_payment = matches!(self, Self::Due { .. } | Self::Paying { .. });
+        (is_payment && !self.approval().approved)
+            .then(|| self.claimed(false, now).held(FOREIGN.to_owned(), now))
     }
 
     /// Whether any of what is owed may have been destroyed.
-    pub(super) fn has_begun(&self) -> bool {
+    pub fn has_begun(&self) -> bool {
         matches!(self, Self::Paying { .. } | Self::Held { touched: true, .. })
     }
 
+    /// Whether it waits for a person, and can still be closed unpaid.
+    pub fn may_be_revisited(&self) -> bool {
+        matches!(self, Self::Retained { .. } | Self::Held { touched: false, .. })
+    }
+
+    pub fn approval(&self) -> Approval {
+        match *self {
+            Self::Due { approval, .. } | Self::Paying { approval, .. } => approval,
+            _ => Approval::default(),
+        }
+    }
+
     /// The state in which a person wants it paid. Only a debt whose owner is known to be gone can be.
-    pub(super) fn approved(&self, now: Timestamp) -> Option<Self> {
+    pub fn approved(&self, now: Timestamp) -> Option<Self> {
+        let despite_hold = matches!(self, Self::Held { .. }) || self.approval().despite_hold;
+        let approval = Approval { approved: true, despite_hold };
         match self {
             // If it were due again it could be voided, and what is left of it taken into use.
-            Self::Held { touched: true, .. } => Some(Self::Paying {
-                since: now,
-                until: now,
-                witnessed: false,
-                approved: true,
-                touched: true,
-                error: None,
-            }),
-            Self::Held { .. } | Self::Due { .. } => {
-                Some(Self::Due { since: now, witnessed: false, approved: true, error: None })
+            Self::Held { touched: true, .. } => {
+                Some(Self::Paying { since: now, until: now, approval, touched: true, error: None })
+            }
+            Self::Held { .. } | Self::Retained { .. } | Self::Due { .. } => {
+                Some(Self::Due { since: now, approval, error: None })
             }
             _ => None,
         }
     }
 
     fn after_failure(&self, failure: &Failure, retention: Duration, now: Timestamp) -> Self {
-        let (error, is_permanent) = gist(failure);
+        let error = failure.brief();
         match self.clone() {
-            Self::Held { .. } | Self::Abandoned { .. } | Self::Closed { .. } => self.clone(),
-            _ if is_permanent || self.is_past(retention, now) => {
+            Self::Held { .. }
+            | Self::Retained { .. }
+            | Self::Abandoned { .. }
+            | Self::Closed { .. } => self.clone(),
+            _ if failure.retry == Retry::Never || self.is_past(retention, now) => {
                 Self::Abandoned { at: now, note: error }
             }
             Self::Open => Self::Unverified { since: now, error },
             Self::Unverified { since, .. } => Self::Unverified { since, error },
-            Self::Due { since, witnessed, approved, .. } => {
-                Self::Due { since, witnessed, approved, error: Some(error) }
+            Self::Due { since, approval, .. } => Self::Due { since, approval, error: Some(error) },
+            Self::Paying { since, until, approval, .. } => {
+                Self::Paying { since, until, approval, touched: true, error: Some(error) }
             }
-            Self::Paying { since, until, witnessed, approved, .. } => Self::Paying {
-                since,
-                until,
-                witnessed,
-                approved,
-                touched: true,
-                error: Some(error),
-            },
         }
     }
 
@@ -255,17 +289,17 @@ impl State {
             .is_some_and(|end| end <= now)
     }
 
-    pub(super) fn is_open(&self) -> bool {
+    pub fn is_open(&self) -> bool {
         self.stage() == Stage::Checking
     }
 
-    pub(super) fn is_final(&self) -> bool {
+    pub fn is_final(&self) -> bool {
         matches!(self, Self::Abandoned { .. } | Self::Closed { .. })
     }
 
     /// Whether a process that could not store its own move may go by that rather than by this. A
     /// late attempt to record a debt never takes it back from falling due.
-    pub(super) fn yields_to(&self, remembered: &Self) -> bool {
+    pub fn yields_to(&self, remembered: &Self) -> bool {
         match self.stage() {
             Stage::Checking => true,
             Stage::Reviewing | Stage::Paying => !remembered.is_open(),
@@ -275,42 +309,45 @@ impl State {
 
     /// Whether this only notes another try at what `earlier` called for. Such a write must not cut
     /// its own backoff short.
-    pub(super) fn is_retry_of(&self, earlier: &Self) -> bool {
+    pub fn is_retry_of(&self, earlier: &Self) -> bool {
         let is_payment = |state: &Self| matches!(state.stage(), Stage::Reviewing | Stage::Paying);
         (self.stage() == earlier.stage() || (is_payment(self) && is_payment(earlier)))
             && matches!(self.standing(), Standing::Paying | Standing::Failing)
     }
 
-    pub(super) fn standing(&self) -> Standing {
+    pub fn standing(&self) -> Standing {
         match self {
             Self::Open => Standing::Pending,
             Self::Due { error: None, .. } => Standing::Due,
             Self::Paying { error: None, .. } => Standing::Paying,
             Self::Unverified { .. } | Self::Due { .. } | Self::Paying { .. } => Standing::Failing,
             Self::Held { .. } => Standing::Held,
+            Self::Retained { .. } => Standing::Retained,
             Self::Abandoned { .. } => Standing::Abandoned,
             Self::Closed { .. } => Standing::Closed,
         }
     }
 
-    pub(super) fn note(&self) -> Option<&str> {
+    pub fn note(&self) -> Option<&str> {
         match self {
             Self::Open => None,
             Self::Due { error, .. } | Self::Paying { error, .. } => error.as_deref(),
             Self::Unverified { error: note, .. }
             | Self::Held { reason: note, .. }
+            | Self::Retained { reason: note, .. }
             | Self::Abandoned { note, .. }
             | Self::Closed { note, .. } => Some(note),
         }
     }
 
-    pub(super) fn since(&self) -> Option<Timestamp> {
+    pub fn since(&self) -> Option<Timestamp> {
         match *self {
             Self::Open => None,
             Self::Unverified { since, .. }
             | Self::Due { since, .. }
             | Self::Paying { since, .. }
-            | Self::Held { since, .. } => Some(since),
+            | Self::Held { since, .. }
+            | Self::Retained { since, .. } => Some(since),
             Self::Abandoned { at, .. } | Self::Closed { at, .. } => Some(at),
         }
     }

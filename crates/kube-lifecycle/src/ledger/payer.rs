@@ -25,8 +25,7 @@ pub trait Payer: Send + Sync + 'static {
         let _ = (owed, debt);
         ready(Ok(match owner {
             Fate::Deleting => Due::No,
-            Fate::Doomed => Due::Yes { witnessed: true },
-            Fate::Gone { witnessed } => Due::Yes { witnessed },
+            Fate::Doomed | Fate::Gone => Due::Yes,
         }))
     }
 
@@ -39,6 +38,18 @@ pub trait Payer: Send + Sync + 'static {
     ) -> impl Future<Output = Result<Review, Failure>> + Send {
         let _ = (owed, debt);
         ready(Ok(Review::Pay))
+    }
+
+    /// Asked every few minutes, and at [`Ledger::wake`](crate::Ledger::wake), of a debt that is
+    /// retained or held and whose payment has not begun. Only [`Review::Void`] and
+    /// [`Review::Retain`] have an effect. By default the debt stays as it is.
+    fn revisit(
+        &self,
+        owed: &Self::Owed,
+        debt: &Debt<Self::Owed>,
+    ) -> impl Future<Output = Result<Review, Failure>> + Send {
+        let _ = (owed, debt);
+        ready(Ok(Review::Later))
     }
 
     /// Does the cleanup. It is called until it succeeds, so it must be safe to repeat.
@@ -60,10 +71,7 @@ pub enum Fate {
     /// Kubernetes removes pods first, so this is the last chance to pay.
     Doomed,
     /// It no longer exists.
-    Gone {
-        /// An open watch showed it go, rather than a read finding it missing.
-        witnessed: bool,
-    },
+    Gone,
 }
 
 /// The answer to [`Payer::is_due`].
@@ -74,10 +82,7 @@ pub enum Due {
     /// Ask again in a second. The operator does not exit meanwhile, up to `--shutdown-timeout`.
     Soon,
     /// It is due.
-    Yes {
-        /// See [`Debt::was_witnessed`].
-        witnessed: bool,
-    },
+    Yes,
 }
 
 /// The answer to [`Payer::review`].
@@ -87,8 +92,12 @@ pub enum Review {
     Pay,
     /// Wait for a person, for this reason.
     Hold(String),
+    /// Leave what is owed where it is and go on listing it, for this reason.
+    Retain(String),
     /// Close it unpaid, for this reason.
     Void(String),
+    /// The review needs more time. Ask again in a second.
+    Later,
 }
 
 /// The answer to [`Payer::pay`].

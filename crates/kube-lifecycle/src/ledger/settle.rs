@@ -1,8 +1,10 @@
 //! Gives each debt its turns, and decides how long an exiting operator stays for them.
 
+mod slots;
 mod work;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::num::NonZeroUsize;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
@@ -14,6 +16,7 @@ use tokio::sync::Notify;
 use tokio::time::{Instant, sleep, timeout};
 use tracing::Instrument;
 
+use self::slots::Slots;
 use super::machine::Stage;
 use super::{Claim, Ledger, Payer, Standing};
 use crate::dispatch::Limits;
@@ -30,7 +33,8 @@ struct Settler<K, P: Payer> {
     owners: Cache<K>,
     payer: Arc<P>,
     /// Owners of debts that an open watch has shown to be deleted.
-    witnessed: Mutex<HashSet<Uid>>,
+    seen_deleted: Mutex<HashSet<Uid>>,
+    slots: Slots,
     memos: Mutex<HashMap<String, Memo>>,
 }
 
@@ -39,18 +43,19 @@ struct Settler<K, P: Payer> {
 struct Memo {
     /// The end of our own latest claim, as stored and by our clock.
     claim: Option<(Timestamp, Claim)>,
-    /// Whether our latest try at payment may have.
+    /// Whether our latest try at payment may have destroyed something.
     may_have_destroyed: bool,
     failures_on_exit: u32,
 }
 
 pub(super) async fn run<K: Kind, P: Payer>(ledger: Ledger<P::Owed>, owners: Cache<K>, payer: P) {
-    let (witnessed, memos) = Default::default();
+    let (seen_deleted, memos) = Default::default();
     let settler = Arc::new(Settler {
         ledger: ledger.clone(),
         owners,
         payer: Arc::new(payer),
-        witnessed,
+        seen_deleted,
+        slots: Slots::new(ledger.0.term.shared().args.reconcile_concurrency.get()),
         memos,
     });
     let weak = Arc::downgrade(&settler);
@@ -61,7 +66,7 @@ pub(super) async fn run<K: Kind, P: Payer>(ledger: Ledger<P::Owed>, owners: Cach
             return;
         };
         if change.is_witnessed_deletion && !settler.ledger.names_of(owner.uid()).is_empty() {
-            settler.witnessed.lock().insert(owner.uid().clone());
+            settler.seen_deleted.lock().insert(owner.uid().clone());
         }
         if change.before.is_none() || change.after.as_ref().is_none_or(|owner| owner.is_deleting())
         {
@@ -79,8 +84,10 @@ pub(super) async fn run<K: Kind, P: Payer>(ledger: Ledger<P::Owed>, owners: Cach
                 .instrument(span),
         )
     };
+    // `Slots` limits the turns in the queue's place, and each call within a turn has a deadline.
     let limits = Limits {
-        concurrency: ledger.0.term.shared().args.reconcile_concurrency,
+        concurrency: NonZeroUsize::MAX,
+        deadline: Duration::from_hours(24),
         ..Limits::default()
     };
     let stopwatch = ledger.0.term.shared().metrics.follow_queue(P::Owed::LEDGER, &ledger.0.queue);
@@ -162,12 +169,14 @@ impl<K: Kind, P: Payer> Settler<K, P> {
 
     async fn turn(&self, name: &str) -> Next {
         let ledger = &self.ledger.0;
-        let mut next = self.work(name).await.unwrap_or_else(|error| {
-            if !error.is_conflict() {
-                tracing::warn!(%error, "cannot store a debt; retrying");
-            }
-            Next::Retry { within: None }
-        });
+        let namespace = self.ledger.named(name).and_then(|debt| debt.owner().namespace.clone());
+        let mut next =
+            self.slots.run(namespace, || self.work(name)).await.unwrap_or_else(|error| {
+                if !error.is_conflict() {
+                    tracing::warn!(%error, "cannot store a debt; retrying");
+                }
+                Next::Retry { within: None }
+            });
         if let (Next::Retry { .. }, Some(StopReason::Exiting)) = (next, ledger.term.stop_reason()) {
             let failures = self.memo(name, |memo| {
                 memo.failures_on_exit += 1;
@@ -187,6 +196,7 @@ impl<K: Kind, P: Payer> Settler<K, P> {
             busy.remove(name);
             if self.ledger.named(name).is_none() {
                 ledger.queue.forget(&key);
+                ledger.groups.lock().remove(name);
                 self.memos.lock().remove(name);
             }
         }

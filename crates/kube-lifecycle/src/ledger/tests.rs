@@ -1,10 +1,10 @@
-//! The moves of a debt. They are apart from it, since the operator's model compiles that file too.
+//! The moves of a debt.
 
 use std::time::Duration;
 
 use jiff::Timestamp;
 
-use super::machine::{Claiming, Finding, Own, Stage, State};
+use super::machine::{Approval, Claiming, Finding, Own, Stage, State};
 use super::{Due, Payment, Review, Standing};
 use crate::Failure;
 
@@ -19,8 +19,7 @@ fn paying() -> State {
     State::Paying {
         since: START,
         until: START,
-        witnessed: true,
-        approved: false,
+        approval: Approval::default(),
         touched: false,
         error: None,
     }
@@ -46,7 +45,7 @@ fn a_debt_that_is_held_halfway_is_still_known_to_have_begun() {
 
 #[test]
 fn a_backup_of_a_debt_that_was_due_or_being_paid_is_held_unless_approved() {
-    let due = State::Due { since: START, witnessed: true, approved: false, error: None };
+    let due = State::Due { since: START, approval: Approval::default(), error: None };
     let standing = |state: State| state.when_foreign(START).map(|held| held.standing());
     assert_eq!([standing(due.clone()), standing(paying())], [Some(Standing::Held); 2]);
     assert_eq!(standing(due.approved(START).unwrap()), None);
@@ -69,24 +68,13 @@ fn standings(findings: impl IntoIterator<Item = Finding>) -> Vec<Standing> {
 fn a_debt_is_paid_only_after_it_is_due_and_reviewed() {
     use Standing::{Closed, Due as IsDue, Paying, Pending};
     let (pay, done) = (Finding::Reviewed(Review::Pay), Finding::Paid(Payment::Done));
-    let story = [
-        pay.clone(),
-        checked(Due::Soon),
-        checked(Due::Yes { witnessed: true }),
-        done.clone(),
-        pay,
-        done,
-    ];
+    let story = [pay.clone(), checked(Due::Soon), checked(Due::Yes), done.clone(), pay, done];
     assert_eq!(standings(story), [Pending, Pending, IsDue, IsDue, Paying, Closed]);
 }
 
 #[test]
 fn another_installations_debt_is_held_until_a_person_approves() {
-    let held = State::Open.after(
-        Finding::Checked { due: Due::Yes { witnessed: true }, is_foreign: true },
-        WEEK,
-        START,
-    );
+    let held = State::Open.after(Finding::Checked { due: Due::Yes, is_foreign: true }, WEEK, START);
     assert_eq!(held.standing(), Standing::Held);
     assert_eq!(held.after(failed(), WEEK, START + 9 * WEEK), held);
     assert_eq!(held.approved(START).unwrap().stage(), Stage::Reviewing);
@@ -104,7 +92,7 @@ fn a_payment_that_has_begun_is_neither_held_nor_voided() {
 
 #[test]
 fn retention_counts_from_falling_due_or_from_losing_sight_of_the_owner() {
-    let due = [checked(Due::Yes { witnessed: false }), Finding::Reviewed(Review::Pay)];
+    let due = [checked(Due::Yes), Finding::Reviewed(Review::Pay)];
     let paying = standings(due.into_iter().chain(vec![failed(); 6]));
     let unverified = standings(vec![failed(); 8]);
     for standings in [paying, unverified] {
@@ -118,7 +106,7 @@ fn retention_counts_from_falling_due_or_from_losing_sight_of_the_owner() {
 #[test]
 fn memory_may_be_ahead_of_what_is_stored_but_never_reopens_a_payment() {
     let paying = paying();
-    let held = State::Held { since: START, reason: String::new(), touched: false };
+    let held = State::Open.held(String::new(), START);
     assert!(State::Open.yields_to(&paying));
     assert!(!paying.yields_to(&State::Open));
     assert!(!held.yields_to(&paying));
@@ -126,7 +114,7 @@ fn memory_may_be_ahead_of_what_is_stored_but_never_reopens_a_payment() {
 
 #[test]
 fn the_note_of_a_failure_is_no_news_but_an_approval_is() {
-    let due = State::Open.after(checked(Due::Yes { witnessed: true }), WEEK, START);
+    let due = State::Open.after(checked(Due::Yes), WEEK, START);
     let failing = due.after(failed(), WEEK, START);
     assert!(failing.is_retry_of(&due));
     assert!(State::Open.after(failed(), WEEK, START).is_retry_of(&State::Open));
@@ -135,10 +123,7 @@ fn the_note_of_a_failure_is_no_news_but_an_approval_is() {
 
 #[test]
 fn a_permanent_failure_ends_it_at_once() {
-    let story = [
-        checked(Due::Yes { witnessed: true }),
-        Finding::Failed(Failure::permanent("no such bucket")),
-    ];
+    let story = [checked(Due::Yes), Finding::Failed(Failure::permanent("no such bucket"))];
     assert_eq!(standings(story)[1], Standing::Abandoned);
 }
 
@@ -155,4 +140,20 @@ fn a_try_whose_failure_was_never_stored_still_counts() {
 fn a_payment_that_was_held_halfway_goes_on_when_it_is_approved() {
     let approved = paying().when_foreign(START).unwrap().approved(START).unwrap();
     assert!(approved.has_begun() && approved.when_foreign(START).is_none());
+}
+
+#[test]
+fn a_retained_debt_is_paid_only_on_a_persons_word_which_overrules_only_a_hold() {
+    let review = |state: &State, review| state.after(Finding::Reviewed(review), WEEK, START);
+    let due = State::Open.after(checked(Due::Yes), WEEK, START);
+    let retained = review(&due, Review::Retain(String::new()));
+    assert_eq!(review(&retained, Review::Pay), retained);
+    assert_eq!(retained.after(failed(), WEEK, START + 9 * WEEK), retained);
+    assert_eq!(review(&retained, Review::Void(String::new())).standing(), Standing::Closed);
+
+    let approved = retained.approved(START).unwrap();
+    assert_eq!(approved.approval(), Approval { approved: true, despite_hold: false });
+    let held = review(&approved, Review::Hold(String::new()));
+    assert_eq!(review(&held, Review::Retain(String::new())), held, "its reason would be lost");
+    assert!(held.approved(START).unwrap().approval().despite_hold);
 }

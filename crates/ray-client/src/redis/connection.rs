@@ -22,6 +22,8 @@ pub(super) struct Connection {
     /// The name that resolved to `address`.
     pub(super) host: String,
     pub(super) address: SocketAddr,
+    /// What the server calls this run of itself, once `INFO` has been read.
+    pub(super) run_id: Option<String>,
     /// The name that a certificate is to have.
     server_name: String,
     stream: BufReader<Box<dyn Stream>>,
@@ -74,7 +76,7 @@ impl Connection {
             }
         };
         let (stream, server_name) = (BufReader::new(stream), server_name.to_owned());
-        Ok(Self { host, address, server_name, stream, replies_owed: false })
+        Ok(Self { host, address, run_id: None, server_name, stream, replies_owed: false })
     }
 
     /// The first exchange, where a server that hangs up tells of a mistake about TLS.

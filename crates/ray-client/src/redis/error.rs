@@ -16,7 +16,9 @@ pub enum Error {
     NoConnection,
     #[error("Redis stopped answering; check that it runs and is not overloaded")]
     NoAnswer,
-    #[error("the server hangs up on plain text; if it expects TLS, use a rediss:// address")]
+    #[error(
+        "the server hangs up on plain text; if it expects TLS, use a rediss:// address, and otherwise check whether a service mesh turns the client away"
+    )]
     TlsNeeded,
     #[error("the server does not answer in TLS; if its port is plain, use a redis:// address")]
     NoTls,

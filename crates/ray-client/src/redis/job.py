@@ -23,16 +23,13 @@ from typing import Any, Iterator, Sequence
 MARKERS = b"RAYWARD:markers"
 CONNECT_SECONDS = 5
 COMMAND_SECONDS = 10
-# A service mesh's proxy, or a network policy, may take a moment to serve a new pod.
-CONNECT_ATTEMPTS = 4
-PIPELINE_LENGTH = 32
 
 # The server is not trusted, so everything that it controls has a bound.
 MOST_BYTES = 16 << 20
 LONGEST_KEPT = 64 << 10
 LONGEST_LINE = LONGEST_NAMESPACE = 4 << 10
 DEEPEST = 8
-MOST_PAGES = 100_000
+MOST_PAGES = 1_000_000
 MOST_REDIRECTS = 4
 MOST_PRIMARIES = 128
 
@@ -43,7 +40,7 @@ UNSETTLED = b"MOVED ASK BUSY CLUSTERDOWN LOADING MASTERDOWN READONLY TRYAGAIN".s
 
 
 class Exit(enum.IntEnum):
-    """As job.rs reads them. From BAD_ORDER on, each promises that no delete was sent."""
+    """As job.rs reads them. From BAD_ORDER on, each promises that nothing was deleted."""
 
     ERASED = 0
     UNKNOWN = 1
@@ -280,7 +277,7 @@ def find_primaries(order: dict[str, Any]) -> list[Connection]:
 
 
 def connect(order: dict[str, Any]) -> list[Connection]:
-    for _ in range(CONNECT_ATTEMPTS - 1):
+    for _ in range(order["connect_attempts"] - 1):
         try:
             return find_primaries(order)
         except socket.gaierror:
@@ -304,26 +301,34 @@ def call_owner(primaries: list[Connection], *words: bytes) -> Connection:
     raise Stop(Exit.NO_PRIMARY)
 
 
-def is_marked_elsewhere(order: dict[str, Any], primaries: list[Connection]) -> bool:
-    """Only fields are read, so an entry that is damaged or of a later version counts too."""
+def read_markers(order: dict[str, Any], primaries: list[Connection]) -> dict[str, bytes]:
+    """The value of each marker of the storage namespace, by its cluster's UID.
+
+    Only the field is parsed, so an entry that is damaged or of a later version counts too.
+    """
     try:
         owner = call_owner(primaries, b"HSCAN", MARKERS, b"0")
     except Refusal as refusal:
         if refusal.cause != Exit.DENIED:
             raise
         # A storage namespace that is the cluster's UID can be nobody else's.
-        require(order["storage_namespace"] == order["cluster_uid"], Exit.MARKERS_DENIED)
-        return False
-    for field in owner.fields(MARKERS):
-        require(field is not None)
-        with contextlib.suppress(ValueError, TypeError, KeyError):
-            installation, uid, name = json.loads(field)[:3]
-            # An order from no installation goes by the cluster, whoever marked it.
-            ours = order["installation"]
-            is_ours = installation == ours if ours else uid == order["cluster_uid"]
-            if name == order["storage_namespace"] and not is_ours:
-                return True
-    return False
+        is_pinned = order["storage_namespace"] != order["cluster_uid"]
+        require(order["despite_markers"] or not is_pinned, Exit.MARKERS_DENIED)
+        return {}
+    markers: dict[str, bytes] = {}
+    for page in owner.scan([b"HSCAN", MARKERS], b"COUNT", b"100"):
+        for field, value in zip(page[::2], page[1::2]):
+            require(field is not None)
+            with contextlib.suppress(ValueError, TypeError, KeyError):
+                _, uid, name = json.loads(field)[:3]
+                if name == order["storage_namespace"]:
+                    markers[str(uid)] = markers.get(str(uid), b"") + (value or b"")
+    return markers
+
+
+def is_in_use(order: dict[str, Any], markers: dict[str, bytes]) -> bool:
+    others = set(markers) - {order["cluster_uid"], *order["gone"]}
+    return bool(others) and not order["despite_markers"]
 
 
 def mark(order: dict[str, Any], primaries: list[Connection], value: str) -> bool:
@@ -369,7 +374,7 @@ def keys_of(primary: Connection, name: bytes) -> list[bytes]:
 class Cleanup:
     def __init__(self) -> None:
         self.has_announced = False
-        self.has_sent_deletes = False
+        self.may_have_deleted = False
 
     def run(self) -> Exit:
         try:
@@ -383,17 +388,24 @@ class Cleanup:
         work = [(primary, keys_of(primary, name)) for primary in primaries]
         # Past its time, the order may have been withdrawn, and the marker be in use again.
         require(time.time() <= order["not_after"], Exit.OUT_OF_TIME)
-        heeds_markers = not order["despite_markers"]
-        in_use = heeds_markers and is_marked_elsewhere(order, primaries)
-        is_pinned = order["storage_namespace"] != order["cluster_uid"]
-        if is_pinned and order["installation"] and not in_use and any(keys for _, keys in work):
-            # Another installation's new head waits for this, or is seen by the second reading.
+        markers = read_markers(order, primaries)
+        # An earlier try may have left half of the keys, so its warning must stay until all are gone.
+        had_announced = b'"erasing":true' in markers.get(order["cluster_uid"], b"")
+        in_use = is_in_use(order, markers)
+        if in_use and had_announced:
+            return Exit.IN_USE_ELSEWHERE
+        if not in_use and not had_announced and any(keys for _, keys in work):
+            # A new head waits for this, or its marker is seen by the second reading.
             self.has_announced = True  # Even if the answer is lost.
             self.has_announced = mark(order, primaries, order["erasing_value"])
-            in_use = heeds_markers and is_marked_elsewhere(order, primaries)
-        if not in_use:
-            for primary, keys in work:
+            in_use = is_in_use(order, read_markers(order, primaries))
+        try:
+            for primary, keys in [] if in_use else work:
                 self.erase(primary, keys, order["not_after"])
+        except Refusal:
+            if self.has_announced and not self.may_have_deleted:
+                self.has_announced = not mark(order, primaries, order["marker_value"])
+            raise
         self.unmark(order, primaries)
         return Exit.IN_USE_ELSEWHERE if in_use else Exit.ERASED
 
@@ -406,11 +418,24 @@ class Cleanup:
         self.has_announced = False
 
     def erase(self, primary: Connection, keys: list[bytes], not_after: int) -> None:
-        for start in range(0, len(keys), PIPELINE_LENGTH):
-            require(time.time() <= not_after, Exit.OUT_OF_TIME)
-            self.has_sent_deletes = True
-            # One key a command, since a Cluster refuses keys of several slots.
-            primary.pipeline([(b"UNLINK", key) for key in keys[start : start + PIPELINE_LENGTH]])
+        """Deletes the keys in one command, unless the server refuses that as a Cluster does."""
+        try:
+            if keys:
+                self.unlink(primary, keys, not_after)
+        except Refusal as refusal:
+            if refusal.cause != Exit.BAD_ANSWER:
+                raise
+            for key in keys:
+                self.unlink(primary, [key], not_after)
+
+    def unlink(self, primary: Connection, keys: list[bytes], not_after: int) -> None:
+        require(time.time() <= not_after, Exit.OUT_OF_TIME)
+        earlier, self.may_have_deleted = self.may_have_deleted, True
+        try:
+            primary.call(b"UNLINK", *keys)
+        except Refusal:
+            self.may_have_deleted = earlier
+            raise
 
 
 def main() -> Exit:
@@ -424,7 +449,7 @@ def main() -> Exit:
     except Exception:  # A reply of the wrong shape. A traceback could quote it.
         outcome = Exit.BAD_ANSWER
     print(outcome.name.lower().replace("_", " "))
-    has_begun = cleanup.has_announced or cleanup.has_sent_deletes
+    has_begun = cleanup.has_announced or cleanup.may_have_deleted
     return Exit.UNKNOWN if has_begun and outcome != Exit.ERASED else outcome
 
 

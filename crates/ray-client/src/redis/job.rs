@@ -1,4 +1,4 @@
-//! [`Store::erase`](super::Store::erase) as a script, for a Job that runs in the head's image.
+//! The eraser as a script, for a Job that runs in the head's image.
 
 use serde_json::json;
 
@@ -31,11 +31,14 @@ pub struct Order<'a> {
     /// The search list is not used, since the pod has its own.
     pub target: &'a Target,
     /// Our own marker, which names the storage namespace. Its entry is removed.
-    /// With an empty installation, only another cluster's marker holds the keys.
     pub marker: &'a Marker,
+    /// The UIDs of other clusters that are gone. Any other cluster's marker holds the keys.
+    pub gone: &'a [String],
+    /// How many times to try to connect, a second apart.
+    pub connect_attempts: u8,
     /// No delete is sent after this time, in seconds since the Unix epoch.
     pub not_after: i64,
-    /// Erase even if another installation has marked the storage namespace.
+    /// Erase even if another cluster has marked the storage namespace.
     pub despite_markers: bool,
     /// A CA that is only in the image. The target's own comes first.
     pub ca_file: Option<&'a str>,
@@ -61,7 +64,8 @@ impl Order<'_> {
             "username": target.username(),
             "password": target.password(),
             "remote_only": target.reach == Reach::Remote,
-            "installation": marker.installation,
+            "gone": self.gone,
+            "connect_attempts": self.connect_attempts,
             "cluster_uid": marker.cluster_uid,
             "storage_namespace": marker.storage_namespace,
             "marker_field": marker.field(),
@@ -79,7 +83,7 @@ impl Order<'_> {
 pub enum Exit {
     /// The storage namespace has no keys now.
     Erased,
-    /// Another installation has marked it. Nothing was erased, and our own entry is removed.
+    /// Another cluster has marked it, and nothing was erased.
     InUseElsewhere,
     /// It gave up before any delete, for this reason, in which "it" is the Job.
     Untouched(&'static str),

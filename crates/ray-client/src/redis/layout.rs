@@ -41,18 +41,22 @@ impl<'a> Namespace<'a> {
         })
     }
 
-    /// Matches the namespace's tables, and more: see [`Self::owns_table`].
-    pub(super) fn table_pattern(self) -> String {
-        format!("RAY{}", self.field_pattern())
+    /// Matches the namespace's keys in both layouts, and more: see [`Self::owns_table`].
+    pub(super) fn key_pattern(self) -> String {
+        format!("*{}*", literal_pattern(self.0))
     }
 
     pub(super) fn field_pattern(self) -> String {
-        format!("{}@*", self.hash_pattern())
+        format!("{}@*", literal_pattern(self.0))
     }
 
-    /// Matches the name alone.
-    pub(super) fn hash_pattern(self) -> String {
-        let escape = |character| r"\*?[]".contains(character).then_some('\\');
-        self.0.chars().flat_map(|it| escape(it).into_iter().chain([it])).collect()
+    /// Matches the fields of its markers, in which it is a JSON string, and few others.
+    pub(super) fn marker_pattern(self) -> String {
+        format!("*{}*", literal_pattern(&serde_json::Value::from(self.0).to_string()))
     }
+}
+
+fn literal_pattern(text: &str) -> String {
+    let escape = |character| r"\*?[]".contains(character).then_some('\\');
+    text.chars().flat_map(|it| escape(it).into_iter().chain([it])).collect()
 }

@@ -11,7 +11,7 @@ const VERSION: u32 = 1;
 ///
 /// An entry that is damaged, or of a later version, is read with only the first three fields, and
 /// with `keep` set, since it may have asked for that.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Marker {
     /// The id of the installation that runs the cluster.
     pub installation: String,

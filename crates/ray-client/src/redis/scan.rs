@@ -1,50 +1,54 @@
 //! Walks over keys and fields, a page at a time, so that no command keeps the server busy.
 
-use std::time::Duration;
-
-use tokio::time::Instant;
-
 use super::Error;
 use super::connection::Connection;
 use super::layout::Namespace;
 use super::resp::{Command, Failure, Reply};
 
-/// A server can make a walk endless. These allow for a hundred million keys.
-const MOST_PAGES: usize = 100_000;
-const DEADLINE: Duration = Duration::from_mins(10);
+/// A server can make a walk endless. This allows for a thousand million keys.
+const MOST_PAGES: usize = 1_000_000;
 
-pub(super) struct Scan<'a> {
-    hash: Option<&'a [u8]>,
-    options: Vec<&'a [u8]>,
+pub(super) struct Scan {
+    hash: Option<Vec<u8>>,
+    options: Vec<Vec<u8>>,
     /// `None` once the walk has ended.
     cursor: Option<Vec<u8>>,
     pages: usize,
-    started: Instant,
 }
 
-impl<'a> Scan<'a> {
-    pub(super) fn keys(pattern: &'a str) -> Self {
-        Self::new(None, vec![b"MATCH", pattern.as_bytes(), b"COUNT", b"1000"])
+impl Scan {
+    pub(super) fn keys(pattern: &str) -> Self {
+        Self::new(None, &["MATCH", pattern, "COUNT", "1000"])
     }
 
     /// Each field is followed by its value.
-    pub(super) fn entries(hash: &'a [u8]) -> Self {
-        Self::new(Some(hash), vec![b"COUNT", b"100"])
+    pub(super) fn entries(hash: &[u8]) -> Self {
+        Self::new(Some(hash), &["COUNT", "100"])
+    }
+
+    /// The same, for the few fields that match a pattern.
+    pub(super) fn entries_matching(hash: &[u8], pattern: &str) -> Self {
+        Self::new(Some(hash), &["MATCH", pattern, "COUNT", "1000"])
     }
 
     /// Needs Redis 7.4.
-    fn fields(hash: &'a [u8]) -> Self {
-        Self::new(Some(hash), vec![b"COUNT", b"1000", b"NOVALUES"])
+    fn fields(hash: &[u8]) -> Self {
+        Self::new(Some(hash), &["COUNT", "1000", "NOVALUES"])
     }
 
-    fn new(hash: Option<&'a [u8]>, options: Vec<&'a [u8]>) -> Self {
-        Self { hash, options, cursor: Some(b"0".to_vec()), pages: 0, started: Instant::now() }
+    fn new(hash: Option<&[u8]>, options: &[&str]) -> Self {
+        let options = options.iter().map(|option| option.as_bytes().to_vec()).collect();
+        Self { hash: hash.map(<[u8]>::to_vec), options, cursor: Some(b"0".to_vec()), pages: 0 }
+    }
+
+    pub(super) fn has_ended(&self) -> bool {
+        self.cursor.is_none()
     }
 
     /// The request for the next page.
     pub(super) fn command(&self) -> Command {
-        let position = self.hash.into_iter().chain(self.cursor.as_deref());
-        let arguments: Vec<_> = position.chain(self.options.iter().copied()).collect();
+        let words = self.hash.iter().chain(&self.cursor).chain(&self.options);
+        let arguments: Vec<_> = words.map(Vec::as_slice).collect();
         Command::new(if self.hash.is_some() { "HSCAN" } else { "SCAN" }, &arguments)
     }
 
@@ -55,7 +59,7 @@ impl<'a> Scan<'a> {
         if self.cursor.is_none() {
             return Ok(None);
         }
-        if self.pages == MOST_PAGES || self.started.elapsed() > DEADLINE {
+        if self.pages == MOST_PAGES {
             return Err(Error::TooLarge);
         }
         let (cursor, items) = page(server.call(&self.command()).await?)?;

@@ -4,17 +4,27 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::net::IpAddr;
 use std::time::Duration;
 
+use tokio::time::Instant;
+
 use super::connection::Connection;
 use super::layout::Namespace;
 use super::resp::{Command, Failure, Reply};
 use super::scan::{self, Scan};
-use super::{Error, Marker, Target, marker, topology};
+use super::search::{Gathered, MOST_GATHERED_BYTES};
+use super::{Error, KeySearch, Marker, Target, marker, topology};
 
 /// Each server has a deadline of its own. This one is for a Cluster that announces many.
 const DISCOVERY_DEADLINE: Duration = Duration::from_mins(1);
 const PIPELINE_LENGTH: usize = 32;
-/// For the markers, and for the names of Ray's keys, which are gathered over many replies.
-const MOST_GATHERED_BYTES: usize = 16 << 20;
+
+/// Why keys could not be deleted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct DeleteError {
+    /// What went wrong.
+    pub cause: Error,
+    /// Whether some of the keys may be gone all the same.
+    pub may_have_deleted: bool,
+}
 
 /// Connections to every primary of a Redis. After [`Error::NoAnswer`], connect anew.
 pub struct Store {
@@ -57,46 +67,77 @@ impl Store {
         Ok(true)
     }
 
-    /// Whether [`Self::erase`] would erase anything.
-    pub async fn has_keys(&mut self, storage_namespace: &str) -> Result<bool, Error> {
+    /// What the primaries call this run of themselves, which tells two servers apart whatever their
+    /// addresses. It is `None` if one does not say, and changes at a restart or a failover.
+    pub fn run_ids(&self) -> Option<BTreeSet<String>> {
+        self.primaries.iter().map(|primary| primary.run_id.clone()).collect()
+    }
+
+    /// Whether a head would find state under this storage namespace. It looks only at the one hash
+    /// that each layout always has, so it is quick however large Redis is.
+    pub async fn has_state(&mut self, storage_namespace: &str) -> Result<bool, Error> {
         let namespace = Namespace::new(storage_namespace)?;
-        for primary in &mut self.primaries {
-            if !keys_of(primary, namespace).await?.is_empty() {
-                return Ok(true);
+        let (table, fields) = (format!("RAY{storage_namespace}@KV"), namespace.field_pattern());
+        for (hash, pattern) in [(table.as_str(), "*"), (storage_namespace, fields.as_str())] {
+            let words = [hash, "0", "MATCH", pattern, "COUNT", "10"].map(str::as_bytes);
+            for primary in &mut self.primaries {
+                let reply = primary.ask(&Command::new("HSCAN", &words)).await?;
+                if scan::page(reply).is_ok_and(|(_, entries)| !entries.is_empty()) {
+                    return Ok(true);
+                }
             }
         }
         Ok(false)
     }
 
-    /// Erases a storage namespace in both of Ray's layouts, and gives the number of keys.
+    /// Goes on with a search for about this long, and says whether it is complete. A search that
+    /// began on other servers starts again.
+    pub async fn search(&mut self, search: &mut KeySearch, time: Duration) -> Result<bool, Error> {
+        search.resume(&mut self.primaries, Instant::now() + time).await
+    }
+
+    /// Deletes the keys that a complete search has found, and gives their number.
     ///
-    /// It finds all the keys before it deletes any. It asks `may_go_on` before each pipeline of
-    /// deletes, and ends with [`Error::Stopped`] if the answer is no.
-    pub async fn erase(
+    /// A primary loses its keys in one command, so all or none of them, unless it refuses that as a
+    /// Cluster does. `may_go_on` is asked before each request, and a no gives [`Error::Stopped`].
+    pub async fn delete(
         &mut self,
-        storage_namespace: &str,
+        search: &KeySearch,
         may_go_on: impl Fn() -> bool + Send + Sync,
-    ) -> Result<usize, Error> {
-        let namespace = Namespace::new(storage_namespace)?;
-        let mut work = Vec::new();
-        for primary in &mut self.primaries {
-            let keys = keys_of(primary, namespace).await?;
-            // One key a command, since a Cluster refuses keys of several slots.
-            let deletes: Vec<_> = keys.iter().map(|key| Command::new("UNLINK", &[key])).collect();
-            work.push((primary, deletes));
+    ) -> Result<usize, DeleteError> {
+        let mut may_have_deleted = false;
+        let deleted = self.unlink(search, &may_go_on, &mut may_have_deleted).await;
+        deleted.map(|()| search.count()).map_err(|cause| DeleteError { cause, may_have_deleted })
+    }
+
+    async fn unlink(
+        &mut self,
+        search: &KeySearch,
+        may_go_on: &(impl Fn() -> bool + Sync),
+        may_have_deleted: &mut bool,
+    ) -> Result<(), Error> {
+        if !search.covers(&self.primaries) {
+            return Err(Error::Unsettled);
         }
-        let mut erased = 0;
-        for (primary, deletes) in &mut work {
-            for pipeline in deletes.chunks(PIPELINE_LENGTH) {
-                if !may_go_on() {
-                    return Err(Error::Stopped);
-                }
-                for reply in primary.pipeline(pipeline).await? {
-                    erased += usize::from(reply.accepted("UNLINK")? == Reply::Integer(1));
+        for (primary, keys) in self.primaries.iter_mut().zip(&search.found) {
+            let keys: Vec<_> = keys.iter().map(Vec::as_slice).collect();
+            if keys.is_empty() {
+                continue;
+            }
+            let all = [Command::new("UNLINK", &keys)];
+            match send_deletes(primary, &all, may_go_on, may_have_deleted).await {
+                Err(Error::Refused(_)) if keys.len() > 1 => {}
+                sent => {
+                    sent?;
+                    continue;
                 }
             }
+            let each: Vec<_> = keys.iter().map(|key| Command::new("UNLINK", &[key])).collect();
+            for pipeline in each.chunks(PIPELINE_LENGTH) {
+                send_deletes(primary, pipeline, may_go_on, may_have_deleted).await?;
+            }
         }
-        Ok(erased)
+        Ok(())
     }
 
     /// Every storage namespace that has keys, with their number.
@@ -123,7 +164,18 @@ impl Store {
 
     /// All the markers. Too many are an error, because a part of them would prove nothing.
     pub async fn markers(&mut self) -> Result<Vec<Marker>, Error> {
-        let mut scan = Scan::entries(marker::KEY);
+        self.read_markers(Scan::entries(marker::KEY)).await
+    }
+
+    /// The markers of one storage namespace.
+    pub async fn markers_of(&mut self, storage_namespace: &str) -> Result<Vec<Marker>, Error> {
+        let pattern = Namespace::new(storage_namespace)?.marker_pattern();
+        let mut markers = self.read_markers(Scan::entries_matching(marker::KEY, &pattern)).await?;
+        markers.retain(|marker| marker.storage_namespace == storage_namespace);
+        Ok(markers)
+    }
+
+    async fn read_markers(&mut self, mut scan: Scan) -> Result<Vec<Marker>, Error> {
         let owner = self.call_owner(&scan.command()).await?;
         let (mut markers, mut size) = (BTreeMap::new(), 0);
         while let Some(page) = scan.next_page(owner).await? {
@@ -166,51 +218,20 @@ impl Store {
     }
 }
 
-/// The names of keys, each once, though a scan may repeat them.
-#[derive(Default)]
-struct Gathered {
-    names: BTreeSet<Vec<u8>>,
-    size: usize,
-}
-
-impl Gathered {
-    fn add<'a>(&mut self, keys: impl IntoIterator<Item = &'a [u8]>) -> Result<(), Error> {
-        for key in keys {
-            self.size += size_of::<Vec<u8>>() + key.len();
-            self.names.insert(key.to_vec());
-        }
-        if self.size > MOST_GATHERED_BYTES { Err(Error::TooLarge) } else { Ok(()) }
-    }
-}
-
-async fn keys_of(
+/// Sets `may_have_deleted`, unless Redis refuses every one of the commands.
+async fn send_deletes(
     primary: &mut Connection,
-    namespace: Namespace<'_>,
-) -> Result<BTreeSet<Vec<u8>>, Error> {
-    let mut keys = Gathered::default();
-    let pattern = namespace.table_pattern();
-    let mut scan = Scan::keys(&pattern);
-    while let Some(page) = scan.next_page(primary).await? {
-        keys.add(page.iter().filter_map(Reply::bytes).filter(|key| namespace.owns_table(key)))?;
+    commands: &[Command],
+    may_go_on: &impl Fn() -> bool,
+    may_have_deleted: &mut bool,
+) -> Result<(), Error> {
+    if !may_go_on() {
+        return Err(Error::Stopped);
     }
-    let hash = namespace.name().as_bytes();
-    match scan::is_rays_hash(primary, namespace).await {
-        Ok(true) => keys.add([hash])?,
-        Ok(false) => {}
-        // The name may be outside the user's ACL, or in another primary's slot. Neither matters
-        // unless the key is here.
-        Err(error @ (Error::Denied(_) | Error::Unsettled)) => {
-            let pattern = namespace.hash_pattern();
-            let mut scan = Scan::keys(&pattern);
-            while let Some(page) = scan.next_page(primary).await? {
-                if !page.is_empty() {
-                    return Err(error);
-                }
-            }
-        }
-        Err(error) => return Err(error),
-    }
-    Ok(keys.names)
+    let earlier = std::mem::replace(may_have_deleted, true);
+    let replies = primary.pipeline(commands).await?;
+    *may_have_deleted = earlier || replies.iter().any(|it| !matches!(it, Reply::Failure(_)));
+    replies.into_iter().try_for_each(|reply| reply.accepted("UNLINK").map(drop))
 }
 
 /// Those of the keys that hold an older Ray's storage. No value of a stranger's is read.

@@ -30,7 +30,9 @@ pub(super) async fn primaries(
             Role::ClusterNode => {
                 let mut primaries = Vec::new();
                 for (host, port) in slot_owners(&mut server).await? {
-                    primaries.push(Connection::open(target, &host, port).await?);
+                    let mut primary = Connection::open(target, &host, port).await?;
+                    role(&mut primary).await?;
+                    primaries.push(primary);
                 }
                 return Ok(primaries);
             }
@@ -39,10 +41,14 @@ pub(super) async fn primaries(
     Err(Error::Unsettled)
 }
 
+/// Also notes the server's `run_id`.
 async fn role(server: &mut Connection) -> Result<Role, Error> {
     let info = server.call(&Command::new("INFO", &[])).await?;
     let info = String::from_utf8_lossy(info.bytes().ok_or(Error::NotRedis)?);
     let field = |name| info.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(':'));
+    // Some proxies give every client the same row of zeros.
+    let is_unique = |id: &&str| id.len() <= 64 && id.chars().any(|digit| digit != '0');
+    server.run_id = field("run_id").filter(is_unique).map(str::to_owned);
     if field("sentinel_masters").is_some() {
         return watched_primary(server).await.map(Role::PointsTo);
     }

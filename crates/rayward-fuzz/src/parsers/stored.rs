@@ -67,7 +67,7 @@ pub(crate) fn record(input: &[u8]) -> bool {
         let Some(Keys(storage)) = debt.owed() else { return true };
         assert!(serde_json::from_value::<Storage>(json!(storage)).unwrap() == *storage);
         assert!(storage.clone().refreshed(storage.clone()) == *storage);
-        assert!(!storage.is_beside_cluster() || storage.search().len() >= 3);
+        assert!(storage.own_service().is_none() || storage.search().len() >= 3);
         assert!(CleanupJob::new(storage, &debt.owner().name, debt.name()).name.len() <= 63);
         if let Ok(approved) = book.approve(&debt).await {
             assert!(approved.is_approved() && approved.has_begun() == debt.has_begun());

@@ -76,7 +76,7 @@ pub(super) async fn make_namespaces(site: &Site, objects: u32) -> Result<()> {
 }
 
 /// Waits until the operator has stopped writing and hardly works, and counts its writes outside the probe.
-async fn come_to_rest(site: &Site, operator: &Running) -> Result<u32> {
+pub(super) async fn come_to_rest(site: &Site, operator: &Running) -> Result<u32> {
     let mut last = None;
     loop {
         let (writes, cpu) = (writes(site)?, operator.cpu()?);
@@ -119,7 +119,7 @@ async fn make(site: &Site, contender: &Contender, clusters: u32) -> Result<Fleet
 }
 
 /// The CPU time between two readings, in milliseconds for each cluster.
-fn each(before: Duration, after: Duration, clusters: u32) -> f64 {
+pub(super) fn each(before: Duration, after: Duration, clusters: u32) -> f64 {
     after.saturating_sub(before).as_secs_f64() * 1000.0 / f64::from(clusters)
 }
 

@@ -24,6 +24,12 @@ pub(crate) enum Measure {
     JobLagSeconds,
     DeletionSeconds,
     AfterLastHeadSeconds,
+    FewDebtsCpu,
+    ManyDebtsCpu,
+    FewDebtsServerCpu,
+    ManyDebtsServerCpu,
+    ExitSeconds,
+    KeysAfterExit,
     BystanderMib,
     LargePeakMib,
     LargeCpuMillisecondsEach,
@@ -57,6 +63,12 @@ impl Measure {
             Self::JobLagSeconds => "Jobs: from Ray's finish to the status, p99, s",
             Self::DeletionSeconds => "Redis: until objects and keys are gone, s",
             Self::AfterLastHeadSeconds => "Redis: of that, after the last head has gone, s",
+            Self::FewDebtsCpu => "Few debts: CPU for each, ms",
+            Self::ManyDebtsCpu => "Many debts: CPU for each, ms",
+            Self::FewDebtsServerCpu => "Few debts: the API server's CPU for each, ms",
+            Self::ManyDebtsServerCpu => "Many debts: the API server's CPU for each, ms",
+            Self::ExitSeconds => "Many debts: from SIGTERM to the exit, s",
+            Self::KeysAfterExit => "Many debts: keys left at the exit",
             Self::BystanderMib => "Unrelated objects: extra memory, MiB",
             Self::LargePeakMib => "Large fleet: peak memory, MiB",
             Self::LargeCpuMillisecondsEach => "Large fleet: CPU for each cluster, ms",
@@ -71,14 +83,20 @@ impl Measure {
             // These show where the time goes.
             Self::ServerCpuMillisecondsEach
             | Self::RestartCpuSeconds
+            | Self::FewDebtsCpu
+            | Self::FewDebtsServerCpu
             | Self::AfterLastHeadSeconds => &[],
             Self::PeakMib => &[OfPeer(0.125), Absolute(40.0)],
             Self::WritesEach => &[OfPeer(0.6), Absolute(10.0)],
-            Self::RestWrites | Self::RestartWrites => &[Absolute(0.0)],
+            Self::RestWrites | Self::RestartWrites | Self::KeysAfterExit => &[Absolute(0.0)],
             Self::RestCpuPercent => &[Absolute(0.2)],
             Self::RestartSeconds => &[OfPeer(1.0)],
             Self::SmallClusterSeconds => &[OfPeer(0.05)],
             Self::JobLagSeconds => &[OfPeer(0.1)],
+            Self::ManyDebtsCpu => &[OfOwn(1.3, Self::FewDebtsCpu)],
+            Self::ManyDebtsServerCpu => &[OfOwn(1.3, Self::FewDebtsServerCpu)],
+            // The chart's `terminationGracePeriodSeconds`.
+            Self::ExitSeconds => &[Absolute(120.0)],
             // Two starts with the same objects differ by nearly this much.
             Self::BystanderMib => &[Absolute(0.5)],
             Self::LargePeakMib => &[Absolute(200.0)],

@@ -59,8 +59,13 @@ pub(super) async fn delete(site: &Site, contender: &Contender, clusters: u32) ->
 }
 
 async fn keys() -> Result<u32> {
-    let mut redis = BufReader::new(TcpStream::connect(ADDRESS).await?);
-    redis.write_all(b"DBSIZE\r\n").await?;
+    ask(ADDRESS, "DBSIZE").await
+}
+
+/// Sends Redis a command that is answered with a number.
+pub(super) async fn ask(address: &str, command: &str) -> Result<u32> {
+    let mut redis = BufReader::new(TcpStream::connect(address).await?);
+    redis.write_all(format!("{command}\r\n").as_bytes()).await?;
     let mut answer = String::new();
     redis.read_line(&mut answer).await?;
     Ok(answer.trim_start_matches(':').trim_end().parse()?)

@@ -107,7 +107,7 @@ impl Row {
             Limit::OfFloor(factor) => {
                 (factor, self.medians.get(&Entrant::Floor).copied(), " × floor")
             }
-            Limit::OfOwn(factor, other) => (factor, own(other), " × the fleet's"),
+            Limit::OfOwn(factor, other) => (factor, own(other), " × the smaller size's"),
         };
         let met = own(self.measure).zip(base).map(|(ours, base)| ours <= factor * base);
         Target { words: format!("{factor}{name}"), met }

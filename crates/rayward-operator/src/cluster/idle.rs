@@ -2,19 +2,18 @@
 
 use kube_lifecycle::{ApiError, Event, Object};
 use rayward_api::RayCluster;
+use rayward_api::keys::IDLE_FINALIZER;
 
 use super::Reconciler;
-
-const FINALIZER: &str = "ray.io/idle-termination-cleanup-finalizer";
 
 impl Reconciler {
     /// Takes it off at first sight, from metadata alone, so that it is not left behind if the
     /// deletion is refused. Returns whether it was there.
     pub(super) async fn release_idle(&self, object: &Object<RayCluster>) -> Result<bool, ApiError> {
-        if !object.meta().finalizers.iter().flatten().any(|name| name == FINALIZER) {
+        if !object.meta().finalizers.iter().flatten().any(|name| name == IDLE_FINALIZER) {
             return Ok(false);
         }
-        self.clusters.remove_finalizers(object, &[FINALIZER]).await?;
+        self.clusters.remove_finalizers(object, &[IDLE_FINALIZER]).await?;
         let note = "Ray's autoscaler found the cluster idle, and deletes it";
         self.recorder.publish(object, &Event::normal("Delete", "IdleTermination", note)).await;
         Ok(true)

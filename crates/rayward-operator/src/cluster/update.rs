@@ -1,12 +1,12 @@
 //! Edits by `update`, for the kinds on which KubeRay's roles give no `patch`.
 
+use kube::Client;
 use kube::core::ApiResource;
-use kube::{Client, Resource};
 use kube_lifecycle::{ApiError, Cache, Object};
 use rayward_plan::{Child, ChildKind, merged};
 use serde_json::Value;
 
-use crate::live::Live;
+use kube_lifecycle::Objects;
 
 /// Applies a merge patch, unless the child has changed. Returns whether that made a difference.
 pub(super) async fn update(
@@ -17,7 +17,7 @@ pub(super) async fn update(
     patch: Value,
 ) -> Result<bool, ApiError> {
     let (namespace, name) = (child.namespace(), child.name());
-    let live = Live::at(client, Child::url_path(&ApiResource::from_gvk(&kind.gvk()), namespace));
+    let live = Objects::new(client, ApiResource::from_gvk(&kind.gvk()), namespace);
     let version = child.meta().resource_version.as_deref();
     // The cache may hold its metadata alone.
     let whole = live.get(name).await?;

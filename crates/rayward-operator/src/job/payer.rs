@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::debts::Debts;
 use crate::dialer::Dialer;
-use crate::live::Live;
+use kube_lifecycle::Objects;
 
 /// A submitter outlives its RayJob by its grace period, and can submit the job until then.
 const LATE_SUBMISSION: SignedDuration = SignedDuration::from_secs(40);
@@ -61,7 +61,7 @@ impl RunningJob {
         let Self(job) = self;
         // Read live, since the address may by now lead to a namesake.
         let cluster =
-            Live::of::<RayCluster>(client, Some(&job.namespace)).get(&job.cluster).await?;
+            Objects::of::<RayCluster>(client, Some(&job.namespace)).get(&job.cluster).await?;
         // The decoder's own words may quote a password.
         let cluster = cluster.map(RayCluster::deserialize).transpose();
         let cluster =
@@ -96,7 +96,7 @@ impl Payer for Settlement {
         Ok(match fate {
             // Its cluster is in the same namespace, and goes too.
             Fate::Doomed => Due::No,
-            fate => Due::Yes { witnessed: fate != Fate::Gone { witnessed: false } },
+            _ => Due::Yes,
         })
     }
 

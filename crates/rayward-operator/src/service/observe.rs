@@ -10,9 +10,9 @@ use rayward_plan::service::{GatewayNames, Lookup, Member, Observed, Report};
 use rayward_plan::{Child, Part, Pod};
 use serde_json::Value;
 
-use crate::live::Live;
 use crate::offspring::Offspring;
 use crate::pass::{bodies, salvage};
+use kube_lifecycle::Objects;
 
 /// The object, if there is one, or why it cannot be read.
 type Read = Result<Option<Value>, String>;
@@ -96,10 +96,11 @@ impl Seen {
     }
 }
 
-pub(super) fn gateway_api<'a>(client: &'a Client, part: Part, namespace: Option<&str>) -> Live<'a> {
-    let plural = if part == Part::Gateway { "gateways" } else { "httproutes" };
-    let namespace = namespace.unwrap_or_default();
-    Live::at(client, format!("/apis/gateway.networking.k8s.io/v1/namespaces/{namespace}/{plural}"))
+pub(super) fn gateway_api(client: &Client, part: Part, namespace: Option<&str>) -> Objects {
+    let (kind, plural) =
+        if part == Part::Gateway { ("Gateway", "gateways") } else { ("HTTPRoute", "httproutes") };
+    let kind = kube::core::GroupVersionKind::gvk("gateway.networking.k8s.io", "v1", kind);
+    Objects::new(client, kube::core::ApiResource::from_gvk_with_plural(&kind, plural), namespace)
 }
 
 fn lookup(read: &Read) -> Lookup<'_> {

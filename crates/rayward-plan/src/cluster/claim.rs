@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 
 use jiff::SignedDuration;
-use rayward_api::cluster::GcsStorage;
+use rayward_api::cluster::{GcsStorage, StorageDeletionPolicy};
 use rayward_api::{Quantity, keys};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -15,6 +15,7 @@ use super::members::later;
 use super::{Action, Observed, Pass, Plan};
 use crate::child::Ownership;
 use crate::json::JsonExt;
+use crate::parent::label;
 use crate::{Child, ChildKind, Event};
 
 /// A claim without the cluster's label is not watched, so its going brings no pass.
@@ -99,14 +100,24 @@ pub(super) fn plan(pass: &Pass, blueprint: &Blueprint, observed: &Observed, plan
                     ),
                 );
             }
-            if !store.storage.is_retained() && pass.ownership(&claim.metadata) == Ownership::Nobody
-            {
-                let mut metadata = pass.adoption(&claim.metadata);
-                metadata.set_at(&["labels", keys::CLUSTER], pass.cluster.metadata.name.clone());
-                plan.actions.push(patch(claim, metadata));
+            if pass.ownership(&claim.metadata) == Ownership::Nobody {
+                plan.actions.extend(take_up(pass, &store, claim));
             }
         }
     }
+}
+
+/// Takes up a claim that has no owner. An earlier cluster may have retained it, so it becomes this
+/// cluster's only if the spec says `DeleteWithCluster` outright. Otherwise it only gets the label.
+fn take_up(pass: &Pass, store: &Store, claim: &Child) -> Option<Action> {
+    let name = pass.cluster.metadata.name.as_deref();
+    let mut metadata = match store.storage.deletion_policy {
+        Some(StorageDeletionPolicy::DeleteWithCluster) => pass.adoption(&claim.metadata),
+        _ if label(&claim.metadata, keys::CLUSTER) == name => return None,
+        _ => json!({}),
+    };
+    metadata.set_at(&["labels", keys::CLUSTER], name);
+    Some(patch(claim, metadata))
 }
 
 /// Why no head may be made yet. A pod mounts whichever claim has the name, so ours is seen first.

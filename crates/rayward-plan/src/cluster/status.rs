@@ -22,7 +22,7 @@ use super::{Observed, Outcome, Pass, children, describe_problems, head};
 use crate::Child;
 use crate::conditions::{self, Conditions};
 use crate::json::JsonExt;
-use crate::redis::Cleanup;
+use crate::redis::{CLEANUP, Cleanup};
 
 pub(crate) const HEAD_READY: &str = "HeadPodReady";
 pub(crate) const PROVISIONED: &str = "RayClusterProvisioned";
@@ -31,7 +31,6 @@ pub(super) const SUSPENDING: &str = "RayClusterSuspending";
 pub(super) const SUSPENDED: &str = "RayClusterSuspended";
 const READY: &str = "Ready";
 const INVALID_SPEC: &str = "InvalidSpec";
-const CLEANUP: &str = "RedisCleanup";
 const CHILD_FAILURE: &str = "ChildFailure";
 
 pub(super) fn compute(pass: &Pass, observed: &Observed, outcomes: &[Outcome]) -> RayClusterStatus {
@@ -128,21 +127,8 @@ fn set_conditions(pass: &Pass, health: &Health, report: &Report, status: &mut Ra
 fn report_cleanup(cleanup: Option<&Cleanup>, conditions: &mut Conditions) {
     match cleanup {
         None => conditions.flag(CLEANUP, None),
-        Some(Cleanup::Recorded(what)) => conditions.set(
-            CLEANUP,
-            true,
-            "Recorded",
-            &format!("{what} will be erased after the cluster is deleted"),
-        ),
-        Some(Cleanup::Kept) => conditions.set(
-            CLEANUP,
-            false,
-            "Kept",
-            "the data in Redis will stay after the cluster is deleted",
-        ),
-        Some(Cleanup::Unrecorded(why)) => conditions.set(CLEANUP, false, "NotRecorded", why),
-        Some(Cleanup::Waiting(why)) => {
-            conditions.set(CLEANUP, false, "WaitingForEarlierCleanup", why)
+        Some(Cleanup { reason, message }) => {
+            conditions.set(CLEANUP, reason.promises_erasure(), &reason.word(), message)
         }
     }
 }

@@ -10,12 +10,15 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use self::environment::{Environment, Setting};
-use super::usage::STORAGE_NAMESPACE_VARIABLE;
+use super::usage::{
+    GENERATED_COMMAND, STORAGE_NAMESPACE_VARIABLE, commands_of, in_system_config, ray_container,
+};
 use super::{Address, Certificates, Login, Runner, Storage};
 use crate::json::{JsonExt, is_true};
 
-/// Labels that would make a cleanup pod pass for a Ray node, or wait in a queue.
-const INHERITED_BY_NO_JOB: [&str; 12] = [
+/// Labels that would make a cleanup pod pass for a Ray node or for one that has a mesh's proxy
+/// already, or wait in a queue.
+const INHERITED_BY_NO_JOB: [&str; 13] = [
     "ray.io/",
     "app.kubernetes.io/name",
     "app.kubernetes.io/created-by",
@@ -26,8 +29,17 @@ const INHERITED_BY_NO_JOB: [&str; 12] = [
     "yunikorn.apache.org/",
     "queue",
     "applicationId",
-    "istio.io/rev",
+    "security.istio.io/",
+    "linkerd.io/",
     "topology.kubernetes.io/",
+];
+
+/// Annotations that say whether a pod joins a service mesh. Redis may admit only pods that do.
+const MESH_ANNOTATIONS: [&str; 4] = [
+    "sidecar.istio.io/inject",
+    "linkerd.io/inject",
+    "kuma.io/sidecar-injection",
+    "consul.hashicorp.com/connect-inject",
 ];
 
 /// An object in the pod's namespace that its settings come from.
@@ -84,8 +96,12 @@ pub fn storage_of(
         return Ok(None);
     }
     let storage_namespace =
-        environment.required(STORAGE_NAMESPACE_VARIABLE)?.filter(|name| !name.is_empty());
+        match in_system_config(commands_of(ray_container(spec))).into_iter().next() {
+            Some(name) if !name.is_empty() => Some(name),
+            _ => environment.required(STORAGE_NAMESPACE_VARIABLE)?,
+        };
     let storage_namespace = storage_namespace
+        .filter(|name| !name.is_empty())
         .ok_or_else(|| Unresolved::Unknown(format!("{STORAGE_NAMESPACE_VARIABLE} is empty")))?;
 
     let username = credential(&environment, "--redis-username", "REDIS_USERNAME")?;
@@ -101,6 +117,8 @@ pub fn storage_of(
         storage_namespace,
         namespace: metadata["namespace"].as_str().unwrap_or_default().to_owned(),
         namespace_id: None,
+        namespace_uid: None,
+        location: None,
         cluster_domain: cluster_domain.to_owned(),
         extra_search: Vec::deserialize(&spec["dnsConfig"]["searches"]).unwrap_or_default(),
         password_from: password.from.clone(),
@@ -109,14 +127,18 @@ pub fn storage_of(
             password: given(password).or(in_url.password),
         },
         runner: runner(pod),
+        parent: None,
         keep: false,
+        erase: false,
+        headless: false,
+        recovered: false,
     }))
 }
 
 /// Whether a head may have taken up an address that none of its cluster's debts has. Its Secrets can
 /// change at any time, but it reads them only when Ray's container starts.
 pub fn is_news(pod: &Value, latest_debt: Option<Timestamp>) -> bool {
-    let name = &pod["spec"]["containers"][0]["name"];
+    let name = &ray_container(&pod["spec"])["name"];
     let status = name.as_str().and_then(|name| pod["status"]["containerStatuses"].named(name));
     let started = status
         .and_then(|status| Timestamp::deserialize(&status["state"]["running"]["startedAt"]).ok());
@@ -140,15 +162,12 @@ fn credential(
     flag: &str,
     variable: &str,
 ) -> Result<Setting, Unresolved> {
-    let ray = &environment.pod["spec"]["containers"][0];
-    let own = ray["command"].items().iter().chain(ray["args"].items());
-    let found = flag_in(environment, own.chain(generated_command(environment)), flag)?;
+    let found = flag_in(environment, commands_of(ray_container(&environment.pod["spec"])), flag)?;
     found.map_or_else(|| environment.get(variable), Ok)
 }
 
 fn generated_command<'a>(environment: &Environment<'a>) -> Option<&'a Value> {
-    let variables = &environment.pod["spec"]["containers"][0]["env"];
-    variables.named("KUBERAY_GEN_RAY_START_CMD").map(|it| &it["value"])
+    ray_container(&environment.pod["spec"])["env"].named(GENERATED_COMMAND).map(|it| &it["value"])
 }
 
 fn flag_in<'a>(
@@ -189,7 +208,7 @@ fn certificates(environment: &Environment) -> Result<Certificates, Unresolved> {
 }
 
 fn runner(pod: &Value) -> Runner {
-    let (spec, ray) = (&pod["spec"], &pod["spec"]["containers"][0]);
+    let (spec, ray) = (&pod["spec"], ray_container(&pod["spec"]));
     let mut labels: BTreeMap<String, String> =
         BTreeMap::deserialize(&pod["metadata"]["labels"]).unwrap_or_default();
     labels.retain(|key, _| {
@@ -213,6 +232,12 @@ fn runner(pod: &Value) -> Runner {
             .filter(|name| !["", "default"].contains(name))
             .map(str::to_owned),
         labels,
+        annotations: MESH_ANNOTATIONS
+            .into_iter()
+            .filter_map(|key| {
+                Some((key.to_owned(), pod["metadata"]["annotations"][key].as_str()?.to_owned()))
+            })
+            .collect(),
         pod_security_context: unless_empty(&spec["securityContext"]),
         security_context: unless_empty(&ray["securityContext"]),
     }

@@ -77,10 +77,9 @@ impl<'a> CleanupJob<'a> {
         });
         let mut labels = json!(runner.labels);
         labels.set_at(&[LABEL], self.name.as_str());
-        // An injected proxy would keep the pod from ever finishing.
-        labels.set_at(&["sidecar.istio.io/inject"], "false");
+        // A mesh's proxy may keep the pod running, so progress is read from this container alone.
         let pod = json!({
-            "metadata": {"labels": labels, "annotations": {"linkerd.io/inject": "disabled"}},
+            "metadata": {"labels": labels, "annotations": runner.annotations},
             "spec": {
                 "containers": [container],
                 "restartPolicy": "Never",
@@ -171,7 +170,7 @@ mod tests {
     #[test]
     fn the_job_takes_the_heads_identity_and_none_of_its_baggage() {
         let template = json!({
-            "metadata": {"labels": {"team": "vision", "kueue.x-k8s.io/queue-name": "gpu"}, "finalizers": ["example.com/hold"]},
+            "metadata": {"labels": {"team": "vision", "kueue.x-k8s.io/queue-name": "gpu"}, "annotations": {"linkerd.io/inject": "enabled", "other": "a"}, "finalizers": ["example.com/hold"]},
             "spec": {
                 "containers": [{"name": "ray", "image": "corp/ray:1"}, {"name": "sidecar", "image": "corp/proxy"}],
                 "initContainers": [{"name": "init", "image": "corp/init"}],

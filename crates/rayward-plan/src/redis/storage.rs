@@ -3,17 +3,18 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
-use std::net::IpAddr;
+use std::ops::Not;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Address, Login, Source};
+use super::{Address, Login, Request, Source};
 
 /// One storage namespace in one Redis, with all that erasing it takes. It has no `Debug`, since it
 /// holds credentials.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
+#[expect(clippy::struct_excessive_bools, reason = "it is a stored format, which only gains fields")]
 pub struct Storage {
     /// As the head spells it.
     pub address: Address,
@@ -21,8 +22,14 @@ pub struct Storage {
     pub storage_namespace: String,
     /// The cluster's Kubernetes namespace.
     pub namespace: String,
-    /// Tells that namespace from a later one of the same name: the UID of its default ServiceAccount.
+    /// The UID of that namespace, where the operator may read it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub namespace_uid: Option<String>,
+    /// Otherwise, the UID of its default ServiceAccount. While that stays, the namespace is the same.
     pub namespace_id: Option<String>,
+    /// Where the address was found to lead, if it names a Service in that namespace.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub location: Option<Location>,
     /// The Kubernetes cluster's DNS suffix.
     pub cluster_domain: String,
     /// The head's own additions to its DNS search list.
@@ -35,8 +42,41 @@ pub struct Storage {
     pub certificates: Certificates,
     /// What a cleanup Job takes from the head.
     pub runner: Runner,
+    /// The RayJob or RayService that owns the cluster, and may ask to keep the data too.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub parent: Option<Parent>,
     /// The user wants the data to stay.
     pub keep: bool,
+    /// The user wants the data erased, even if the storage namespace is pinned.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub erase: bool,
+    /// The storage namespace is pinned, and no head of this cluster has been seen to use it.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub headless: bool,
+    /// The debt was made from a marker, since the ledger that had it was lost. All that tells how to
+    /// reach Redis is another cluster's.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub recovered: bool,
+}
+
+/// What a Service in the cluster's own namespace leads to.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Location {
+    /// It selects pods, so Redis goes with the namespace.
+    Pods,
+    /// It is an alias for this server, which outlives the Service.
+    #[expect(missing_docs, reason = "the names say it all")]
+    Alias { host: String, port: u16 },
+}
+
+/// A cluster's controller.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[expect(missing_docs, reason = "these are the fields of an owner reference")]
+pub struct Parent {
+    pub kind: String,
+    pub name: String,
+    pub uid: String,
 }
 
 /// One key of a Secret or ConfigMap.
@@ -70,6 +110,8 @@ pub struct Runner {
     /// Gone by the time of the Job if the operator made it.
     pub service_account: Option<String>,
     pub(super) labels: BTreeMap<String, String>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub(super) annotations: BTreeMap<String, String>,
     pub(super) pod_security_context: Value,
     pub(super) security_context: Value,
 }
@@ -93,28 +135,43 @@ impl Storage {
         standard.into_iter().chain(self.extra_search.iter().cloned()).collect()
     }
 
-    /// Whether the address names a Service in the cluster's own namespace.
-    pub fn is_beside_cluster(&self) -> bool {
-        self.service().is_some_and(|service| {
-            service.rsplit_once('.').is_some_and(|(_, namespace)| namespace == self.namespace)
-        })
+    /// What the annotation asked for when this was recorded.
+    pub fn request(&self) -> Request {
+        match (self.keep, self.erase) {
+            (true, _) => Request::Keep,
+            (false, true) => Request::Erase,
+            (false, false) => Request::Nothing,
+        }
     }
 
-    /// Whether both certainly name the same keys.
-    pub(super) fn is_same(&self, other: &Self) -> bool {
-        let host =
-            |storage: &Self| storage.service().unwrap_or_else(|| storage.address.host.clone());
-        self.storage_namespace == other.storage_namespace
-            && self.address.port == other.address.port
-            && host(self) == host(other)
+    /// The same storage, after the annotation has changed.
+    #[must_use]
+    pub fn with_request(self, request: Request) -> Self {
+        Self { keep: request == Request::Keep, erase: request == Request::Erase, ..self }
     }
 
-    /// One Redis can have many addresses, so only two namespaces' own Services are known to differ.
-    pub(super) fn may_be_same(&self, other: &Self) -> bool {
-        let are_apart = self.is_beside_cluster()
-            && other.is_beside_cluster()
-            && self.namespace != other.namespace;
-        self.storage_namespace == other.storage_namespace && !are_apart
+    /// The same storage without its user name, password and private key.
+    #[must_use]
+    pub fn without_credentials(mut self) -> Self {
+        (self.login, self.certificates.client_key) = (Login::default(), None);
+        self
+    }
+
+    /// The name of the Service in the cluster's own namespace that the address is spelt like.
+    /// Only [`Self::location`] says where that leads.
+    pub fn own_service(&self) -> Option<String> {
+        let service = self.service()?;
+        let mut labels = service.rsplit('.');
+        (labels.next()? == self.namespace).then(|| labels.next().map(str::to_owned))?
+    }
+
+    /// The host and the port, in a spelling that means the same in every namespace.
+    pub fn server(&self) -> (String, u16) {
+        match (&self.location, self.service()) {
+            (Some(Location::Alias { host, port }), _) => (host.clone(), *port),
+            (_, Some(service)) => (service, self.address.port),
+            (_, None) => (self.address.host.clone(), self.address.port),
+        }
     }
 
     /// Takes newer credentials, and loses none to a Secret that has gone meanwhile.
@@ -132,7 +189,10 @@ impl Storage {
                 client_key: new.client_key.or(old.client_key),
                 ..new
             },
+            namespace_uid: newer.namespace_uid.or(self.namespace_uid),
             namespace_id: newer.namespace_id.or(self.namespace_id),
+            location: newer.location.or(self.location),
+            headless: newer.headless && self.headless,
             password_from: newer.password_from.or(self.password_from),
             ..newer
         }
@@ -145,7 +205,7 @@ impl Storage {
             .strip_suffix(&format!(".svc.{}", self.cluster_domain))
             .or_else(|| host.strip_suffix(".svc"));
         match (qualified, host.matches('.').count()) {
-            _ if host.parse::<IpAddr>().is_ok() => None,
+            _ if host.parse::<std::net::IpAddr>().is_ok() => None,
             (Some(service), _) => Some(service.to_owned()),
             (None, 0) => Some(format!("{host}.{}", self.namespace)),
             (None, 1) => Some(host.to_owned()),
@@ -161,7 +221,7 @@ impl fmt::Display for Storage {
 }
 
 #[cfg(test)]
-pub(super) mod tests {
+mod tests {
     use serde_json::json;
 
     use super::*;
@@ -183,11 +243,7 @@ pub(super) mod tests {
         })
     }
 
-    pub(in crate::redis) fn storage(
-        namespace: &str,
-        address: &str,
-        storage_namespace: &str,
-    ) -> Storage {
+    fn storage(namespace: &str, address: &str, storage_namespace: &str) -> Storage {
         Storage {
             address: Address::parse(address).unwrap().0,
             storage_namespace: storage_namespace.to_owned(),
@@ -205,18 +261,17 @@ pub(super) mod tests {
     #[test]
     fn a_short_name_means_the_service_in_the_clusters_namespace() {
         let ours = storage("ml", "redis:1", "prod");
-        for (namespace, address, is_same, is_beside, may_be_same) in [
-            ("ml", "redis.ml.svc.cluster.local.:1", true, true, true),
-            ("other", "redis.ml:1", true, false, true),
-            ("ml", "redis-0.redis.ml.svc:1", false, true, true),
-            ("ml", "10.96.0.7:1", false, false, true),
-            ("ml", "redis.example.ml:1", false, false, true),
-            ("other", "redis:1", false, true, false),
+        for (namespace, address, is_same, own_service) in [
+            ("ml", "redis.ml.svc.cluster.local.:1", true, Some("redis")),
+            ("other", "redis.ml:1", true, None),
+            ("ml", "redis-0.redis.ml.svc:1", false, Some("redis")),
+            ("ml", "10.96.0.7:1", false, None),
+            ("ml", "redis.example.ml:1", false, None),
+            ("other", "redis:1", false, Some("redis")),
         ] {
             let theirs = storage(namespace, address, "prod");
-            let found =
-                (ours.is_same(&theirs), theirs.is_beside_cluster(), ours.may_be_same(&theirs));
-            assert_eq!(found, (is_same, is_beside, may_be_same), "{address}");
+            assert_eq!(ours.server() == theirs.server(), is_same, "{address}");
+            assert_eq!(theirs.own_service().as_deref(), own_service, "{address}");
         }
     }
 

@@ -10,19 +10,19 @@ use serde_json::Value;
 use crate::json::{JsonExt, is_true};
 use crate::parent::annotation;
 
-pub(crate) const KEEP: &str = "rayward.dev/redis-cleanup";
 /// No tenant may hold a namespace for longer.
 const LONGEST_DEADLINE: Duration = Duration::from_hours(1);
 pub(super) const STORAGE_NAMESPACE_VARIABLE: &str = "RAY_external_storage_namespace";
+pub(super) const GENERATED_COMMAND: &str = "KUBERAY_GEN_RAY_START_CMD";
 const SYSTEM_CONFIG_KEY: &str = "external_storage_namespace";
 
 /// Every storage namespace that a RayCluster or a head pod may use. It reads JSON, so that one that
 /// does not decode still protects its keys, and errs on the side of naming too many.
 pub fn storage_namespaces_of(object: &Value) -> BTreeSet<String> {
     let (metadata, spec) = (&object["metadata"], &object["spec"]);
-    let containers =
-        [&spec["containers"], &spec["headGroupSpec"]["template"]["spec"]["containers"]];
-    let variables = containers.into_iter().flat_map(|containers| containers[0]["env"].items());
+    let in_template = &spec["headGroupSpec"]["template"]["spec"]["containers"][0];
+    let containers = [ray_container(spec), in_template];
+    let variables = containers.into_iter().flat_map(|container| container["env"].items());
     let from_variables =
         variables.filter(|it| it["name"] == STORAGE_NAMESPACE_VARIABLE).map(|it| &it["value"]);
     let from_owners = metadata["ownerReferences"].items().iter().map(|owner| &owner["uid"]);
@@ -33,16 +33,28 @@ pub fn storage_namespaces_of(object: &Value) -> BTreeSet<String> {
     ];
     let all = stated.into_iter().chain(from_variables).chain(from_owners);
     let all = all.filter_map(Value::as_str).map(str::to_owned);
-    all.chain(in_system_config(spec, containers)).filter(|name| !name.is_empty()).collect()
+    let in_params = &spec["headGroupSpec"]["rayStartParams"]["system-config"];
+    let texts = containers.into_iter().flat_map(commands_of).chain([in_params]);
+    all.chain(in_system_config(texts)).filter(|name| !name.is_empty()).collect()
 }
 
-/// Ray lets `--system-config` override the variable.
-fn in_system_config(spec: &Value, containers: [&Value; 2]) -> Vec<String> {
-    let commands = containers.into_iter().flat_map(|all| {
-        let generated = all[0]["env"].named("KUBERAY_GEN_RAY_START_CMD").map(|it| &it["value"]);
-        all[0]["command"].items().iter().chain(all[0]["args"].items()).chain(generated)
-    });
-    let texts = commands.chain([&spec["headGroupSpec"]["rayStartParams"]["system-config"]]);
+/// Ray's container in a pod's spec. It is the template's first, but a webhook may have put a proxy
+/// ahead of it, so it is known by the variables that the operator gave it.
+pub(super) fn ray_container(spec: &Value) -> &Value {
+    let containers = spec["containers"].items();
+    let with = |variable| containers.iter().find(|it| it["env"].named(variable).is_some());
+    let marked = with(GENERATED_COMMAND).or_else(|| with(STORAGE_NAMESPACE_VARIABLE));
+    marked.unwrap_or(&spec["containers"][0])
+}
+
+/// A container's command and arguments, and the `ray start` command that was generated for it.
+pub(super) fn commands_of(container: &Value) -> impl Iterator<Item = &Value> {
+    let generated = container["env"].named(GENERATED_COMMAND).map(|it| &it["value"]);
+    container["command"].items().iter().chain(container["args"].items()).chain(generated)
+}
+
+/// The storage namespaces in `--system-config`, which Ray prefers to the variable.
+pub(super) fn in_system_config<'a>(texts: impl Iterator<Item = &'a Value>) -> Vec<String> {
     let texts = texts.filter_map(Value::as_str).filter(|it| it.contains(SYSTEM_CONFIG_KEY));
     let words = texts.flat_map(|it| shlex::split(it).into_iter().flatten().chain([it.to_owned()]));
     let named = |word: String| {
@@ -68,11 +80,6 @@ pub(crate) fn pinned_storage_namespace(
     cluster.metadata.annotations.clone_from(&parent.annotations);
     is_fault_tolerant(&cluster)
         .then(|| storage_namespaces_of(&serde_json::json!(cluster)).pop_first())?
-}
-
-/// Whether a cluster's data is to outlive it. A misspelt value keeps the data too.
-pub fn is_kept(cluster: &ObjectMeta) -> bool {
-    annotation(cluster, KEEP).is_some()
 }
 
 /// The deadline that a cluster sets for our finalizer, in KubeRay's annotation.

@@ -10,8 +10,7 @@ use super::{Member, Observed, Pass, Plan, retirement};
 use crate::child::Ownership;
 use crate::cluster::OWN_RELEASE;
 use crate::json::JsonExt;
-use crate::parent::annotation;
-use crate::redis::KEEP;
+use crate::redis::inherit_request;
 use crate::{Part, Write, merge_patch};
 
 /// The active one, the pending one, and one that finishes its requests.
@@ -55,13 +54,13 @@ fn build(pass: &Pass, roles: &Roles, name: &str) -> Value {
 
 fn update(pass: &Pass, roles: &Roles, member: &Member) -> Option<Write> {
     let (parent, metadata) = (pass.parent(), member.metadata());
+    if let Some(write) = inherit_request(parent.metadata, metadata) {
+        return Some(write);
+    }
     let old =
         json!({"metadata": {"annotations": metadata.annotations}, "spec": member.cluster.spec});
     let mut new = old.clone();
     new.remove_at(&["metadata", "annotations", retirement::RETIRED_AT]);
-    if let Some(keep) = annotation(parent.metadata, KEEP) {
-        new.set_at(&["metadata", "annotations", KEEP], keep);
-    }
     if pass.is_valid() && member.is_readable {
         let (source, wanted) =
             (Source::behind(pass, member), &pass.service.spec.ray_cluster_config);

@@ -7,7 +7,7 @@ use serde_json::json;
 use super::roles::Roles;
 use super::{Observed, Pass, Plan, gateway};
 use crate::parent::annotation;
-use crate::redis::KEEP;
+use crate::redis::inherit_request;
 use crate::{Part, Write};
 
 /// Annotation: when the last way to a cluster was closed. It is on the cluster, so that the delay
@@ -22,7 +22,6 @@ pub(super) fn plan(pass: &Pass, seen: &Observed, roles: &Roles, plan: &mut Plan)
     }
     let seconds = pass.service.spec.ray_cluster_deletion_delay_seconds;
     let delay = seconds.map_or(DEFAULT_DELAY, |it| Duration::from_secs(it.unsigned_abs().into()));
-    let keep = annotation(&pass.service.metadata, KEEP);
     for member in seen.live_clusters() {
         let is_in_use = roles.is_named(member)
             || (seen.live(&roles.active).is_some()
@@ -32,12 +31,11 @@ pub(super) fn plan(pass: &Pass, seen: &Observed, roles: &Roles, plan: &mut Plan)
         }
         let metadata = member.metadata();
         let retired_at = annotation(metadata, RETIRED_AT).and_then(|text| text.parse().ok());
-        if retired_at.is_none() || (keep.is_some() && annotation(metadata, KEEP).is_none()) {
+        if let Some(write) = inherit_request(&pass.service.metadata, metadata) {
+            plan.writes.push(write);
+        } else if retired_at.is_none() {
             let mut patch = pass.parent().adoption(metadata);
-            patch["annotations"] = json!({RETIRED_AT: retired_at.unwrap_or(pass.now)});
-            if let Some(keep) = keep {
-                patch["annotations"][KEEP] = keep.into();
-            }
+            patch["annotations"] = json!({RETIRED_AT: pass.now});
             plan.writes.push(Write::patch(Part::Cluster, metadata, json!({"metadata": patch})));
         } else if retired_at.is_some_and(|start| pass.has_passed(start, delay, plan)) {
             plan.writes.push(Write::delete(Part::Cluster, metadata, "it was replaced"));

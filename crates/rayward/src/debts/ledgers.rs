@@ -1,20 +1,19 @@
 //! The debts of every type, as one list.
 
 use std::collections::BTreeSet;
-use std::time::Duration;
 
 use anyhow::{Context, Result};
 use k8s_openapi::api::core::v1::Secret;
 use k8s_openapi::jiff::Timestamp;
+use kube::Client;
 use kube::api::ListParams;
-use kube::{Api, Client};
-use kube_lifecycle::{Book, Debt, Owed, Standing};
-use rayward_operator::{DOMAIN, RedisKeys, RunningJob};
+use kube_lifecycle::{Book, Debt, Objects, Owed, Standing};
+use rayward_api::keys::DOMAIN;
+use rayward_cleanup::RedisKeys;
+use rayward_operator::RunningJob;
 use serde_json::{Value, json};
 
 use crate::tool::safe;
-
-const LIST_DEADLINE: Duration = Duration::from_mins(1);
 
 /// The ledgers in some operators' namespaces.
 pub(crate) struct Ledgers {
@@ -52,14 +51,14 @@ pub(crate) struct Listing {
 
 impl Ledgers {
     pub(crate) async fn everywhere(client: Client) -> Result<Self> {
-        let (secrets, mut namespaces) = (Api::<Secret>::all(client.clone()), BTreeSet::new());
+        let (secrets, mut namespaces) = (Objects::of::<Secret>(&client, None), BTreeSet::new());
         for ledger in [RedisKeys::LEDGER, RunningJob::LEDGER] {
             let params = ListParams::default().labels(&format!("{DOMAIN}/{ledger}-debt"));
-            let found = tokio::time::timeout(LIST_DEADLINE, secrets.list_metadata(&params))
+            let found = secrets
+                .list_metadata(&params)
                 .await
-                .context("the API server does not answer")?
                 .context("cannot list Secrets everywhere; name the operator's namespace with -n")?;
-            namespaces.extend(found.into_iter().filter_map(|secret| secret.metadata.namespace));
+            namespaces.extend(found.into_iter().filter_map(|secret| secret.namespace));
         }
         Ok(Self { client, namespaces })
     }
@@ -88,6 +87,18 @@ impl Ledgers {
             Typed::Job(debt) => drop(self.book(namespace)?.forgive(debt).await?),
         }
         Ok(())
+    }
+
+    /// Erases the credentials in a debt, and says whether it had any.
+    pub(crate) async fn erase_credentials(
+        &self,
+        Entry { namespace, debt, .. }: &Entry,
+    ) -> Result<bool> {
+        let Typed::Keys(debt) = debt else { return Ok(false) };
+        let bare = debt.owed().map(|keys| RedisKeys(keys.0.clone().without_credentials()));
+        let Some(bare) = bare.filter(|bare| debt.owed() != Some(bare)) else { return Ok(false) };
+        self.book(namespace)?.amend(debt, bare).await?;
+        Ok(true)
     }
 
     fn book<T: Owed>(&self, namespace: &str) -> Result<Book<T>> {

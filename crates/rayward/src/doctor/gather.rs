@@ -114,8 +114,8 @@ impl Reader<'_> {
     async fn namespaces(&mut self) -> Result<()> {
         let kind = self.kinds.get("", "Namespace").context("the server has no namespaces")?;
         let read = match &self.scope.namespace {
-            Some(name) => kind.get(self.client, None, name).await.map(Vec::from_iter),
-            None => kind.list(self.client, None, &ListParams::default()).await,
+            Some(name) => kind.objects(self.client, None).get(name).await.map(Vec::from_iter),
+            None => kind.objects(self.client, None).list(&ListParams::default()).await,
         };
         let resource = Arc::new(kind.resource.clone());
         match read {
@@ -189,7 +189,7 @@ impl Reader<'_> {
         let names: Vec<_> =
             rays.map(ToString::to_string).chain(self.seen.broken.keys().cloned()).collect();
         for name in names {
-            match crds.get(self.client, None, &name).await {
+            match crds.objects(self.client, None).get(&name).await {
                 Ok(found) => self.seen.crds.extend(found.map(|crd| (name, crd))),
                 Err(error) => return self.seen.could_not(&crds.to_string(), &error),
             }

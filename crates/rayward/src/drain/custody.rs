@@ -6,19 +6,21 @@ use k8s_openapi::api::apps::v1::Deployment;
 use k8s_openapi::api::coordination::v1::Lease;
 use k8s_openapi::jiff::{SignedDuration, Timestamp};
 use kube::core::Selector;
-use kube::{Api, ResourceExt};
+use kube::{Client, Resource, ResourceExt};
+use kube_lifecycle::Objects;
 use rayward_operator::LEASE;
 
 use super::choice::{Item, Kind};
-use super::objects::{Scope, call, code};
+use super::objects::{Scope, code};
 
 /// Twice a Lease's duration, since it was renewed by another machine's clock.
 const STALE_AFTER: SignedDuration = SignedDuration::from_secs(30);
 
 /// Says why the objects are not this operator's to delete, if they are not.
 pub(super) async fn doubt(scope: &Scope, home: &str, name: &str) -> Result<Option<String>> {
-    let deployments = Api::<Deployment>::namespaced(scope.client.clone(), home);
-    let Some(deployment) = if_visible(call(deployments.get(name)).await)? else { return Ok(None) };
+    let Some(deployment) = read::<Deployment>(&scope.client, home, name).await? else {
+        return Ok(None);
+    };
     if never_ran(&deployment) {
         return Ok(Some(format!("the operator {home}/{name} never became ready")));
     }
@@ -26,10 +28,18 @@ pub(super) async fn doubt(scope: &Scope, home: &str, name: &str) -> Result<Optio
     // Pods come first, so that a leader that exits meanwhile is not taken for a stranger.
     let pods = scope.list_in(Kind::Pod, Some(home), Some(&selector.to_string())).await;
     let Some(pods) = if_visible(pods)? else { return Ok(None) };
-    let leases = Api::<Lease>::namespaced(scope.client.clone(), home);
-    let lease = if_visible(call(leases.get(LEASE)).await)?;
+    let lease = read::<Lease>(&scope.client, home, LEASE).await?;
     let leader = lease.as_ref().and_then(|it| other_leader(it, &pods, Timestamp::now()));
     Ok(leader.map(|pod| format!("another operator, {pod}, holds the Lease")))
+}
+
+/// Reads an object, or gives `None` if it is missing or forbidden.
+async fn read<K>(client: &Client, namespace: &str, name: &str) -> Result<Option<K>>
+where
+    K: Resource<DynamicType = ()> + serde::de::DeserializeOwned,
+{
+    let found = Objects::of::<K>(client, Some(namespace)).get(name).await;
+    Ok(if_visible(found.map_err(Into::into))?.flatten().map(serde_json::from_value).transpose()?)
 }
 
 fn if_visible<T>(answer: Result<T>) -> Result<Option<T>> {

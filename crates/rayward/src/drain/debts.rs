@@ -6,10 +6,11 @@ use anyhow::Result;
 use kube::api::ObjectMeta;
 use kube_lifecycle::{Owed, Standing};
 use rayward_api::keys;
-use rayward_operator::{RedisKeys, RunningJob};
+use rayward_cleanup::RedisKeys;
+use rayward_operator::RunningJob;
 
 use super::choice::{Item, Kind};
-use super::objects::Scope;
+use super::objects::{Scope, code};
 use crate::debts::ledgers::{Entry, Ledgers, Typed};
 
 /// A debt in either ledger.
@@ -63,7 +64,7 @@ pub(super) async fn find_ledgers(
         return Ok(of([home.to_owned()].into()));
     }
     Ledgers::everywhere(scope.client.clone()).await.or_else(|error| {
-        if !matches!(error.downcast_ref(), Some(kube::Error::Api(status)) if status.code == 403) {
+        if code(&error) != Some(403) {
             return Err(error);
         }
         problems.push(

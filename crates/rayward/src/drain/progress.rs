@@ -26,6 +26,8 @@ struct Progress<'a> {
     /// Why an object could not be deleted, by UID.
     refusals: HashMap<String, String>,
     debts: Vec<Owing>,
+    /// The debts that were failing before anything was deleted. To wait would not mend them.
+    failing: HashSet<String>,
     /// Why the last round could not finish.
     trouble: Option<String>,
 }
@@ -37,7 +39,9 @@ pub(super) async fn see_through(
     timeout: Duration,
     report: &mut Report,
 ) {
+    let before = debts::read(ledgers).await.unwrap_or_default().into_iter();
     let mut progress = Progress {
+        failing: before.filter(|it| it.standing == Standing::Failing).map(|it| it.name).collect(),
         scope,
         ledgers,
         is_whole: choice.is_whole,
@@ -64,7 +68,11 @@ impl Progress<'_> {
         loop {
             let round = self.round().await;
             self.trouble = round.as_ref().err().map(|error| format!("{error:#}"));
-            let unpaid = self.debts.iter().filter(|debt| debt.standing != Standing::Held).count();
+            let is_awaited = |debt: &&Owing| {
+                !matches!(debt.standing, Standing::Held | Standing::Retained)
+                    && !self.failing.contains(&debt.name)
+            };
+            let unpaid = self.debts.iter().filter(is_awaited).count();
             if round.is_ok() && self.left.is_empty() && unpaid == 0 {
                 return;
             }
@@ -114,7 +122,7 @@ impl Progress<'_> {
                 |item: &&Item| !item.owners().iter().any(|it| standing.contains(&*it.uid));
             let due: Vec<_> = undeleted().filter(|it| it.kind == kind).filter(is_free).collect();
             let mut answers = stream::iter(due)
-                .map(async |item| (item, scope.delete(item).await))
+                .map(async |item| (item, scope.beside(item).delete(item.name(), item.uid()).await))
                 .buffer_unordered(PARALLEL_DELETES);
             while let Some((item, answer)) = answers.next().await {
                 if let Err(error) = answer {

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use anyhow::Result;
+use kube_lifecycle::Standing;
 use serde_json::{Value, json};
 
 use super::choice::{Choice, Item};
@@ -14,11 +15,15 @@ pub(super) struct Report {
     pub(super) deleted: Vec<Item>,
     /// Each with the reason.
     pub(super) spared: Vec<(Item, String)>,
+    /// The objects with no owner that `--keep-objects` leaves running.
+    pub(super) staying: Vec<Item>,
     pub(super) left: Vec<(Item, String)>,
-    /// Those that are unpaid or held.
+    /// Those that are unpaid, held or retained.
     pub(super) debts: Vec<Owing>,
     /// Rayward's finalizers were taken off these.
     pub(super) released: Vec<Item>,
+    /// How many debts have lost their credentials.
+    pub(super) credentials_erased: usize,
     pub(super) problems: Vec<String>,
 }
 
@@ -30,7 +35,8 @@ pub(super) fn preview(choice: &Choice) -> String {
 
 impl Report {
     pub(super) fn wants_attention(&self) -> bool {
-        !(self.left.is_empty() && self.debts.is_empty() && self.problems.is_empty())
+        let are_settled = self.debts.iter().all(|debt| debt.standing == Standing::Retained);
+        !(self.left.is_empty() && are_settled && self.problems.is_empty())
     }
 
     pub(super) fn print(&self, format: Format) -> Result<()> {
@@ -60,6 +66,8 @@ impl Report {
         json!({
             "deleted": self.deleted.iter().map(reference).collect::<Value>(),
             "spared": self.spared.iter().map(explained).collect::<Value>(),
+            "staying": self.staying.iter().map(reference).collect::<Value>(),
+            "credentialsErased": self.credentials_erased,
             "left": self.left.iter().map(explained).collect::<Value>(),
             "debts": self.debts.iter().map(debt).collect::<Value>(),
             "released": self.released.iter().map(reference).collect::<Value>(),
@@ -74,6 +82,27 @@ impl fmt::Display for Report {
         if !self.released.is_empty() {
             writeln!(f, "Objects freed of Rayward's finalizers: {}.", self.released.len())?;
         }
+        if self.credentials_erased > 0 {
+            let count = self.credentials_erased;
+            writeln!(
+                f,
+                "Debts whose Redis credentials were erased, until a reinstall reads them again: {count}."
+            )?;
+        }
+        if !self.staying.is_empty() {
+            f.write_str(&table(
+                "STAYS",
+                self.staying.iter().map(|item| (item, "with its children".to_owned())),
+            ))?;
+            writeln!(
+                f,
+                "To delete these and clean up after them, run `rayward drain` while Rayward is installed."
+            )?;
+            writeln!(
+                f,
+                "`kubectl delete` works too, and leaves their keys in Redis for a reinstall or `rayward sweep`."
+            )?;
+        }
         let objects = self.left.iter().map(|(item, why)| (item, why.clone()));
         let debts = self.debts.iter().map(|debt| {
             let note = debt.note.as_ref().map(|note| format!(": {note}")).unwrap_or_default();
@@ -86,7 +115,7 @@ impl fmt::Display for Report {
         if !self.debts.is_empty() {
             writeln!(
                 f,
-                "The debts stay in the ledger, for an operator to pay; see `rayward debts -A`."
+                "The debts stay in the ledger, for an operator or a person to settle; see `rayward debts -A`."
             )?;
         }
         self.problems.iter().try_for_each(|problem| writeln!(f, "warning: {}", safe(problem)))

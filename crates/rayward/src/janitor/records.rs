@@ -12,11 +12,10 @@ use k8s_openapi::api::events::v1::Event;
 use kube::Client;
 use kube::api::ListParams;
 use kube_lifecycle::ApiError;
-use rayward_operator::Live;
+use kube_lifecycle::Objects;
 use serde_json::{Value, json};
 
 use crate::rescue::free::{Archive, Freed, record};
-use crate::rescue::kinds::Kind;
 use crate::rescue::stuck::Stuck;
 use crate::rescue::task::Cleanup;
 
@@ -60,18 +59,18 @@ impl Records {
 
     /// Deletes the old records that tell of no leak.
     pub(super) async fn prune(&self, kept_for: Duration) -> Result<(), ApiError> {
-        let (kind, params) =
-            (Kind::of::<ConfigMap>(), ListParams::default().labels(&format!("{LABEL}=copy")));
-        for meta in kind.list_metadata(&self.client, Some(&self.namespace), &params).await? {
+        let params = ListParams::default().labels(&format!("{LABEL}=copy"));
+        for meta in self.live::<ConfigMap>().list_metadata(&params).await? {
             if super::rounds::is_older(meta.creation_timestamp.as_ref(), kept_for) {
-                self.live::<ConfigMap>().delete(&json!({"metadata": meta})).await?;
+                let (name, uid) = (meta.name.unwrap_or_default(), meta.uid.unwrap_or_default());
+                self.live::<ConfigMap>().delete(&name, &uid).await?;
             }
         }
         Ok(())
     }
 
-    fn live<K: kube::Resource<DynamicType = ()>>(&self) -> Live<'_> {
-        Live::of::<K>(&self.client, Some(&self.namespace))
+    fn live<K: kube::Resource<DynamicType = ()>>(&self) -> Objects {
+        Objects::of::<K>(&self.client, Some(&self.namespace))
     }
 }
 

@@ -10,13 +10,13 @@ use jiff::Timestamp;
 use k8s_openapi::api::core::v1::Namespace;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 use kube::api::ListParams;
-use kube_lifecycle::Term;
+use kube_lifecycle::{Objects, Term};
 use tokio::time::sleep;
 
 use super::Janitor;
 use super::records::Records;
 use crate::rescue::free::Rescuer;
-use crate::rescue::kinds::{Kind, Kinds};
+use crate::rescue::kinds::Kinds;
 use crate::rescue::stuck::{Stuck, Wanted};
 use crate::rescue::task::Task;
 use crate::tool::safe;
@@ -107,8 +107,7 @@ impl Rounds {
         let rules = &self.janitor.rules;
         let mut params = ListParams::default().fields("status.phase=Terminating");
         params.label_selector.clone_from(&rules.selector);
-        let kind = Kind::of::<Namespace>();
-        let all = kind.list_metadata(&self.rescuer.client, None, &params).await;
+        let all = Objects::of::<Namespace>(&self.rescuer.client, None).list_metadata(&params).await;
         let all = all.context("cannot list namespaces")?.into_iter();
         let overdue = all.filter(|it| is_older(it.deletion_timestamp.as_ref(), rules.after));
         let names: Vec<_> =

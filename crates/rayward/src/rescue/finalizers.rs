@@ -1,5 +1,7 @@
 //! The finalizers that the tools know: whose each is, where it belongs, and what it stands for.
 
+use rayward_api::keys;
+
 use super::kinds::Kind;
 
 /// kopf's default, whichever operator is built on it.
@@ -39,7 +41,7 @@ pub(crate) enum Work {
 
 pub(crate) const KNOWN: [Known; 7] = [
     Known {
-        name: "ray.io/gcs-ft-redis-cleanup-finalizer",
+        name: keys::REDIS_FINALIZER,
         group: "ray.io",
         kind: "RayCluster",
         keeper: Keeper::KubeRay,
@@ -47,7 +49,7 @@ pub(crate) const KNOWN: [Known; 7] = [
         waits_until: "the head is gone and the cluster's keys are erased from Redis",
     },
     Known {
-        name: "ray.io/rayjob-finalizer",
+        name: keys::JOB_FINALIZER,
         group: "ray.io",
         kind: "RayJob",
         keeper: Keeper::KubeRay,
@@ -55,7 +57,7 @@ pub(crate) const KNOWN: [Known; 7] = [
         waits_until: "Ray has been asked to stop the job",
     },
     Known {
-        name: "ray.io/rayservice-finalizer",
+        name: keys::SERVICE_FINALIZER,
         group: "ray.io",
         kind: "RayService",
         keeper: Keeper::KubeRay,
@@ -63,7 +65,7 @@ pub(crate) const KNOWN: [Known; 7] = [
         waits_until: "the service's RayClusters are gone",
     },
     Known {
-        name: "ray.io/idle-termination-cleanup-finalizer",
+        name: keys::IDLE_FINALIZER,
         group: "ray.io",
         kind: "RayCluster",
         keeper: Keeper::RayAutoscaler,
@@ -71,7 +73,7 @@ pub(crate) const KNOWN: [Known; 7] = [
         waits_until: "an operator has noted that the cluster was deleted for being idle",
     },
     Known {
-        name: "rayward.dev/cleanup",
+        name: keys::CLEANUP_FINALIZER,
         group: "ray.io",
         kind: "RayCluster",
         keeper: Keeper::Rayward,
@@ -79,7 +81,7 @@ pub(crate) const KNOWN: [Known; 7] = [
         waits_until: "the cluster's keys are erased from Redis, or the deadline has passed",
     },
     Known {
-        name: "rayward.dev/cleanup",
+        name: keys::CLEANUP_FINALIZER,
         group: "ray.io",
         kind: "RayJob",
         keeper: Keeper::Rayward,

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use jiff::Timestamp;
 use k8s_openapi::api::core::v1::Namespace;
 use kube::Client;
-use rayward_operator::Live;
+use kube_lifecycle::Objects;
 use serde_json::json;
 
 use super::finalizers::{Work, known};
@@ -79,7 +79,7 @@ impl Rescuer {
 
     /// No, where the namespace may not be read.
     pub(super) async fn is_terminating(&self, namespace: &str) -> bool {
-        let read = Live::of::<Namespace>(&self.client, None).get(namespace).await;
+        let read = Objects::of::<Namespace>(&self.client, None).get(namespace).await;
         read.ok().flatten().is_some_and(|it| it["metadata"]["deletionTimestamp"].is_string())
     }
 }

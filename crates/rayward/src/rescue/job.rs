@@ -4,15 +4,15 @@ use std::fmt;
 
 use anyhow::{Result, anyhow, bail, ensure};
 use kube::api::ListParams;
+use kube_lifecycle::Objects;
 use rayward_api::job::JobStatus;
 use rayward_api::{RayCluster, RayJob};
-use rayward_operator::{Live, RunningJob, Stopping};
+use rayward_operator::{RunningJob, Stopping};
 use rayward_plan::job::SharedJob;
 use serde::Deserialize;
 use tokio::time::{Instant, sleep};
 
 use super::free::{POLL, Rescuer};
-use super::kinds::Kind;
 use super::stuck::Stuck;
 use super::task::{Leak, Task};
 use crate::doctor::quote;
@@ -45,7 +45,7 @@ async fn examine(rescuer: &Rescuer, stuck: &Stuck) -> Result<Task> {
     };
     let name = status.ray_cluster_name.as_deref().unwrap_or(name);
     let cluster =
-        Live::of::<RayCluster>(&rescuer.client, Some(stuck.namespace())).get(name).await?;
+        Objects::of::<RayCluster>(&rescuer.client, Some(stuck.namespace())).get(name).await?;
     let cluster = cluster.map(RayCluster::deserialize).transpose();
     let cluster = cluster.map_err(|_| anyhow!("its cluster's spec cannot be read"))?;
     // A namesake has other people's jobs.
@@ -96,8 +96,8 @@ impl fmt::Display for Stop {
 
 /// The name of another RayJob that follows the same job in Ray.
 async fn claimant(rescuer: &Rescuer, job: &SharedJob) -> Result<Option<String>> {
-    let (kind, all) = (Kind::of::<RayJob>(), ListParams::default());
-    let jobs = kind.list(&rescuer.client, Some(&job.namespace), &all).await?;
+    let jobs = Objects::of::<RayJob>(&rescuer.client, Some(&job.namespace));
+    let jobs = jobs.list(&ListParams::default()).await?;
     let mut jobs = jobs.iter().filter_map(|it| RayJob::deserialize(it).ok());
     Ok(jobs.find(|it| job.is_claimed_by(it)).and_then(|it| it.metadata.name))
 }

@@ -5,25 +5,16 @@
 
 use std::fmt;
 use std::str::FromStr;
-use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use futures::{StreamExt, stream};
-use k8s_openapi::apimachinery::pkg::apis::meta::v1::{
-    APIGroupList, APIResource, APIResourceList, ListMeta, ObjectMeta,
-};
-use kube::api::{ApiResource, DynamicObject, GetParams, ListParams};
-use kube::core::Request;
-use kube::{Client, Resource};
-use kube_lifecycle::ApiError;
-use serde::Deserialize;
-use serde::de::DeserializeOwned;
-use serde_json::Value;
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::{APIGroupList, APIResource, APIResourceList};
+use kube::Client;
+use kube::api::ApiResource;
+use kube_lifecycle::{ApiError, Objects};
 
 use crate::tool::safe;
 
-const DEADLINE: Duration = Duration::from_secs(20);
-const PAGE_SIZE: u32 = 500;
 /// How many requests a tool has under way.
 pub(crate) const AT_ONCE: usize = 8;
 
@@ -59,7 +50,7 @@ pub(crate) struct Reference {
 impl Kinds {
     pub(crate) async fn discover(client: &Client) -> Result<Self> {
         let groups: APIGroupList =
-            read(client, "/apis").await.context("cannot list the server's APIs")?;
+            Objects::read_path(client, "/apis").await.context("cannot list the server's APIs")?;
         let mut versions = vec!["v1".to_owned()];
         for mut group in groups.groups {
             group.versions.sort_by_key(|version| Some(version) != group.preferred_version.as_ref());
@@ -67,7 +58,9 @@ impl Kinds {
         }
         let describe = |api_version: String| async move {
             let root = if api_version == "v1" { "api" } else { "apis" };
-            let list = read::<APIResourceList>(client, &format!("/{root}/{api_version}")).await;
+            let list =
+                Objects::read_path::<APIResourceList>(client, &format!("/{root}/{api_version}"))
+                    .await;
             (api_version, list)
         };
         let answers: Vec<_> =
@@ -128,8 +121,9 @@ impl Kinds {
 }
 
 impl Kind {
-    /// A kind that needs no discovery. Its caller knows whether it is in a namespace.
-    pub(crate) fn of<K: Resource<DynamicType = ()>>() -> Self {
+    /// A namespaced kind that needs no discovery.
+    #[cfg(test)]
+    pub(crate) fn of<K: kube::Resource<DynamicType = ()>>() -> Self {
         let resource = ApiResource::erase::<K>(&());
         Self { resource, is_namespaced: true, is_deletable: true, short_names: Vec::new() }
     }
@@ -143,50 +137,9 @@ impl Kind {
         self.is_deletable && !self.is("", "Event") && !self.is("events.k8s.io", "Event")
     }
 
-    /// Where its objects are. No namespace means all of them.
-    pub(crate) fn path(&self, namespace: Option<&str>) -> String {
-        DynamicObject::url_path(&self.resource, namespace.filter(|_| self.is_namespaced))
-    }
-
-    /// The metadata of its objects, without their managed fields.
-    pub(crate) async fn list_metadata(
-        &self,
-        client: &Client,
-        namespace: Option<&str>,
-        params: &ListParams,
-    ) -> Result<Vec<ObjectMeta>, ApiError> {
-        #[derive(Deserialize)]
-        struct Item {
-            metadata: ObjectMeta,
-        }
-        let at = Request::new(self.path(namespace));
-        let trim = |item: Item| ObjectMeta { managed_fields: None, ..item.metadata };
-        pages(client, params, |params| at.list_metadata(params), trim).await
-    }
-
-    /// Its objects, whole, as JSON: one that is invalid may be the one that is stuck.
-    pub(crate) async fn list(
-        &self,
-        client: &Client,
-        namespace: Option<&str>,
-        params: &ListParams,
-    ) -> Result<Vec<Value>, ApiError> {
-        let at = Request::new(self.path(namespace));
-        pages(client, params, |params| at.list(params), std::convert::identity).await
-    }
-
-    /// One object, whole, if it exists.
-    pub(crate) async fn get(
-        &self,
-        client: &Client,
-        namespace: Option<&str>,
-        name: &str,
-    ) -> Result<Option<Value>, ApiError> {
-        let request = Request::new(self.path(namespace)).get(name, &GetParams::default())?;
-        match send(client, request).await {
-            Err(error) if error.is_not_found() => Ok(None),
-            found => found.map(Some),
-        }
+    /// Its objects in a namespace, or in all of them for `None`.
+    pub(crate) fn objects(&self, client: &Client, namespace: Option<&str>) -> Objects {
+        Objects::new(client, self.resource.clone(), namespace.filter(|_| self.is_namespaced))
     }
 
     fn answers_to(&self, name: &str) -> bool {
@@ -219,45 +172,6 @@ impl FromStr for Reference {
                 Ok(Self { kind: kind.to_owned(), name: name.to_owned() })
             }
             _ => Err("give KIND/NAME, such as raycluster/demo"),
-        }
-    }
-}
-
-/// Sends one request under a deadline. The answer is decoded here, since kube would log a body
-/// that it cannot decode.
-pub(crate) async fn send<T: DeserializeOwned>(
-    client: &Client,
-    request: http::Request<Vec<u8>>,
-) -> Result<T, ApiError> {
-    let text = tokio::time::timeout(DEADLINE, client.request_text(request)).await;
-    Ok(serde_json::from_str(&text.map_err(|_| ApiError::TimedOut(DEADLINE))??)?)
-}
-
-async fn read<T: DeserializeOwned>(client: &Client, path: &str) -> Result<T, ApiError> {
-    let request = http::Request::get(path).body(Vec::new());
-    send(client, request.map_err(kube::core::request::Error::BuildRequest)?).await
-}
-
-/// Every page of a list, with each item cut down by `keep` as it arrives.
-pub(crate) async fn pages<Item: DeserializeOwned, Kept>(
-    client: &Client,
-    params: &ListParams,
-    request: impl Fn(&ListParams) -> Result<http::Request<Vec<u8>>, kube::core::request::Error>,
-    keep: impl Fn(Item) -> Kept,
-) -> Result<Vec<Kept>, ApiError> {
-    #[derive(Deserialize)]
-    struct Page<Item> {
-        #[serde(default)]
-        metadata: ListMeta,
-        items: Option<Vec<Item>>,
-    }
-    let (mut params, mut all) = (params.clone().limit(PAGE_SIZE), Vec::new());
-    loop {
-        let page: Page<Item> = send(client, request(&params)?).await?;
-        all.extend(page.items.into_iter().flatten().map(&keep));
-        params.continue_token = page.metadata.continue_.filter(|token| !token.is_empty());
-        if params.continue_token.is_none() {
-            return Ok(all);
         }
     }
 }

@@ -1,40 +1,50 @@
-//! Erases a stuck RayCluster's keys with no operator and no ledger, by the operator's rules.
+//! Erases a stuck RayCluster's keys with no operator and no ledger, through the one eraser.
 
-mod guard;
 mod heads;
 mod job;
 mod route;
 
 use std::fmt;
-use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
 use jiff::Timestamp;
+use kube_lifecycle::Owner;
 use ray_client::redis::{Marker, Store, Target};
 use rayward_api::RayCluster;
-use rayward_operator::RedisKeys;
+use rayward_cleanup::rules::markers::Guards;
+use rayward_cleanup::rules::rescue::{self, Name};
+use rayward_cleanup::{
+    Eraser, Outcome, Survey, deadline_for_tools, find_keys, marker_of, storage_of_head,
+};
 use rayward_plan::Settings;
 use rayward_plan::cluster::Pass;
-use rayward_plan::redis::{Storage, is_fault_tolerant, is_kept};
+use rayward_plan::redis::{Location, Request, Storage, is_fault_tolerant};
 use serde::Deserialize;
 use serde_json::Value;
-use tokio::time::Instant;
 
-use self::guard::{Claim, Survey};
 pub(crate) use self::route::{Given, Options, Serves};
 use super::free::Rescuer;
 use super::stuck::Stuck;
 use super::task::{Leak, Task};
 use crate::doctor::quote;
 
-/// No delete is sent on a look that is older, as it can be after a slow scan.
-const STALE_AFTER: Duration = Duration::from_mins(1);
-
 pub(crate) struct Erasure {
-    claim: Claim,
-    /// How many of the cluster's heads must go first.
-    heads: usize,
+    keys: Keys,
+    look: Look,
     means: Means,
+}
+
+/// A stuck cluster and its keys.
+struct Keys {
+    cluster: Owner,
+    storage: Storage,
+}
+
+/// What a look at Kubernetes found, apart from reasons not to erase.
+#[derive(Clone, Copy)]
+struct Look {
+    /// The cluster has a head, which must go first.
+    has_head: bool,
     /// The other namespaces could not be looked at.
     is_partial: bool,
 }
@@ -50,13 +60,13 @@ enum Means {
 }
 
 pub(super) async fn plan(rescuer: &Rescuer, stuck: &Stuck) -> Task {
-    if is_kept(&stuck.meta) {
+    if Request::of(&stuck.meta) == Request::Keep {
         return Task::nothing(
             "its keys are kept, as the annotation rayward.dev/redis-cleanup asks",
         );
     }
-    let claim = match storage(rescuer, stuck).await {
-        Ok(Some(storage)) => Claim::new(stuck.uid(), stuck.name(), storage),
+    let storage = match storage(rescuer, stuck).await {
+        Ok(Some(storage)) => storage,
         Ok(None) => return Task::nothing("it uses no Redis that outlives its head"),
         Err(error) => {
             let remedy = "`rayward sweep ADDRESS` lists what a Redis holds".to_owned();
@@ -64,8 +74,7 @@ pub(super) async fn plan(rescuer: &Rescuer, stuck: &Stuck) -> Task {
             return Task::Leave(Leak { what, why: format!("{error:#}"), remedy, may_pass: true });
         }
     };
-    let storage = claim.storage();
-    if storage.is_beside_cluster()
+    if storage.location == Some(Location::Pods)
         && !rescuer.redis.is_redirected()
         && rescuer.is_terminating(stuck.namespace()).await
     {
@@ -73,7 +82,10 @@ pub(super) async fn plan(rescuer: &Rescuer, stuck: &Stuck) -> Task {
             "the Redis goes with the namespace; on a retained volume, {storage} is still there"
         ));
     }
-    examine(rescuer, stuck, claim).await.map_or_else(Task::Leave, |it| Task::Erase(Box::new(it)))
+    let cluster = Owner::new("RayCluster", Some(stuck.namespace()), stuck.name(), stuck.uid());
+    examine(rescuer, stuck, Keys { cluster, storage })
+        .await
+        .map_or_else(Task::Leave, |it| Task::Erase(Box::new(it)))
 }
 
 /// What its head uses or, if there is none, what a head made from its spec would.
@@ -82,7 +94,7 @@ pub(crate) async fn storage(rescuer: &Rescuer, stuck: &Stuck) -> Result<Option<S
     let Some(head) = head.map_or_else(|| unbuilt_head(stuck), |head| Ok(Some(head)))? else {
         return Ok(None);
     };
-    let found = RedisKeys::of_head(&rescuer.client, &head, &rescuer.redis.cluster_domain).await;
+    let found = storage_of_head(&rescuer.client, &head, &rescuer.redis.cluster_domain).await;
     found.map_err(|why| anyhow!(why))
 }
 
@@ -95,82 +107,121 @@ fn unbuilt_head(stuck: &Stuck) -> Result<Option<Value>> {
     Ok(is_fault_tolerant(&cluster).then(build))
 }
 
-async fn examine(rescuer: &Rescuer, stuck: &Stuck, claim: Claim) -> Result<Erasure, Leak> {
-    let barred = |why: String| leak(claim.storage(), &why);
+async fn examine(rescuer: &Rescuer, stuck: &Stuck, keys: Keys) -> Result<Erasure, Leak> {
+    let barred = |why: String| leak(&keys.storage, &why);
     let failed = |error: anyhow::Error| barred(format!("{error:#}")).passing();
     if stuck.is_orphaning() {
         return Err(barred(
             "it was deleted with --cascade=orphan, so its head lives on".to_owned(),
         ));
     }
-    let survey = Survey::take(rescuer, &claim).await.map_err(failed)?;
-    claim.check(&survey, &rescuer.redis.pinned).map_err(barred)?;
-
-    let target = rescuer.redis.target(claim.storage());
+    let look = keys.look(rescuer).await.map_err(failed)?.map_err(barred)?;
+    let target = rescuer.redis.target(&keys.storage);
     let means = match Store::connect(&target).await {
         Ok(mut store) => {
-            claim
-                .check_markers(&markers(&mut store, &claim).await.map_err(failed)?)
-                .map_err(barred)?;
-            let has_keys = store.has_keys(&claim.storage().storage_namespace).await;
-            let has_keys = has_keys.map_err(|error| failed(error.into()))?;
+            keys.check_markers(&mut store).await.map_err(failed)?.map_err(barred)?;
+            let search = find_keys(&mut store, &keys.storage.storage_namespace).await;
+            let has_keys = search.map_err(|error| failed(error.into()))?.count() > 0;
             let primaries: Vec<_> = store.primaries().iter().map(ToString::to_string).collect();
             Means::Direct { target: Box::new(target), answered_at: primaries.join(", "), has_keys }
         }
-        Err(error) if job::might_do_better(rescuer, &claim, error) => {
-            job::rehearse(rescuer, &claim).await.map(|()| Means::Job).map_err(|no_job| {
-                failed(anyhow!("{error}. A Job cannot do it instead: {no_job:#}"))
-            })?
+        Err(error) if job::might_do_better(rescuer, &keys, error) => {
+            let no_job = |why| failed(anyhow!("{error}. A Job cannot do it instead: {why}"));
+            job::driver(rescuer, &keys).dry_run().await.map(|()| Means::Job).map_err(no_job)?
         }
         Err(error) => return Err(failed(error.into())),
     };
-    let (heads, is_partial) = (claim.count_heads(&survey), survey.is_partial);
-    Ok(Erasure { claim, heads, means, is_partial })
+    Ok(Erasure { keys, look, means })
+}
+
+impl Keys {
+    fn is_pinned(&self) -> bool {
+        self.storage.is_pinned(&self.cluster.uid)
+    }
+
+    /// Lists who uses the storage namespace. The inner error is a reason not to erase it.
+    async fn look(&self, rescuer: &Rescuer) -> Result<Result<Look, String>> {
+        let (survey, is_partial) = match Survey::take(&rescuer.client, None).await {
+            Err(error) if error.is_denial() => {
+                (Survey::take(&rescuer.client, Some(&self.storage.namespace)).await, true)
+            }
+            survey => (survey, false),
+        };
+        let survey = survey.context("the clusters and heads that may use it cannot be listed")?;
+        let storage_namespace = &self.storage.storage_namespace;
+        let name = match (self.is_pinned(), rescuer.redis.pinned.contains(storage_namespace)) {
+            (false, _) => Name::Own,
+            (true, false) => Name::Pinned,
+            (true, true) => Name::Named,
+        };
+        // A head whose name comes from a Secret is listed only under its cluster's UID.
+        let mut inventory = survey.inventory(storage_namespace);
+        inventory.heads.extend(survey.inventory(&self.cluster.uid).heads);
+        let look = Look { has_head: !inventory.heads.is_empty(), is_partial };
+        Ok(rescue::check(&self.cluster, name, &inventory, is_partial).map(|()| look))
+    }
+
+    /// Reads the storage namespace's markers. The inner error is a reason not to erase it.
+    async fn check_markers(&self, store: &mut Store) -> Result<Result<(), String>> {
+        let markers = match store.markers_of(&self.storage.storage_namespace).await {
+            // A cluster's own UID is safe to erase without them.
+            Err(error) if error.is_denied() && !self.is_pinned() => Vec::new(),
+            read => read.context("the markers, which tell who else uses it, cannot be read")?,
+        };
+        Ok(rescue::check_markers(&self.cluster, &markers))
+    }
 }
 
 impl Erasure {
     /// Every guard is checked again once the heads are gone, since that may take minutes.
     pub(super) async fn carry_out(&self, rescuer: &Rescuer, stuck: &Stuck) -> Result<String> {
-        let (claim, storage) = (&self.claim, self.claim.storage());
-        heads::remove(rescuer, stuck, claim).await?;
-        let look = async || {
+        let Keys { cluster, storage } = &self.keys;
+        heads::remove(rescuer, stuck).await?;
+        let look_again = async {
             stuck.confirm(&rescuer.client).await?;
-            let survey = Survey::take(rescuer, claim).await?;
-            claim.check(&survey, &rescuer.redis.pinned).map_err(|why| anyhow!(why))?;
-            if claim.count_heads(&survey) > 0 {
+            if self.keys.look(rescuer).await?.map_err(|why| anyhow!(why))?.has_head {
                 bail!("it has a head again");
             }
-            Ok(Instant::now())
+            Ok(())
         };
-        let Means::Direct { target, .. } = &self.means else {
-            look().await?;
-            job::run(rescuer, claim).await?;
-            return Ok(format!("a Job erased {storage}"));
+        let (outcome, done) = if let Means::Direct { target, .. } = &self.means {
+            let mut store = Store::connect(target).await?;
+            let search = find_keys(&mut store, &storage.storage_namespace).await?;
+            self.keys.check_markers(&mut store).await?.map_err(|why| anyhow!(why))?;
+            let marker = marker_of(cluster, storage);
+            let guards =
+                Guards { marker: &marker, is_spent: &|_: &Marker| false, despite_markers: false };
+            let eraser = Eraser { store: &mut store, guards, may_go_on: &deadline_for_tools() };
+            let find_user = async { look_again.await.err().map(|error| format!("{error:#}")) };
+            (
+                Box::pin(eraser.erase(&search, find_user)).await,
+                format!("erased {} key(s) of {storage}", search.count()),
+            )
+        } else {
+            look_again.await?;
+            let outcome = job::run(rescuer, &self.keys).await.context("the cleanup Job failed")?;
+            (outcome, format!("a Job erased {storage}"))
         };
-        let mut store = Store::connect(target).await?;
-        let markers = markers(&mut store, claim).await?;
-        claim.check_markers(&markers).map_err(|why| anyhow!(why))?;
-        let looked = look().await?;
-        let erasing = store.erase(&storage.storage_namespace, || looked.elapsed() < STALE_AFTER);
-        let erased = erasing.await.with_context(|| format!("cannot erase {storage}"))?;
-        for marker in &markers {
-            // One that stays behind loses nothing.
-            let _ = store.unmark(marker).await;
+        match outcome {
+            Outcome::Erased => Ok(done),
+            Outcome::InUse(why) | Outcome::Untouched(why) => bail!("cannot erase {storage}: {why}"),
+            Outcome::Interrupted(why) => {
+                bail!("cannot erase {storage}, and some keys may be gone: {why}")
+            }
         }
-        Ok(format!("erased {erased} key(s) of {storage}"))
     }
 
     pub(super) fn leak(&self, why: &str) -> Leak {
-        leak(self.claim.storage(), why)
+        leak(&self.keys.storage, why)
     }
 }
 
 impl fmt::Display for Erasure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.heads > 0 {
+        if self.look.has_head {
             f.write_str("delete its head pod, wait for that to go, and ")?;
         }
-        write!(f, "erase {}", self.claim.storage())?;
+        write!(f, "erase {}", self.keys.storage)?;
         match &self.means {
             Means::Job => {
                 f.write_str(", by a Job, since that Redis cannot be reached from here")?
@@ -180,18 +231,8 @@ impl fmt::Display for Erasure {
                 write!(f, " ({answered_at} answered, and {keys} its keys)")?;
             }
         }
-        f.write_str(if self.is_partial { "; other namespaces could not be read" } else { "" })
+        f.write_str(if self.look.is_partial { "; other namespaces could not be read" } else { "" })
     }
-}
-
-/// The markers of the claim's storage namespace. A UID is safe to erase without them.
-async fn markers(store: &mut Store, claim: &Claim) -> Result<Vec<Marker>> {
-    let mut markers = match store.markers().await {
-        Err(error) if error.is_denied() && !claim.is_pinned() => Vec::new(),
-        read => read.context("the markers, which tell who else uses it, cannot be read")?,
-    };
-    markers.retain(|marker| marker.storage_namespace == claim.storage().storage_namespace);
-    Ok(markers)
 }
 
 fn leak(storage: &Storage, why: &str) -> Leak {

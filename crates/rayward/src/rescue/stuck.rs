@@ -7,7 +7,6 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 use kube::Client;
 use kube::api::ListParams;
 use kube_lifecycle::ApiError;
-use rayward_operator::Live;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -75,10 +74,10 @@ impl Stuck {
         wanted: &Wanted,
     ) -> Result<Vec<Self>, ApiError> {
         let mut found = Vec::new();
-        for meta in kind.list_metadata(client, namespace, &ListParams::default()).await? {
+        for meta in kind.objects(client, namespace).list_metadata(&ListParams::default()).await? {
             if !wanted.on(kind, &meta).is_empty() {
                 let name = meta.name.as_deref().unwrap_or_default();
-                let object = kind.get(client, meta.namespace.as_deref(), name).await?;
+                let object = kind.objects(client, meta.namespace.as_deref()).get(name).await?;
                 found.extend(object.and_then(|object| Self::of(kind, object, wanted)));
             }
         }
@@ -120,7 +119,8 @@ impl Stuck {
 
     /// The object as it is now, unless it is gone. Fails if it is no longer what was shown.
     pub(super) async fn confirm(&self, client: &Client) -> Result<Option<Value>> {
-        let current = self.kind.get(client, self.meta.namespace.as_deref(), self.name()).await?;
+        let current =
+            self.kind.objects(client, self.meta.namespace.as_deref()).get(self.name()).await?;
         let current = current.filter(|it| it["metadata"]["uid"] == self.uid());
         ensure!(
             current.as_ref().is_none_or(|it| substance(it) == substance(&self.object)),
@@ -131,16 +131,14 @@ impl Stuck {
 
     /// The patch names the UID and the version that were confirmed, and nothing but metadata.
     pub(super) async fn lift(&self, client: &Client) -> Result<()> {
-        let objects = Live::at(client, self.kind.path(self.meta.namespace.as_deref()));
+        let objects = self.kind.objects(client, self.meta.namespace.as_deref());
         let mut conflicts = 0;
         while let Some(current) = self.confirm(client).await? {
-            let stays = |name: &&str| self.finalizers.iter().all(|lifted| lifted != name);
-            let patch = json!({"metadata": {
-                "uid": self.uid(),
-                "resourceVersion": current["metadata"]["resourceVersion"],
-                "finalizers": finalizers_of(&current).filter(stays).collect::<Value>(),
-            }});
-            match objects.patch(self.name(), &patch).await {
+            let metadata = ObjectMeta::deserialize(&current["metadata"])?;
+            match objects
+                .remove_finalizers(&metadata, |name| self.finalizers.iter().any(|it| it == name))
+                .await
+            {
                 Err(error) if error.is_conflict() && conflicts < MOST_CONFLICTS => conflicts += 1,
                 Err(error) if !error.is_not_found() => return Err(error.into()),
                 // In a namespace that was forced away, the 404 is the namespace's.

@@ -8,8 +8,8 @@ use anyhow::{Result, bail, ensure};
 use clap::builder::BoolishValueParser;
 use clap::{Arg, ArgAction};
 use rayward_api::{FeatureGates, Gate};
-use rayward_operator::{Options, RedisOptions, Route};
-use rayward_plan::redis::Mode;
+use rayward_cleanup::rules::{Mode, PinnedStorage};
+use rayward_operator::{Options, Route};
 use rayward_plan::{BatchScheduler, PodDefaults};
 
 use super::logs::Logs;
@@ -35,6 +35,9 @@ pub(crate) struct Args {
     /// How a deleted cluster's keys are erased from Redis
     #[arg(long, value_name = "MODE", default_value = "auto")]
     redis_cleanup: RedisCleanup,
+    /// What becomes of a pinned storage namespace whose cluster is deleted, unless its annotation says
+    #[arg(long, value_name = "POLICY", default_value = "retain")]
+    pinned_storage: Pinned,
     /// Redis hosts where a pinned storage namespace may be erased without a password, separated by commas
     #[arg(long, value_name = "HOSTS", value_delimiter = ',')]
     redis_allow: Vec<String>,
@@ -71,6 +74,14 @@ enum RedisCleanup {
     Job,
     /// Not at all
     Off,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Pinned {
+    /// It stays, and `rayward debts` lists it
+    Retain,
+    /// It is erased, once no other cluster uses it or keeps it
+    Erase,
 }
 
 /// A boolean as Go has them: bare, or with a value.
@@ -111,9 +122,13 @@ impl Args {
             RedisCleanup::Job => Mode::Job,
             RedisCleanup::Off => Mode::Off,
         };
+        let pinned = match self.pinned_storage {
+            Pinned::Retain => PinnedStorage::Retain,
+            Pinned::Erase => PinnedStorage::Erase,
+        };
         let options = Options {
             gates: self.feature_gates.unwrap_or_default(),
-            redis: RedisOptions { mode, allowed_hosts: self.redis_allow },
+            redis: rayward_cleanup::Options { mode, pinned, allowed_hosts: self.redis_allow },
             route,
             object_metrics: self.enable_metrics,
             pod_defaults,

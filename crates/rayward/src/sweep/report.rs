@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use ray_client::redis::Marker;
+use rayward_cleanup::rules::sweep::{Finding, Named, Verdict};
 use serde_json::{Value, json};
 
-use super::verdict::{Finding, Named, Verdict};
 use crate::tool::{Table, safe};
 
 pub(super) struct Report(Vec<Row>);
@@ -122,7 +122,7 @@ impl Row {
             Verdict::InUse => "in-use",
             Verdict::Kept => "kept",
             Verdict::Orphaned => "orphaned",
-            Verdict::Uncertain => "uncertain",
+            Verdict::Retained => "retained",
             Verdict::Elsewhere => "elsewhere",
             Verdict::Unmarked => "unmarked",
         }

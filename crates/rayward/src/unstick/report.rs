@@ -14,6 +14,8 @@ use crate::tool::safe;
 
 pub(super) struct Report {
     pub(super) items: Vec<Item>,
+    /// The objects that are left alone, each with the field manager that is at work on it.
+    pub(super) active: Vec<(Stuck, String)>,
     pub(super) unread: Vec<String>,
 }
 
@@ -38,7 +40,7 @@ impl Report {
             Outcome::Gone => true,
             Outcome::Planned | Outcome::Failed(_) => false,
         };
-        !self.unread.is_empty() || !self.items.iter().all(is_settled)
+        !self.unread.is_empty() || !self.active.is_empty() || !self.items.iter().all(is_settled)
     }
 
     pub(super) fn to_json(&self) -> Value {
@@ -57,13 +59,28 @@ impl Report {
             json["plan"] = task.to_json();
             json
         };
-        json!({"items": self.items.iter().map(item).collect::<Value>(), "unread": self.unread})
+        let active = |(stuck, manager): &(Stuck, String)| json!({"object": stuck.reference(), "manager": manager});
+        let active: Value = self.active.iter().map(active).collect();
+        json!({"items": self.items.iter().map(item).collect::<Value>(), "active": active, "unread": self.unread})
     }
 }
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.items.is_empty() {
+        for (stuck, manager) in &self.active {
+            writeln!(f, "{} is not stuck, and is left alone", safe(&stuck.to_string()))?;
+            line(
+                f,
+                "why",
+                format_args!("{manager} has just changed it, so its controller is still at work"),
+            )?;
+            line(
+                f,
+                "next",
+                "wait for that; if it never ends, stop that controller or add --quiet-period=0s",
+            )?;
+        }
+        if self.items.is_empty() && self.active.is_empty() {
             return writeln!(
                 f,
                 "Nothing was found to lift. `rayward doctor` says what else a deletion waits for."

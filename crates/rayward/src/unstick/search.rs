@@ -46,7 +46,9 @@ impl Search {
         };
         let mut objects = Vec::new();
         for kind in kinds.resolve(kind)? {
-            objects.extend(kind.get(client, Some(namespace), name).await?.map(|it| (kind, it)));
+            objects.extend(
+                kind.objects(client, Some(namespace)).get(name).await?.map(|it| (kind, it)),
+            );
         }
         let wanted = self.wanted();
         let stuck = objects.iter().filter_map(|(kind, it)| Stuck::of(kind, it.clone(), &wanted));

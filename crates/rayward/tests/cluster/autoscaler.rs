@@ -131,7 +131,7 @@ async fn end_when_idle(rig: &Rig<'_>, policy: &str) {
 }
 
 #[tokio::test]
-async fn real_autoscalers_scale_from_zero_and_back_roll_under_load_and_end_idle_clusters() {
+async fn real_rays_autoscalers_scale_from_zero_and_back_roll_under_load_and_end_idle_clusters() {
     let _turn = turn_for_real_ray().await;
     let sandbox = Sandbox::builder(RAYWARD).node(Node::Process).crds(CRDS).start().await.unwrap();
     let first = async {

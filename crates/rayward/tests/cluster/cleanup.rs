@@ -1,6 +1,9 @@
 //! The operator's Redis cleanup, with a real API server, Redis and cluster DNS.
 
 mod guards;
+mod isolation;
+mod leaks;
+mod pinned;
 mod secured;
 pub(crate) mod site;
 
@@ -15,8 +18,17 @@ fn options(options: Value) -> Value {
     json!({"spec": Value::from_iter([("gcsFaultToleranceOptions", options)])})
 }
 
+fn asking(request: &str) -> Value {
+    json!({"metadata": {"annotations": {"rayward.dev/redis-cleanup": request}}})
+}
+
 fn pinned() -> Value {
     options(json!({"externalStorageNamespace": "prod"}))
+}
+
+/// A pinned storage namespace that is to be erased.
+fn erasable() -> Value {
+    merged(pinned(), asking("erase"))
 }
 
 #[tokio::test]
@@ -54,34 +66,9 @@ async fn an_orphaned_head_keeps_its_keys_until_it_goes() {
 }
 
 #[tokio::test]
-async fn of_clusters_that_share_keys_the_last_pays_even_if_it_never_ran() {
-    let site = Site::new(&[]).await;
-    site.run("demo", pinned()).await;
-    let address = site
-        .kubectl(&["get", "service", "redis", "-o", "jsonpath={.spec.clusterIP}:6379"])
-        .await
-        .unwrap();
-    site.add(
-        "later",
-        merged(
-            merged(pinned(), options(json!({"redisAddress": address}))),
-            json!({"spec": {"suspend": true}}),
-        ),
-    )
-    .await;
-    site.await_condition("later", "RayClusterSuspended").await;
-    site.delete("demo").await;
-    site.await_debts(&["demo pending", "later pending"]).await;
-    site.declines_to_pay("demo").await;
-    assert!(site.has_keys("prod").await);
-    site.delete("later").await;
-    site.assert_cleaned().await;
-}
-
-#[tokio::test]
 async fn a_cluster_made_again_at_once_starts_clean() {
     let site = Site::new(&[]).await;
-    site.run("demo", pinned()).await;
+    site.run("demo", erasable()).await;
     let head = site.head().await;
     let finalizers = async |list: Value| {
         let patch = json!({"metadata": {"finalizers": list}}).to_string();
@@ -89,43 +76,12 @@ async fn a_cluster_made_again_at_once_starts_clean() {
     };
     finalizers(json!(["example.com/slow"])).await;
     site.delete("demo").await;
-    site.add("again", pinned()).await;
-    site.await_condition("again", "RedisCleanup=False").await;
+    site.add("again", erasable()).await;
+    site.await_cleanup_reason("again", "WaitingForEarlierCleanup").await;
     assert!(site.has_keys("prod").await && site.pods("ray.io/cluster=again").await.is_empty());
     finalizers(Value::Null).await;
     site.await_condition("again", "Ready").await;
     assert!(!site.has_keys("prod").await);
-}
-
-#[tokio::test]
-async fn pinned_keys_that_fell_due_unseen_are_held_until_reuse_or_a_persons_word() {
-    let mut site = Site::new(&[]).await;
-    for name in ["demo", "second", "third"] {
-        site.run(name, options(json!({"externalStorageNamespace": name}))).await;
-    }
-    site.kill_operator().await;
-    site.kubectl(&["delete", "rayclusters", "--all"]).await.unwrap();
-    eventually("the heads to go", async || {
-        site.pods("ray.io/cluster").await.is_empty().then_some(())
-    })
-    .await;
-    site.start_operator(&[]).await;
-    assert!(site.await_debts(&["demo held", "second held", "third held"]).await.contains("pinned"));
-    assert_eq!(site.debts_tool(&[]).await.0, 1);
-
-    let cluster = |name| format!("{}/{name}", site.namespace);
-    assert_eq!(site.debts_tool(&["pay", &cluster("demo")]).await.0, 2, "it asks first");
-    assert!(site.has_keys("demo").await);
-    assert_eq!(site.debts_tool(&["pay", &cluster("demo"), "--yes"]).await.0, 0);
-    let (code, printed) =
-        site.debts_tool(&["forgive", &cluster("second"), "--yes", "-ojson"]).await;
-    assert!(code == 0 && printed.contains(r#""debts": []"#), "{printed}");
-    site.add("heir", options(json!({"externalStorageNamespace": "third"}))).await;
-    site.await_debts(&["heir pending"]).await;
-    assert_eq!(
-        [site.has_keys("demo").await, site.has_keys("second").await, site.has_keys("third").await],
-        [false, true, true]
-    );
 }
 
 #[tokio::test]
@@ -137,7 +93,7 @@ async fn another_installations_marker_holds_the_debt_whoever_pays() {
         ("b", "--redis-cleanup=job", &["b held"]),
     ] {
         site.start_operator(&[mode]).await;
-        site.run(name, pinned()).await;
+        site.run(name, erasable()).await;
         site.delete(name).await;
         assert!(site.await_debts(expected).await.contains("another installation"));
         assert!(site.has_keys("prod").await);
@@ -150,11 +106,9 @@ async fn a_first_head_waits_while_another_installation_erases_its_keys() {
     let theirs = r#"["theirs","uid","prod"]"#;
     let erasing = r#"{"version":1,"namespace":"a","name":"b","keep":false,"erasing":true}"#;
     site.redis(&["HSET", "RAYWARD:markers", theirs, erasing]).await;
-    site.add("demo", pinned()).await;
-    site.await_condition("demo", "RedisCleanup=False").await;
-    let status =
-        site.kubectl(&["get", "raycluster", "demo", "-o=jsonpath={.status}"]).await.unwrap();
-    assert!(status.contains("another installation") && !status.contains("podName"), "{status}");
+    site.add("demo", erasable()).await;
+    site.await_cleanup_reason("demo", "StorageMarkedAsErasing").await;
+    assert!(site.pods("ray.io/cluster").await.is_empty());
     assert_eq!(site.redis(&["HKEYS", "RAYWARD:markers"]).await, theirs);
     site.redis(&["HDEL", "RAYWARD:markers", theirs]).await;
     site.await_condition("demo", "Ready").await;
@@ -223,7 +177,7 @@ async fn a_job_pays_where_the_operator_may_not_and_leaves_nothing() {
     site.add(
         "demo",
         merged(
-            pinned(),
+            erasable(),
             options(json!({"redisAddress": format!("redis.{}:6379", theirs.namespace)})),
         ),
     )
@@ -245,21 +199,6 @@ async fn a_job_pays_where_the_operator_may_not_and_leaves_nothing() {
         (!leftovers().await.contains("redis-cleanup")).then_some(())
     })
     .await;
-}
-
-#[tokio::test]
-async fn a_redis_that_went_with_the_namespace_closes_the_debt_and_its_successor_is_not_touched() {
-    let mut site = Site::new(&[]).await;
-    let storage = site.run("demo", json!({})).await;
-    site.kill_operator().await;
-    // To the operator, a new default ServiceAccount is a new namespace.
-    site.kubectl(&["delete", "raycluster/demo", "serviceaccount/default"]).await.unwrap();
-    site.start_operator(&[]).await;
-    site.await_debts(&[]).await;
-    assert!(
-        site.has_keys(&storage).await
-            && site.operator_log().contains("went with the cluster's namespace")
-    );
 }
 
 #[tokio::test]

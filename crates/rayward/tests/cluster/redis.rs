@@ -1,6 +1,7 @@
 //! Erasing from real Redis: by the client, by the Job's script, and by `rayward sweep`.
 
 pub(crate) mod certificates;
+mod eraser;
 mod failures;
 mod guard;
 mod real_ray;
@@ -12,6 +13,7 @@ use std::collections::BTreeSet;
 
 use ray_client::redis::job::{self, Exit, Order};
 use ray_client::redis::{Error, Marker, Store, Target};
+use rayward_cleanup::find_keys;
 use tokio::process::Command;
 
 /// The one password that the servers of these tests take.
@@ -31,11 +33,10 @@ impl Payer {
     /// Gives the cause of a failure.
     async fn erase(self, target: &Target, storage_namespace: &str) -> Result<(), String> {
         match self {
-            Self::Client => {
-                let erase =
-                    async { Store::connect(target).await?.erase(storage_namespace, || true).await };
-                erase.await.map(drop).map_err(|error: Error| error.to_string())
-            }
+            Self::Client => delete_keys(target, storage_namespace)
+                .await
+                .map(drop)
+                .map_err(|error| error.to_string()),
             Self::Script => match run_script(&order(target, &marker(storage_namespace))).await {
                 Exit::Erased => Ok(()),
                 Exit::Untouched(cause) => Err(cause.to_owned()),
@@ -43,6 +44,17 @@ impl Payer {
             },
         }
     }
+}
+
+/// Deletes with none of the eraser's guards, and gives the number of keys.
+async fn delete_keys(target: &Target, storage_namespace: &str) -> Result<usize, Error> {
+    let mut store = Store::connect(target).await?;
+    let keys = find_keys(&mut store, storage_namespace).await?;
+    store.delete(&keys, || true).await.map_err(|error| error.cause)
+}
+
+async fn has_keys(store: &mut Store, storage_namespace: &str) -> bool {
+    find_keys(store, storage_namespace).await.unwrap().count() > 0
 }
 
 fn marker(storage_namespace: &str) -> Marker {
@@ -59,7 +71,15 @@ fn marker(storage_namespace: &str) -> Marker {
 }
 
 fn order<'a>(target: &'a Target, marker: &'a Marker) -> Order<'a> {
-    Order { target, marker, not_after: i64::MAX, despite_markers: false, ca_file: None }
+    Order {
+        target,
+        marker,
+        gone: &[],
+        connect_attempts: 1,
+        not_after: i64::MAX,
+        despite_markers: false,
+        ca_file: None,
+    }
 }
 
 fn script(order: &Order<'_>) -> Command {

@@ -64,7 +64,12 @@ async fn clusters_keep_their_pods_a_rolling_update_goes_on_and_debts_are_honoure
         ["steady", "deleted", "kept"].map(|name| key(&fixture.storage_namespace_of(name)));
     fixture.take_over("rayclusters").await;
     fixture
-        .owes(&["pinned pending", "pinned-deleted held", "pinned-held held", "steady pending"])
+        .owes(&[
+            "pinned pending",
+            "pinned-deleted retained",
+            "pinned-held retained",
+            "steady pending",
+        ])
         .await;
     let staying = [steady.clone(), kept, key("pinned"), key("pinned-deleted"), key("pinned-held")];
     assert!(staying.iter().all(|key| fixture.redis.has(key)) && !fixture.redis.has(&deleted));

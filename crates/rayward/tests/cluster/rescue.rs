@@ -65,6 +65,9 @@ impl Rig<'_> {
     ) -> Run {
         command.args(["unstick", "-o", "json", "-n", &self.namespace, "--save-to"]);
         command.arg(self.rescued_folder()).args(args).kill_on_drop(true);
+        if !args.iter().any(|arg| arg.starts_with("--quiet-period")) {
+            command.arg("--quiet-period=0s");
+        }
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut child = command.spawn().unwrap();
         let (mut errors, mut stderr) = (BufReader::new(child.stderr.take().unwrap()), Vec::new());

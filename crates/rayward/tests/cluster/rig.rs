@@ -338,9 +338,15 @@ pub(crate) async fn simulated_node() -> &'static Sandbox {
     SHARED.get_or_init(start).await
 }
 
-/// Waits until no other test that holds a turn runs Ray: on two cores, they would keep each other from starting.
+/// Waits until no other test that holds a turn runs Ray: on two cores, they would keep each other from
+/// starting. `scripts/test.sh` runs these tests beside the rest, and knows them by `real_ray` in their names.
 pub(crate) async fn turn_for_real_ray() -> tokio::sync::MutexGuard<'static, ()> {
     static TURN: tokio::sync::Mutex<()> = tokio::sync::Mutex::const_new(());
+    let test = std::thread::current();
+    assert!(
+        test.name().is_some_and(|name| name.contains("real_ray")),
+        "{test:?} needs `real_ray` in its name"
+    );
     TURN.lock().await
 }
 

@@ -44,8 +44,10 @@ async fn the_claim_stays_or_goes_as_the_latest_policy_says() {
     let kept = claim(&rig).await.unwrap();
     assert_eq!((kept.uid(), &kept.metadata.deletion_timestamp), (made.uid(), &None));
 
-    rig.create(policy("Retain")).await;
+    // A namesake that names no policy takes the data up, and leaves it retained.
+    rig.create(json!({"spec": {"gcsFaultToleranceOptions": {"backend": "rocksdb"}}})).await;
     rig.reaches("Running").await;
+    assert_eq!(claim(&rig).await.unwrap().owner_references(), []);
     rig.edit(policy("DeleteWithCluster")).await;
     rig.reaches("Running").await;
     assert_eq!(claim(&rig).await.unwrap().uid(), made.uid());

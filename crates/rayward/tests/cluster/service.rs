@@ -1,6 +1,6 @@
 //! RayService.
 
 mod lifecycle;
-mod real_serve;
+mod real_ray;
 mod shop;
 mod upgrades;

@@ -1,5 +1,5 @@
-# Its UID tells `rayward sweep` which Kubernetes cluster marked some keys.
+# The UID of kube-system tells which Kubernetes cluster marked some keys. That of a Ray cluster's
+# namespace tells whether its Redis has gone with it.
 - apiGroups: [""]
   resources: [namespaces]
-  resourceNames: [kube-system]
   verbs: [get]

@@ -30,6 +30,10 @@
 - apiGroups: [""]
   resources: [configmaps]
   verbs: [get]
+# Where a Redis is whose Service has no selector.
+- apiGroups: [discovery.k8s.io]
+  resources: [endpointslices]
+  verbs: [list]
 # The autoscaler's account. Only who has a right can grant it, hence pods/resize.
 - apiGroups: [""]
   resources: [serviceaccounts]

@@ -5,7 +5,7 @@
 {{- end }}
 
 {{- define "rayward.drainMode" -}}
-{{- $mode := .Values.uninstall.drain | default (.Values.singleNamespaceInstall | ternary "all" "none") }}
+{{- $mode := .Values.uninstall.drain | default "none" }}
 {{- $selector := .Values.uninstall.selector | default "" | trim }}
 {{- if and (eq $mode "labelled") (not $selector) }}
 {{- fail "uninstall.drain=labelled needs uninstall.selector, such as team=ml" }}
@@ -103,6 +103,7 @@ kind: Configuration
   "finalizers" .Values.finalizers
   "log-file-encoder" (include "rayward.logFile" . | empty | ternary "" .Values.logging.fileEncoder)
   "log-stdout-encoder" .Values.logging.stdoutEncoder
+  "pinned-storage" .Values.pinnedStorage
   "redis-allow" (join "," .Values.redisAllow)
   "redis-cleanup" (kindIs "bool" .Values.redisCleanup | ternary "off" .Values.redisCleanup)
 }}

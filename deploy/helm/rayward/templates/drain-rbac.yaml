@@ -39,8 +39,12 @@ kind: ServiceAccount
   verbs: [get]
 {{- end }}
 - apiGroups: [""]
-  resources: [pods{{ if .deletes }}, secrets{{ end }}]
+  resources: [pods]
   verbs: [list]
+{{- /* The ledger, whose credentials it erases. */}}
+- apiGroups: [""]
+  resources: [secrets]
+  verbs: [list, update]
 {{- end }}
 
 {{- if .Values.rbacEnable }}

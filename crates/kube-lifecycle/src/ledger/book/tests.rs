@@ -53,7 +53,7 @@ fn stored(debt: &Debt<Bucket>) -> Value {
 #[tokio::test]
 async fn version_1_opens_whole_in_every_state() {
     assert_eq!(book().name(&"1234-abcd".into(), "abc"), NAME);
-    for (state, standing) in [
+    for (mut state, standing) in [
         (json!({"is": "open"}), Standing::Pending),
         (json!({"is": "unverified", "since": AT, "error": "e"}), Standing::Failing),
         (
@@ -69,6 +69,8 @@ async fn version_1_opens_whole_in_every_state() {
         (json!({"is": "closed", "at": AT, "note": "n"}), Standing::Closed),
     ] {
         let debt = open(NAME, &released(&state)).unwrap();
+        // No decision reads this field any longer.
+        state.as_object_mut().unwrap().remove("witnessed");
         assert_eq!((debt.standing(), stored(&debt)), (standing, released(&state)));
         assert!(!format!("{debt:?}").contains("hunter2"));
     }

@@ -14,8 +14,8 @@ use crate::failure::Retry;
 use crate::isolated::{Isolated, Panic};
 use crate::ledger::machine::{Claiming, Finding, Own, Stage, State};
 use crate::{
-    ApiError, Claim, Debt, Due, Failure, Fate, Kind, Next, Payer, Payment, Standing, StopReason,
-    Uid,
+    ApiError, Claim, Debt, Due, Failure, Fate, Kind, Next, Payer, Payment, Review, Standing,
+    StopReason, Uid,
 };
 
 /// Less than a claim lasts, by a margin for clocks that disagree.
@@ -52,6 +52,7 @@ impl<K: Kind, P: Payer> Settler<K, P> {
                     Ok(claim) => self.pay(&debt, claim).await,
                     Err(wait) => return Ok(Next::After(wait)),
                 },
+                Stage::Resting if debt.record.state.may_be_revisited() => self.revisit(&debt).await,
                 Stage::Resting => return self.rest(&debt).await,
                 Stage::Removing => return self.remove(&debt).await,
             };
@@ -92,6 +93,7 @@ impl<K: Kind, P: Payer> Settler<K, P> {
             Standing::Held => {
                 tracing::warn!(%owner, "keeping {what} until a person decides: {note}")
             }
+            Standing::Retained => tracing::info!(%owner, "retaining {what}: {note}"),
             Standing::Abandoned => {
                 tracing::error!(%owner, "giving up on {what}: {note}");
                 self.prune_notes().await;
@@ -113,7 +115,7 @@ impl<K: Kind, P: Payer> Settler<K, P> {
                 tracing::debug!(owner = %debt.owner(), ?fate, "the debt is not due yet");
             }
             let is_foreign = match (due, debt.installation()) {
-                (Due::Yes { .. }, Some(recorded)) => self.ledger.installation().await? != recorded,
+                (Due::Yes, Some(recorded)) => self.ledger.installation().await? != recorded,
                 _ => false,
             };
             Ok((due, is_foreign))
@@ -130,8 +132,8 @@ impl<K: Kind, P: Payer> Settler<K, P> {
     /// Nothing while the owner lives.
     async fn fate(&self, debt: &Debt<P::Owed>) -> Result<Option<Fate>, Failure> {
         let (owner, uid) = (debt.owner(), Uid::from(debt.owner().uid.as_str()));
-        if self.witnessed.lock().contains(&uid) {
-            return Ok(Some(Fate::Gone { witnessed: true }));
+        if self.seen_deleted.lock().contains(&uid) {
+            return Ok(Some(Fate::Gone));
         }
         let is_doomed = self.ledger.0.is_doomed.load(Ordering::Relaxed)
             && owner.namespace.as_ref() == Some(&self.ledger.0.term.shared().namespace);
@@ -148,7 +150,7 @@ impl<K: Kind, P: Payer> Settler<K, P> {
             }
         };
         Ok(match found.filter(|found| *found.uid() == uid) {
-            None => Some(Fate::Gone { witnessed: self.witnessed.lock().contains(&uid) }),
+            None => Some(Fate::Gone),
             Some(_) if is_doomed => Some(Fate::Doomed),
             Some(found) => found.is_deleting().then_some(Fate::Deleting),
         })
@@ -162,7 +164,17 @@ impl<K: Kind, P: Payer> Settler<K, P> {
         if !self.ledger.0.term.may_settle() {
             return failed(Failure::temporary("this replica is no longer the leader"));
         }
-        review.map_or_else(failed, |review| (Finding::Reviewed(review), Next::Idle))
+        review.map_or_else(failed, |review| {
+            let next = if review == Review::Later { Next::After(POLL) } else { Next::Idle };
+            (Finding::Reviewed(review), next)
+        })
+    }
+
+    /// A failure changes nothing, and the payer is asked again at the next resync.
+    async fn revisit(&self, debt: &Debt<P::Owed>) -> (Finding, Next) {
+        let review =
+            self.ask(debt, |payer, owed, debt| async move { payer.revisit(&owed, &debt).await });
+        (Finding::Reviewed(review.await.unwrap_or(Review::Later)), Next::Idle)
     }
 
     /// Makes sure that the payment is ours, or says how long someone else's claim still runs.
@@ -201,7 +213,7 @@ impl<K: Kind, P: Payer> Settler<K, P> {
     /// For a debt with nothing to do but be stored, if it is not.
     async fn rest(&self, debt: &Debt<P::Owed>) -> Result<Next, ApiError> {
         if !debt.record.state.is_open() {
-            self.witnessed.lock().retain(|owner| self.has_open_debts(owner));
+            self.forget_deletion(debt);
         }
         if self.ledger.0.unsaved.lock().contains_key(debt.name()) {
             match self.ledger.write(debt).await {
@@ -219,7 +231,7 @@ impl<K: Kind, P: Payer> Settler<K, P> {
             return Ok(Next::Idle);
         }
         tracing::info!(owner = %debt.owner(), "closed the debt for {}: {}", debt.summary(), debt.note().unwrap_or_default());
-        self.witnessed.lock().retain(|owner| self.has_open_debts(owner));
+        self.forget_deletion(debt);
         match secret {
             // If this is refused, memory goes on saying that the debt is closed.
             Some(secret) => self
@@ -234,8 +246,12 @@ impl<K: Kind, P: Payer> Settler<K, P> {
         Ok(Next::Idle)
     }
 
-    fn has_open_debts(&self, owner: &Uid) -> bool {
-        self.ledger.debts_of(owner).iter().any(|debt| debt.record.state.is_open())
+    /// Forgets that the debt's owner was seen to go, once none of its debts needs that proof.
+    fn forget_deletion(&self, debt: &Debt<P::Owed>) {
+        let owner = Uid::from(debt.owner().uid.as_str());
+        if !self.ledger.debts_of(&owner).iter().any(|debt| debt.record.state.is_open()) {
+            self.seen_deleted.lock().remove(&owner);
+        }
     }
 
     /// To delete the Secret of a debt that is due or held is to forgive it. But Secrets also go with
@@ -254,11 +270,12 @@ impl<K: Kind, P: Payer> Settler<K, P> {
 
     async fn prune_notes(&self) {
         let (secrets, book) = (&self.ledger.0.secrets, &self.ledger.0.book);
-        let abandoned_at = |secret: &_| {
-            book.decode(secret)
-                .ok()
-                .filter(|it| it.standing() == Standing::Abandoned)
-                .map(|it| it.since())
+        let label = book.standing_label();
+        let abandoned_at = |secret: &crate::Object<_>| {
+            let standing = secret.meta().labels.as_ref()?.get(&label)?;
+            let debt =
+                (standing == Standing::Abandoned.as_str()).then(|| book.decode(secret).ok())??;
+            (debt.standing() == Standing::Abandoned).then(|| debt.since())
         };
         let mut notes: Vec<_> = secrets
             .all()

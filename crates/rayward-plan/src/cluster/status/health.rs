@@ -209,8 +209,8 @@ impl<'a> Health<'a> {
     }
 
     fn why_no_head(&self) -> String {
-        if let Some(Cleanup::Waiting(why)) = self.cleanup {
-            return why.clone();
+        if let Some(cleanup) = self.cleanup.filter(|it| it.reason.holds_head()) {
+            return cleanup.message.clone();
         }
         let leftover = |kind, name| {
             format!("waiting for {kind} {name}, left by an earlier cluster of this name, to go")

@@ -139,7 +139,8 @@ fn an_existing_claim_is_adopted_used_or_kept_clear_of() {
     let (default, provided) = (storage(&Value::Null), storage(&json!({"claimName": NAME})));
     let deleting = json!({"deletionTimestamp": "2026-01-01T00:00:00Z"});
     for (patch, existing, expected_owners, heads) in [
-        (&default, json!({}), vec!["demo-uid"], 1),
+        (&default, json!({}), vec![], 1),
+        (&policy("DeleteWithCluster"), json!({}), vec!["demo-uid"], 1),
         (&policy("Retain"), json!({}), vec![], 1),
         (&provided, json!({}), vec![], 1),
         (&provided, owned_by("StatefulSet", true), vec!["other"], 1),

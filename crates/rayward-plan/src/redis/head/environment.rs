@@ -5,6 +5,7 @@ use serde_json::Value;
 use super::{Fetched, Source, Unresolved};
 use crate::json::JsonExt;
 use crate::redis::KeyRef;
+use crate::redis::usage::ray_container;
 
 /// `$(NAME)` can double a value at each step.
 const MOST_EXPANSIONS: usize = 64;
@@ -205,7 +206,7 @@ impl Environment<'_> {
     }
 
     fn ray(&self) -> &Value {
-        &self.pod["spec"]["containers"][0]
+        ray_container(&self.pod["spec"])
     }
 }
 

@@ -4,12 +4,11 @@ use std::sync::Arc;
 
 use kube::Client;
 use kube::api::ListParams;
-use kube::core::Request;
 use kube_lifecycle::ApiError;
 use serde_json::Value;
 
 use crate::doctor::snapshot::{Fact, Object, Snapshot, Unread};
-use crate::rescue::kinds::{Kind, pages};
+use crate::rescue::kinds::Kind;
 
 pub(super) enum Listing<T> {
     Whole(Vec<T>),
@@ -47,9 +46,9 @@ pub(super) async fn metadata(
     kind: &Kind,
     namespace: Option<&str>,
 ) -> Result<Vec<Object>, ApiError> {
-    let (at, resource) = (Request::new(kind.path(namespace)), Arc::new(kind.resource.clone()));
+    let resource = Arc::new(kind.resource.clone());
     let keep = |item: Value| Object::read(&resource, &item["metadata"]);
-    pages(client, &ListParams::default(), |params| at.list_metadata(params), keep).await
+    kind.objects(client, namespace).list_metadata_with(&ListParams::default(), keep).await
 }
 
 pub(super) async fn facts(
@@ -57,10 +56,10 @@ pub(super) async fn facts(
     kind: &Kind,
     namespace: Option<&str>,
 ) -> Result<Vec<Vec<Fact>>, ApiError> {
-    let (at, all) = (Request::new(kind.path(namespace)), ListParams::default());
+    let all = ListParams::default();
     let params = if kind.is("", "Event") { all.fields("type!=Normal") } else { all };
     let keep = |item: Value| Fact::read(&kind.resource.kind, &item);
-    pages(client, &params, |params| at.list(params), keep).await
+    kind.objects(client, namespace).list_with(&params, keep).await
 }
 
 impl Snapshot {

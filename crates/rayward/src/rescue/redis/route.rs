@@ -1,7 +1,7 @@
 //! The way to a cluster's Redis, from a place that is not its head.
 
 use ray_client::redis::{Target, Tls};
-use rayward_operator::RedisKeys;
+use rayward_cleanup::target_of;
 use rayward_plan::redis::Storage;
 
 #[derive(Clone)]
@@ -36,7 +36,7 @@ impl Options {
 
     /// What the command line leaves out is taken from the cluster.
     pub(super) fn target(&self, storage: &Storage) -> Target {
-        let own = RedisKeys::target(storage);
+        let own = target_of(storage);
         let fits = |given: &&Given| {
             given.serves == Serves::All
                 || (given.target.host == own.host && given.target.port == own.port)
@@ -66,8 +66,16 @@ impl Options {
 mod tests {
     use ray_client::redis::Reach;
 
-    use super::super::guard::tests::storage;
     use super::*;
+
+    fn storage(name: &str) -> Storage {
+        let storage = serde_json::json!({
+            "address": {"host": "redis.example", "port": 6379, "tls": true},
+            "storageNamespace": name, "namespace": "ml", "clusterDomain": "cluster.local",
+            "extraSearch": [], "login": {}, "certificates": {}, "runner": {}, "keep": false,
+        });
+        serde_json::from_value(storage).unwrap()
+    }
 
     fn options(host: &str, serves: Serves) -> Options {
         let target = Target {
@@ -76,7 +84,7 @@ mod tests {
             search: Vec::new(),
             reach: Reach::Anywhere,
             tls: None,
-            ..RedisKeys::target(&storage("x"))
+            ..target_of(&storage("x"))
         };
         let given = Some(Given { target, serves });
         Options { cluster_domain: String::new(), given, pinned: Vec::new(), may_use_job: false }

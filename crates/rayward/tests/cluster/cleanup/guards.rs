@@ -5,13 +5,20 @@ use rayward_api::{RayCluster, keys};
 use serde_json::json;
 
 use super::site::{Site, sleeper};
-use super::{options, pinned};
+use super::{erasable, options};
 use crate::rig::{eventually, merged, template};
 
+const MARKERS: &str = "RAYWARD:markers";
+
 impl Site {
-    /// Changes what Redis lets the clusters' own user do.
-    async fn set_rights(&self, rules: &[&str]) {
-        assert_eq!(self.redis(&[&["ACL", "SETUSER", "default"], rules].concat()).await, "OK");
+    /// Deletes `demo` while its marker says that an earlier try has begun, and Redis refuses to go on.
+    async fn interrupt_payment(&self) {
+        self.await_markers(1).await;
+        let (field, value) =
+            (self.redis(&["HKEYS", MARKERS]).await, self.redis(&["HVALS", MARKERS]).await);
+        self.redis(&["HSET", MARKERS, &field, &value.replace('}', r#","erasing":true}"#)]).await;
+        self.set_rights(&["-unlink"]).await;
+        self.delete("demo").await;
     }
 
     async fn await_interrupted_payment(&self) {
@@ -31,12 +38,12 @@ impl Site {
         .await
     }
 
-    /// Waits until a cluster either has a head or says that it waits for a debt.
+    /// Waits until a cluster either has a head or says that it waits for an erasure.
     async fn holds_back_head(&self, name: &str) -> bool {
         eventually("a head or a wait", async || {
             let status = json!(self.api::<RayCluster>().get(name).await.unwrap().status);
             let has_head = !self.pods(&format!("{}={name}", keys::CLUSTER)).await.is_empty();
-            (has_head || status.to_string().contains("waiting for the debt")).then_some(!has_head)
+            (has_head || status.to_string().contains("waiting for")).then_some(!has_head)
         })
         .await
     }
@@ -58,17 +65,18 @@ impl Site {
 #[tokio::test]
 async fn a_head_that_records_no_debt_waits_for_a_payment_that_is_due_or_has_begun() {
     let mut site = Site::new(&["--redis-cleanup=direct"]).await;
-    site.run("demo", pinned()).await;
-    site.set_rights(&["off", "-unlink"]).await;
-    site.delete("demo").await;
+    site.run("demo", erasable()).await;
+    site.set_rights(&["off"]).await;
+    site.interrupt_payment().await;
     site.await_debts(&["demo failing"]).await;
-    site.add("unreadable", merged(pinned(), options(json!({"redisAddress": "redis:port"})))).await;
+    site.add("unreadable", merged(erasable(), options(json!({"redisAddress": "redis:port"}))))
+        .await;
     assert!(site.holds_back_head("unreadable").await, "a head started on keys that are due");
 
     site.set_rights(&["on"]).await;
     site.await_interrupted_payment().await;
     site.start_operator(&["--redis-cleanup=off"]).await;
-    site.add("unrecorded", pinned()).await;
+    site.add("unrecorded", erasable()).await;
     assert!(site.holds_back_head("unrecorded").await, "a head started on half its tables");
 
     site.set_rights(&["+unlink"]).await;
@@ -81,10 +89,10 @@ async fn a_head_that_records_no_debt_waits_for_a_payment_that_is_due_or_has_begu
 #[tokio::test]
 async fn a_restart_does_not_make_a_suspended_cluster_look_newer_than_a_deletion() {
     let mut site = Site::new(&[]).await;
-    site.run("demo", merged(pinned(), json!({"metadata": {"finalizers": ["example.com/slow"]}})))
+    site.run("demo", merged(erasable(), json!({"metadata": {"finalizers": ["example.com/slow"]}})))
         .await;
     site.kill_operator().await;
-    site.add("asleep", merged(pinned(), json!({"spec": {"suspend": true}}))).await;
+    site.add("asleep", merged(erasable(), json!({"spec": {"suspend": true}}))).await;
     site.kubectl(&["delete", "raycluster", "demo", "--wait=false"]).await.unwrap();
     site.start_operator(&[]).await;
     site.await_condition("asleep", "RayClusterSuspended").await;
@@ -123,10 +131,9 @@ async fn a_403_is_no_proof_that_a_cluster_is_gone() {
 #[tokio::test]
 async fn a_payment_stops_for_a_head_that_something_else_has_started() {
     let site = Site::new(&["--redis-cleanup=direct"]).await;
-    site.run("demo", pinned()).await;
+    site.run("demo", erasable()).await;
     let head = site.api::<Pod>().get(&site.head().await).await.unwrap().metadata;
-    site.set_rights(&["-unlink"]).await;
-    site.delete("demo").await;
+    site.interrupt_payment().await;
     site.await_interrupted_payment().await;
 
     let labels = merged(json!(head.labels), json!({keys::CLUSTER: "foreign"}));
@@ -144,7 +151,7 @@ async fn a_payment_stops_for_a_head_that_something_else_has_started() {
 async fn markers_that_cannot_be_read_hold_pinned_keys_and_no_others() {
     let site = Site::new(&["--redis-cleanup=direct"]).await;
     let own = site.run("other", json!({})).await;
-    site.run("demo", pinned()).await;
+    site.run("demo", erasable()).await;
     site.set_rights(&["resetkeys", "~RAY*@*", "~prod", &format!("~{own}")]).await;
     site.kubectl(&["delete", "rayclusters", "--all"]).await.unwrap();
     let is_owed = site.debt_comes_to("cannot tell who else uses it").await;
@@ -154,14 +161,32 @@ async fn markers_that_cannot_be_read_hold_pinned_keys_and_no_others() {
 }
 
 #[tokio::test]
-async fn a_payment_that_breaks_off_goes_on_warning_other_installations() {
+async fn no_head_starts_on_a_payment_that_broke_off_even_if_its_debt_is_forgiven() {
     let site = Site::new(&["--redis-cleanup=direct"]).await;
-    site.run("demo", pinned()).await;
-    let warns = async || site.redis(&["HVALS", "RAYWARD:markers"]).await.contains("erasing");
-    site.set_rights(&["-unlink", "-hdel"]).await;
+    site.run("demo", erasable()).await;
+    site.interrupt_payment().await;
+    site.await_interrupted_payment().await;
+    assert_eq!(
+        site.debts_tool(&["forgive", &format!("{}/demo", site.namespace), "--yes"]).await.0,
+        0
+    );
+    site.add("next", erasable()).await;
+    site.await_cleanup_reason("next", "StorageMarkedAsErasing").await;
+    assert!(site.pods(keys::CLUSTER).await.is_empty());
+}
+
+#[tokio::test]
+async fn a_try_that_deleted_nothing_leaves_no_announcement() {
+    let site = Site::new(&["--redis-cleanup=direct"]).await;
+    site.run("demo", erasable()).await;
+    site.set_rights(&["-unlink"]).await;
     site.delete("demo").await;
-    assert!(site.debt_comes_to("UNLINK").await && warns().await);
+    assert!(site.debt_comes_to("UNLINK").await);
+    eventually("the announcement to be taken back", async || {
+        (!site.redis(&["HVALS", MARKERS]).await.contains("erasing")).then_some(())
+    })
+    .await;
+    assert!(!site.records().await.contains(r#""touched":true"#));
     site.set_rights(&["+unlink"]).await;
-    site.await_debts(&[]).await;
-    assert!(!site.has_keys("prod").await && !warns().await);
+    site.assert_cleaned().await;
 }

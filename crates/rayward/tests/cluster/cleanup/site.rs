@@ -90,8 +90,8 @@ impl Site {
         self.apply(&secret).await.unwrap();
     }
 
-    /// Creates a fault-tolerant cluster, with a merge patch, and gives its storage namespace.
-    pub(crate) async fn add(&self, name: &str, patch: Value) -> String {
+    /// A fault-tolerant cluster on the namespace's Redis.
+    pub(crate) fn cluster(name: &str) -> Value {
         let password = json!({"valueFrom": {"secretKeyRef": {"name": "redis", "key": "password"}}});
         let plain = json!({
             "metadata": {"name": name, "annotations": {keys::OVERWRITE_CONTAINER_CMD: "true"}},
@@ -100,7 +100,12 @@ impl Site {
                 "gcsFaultToleranceOptions": {"redisAddress": "redis:6379", "redisPassword": password},
             },
         });
-        self.apply(&merged(merged(cluster(groups([])), plain), patch)).await.unwrap();
+        merged(cluster(groups([])), plain)
+    }
+
+    /// Creates such a cluster, with a merge patch, and gives its storage namespace.
+    pub(crate) async fn add(&self, name: &str, patch: Value) -> String {
+        self.apply(&merged(Self::cluster(name), patch)).await.unwrap();
         let stored = self.api::<RayCluster>().get(name).await.unwrap();
         let uid = stored.uid().unwrap();
         stored
@@ -128,6 +133,24 @@ impl Site {
         ])
         .await
         .unwrap();
+    }
+
+    /// Waits for a reason of the condition `RedisCleanup`.
+    pub(crate) async fn await_cleanup_reason(&self, name: &str, reason: &str) {
+        let path = format!(
+            r#"--for=jsonpath={{.status.conditions[?(@.type=="RedisCleanup")].reason}}={reason}"#
+        );
+        self.kubectl(&["wait", &path, "raycluster", name, "--timeout=2m"]).await.unwrap();
+    }
+
+    /// Changes what Redis lets the clusters' own user do.
+    pub(crate) async fn set_rights(&self, rules: &[&str]) {
+        assert_eq!(self.redis(&[&["ACL", "SETUSER", "default"], rules].concat()).await, "OK");
+    }
+
+    /// Has a cluster of another namespace use this one's Redis.
+    pub(crate) fn redis_from_outside(&self) -> Value {
+        super::options(json!({"redisAddress": format!("redis.{}:6379", self.namespace)}))
     }
 
     pub(crate) async fn delete(&self, name: &str) {

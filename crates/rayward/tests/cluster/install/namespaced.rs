@@ -13,6 +13,7 @@ use super::{CHART, NAMESPACED_OVERLAY, helm, run};
 use crate::rig::{CRDS, RAYWARD, eventually, merged};
 
 const SINGLE: &str = "singleNamespaceInstall=true";
+const DRAINING: &str = "singleNamespaceInstall=true,uninstall.drain=all";
 /// Turns the node's SIGTERM into SIGKILL, so that the leader cannot give its Lease up.
 const KILLER: &str = r#"/manager "$@" & trap 'kill -KILL $!' TERM; wait; wait"#;
 
@@ -32,7 +33,7 @@ async fn single_namespace_installs() {
 
 async fn upgrade_and_drain_all(sandbox: &Sandbox) {
     let (site, neighbour) = tokio::join!(Site::on(sandbox), Site::on(sandbox));
-    let notes = site.install(Helm3, SINGLE).await;
+    let notes = site.install(Helm3, DRAINING).await;
     assert!(notes.contains("uninstall.drain is all: `helm uninstall` DELETES"), "{notes}");
     site.add(&[cluster("demo", &site.redis)]).await;
     neighbour.add(&[object("RayCluster", "theirs", idle_spec())]).await;
@@ -40,7 +41,7 @@ async fn upgrade_and_drain_all(sandbox: &Sandbox) {
     let (pods, id) = (site.ray_pods("demo").await, site.installation_id().await);
 
     let first = site.pods(OPERATOR_PODS).await;
-    site.install(Helm3, &format!("{SINGLE},configuration.enabled=true")).await;
+    site.install(Helm3, &format!("{DRAINING},configuration.enabled=true")).await;
     let is_replaced = async || (!site.pods(OPERATOR_PODS).await.contains(&first[0])).then_some(());
     eventually("the first operator to go", is_replaced).await;
     site.poke("demo", "upgraded").await;
@@ -57,8 +58,13 @@ async fn upgrade_and_drain_all(sandbox: &Sandbox) {
 
     site.install(Helm3, SINGLE).await;
     site.add(&[cluster("demo", &site.redis)]).await;
-    site.running("demo").await;
+    let key = site.running("demo").await;
     assert_eq!(site.installation_id().await, id);
+
+    // By default an uninstall deletes nothing, and says what stays.
+    let said = site.uninstall(Helm3).await;
+    assert!(said.contains("demo") && said.contains("rayward drain"), "{said}");
+    assert!(site.ray_objects().await == ["demo"] && site.redis.has(&key));
 }
 
 async fn drain_by_label(sandbox: &Sandbox) {
@@ -99,7 +105,7 @@ async fn drain_by_label(sandbox: &Sandbox) {
 async fn uninstall_goes_on_at_the_deadline(sandbox: &Sandbox) {
     let (site, lost) = tokio::join!(Site::on(sandbox), Site::on(sandbox));
     let watched = format!("watchNamespace={{{},{}}}", site.namespace, lost.namespace);
-    site.install(Helm4, &format!("{SINGLE},{watched},uninstall.timeoutSeconds=20")).await;
+    site.install(Helm4, &format!("{DRAINING},{watched},uninstall.timeoutSeconds=20")).await;
     let stuck = object("RayCluster", "stuck", idle_spec());
     site.add(&[with_metadata(stuck, json!({"finalizers": ["example.com/never"]}))]).await;
     site.kubectl(&["delete", "namespace", &lost.namespace]).await.unwrap();
@@ -115,7 +121,7 @@ async fn a_release_that_never_served_deletes_nothing(sandbox: &Sandbox) {
     let site = Site::on(sandbox).await;
     site.add(&[object("RayCluster", "theirs", idle_spec())]).await;
     // `helm install --atomic` does these two when the operator does not start.
-    let broken = format!("{SINGLE},extraArgs={{--no-such-flag}}");
+    let broken = format!("{DRAINING},extraArgs={{--no-such-flag}}");
     site.helm(Helm3, &["install", "rayward", CHART, "--set", &broken]).await;
     let said = site.uninstall(Helm3).await;
     assert!(said.contains("never became ready"), "{said}");
@@ -123,7 +129,7 @@ async fn a_release_that_never_served_deletes_nothing(sandbox: &Sandbox) {
     let spec = json!({"holderIdentity": "kuberay_1", "leaseDurationSeconds": 3600, "renewTime": "2999-01-01T00:00:00.000000Z"});
     let lease = object("Lease", "ray-operator-leader", spec);
     site.add(&[merged(lease, json!({"apiVersion": "coordination.k8s.io/v1"}))]).await;
-    site.install(Helm4, SINGLE).await;
+    site.install(Helm4, DRAINING).await;
     let said = site.uninstall(Helm4).await;
     assert!(said.contains("another operator, kuberay, holds the Lease"), "{said}");
     assert_eq!(site.ray_objects().await, ["theirs"]);

@@ -1,18 +1,18 @@
 //! A bad address, password or certificate is named, and loses nothing.
 
-use ray_client::redis::{Error, Store, Target, Tls};
+use ray_client::redis::{Error, Target, Tls};
 use tokio::io::AsyncWriteExt;
 use tokio::net::{TcpListener, TcpSocket};
 
 use super::certificates::{Certificates, over_tls};
 use super::servers::sentinel_of;
-use super::{PASSWORD, Payer, filled, with_login};
+use super::{PASSWORD, Payer, delete_keys, filled, with_login};
 use crate::redis_server::RedisServer;
 
 /// Both payers fail for the right cause, the client twice, and the keys in `redis` stay.
 async fn both_fail(redis: &RedisServer, target: &Target, error: Error, script_says: &str) {
     redis.fill("prod").await;
-    let client = async || Store::connect(target).await?.erase("prod", || true).await;
+    let client = async || delete_keys(target, "prod").await;
     let (first, second, script) =
         tokio::join!(client(), client(), Payer::Script.erase(target, "prod"));
     assert_eq!([first, second], [Err(error); 2]);

@@ -46,7 +46,9 @@ async fn both_payers_erase_all_that_an_old_and_a_new_ray_wrote() {
     let found = store.storage_namespaces().await.unwrap();
     assert!(found.len() == 2 && found["old"] == 1 && found["new"] > 1, "{found:?}");
     for (name, _) in RAYS {
-        assert_eq!(store.erase(name, || true).await, Ok(found[name]));
+        assert_eq!(store.has_state(name).await, Ok(true));
+        let keys = rayward_cleanup::find_keys(&mut store, name).await.unwrap();
+        assert_eq!(store.delete(&keys, || true).await, Ok(found[name]));
     }
     assert_eq!(cli(&["KEYS", "*"]).await, "");
 

@@ -1,11 +1,11 @@
 //! What is erased, and what never is.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
 
 use ray_client::redis::job::{self, Exit, Order};
-use ray_client::redis::{Error, Marker, Store};
+use ray_client::redis::{DeleteError, Error, KeySearch, Marker, Store};
 
-use super::{MARKERS, PASSWORD, PAYERS, filled, marker, order, run_script, with_login};
+use super::{MARKERS, PASSWORD, PAYERS, filled, has_keys, marker, order, run_script, with_login};
 use crate::redis_server::RedisServer;
 
 #[tokio::test]
@@ -48,7 +48,7 @@ async fn the_bare_key_goes_only_if_it_is_a_hash_of_rays_fields() {
             redis.run(&["FLUSHALL"]).await;
             redis.run(write).await;
             let mut store = Store::connect(&redis.target()).await.unwrap();
-            assert_eq!(store.has_keys("prod").await, Ok(is_rays), "{write:?}");
+            assert_eq!(has_keys(&mut store, "prod").await, is_rays, "{write:?}");
             assert_eq!(store.storage_namespaces().await.unwrap().len(), usize::from(is_rays));
             payer.erase(&redis.target(), "prod").await.unwrap();
             assert_eq!(redis.keys().await.is_empty(), is_rays, "{payer:?} {write:?}");
@@ -69,7 +69,7 @@ async fn no_keys_is_success_and_no_storage_namespace_is_refused() {
 }
 
 #[tokio::test]
-async fn keys_are_found_among_many_pages_and_unlinked_one_by_one() {
+async fn keys_are_found_among_many_pages_and_unlinked_in_one_command() {
     let write = "for i = 1, 20000 do redis.call('SET', 'other' .. i, 'v') end \
         for i = 1, 100 do redis.call('SET', 'RAYprod@' .. i, 'v') end";
     let redis = RedisServer::start("").await;
@@ -79,26 +79,26 @@ async fn keys_are_found_among_many_pages_and_unlinked_one_by_one() {
         payer.erase(&redis.target(), "prod").await.unwrap();
         assert_eq!(redis.run(&["DBSIZE"]).await, "20000");
         let commands = redis.run(&["INFO", "commandstats"]).await;
-        assert!(commands.contains("cmdstat_unlink:calls=100,"), "{payer:?} {commands}");
+        assert!(commands.contains("cmdstat_unlink:calls=1,"), "{payer:?} {commands}");
     }
 }
 
 #[tokio::test]
-async fn the_client_asks_before_each_pipeline() {
+async fn a_search_that_is_cut_short_goes_on_over_another_connection() {
+    let write = "for i = 1, 50000 do redis.call('SET', 'other' .. i, 'v') end \
+        for i = 1, 100 do redis.call('SET', 'RAYprod@' .. i, 'v') end";
     let redis = RedisServer::start("").await;
-    redis
-        .run(&["EVAL", "for i = 1, 100 do redis.call('SET', 'RAYprod@' .. i, 'v') end", "0"])
-        .await;
-    let mut store = Store::connect(&redis.target()).await.unwrap();
-    assert_eq!(store.erase("prod", || false).await, Err(Error::Stopped));
-    assert_eq!(redis.keys().await.len(), 100);
-
-    let asked = AtomicUsize::new(0);
-    let once = || asked.fetch_add(1, Ordering::Relaxed) == 0;
-    assert_eq!(store.erase("prod", once).await, Err(Error::Stopped));
-    let left = redis.keys().await.len();
-    assert!((1..100).contains(&left), "{left}");
-    assert_eq!(store.erase("prod", || true).await, Ok(left));
+    redis.run(&["EVAL", write, "0"]).await;
+    let (mut search, mut tries) = (KeySearch::new("prod"), 1);
+    let connect = async || Store::connect(&redis.target()).await.unwrap();
+    while !connect().await.search(&mut search, Duration::ZERO).await.unwrap() {
+        let early = connect().await.delete(&search, || true).await;
+        assert_eq!(early, Err(DeleteError { cause: Error::Unsettled, may_have_deleted: false }));
+        tries += 1;
+    }
+    assert!(tries > 1);
+    assert_eq!(connect().await.delete(&search, || true).await, Ok(100));
+    assert_eq!(redis.run(&["DBSIZE"]).await, "50000");
 }
 
 #[tokio::test]
@@ -118,16 +118,15 @@ async fn a_late_script_touches_nothing() {
 }
 
 #[tokio::test]
-async fn a_script_that_fails_at_a_delete_does_not_claim_to_have_touched_nothing() {
+async fn a_script_whose_delete_is_refused_has_touched_nothing_and_leaves_no_head_waiting() {
     let acl = format!("user ray on >{PASSWORD} ~RAYWARD:* ~RAYprod@KV +@all");
     let redis = RedisServer::start(&acl).await;
     redis.fill("prod").await;
     let target = with_login(redis.target(), Some("ray"), PASSWORD);
-    assert_eq!(run_script(&order(&target, &marker("prod"))).await, Exit::Unknown);
-    assert_eq!(redis.keys().await.len(), 2);
-    let mut store = Store::connect(&target).await.unwrap();
-    assert_eq!(store.markers().await.unwrap(), [Marker { erasing: true, ..marker("prod") }]);
-    assert_eq!(store.erase("prod", || true).await, Err(Error::Denied("UNLINK")));
+    let exit = run_script(&order(&target, &marker("prod"))).await;
+    assert!(matches!(exit, Exit::Untouched(cause) if cause.contains("ACL")), "{exit:?}");
+    assert!(redis.keys().await.is_superset(&filled(&["prod"])));
+    assert_eq!(Store::connect(&target).await.unwrap().markers().await.unwrap(), [marker("prod")]);
 }
 
 #[tokio::test]
@@ -167,6 +166,7 @@ async fn another_installations_marker_holds_the_keys_even_if_it_cannot_be_read()
     let mut store = Store::connect(&target).await.unwrap();
     let unread = Marker {
         installation: "theirs".into(),
+        cluster_uid: "other".into(),
         namespace: String::new(),
         name: String::new(),
         kubernetes: None,
@@ -174,9 +174,9 @@ async fn another_installations_marker_holds_the_keys_even_if_it_cannot_be_read()
         ..marker("prod")
     };
     for (field, value) in [
-        (r#"["theirs","uid","prod"]"#, "damaged"),
-        (r#"["theirs","uid","prod"]"#, later),
-        (r#"["theirs","uid","prod",{"more":1}]"#, later),
+        (r#"["theirs","other","prod"]"#, "damaged"),
+        (r#"["theirs","other","prod"]"#, later),
+        (r#"["theirs","other","prod",{"more":1}]"#, later),
     ] {
         redis.run(&["FLUSHALL"]).await;
         redis.fill("prod").await;
@@ -188,7 +188,7 @@ async fn another_installations_marker_holds_the_keys_even_if_it_cannot_be_read()
     }
     let insisting = Order { despite_markers: true, ..order(&target, &ours) };
     assert_eq!(run_script(&insisting).await, Exit::Erased);
-    assert_eq!(store.has_keys("prod").await, Ok(false));
+    assert!(!has_keys(&mut store, "prod").await);
 }
 
 #[tokio::test]
@@ -202,7 +202,8 @@ async fn the_script_removes_only_its_own_marker() {
     for marker in others.iter().chain([&marker("prod")]) {
         store.mark(marker).await.unwrap();
     }
-    assert_eq!(run_script(&order(&redis.target(), &marker("prod"))).await, Exit::Erased);
+    let (target, ours, gone) = (redis.target(), marker("prod"), ["earlier".to_owned()]);
+    assert_eq!(run_script(&Order { gone: &gone, ..order(&target, &ours) }).await, Exit::Erased);
     assert_eq!(store.markers().await.unwrap(), others);
 }
 

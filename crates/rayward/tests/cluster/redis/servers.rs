@@ -10,7 +10,8 @@ use tokio::net::{TcpListener, TcpStream};
 
 use super::certificates::{Certificates, SERVER_NAME, over_tls};
 use super::{
-    PASSWORD, PAYERS, Payer, exit_of, filled, marker, order, run_script, script, with_login,
+    PASSWORD, PAYERS, Payer, exit_of, filled, has_keys, marker, order, run_script, script,
+    with_login,
 };
 use crate::redis_server::RedisServer;
 use crate::rig::eventually;
@@ -39,14 +40,14 @@ async fn both_pay(target: &Target, primaries: &[&RedisServer]) {
         store.mark(&marker("prod")).await.unwrap();
         assert_eq!(keys().await.len(), 6);
         assert_eq!(store.markers().await.unwrap(), [marker("prod")]);
-        assert_eq!(store.has_keys("prod").await, Ok(true));
+        assert!(has_keys(&mut store, "prod").await);
 
         payer.erase(target, "prod").await.unwrap();
         if payer == Payer::Client {
             store.unmark(&marker("prod")).await.unwrap();
         }
         assert_eq!(keys().await, filled(&["prod@eu"]), "{payer:?}");
-        assert_eq!(store.has_keys("prod").await, Ok(false));
+        assert!(!has_keys(&mut store, "prod").await);
     }
 }
 

@@ -26,11 +26,12 @@ impl Scene<'_> {
         Self { rig: Rig::idle().await, redis: RedisServer::start("").await }
     }
 
-    /// Leaves keys and a marker, as a cluster of this Kubernetes would.
+    /// Leaves keys and a marker, as a cluster of this Kubernetes with this UID would.
     async fn leave(&self, storage_namespace: &str, adjust: impl FnOnce(&mut Marker)) {
         let system = Api::<Namespace>::all(self.rig.client.clone()).get("kube-system").await;
         let kubernetes = system.unwrap().metadata.uid;
-        let mut marker = Marker { kubernetes, ..marker(storage_namespace) };
+        let cluster_uid = storage_namespace.to_owned();
+        let mut marker = Marker { cluster_uid, kubernetes, ..marker(storage_namespace) };
         adjust(&mut marker);
         Store::connect(&self.redis.target()).await.unwrap().mark(&marker).await.unwrap();
         self.redis.fill(storage_namespace).await;
@@ -116,6 +117,17 @@ async fn it_removes_the_orphaned_and_the_named_and_never_what_is_in_use() {
 }
 
 #[tokio::test]
+async fn it_removes_a_pinned_storage_namespace_only_by_its_name() {
+    let scene = Scene::new().await;
+    scene.leave("chosen", |it| it.cluster_uid = "gone".into()).await;
+    let (table, _) = exits(0, &mut scene.sweep(&["--yes", "--installation=ours"])).await;
+    assert!(table.contains("retained"), "{table}");
+    scene.has_only(&["chosen"]).await;
+    exits(0, &mut scene.sweep(&["--yes", "--storage-namespace=chosen"])).await;
+    assert!(scene.redis.keys().await.is_empty());
+}
+
+#[tokio::test]
 async fn it_looks_again_after_the_answer() {
     let scene = Scene::new().await;
     for name in ["forgotten", "marked-meanwhile", "reused-meanwhile"] {
@@ -151,7 +163,7 @@ async fn it_removes_nothing_unless_it_sees_every_namespace() {
 
     let mut sweep = scene.sweep(&["--yes", "--storage-namespace=unseen", "--kubeconfig"]);
     let (_, error) = exits(2, sweep.arg(file.path())).await;
-    assert!(error.contains("cannot list rayclusters in all namespaces"), "{error}");
+    assert!(error.contains("cannot list rayclusters and pods in all namespaces"), "{error}");
     scene.has_only(&["unseen"]).await;
 }
 

@@ -226,6 +226,35 @@ async fn only_what_was_shown_and_saved_is_touched() {
 }
 
 #[tokio::test]
+async fn a_finalizer_whose_controller_is_at_work_is_left_alone() {
+    let rig = Rig::idle().await;
+    rig.kubectl(&["create", "configmap", "busy"]).await.unwrap();
+    rig.wedge("configmap/busy", &["example.com/hold"]).await;
+    let controller = async {
+        for step in 0.. {
+            let progress = format!("progress={step}");
+            rig.kubectl(&[
+                "annotate",
+                "--overwrite",
+                "--field-manager=backup",
+                "configmap/busy",
+                &progress,
+            ])
+            .await
+            .unwrap();
+            tokio::time::sleep(std::time::Duration::from_secs(1)).await;
+        }
+    };
+    let args = ["configmap/busy", "--finalizer=example.com/hold", "--yes", "--quiet-period=20s"];
+    let run = tokio::select! {
+        run = rig.unstick(rig.on_host(), &args) => run,
+        () = controller => unreachable!(),
+    };
+    assert!(run.items.is_empty() && run.stderr.contains("backup"), "{}", run.stderr);
+    assert!(rig.still_has("configmap/busy").await);
+}
+
+#[tokio::test]
 async fn a_namespace_that_has_the_finalizer_itself_does_not_stand_for_its_objects() {
     const FINALIZER: &str = "example.com/hold";
     let rig = Rig::idle().await;
@@ -258,6 +287,7 @@ async fn an_object_whose_namespace_was_forced_away_is_not_called_freed() {
         "configmap/held",
         "--finalizer=example.com/hold",
         "--yes",
+        "--quiet-period=0s",
         "-n",
         &rig.namespace,
     ]);

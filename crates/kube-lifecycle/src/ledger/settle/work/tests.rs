@@ -40,12 +40,13 @@ async fn goes_on_to_pay(during_review: fn(&Term)) -> bool {
         pending::<Result<http::Response<Body>, Infallible>>()
     });
     let term = Term::for_test(kube::Client::new(silent, "n"), &[]);
-    let (witnessed, memos) = Default::default();
+    let (seen_deleted, memos) = Default::default();
     let settler = Settler {
         ledger: Ledger::open(&term).await,
         owners: term.watch(Watch::<ConfigMap>::all()),
         payer: Arc::new(Willing(term.clone(), during_review)),
-        witnessed,
+        seen_deleted,
+        slots: super::super::Slots::new(1),
         memos,
     };
     let owner =

@@ -1,0 +1,370 @@
+//! Answers the ledger's questions about a debt: is it due, may it be paid, and is it paid.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use kube_lifecycle::{Claim, Debt, Due, Failure, Fate, Payer, Payment, Review, Standing};
+use ray_client::redis::{Error, KeySearch, Marker, Store};
+use rayward_api::keys;
+use rayward_plan::redis::{Request, Storage};
+
+use super::RedisCleanup;
+use super::facts::Servers;
+use crate::rules::condition::Obstacle;
+use crate::rules::location::Route;
+use crate::rules::markers::{self, Guards};
+use crate::rules::payment::{self, Circumstances, Deletion};
+use crate::rules::{Heads, Mode, Policy};
+use crate::{Eraser, JobState, Outcome, RedisKeys};
+
+/// A foreground deletion usually ends within this time of its head's.
+const FOREGROUND_LAG: Duration = Duration::from_secs(10);
+/// How long one call searches for keys. In a larger Redis, the next call goes on from there.
+const SEARCH_TIME: Duration = Duration::from_secs(3);
+/// A search that has been left for longer starts again.
+const SEARCH_KEPT_FOR: Duration = Duration::from_mins(2);
+const WENT_WITH_NAMESPACE: &str =
+    "its Redis went with the cluster's namespace; any data on a retained volume is still there";
+const DOUBTFUL: &str = "the cluster's namespace is gone or may have been created again, so its address may now \
+    lead to someone else's Redis, and where it led is not known; use `rayward sweep` on the right one, and forgive this debt";
+
+pub(super) struct RedisPayer(pub(super) Arc<RedisCleanup>);
+
+impl Payer for RedisPayer {
+    type Owed = RedisKeys;
+
+    async fn is_due(
+        &self,
+        RedisKeys(storage): &RedisKeys,
+        debt: &Debt<RedisKeys>,
+        fate: Fate,
+    ) -> Result<Due, Failure> {
+        let (cleanup, owner) = (&self.0, debt.owner());
+        // The annotation may have changed too late for a reconcile, and must outlast this process.
+        let amend = async |request| {
+            let amended = RedisKeys(storage.clone().with_request(request));
+            Ok(cleanup.ledger.amend(debt, amended).await.map(|()| Due::Soon)?)
+        };
+        match cleanup.last_seen.request_of(owner).await? {
+            Some(request) if request != storage.request() && !storage.keep => {
+                return amend(request).await;
+            }
+            _ => {}
+        }
+        let deletion = cleanup.deletion(debt, fate);
+        let heads = if deletion == Deletion::HeldUp {
+            Heads::Staying
+        } else {
+            cleanup.heads(owner).await?
+        };
+        let facts = cleanup.facts(debt, storage);
+        let mut servers = Servers::new();
+        if heads == Heads::Gone {
+            if let Some(parent) = storage.parent.as_ref().filter(|_| !storage.keep)
+                && cleanup.last_seen.is_kept_by(parent, &storage.namespace).await?
+            {
+                return amend(Request::Keep).await;
+            }
+            cleanup.check_users_are_known()?;
+            if facts.policy == Policy::Erase {
+                servers = cleanup.compare_servers(storage).await;
+            }
+        }
+        // A cluster that still exists a while after its head is held by something else.
+        let has_lingered = heads == Heads::Gone
+            && cleanup.since_head_went(owner).is_none_or(|it| it > FOREGROUND_LAG);
+        let deletion = if deletion == Deletion::AboutToEnd && has_lingered {
+            Deletion::HeldUp
+        } else {
+            deletion
+        };
+        Ok(payment::falls_due(&facts, deletion, heads, &cleanup.inventory(storage, &servers)))
+    }
+
+    async fn review(
+        &self,
+        RedisKeys(storage): &RedisKeys,
+        debt: &Debt<RedisKeys>,
+    ) -> Result<Review, Failure> {
+        let cleanup = &self.0;
+        cleanup.check_users_are_known()?;
+        let route = cleanup.route(storage).await?;
+        if route == Route::Gone {
+            return Ok(Review::Void(WENT_WITH_NAMESPACE.to_owned()));
+        }
+        let servers = cleanup.compare_servers(storage).await;
+        let (facts, inventory) =
+            (cleanup.facts(debt, storage), cleanup.inventory(storage, &servers));
+        let circumstances = Circumstances {
+            mode: cleanup.options.mode,
+            is_pinned: storage.is_pinned(&debt.owner().uid),
+            is_recovered: storage.recovered,
+        };
+        match payment::review(&facts, &inventory, circumstances) {
+            Review::Pay if route == Route::Doubtful => Ok(Review::Hold(DOUBTFUL.to_owned())),
+            Review::Pay => cleanup.prepare_payment(debt, storage, route).await,
+            Review::Void(note) if !storage.keep => Ok(Review::Void(note)),
+            review => Ok(cleanup.leave_keys(debt, storage, route).await.unwrap_or(review)),
+        }
+    }
+
+    async fn revisit(
+        &self,
+        RedisKeys(storage): &RedisKeys,
+        debt: &Debt<RedisKeys>,
+    ) -> Result<Review, Failure> {
+        let cleanup = &self.0;
+        // A debt from a backup stays held, since its cluster may be alive elsewhere.
+        let is_foreign = debt.installation() != Some(&cleanup.ledger.installation().await?);
+        if !is_foreign && cleanup.route(storage).await? == Route::Gone {
+            return Ok(Review::Void(WENT_WITH_NAMESPACE.to_owned()));
+        }
+        let servers = cleanup.compare_servers(storage).await;
+        let (facts, inventory) =
+            (cleanup.facts(debt, storage), cleanup.inventory(storage, &servers));
+        if !is_foreign && debt.standing() == Standing::Retained {
+            let older = payment::superseded(&facts, &inventory).map(|it| it.name.as_str());
+            cleanup
+                .close(storage, older.collect(), "a later cluster's debt lists the same keys")
+                .await;
+        }
+        Ok(
+            match payment::without_erasing(&facts, &inventory, storage.is_pinned(&debt.owner().uid))
+            {
+                Some(Review::Retain(_)) if is_foreign || debt.standing() == Standing::Retained => {
+                    Review::Later
+                }
+                review => review.unwrap_or(Review::Later),
+            },
+        )
+    }
+
+    async fn pay(
+        &self,
+        RedisKeys(storage): &RedisKeys,
+        debt: &Debt<RedisKeys>,
+        claim: &Claim,
+    ) -> Result<Payment, Failure> {
+        let cleanup = &self.0;
+        let failed_job = match cleanup.poll_job(debt, storage).await? {
+            Some(JobState { job, outcome: None }) => {
+                return cleanup.give_order(&job, debt, storage).await;
+            }
+            Some(JobState {
+                job,
+                outcome: Some(outcome @ (Outcome::Erased | Outcome::InUse(_))),
+            }) => {
+                cleanup.job(debt, storage).remove(&job).await;
+                return cleanup.conclude(debt, storage, outcome).await;
+            }
+            // A Job that failed stays for a while, and no other is made until it has gone.
+            Some(JobState { outcome, .. }) => outcome,
+            None => None,
+        };
+        // Whatever fails before the eraser's first write has deleted nothing.
+        let route = match cleanup.check_users_are_known().and(cleanup.route(storage).await) {
+            Ok(Route::Gone) => return Ok(Payment::Moot(WENT_WITH_NAMESPACE.to_owned())),
+            Ok(Route::Doubtful) => return Ok(Payment::Hold(DOUBTFUL.to_owned())),
+            Ok(route) => route,
+            Err(failure) => return Ok(Payment::Untouched(failure)),
+        };
+        let servers = cleanup.compare_servers(storage).await;
+        // No head is admitted during a payment, but one can be made by hand or by another operator.
+        let find_head = || {
+            let has_head = cleanup.inventory(storage, &servers).running_heads().next().is_some();
+            has_head.then(|| "a head has started on the storage namespace".to_owned())
+        };
+        if let Some(reason) = find_head() {
+            return Ok(Payment::Hold(reason));
+        }
+        let outcome = match (cleanup.find_keys(debt, storage, route).await, failed_job) {
+            (Ok(None), _) => return Ok(Payment::Underway),
+            (Ok(Some((mut store, search))), _) => {
+                cleanup
+                    .erase(&mut store, &search, (debt, storage), claim, async { find_head() })
+                    .await
+            }
+            (Err(_), Some(outcome)) => outcome,
+            (Err(Obstacle::NotFromHere(_)), None) if route == Route::AddressOrGone => {
+                return Ok(Payment::Moot(WENT_WITH_NAMESPACE.to_owned()));
+            }
+            (Err(Obstacle::NotFromHere(why)), None) => {
+                return cleanup.start_job(debt, storage, &why).await;
+            }
+            (Err(Obstacle::Refused(why)), None) => Outcome::Untouched(why),
+        };
+        cleanup.conclude(debt, storage, outcome).await
+    }
+}
+
+impl RedisCleanup {
+    fn deletion(&self, debt: &Debt<RedisKeys>, fate: Fate) -> Deletion {
+        let cluster = self.clusters.get(&debt.owner().uid.as_str().into());
+        let has = |name: &str| {
+            cluster.iter().flat_map(|it| it.meta().finalizers.iter().flatten()).any(|it| it == name)
+        };
+        if fate != Fate::Deleting || has(keys::CLEANUP_FINALIZER) {
+            Deletion::Done
+        } else if has("foregroundDeletion") {
+            Deletion::AboutToEnd
+        } else {
+            Deletion::HeldUp
+        }
+    }
+
+    /// Says to pay once the keys have been found, or a Job could find them. Until then the debt stays
+    /// one that can be closed unpaid, and so holds no head back for long.
+    async fn prepare_payment(
+        &self,
+        debt: &Debt<RedisKeys>,
+        storage: &Storage,
+        route: Route,
+    ) -> Result<Review, Failure> {
+        let why = match self.find_keys(debt, storage, route).await {
+            Ok(None) => return Ok(Review::Later),
+            Ok(Some((_, search))) => {
+                self.searches.lock().insert(debt.name().to_owned(), search);
+                return Ok(Review::Pay);
+            }
+            Err(Obstacle::NotFromHere(_)) if route == Route::AddressOrGone => {
+                return Ok(Review::Void(WENT_WITH_NAMESPACE.to_owned()));
+            }
+            Err(Obstacle::NotFromHere(why)) => why,
+            Err(refusal) => return Err(refusal.into()),
+        };
+        self.check_job_is_possible(storage, &why).await?;
+        match self.poll_job(debt, storage).await?.and_then(|state| state.outcome) {
+            Some(Outcome::Untouched(failure) | Outcome::Interrupted(failure)) => {
+                Err(Failure::temporary(format_args!("{why}. {failure}")))
+            }
+            _ => Ok(Review::Pay),
+        }
+    }
+
+    /// Connects in order to erase, and goes on with the search for keys. Gives `None` until that is complete.
+    async fn find_keys(
+        &self,
+        debt: &Debt<RedisKeys>,
+        storage: &Storage,
+        route: Route,
+    ) -> Result<Option<(Store, KeySearch)>, Obstacle> {
+        let mut store = self.connect(storage, route).await?;
+        self.check_may_erase(&mut store, debt.owner(), storage).await?;
+        Ok(self.search(&mut store, debt, storage).await?.map(|search| (store, search)))
+    }
+
+    async fn search(
+        &self,
+        store: &mut Store,
+        debt: &Debt<RedisKeys>,
+        storage: &Storage,
+    ) -> Result<Option<KeySearch>, Error> {
+        let name = debt.name().to_owned();
+        let paused = self.searches.lock().remove(&name).filter(|(_, age)| *age < SEARCH_KEPT_FOR);
+        let mut search =
+            paused.map_or_else(|| KeySearch::new(&storage.storage_namespace), |(it, _)| it);
+        if store.search(&mut search, SEARCH_TIME).await? {
+            return Ok(Some(search));
+        }
+        self.searches.lock().insert(name, search);
+        Ok(None)
+    }
+
+    /// For keys that are to stay: tells `sweep` and other installations of a keep, or closes a debt
+    /// that turns out to have no keys. Gives `None` where the review stands as it was.
+    async fn leave_keys(
+        &self,
+        debt: &Debt<RedisKeys>,
+        storage: &Storage,
+        route: Route,
+    ) -> Option<Review> {
+        if self.options.mode == Mode::Off {
+            return None;
+        }
+        let (mut store, ours) = (
+            self.connect(storage, route).await.ok()?,
+            self.marker(debt.owner(), storage).await.ok()?,
+        );
+        if storage.keep {
+            let _ = store.mark(&ours).await;
+        }
+        if store.has_state(&storage.storage_namespace).await.ok()? {
+            return None;
+        }
+        match self.search(&mut store, debt, storage).await.ok()? {
+            None => Some(Review::Later),
+            Some(search) if search.count() > 0 => None,
+            Some(_) => store
+                .unmark(&ours)
+                .await
+                .ok()
+                .map(|()| Review::Void("there are no keys".to_owned())),
+        }
+    }
+
+    async fn erase(
+        &self,
+        store: &mut Store,
+        search: &KeySearch,
+        (debt, storage): (&Debt<RedisKeys>, &Storage),
+        claim: &Claim,
+        find_user: impl Future<Output = Option<String>>,
+    ) -> Outcome {
+        let marker = match self.marker(debt.owner(), storage).await {
+            Ok(marker) => marker,
+            Err(obstacle) => return Outcome::Untouched(Failure::from(obstacle).to_string()),
+        };
+        // After a restore from backup, the installation that recorded the debt is another.
+        let installations = [marker.installation.as_str(), debt.installation().unwrap_or_default()];
+        let is_spent = |other: &Marker| {
+            let is_gone = self.is_gone(&other.namespace, &other.cluster_uid);
+            markers::is_spent(other, &installations, is_gone, debt.is_approved())
+        };
+        let guards = Guards {
+            marker: &marker,
+            is_spent: &is_spent,
+            despite_markers: debt.is_hold_overruled(),
+        };
+        Eraser { store, guards, may_go_on: &|| claim.check().is_ok() }
+            .erase(search, find_user)
+            .await
+    }
+
+    /// Tells the ledger how a try ended.
+    async fn conclude(
+        &self,
+        debt: &Debt<RedisKeys>,
+        storage: &Storage,
+        outcome: Outcome,
+    ) -> Result<Payment, Failure> {
+        match outcome {
+            Outcome::Erased => {
+                let (facts, inventory) =
+                    (self.facts(debt, storage), self.inventory(storage, &Servers::new()));
+                let listings = payment::listings(&facts, &inventory).map(|it| it.name.as_str());
+                self.close(
+                    storage,
+                    listings.collect(),
+                    "its keys were erased with another cluster's",
+                )
+                .await;
+                Ok(Payment::Done)
+            }
+            Outcome::InUse(reason) => Ok(Payment::Hold(reason)),
+            Outcome::Untouched(why) => Ok(Payment::Untouched(Failure::temporary(why))),
+            Outcome::Interrupted(why) => Err(Failure::temporary(why)),
+        }
+    }
+
+    /// Closes other debts for the storage namespace, by their names. One that fails stays listed.
+    async fn close(&self, storage: &Storage, names: Vec<&str>, why: &str) {
+        if names.is_empty() {
+            return;
+        }
+        for debt in self.ledger.debts_in(&storage.storage_namespace) {
+            if names.contains(&debt.name()) && !debt.is_due() {
+                drop(self.ledger.void(&debt, why).await);
+            }
+        }
+    }
+}
