@@ -5,7 +5,7 @@
 //! | `record` | Writes a cluster's debts, during its reconcile |
 //! | `admit` | Holds a first head back while its storage namespace may be erased |
 //! | `upkeep` | Keeps markers current, and finds debts whose ledger was lost |
-//! | `payer`, `pay_by_job` | Answers the ledger: is a debt due, may it be paid, and is it paid |
+//! | `payer`, `pay_directly`, `pay_by_job` | Answers the ledger: is a debt due, may it be paid, and is it paid |
 //! | `finalizer` | Makes a deletion wait for the payment, if `--finalizers` asks for that |
 //! | `facts`, `index`, `last_seen` | What Kubernetes says |
 //! | `connect` | What Redis says |
@@ -17,6 +17,7 @@ mod finalizer;
 mod index;
 mod last_seen;
 mod pay_by_job;
+mod pay_directly;
 mod payer;
 mod recent;
 mod record;

@@ -68,7 +68,11 @@ pub(crate) async fn run(
     });
     let reconcile = move |cluster: Arc<Object<RayCluster>>| {
         let reconciler = reconciler.clone();
-        async move { reconciler.reconcile(&cluster).await.unwrap_or_else(|error| pass::retry(&error)) }
+        async move {
+            Box::pin(reconciler.reconcile(&cluster))
+                .await
+                .unwrap_or_else(|error| pass::retry(&error))
+        }
     };
     tokio::join!(controller.run(reconcile), redis.run());
 }

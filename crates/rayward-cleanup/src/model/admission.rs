@@ -57,6 +57,12 @@ impl Histories {
             Some((Chore::ReadMarkers, _)) => {
                 plain(Chore::Mark { is_new: state.markers[site].is_none() })
             }
+            // No pause falls between the reading of its own marker and this write.
+            Some((Chore::Mark { .. }, _))
+                if !seat.is_leader && state.markers[site] == Some(true) =>
+            {
+                None
+            }
             Some((Chore::Mark { is_new }, _)) => {
                 world.clusters[cluster].markers[site] = Some(false);
                 plain(Chore::ReadMarkersAgain { is_new })

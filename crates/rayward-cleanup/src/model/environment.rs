@@ -151,7 +151,9 @@ impl Histories {
             }
             Surprise::Approve => self.approvable(world, target).is_some(),
             Surprise::Restore | Surprise::Disaster => {
+                let is_approved = world.debts().any(|(_, _, state)| state.approval().approved);
                 target == 0
+                    && (surprise == Surprise::Disaster || !is_approved)
                     && world.sites.len() == 1
                     && self.cast.get(world.made).is_none_or(|it| it.site == 1)
             }

@@ -51,7 +51,12 @@ impl Histories {
         let describe = |other: usize| {
             let id = self.props[other].owner.clone();
             let arrival = world.desk(Seat::leader(site), other).arrival.unwrap_or(Arrival::Unseen);
-            let is_newcomer = arrival.makes_newcomer(&id, false, &debts);
+            let is_newcomer = arrival.makes_newcomer(
+                &id,
+                &self.props[cluster].storage.storage_namespace,
+                false,
+                &debts,
+            );
             rules::Cluster {
                 id,
                 is_terminating: false,

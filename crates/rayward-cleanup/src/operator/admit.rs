@@ -162,7 +162,8 @@ impl RedisCleanup {
         let _marking = marking.lock().await;
         let ours = self.marker(owner, storage).await.map_err(|_| Error::Stopped)?;
         let before = store.markers_of(&ours.storage_namespace).await?;
-        if admission::is_being_erased(&owner.uid, &before) {
+        // The cluster may have been deleted meanwhile, and its marker have become an announcement.
+        if before.iter().any(|marker| marker.erasing) {
             return Ok(before);
         }
         store.mark(&ours).await?;

@@ -3,19 +3,19 @@
 use std::collections::HashMap;
 
 use jiff::Timestamp;
-use k8s_openapi::api::core::v1::{Namespace, Pod as WholePod, Secret, ServiceAccount};
+use k8s_openapi::api::core::v1::{Namespace, Pod as WholePod, Secret, Service, ServiceAccount};
 use kube::api::ListParams;
 use kube_lifecycle::{ApiError, Debt, Failure, Object, Objects, Owner, Standing, Uid};
 use rayward_api::{RayCluster, keys};
 use rayward_plan::Pod;
-use rayward_plan::redis::{Cleanup, CleanupReason, Request, Storage};
+use rayward_plan::redis::{Cleanup, CleanupReason, Location, Request, Storage};
 use serde::Deserialize;
 
 use super::RedisCleanup;
 use crate::RedisKeys;
 use crate::rules::location::{self, NamespaceState, Route};
 use crate::rules::{
-    Arrival, Cluster, DebtFacts, Head, Heads, Inventory, Life, Policy, Server, Stage,
+    Arrival, Cluster, DebtFacts, Head, Heads, Inventory, Life, Mode, Policy, Server, Stage,
 };
 
 /// For each debt, by its name, whether its Redis is the one in question.
@@ -43,7 +43,8 @@ impl RedisCleanup {
                 id: Owner::of(&cluster),
                 is_terminating: self.is_terminating(&cluster),
                 is_kept: Request::of(cluster.meta()) == Request::Keep,
-                is_newcomer: is_newcomer(&cluster, arrival, &debts),
+                is_newcomer: self.options.mode != Mode::Off
+                    && is_newcomer(&cluster, name, arrival, &debts),
             })
         };
         let clusters = arrivals.into_iter().flatten().filter_map(describe).collect();
@@ -147,14 +148,23 @@ impl RedisCleanup {
 
     /// How to get to a storage's Redis now.
     pub(super) async fn route(&self, storage: &Storage) -> Result<Route, Failure> {
-        if storage.own_service().is_none() {
-            return Ok(Route::Address);
-        }
-        match self.namespace_state(storage).await {
-            Ok(state) => Ok(location::route(storage.location.as_ref(), state)),
+        let Some(service) = storage.own_service() else { return Ok(Route::Address) };
+        let look = async {
+            let route =
+                location::route(storage.location.as_ref(), self.namespace_state(storage).await?);
+            let is_alias =
+                route == Route::Address && matches!(storage.location, Some(Location::Alias { .. }));
+            let services = Objects::of::<Service>(&self.client, Some(&storage.namespace));
+            Ok::<_, ApiError>(if is_alias && services.get(&service).await?.is_none() {
+                Route::Alias
+            } else {
+                route
+            })
+        };
+        match look.await {
             // An operator that exits without its RBAC still pays.
             Err(error) if error.is_denial() => Ok(Route::Address),
-            Err(error) => Err(error.into()),
+            route => Ok(route?),
         }
     }
 
@@ -222,12 +232,19 @@ impl RedisCleanup {
     }
 }
 
-fn is_newcomer(cluster: &Object<RayCluster>, arrival: Arrival, debts: &[DebtFacts]) -> bool {
+/// A cluster whose debt cannot be recorded has heads all the same, so it is never a newcomer.
+fn is_newcomer(
+    cluster: &Object<RayCluster>,
+    name: &str,
+    arrival: Arrival,
+    debts: &[DebtFacts],
+) -> bool {
     let Ok(body) = cluster.body() else { return false };
-    let was_waiting = Cleanup::stored_on(body)
-        .is_some_and(|(it, _)| it.reason == CleanupReason::WaitingForEarlierCleanup);
+    let reason = Cleanup::stored_on(body).map(|(stored, _)| stored.reason);
+    let was_waiting = reason == Some(CleanupReason::WaitingForEarlierCleanup);
     !body.spec.is_managed_elsewhere()
-        && arrival.makes_newcomer(&Owner::of(cluster), was_waiting, debts)
+        && reason != Some(CleanupReason::NotRecorded)
+        && arrival.makes_newcomer(&Owner::of(cluster), name, was_waiting, debts)
 }
 
 fn as_head(pod: &Object<Pod>) -> Option<Head> {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use kube_lifecycle::{Object, Presence, Uid};
+use kube_lifecycle::{Debt, Object, Presence, Standing, Uid};
 use rayward_api::{RayCluster, keys};
 use rayward_plan::Pod;
 use rayward_plan::redis::{is_fault_tolerant, storage_namespaces_of};
@@ -12,6 +12,7 @@ use serde_json::json;
 
 use super::RedisCleanup;
 use super::recent::Recent;
+use crate::RedisKeys;
 use crate::rules::Arrival;
 
 pub(super) struct Index {
@@ -165,9 +166,13 @@ impl RedisCleanup {
         }
     }
 
-    /// Has the debts for a storage namespace looked at again, since its users have changed.
-    pub(super) fn wake_debts_for(&self, storage_namespace: &str) {
-        for debt in self.ledger.debts_in(storage_namespace) {
+    /// Has the debts for a storage namespace looked at again, since a user of it has gone. That
+    /// changes nothing for one that waits for a person.
+    fn wake_debts_for(&self, storage_namespace: &str) {
+        let may_move = |debt: &&Debt<RedisKeys>| {
+            !matches!(debt.standing(), Standing::Retained | Standing::Held)
+        };
+        for debt in self.ledger.debts_in(storage_namespace).iter().filter(may_move) {
             self.ledger.wake(&debt.owner().uid.as_str().into());
         }
     }

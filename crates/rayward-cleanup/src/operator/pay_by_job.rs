@@ -5,7 +5,7 @@ use rayward_plan::redis::Storage;
 
 use super::RedisCleanup;
 use super::facts::Servers;
-use crate::rules::location::NamespaceState;
+use crate::rules::location::{NamespaceState, Route};
 use crate::rules::{Mode, payment};
 use crate::{JobDriver, JobState, RedisKeys};
 
@@ -85,8 +85,18 @@ impl RedisCleanup {
         self.check_job_is_possible(storage, "the operator does not erase the keys itself").await?;
         let rotated = self.with_current_password(storage).await;
         let inventory = self.inventory(storage, &Servers::new());
-        let gone = payment::spent_for_job(&self.facts(debt, storage), &inventory);
+        let mut gone = payment::spent_for_job(&self.facts(debt, storage), &inventory);
         let marker = self.marker(debt.owner(), storage).await?;
+        // A cluster that has handed its debt on is known only by its marker.
+        if let Ok(mut store) = self.connect(storage, Route::Address).await {
+            let found = store.markers_of(&storage.storage_namespace).await.unwrap_or_default();
+            gone.extend(
+                found
+                    .into_iter()
+                    .filter(|it| self.is_spent(it, debt, &marker))
+                    .map(|it| it.cluster_uid),
+            );
+        }
         let driver = self.job(debt, rotated.as_ref().unwrap_or(storage));
         driver.give_order(job, &marker, &gone, debt.is_hold_overruled()).await?;
         Ok(Payment::Underway)

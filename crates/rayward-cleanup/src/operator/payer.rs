@@ -4,7 +4,6 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use kube_lifecycle::{Claim, Debt, Due, Failure, Fate, Payer, Payment, Review, Standing};
-use ray_client::redis::{Error, KeySearch, Marker, Store};
 use rayward_api::keys;
 use rayward_plan::redis::{Request, Storage};
 
@@ -12,17 +11,12 @@ use super::RedisCleanup;
 use super::facts::Servers;
 use crate::rules::condition::Obstacle;
 use crate::rules::location::Route;
-use crate::rules::markers::{self, Guards};
 use crate::rules::payment::{self, Circumstances, Deletion};
-use crate::rules::{Heads, Mode, Policy};
-use crate::{Eraser, JobState, Outcome, RedisKeys};
+use crate::rules::{Heads, Policy};
+use crate::{JobState, Outcome, RedisKeys};
 
 /// A foreground deletion usually ends within this time of its head's.
 const FOREGROUND_LAG: Duration = Duration::from_secs(10);
-/// How long one call searches for keys. In a larger Redis, the next call goes on from there.
-const SEARCH_TIME: Duration = Duration::from_secs(3);
-/// A search that has been left for longer starts again.
-const SEARCH_KEPT_FOR: Duration = Duration::from_mins(2);
 const WENT_WITH_NAMESPACE: &str =
     "its Redis went with the cluster's namespace; any data on a retained volume is still there";
 const DOUBTFUL: &str = "the cluster's namespace is gone or may have been created again, so its address may now \
@@ -40,14 +34,9 @@ impl Payer for RedisPayer {
         fate: Fate,
     ) -> Result<Due, Failure> {
         let (cleanup, owner) = (&self.0, debt.owner());
-        // The annotation may have changed too late for a reconcile, and must outlast this process.
-        let amend = async |request| {
-            let amended = RedisKeys(storage.clone().with_request(request));
-            Ok(cleanup.ledger.amend(debt, amended).await.map(|()| Due::Soon)?)
-        };
         match cleanup.last_seen.request_of(owner).await? {
             Some(request) if request != storage.request() && !storage.keep => {
-                return amend(request).await;
+                return cleanup.amend(debt, storage, request).await.map(|()| Due::Soon);
             }
             _ => {}
         }
@@ -60,10 +49,9 @@ impl Payer for RedisPayer {
         let facts = cleanup.facts(debt, storage);
         let mut servers = Servers::new();
         if heads == Heads::Gone {
-            if let Some(parent) = storage.parent.as_ref().filter(|_| !storage.keep)
-                && cleanup.last_seen.is_kept_by(parent, &storage.namespace).await?
-            {
-                return amend(Request::Keep).await;
+            // Other clusters' reviews go by what this debt says, while it waits for them.
+            if !storage.keep && cleanup.is_kept(debt, storage).await? {
+                return cleanup.amend(debt, storage, Request::Keep).await.map(|()| Due::Soon);
             }
             cleanup.check_users_are_known()?;
             if facts.policy == Policy::Erase {
@@ -87,6 +75,9 @@ impl Payer for RedisPayer {
         debt: &Debt<RedisKeys>,
     ) -> Result<Review, Failure> {
         let cleanup = &self.0;
+        if !storage.keep && !debt.is_approved() && cleanup.is_kept(debt, storage).await? {
+            return cleanup.amend(debt, storage, Request::Keep).await.map(|()| Review::Later);
+        }
         cleanup.check_users_are_known()?;
         let route = cleanup.route(storage).await?;
         if route == Route::Gone {
@@ -104,7 +95,10 @@ impl Payer for RedisPayer {
             Review::Pay if route == Route::Doubtful => Ok(Review::Hold(DOUBTFUL.to_owned())),
             Review::Pay => cleanup.prepare_payment(debt, storage, route).await,
             Review::Void(note) if !storage.keep => Ok(Review::Void(note)),
-            review => Ok(cleanup.leave_keys(debt, storage, route).await.unwrap_or(review)),
+            review => Ok(match cleanup.close_if_empty(debt, storage, route).await {
+                Some(review) => review,
+                None => cleanup.mark_keep(debt, storage, review).await,
+            }),
         }
     }
 
@@ -128,15 +122,15 @@ impl Payer for RedisPayer {
                 .close(storage, older.collect(), "a later cluster's debt lists the same keys")
                 .await;
         }
-        Ok(
-            match payment::without_erasing(&facts, &inventory, storage.is_pinned(&debt.owner().uid))
-            {
-                Some(Review::Retain(_)) if is_foreign || debt.standing() == Standing::Retained => {
-                    Review::Later
-                }
-                review => review.unwrap_or(Review::Later),
-            },
-        )
+        let review =
+            payment::without_erasing(&facts, &inventory, storage.is_pinned(&debt.owner().uid));
+        Ok(match review {
+            Some(review @ Review::Void(_)) if !is_foreign => {
+                cleanup.mark_keep(debt, storage, review).await
+            }
+            Some(Review::Retain(_)) if is_foreign => Review::Later,
+            review => review.unwrap_or(Review::Later),
+        })
     }
 
     async fn pay(
@@ -198,6 +192,25 @@ impl Payer for RedisPayer {
 }
 
 impl RedisCleanup {
+    /// Whether the cluster or its parent asks for a keep. That counts until the payment begins.
+    async fn is_kept(&self, debt: &Debt<RedisKeys>, storage: &Storage) -> Result<bool, Failure> {
+        if self.last_seen.request_of(debt.owner()).await? == Some(Request::Keep) {
+            return Ok(true);
+        }
+        let Some(parent) = &storage.parent else { return Ok(false) };
+        self.last_seen.is_kept_by(parent, &storage.namespace).await
+    }
+
+    /// Stores an annotation that came too late for a reconcile, so that it outlasts this process.
+    async fn amend(
+        &self,
+        debt: &Debt<RedisKeys>,
+        storage: &Storage,
+        request: Request,
+    ) -> Result<(), Failure> {
+        Ok(self.ledger.amend(debt, RedisKeys(storage.clone().with_request(request))).await?)
+    }
+
     fn deletion(&self, debt: &Debt<RedisKeys>, fate: Fate) -> Deletion {
         let cluster = self.clusters.get(&debt.owner().uid.as_str().into());
         let has = |name: &str| {
@@ -239,95 +252,6 @@ impl RedisCleanup {
             }
             _ => Ok(Review::Pay),
         }
-    }
-
-    /// Connects in order to erase, and goes on with the search for keys. Gives `None` until that is complete.
-    async fn find_keys(
-        &self,
-        debt: &Debt<RedisKeys>,
-        storage: &Storage,
-        route: Route,
-    ) -> Result<Option<(Store, KeySearch)>, Obstacle> {
-        let mut store = self.connect(storage, route).await?;
-        self.check_may_erase(&mut store, debt.owner(), storage).await?;
-        Ok(self.search(&mut store, debt, storage).await?.map(|search| (store, search)))
-    }
-
-    async fn search(
-        &self,
-        store: &mut Store,
-        debt: &Debt<RedisKeys>,
-        storage: &Storage,
-    ) -> Result<Option<KeySearch>, Error> {
-        let name = debt.name().to_owned();
-        let paused = self.searches.lock().remove(&name).filter(|(_, age)| *age < SEARCH_KEPT_FOR);
-        let mut search =
-            paused.map_or_else(|| KeySearch::new(&storage.storage_namespace), |(it, _)| it);
-        if store.search(&mut search, SEARCH_TIME).await? {
-            return Ok(Some(search));
-        }
-        self.searches.lock().insert(name, search);
-        Ok(None)
-    }
-
-    /// For keys that are to stay: tells `sweep` and other installations of a keep, or closes a debt
-    /// that turns out to have no keys. Gives `None` where the review stands as it was.
-    async fn leave_keys(
-        &self,
-        debt: &Debt<RedisKeys>,
-        storage: &Storage,
-        route: Route,
-    ) -> Option<Review> {
-        if self.options.mode == Mode::Off {
-            return None;
-        }
-        let (mut store, ours) = (
-            self.connect(storage, route).await.ok()?,
-            self.marker(debt.owner(), storage).await.ok()?,
-        );
-        if storage.keep {
-            let _ = store.mark(&ours).await;
-        }
-        if store.has_state(&storage.storage_namespace).await.ok()? {
-            return None;
-        }
-        match self.search(&mut store, debt, storage).await.ok()? {
-            None => Some(Review::Later),
-            Some(search) if search.count() > 0 => None,
-            Some(_) => store
-                .unmark(&ours)
-                .await
-                .ok()
-                .map(|()| Review::Void("there are no keys".to_owned())),
-        }
-    }
-
-    async fn erase(
-        &self,
-        store: &mut Store,
-        search: &KeySearch,
-        (debt, storage): (&Debt<RedisKeys>, &Storage),
-        claim: &Claim,
-        find_user: impl Future<Output = Option<String>>,
-    ) -> Outcome {
-        let marker = match self.marker(debt.owner(), storage).await {
-            Ok(marker) => marker,
-            Err(obstacle) => return Outcome::Untouched(Failure::from(obstacle).to_string()),
-        };
-        // After a restore from backup, the installation that recorded the debt is another.
-        let installations = [marker.installation.as_str(), debt.installation().unwrap_or_default()];
-        let is_spent = |other: &Marker| {
-            let is_gone = self.is_gone(&other.namespace, &other.cluster_uid);
-            markers::is_spent(other, &installations, is_gone, debt.is_approved())
-        };
-        let guards = Guards {
-            marker: &marker,
-            is_spent: &is_spent,
-            despite_markers: debt.is_hold_overruled(),
-        };
-        Eraser { store, guards, may_go_on: &|| claim.check().is_ok() }
-            .erase(search, find_user)
-            .await
     }
 
     /// Tells the ledger how a try ended.

@@ -110,7 +110,12 @@ impl RedisCleanup {
         let (request, mut storages) = (Request::of(cluster.meta()), Vec::new());
         for debt in self.ledger.debts_of(cluster.uid()) {
             let Some(RedisKeys(recorded)) = debt.owed() else { continue };
-            let storage = recorded.clone().with_request(request);
+            // A payment that has begun is finished, whatever is asked afterwards.
+            let storage = recorded.clone().with_request(if debt.has_begun() {
+                recorded.request()
+            } else {
+                request
+            });
             if storage != *recorded || !debt.is_stored() {
                 let written =
                     self.ledger.record(cluster, &storage.key(), RedisKeys(storage.clone())).await;
@@ -194,15 +199,7 @@ impl RedisCleanup {
         cluster: &Object<RayCluster>,
         storage: Storage,
     ) -> Result<(), Cleanup> {
-        let mut owners = cluster.meta().owner_references.iter().flatten();
-        let parent =
-            owners.find(|it| it.controller == Some(true) && it.api_version.starts_with("ray.io/"));
-        let parent = parent.map(|it| Parent {
-            kind: it.kind.clone(),
-            name: it.name.clone(),
-            uid: it.uid.clone(),
-        });
-        let mut storage = Storage { parent, ..storage };
+        let mut storage = Storage { parent: Parent::of(cluster.meta()), ..storage };
         Box::pin(self.identify_namespace(&mut storage)).await;
         // An admission runs beside the reconciles, so the annotation may have changed since it began.
         let latest = self.clusters.get(cluster.uid());
@@ -218,7 +215,9 @@ impl RedisCleanup {
         let written = self.ledger.record(cluster, &key, RedisKeys(storage)).await;
         // The debts that waited for this cluster, or were retained, can now be handed over to it.
         if is_new && name != cluster.uid().as_str() {
-            self.wake_debts_for(&name);
+            for debt in self.ledger.debts_in(&name) {
+                self.ledger.wake(&debt.owner().uid.as_str().into());
+            }
         }
         written.map_err(|error| unwritten(&error))
     }

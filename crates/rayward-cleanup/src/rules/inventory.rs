@@ -187,7 +187,15 @@ impl Inventory {
 impl Arrival {
     /// Decides [`Cluster::is_newcomer`]. Where no watch showed the order, a cluster is known to have
     /// come later only if it is a namesake, or its status says that it was waiting for a cleanup.
-    pub fn makes_newcomer(self, cluster: &Owner, was_waiting: bool, debts: &[DebtFacts]) -> bool {
+    ///
+    /// Whoever pins another cluster's UID wants that cluster's data, and so is no newcomer.
+    pub fn makes_newcomer(
+        self,
+        cluster: &Owner,
+        storage_namespace: &str,
+        was_waiting: bool,
+        debts: &[DebtFacts],
+    ) -> bool {
         let is_namesake = |debt: &DebtFacts| {
             debt.owner.name == cluster.name && debt.owner.namespace == cluster.namespace
         };
@@ -196,7 +204,10 @@ impl Arrival {
             Self::Shared => false,
             Self::Unseen => was_waiting || debts.iter().any(is_namesake),
         };
-        came_later && debts.iter().all(|debt| debt.owner.uid != cluster.uid)
+        came_later
+            && debts
+                .iter()
+                .all(|debt| debt.owner.uid != cluster.uid && debt.owner.uid != storage_namespace)
     }
 }
 

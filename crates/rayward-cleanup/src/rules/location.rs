@@ -79,7 +79,7 @@ pub enum Route {
     Address,
     /// The same, but a Redis that does not answer has gone with its namespace.
     AddressOrGone,
-    /// Only by the alias, since the Service's name may now be someone else's.
+    /// Only by the alias, since the Service has gone, or its name may now be someone else's.
     Alias,
     /// There is no need: Redis has gone with its namespace.
     Gone,

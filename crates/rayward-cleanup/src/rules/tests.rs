@@ -235,6 +235,15 @@ fn a_head_waits_for_a_payment_that_has_begun_and_only_a_while_for_one_that_has_n
 }
 
 #[test]
+fn a_cluster_that_pins_its_predecessors_uid_is_no_newcomer() {
+    let earlier = [debt("a", Stage::Pending)];
+    let is_newcomer =
+        |arrival: Arrival, name| arrival.makes_newcomer(&owner("new"), name, false, &earlier);
+    assert!(is_newcomer(Arrival::Alone, "prod") && !is_newcomer(Arrival::Alone, "a"));
+    assert!(!is_newcomer(Arrival::Shared, "prod") && !is_newcomer(Arrival::Unseen, "prod"));
+}
+
+#[test]
 fn markers_tell_whose_debts_are_on_a_redis_unless_a_person_may_overrule_them() {
     let doubtful = |uid| DebtFacts { server: Server::Unknown, ..debt(uid, Stage::Due) };
     let mut inventory = with(

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::Not;
 
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -79,6 +80,16 @@ pub struct Parent {
     pub uid: String,
 }
 
+impl Parent {
+    /// The Ray object that controls a cluster, if one does.
+    pub fn of(cluster: &ObjectMeta) -> Option<Self> {
+        let mut owners = cluster.owner_references.iter().flatten();
+        let owner = owners
+            .find(|it| it.controller == Some(true) && it.api_version.starts_with("ray.io/"))?;
+        Some(Self { kind: owner.kind.clone(), name: owner.name.clone(), uid: owner.uid.clone() })
+    }
+}
+
 /// One key of a Secret or ConfigMap.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct KeyRef {
@@ -150,10 +161,10 @@ impl Storage {
         Self { keep: request == Request::Keep, erase: request == Request::Erase, ..self }
     }
 
-    /// The same storage without its user name, password and private key.
+    /// The same storage without its password and private key.
     #[must_use]
     pub fn without_credentials(mut self) -> Self {
-        (self.login, self.certificates.client_key) = (Login::default(), None);
+        (self.login.password, self.certificates.client_key) = (None, None);
         self
     }
 

@@ -8,9 +8,9 @@ use std::fmt;
 
 use anyhow::{Context, Result, anyhow, bail};
 use jiff::Timestamp;
-use kube_lifecycle::Owner;
+use kube_lifecycle::{Objects, Owner};
 use ray_client::redis::{Marker, Store, Target};
-use rayward_api::RayCluster;
+use rayward_api::{RayCluster, RayJob, RayService};
 use rayward_cleanup::rules::markers::Guards;
 use rayward_cleanup::rules::rescue::{self, Name};
 use rayward_cleanup::{
@@ -18,7 +18,7 @@ use rayward_cleanup::{
 };
 use rayward_plan::Settings;
 use rayward_plan::cluster::Pass;
-use rayward_plan::redis::{Location, Request, Storage, is_fault_tolerant};
+use rayward_plan::redis::{Location, Parent, Request, Storage, is_fault_tolerant};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -27,6 +27,9 @@ use super::free::Rescuer;
 use super::stuck::Stuck;
 use super::task::{Leak, Task};
 use crate::doctor::quote;
+
+const SERVICE_GONE: &str = "its Redis's Service went with the namespace, and where that led is not known; \
+    if Redis ran in this namespace, nothing is left";
 
 pub(crate) struct Erasure {
     keys: Keys,
@@ -74,18 +77,48 @@ pub(super) async fn plan(rescuer: &Rescuer, stuck: &Stuck) -> Task {
             return Task::Leave(Leak { what, why: format!("{error:#}"), remedy, may_pass: true });
         }
     };
-    if storage.location == Some(Location::Pods)
-        && !rescuer.redis.is_redirected()
-        && rescuer.is_terminating(stuck.namespace()).await
-    {
+    match is_kept_by_parent(rescuer, stuck).await {
+        Ok(false) => {}
+        Ok(true) => {
+            return Task::nothing(
+                "its keys are kept, as its owner's annotation rayward.dev/redis-cleanup asks",
+            );
+        }
+        Err(error) => return Task::Leave(leak(&storage, &format!("{error:#}")).passing()),
+    }
+    let is_beside = storage.own_service().is_some() && !rescuer.redis.is_redirected();
+    let loses_service = is_beside && rescuer.is_terminating(stuck.namespace()).await;
+    if loses_service && storage.location == Some(Location::Pods) {
         return Task::Nothing(format!(
             "the Redis goes with the namespace; on a retained volume, {storage} is still there"
         ));
     }
+    let in_doubt =
+        (loses_service && storage.location.is_none()).then(|| leak(&storage, SERVICE_GONE));
     let cluster = Owner::new("RayCluster", Some(stuck.namespace()), stuck.name(), stuck.uid());
-    examine(rescuer, stuck, Keys { cluster, storage })
-        .await
-        .map_or_else(Task::Leave, |it| Task::Erase(Box::new(it)))
+    match examine(rescuer, stuck, Keys { cluster, storage }).await {
+        Ok(erasure) => Task::Erase(Box::new(erasure)),
+        Err(leak) => Task::Leave(in_doubt.filter(|_| leak.may_pass).unwrap_or(leak)),
+    }
+}
+
+/// With no operator running, nothing copies a RayJob's or RayService's annotation to its cluster.
+async fn is_kept_by_parent(rescuer: &Rescuer, stuck: &Stuck) -> Result<bool> {
+    let Some(parent) = Parent::of(&stuck.meta) else { return Ok(false) };
+    let namespace = Some(stuck.namespace());
+    let objects = match parent.kind.as_str() {
+        "RayJob" => Objects::of::<RayJob>(&rescuer.client, namespace),
+        "RayService" => Objects::of::<RayService>(&rescuer.client, namespace),
+        _ => return Ok(false),
+    };
+    let read = objects.get(&parent.name).await;
+    let read = read.with_context(|| {
+        format!("its {}, which may ask to keep it, cannot be read", parent.kind)
+    })?;
+    let Some(object) = read.filter(|it| it["metadata"]["uid"] == parent.uid) else {
+        return Ok(false);
+    };
+    Ok(Request::of(&Deserialize::deserialize(&object["metadata"])?) == Request::Keep)
 }
 
 /// What its head uses or, if there is none, what a head made from its spec would.
@@ -179,6 +212,9 @@ impl Erasure {
         heads::remove(rescuer, stuck).await?;
         let look_again = async {
             stuck.confirm(&rescuer.client).await?;
+            if is_kept_by_parent(rescuer, stuck).await? {
+                bail!("its owner now asks to keep it");
+            }
             if self.keys.look(rescuer).await?.map_err(|why| anyhow!(why))?.has_head {
                 bail!("it has a head again");
             }

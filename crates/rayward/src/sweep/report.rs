@@ -29,8 +29,12 @@ pub(super) enum Action {
 impl Report {
     pub(super) fn new(findings: BTreeMap<String, Finding>, named: &Named) -> Self {
         let row = |(name, finding): (String, Finding)| {
+            // An installation's name stands only for its clusters' own UIDs.
+            let is_vouched_for = |it: &Marker| {
+                it.cluster_uid == name && named.installations.contains(&it.installation)
+            };
             let is_named = named.storage_namespaces.contains(&name)
-                || finding.markers.iter().any(|it| named.installations.contains(&it.installation));
+                || finding.markers.iter().any(is_vouched_for);
             let action = match (finding.may_go, is_named) {
                 (true, _) => Action::Remove,
                 (false, true) => Action::Spared,

@@ -139,3 +139,29 @@ async fn a_suspended_cluster_of_another_installation_saves_it_in_a_redis_with_no
     assert!(ours.await_debts(&["demo held"]).await.contains("another installation"));
     assert!(ours.has_keys("prod").await);
 }
+
+#[tokio::test]
+async fn a_keep_that_comes_while_redis_is_away_is_honoured_and_reaches_the_marker() {
+    let mut site = Site::new(&["--redis-cleanup=direct", "--finalizers=persistent"]).await;
+    let storage = site.run("demo", json!({})).await;
+    site.await_markers(1).await;
+    site.kubectl(&[
+        "wait",
+        "--for=jsonpath={.metadata.finalizers}",
+        "raycluster/demo",
+        "--timeout=2m",
+    ])
+    .await
+    .unwrap();
+    site.set_rights(&["off"]).await;
+    site.kubectl(&["delete", "raycluster/demo", "--wait=false"]).await.unwrap();
+    site.await_debts(&["demo failing"]).await;
+    site.edit(asking("keep")).await;
+    site.await_debts(&["demo retained"]).await;
+
+    site.set_rights(&["on"]).await;
+    site.start_operator(&[]).await;
+    site.await_debts(&[]).await;
+    assert!(site.has_keys(&storage).await);
+    assert!(site.redis(&["HVALS", "RAYWARD:markers"]).await.contains(r#""keep":true"#));
+}

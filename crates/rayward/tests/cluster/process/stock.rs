@@ -135,8 +135,9 @@ async fn every_kind_works_and_comes_to_rest_and_nothing_is_forbidden() {
 
     // A loop would write at each nudge, so there would never be a round without a write.
     eventually("a round of passes that writes nothing", async || {
-        // An Ingress has its cluster's annotations, and so gets each nudge.
-        let is_own = |it: &String| it != "update leases" && !it.ends_with(" ingresses");
+        // An Ingress has its cluster's annotations, so each nudge changes it, with an event.
+        let is_own =
+            |it: &String| ["leases", "ingresses", "events"].iter().all(|kind| !it.ends_with(kind));
         let writes = || rig.writes().into_iter().filter(is_own).count();
         let before = writes();
         rig.reconcile_all("rayclusters,rayjobs,rayservices,raycronjobs").await;

@@ -104,6 +104,15 @@ async fn keys_stay_while_anything_else_may_use_them() {
         .await;
     assert!(bench.run(&[&word]).await.freed("needless").contains("kept"));
 
+    let metadata = json!({"name": "job", "annotations": {"rayward.dev/redis-cleanup": "keep"}});
+    let spec = json!({"entrypoint": "true", "clusterSelector": {keys::CLUSTER: "demo"}});
+    bench.apply(&json!({"apiVersion": "ray.io/v1", "kind": "RayJob", "metadata": metadata, "spec": spec})).await.unwrap();
+    let uid = bench.field("rayjob/job", ".metadata.uid").await;
+    let owner = json!({"apiVersion": "ray.io/v1", "kind": "RayJob", "name": "job", "uid": uid, "controller": true});
+    bench.add(&bench, json!({"metadata": {"ownerReferences": [owner]}})).await;
+    bench.wedge(DEMO, &[REDIS_FINALIZER]).await;
+    assert!(bench.run(&[&word]).await.freed("needless").contains("its owner's annotation"));
+
     // A cluster that comes after the preview counts too.
     bench.add_stuck().await;
     let late =
@@ -228,7 +237,7 @@ async fn only_what_was_shown_and_saved_is_touched() {
 #[tokio::test]
 async fn a_finalizer_whose_controller_is_at_work_is_left_alone() {
     let rig = Rig::idle().await;
-    rig.kubectl(&["create", "configmap", "busy"]).await.unwrap();
+    rig.kubectl(&["create", "configmap", "busy", "--from-literal=a=b"]).await.unwrap();
     rig.wedge("configmap/busy", &["example.com/hold"]).await;
     let controller = async {
         for step in 0.. {

@@ -95,12 +95,13 @@ async fn janitor_cleans(site: &Site) {
     rig.loses_its_namespace().await;
 
     assert!(!site.has_keys(&plain).await && site.has_keys(&pinned).await);
-    let leaks = json!(site.rescue_records("leak", 2).await).to_string();
+    let leaks = json!(site.rescue_records("leak", 3).await).to_string();
     assert!(
         leaks.contains(&format!("rayward sweep {address} --storage-namespace={pinned}")),
         "{leaks}"
     );
     assert!(leaks.contains("Redis needs a password"), "{leaks}");
+    assert!(leaks.contains("where that led is not known"), "{leaks}");
     site.rescue_records("copy", 4).await;
     assert!(!site.events("FreedWithLeak").await.is_empty());
     let log = site.kubectl(&["logs", "deployment/rayward-janitor"]).await.unwrap();
