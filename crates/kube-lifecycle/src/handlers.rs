@@ -11,7 +11,7 @@ mod progress;
 mod run;
 mod schedule;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use kube::core::ObjectMeta;
@@ -22,7 +22,7 @@ pub(crate) use self::engine::serve;
 pub use self::filter::{Filter, Is};
 pub use self::handler::Handler;
 pub use self::schedule::Schedule;
-use crate::{Failure, Kind, Owed};
+use crate::{Failure, Kind, Owed, Trigger};
 
 type Deadline = Arc<dyn Fn(&ObjectMeta) -> Option<Duration> + Send + Sync>;
 
@@ -59,6 +59,7 @@ pub struct Handlers<K, S = ()> {
     registered: Vec<Arc<Registered<K, S>>>,
     guards: Vec<guard::Starter<K>>,
     deadline: Option<Deadline>,
+    trigger: Arc<OnceLock<Trigger>>,
 }
 
 struct Registered<K, S> {
@@ -100,13 +101,14 @@ impl<K> Default for Handlers<K> {
 
 impl<K, S> Clone for Handlers<K, S> {
     fn clone(&self) -> Self {
-        let Self { state, filter, registered, guards, deadline } = self;
+        let Self { state, filter, registered, guards, deadline, trigger } = self;
         Self {
             state: state.clone(),
             filter: filter.clone(),
             registered: registered.clone(),
             guards: guards.clone(),
             deadline: deadline.clone(),
+            trigger: trigger.clone(),
         }
     }
 }
@@ -120,12 +122,19 @@ impl<K, S> Handlers<K, S> {
             registered: Vec::new(),
             guards: Vec::new(),
             deadline: None,
+            trigger: Arc::default(),
         }
     }
 
     /// Serves only the objects that match. Others get no finalizer and no annotation.
     pub fn filter(self, filter: Filter<K>) -> Self {
         Self { filter, ..self }
+    }
+
+    /// For a filter that depends on more than the object. Once these handlers are first served, the
+    /// cell holds a trigger that has the filter asked again about one object.
+    pub fn share_trigger(self, cell: Arc<OnceLock<Trigger>>) -> Self {
+        Self { trigger: cell, ..self }
     }
 
     /// Runs for as long as the object exists and matches, and holds a finalizer until it has stopped.

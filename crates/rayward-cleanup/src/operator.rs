@@ -24,7 +24,7 @@ mod record;
 mod upkeep;
 
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use kube::Client;
 use kube_lifecycle::{Cache, Ledger, Term, Trigger, Uid};
@@ -72,6 +72,8 @@ pub struct RedisCleanup {
     pods: Cache<Pod>,
     /// Has a RayCluster reconciled.
     trigger: Trigger,
+    /// Has the handlers look at a RayCluster again, since they serve only those with a debt.
+    handlers: Arc<OnceLock<Trigger>>,
     index: Mutex<Index>,
     last_seen: LastSeen,
     memos: Mutex<HashMap<Uid, Memo>>,
@@ -117,6 +119,7 @@ impl RedisCleanup {
             clusters: caches.clusters,
             pods: caches.pods,
             trigger,
+            handlers: Arc::default(),
             index: Mutex::default(),
             memos: Mutex::default(),
             searches: Mutex::default(),
@@ -136,7 +139,8 @@ impl RedisCleanup {
             let payer = payer::RedisPayer(self.clone());
             self.ledger.clone().settle(self.clusters.clone(), payer).await;
         };
-        let handlers = finalizer::add(&self, upkeep::handlers(&self));
+        let handlers =
+            finalizer::add(&self, upkeep::handlers(&self)).share_trigger(self.handlers.clone());
         tokio::join!(paying, self.term.handle(self.clusters.clone(), handlers));
     }
 

@@ -59,6 +59,7 @@ where
     });
     let controller = Controller::new(&term, objects.clone());
     let trigger = controller.trigger();
+    handlers.trigger.get_or_init(|| trigger.clone());
     let engine = Arc::new(Engine {
         term: term.clone(),
         objects,

@@ -213,6 +213,9 @@ impl RedisCleanup {
             None => storage,
         };
         let written = self.ledger.record(cluster, &key, RedisKeys(storage)).await;
+        if let Some(handlers) = self.handlers.get().filter(|_| is_new) {
+            handlers.wake(cluster.uid());
+        }
         // The debts that waited for this cluster, or were retained, can now be handed over to it.
         if is_new && name != cluster.uid().as_str() {
             for debt in self.ledger.debts_in(&name) {

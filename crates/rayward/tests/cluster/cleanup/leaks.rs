@@ -53,12 +53,12 @@ async fn a_new_default_service_account_is_no_new_namespace() {
 async fn the_markers_of_a_ledger_that_was_lost_become_debts_that_a_person_can_pay() {
     let mut site = Site::new(&[]).await;
     let lost = site.run("lost", json!({})).await;
-    site.await_markers(1).await;
+    site.run("demo", json!({})).await;
+    site.await_markers(2).await;
     site.kill_operator().await;
     site.delete("lost").await;
     site.kubectl(&["delete", "secrets", "--field-selector=metadata.name!=redis"]).await.unwrap();
     site.start_operator(&[]).await;
-    site.run("demo", json!({})).await;
     assert!(site.await_debts(&["demo pending", "lost held"]).await.contains("marker"));
     assert!(site.has_keys(&lost).await);
     assert_eq!(site.debts_tool(&["pay", &format!("{}/lost", site.namespace), "--yes"]).await.0, 0);
