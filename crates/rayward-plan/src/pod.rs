@@ -223,6 +223,11 @@ impl Pod {
         self.lost_at().is_some_and(|lost_at| lost_at <= now)
     }
 
+    /// Whether it is deleted and its kubelet has stopped every container, so that only its record is left.
+    pub fn has_shut_down(&self) -> bool {
+        self.due_to_go().is_some() && matches!(self.status.phase, Phase::Failed | Phase::Succeeded)
+    }
+
     /// Its identity, times and owners.
     pub fn metadata(&self) -> &ObjectMeta {
         &self.metadata

@@ -149,6 +149,7 @@ impl RedisCleanup {
         let Some(storage_namespace) = head.annotation(keys::EXTERNAL_STORAGE_NAMESPACE) else {
             return;
         };
+        let presence = if head.has_shut_down() { Presence::Deleted } else { presence };
         self.index.lock().update_head(storage_namespace, uid, presence == Presence::Present);
         if presence == Presence::Present {
             return;

@@ -64,7 +64,7 @@ pub struct Head {
 /// What has become of a deleted cluster's heads. Time alone never proves that one has stopped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Heads {
-    /// No such pod exists.
+    /// No such pod exists, or its kubelet has stopped it.
     Gone,
     /// One is terminating, or the garbage collector is about to delete it.
     Going,
@@ -212,10 +212,10 @@ impl Arrival {
 }
 
 impl Head {
-    /// Describes a pod, if it is a head.
+    /// Describes a pod, if it is a head that may still run.
     pub fn of(pod: &Pod, now: Timestamp) -> Option<Self> {
         let is_orphan = pod.controller_uid().is_none() && pod.due_to_go().is_none();
-        pod.is_head().then(|| Self {
+        (pod.is_head() && !pod.has_shut_down()).then(|| Self {
             namespace: pod.metadata().namespace.clone().unwrap_or_default(),
             name: pod.name().to_owned(),
             cluster: pod.label(keys::CLUSTER).unwrap_or_default().to_owned(),

@@ -127,6 +127,19 @@ fn a_debt_falls_due_only_when_its_heads_and_the_other_users_have_gone() {
 }
 
 #[test]
+fn only_its_kubelets_word_shows_that_a_terminating_head_has_stopped() {
+    let state = |phase: &str, seconds_late| {
+        let metadata = json!({"labels": {"ray.io/node-type": "head"}, "deletionTimestamp": Timestamp::UNIX_EPOCH});
+        let pod = serde_json::from_value(json!({"metadata": metadata, "status": {"phase": phase}}))
+            .unwrap();
+        Head::of(&pod, Timestamp::from_second(seconds_late).unwrap()).map(|head| head.state)
+    };
+    assert_eq!(state("Running", 0), Some(Heads::Going));
+    assert_eq!(state("Running", 86_400), Some(Heads::Staying));
+    assert_eq!([state("Succeeded", 0), state("Failed", 86_400)], [None, None]);
+}
+
+#[test]
 fn a_debt_is_handed_on_only_to_a_living_cluster_on_the_very_same_redis() {
     let review = |server| {
         let inventory = with(&[cluster("b")], &[DebtFacts { server, ..living("b") }]);

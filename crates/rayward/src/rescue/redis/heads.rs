@@ -6,6 +6,7 @@ use kube::api::ListParams;
 use kube_lifecycle::ApiError;
 use kube_lifecycle::Objects;
 use rayward_api::keys;
+use serde::Deserialize;
 use serde_json::Value;
 use tokio::time::{Instant, sleep};
 
@@ -25,12 +26,15 @@ pub(super) async fn list(rescuer: &Rescuer, stuck: &Stuck) -> Result<Vec<Value>,
     Ok(heads)
 }
 
-/// Deletes them with their own grace period, and waits until they are gone.
+/// Deletes them with their own grace period, and waits until they are gone or have shut down.
 pub(super) async fn remove(rescuer: &Rescuer, stuck: &Stuck) -> Result<()> {
     let deadline = Instant::now() + rescuer.patience;
     loop {
         let heads = list(rescuer, stuck).await.context("cannot list its head pods")?;
-        if heads.is_empty() {
+        if heads
+            .iter()
+            .all(|head| rayward_plan::Pod::deserialize(head).is_ok_and(|it| it.has_shut_down()))
+        {
             return Ok(());
         }
         for head in heads.iter().filter(|head| head["metadata"]["deletionTimestamp"].is_null()) {

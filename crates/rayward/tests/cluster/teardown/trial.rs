@@ -18,8 +18,8 @@ use crate::rig::CRDS;
 
 /// Generous, because it only bounds a failure.
 pub(super) const PATIENCE: Duration = Duration::from_mins(3);
-/// A head's grace period, the minute after which a stuck one counts as gone, and a margin.
-const STUCK_FOR: Duration = Duration::from_secs(90);
+/// A head's grace period, and a wide margin.
+const STUCK_FOR: Duration = Duration::from_secs(45);
 /// How long the operator gets to erase keys before the story moves on.
 const CHANCE: Duration = Duration::from_secs(10);
 
