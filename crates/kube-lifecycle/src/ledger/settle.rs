@@ -18,13 +18,16 @@ use tracing::Instrument;
 
 use self::slots::Slots;
 use super::machine::Stage;
-use super::{Claim, Ledger, Payer, Standing};
+use super::{Claim, Debt, Ledger, Payer, Standing};
 use crate::dispatch::Limits;
 use crate::{Cache, Kind, Next, Owed, StopReason, Uid};
 
 const POLL: Duration = Duration::from_secs(1);
 /// An uninstall deletes the operator and its objects together, in no certain order.
 const LINGER: Duration = Duration::from_secs(2);
+/// The same for a process that has lost its RBAC, and so cannot ask whether its namespace is being
+/// deleted. Before Kubernetes 1.33 the owners there can go many seconds after its own pod.
+const LINGER_IN_DOUBT: Duration = Duration::from_secs(20);
 /// What is down at exit will likely stay down, and a namespace may be waiting for this pod.
 const TRIES_ON_EXIT: u32 = 3;
 
@@ -150,15 +153,23 @@ impl<K: Kind, P: Payer> Settler<K, P> {
         unsettled()
             .filter(|debt| debt.standing() != Standing::Pending)
             .for_each(|debt| self.ledger.queue(debt.name()));
-        while unsettled().next().is_some() && began.elapsed() < LINGER {
-            if !ledger.is_doomed.load(Ordering::Relaxed)
-                && matches!(timeout(LINGER, ledger.book.is_going()).await, Ok(Ok(true)))
-            {
-                tracing::info!(
-                    "the operator's own namespace is being deleted, so its debts fall due now"
-                );
-                ledger.is_doomed.store(true, Ordering::Relaxed);
-                unsettled().for_each(|debt| self.ledger.queue(debt.name()));
+        let is_at_home = |debt: Debt<_>| {
+            debt.owner().namespace.as_ref() == Some(&ledger.term.shared().namespace)
+        };
+        let mut linger = LINGER;
+        while unsettled().next().is_some() && began.elapsed() < linger {
+            if !ledger.is_doomed.load(Ordering::Relaxed) {
+                let is_going = timeout(LINGER, ledger.book.is_going()).await;
+                let is_denied = matches!(&is_going, Ok(Err(error)) if error.is_denial());
+                linger =
+                    if is_denied && unsettled().any(is_at_home) { LINGER_IN_DOUBT } else { LINGER };
+                if matches!(is_going, Ok(Ok(true))) {
+                    tracing::info!(
+                        "the operator's own namespace is being deleted, so its debts fall due now"
+                    );
+                    ledger.is_doomed.store(true, Ordering::Relaxed);
+                    unsettled().for_each(|debt| self.ledger.queue(debt.name()));
+                }
             }
             sleep(LINGER / 4).await;
         }
