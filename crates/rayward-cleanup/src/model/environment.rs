@@ -168,6 +168,10 @@ impl Histories {
                 .find(|it| world.desk(*it, target).turn.as_ref().is_some_and(fits))
                 .unwrap()
         };
+        // A person who pays or forgives a cluster's debt gives up its keep.
+        if matches!(surprise, Surprise::Approve | Surprise::Forgive) {
+            world.is_kept &= self.cast[target].request != Request::Keep;
+        }
         match surprise {
             Surprise::Crash => drop(self.restart(world, target)),
             Surprise::Pause => {
@@ -210,8 +214,6 @@ impl Histories {
                 );
             }
             Surprise::Forgive => {
-                // The person gives up a keep with its listing.
-                world.is_kept &= self.cast[target].request != Request::Keep;
                 world.has_forgiven = true;
                 self.write(
                     world,
