@@ -5,7 +5,7 @@ cd "$(dirname "$0")/.."
 
 scripts/prerequisites.sh
 # Most tests wait for Kubernetes more than they compute.
-export RUST_TEST_THREADS=${RUST_TEST_THREADS:-$(($(nproc) + 2))}
+export RUST_TEST_THREADS=${RUST_TEST_THREADS:-$(($(nproc) + 1))}
 test=(cargo test --workspace --locked --no-fail-fast)
 (($# == 0)) || exec "${test[@]}" "$@"
 

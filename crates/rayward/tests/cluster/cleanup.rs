@@ -9,8 +9,8 @@ pub(crate) mod site;
 
 use serde_json::{Value, json};
 
-use self::site::{PASSWORD, Site};
-use crate::rig::{Rig, eventually, groups, merged};
+use self::site::{PASSWORD, Site, sleeper};
+use crate::rig::{Rig, eventually, groups, merged, template};
 
 const KUBERAYS_FINALIZER: &str = "ray.io/gcs-ft-redis-cleanup-finalizer";
 
@@ -68,18 +68,21 @@ async fn an_orphaned_head_keeps_its_keys_until_it_goes() {
 #[tokio::test]
 async fn a_cluster_made_again_at_once_starts_clean() {
     let site = Site::new(&[]).await;
-    site.run("demo", erasable()).await;
+    let slow_to_stop =
+        template(merged(sleeper(), json!({"command": ["bash", "-c", "trap '' TERM; sleep 3600"]})));
+    let slow_to_stop =
+        merged(slow_to_stop, json!({"spec": {"terminationGracePeriodSeconds": 600}}));
+    site.run(
+        "demo",
+        merged(erasable(), json!({"spec": {"headGroupSpec": {"template": slow_to_stop}}})),
+    )
+    .await;
     let head = site.head().await;
-    let finalizers = async |list: Value| {
-        let patch = json!({"metadata": {"finalizers": list}}).to_string();
-        site.kubectl(&["patch", "pod", &head, "--type=merge", "-p", &patch]).await.unwrap();
-    };
-    finalizers(json!(["example.com/slow"])).await;
     site.delete("demo").await;
     site.add("again", erasable()).await;
     site.await_cleanup_reason("again", "WaitingForEarlierCleanup").await;
     assert!(site.has_keys("prod").await && site.pods("ray.io/cluster=again").await.is_empty());
-    finalizers(Value::Null).await;
+    site.kubectl(&["delete", "pod", &head, "--force"]).await.unwrap();
     site.await_condition("again", "Ready").await;
     assert!(!site.has_keys("prod").await);
 }

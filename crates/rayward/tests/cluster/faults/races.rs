@@ -157,7 +157,7 @@ async fn an_edit_that_admission_answers_with_a_conflict_is_tried_again() {
 #[tokio::test]
 async fn an_edit_of_an_unwatched_claim_that_someone_overtakes_is_tried_again() {
     let stage = Stage::set(vec!["--feature-gates=GCSFaultToleranceEmbeddedStorage=true"]).await;
-    let rocksdb = json!({"gcsFaultToleranceOptions": {"backend": "rocksdb"}});
+    let rocksdb = json!({"gcsFaultToleranceOptions": {"backend": "rocksdb", "storage": {"deletionPolicy": "DeleteWithCluster"}}});
     stage.create("RayCluster", SUBJECT, &merged(cluster_spec(0, None), rocksdb)).await;
     stage.settles().await;
     let (rig, claim) = (&stage.rig, "pvc/demo-gcs-pvc");

@@ -196,10 +196,7 @@ async fn both_helms_pass_the_chart_and_refuse_a_mistake_that_could_cost_a_cluste
                 json!({"uninstall": {"drain": "labelled", "selector": " "}}),
                 "needs uninstall.selector",
             ),
-            (
-                json!({"singleNamespaceInstall": true, "uninstall": {"selector": "a=b"}}),
-                "would delete every",
-            ),
+            (json!({"uninstall": {"drain": "all", "selector": "a=b"}}), "would delete every"),
             (json!({"watchNamespace": [""]}), "watchNamespace"),
             (json!({"batchScheduler": {"name": "yunikorn", "enabled": true}}), "keep one"),
             (json!({"featureGates": [{"name": "RayCronjob", "enabled": true}]}), "RayCronJob"),
@@ -216,7 +213,7 @@ async fn the_hook_runs_only_before_a_delete_and_only_where_the_operator_serves()
     for (values, expected) in [
         (json!({}), "--all-namespaces --keep-objects"),
         (json!({"watchNamespace": ["a"], "uninstall": {"drain": "all"}}), "--namespace=a"),
-        (json!({"singleNamespaceInstall": true}), "--namespace=default"),
+        (json!({"singleNamespaceInstall": true}), "--namespace=default --keep-objects"),
     ] {
         let objects = render(Helm4, &values, &[]).await.unwrap();
         let hook =

@@ -11,6 +11,7 @@ use super::objects::{self, cluster, idle_spec, job_on, object, with_metadata};
 use super::site::{OPERATOR_PODS, Site};
 use super::{CHART, NAMESPACED_OVERLAY, helm, run};
 use crate::rig::{CRDS, RAYWARD, eventually, merged};
+use crate::teardown::redis::PASSWORD;
 
 const SINGLE: &str = "singleNamespaceInstall=true";
 const DRAINING: &str = "singleNamespaceInstall=true,uninstall.drain=all";
@@ -79,7 +80,22 @@ async fn drain_by_label(sandbox: &Sandbox) {
     );
     let short = |object| with_metadata(object, json!({"labels": {"life": "short"}}));
     let parent = objects::service("parent", &idle_spec(), "v1:app");
-    site.add(&[short(cluster("goes", &site.redis)), cluster("stays", &site.redis), parent]).await;
+    let password =
+        json!({"value": null, "valueFrom": {"secretKeyRef": {"name": "redis", "key": "password"}}});
+    let stays = merged(
+        cluster("stays", &site.redis),
+        json!({"spec": {"gcsFaultToleranceOptions": {"redisPassword": password}}}),
+    );
+    site.kubectl(&[
+        "create",
+        "secret",
+        "generic",
+        "redis",
+        &format!("--from-literal=password={PASSWORD}"),
+    ])
+    .await
+    .unwrap();
+    site.add(&[short(cluster("goes", &site.redis)), stays, parent]).await;
     let (gone, kept) = (site.running("goes").await, site.running("stays").await);
     site.shows("RayCluster", "stays", "/metadata/finalizers/0", "rayward.dev/cleanup").await;
     let find_child = async || site.ray_objects().await.into_iter().find(|it| it.contains('-'));
@@ -95,7 +111,14 @@ async fn drain_by_label(sandbox: &Sandbox) {
     assert!(!site.redis.has(&gone) && site.redis.has(&kept) && site.redis.has("stopped:guest"));
     assert_eq!(site.ray_pods("stays").await, pods);
 
-    // No finalizer is left to wait for an operator, and the next one pays the debt.
+    let debts = "go-template={{range .items}}{{.data.debt | base64decode}}{{end}}";
+    let ledger = site
+        .kubectl(&["get", "secrets", "-l", "rayward.dev/redis-debt", "-o", debts])
+        .await
+        .unwrap();
+    assert!(ledger.contains("stays") && !ledger.contains(PASSWORD));
+
+    // No finalizer is left to wait for an operator. The next one reads the password again, and pays.
     site.kubectl(&["delete", "raycluster", "stays"]).await.unwrap();
     assert!(site.redis.has(&kept));
     site.install(Helm4, SINGLE).await;

@@ -150,9 +150,18 @@ async fn a_hundred_hung_dashboards_do_not_hold_up_the_next_job() {
     let spec = shared(json!({"clusterSelector": {"ray.io/cluster": "hung"}}));
     let names: Vec<_> = (0..100).map(|index| format!("hung-{index}")).collect();
     join_all(names.iter().map(|name| lab.submit(name, spec.clone()))).await;
-    for name in &names {
-        lab.is(name, "Running//").await;
+    // They start in any order, and on a busy machine all of them take longer than one wait allows.
+    let mut running = 0;
+    while running < names.len() {
+        let states = "-o=jsonpath={.items[*].status.jobDeploymentStatus}";
+        let more = async || {
+            Some(lab.kubectl(&["get", "rayjobs", states]).await.ok()?.matches("Running").count())
+                .filter(|it| *it > running)
+        };
+        running = eventually("another job to run", more).await;
+        tokio::time::sleep(std::time::Duration::from_secs(1)).await;
     }
+    lab.is("hung-0", "Running//").await;
     lab.ray_says(&lab.running("next", shared(json!({}))).await, "SUCCEEDED");
     lab.is("next", "Complete/SUCCEEDED").await;
 }

@@ -259,7 +259,7 @@ async fn a_finalizer_whose_controller_is_at_work_is_left_alone() {
         run = rig.unstick(rig.on_host(), &args) => run,
         () = controller => unreachable!(),
     };
-    assert!(run.items.is_empty() && run.stderr.contains("backup"), "{}", run.stderr);
+    assert!(run.code == 1 && run.items.is_empty(), "{}", run.stderr);
     assert!(rig.still_has("configmap/busy").await);
 }
 

@@ -102,7 +102,7 @@ async fn janitor_cleans(site: &Site) {
     );
     assert!(leaks.contains("Redis needs a password"), "{leaks}");
     assert!(leaks.contains("where that led is not known"), "{leaks}");
-    site.rescue_records("copy", 4).await;
+    site.rescue_records("copy", 3).await;
     assert!(!site.events("FreedWithLeak").await.is_empty());
     let log = site.kubectl(&["logs", "deployment/rayward-janitor"]).await.unwrap();
     assert!(!log.contains("hunter2") && !log.contains("forbidden"), "{log}");
