@@ -18,6 +18,8 @@ use crate::rules::payment::{self, Deletion};
 use crate::rules::{Mode, Policy};
 
 const POLL: Duration = Duration::from_millis(500);
+/// A list may otherwise take a minute, which can be all the time that the finalizer has.
+const HEADS_DEADLINE: Duration = Duration::from_secs(20);
 
 pub(super) fn add(
     cleanup: &RedisCleanup,
@@ -46,7 +48,10 @@ async fn await_cleanup(context: Context<RayCluster, RedisCleanup>) -> Result<(),
         // The garbage collector removes this finalizer once the pods have lost their owner.
         let is_orphaning = cluster.finalizers().iter().any(|name| name == "orphan");
         let Some(first) = debts.first().filter(|_| !is_orphaning) else { return Ok(()) };
-        cleanup.delete_heads(first.owner()).await?;
+        let deleting = tokio::time::timeout(HEADS_DEADLINE, cleanup.delete_heads(first.owner()));
+        deleting.await.map_err(|_| {
+            Failure::temporary("the API server did not answer about the head pod")
+        })??;
         let mut is_unsettled = false;
         for debt in &debts {
             is_unsettled |= cleanup.is_worth_a_wait(debt).await?;

@@ -162,11 +162,16 @@ impl RedisCleanup {
         head: &Object<Pod>,
     ) -> Result<(), Cleanup> {
         let read = Objects::of::<WholePod>(&self.client, head.namespace()).get(head.name()).await;
-        let unreadable = |error| {
-            CleanupReason::NotRecorded.because(format!("cannot read the head pod: {error}"))
-        };
-        let Some(pod) = read.map_err(unreadable)? else { return Ok(()) };
         let debts = self.ledger.debts_of(cluster.uid());
+        let pod = match read {
+            Ok(Some(pod)) => pod,
+            Err(error) if debts.iter().filter_map(Debt::owed).all(|it| it.0.headless) => {
+                let why = format!("cannot read the head pod: {error}");
+                return Err(CleanupReason::NotRecorded.because(why));
+            }
+            // A debt that is recorded stands, and the timer has the pod read again.
+            Ok(None) | Err(_) => return Ok(()),
+        };
         // A Secret that has changed since the head started says nothing of what the head uses.
         let is_in_use = |storage: &Storage| {
             let mut known = debts.iter().filter_map(Debt::owed);

@@ -16,6 +16,7 @@ use crate::rules::location::Route;
 use crate::rules::{Mode, Policy, markers};
 
 const PERIOD: Duration = Duration::from_mins(5);
+const FIRST_RETRY: Duration = Duration::from_secs(2);
 /// What was done this lately is not done again at the next tick.
 const FRESH: Duration = Duration::from_mins(4);
 /// After this many failures in a row, a Redis that only a Job can reach gives no more warnings.
@@ -29,7 +30,7 @@ pub(super) fn handlers(cleanup: &Arc<RedisCleanup>) -> Handlers<RayCluster, Redi
         Filter::new().when(move |cluster: &RayCluster| !ledger.debts_of(&uid(cluster)).is_empty());
     let upkeep = Handler::new("redis-marker", keep_up)
         .optional()
-        .backoff(Duration::from_secs(2), PERIOD)
+        .backoff(FIRST_RETRY, PERIOD)
         .stopping(Duration::ZERO, Duration::from_millis(500));
     Handlers::with_state(cleanup.clone()).filter(has_debts).timer(Schedule::every(PERIOD), upkeep)
 }
@@ -47,6 +48,10 @@ async fn keep_up(context: Context<RayCluster, RedisCleanup>) -> Result<(), Failu
         cleanup.trigger.wake(&uid);
     }
     if matches!(cleanup.options.mode, Mode::Job | Mode::Off) {
+        return Ok(());
+    }
+    // One failed read in the operator's own namespace is worth no warning on a tenant's cluster.
+    if cleanup.ledger.installation().await.is_err() && !context.sleep(FIRST_RETRY).await {
         return Ok(());
     }
     let (mut contact, mut outcome) = (Ok(()), Ok(()));
