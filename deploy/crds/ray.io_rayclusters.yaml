@@ -102,8 +102,56 @@ spec:
                         value:
                           type: string
                         valueFrom:
+                          properties:
+                            configMapKeyRef:
+                              properties:
+                                key:
+                                  type: string
+                                name:
+                                  type: string
+                                optional:
+                                  type: boolean
+                              type: object
+                              x-kubernetes-map-type: atomic
+                            fieldRef:
+                              additionalProperties:
+                                type: string
+                              type: object
+                              x-kubernetes-map-type: atomic
+                            fileKeyRef:
+                              properties:
+                                key:
+                                  type: string
+                                optional:
+                                  type: boolean
+                                path:
+                                  type: string
+                                volumeName:
+                                  type: string
+                              type: object
+                              x-kubernetes-map-type: atomic
+                            resourceFieldRef:
+                              properties:
+                                containerName:
+                                  type: string
+                                divisor:
+                                  pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                  x-kubernetes-int-or-string: true
+                                resource:
+                                  type: string
+                              type: object
+                              x-kubernetes-map-type: atomic
+                            secretKeyRef:
+                              properties:
+                                key:
+                                  type: string
+                                name:
+                                  type: string
+                                optional:
+                                  type: boolean
+                              type: object
+                              x-kubernetes-map-type: atomic
                           type: object
-                          x-kubernetes-preserve-unknown-fields: true
                       required:
                       - name
                       type: object
@@ -111,12 +159,29 @@ spec:
                   envFrom:
                     description: ConfigMaps and Secrets to fill the container's environment from.
                     items:
+                      properties:
+                        configMapRef:
+                          properties:
+                            name:
+                              type: string
+                            optional:
+                              type: boolean
+                          type: object
+                        prefix:
+                          type: string
+                        secretRef:
+                          properties:
+                            name:
+                              type: string
+                            optional:
+                              type: boolean
+                          type: object
                       type: object
-                      x-kubernetes-preserve-unknown-fields: true
                     type: array
                   idleTimeoutSeconds:
                     description: How long a worker may idle before it is removed. Ray's default is 60.
-                    format: int32
+                    maximum: 2147483647.0
+                    minimum: -2147483648.0
                     type: integer
                   image:
                     description: The container's image. The default is that of the head's Ray container.
@@ -134,22 +199,23 @@ spec:
                           properties:
                             name:
                               type: string
+                            request:
+                              type: string
                           required:
                           - name
                           type: object
-                          x-kubernetes-preserve-unknown-fields: true
                         type: array
                         x-kubernetes-list-map-keys:
                         - name
                         x-kubernetes-list-type: map
                       limits:
                         additionalProperties:
-                          pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                          pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                           x-kubernetes-int-or-string: true
                         type: object
                       requests:
                         additionalProperties:
-                          pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                          pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                           x-kubernetes-int-or-string: true
                         type: object
                     type: object
@@ -159,11 +225,20 @@ spec:
                       allowPrivilegeEscalation:
                         type: boolean
                       appArmorProfile:
+                        additionalProperties:
+                          type: string
                         type: object
-                        x-kubernetes-preserve-unknown-fields: true
                       capabilities:
+                        properties:
+                          add:
+                            items:
+                              type: string
+                            type: array
+                          drop:
+                            items:
+                              type: string
+                            type: array
                         type: object
-                        x-kubernetes-preserve-unknown-fields: true
                       privileged:
                         type: boolean
                       procMount:
@@ -171,22 +246,30 @@ spec:
                       readOnlyRootFilesystem:
                         type: boolean
                       runAsGroup:
-                        format: int64
                         type: integer
                       runAsNonRoot:
                         type: boolean
                       runAsUser:
-                        format: int64
                         type: integer
                       seLinuxOptions:
+                        additionalProperties:
+                          type: string
                         type: object
-                        x-kubernetes-preserve-unknown-fields: true
                       seccompProfile:
+                        additionalProperties:
+                          type: string
                         type: object
-                        x-kubernetes-preserve-unknown-fields: true
                       windowsOptions:
+                        properties:
+                          gmsaCredentialSpec:
+                            type: string
+                          gmsaCredentialSpecName:
+                            type: string
+                          hostProcess:
+                            type: boolean
+                          runAsUserName:
+                            type: string
                         type: object
-                        x-kubernetes-preserve-unknown-fields: true
                     type: object
                   upscalingMode:
                     description: How fast the autoscaler adds workers.
@@ -268,25 +351,53 @@ spec:
                         description: "Where to read the value, as for an environment variable: usually a `secretKeyRef`."
                         properties:
                           configMapKeyRef:
+                            properties:
+                              key:
+                                type: string
+                              name:
+                                type: string
+                              optional:
+                                type: boolean
                             type: object
                             x-kubernetes-map-type: atomic
-                            x-kubernetes-preserve-unknown-fields: true
                           fieldRef:
+                            additionalProperties:
+                              type: string
                             type: object
                             x-kubernetes-map-type: atomic
-                            x-kubernetes-preserve-unknown-fields: true
                           fileKeyRef:
+                            properties:
+                              key:
+                                type: string
+                              optional:
+                                type: boolean
+                              path:
+                                type: string
+                              volumeName:
+                                type: string
                             type: object
                             x-kubernetes-map-type: atomic
-                            x-kubernetes-preserve-unknown-fields: true
                           resourceFieldRef:
+                            properties:
+                              containerName:
+                                type: string
+                              divisor:
+                                pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                x-kubernetes-int-or-string: true
+                              resource:
+                                type: string
                             type: object
                             x-kubernetes-map-type: atomic
-                            x-kubernetes-preserve-unknown-fields: true
                           secretKeyRef:
+                            properties:
+                              key:
+                                type: string
+                              name:
+                                type: string
+                              optional:
+                                type: boolean
                             type: object
                             x-kubernetes-map-type: atomic
-                            x-kubernetes-preserve-unknown-fields: true
                         type: object
                     type: object
                   redisUsername:
@@ -301,25 +412,53 @@ spec:
                         description: "Where to read the value, as for an environment variable: usually a `secretKeyRef`."
                         properties:
                           configMapKeyRef:
+                            properties:
+                              key:
+                                type: string
+                              name:
+                                type: string
+                              optional:
+                                type: boolean
                             type: object
                             x-kubernetes-map-type: atomic
-                            x-kubernetes-preserve-unknown-fields: true
                           fieldRef:
+                            additionalProperties:
+                              type: string
                             type: object
                             x-kubernetes-map-type: atomic
-                            x-kubernetes-preserve-unknown-fields: true
                           fileKeyRef:
+                            properties:
+                              key:
+                                type: string
+                              optional:
+                                type: boolean
+                              path:
+                                type: string
+                              volumeName:
+                                type: string
                             type: object
                             x-kubernetes-map-type: atomic
-                            x-kubernetes-preserve-unknown-fields: true
                           resourceFieldRef:
+                            properties:
+                              containerName:
+                                type: string
+                              divisor:
+                                pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                x-kubernetes-int-or-string: true
+                              resource:
+                                type: string
                             type: object
                             x-kubernetes-map-type: atomic
-                            x-kubernetes-preserve-unknown-fields: true
                           secretKeyRef:
+                            properties:
+                              key:
+                                type: string
+                              name:
+                                type: string
+                              optional:
+                                type: boolean
                             type: object
                             x-kubernetes-map-type: atomic
-                            x-kubernetes-preserve-unknown-fields: true
                         type: object
                     type: object
                   storage:
@@ -345,7 +484,7 @@ spec:
                         description: >-
                           The size of the created claim. The default is 1Gi. A later edit does not resize
                           the claim.
-                        pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                        pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                         x-kubernetes-int-or-string: true
                       storageClassName:
                         description: The storage class of the created claim.
@@ -408,7 +547,8 @@ spec:
                           externalTrafficPolicy:
                             type: string
                           healthCheckNodePort:
-                            format: int32
+                            maximum: 2147483647.0
+                            minimum: 0.0
                             type: integer
                           internalTrafficPolicy:
                             type: string
@@ -434,15 +574,19 @@ spec:
                                 name:
                                   type: string
                                 nodePort:
-                                  format: int32
+                                  maximum: 2147483647.0
+                                  minimum: 0.0
                                   type: integer
                                 port:
-                                  format: int32
+                                  maximum: 2147483647.0
+                                  minimum: 0.0
                                   type: integer
                                 protocol:
                                   default: TCP
                                   type: string
                                 targetPort:
+                                  maximum: 2147483647.0
+                                  minimum: 0.0
                                   x-kubernetes-int-or-string: true
                               required:
                               - port
@@ -462,16 +606,68 @@ spec:
                           sessionAffinity:
                             type: string
                           sessionAffinityConfig:
+                            properties:
+                              clientIP:
+                                properties:
+                                  timeoutSeconds:
+                                    maximum: 2147483647.0
+                                    minimum: 0.0
+                                    type: integer
+                                type: object
                             type: object
-                            x-kubernetes-preserve-unknown-fields: true
                           trafficDistribution:
                             type: string
                           type:
                             type: string
                         type: object
                       status:
+                        properties:
+                          conditions:
+                            items:
+                              properties:
+                                lastTransitionTime:
+                                  format: date-time
+                                  type: string
+                                message:
+                                  type: string
+                                observedGeneration:
+                                  type: integer
+                                reason:
+                                  type: string
+                                status:
+                                  type: string
+                                type:
+                                  type: string
+                              type: object
+                            type: array
+                          loadBalancer:
+                            properties:
+                              ingress:
+                                items:
+                                  properties:
+                                    hostname:
+                                      type: string
+                                    ip:
+                                      type: string
+                                    ipMode:
+                                      type: string
+                                    ports:
+                                      items:
+                                        properties:
+                                          error:
+                                            type: string
+                                          port:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          protocol:
+                                            type: string
+                                        type: object
+                                      type: array
+                                  type: object
+                                type: array
+                            type: object
                         type: object
-                        x-kubernetes-preserve-unknown-fields: true
                     type: object
                   ingressOptions:
                     description: Settings for the Ingress that `enableIngress` creates.
@@ -553,11 +749,341 @@ spec:
                       spec:
                         properties:
                           activeDeadlineSeconds:
-                            format: int64
                             type: integer
                           affinity:
+                            properties:
+                              nodeAffinity:
+                                properties:
+                                  preferredDuringSchedulingIgnoredDuringExecution:
+                                    items:
+                                      properties:
+                                        preference:
+                                          properties:
+                                            matchExpressions:
+                                              items:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  operator:
+                                                    type: string
+                                                  values:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                type: object
+                                              type: array
+                                            matchFields:
+                                              items:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  operator:
+                                                    type: string
+                                                  values:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                type: object
+                                              type: array
+                                          type: object
+                                        weight:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                      type: object
+                                    type: array
+                                  requiredDuringSchedulingIgnoredDuringExecution:
+                                    properties:
+                                      nodeSelectorTerms:
+                                        items:
+                                          properties:
+                                            matchExpressions:
+                                              items:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  operator:
+                                                    type: string
+                                                  values:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                type: object
+                                              type: array
+                                            matchFields:
+                                              items:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  operator:
+                                                    type: string
+                                                  values:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                type: object
+                                              type: array
+                                          type: object
+                                        type: array
+                                    type: object
+                                type: object
+                              podAffinity:
+                                properties:
+                                  preferredDuringSchedulingIgnoredDuringExecution:
+                                    items:
+                                      properties:
+                                        podAffinityTerm:
+                                          properties:
+                                            labelSelector:
+                                              properties:
+                                                matchExpressions:
+                                                  items:
+                                                    properties:
+                                                      key:
+                                                        type: string
+                                                      operator:
+                                                        type: string
+                                                      values:
+                                                        items:
+                                                          type: string
+                                                        type: array
+                                                    type: object
+                                                  type: array
+                                                matchLabels:
+                                                  additionalProperties:
+                                                    type: string
+                                                  type: object
+                                              type: object
+                                            matchLabelKeys:
+                                              items:
+                                                type: string
+                                              type: array
+                                            mismatchLabelKeys:
+                                              items:
+                                                type: string
+                                              type: array
+                                            namespaceSelector:
+                                              properties:
+                                                matchExpressions:
+                                                  items:
+                                                    properties:
+                                                      key:
+                                                        type: string
+                                                      operator:
+                                                        type: string
+                                                      values:
+                                                        items:
+                                                          type: string
+                                                        type: array
+                                                    type: object
+                                                  type: array
+                                                matchLabels:
+                                                  additionalProperties:
+                                                    type: string
+                                                  type: object
+                                              type: object
+                                            namespaces:
+                                              items:
+                                                type: string
+                                              type: array
+                                            topologyKey:
+                                              type: string
+                                          type: object
+                                        weight:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                      type: object
+                                    type: array
+                                  requiredDuringSchedulingIgnoredDuringExecution:
+                                    items:
+                                      properties:
+                                        labelSelector:
+                                          properties:
+                                            matchExpressions:
+                                              items:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  operator:
+                                                    type: string
+                                                  values:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                type: object
+                                              type: array
+                                            matchLabels:
+                                              additionalProperties:
+                                                type: string
+                                              type: object
+                                          type: object
+                                        matchLabelKeys:
+                                          items:
+                                            type: string
+                                          type: array
+                                        mismatchLabelKeys:
+                                          items:
+                                            type: string
+                                          type: array
+                                        namespaceSelector:
+                                          properties:
+                                            matchExpressions:
+                                              items:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  operator:
+                                                    type: string
+                                                  values:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                type: object
+                                              type: array
+                                            matchLabels:
+                                              additionalProperties:
+                                                type: string
+                                              type: object
+                                          type: object
+                                        namespaces:
+                                          items:
+                                            type: string
+                                          type: array
+                                        topologyKey:
+                                          type: string
+                                      type: object
+                                    type: array
+                                type: object
+                              podAntiAffinity:
+                                properties:
+                                  preferredDuringSchedulingIgnoredDuringExecution:
+                                    items:
+                                      properties:
+                                        podAffinityTerm:
+                                          properties:
+                                            labelSelector:
+                                              properties:
+                                                matchExpressions:
+                                                  items:
+                                                    properties:
+                                                      key:
+                                                        type: string
+                                                      operator:
+                                                        type: string
+                                                      values:
+                                                        items:
+                                                          type: string
+                                                        type: array
+                                                    type: object
+                                                  type: array
+                                                matchLabels:
+                                                  additionalProperties:
+                                                    type: string
+                                                  type: object
+                                              type: object
+                                            matchLabelKeys:
+                                              items:
+                                                type: string
+                                              type: array
+                                            mismatchLabelKeys:
+                                              items:
+                                                type: string
+                                              type: array
+                                            namespaceSelector:
+                                              properties:
+                                                matchExpressions:
+                                                  items:
+                                                    properties:
+                                                      key:
+                                                        type: string
+                                                      operator:
+                                                        type: string
+                                                      values:
+                                                        items:
+                                                          type: string
+                                                        type: array
+                                                    type: object
+                                                  type: array
+                                                matchLabels:
+                                                  additionalProperties:
+                                                    type: string
+                                                  type: object
+                                              type: object
+                                            namespaces:
+                                              items:
+                                                type: string
+                                              type: array
+                                            topologyKey:
+                                              type: string
+                                          type: object
+                                        weight:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                      type: object
+                                    type: array
+                                  requiredDuringSchedulingIgnoredDuringExecution:
+                                    items:
+                                      properties:
+                                        labelSelector:
+                                          properties:
+                                            matchExpressions:
+                                              items:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  operator:
+                                                    type: string
+                                                  values:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                type: object
+                                              type: array
+                                            matchLabels:
+                                              additionalProperties:
+                                                type: string
+                                              type: object
+                                          type: object
+                                        matchLabelKeys:
+                                          items:
+                                            type: string
+                                          type: array
+                                        mismatchLabelKeys:
+                                          items:
+                                            type: string
+                                          type: array
+                                        namespaceSelector:
+                                          properties:
+                                            matchExpressions:
+                                              items:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  operator:
+                                                    type: string
+                                                  values:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                type: object
+                                              type: array
+                                            matchLabels:
+                                              additionalProperties:
+                                                type: string
+                                              type: object
+                                          type: object
+                                        namespaces:
+                                          items:
+                                            type: string
+                                          type: array
+                                        topologyKey:
+                                          type: string
+                                      type: object
+                                    type: array
+                                type: object
                             type: object
-                            x-kubernetes-preserve-unknown-fields: true
                           automountServiceAccountToken:
                             type: boolean
                           containers:
@@ -579,8 +1105,56 @@ spec:
                                       value:
                                         type: string
                                       valueFrom:
+                                        properties:
+                                          configMapKeyRef:
+                                            properties:
+                                              key:
+                                                type: string
+                                              name:
+                                                type: string
+                                              optional:
+                                                type: boolean
+                                            type: object
+                                            x-kubernetes-map-type: atomic
+                                          fieldRef:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                            x-kubernetes-map-type: atomic
+                                          fileKeyRef:
+                                            properties:
+                                              key:
+                                                type: string
+                                              optional:
+                                                type: boolean
+                                              path:
+                                                type: string
+                                              volumeName:
+                                                type: string
+                                            type: object
+                                            x-kubernetes-map-type: atomic
+                                          resourceFieldRef:
+                                            properties:
+                                              containerName:
+                                                type: string
+                                              divisor:
+                                                pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                                x-kubernetes-int-or-string: true
+                                              resource:
+                                                type: string
+                                            type: object
+                                            x-kubernetes-map-type: atomic
+                                          secretKeyRef:
+                                            properties:
+                                              key:
+                                                type: string
+                                              name:
+                                                type: string
+                                              optional:
+                                                type: boolean
+                                            type: object
+                                            x-kubernetes-map-type: atomic
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                     required:
                                     - name
                                     type: object
@@ -590,31 +1164,211 @@ spec:
                                   x-kubernetes-list-type: map
                                 envFrom:
                                   items:
+                                    properties:
+                                      configMapRef:
+                                        properties:
+                                          name:
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                        type: object
+                                      prefix:
+                                        type: string
+                                      secretRef:
+                                        properties:
+                                          name:
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                        type: object
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   type: array
                                 image:
                                   type: string
                                 imagePullPolicy:
                                   type: string
                                 lifecycle:
+                                  properties:
+                                    postStart:
+                                      properties:
+                                        exec:
+                                          properties:
+                                            command:
+                                              items:
+                                                type: string
+                                              type: array
+                                          type: object
+                                        httpGet:
+                                          properties:
+                                            host:
+                                              type: string
+                                            httpHeaders:
+                                              items:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                              type: array
+                                            path:
+                                              type: string
+                                            port:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              x-kubernetes-int-or-string: true
+                                            protocol:
+                                              type: string
+                                            scheme:
+                                              type: string
+                                          type: object
+                                        sleep:
+                                          properties:
+                                            seconds:
+                                              type: integer
+                                          type: object
+                                        tcpSocket:
+                                          properties:
+                                            host:
+                                              type: string
+                                            port:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              x-kubernetes-int-or-string: true
+                                          type: object
+                                      type: object
+                                    preStop:
+                                      properties:
+                                        exec:
+                                          properties:
+                                            command:
+                                              items:
+                                                type: string
+                                              type: array
+                                          type: object
+                                        httpGet:
+                                          properties:
+                                            host:
+                                              type: string
+                                            httpHeaders:
+                                              items:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                              type: array
+                                            path:
+                                              type: string
+                                            port:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              x-kubernetes-int-or-string: true
+                                            protocol:
+                                              type: string
+                                            scheme:
+                                              type: string
+                                          type: object
+                                        sleep:
+                                          properties:
+                                            seconds:
+                                              type: integer
+                                          type: object
+                                        tcpSocket:
+                                          properties:
+                                            host:
+                                              type: string
+                                            port:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              x-kubernetes-int-or-string: true
+                                          type: object
+                                      type: object
+                                    stopSignal:
+                                      type: string
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 livenessProbe:
+                                  properties:
+                                    exec:
+                                      properties:
+                                        command:
+                                          items:
+                                            type: string
+                                          type: array
+                                      type: object
+                                    failureThreshold:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    grpc:
+                                      properties:
+                                        mode:
+                                          type: string
+                                        port:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        service:
+                                          type: string
+                                      type: object
+                                    httpGet:
+                                      properties:
+                                        host:
+                                          type: string
+                                        httpHeaders:
+                                          items:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                          type: array
+                                        path:
+                                          type: string
+                                        port:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          x-kubernetes-int-or-string: true
+                                        protocol:
+                                          type: string
+                                        scheme:
+                                          type: string
+                                      type: object
+                                    initialDelaySeconds:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    periodSeconds:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    successThreshold:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    tcpSocket:
+                                      properties:
+                                        host:
+                                          type: string
+                                        port:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          x-kubernetes-int-or-string: true
+                                      type: object
+                                    terminationGracePeriodSeconds:
+                                      type: integer
+                                    timeoutSeconds:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 name:
                                   type: string
                                 ports:
                                   items:
                                     properties:
                                       containerPort:
-                                        format: int32
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
                                         type: integer
                                       hostIP:
                                         type: string
                                       hostPort:
-                                        format: int32
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
                                         type: integer
                                       name:
                                         type: string
@@ -630,12 +1384,83 @@ spec:
                                   - protocol
                                   x-kubernetes-list-type: map
                                 readinessProbe:
+                                  properties:
+                                    exec:
+                                      properties:
+                                        command:
+                                          items:
+                                            type: string
+                                          type: array
+                                      type: object
+                                    failureThreshold:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    grpc:
+                                      properties:
+                                        mode:
+                                          type: string
+                                        port:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        service:
+                                          type: string
+                                      type: object
+                                    httpGet:
+                                      properties:
+                                        host:
+                                          type: string
+                                        httpHeaders:
+                                          items:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                          type: array
+                                        path:
+                                          type: string
+                                        port:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          x-kubernetes-int-or-string: true
+                                        protocol:
+                                          type: string
+                                        scheme:
+                                          type: string
+                                      type: object
+                                    initialDelaySeconds:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    periodSeconds:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    successThreshold:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    tcpSocket:
+                                      properties:
+                                        host:
+                                          type: string
+                                        port:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          x-kubernetes-int-or-string: true
+                                      type: object
+                                    terminationGracePeriodSeconds:
+                                      type: integer
+                                    timeoutSeconds:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 resizePolicy:
                                   items:
+                                    additionalProperties:
+                                      type: string
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   type: array
                                 resources:
                                   properties:
@@ -644,22 +1469,23 @@ spec:
                                         properties:
                                           name:
                                             type: string
+                                          request:
+                                            type: string
                                         required:
                                         - name
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                       type: array
                                       x-kubernetes-list-map-keys:
                                       - name
                                       x-kubernetes-list-type: map
                                     limits:
                                       additionalProperties:
-                                        pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                        pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                         x-kubernetes-int-or-string: true
                                       type: object
                                     requests:
                                       additionalProperties:
-                                        pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                        pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                         x-kubernetes-int-or-string: true
                                       type: object
                                   type: object
@@ -667,15 +1493,146 @@ spec:
                                   type: string
                                 restartPolicyRules:
                                   items:
+                                    properties:
+                                      action:
+                                        type: string
+                                      exitCodes:
+                                        properties:
+                                          operator:
+                                            type: string
+                                          values:
+                                            items:
+                                              maximum: 2147483647.0
+                                              minimum: -2147483648.0
+                                              type: integer
+                                            type: array
+                                        type: object
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   type: array
                                 securityContext:
+                                  properties:
+                                    allowPrivilegeEscalation:
+                                      type: boolean
+                                    appArmorProfile:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                    capabilities:
+                                      properties:
+                                        add:
+                                          items:
+                                            type: string
+                                          type: array
+                                        drop:
+                                          items:
+                                            type: string
+                                          type: array
+                                      type: object
+                                    privileged:
+                                      type: boolean
+                                    procMount:
+                                      type: string
+                                    readOnlyRootFilesystem:
+                                      type: boolean
+                                    runAsGroup:
+                                      type: integer
+                                    runAsNonRoot:
+                                      type: boolean
+                                    runAsUser:
+                                      type: integer
+                                    seLinuxOptions:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                    seccompProfile:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                    windowsOptions:
+                                      properties:
+                                        gmsaCredentialSpec:
+                                          type: string
+                                        gmsaCredentialSpecName:
+                                          type: string
+                                        hostProcess:
+                                          type: boolean
+                                        runAsUserName:
+                                          type: string
+                                      type: object
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 startupProbe:
+                                  properties:
+                                    exec:
+                                      properties:
+                                        command:
+                                          items:
+                                            type: string
+                                          type: array
+                                      type: object
+                                    failureThreshold:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    grpc:
+                                      properties:
+                                        mode:
+                                          type: string
+                                        port:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        service:
+                                          type: string
+                                      type: object
+                                    httpGet:
+                                      properties:
+                                        host:
+                                          type: string
+                                        httpHeaders:
+                                          items:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                          type: array
+                                        path:
+                                          type: string
+                                        port:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          x-kubernetes-int-or-string: true
+                                        protocol:
+                                          type: string
+                                        scheme:
+                                          type: string
+                                      type: object
+                                    initialDelaySeconds:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    periodSeconds:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    successThreshold:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    tcpSocket:
+                                      properties:
+                                        host:
+                                          type: string
+                                        port:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          x-kubernetes-int-or-string: true
+                                      type: object
+                                    terminationGracePeriodSeconds:
+                                      type: integer
+                                    timeoutSeconds:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 stdin:
                                   type: boolean
                                 stdinOnce:
@@ -691,10 +1648,11 @@ spec:
                                     properties:
                                       devicePath:
                                         type: string
+                                      name:
+                                        type: string
                                     required:
                                     - devicePath
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   type: array
                                   x-kubernetes-list-map-keys:
                                   - devicePath
@@ -738,39 +1696,49 @@ spec:
                             - name
                             x-kubernetes-list-type: map
                           dnsConfig:
+                            properties:
+                              nameservers:
+                                items:
+                                  type: string
+                                type: array
+                              options:
+                                items:
+                                  additionalProperties:
+                                    type: string
+                                  type: object
+                                type: array
+                              searches:
+                                items:
+                                  type: string
+                                type: array
                             type: object
-                            x-kubernetes-preserve-unknown-fields: true
                           dnsPolicy:
                             type: string
                           enableServiceLinks:
                             type: boolean
-                          ephemeralContainers:
+                          evictionResponders:
                             items:
                               properties:
                                 name:
                                   type: string
-                              required:
-                              - name
+                                priority:
+                                  maximum: 2147483647.0
+                                  minimum: -2147483648.0
+                                  type: integer
                               type: object
-                              x-kubernetes-preserve-unknown-fields: true
-                            type: array
-                            x-kubernetes-list-map-keys:
-                            - name
-                            x-kubernetes-list-type: map
-                          evictionResponders:
-                            items:
-                              type: object
-                              x-kubernetes-preserve-unknown-fields: true
                             type: array
                           hostAliases:
                             items:
                               properties:
+                                hostnames:
+                                  items:
+                                    type: string
+                                  type: array
                                 ip:
                                   type: string
                               required:
                               - ip
                               type: object
-                              x-kubernetes-preserve-unknown-fields: true
                             type: array
                             x-kubernetes-list-map-keys:
                             - ip
@@ -818,8 +1786,56 @@ spec:
                                       value:
                                         type: string
                                       valueFrom:
+                                        properties:
+                                          configMapKeyRef:
+                                            properties:
+                                              key:
+                                                type: string
+                                              name:
+                                                type: string
+                                              optional:
+                                                type: boolean
+                                            type: object
+                                            x-kubernetes-map-type: atomic
+                                          fieldRef:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                            x-kubernetes-map-type: atomic
+                                          fileKeyRef:
+                                            properties:
+                                              key:
+                                                type: string
+                                              optional:
+                                                type: boolean
+                                              path:
+                                                type: string
+                                              volumeName:
+                                                type: string
+                                            type: object
+                                            x-kubernetes-map-type: atomic
+                                          resourceFieldRef:
+                                            properties:
+                                              containerName:
+                                                type: string
+                                              divisor:
+                                                pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                                x-kubernetes-int-or-string: true
+                                              resource:
+                                                type: string
+                                            type: object
+                                            x-kubernetes-map-type: atomic
+                                          secretKeyRef:
+                                            properties:
+                                              key:
+                                                type: string
+                                              name:
+                                                type: string
+                                              optional:
+                                                type: boolean
+                                            type: object
+                                            x-kubernetes-map-type: atomic
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                     required:
                                     - name
                                     type: object
@@ -829,31 +1845,211 @@ spec:
                                   x-kubernetes-list-type: map
                                 envFrom:
                                   items:
+                                    properties:
+                                      configMapRef:
+                                        properties:
+                                          name:
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                        type: object
+                                      prefix:
+                                        type: string
+                                      secretRef:
+                                        properties:
+                                          name:
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                        type: object
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   type: array
                                 image:
                                   type: string
                                 imagePullPolicy:
                                   type: string
                                 lifecycle:
+                                  properties:
+                                    postStart:
+                                      properties:
+                                        exec:
+                                          properties:
+                                            command:
+                                              items:
+                                                type: string
+                                              type: array
+                                          type: object
+                                        httpGet:
+                                          properties:
+                                            host:
+                                              type: string
+                                            httpHeaders:
+                                              items:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                              type: array
+                                            path:
+                                              type: string
+                                            port:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              x-kubernetes-int-or-string: true
+                                            protocol:
+                                              type: string
+                                            scheme:
+                                              type: string
+                                          type: object
+                                        sleep:
+                                          properties:
+                                            seconds:
+                                              type: integer
+                                          type: object
+                                        tcpSocket:
+                                          properties:
+                                            host:
+                                              type: string
+                                            port:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              x-kubernetes-int-or-string: true
+                                          type: object
+                                      type: object
+                                    preStop:
+                                      properties:
+                                        exec:
+                                          properties:
+                                            command:
+                                              items:
+                                                type: string
+                                              type: array
+                                          type: object
+                                        httpGet:
+                                          properties:
+                                            host:
+                                              type: string
+                                            httpHeaders:
+                                              items:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                              type: array
+                                            path:
+                                              type: string
+                                            port:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              x-kubernetes-int-or-string: true
+                                            protocol:
+                                              type: string
+                                            scheme:
+                                              type: string
+                                          type: object
+                                        sleep:
+                                          properties:
+                                            seconds:
+                                              type: integer
+                                          type: object
+                                        tcpSocket:
+                                          properties:
+                                            host:
+                                              type: string
+                                            port:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              x-kubernetes-int-or-string: true
+                                          type: object
+                                      type: object
+                                    stopSignal:
+                                      type: string
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 livenessProbe:
+                                  properties:
+                                    exec:
+                                      properties:
+                                        command:
+                                          items:
+                                            type: string
+                                          type: array
+                                      type: object
+                                    failureThreshold:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    grpc:
+                                      properties:
+                                        mode:
+                                          type: string
+                                        port:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        service:
+                                          type: string
+                                      type: object
+                                    httpGet:
+                                      properties:
+                                        host:
+                                          type: string
+                                        httpHeaders:
+                                          items:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                          type: array
+                                        path:
+                                          type: string
+                                        port:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          x-kubernetes-int-or-string: true
+                                        protocol:
+                                          type: string
+                                        scheme:
+                                          type: string
+                                      type: object
+                                    initialDelaySeconds:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    periodSeconds:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    successThreshold:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    tcpSocket:
+                                      properties:
+                                        host:
+                                          type: string
+                                        port:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          x-kubernetes-int-or-string: true
+                                      type: object
+                                    terminationGracePeriodSeconds:
+                                      type: integer
+                                    timeoutSeconds:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 name:
                                   type: string
                                 ports:
                                   items:
                                     properties:
                                       containerPort:
-                                        format: int32
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
                                         type: integer
                                       hostIP:
                                         type: string
                                       hostPort:
-                                        format: int32
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
                                         type: integer
                                       name:
                                         type: string
@@ -869,12 +2065,83 @@ spec:
                                   - protocol
                                   x-kubernetes-list-type: map
                                 readinessProbe:
+                                  properties:
+                                    exec:
+                                      properties:
+                                        command:
+                                          items:
+                                            type: string
+                                          type: array
+                                      type: object
+                                    failureThreshold:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    grpc:
+                                      properties:
+                                        mode:
+                                          type: string
+                                        port:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        service:
+                                          type: string
+                                      type: object
+                                    httpGet:
+                                      properties:
+                                        host:
+                                          type: string
+                                        httpHeaders:
+                                          items:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                          type: array
+                                        path:
+                                          type: string
+                                        port:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          x-kubernetes-int-or-string: true
+                                        protocol:
+                                          type: string
+                                        scheme:
+                                          type: string
+                                      type: object
+                                    initialDelaySeconds:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    periodSeconds:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    successThreshold:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    tcpSocket:
+                                      properties:
+                                        host:
+                                          type: string
+                                        port:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          x-kubernetes-int-or-string: true
+                                      type: object
+                                    terminationGracePeriodSeconds:
+                                      type: integer
+                                    timeoutSeconds:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 resizePolicy:
                                   items:
+                                    additionalProperties:
+                                      type: string
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   type: array
                                 resources:
                                   properties:
@@ -883,22 +2150,23 @@ spec:
                                         properties:
                                           name:
                                             type: string
+                                          request:
+                                            type: string
                                         required:
                                         - name
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                       type: array
                                       x-kubernetes-list-map-keys:
                                       - name
                                       x-kubernetes-list-type: map
                                     limits:
                                       additionalProperties:
-                                        pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                        pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                         x-kubernetes-int-or-string: true
                                       type: object
                                     requests:
                                       additionalProperties:
-                                        pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                        pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                         x-kubernetes-int-or-string: true
                                       type: object
                                   type: object
@@ -906,15 +2174,146 @@ spec:
                                   type: string
                                 restartPolicyRules:
                                   items:
+                                    properties:
+                                      action:
+                                        type: string
+                                      exitCodes:
+                                        properties:
+                                          operator:
+                                            type: string
+                                          values:
+                                            items:
+                                              maximum: 2147483647.0
+                                              minimum: -2147483648.0
+                                              type: integer
+                                            type: array
+                                        type: object
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   type: array
                                 securityContext:
+                                  properties:
+                                    allowPrivilegeEscalation:
+                                      type: boolean
+                                    appArmorProfile:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                    capabilities:
+                                      properties:
+                                        add:
+                                          items:
+                                            type: string
+                                          type: array
+                                        drop:
+                                          items:
+                                            type: string
+                                          type: array
+                                      type: object
+                                    privileged:
+                                      type: boolean
+                                    procMount:
+                                      type: string
+                                    readOnlyRootFilesystem:
+                                      type: boolean
+                                    runAsGroup:
+                                      type: integer
+                                    runAsNonRoot:
+                                      type: boolean
+                                    runAsUser:
+                                      type: integer
+                                    seLinuxOptions:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                    seccompProfile:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                    windowsOptions:
+                                      properties:
+                                        gmsaCredentialSpec:
+                                          type: string
+                                        gmsaCredentialSpecName:
+                                          type: string
+                                        hostProcess:
+                                          type: boolean
+                                        runAsUserName:
+                                          type: string
+                                      type: object
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 startupProbe:
+                                  properties:
+                                    exec:
+                                      properties:
+                                        command:
+                                          items:
+                                            type: string
+                                          type: array
+                                      type: object
+                                    failureThreshold:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    grpc:
+                                      properties:
+                                        mode:
+                                          type: string
+                                        port:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        service:
+                                          type: string
+                                      type: object
+                                    httpGet:
+                                      properties:
+                                        host:
+                                          type: string
+                                        httpHeaders:
+                                          items:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                          type: array
+                                        path:
+                                          type: string
+                                        port:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          x-kubernetes-int-or-string: true
+                                        protocol:
+                                          type: string
+                                        scheme:
+                                          type: string
+                                      type: object
+                                    initialDelaySeconds:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    periodSeconds:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    successThreshold:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    tcpSocket:
+                                      properties:
+                                        host:
+                                          type: string
+                                        port:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          x-kubernetes-int-or-string: true
+                                      type: object
+                                    terminationGracePeriodSeconds:
+                                      type: integer
+                                    timeoutSeconds:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 stdin:
                                   type: boolean
                                 stdinOnce:
@@ -930,10 +2329,11 @@ spec:
                                     properties:
                                       devicePath:
                                         type: string
+                                      name:
+                                        type: string
                                     required:
                                     - devicePath
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   type: array
                                   x-kubernetes-list-map-keys:
                                   - devicePath
@@ -984,34 +2384,40 @@ spec:
                             type: object
                             x-kubernetes-map-type: atomic
                           os:
+                            additionalProperties:
+                              type: string
                             type: object
-                            x-kubernetes-preserve-unknown-fields: true
                           overhead:
                             additionalProperties:
-                              pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                              pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                               x-kubernetes-int-or-string: true
                             type: object
                           preemptionPolicy:
                             type: string
                           priority:
-                            format: int32
+                            maximum: 2147483647.0
+                            minimum: -2147483648.0
                             type: integer
                           priorityClassName:
                             type: string
                           readinessGates:
                             items:
+                              additionalProperties:
+                                type: string
                               type: object
-                              x-kubernetes-preserve-unknown-fields: true
                             type: array
                           resourceClaims:
                             items:
                               properties:
                                 name:
                                   type: string
+                                resourceClaimName:
+                                  type: string
+                                resourceClaimTemplateName:
+                                  type: string
                               required:
                               - name
                               type: object
-                              x-kubernetes-preserve-unknown-fields: true
                             type: array
                             x-kubernetes-list-map-keys:
                             - name
@@ -1023,22 +2429,23 @@ spec:
                                   properties:
                                     name:
                                       type: string
+                                    request:
+                                      type: string
                                   required:
                                   - name
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 type: array
                                 x-kubernetes-list-map-keys:
                                 - name
                                 x-kubernetes-list-type: map
                               limits:
                                 additionalProperties:
-                                  pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                  pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                   x-kubernetes-int-or-string: true
                                 type: object
                               requests:
                                 additionalProperties:
-                                  pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                  pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                   x-kubernetes-int-or-string: true
                                 type: object
                             type: object
@@ -1056,17 +2463,64 @@ spec:
                               required:
                               - name
                               type: object
-                              x-kubernetes-preserve-unknown-fields: true
                             type: array
                             x-kubernetes-list-map-keys:
                             - name
                             x-kubernetes-list-type: map
                           schedulingGroup:
+                            additionalProperties:
+                              type: string
                             type: object
-                            x-kubernetes-preserve-unknown-fields: true
                           securityContext:
+                            properties:
+                              appArmorProfile:
+                                additionalProperties:
+                                  type: string
+                                type: object
+                              fsGroup:
+                                type: integer
+                              fsGroupChangePolicy:
+                                type: string
+                              runAsGroup:
+                                type: integer
+                              runAsNonRoot:
+                                type: boolean
+                              runAsUser:
+                                type: integer
+                              seLinuxChangePolicy:
+                                type: string
+                              seLinuxOptions:
+                                additionalProperties:
+                                  type: string
+                                type: object
+                              seccompProfile:
+                                additionalProperties:
+                                  type: string
+                                type: object
+                              supplementalGroups:
+                                items:
+                                  type: integer
+                                type: array
+                              supplementalGroupsPolicy:
+                                type: string
+                              sysctls:
+                                items:
+                                  additionalProperties:
+                                    type: string
+                                  type: object
+                                type: array
+                              windowsOptions:
+                                properties:
+                                  gmsaCredentialSpec:
+                                    type: string
+                                  gmsaCredentialSpecName:
+                                    type: string
+                                  hostProcess:
+                                    type: boolean
+                                  runAsUserName:
+                                    type: string
+                                type: object
                             type: object
-                            x-kubernetes-preserve-unknown-fields: true
                           serviceAccount:
                             type: string
                           serviceAccountName:
@@ -1078,7 +2532,6 @@ spec:
                           subdomain:
                             type: string
                           terminationGracePeriodSeconds:
-                            format: int64
                             type: integer
                           tolerations:
                             items:
@@ -1090,7 +2543,6 @@ spec:
                                 operator:
                                   type: string
                                 tolerationSeconds:
-                                  format: int64
                                   type: integer
                                 value:
                                   type: string
@@ -1099,6 +2551,42 @@ spec:
                           topologySpreadConstraints:
                             items:
                               properties:
+                                labelSelector:
+                                  properties:
+                                    matchExpressions:
+                                      items:
+                                        properties:
+                                          key:
+                                            type: string
+                                          operator:
+                                            type: string
+                                          values:
+                                            items:
+                                              type: string
+                                            type: array
+                                        type: object
+                                      type: array
+                                    matchLabels:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                  type: object
+                                matchLabelKeys:
+                                  items:
+                                    type: string
+                                  type: array
+                                maxSkew:
+                                  maximum: 2147483647.0
+                                  minimum: 0.0
+                                  type: integer
+                                minDomains:
+                                  maximum: 2147483647.0
+                                  minimum: 0.0
+                                  type: integer
+                                nodeAffinityPolicy:
+                                  type: string
+                                nodeTaintsPolicy:
+                                  type: string
                                 topologyKey:
                                   type: string
                                 whenUnsatisfiable:
@@ -1107,7 +2595,6 @@ spec:
                               - topologyKey
                               - whenUnsatisfiable
                               type: object
-                              x-kubernetes-preserve-unknown-fields: true
                             type: array
                             x-kubernetes-list-map-keys:
                             - topologyKey
@@ -1116,12 +2603,665 @@ spec:
                           volumes:
                             items:
                               properties:
+                                awsElasticBlockStore:
+                                  properties:
+                                    fsType:
+                                      type: string
+                                    partition:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    readOnly:
+                                      type: boolean
+                                    volumeID:
+                                      type: string
+                                  type: object
+                                azureDisk:
+                                  properties:
+                                    cachingMode:
+                                      type: string
+                                    diskName:
+                                      type: string
+                                    diskURI:
+                                      type: string
+                                    fsType:
+                                      type: string
+                                    kind:
+                                      type: string
+                                    readOnly:
+                                      type: boolean
+                                  type: object
+                                azureFile:
+                                  properties:
+                                    readOnly:
+                                      type: boolean
+                                    secretName:
+                                      type: string
+                                    shareName:
+                                      type: string
+                                  type: object
+                                cephfs:
+                                  properties:
+                                    monitors:
+                                      items:
+                                        type: string
+                                      type: array
+                                    path:
+                                      type: string
+                                    readOnly:
+                                      type: boolean
+                                    secretFile:
+                                      type: string
+                                    secretRef:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                    user:
+                                      type: string
+                                  type: object
+                                cinder:
+                                  properties:
+                                    fsType:
+                                      type: string
+                                    readOnly:
+                                      type: boolean
+                                    secretRef:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                    volumeID:
+                                      type: string
+                                  type: object
+                                configMap:
+                                  properties:
+                                    defaultMode:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    defaultUser:
+                                      type: integer
+                                    items:
+                                      items:
+                                        properties:
+                                          key:
+                                            type: string
+                                          mode:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          path:
+                                            type: string
+                                          user:
+                                            type: integer
+                                        type: object
+                                      type: array
+                                    name:
+                                      type: string
+                                    optional:
+                                      type: boolean
+                                  type: object
+                                csi:
+                                  properties:
+                                    driver:
+                                      type: string
+                                    fsType:
+                                      type: string
+                                    nodePublishSecretRef:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                    readOnly:
+                                      type: boolean
+                                    volumeAttributes:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                  type: object
+                                downwardAPI:
+                                  properties:
+                                    defaultMode:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    defaultUser:
+                                      type: integer
+                                    items:
+                                      items:
+                                        properties:
+                                          fieldRef:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                            x-kubernetes-map-type: atomic
+                                          mode:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          path:
+                                            type: string
+                                          resourceFieldRef:
+                                            properties:
+                                              containerName:
+                                                type: string
+                                              divisor:
+                                                pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                                x-kubernetes-int-or-string: true
+                                              resource:
+                                                type: string
+                                            type: object
+                                            x-kubernetes-map-type: atomic
+                                          user:
+                                            type: integer
+                                        type: object
+                                      type: array
+                                  type: object
+                                emptyDir:
+                                  properties:
+                                    medium:
+                                      type: string
+                                    mode:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    sizeLimit:
+                                      pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                      x-kubernetes-int-or-string: true
+                                  type: object
+                                ephemeral:
+                                  properties:
+                                    volumeClaimTemplate:
+                                      properties:
+                                        metadata:
+                                          properties:
+                                            annotations:
+                                              additionalProperties:
+                                                type: string
+                                              type: object
+                                            finalizers:
+                                              items:
+                                                type: string
+                                              type: array
+                                            labels:
+                                              additionalProperties:
+                                                type: string
+                                              type: object
+                                            name:
+                                              type: string
+                                            namespace:
+                                              type: string
+                                          type: object
+                                        spec:
+                                          properties:
+                                            accessModes:
+                                              items:
+                                                type: string
+                                              type: array
+                                            dataSource:
+                                              additionalProperties:
+                                                type: string
+                                              type: object
+                                            dataSourceRef:
+                                              additionalProperties:
+                                                type: string
+                                              type: object
+                                            resources:
+                                              properties:
+                                                limits:
+                                                  additionalProperties:
+                                                    pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                                    x-kubernetes-int-or-string: true
+                                                  type: object
+                                                requests:
+                                                  additionalProperties:
+                                                    pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                                    x-kubernetes-int-or-string: true
+                                                  type: object
+                                              type: object
+                                            selector:
+                                              properties:
+                                                matchExpressions:
+                                                  items:
+                                                    properties:
+                                                      key:
+                                                        type: string
+                                                      operator:
+                                                        type: string
+                                                      values:
+                                                        items:
+                                                          type: string
+                                                        type: array
+                                                    type: object
+                                                  type: array
+                                                matchLabels:
+                                                  additionalProperties:
+                                                    type: string
+                                                  type: object
+                                              type: object
+                                            storageClassName:
+                                              type: string
+                                            volumeAttributesClassName:
+                                              type: string
+                                            volumeMode:
+                                              type: string
+                                            volumeName:
+                                              type: string
+                                          type: object
+                                      type: object
+                                  type: object
+                                fc:
+                                  properties:
+                                    fsType:
+                                      type: string
+                                    lun:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    readOnly:
+                                      type: boolean
+                                    targetWWNs:
+                                      items:
+                                        type: string
+                                      type: array
+                                    wwids:
+                                      items:
+                                        type: string
+                                      type: array
+                                  type: object
+                                flexVolume:
+                                  properties:
+                                    driver:
+                                      type: string
+                                    fsType:
+                                      type: string
+                                    options:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                    readOnly:
+                                      type: boolean
+                                    secretRef:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                  type: object
+                                flocker:
+                                  additionalProperties:
+                                    type: string
+                                  type: object
+                                gcePersistentDisk:
+                                  properties:
+                                    fsType:
+                                      type: string
+                                    partition:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    pdName:
+                                      type: string
+                                    readOnly:
+                                      type: boolean
+                                  type: object
+                                gitRepo:
+                                  additionalProperties:
+                                    type: string
+                                  type: object
+                                glusterfs:
+                                  properties:
+                                    endpoints:
+                                      type: string
+                                    path:
+                                      type: string
+                                    readOnly:
+                                      type: boolean
+                                  type: object
+                                hostPath:
+                                  additionalProperties:
+                                    type: string
+                                  type: object
+                                image:
+                                  additionalProperties:
+                                    type: string
+                                  type: object
+                                iscsi:
+                                  properties:
+                                    chapAuthDiscovery:
+                                      type: boolean
+                                    chapAuthSession:
+                                      type: boolean
+                                    fsType:
+                                      type: string
+                                    initiatorName:
+                                      type: string
+                                    iqn:
+                                      type: string
+                                    iscsiInterface:
+                                      type: string
+                                    lun:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    portals:
+                                      items:
+                                        type: string
+                                      type: array
+                                    readOnly:
+                                      type: boolean
+                                    secretRef:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                    targetPortal:
+                                      type: string
+                                  type: object
                                 name:
                                   type: string
+                                nfs:
+                                  properties:
+                                    path:
+                                      type: string
+                                    readOnly:
+                                      type: boolean
+                                    server:
+                                      type: string
+                                  type: object
+                                persistentVolumeClaim:
+                                  properties:
+                                    claimName:
+                                      type: string
+                                    readOnly:
+                                      type: boolean
+                                  type: object
+                                photonPersistentDisk:
+                                  additionalProperties:
+                                    type: string
+                                  type: object
+                                portworxVolume:
+                                  properties:
+                                    fsType:
+                                      type: string
+                                    readOnly:
+                                      type: boolean
+                                    volumeID:
+                                      type: string
+                                  type: object
+                                projected:
+                                  properties:
+                                    defaultMode:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    defaultUser:
+                                      type: integer
+                                    sources:
+                                      items:
+                                        properties:
+                                          clusterTrustBundle:
+                                            properties:
+                                              labelSelector:
+                                                properties:
+                                                  matchExpressions:
+                                                    items:
+                                                      properties:
+                                                        key:
+                                                          type: string
+                                                        operator:
+                                                          type: string
+                                                        values:
+                                                          items:
+                                                            type: string
+                                                          type: array
+                                                      type: object
+                                                    type: array
+                                                  matchLabels:
+                                                    additionalProperties:
+                                                      type: string
+                                                    type: object
+                                                type: object
+                                              name:
+                                                type: string
+                                              optional:
+                                                type: boolean
+                                              path:
+                                                type: string
+                                              signerName:
+                                                type: string
+                                              user:
+                                                type: integer
+                                            type: object
+                                          configMap:
+                                            properties:
+                                              items:
+                                                items:
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    mode:
+                                                      maximum: 2147483647.0
+                                                      minimum: 0.0
+                                                      type: integer
+                                                    path:
+                                                      type: string
+                                                    user:
+                                                      type: integer
+                                                  type: object
+                                                type: array
+                                              name:
+                                                type: string
+                                              optional:
+                                                type: boolean
+                                            type: object
+                                          downwardAPI:
+                                            properties:
+                                              items:
+                                                items:
+                                                  properties:
+                                                    fieldRef:
+                                                      additionalProperties:
+                                                        type: string
+                                                      type: object
+                                                      x-kubernetes-map-type: atomic
+                                                    mode:
+                                                      maximum: 2147483647.0
+                                                      minimum: 0.0
+                                                      type: integer
+                                                    path:
+                                                      type: string
+                                                    resourceFieldRef:
+                                                      properties:
+                                                        containerName:
+                                                          type: string
+                                                        divisor:
+                                                          pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                                          x-kubernetes-int-or-string: true
+                                                        resource:
+                                                          type: string
+                                                      type: object
+                                                      x-kubernetes-map-type: atomic
+                                                    user:
+                                                      type: integer
+                                                  type: object
+                                                type: array
+                                            type: object
+                                          podCertificate:
+                                            properties:
+                                              certificateChainPath:
+                                                type: string
+                                              credentialBundlePath:
+                                                type: string
+                                              keyPath:
+                                                type: string
+                                              keyType:
+                                                type: string
+                                              maxExpirationSeconds:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                type: integer
+                                              signerName:
+                                                type: string
+                                              user:
+                                                type: integer
+                                              userAnnotations:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                            type: object
+                                          secret:
+                                            properties:
+                                              items:
+                                                items:
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    mode:
+                                                      maximum: 2147483647.0
+                                                      minimum: 0.0
+                                                      type: integer
+                                                    path:
+                                                      type: string
+                                                    user:
+                                                      type: integer
+                                                  type: object
+                                                type: array
+                                              name:
+                                                type: string
+                                              optional:
+                                                type: boolean
+                                            type: object
+                                          serviceAccountToken:
+                                            properties:
+                                              audience:
+                                                type: string
+                                              expirationSeconds:
+                                                type: integer
+                                              path:
+                                                type: string
+                                              user:
+                                                type: integer
+                                            type: object
+                                        type: object
+                                      type: array
+                                  type: object
+                                quobyte:
+                                  properties:
+                                    group:
+                                      type: string
+                                    readOnly:
+                                      type: boolean
+                                    registry:
+                                      type: string
+                                    tenant:
+                                      type: string
+                                    user:
+                                      type: string
+                                    volume:
+                                      type: string
+                                  type: object
+                                rbd:
+                                  properties:
+                                    fsType:
+                                      type: string
+                                    image:
+                                      type: string
+                                    keyring:
+                                      type: string
+                                    monitors:
+                                      items:
+                                        type: string
+                                      type: array
+                                    pool:
+                                      type: string
+                                    readOnly:
+                                      type: boolean
+                                    secretRef:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                    user:
+                                      type: string
+                                  type: object
+                                scaleIO:
+                                  properties:
+                                    fsType:
+                                      type: string
+                                    gateway:
+                                      type: string
+                                    protectionDomain:
+                                      type: string
+                                    readOnly:
+                                      type: boolean
+                                    secretRef:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                    sslEnabled:
+                                      type: boolean
+                                    storageMode:
+                                      type: string
+                                    storagePool:
+                                      type: string
+                                    system:
+                                      type: string
+                                    volumeName:
+                                      type: string
+                                  type: object
+                                secret:
+                                  properties:
+                                    defaultMode:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    defaultUser:
+                                      type: integer
+                                    items:
+                                      items:
+                                        properties:
+                                          key:
+                                            type: string
+                                          mode:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          path:
+                                            type: string
+                                          user:
+                                            type: integer
+                                        type: object
+                                      type: array
+                                    optional:
+                                      type: boolean
+                                    secretName:
+                                      type: string
+                                  type: object
+                                storageos:
+                                  properties:
+                                    fsType:
+                                      type: string
+                                    readOnly:
+                                      type: boolean
+                                    secretRef:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                    volumeName:
+                                      type: string
+                                    volumeNamespace:
+                                      type: string
+                                  type: object
+                                vsphereVolume:
+                                  additionalProperties:
+                                    type: string
+                                  type: object
                               required:
                               - name
                               type: object
-                              x-kubernetes-preserve-unknown-fields: true
                             type: array
                             x-kubernetes-list-map-keys:
                             - name
@@ -1159,8 +3299,56 @@ spec:
                             value:
                               type: string
                             valueFrom:
+                              properties:
+                                configMapKeyRef:
+                                  properties:
+                                    key:
+                                      type: string
+                                    name:
+                                      type: string
+                                    optional:
+                                      type: boolean
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                                fieldRef:
+                                  additionalProperties:
+                                    type: string
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                                fileKeyRef:
+                                  properties:
+                                    key:
+                                      type: string
+                                    optional:
+                                      type: boolean
+                                    path:
+                                      type: string
+                                    volumeName:
+                                      type: string
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                                resourceFieldRef:
+                                  properties:
+                                    containerName:
+                                      type: string
+                                    divisor:
+                                      pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                      x-kubernetes-int-or-string: true
+                                    resource:
+                                      type: string
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                                secretKeyRef:
+                                  properties:
+                                    key:
+                                      type: string
+                                    name:
+                                      type: string
+                                    optional:
+                                      type: boolean
+                                  type: object
+                                  x-kubernetes-map-type: atomic
                               type: object
-                              x-kubernetes-preserve-unknown-fields: true
                           required:
                           - name
                           type: object
@@ -1179,22 +3367,23 @@ spec:
                               properties:
                                 name:
                                   type: string
+                                request:
+                                  type: string
                               required:
                               - name
                               type: object
-                              x-kubernetes-preserve-unknown-fields: true
                             type: array
                             x-kubernetes-list-map-keys:
                             - name
                             x-kubernetes-list-type: map
                           limits:
                             additionalProperties:
-                              pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                              pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                               x-kubernetes-int-or-string: true
                             type: object
                           requests:
                             additionalProperties:
-                              pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                              pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                               x-kubernetes-int-or-string: true
                             type: object
                         type: object
@@ -1220,7 +3409,8 @@ spec:
                     description: >-
                       How long the cluster may go without a driver. Detached actors and Serve
                       applications are not drivers.
-                    format: int32
+                    maximum: 2147483647.0
+                    minimum: -2147483648.0
                     type: integer
                 required:
                 - timeoutSeconds
@@ -1247,13 +3437,72 @@ spec:
                           properties:
                             ports:
                               items:
+                                properties:
+                                  endPort:
+                                    maximum: 2147483647.0
+                                    minimum: 0.0
+                                    type: integer
+                                  port:
+                                    maximum: 2147483647.0
+                                    minimum: 0.0
+                                    x-kubernetes-int-or-string: true
+                                  protocol:
+                                    type: string
                                 type: object
-                                x-kubernetes-preserve-unknown-fields: true
                               type: array
                             to:
                               items:
+                                properties:
+                                  ipBlock:
+                                    properties:
+                                      cidr:
+                                        type: string
+                                      except:
+                                        items:
+                                          type: string
+                                        type: array
+                                    type: object
+                                  namespaceSelector:
+                                    properties:
+                                      matchExpressions:
+                                        items:
+                                          properties:
+                                            key:
+                                              type: string
+                                            operator:
+                                              type: string
+                                            values:
+                                              items:
+                                                type: string
+                                              type: array
+                                          type: object
+                                        type: array
+                                      matchLabels:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
+                                    type: object
+                                  podSelector:
+                                    properties:
+                                      matchExpressions:
+                                        items:
+                                          properties:
+                                            key:
+                                              type: string
+                                            operator:
+                                              type: string
+                                            values:
+                                              items:
+                                                type: string
+                                              type: array
+                                          type: object
+                                        type: array
+                                      matchLabels:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
+                                    type: object
                                 type: object
-                                x-kubernetes-preserve-unknown-fields: true
                               type: array
                           type: object
                         type: array
@@ -1263,13 +3512,72 @@ spec:
                           properties:
                             from:
                               items:
+                                properties:
+                                  ipBlock:
+                                    properties:
+                                      cidr:
+                                        type: string
+                                      except:
+                                        items:
+                                          type: string
+                                        type: array
+                                    type: object
+                                  namespaceSelector:
+                                    properties:
+                                      matchExpressions:
+                                        items:
+                                          properties:
+                                            key:
+                                              type: string
+                                            operator:
+                                              type: string
+                                            values:
+                                              items:
+                                                type: string
+                                              type: array
+                                          type: object
+                                        type: array
+                                      matchLabels:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
+                                    type: object
+                                  podSelector:
+                                    properties:
+                                      matchExpressions:
+                                        items:
+                                          properties:
+                                            key:
+                                              type: string
+                                            operator:
+                                              type: string
+                                            values:
+                                              items:
+                                                type: string
+                                              type: array
+                                          type: object
+                                        type: array
+                                      matchLabels:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
+                                    type: object
                                 type: object
-                                x-kubernetes-preserve-unknown-fields: true
                               type: array
                             ports:
                               items:
+                                properties:
+                                  endPort:
+                                    maximum: 2147483647.0
+                                    minimum: 0.0
+                                    type: integer
+                                  port:
+                                    maximum: 2147483647.0
+                                    minimum: 0.0
+                                    x-kubernetes-int-or-string: true
+                                  protocol:
+                                    type: string
                                 type: object
-                                x-kubernetes-preserve-unknown-fields: true
                               type: array
                           type: object
                         type: array
@@ -1293,13 +3601,72 @@ spec:
                           properties:
                             ports:
                               items:
+                                properties:
+                                  endPort:
+                                    maximum: 2147483647.0
+                                    minimum: 0.0
+                                    type: integer
+                                  port:
+                                    maximum: 2147483647.0
+                                    minimum: 0.0
+                                    x-kubernetes-int-or-string: true
+                                  protocol:
+                                    type: string
                                 type: object
-                                x-kubernetes-preserve-unknown-fields: true
                               type: array
                             to:
                               items:
+                                properties:
+                                  ipBlock:
+                                    properties:
+                                      cidr:
+                                        type: string
+                                      except:
+                                        items:
+                                          type: string
+                                        type: array
+                                    type: object
+                                  namespaceSelector:
+                                    properties:
+                                      matchExpressions:
+                                        items:
+                                          properties:
+                                            key:
+                                              type: string
+                                            operator:
+                                              type: string
+                                            values:
+                                              items:
+                                                type: string
+                                              type: array
+                                          type: object
+                                        type: array
+                                      matchLabels:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
+                                    type: object
+                                  podSelector:
+                                    properties:
+                                      matchExpressions:
+                                        items:
+                                          properties:
+                                            key:
+                                              type: string
+                                            operator:
+                                              type: string
+                                            values:
+                                              items:
+                                                type: string
+                                              type: array
+                                          type: object
+                                        type: array
+                                      matchLabels:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
+                                    type: object
                                 type: object
-                                x-kubernetes-preserve-unknown-fields: true
                               type: array
                           type: object
                         type: array
@@ -1309,13 +3676,72 @@ spec:
                           properties:
                             from:
                               items:
+                                properties:
+                                  ipBlock:
+                                    properties:
+                                      cidr:
+                                        type: string
+                                      except:
+                                        items:
+                                          type: string
+                                        type: array
+                                    type: object
+                                  namespaceSelector:
+                                    properties:
+                                      matchExpressions:
+                                        items:
+                                          properties:
+                                            key:
+                                              type: string
+                                            operator:
+                                              type: string
+                                            values:
+                                              items:
+                                                type: string
+                                              type: array
+                                          type: object
+                                        type: array
+                                      matchLabels:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
+                                    type: object
+                                  podSelector:
+                                    properties:
+                                      matchExpressions:
+                                        items:
+                                          properties:
+                                            key:
+                                              type: string
+                                            operator:
+                                              type: string
+                                            values:
+                                              items:
+                                                type: string
+                                              type: array
+                                          type: object
+                                        type: array
+                                      matchLabels:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
+                                    type: object
                                 type: object
-                                x-kubernetes-preserve-unknown-fields: true
                               type: array
                             ports:
                               items:
+                                properties:
+                                  endPort:
+                                    maximum: 2147483647.0
+                                    minimum: 0.0
+                                    type: integer
+                                  port:
+                                    maximum: 2147483647.0
+                                    minimum: 0.0
+                                    x-kubernetes-int-or-string: true
+                                  protocol:
+                                    type: string
                                 type: object
-                                x-kubernetes-preserve-unknown-fields: true
                               type: array
                           type: object
                         type: array
@@ -1331,13 +3757,72 @@ spec:
                             properties:
                               ports:
                                 items:
+                                  properties:
+                                    endPort:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    port:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      x-kubernetes-int-or-string: true
+                                    protocol:
+                                      type: string
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 type: array
                               to:
                                 items:
+                                  properties:
+                                    ipBlock:
+                                      properties:
+                                        cidr:
+                                          type: string
+                                        except:
+                                          items:
+                                            type: string
+                                          type: array
+                                      type: object
+                                    namespaceSelector:
+                                      properties:
+                                        matchExpressions:
+                                          items:
+                                            properties:
+                                              key:
+                                                type: string
+                                              operator:
+                                                type: string
+                                              values:
+                                                items:
+                                                  type: string
+                                                type: array
+                                            type: object
+                                          type: array
+                                        matchLabels:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                      type: object
+                                    podSelector:
+                                      properties:
+                                        matchExpressions:
+                                          items:
+                                            properties:
+                                              key:
+                                                type: string
+                                              operator:
+                                                type: string
+                                              values:
+                                                items:
+                                                  type: string
+                                                type: array
+                                            type: object
+                                          type: array
+                                        matchLabels:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                      type: object
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 type: array
                             type: object
                           type: array
@@ -1350,13 +3835,72 @@ spec:
                             properties:
                               from:
                                 items:
+                                  properties:
+                                    ipBlock:
+                                      properties:
+                                        cidr:
+                                          type: string
+                                        except:
+                                          items:
+                                            type: string
+                                          type: array
+                                      type: object
+                                    namespaceSelector:
+                                      properties:
+                                        matchExpressions:
+                                          items:
+                                            properties:
+                                              key:
+                                                type: string
+                                              operator:
+                                                type: string
+                                              values:
+                                                items:
+                                                  type: string
+                                                type: array
+                                            type: object
+                                          type: array
+                                        matchLabels:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                      type: object
+                                    podSelector:
+                                      properties:
+                                        matchExpressions:
+                                          items:
+                                            properties:
+                                              key:
+                                                type: string
+                                              operator:
+                                                type: string
+                                              values:
+                                                items:
+                                                  type: string
+                                                type: array
+                                            type: object
+                                          type: array
+                                        matchLabels:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                      type: object
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 type: array
                               ports:
                                 items:
+                                  properties:
+                                    endPort:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    port:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      x-kubernetes-int-or-string: true
+                                    protocol:
+                                      type: string
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 type: array
                             type: object
                           type: array
@@ -1390,6 +3934,8 @@ spec:
                 properties:
                   maxUnavailable:
                     description: "How many replicas of each group a `RollingUpdate` may leave unready: a number, or a percentage such as `25%`, rounded down but at least 1. The default is 1."
+                    maximum: 2147483647.0
+                    minimum: -2147483648.0
                     x-kubernetes-int-or-string: true
                   type:
                     description: The ways to bring a RayCluster's pods up to date.
@@ -1416,7 +3962,8 @@ spec:
                       description: >-
                         How long a worker of this group may idle before the autoscaler removes it.
                         Needs autoscaler v2.
-                      format: int32
+                      maximum: 2147483647.0
+                      minimum: -2147483648.0
                       type: integer
                     labels:
                       additionalProperties:
@@ -1428,26 +3975,30 @@ spec:
                     maxReplicas:
                       default: 2147483647
                       description: The most replicas that the group may have.
-                      format: int32
+                      maximum: 2147483647.0
+                      minimum: -2147483648.0
                       type: integer
                     minReplicas:
                       default: 0
                       description: The fewest replicas that the group may have.
-                      format: int32
+                      maximum: 2147483647.0
+                      minimum: -2147483648.0
                       type: integer
                     numOfHosts:
                       default: 1
                       description: >-
                         The number of pods in each replica, for accelerators that span hosts. They are
                         created and deleted together.
-                      format: int32
+                      maximum: 2147483647.0
+                      minimum: -2147483648.0
                       type: integer
                     priority:
                       default: 0
                       description: >-
                         Among groups that fit a demand equally well, the autoscaler prefers the one
                         with the higher priority. Needs autoscaler v2 and Ray 2.56 or later.
-                      format: int32
+                      maximum: 2147483647.0
+                      minimum: -2147483648.0
                       type: integer
                     rayStartParams:
                       additionalProperties:
@@ -1462,7 +4013,8 @@ spec:
                       description: >-
                         The number of replicas wanted. A value outside `minReplicas` to `maxReplicas`
                         acts as the nearer of the two.
-                      format: int32
+                      maximum: 2147483647.0
+                      minimum: -2147483648.0
                       type: integer
                     resources:
                       additionalProperties:
@@ -1475,6 +4027,24 @@ spec:
                     scaleStrategy:
                       description: Which workers go when the group shrinks.
                       properties:
+                        scaleGate:
+                          description: >-
+                            Marks that tell Ray's autoscaler that the group cannot grow now, so that it
+                            falls back to another. Controllers such as Kueue each add and remove their own. The
+                            operator does not read them.
+                          items:
+                            description: One controller's mark that a worker group cannot grow.
+                            properties:
+                              name:
+                                description: The gate's name, with its controller's domain as a prefix.
+                                type: string
+                            required:
+                            - name
+                            type: object
+                          type: array
+                          x-kubernetes-list-map-keys:
+                          - name
+                          x-kubernetes-list-type: map
                         workersToDelete:
                           description: >-
                             The names of pods of this group to delete. Lower `replicas` in the same change,
@@ -1511,11 +4081,341 @@ spec:
                         spec:
                           properties:
                             activeDeadlineSeconds:
-                              format: int64
                               type: integer
                             affinity:
+                              properties:
+                                nodeAffinity:
+                                  properties:
+                                    preferredDuringSchedulingIgnoredDuringExecution:
+                                      items:
+                                        properties:
+                                          preference:
+                                            properties:
+                                              matchExpressions:
+                                                items:
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    operator:
+                                                      type: string
+                                                    values:
+                                                      items:
+                                                        type: string
+                                                      type: array
+                                                  type: object
+                                                type: array
+                                              matchFields:
+                                                items:
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    operator:
+                                                      type: string
+                                                    values:
+                                                      items:
+                                                        type: string
+                                                      type: array
+                                                  type: object
+                                                type: array
+                                            type: object
+                                          weight:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                        type: object
+                                      type: array
+                                    requiredDuringSchedulingIgnoredDuringExecution:
+                                      properties:
+                                        nodeSelectorTerms:
+                                          items:
+                                            properties:
+                                              matchExpressions:
+                                                items:
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    operator:
+                                                      type: string
+                                                    values:
+                                                      items:
+                                                        type: string
+                                                      type: array
+                                                  type: object
+                                                type: array
+                                              matchFields:
+                                                items:
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    operator:
+                                                      type: string
+                                                    values:
+                                                      items:
+                                                        type: string
+                                                      type: array
+                                                  type: object
+                                                type: array
+                                            type: object
+                                          type: array
+                                      type: object
+                                  type: object
+                                podAffinity:
+                                  properties:
+                                    preferredDuringSchedulingIgnoredDuringExecution:
+                                      items:
+                                        properties:
+                                          podAffinityTerm:
+                                            properties:
+                                              labelSelector:
+                                                properties:
+                                                  matchExpressions:
+                                                    items:
+                                                      properties:
+                                                        key:
+                                                          type: string
+                                                        operator:
+                                                          type: string
+                                                        values:
+                                                          items:
+                                                            type: string
+                                                          type: array
+                                                      type: object
+                                                    type: array
+                                                  matchLabels:
+                                                    additionalProperties:
+                                                      type: string
+                                                    type: object
+                                                type: object
+                                              matchLabelKeys:
+                                                items:
+                                                  type: string
+                                                type: array
+                                              mismatchLabelKeys:
+                                                items:
+                                                  type: string
+                                                type: array
+                                              namespaceSelector:
+                                                properties:
+                                                  matchExpressions:
+                                                    items:
+                                                      properties:
+                                                        key:
+                                                          type: string
+                                                        operator:
+                                                          type: string
+                                                        values:
+                                                          items:
+                                                            type: string
+                                                          type: array
+                                                      type: object
+                                                    type: array
+                                                  matchLabels:
+                                                    additionalProperties:
+                                                      type: string
+                                                    type: object
+                                                type: object
+                                              namespaces:
+                                                items:
+                                                  type: string
+                                                type: array
+                                              topologyKey:
+                                                type: string
+                                            type: object
+                                          weight:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                        type: object
+                                      type: array
+                                    requiredDuringSchedulingIgnoredDuringExecution:
+                                      items:
+                                        properties:
+                                          labelSelector:
+                                            properties:
+                                              matchExpressions:
+                                                items:
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    operator:
+                                                      type: string
+                                                    values:
+                                                      items:
+                                                        type: string
+                                                      type: array
+                                                  type: object
+                                                type: array
+                                              matchLabels:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                            type: object
+                                          matchLabelKeys:
+                                            items:
+                                              type: string
+                                            type: array
+                                          mismatchLabelKeys:
+                                            items:
+                                              type: string
+                                            type: array
+                                          namespaceSelector:
+                                            properties:
+                                              matchExpressions:
+                                                items:
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    operator:
+                                                      type: string
+                                                    values:
+                                                      items:
+                                                        type: string
+                                                      type: array
+                                                  type: object
+                                                type: array
+                                              matchLabels:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                            type: object
+                                          namespaces:
+                                            items:
+                                              type: string
+                                            type: array
+                                          topologyKey:
+                                            type: string
+                                        type: object
+                                      type: array
+                                  type: object
+                                podAntiAffinity:
+                                  properties:
+                                    preferredDuringSchedulingIgnoredDuringExecution:
+                                      items:
+                                        properties:
+                                          podAffinityTerm:
+                                            properties:
+                                              labelSelector:
+                                                properties:
+                                                  matchExpressions:
+                                                    items:
+                                                      properties:
+                                                        key:
+                                                          type: string
+                                                        operator:
+                                                          type: string
+                                                        values:
+                                                          items:
+                                                            type: string
+                                                          type: array
+                                                      type: object
+                                                    type: array
+                                                  matchLabels:
+                                                    additionalProperties:
+                                                      type: string
+                                                    type: object
+                                                type: object
+                                              matchLabelKeys:
+                                                items:
+                                                  type: string
+                                                type: array
+                                              mismatchLabelKeys:
+                                                items:
+                                                  type: string
+                                                type: array
+                                              namespaceSelector:
+                                                properties:
+                                                  matchExpressions:
+                                                    items:
+                                                      properties:
+                                                        key:
+                                                          type: string
+                                                        operator:
+                                                          type: string
+                                                        values:
+                                                          items:
+                                                            type: string
+                                                          type: array
+                                                      type: object
+                                                    type: array
+                                                  matchLabels:
+                                                    additionalProperties:
+                                                      type: string
+                                                    type: object
+                                                type: object
+                                              namespaces:
+                                                items:
+                                                  type: string
+                                                type: array
+                                              topologyKey:
+                                                type: string
+                                            type: object
+                                          weight:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                        type: object
+                                      type: array
+                                    requiredDuringSchedulingIgnoredDuringExecution:
+                                      items:
+                                        properties:
+                                          labelSelector:
+                                            properties:
+                                              matchExpressions:
+                                                items:
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    operator:
+                                                      type: string
+                                                    values:
+                                                      items:
+                                                        type: string
+                                                      type: array
+                                                  type: object
+                                                type: array
+                                              matchLabels:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                            type: object
+                                          matchLabelKeys:
+                                            items:
+                                              type: string
+                                            type: array
+                                          mismatchLabelKeys:
+                                            items:
+                                              type: string
+                                            type: array
+                                          namespaceSelector:
+                                            properties:
+                                              matchExpressions:
+                                                items:
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    operator:
+                                                      type: string
+                                                    values:
+                                                      items:
+                                                        type: string
+                                                      type: array
+                                                  type: object
+                                                type: array
+                                              matchLabels:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                            type: object
+                                          namespaces:
+                                            items:
+                                              type: string
+                                            type: array
+                                          topologyKey:
+                                            type: string
+                                        type: object
+                                      type: array
+                                  type: object
                               type: object
-                              x-kubernetes-preserve-unknown-fields: true
                             automountServiceAccountToken:
                               type: boolean
                             containers:
@@ -1537,8 +4437,56 @@ spec:
                                         value:
                                           type: string
                                         valueFrom:
+                                          properties:
+                                            configMapKeyRef:
+                                              properties:
+                                                key:
+                                                  type: string
+                                                name:
+                                                  type: string
+                                                optional:
+                                                  type: boolean
+                                              type: object
+                                              x-kubernetes-map-type: atomic
+                                            fieldRef:
+                                              additionalProperties:
+                                                type: string
+                                              type: object
+                                              x-kubernetes-map-type: atomic
+                                            fileKeyRef:
+                                              properties:
+                                                key:
+                                                  type: string
+                                                optional:
+                                                  type: boolean
+                                                path:
+                                                  type: string
+                                                volumeName:
+                                                  type: string
+                                              type: object
+                                              x-kubernetes-map-type: atomic
+                                            resourceFieldRef:
+                                              properties:
+                                                containerName:
+                                                  type: string
+                                                divisor:
+                                                  pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                                  x-kubernetes-int-or-string: true
+                                                resource:
+                                                  type: string
+                                              type: object
+                                              x-kubernetes-map-type: atomic
+                                            secretKeyRef:
+                                              properties:
+                                                key:
+                                                  type: string
+                                                name:
+                                                  type: string
+                                                optional:
+                                                  type: boolean
+                                              type: object
+                                              x-kubernetes-map-type: atomic
                                           type: object
-                                          x-kubernetes-preserve-unknown-fields: true
                                       required:
                                       - name
                                       type: object
@@ -1548,31 +4496,211 @@ spec:
                                     x-kubernetes-list-type: map
                                   envFrom:
                                     items:
+                                      properties:
+                                        configMapRef:
+                                          properties:
+                                            name:
+                                              type: string
+                                            optional:
+                                              type: boolean
+                                          type: object
+                                        prefix:
+                                          type: string
+                                        secretRef:
+                                          properties:
+                                            name:
+                                              type: string
+                                            optional:
+                                              type: boolean
+                                          type: object
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                     type: array
                                   image:
                                     type: string
                                   imagePullPolicy:
                                     type: string
                                   lifecycle:
+                                    properties:
+                                      postStart:
+                                        properties:
+                                          exec:
+                                            properties:
+                                              command:
+                                                items:
+                                                  type: string
+                                                type: array
+                                            type: object
+                                          httpGet:
+                                            properties:
+                                              host:
+                                                type: string
+                                              httpHeaders:
+                                                items:
+                                                  additionalProperties:
+                                                    type: string
+                                                  type: object
+                                                type: array
+                                              path:
+                                                type: string
+                                              port:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                x-kubernetes-int-or-string: true
+                                              protocol:
+                                                type: string
+                                              scheme:
+                                                type: string
+                                            type: object
+                                          sleep:
+                                            properties:
+                                              seconds:
+                                                type: integer
+                                            type: object
+                                          tcpSocket:
+                                            properties:
+                                              host:
+                                                type: string
+                                              port:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                x-kubernetes-int-or-string: true
+                                            type: object
+                                        type: object
+                                      preStop:
+                                        properties:
+                                          exec:
+                                            properties:
+                                              command:
+                                                items:
+                                                  type: string
+                                                type: array
+                                            type: object
+                                          httpGet:
+                                            properties:
+                                              host:
+                                                type: string
+                                              httpHeaders:
+                                                items:
+                                                  additionalProperties:
+                                                    type: string
+                                                  type: object
+                                                type: array
+                                              path:
+                                                type: string
+                                              port:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                x-kubernetes-int-or-string: true
+                                              protocol:
+                                                type: string
+                                              scheme:
+                                                type: string
+                                            type: object
+                                          sleep:
+                                            properties:
+                                              seconds:
+                                                type: integer
+                                            type: object
+                                          tcpSocket:
+                                            properties:
+                                              host:
+                                                type: string
+                                              port:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                x-kubernetes-int-or-string: true
+                                            type: object
+                                        type: object
+                                      stopSignal:
+                                        type: string
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   livenessProbe:
+                                    properties:
+                                      exec:
+                                        properties:
+                                          command:
+                                            items:
+                                              type: string
+                                            type: array
+                                        type: object
+                                      failureThreshold:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      grpc:
+                                        properties:
+                                          mode:
+                                            type: string
+                                          port:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          service:
+                                            type: string
+                                        type: object
+                                      httpGet:
+                                        properties:
+                                          host:
+                                            type: string
+                                          httpHeaders:
+                                            items:
+                                              additionalProperties:
+                                                type: string
+                                              type: object
+                                            type: array
+                                          path:
+                                            type: string
+                                          port:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            x-kubernetes-int-or-string: true
+                                          protocol:
+                                            type: string
+                                          scheme:
+                                            type: string
+                                        type: object
+                                      initialDelaySeconds:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      periodSeconds:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      successThreshold:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      tcpSocket:
+                                        properties:
+                                          host:
+                                            type: string
+                                          port:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            x-kubernetes-int-or-string: true
+                                        type: object
+                                      terminationGracePeriodSeconds:
+                                        type: integer
+                                      timeoutSeconds:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   name:
                                     type: string
                                   ports:
                                     items:
                                       properties:
                                         containerPort:
-                                          format: int32
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
                                           type: integer
                                         hostIP:
                                           type: string
                                         hostPort:
-                                          format: int32
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
                                           type: integer
                                         name:
                                           type: string
@@ -1588,12 +4716,83 @@ spec:
                                     - protocol
                                     x-kubernetes-list-type: map
                                   readinessProbe:
+                                    properties:
+                                      exec:
+                                        properties:
+                                          command:
+                                            items:
+                                              type: string
+                                            type: array
+                                        type: object
+                                      failureThreshold:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      grpc:
+                                        properties:
+                                          mode:
+                                            type: string
+                                          port:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          service:
+                                            type: string
+                                        type: object
+                                      httpGet:
+                                        properties:
+                                          host:
+                                            type: string
+                                          httpHeaders:
+                                            items:
+                                              additionalProperties:
+                                                type: string
+                                              type: object
+                                            type: array
+                                          path:
+                                            type: string
+                                          port:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            x-kubernetes-int-or-string: true
+                                          protocol:
+                                            type: string
+                                          scheme:
+                                            type: string
+                                        type: object
+                                      initialDelaySeconds:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      periodSeconds:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      successThreshold:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      tcpSocket:
+                                        properties:
+                                          host:
+                                            type: string
+                                          port:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            x-kubernetes-int-or-string: true
+                                        type: object
+                                      terminationGracePeriodSeconds:
+                                        type: integer
+                                      timeoutSeconds:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   resizePolicy:
                                     items:
+                                      additionalProperties:
+                                        type: string
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                     type: array
                                   resources:
                                     properties:
@@ -1602,22 +4801,23 @@ spec:
                                           properties:
                                             name:
                                               type: string
+                                            request:
+                                              type: string
                                           required:
                                           - name
                                           type: object
-                                          x-kubernetes-preserve-unknown-fields: true
                                         type: array
                                         x-kubernetes-list-map-keys:
                                         - name
                                         x-kubernetes-list-type: map
                                       limits:
                                         additionalProperties:
-                                          pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                          pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                           x-kubernetes-int-or-string: true
                                         type: object
                                       requests:
                                         additionalProperties:
-                                          pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                          pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                           x-kubernetes-int-or-string: true
                                         type: object
                                     type: object
@@ -1625,15 +4825,146 @@ spec:
                                     type: string
                                   restartPolicyRules:
                                     items:
+                                      properties:
+                                        action:
+                                          type: string
+                                        exitCodes:
+                                          properties:
+                                            operator:
+                                              type: string
+                                            values:
+                                              items:
+                                                maximum: 2147483647.0
+                                                minimum: -2147483648.0
+                                                type: integer
+                                              type: array
+                                          type: object
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                     type: array
                                   securityContext:
+                                    properties:
+                                      allowPrivilegeEscalation:
+                                        type: boolean
+                                      appArmorProfile:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
+                                      capabilities:
+                                        properties:
+                                          add:
+                                            items:
+                                              type: string
+                                            type: array
+                                          drop:
+                                            items:
+                                              type: string
+                                            type: array
+                                        type: object
+                                      privileged:
+                                        type: boolean
+                                      procMount:
+                                        type: string
+                                      readOnlyRootFilesystem:
+                                        type: boolean
+                                      runAsGroup:
+                                        type: integer
+                                      runAsNonRoot:
+                                        type: boolean
+                                      runAsUser:
+                                        type: integer
+                                      seLinuxOptions:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
+                                      seccompProfile:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
+                                      windowsOptions:
+                                        properties:
+                                          gmsaCredentialSpec:
+                                            type: string
+                                          gmsaCredentialSpecName:
+                                            type: string
+                                          hostProcess:
+                                            type: boolean
+                                          runAsUserName:
+                                            type: string
+                                        type: object
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   startupProbe:
+                                    properties:
+                                      exec:
+                                        properties:
+                                          command:
+                                            items:
+                                              type: string
+                                            type: array
+                                        type: object
+                                      failureThreshold:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      grpc:
+                                        properties:
+                                          mode:
+                                            type: string
+                                          port:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          service:
+                                            type: string
+                                        type: object
+                                      httpGet:
+                                        properties:
+                                          host:
+                                            type: string
+                                          httpHeaders:
+                                            items:
+                                              additionalProperties:
+                                                type: string
+                                              type: object
+                                            type: array
+                                          path:
+                                            type: string
+                                          port:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            x-kubernetes-int-or-string: true
+                                          protocol:
+                                            type: string
+                                          scheme:
+                                            type: string
+                                        type: object
+                                      initialDelaySeconds:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      periodSeconds:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      successThreshold:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      tcpSocket:
+                                        properties:
+                                          host:
+                                            type: string
+                                          port:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            x-kubernetes-int-or-string: true
+                                        type: object
+                                      terminationGracePeriodSeconds:
+                                        type: integer
+                                      timeoutSeconds:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   stdin:
                                     type: boolean
                                   stdinOnce:
@@ -1649,10 +4980,11 @@ spec:
                                       properties:
                                         devicePath:
                                           type: string
+                                        name:
+                                          type: string
                                       required:
                                       - devicePath
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                     type: array
                                     x-kubernetes-list-map-keys:
                                     - devicePath
@@ -1696,39 +5028,49 @@ spec:
                               - name
                               x-kubernetes-list-type: map
                             dnsConfig:
+                              properties:
+                                nameservers:
+                                  items:
+                                    type: string
+                                  type: array
+                                options:
+                                  items:
+                                    additionalProperties:
+                                      type: string
+                                    type: object
+                                  type: array
+                                searches:
+                                  items:
+                                    type: string
+                                  type: array
                               type: object
-                              x-kubernetes-preserve-unknown-fields: true
                             dnsPolicy:
                               type: string
                             enableServiceLinks:
                               type: boolean
-                            ephemeralContainers:
+                            evictionResponders:
                               items:
                                 properties:
                                   name:
                                     type: string
-                                required:
-                                - name
+                                  priority:
+                                    maximum: 2147483647.0
+                                    minimum: -2147483648.0
+                                    type: integer
                                 type: object
-                                x-kubernetes-preserve-unknown-fields: true
-                              type: array
-                              x-kubernetes-list-map-keys:
-                              - name
-                              x-kubernetes-list-type: map
-                            evictionResponders:
-                              items:
-                                type: object
-                                x-kubernetes-preserve-unknown-fields: true
                               type: array
                             hostAliases:
                               items:
                                 properties:
+                                  hostnames:
+                                    items:
+                                      type: string
+                                    type: array
                                   ip:
                                     type: string
                                 required:
                                 - ip
                                 type: object
-                                x-kubernetes-preserve-unknown-fields: true
                               type: array
                               x-kubernetes-list-map-keys:
                               - ip
@@ -1776,8 +5118,56 @@ spec:
                                         value:
                                           type: string
                                         valueFrom:
+                                          properties:
+                                            configMapKeyRef:
+                                              properties:
+                                                key:
+                                                  type: string
+                                                name:
+                                                  type: string
+                                                optional:
+                                                  type: boolean
+                                              type: object
+                                              x-kubernetes-map-type: atomic
+                                            fieldRef:
+                                              additionalProperties:
+                                                type: string
+                                              type: object
+                                              x-kubernetes-map-type: atomic
+                                            fileKeyRef:
+                                              properties:
+                                                key:
+                                                  type: string
+                                                optional:
+                                                  type: boolean
+                                                path:
+                                                  type: string
+                                                volumeName:
+                                                  type: string
+                                              type: object
+                                              x-kubernetes-map-type: atomic
+                                            resourceFieldRef:
+                                              properties:
+                                                containerName:
+                                                  type: string
+                                                divisor:
+                                                  pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                                  x-kubernetes-int-or-string: true
+                                                resource:
+                                                  type: string
+                                              type: object
+                                              x-kubernetes-map-type: atomic
+                                            secretKeyRef:
+                                              properties:
+                                                key:
+                                                  type: string
+                                                name:
+                                                  type: string
+                                                optional:
+                                                  type: boolean
+                                              type: object
+                                              x-kubernetes-map-type: atomic
                                           type: object
-                                          x-kubernetes-preserve-unknown-fields: true
                                       required:
                                       - name
                                       type: object
@@ -1787,31 +5177,211 @@ spec:
                                     x-kubernetes-list-type: map
                                   envFrom:
                                     items:
+                                      properties:
+                                        configMapRef:
+                                          properties:
+                                            name:
+                                              type: string
+                                            optional:
+                                              type: boolean
+                                          type: object
+                                        prefix:
+                                          type: string
+                                        secretRef:
+                                          properties:
+                                            name:
+                                              type: string
+                                            optional:
+                                              type: boolean
+                                          type: object
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                     type: array
                                   image:
                                     type: string
                                   imagePullPolicy:
                                     type: string
                                   lifecycle:
+                                    properties:
+                                      postStart:
+                                        properties:
+                                          exec:
+                                            properties:
+                                              command:
+                                                items:
+                                                  type: string
+                                                type: array
+                                            type: object
+                                          httpGet:
+                                            properties:
+                                              host:
+                                                type: string
+                                              httpHeaders:
+                                                items:
+                                                  additionalProperties:
+                                                    type: string
+                                                  type: object
+                                                type: array
+                                              path:
+                                                type: string
+                                              port:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                x-kubernetes-int-or-string: true
+                                              protocol:
+                                                type: string
+                                              scheme:
+                                                type: string
+                                            type: object
+                                          sleep:
+                                            properties:
+                                              seconds:
+                                                type: integer
+                                            type: object
+                                          tcpSocket:
+                                            properties:
+                                              host:
+                                                type: string
+                                              port:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                x-kubernetes-int-or-string: true
+                                            type: object
+                                        type: object
+                                      preStop:
+                                        properties:
+                                          exec:
+                                            properties:
+                                              command:
+                                                items:
+                                                  type: string
+                                                type: array
+                                            type: object
+                                          httpGet:
+                                            properties:
+                                              host:
+                                                type: string
+                                              httpHeaders:
+                                                items:
+                                                  additionalProperties:
+                                                    type: string
+                                                  type: object
+                                                type: array
+                                              path:
+                                                type: string
+                                              port:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                x-kubernetes-int-or-string: true
+                                              protocol:
+                                                type: string
+                                              scheme:
+                                                type: string
+                                            type: object
+                                          sleep:
+                                            properties:
+                                              seconds:
+                                                type: integer
+                                            type: object
+                                          tcpSocket:
+                                            properties:
+                                              host:
+                                                type: string
+                                              port:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                x-kubernetes-int-or-string: true
+                                            type: object
+                                        type: object
+                                      stopSignal:
+                                        type: string
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   livenessProbe:
+                                    properties:
+                                      exec:
+                                        properties:
+                                          command:
+                                            items:
+                                              type: string
+                                            type: array
+                                        type: object
+                                      failureThreshold:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      grpc:
+                                        properties:
+                                          mode:
+                                            type: string
+                                          port:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          service:
+                                            type: string
+                                        type: object
+                                      httpGet:
+                                        properties:
+                                          host:
+                                            type: string
+                                          httpHeaders:
+                                            items:
+                                              additionalProperties:
+                                                type: string
+                                              type: object
+                                            type: array
+                                          path:
+                                            type: string
+                                          port:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            x-kubernetes-int-or-string: true
+                                          protocol:
+                                            type: string
+                                          scheme:
+                                            type: string
+                                        type: object
+                                      initialDelaySeconds:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      periodSeconds:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      successThreshold:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      tcpSocket:
+                                        properties:
+                                          host:
+                                            type: string
+                                          port:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            x-kubernetes-int-or-string: true
+                                        type: object
+                                      terminationGracePeriodSeconds:
+                                        type: integer
+                                      timeoutSeconds:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   name:
                                     type: string
                                   ports:
                                     items:
                                       properties:
                                         containerPort:
-                                          format: int32
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
                                           type: integer
                                         hostIP:
                                           type: string
                                         hostPort:
-                                          format: int32
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
                                           type: integer
                                         name:
                                           type: string
@@ -1827,12 +5397,83 @@ spec:
                                     - protocol
                                     x-kubernetes-list-type: map
                                   readinessProbe:
+                                    properties:
+                                      exec:
+                                        properties:
+                                          command:
+                                            items:
+                                              type: string
+                                            type: array
+                                        type: object
+                                      failureThreshold:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      grpc:
+                                        properties:
+                                          mode:
+                                            type: string
+                                          port:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          service:
+                                            type: string
+                                        type: object
+                                      httpGet:
+                                        properties:
+                                          host:
+                                            type: string
+                                          httpHeaders:
+                                            items:
+                                              additionalProperties:
+                                                type: string
+                                              type: object
+                                            type: array
+                                          path:
+                                            type: string
+                                          port:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            x-kubernetes-int-or-string: true
+                                          protocol:
+                                            type: string
+                                          scheme:
+                                            type: string
+                                        type: object
+                                      initialDelaySeconds:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      periodSeconds:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      successThreshold:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      tcpSocket:
+                                        properties:
+                                          host:
+                                            type: string
+                                          port:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            x-kubernetes-int-or-string: true
+                                        type: object
+                                      terminationGracePeriodSeconds:
+                                        type: integer
+                                      timeoutSeconds:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   resizePolicy:
                                     items:
+                                      additionalProperties:
+                                        type: string
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                     type: array
                                   resources:
                                     properties:
@@ -1841,22 +5482,23 @@ spec:
                                           properties:
                                             name:
                                               type: string
+                                            request:
+                                              type: string
                                           required:
                                           - name
                                           type: object
-                                          x-kubernetes-preserve-unknown-fields: true
                                         type: array
                                         x-kubernetes-list-map-keys:
                                         - name
                                         x-kubernetes-list-type: map
                                       limits:
                                         additionalProperties:
-                                          pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                          pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                           x-kubernetes-int-or-string: true
                                         type: object
                                       requests:
                                         additionalProperties:
-                                          pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                          pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                           x-kubernetes-int-or-string: true
                                         type: object
                                     type: object
@@ -1864,15 +5506,146 @@ spec:
                                     type: string
                                   restartPolicyRules:
                                     items:
+                                      properties:
+                                        action:
+                                          type: string
+                                        exitCodes:
+                                          properties:
+                                            operator:
+                                              type: string
+                                            values:
+                                              items:
+                                                maximum: 2147483647.0
+                                                minimum: -2147483648.0
+                                                type: integer
+                                              type: array
+                                          type: object
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                     type: array
                                   securityContext:
+                                    properties:
+                                      allowPrivilegeEscalation:
+                                        type: boolean
+                                      appArmorProfile:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
+                                      capabilities:
+                                        properties:
+                                          add:
+                                            items:
+                                              type: string
+                                            type: array
+                                          drop:
+                                            items:
+                                              type: string
+                                            type: array
+                                        type: object
+                                      privileged:
+                                        type: boolean
+                                      procMount:
+                                        type: string
+                                      readOnlyRootFilesystem:
+                                        type: boolean
+                                      runAsGroup:
+                                        type: integer
+                                      runAsNonRoot:
+                                        type: boolean
+                                      runAsUser:
+                                        type: integer
+                                      seLinuxOptions:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
+                                      seccompProfile:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
+                                      windowsOptions:
+                                        properties:
+                                          gmsaCredentialSpec:
+                                            type: string
+                                          gmsaCredentialSpecName:
+                                            type: string
+                                          hostProcess:
+                                            type: boolean
+                                          runAsUserName:
+                                            type: string
+                                        type: object
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   startupProbe:
+                                    properties:
+                                      exec:
+                                        properties:
+                                          command:
+                                            items:
+                                              type: string
+                                            type: array
+                                        type: object
+                                      failureThreshold:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      grpc:
+                                        properties:
+                                          mode:
+                                            type: string
+                                          port:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          service:
+                                            type: string
+                                        type: object
+                                      httpGet:
+                                        properties:
+                                          host:
+                                            type: string
+                                          httpHeaders:
+                                            items:
+                                              additionalProperties:
+                                                type: string
+                                              type: object
+                                            type: array
+                                          path:
+                                            type: string
+                                          port:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            x-kubernetes-int-or-string: true
+                                          protocol:
+                                            type: string
+                                          scheme:
+                                            type: string
+                                        type: object
+                                      initialDelaySeconds:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      periodSeconds:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      successThreshold:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      tcpSocket:
+                                        properties:
+                                          host:
+                                            type: string
+                                          port:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            x-kubernetes-int-or-string: true
+                                        type: object
+                                      terminationGracePeriodSeconds:
+                                        type: integer
+                                      timeoutSeconds:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   stdin:
                                     type: boolean
                                   stdinOnce:
@@ -1888,10 +5661,11 @@ spec:
                                       properties:
                                         devicePath:
                                           type: string
+                                        name:
+                                          type: string
                                       required:
                                       - devicePath
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                     type: array
                                     x-kubernetes-list-map-keys:
                                     - devicePath
@@ -1942,34 +5716,40 @@ spec:
                               type: object
                               x-kubernetes-map-type: atomic
                             os:
+                              additionalProperties:
+                                type: string
                               type: object
-                              x-kubernetes-preserve-unknown-fields: true
                             overhead:
                               additionalProperties:
-                                pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                 x-kubernetes-int-or-string: true
                               type: object
                             preemptionPolicy:
                               type: string
                             priority:
-                              format: int32
+                              maximum: 2147483647.0
+                              minimum: -2147483648.0
                               type: integer
                             priorityClassName:
                               type: string
                             readinessGates:
                               items:
+                                additionalProperties:
+                                  type: string
                                 type: object
-                                x-kubernetes-preserve-unknown-fields: true
                               type: array
                             resourceClaims:
                               items:
                                 properties:
                                   name:
                                     type: string
+                                  resourceClaimName:
+                                    type: string
+                                  resourceClaimTemplateName:
+                                    type: string
                                 required:
                                 - name
                                 type: object
-                                x-kubernetes-preserve-unknown-fields: true
                               type: array
                               x-kubernetes-list-map-keys:
                               - name
@@ -1981,22 +5761,23 @@ spec:
                                     properties:
                                       name:
                                         type: string
+                                      request:
+                                        type: string
                                     required:
                                     - name
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   type: array
                                   x-kubernetes-list-map-keys:
                                   - name
                                   x-kubernetes-list-type: map
                                 limits:
                                   additionalProperties:
-                                    pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                    pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                     x-kubernetes-int-or-string: true
                                   type: object
                                 requests:
                                   additionalProperties:
-                                    pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                    pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                     x-kubernetes-int-or-string: true
                                   type: object
                               type: object
@@ -2014,17 +5795,64 @@ spec:
                                 required:
                                 - name
                                 type: object
-                                x-kubernetes-preserve-unknown-fields: true
                               type: array
                               x-kubernetes-list-map-keys:
                               - name
                               x-kubernetes-list-type: map
                             schedulingGroup:
+                              additionalProperties:
+                                type: string
                               type: object
-                              x-kubernetes-preserve-unknown-fields: true
                             securityContext:
+                              properties:
+                                appArmorProfile:
+                                  additionalProperties:
+                                    type: string
+                                  type: object
+                                fsGroup:
+                                  type: integer
+                                fsGroupChangePolicy:
+                                  type: string
+                                runAsGroup:
+                                  type: integer
+                                runAsNonRoot:
+                                  type: boolean
+                                runAsUser:
+                                  type: integer
+                                seLinuxChangePolicy:
+                                  type: string
+                                seLinuxOptions:
+                                  additionalProperties:
+                                    type: string
+                                  type: object
+                                seccompProfile:
+                                  additionalProperties:
+                                    type: string
+                                  type: object
+                                supplementalGroups:
+                                  items:
+                                    type: integer
+                                  type: array
+                                supplementalGroupsPolicy:
+                                  type: string
+                                sysctls:
+                                  items:
+                                    additionalProperties:
+                                      type: string
+                                    type: object
+                                  type: array
+                                windowsOptions:
+                                  properties:
+                                    gmsaCredentialSpec:
+                                      type: string
+                                    gmsaCredentialSpecName:
+                                      type: string
+                                    hostProcess:
+                                      type: boolean
+                                    runAsUserName:
+                                      type: string
+                                  type: object
                               type: object
-                              x-kubernetes-preserve-unknown-fields: true
                             serviceAccount:
                               type: string
                             serviceAccountName:
@@ -2036,7 +5864,6 @@ spec:
                             subdomain:
                               type: string
                             terminationGracePeriodSeconds:
-                              format: int64
                               type: integer
                             tolerations:
                               items:
@@ -2048,7 +5875,6 @@ spec:
                                   operator:
                                     type: string
                                   tolerationSeconds:
-                                    format: int64
                                     type: integer
                                   value:
                                     type: string
@@ -2057,6 +5883,42 @@ spec:
                             topologySpreadConstraints:
                               items:
                                 properties:
+                                  labelSelector:
+                                    properties:
+                                      matchExpressions:
+                                        items:
+                                          properties:
+                                            key:
+                                              type: string
+                                            operator:
+                                              type: string
+                                            values:
+                                              items:
+                                                type: string
+                                              type: array
+                                          type: object
+                                        type: array
+                                      matchLabels:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
+                                    type: object
+                                  matchLabelKeys:
+                                    items:
+                                      type: string
+                                    type: array
+                                  maxSkew:
+                                    maximum: 2147483647.0
+                                    minimum: 0.0
+                                    type: integer
+                                  minDomains:
+                                    maximum: 2147483647.0
+                                    minimum: 0.0
+                                    type: integer
+                                  nodeAffinityPolicy:
+                                    type: string
+                                  nodeTaintsPolicy:
+                                    type: string
                                   topologyKey:
                                     type: string
                                   whenUnsatisfiable:
@@ -2065,7 +5927,6 @@ spec:
                                 - topologyKey
                                 - whenUnsatisfiable
                                 type: object
-                                x-kubernetes-preserve-unknown-fields: true
                               type: array
                               x-kubernetes-list-map-keys:
                               - topologyKey
@@ -2074,12 +5935,665 @@ spec:
                             volumes:
                               items:
                                 properties:
+                                  awsElasticBlockStore:
+                                    properties:
+                                      fsType:
+                                        type: string
+                                      partition:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      readOnly:
+                                        type: boolean
+                                      volumeID:
+                                        type: string
+                                    type: object
+                                  azureDisk:
+                                    properties:
+                                      cachingMode:
+                                        type: string
+                                      diskName:
+                                        type: string
+                                      diskURI:
+                                        type: string
+                                      fsType:
+                                        type: string
+                                      kind:
+                                        type: string
+                                      readOnly:
+                                        type: boolean
+                                    type: object
+                                  azureFile:
+                                    properties:
+                                      readOnly:
+                                        type: boolean
+                                      secretName:
+                                        type: string
+                                      shareName:
+                                        type: string
+                                    type: object
+                                  cephfs:
+                                    properties:
+                                      monitors:
+                                        items:
+                                          type: string
+                                        type: array
+                                      path:
+                                        type: string
+                                      readOnly:
+                                        type: boolean
+                                      secretFile:
+                                        type: string
+                                      secretRef:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      user:
+                                        type: string
+                                    type: object
+                                  cinder:
+                                    properties:
+                                      fsType:
+                                        type: string
+                                      readOnly:
+                                        type: boolean
+                                      secretRef:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      volumeID:
+                                        type: string
+                                    type: object
+                                  configMap:
+                                    properties:
+                                      defaultMode:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      defaultUser:
+                                        type: integer
+                                      items:
+                                        items:
+                                          properties:
+                                            key:
+                                              type: string
+                                            mode:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              type: integer
+                                            path:
+                                              type: string
+                                            user:
+                                              type: integer
+                                          type: object
+                                        type: array
+                                      name:
+                                        type: string
+                                      optional:
+                                        type: boolean
+                                    type: object
+                                  csi:
+                                    properties:
+                                      driver:
+                                        type: string
+                                      fsType:
+                                        type: string
+                                      nodePublishSecretRef:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      readOnly:
+                                        type: boolean
+                                      volumeAttributes:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
+                                    type: object
+                                  downwardAPI:
+                                    properties:
+                                      defaultMode:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      defaultUser:
+                                        type: integer
+                                      items:
+                                        items:
+                                          properties:
+                                            fieldRef:
+                                              additionalProperties:
+                                                type: string
+                                              type: object
+                                              x-kubernetes-map-type: atomic
+                                            mode:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              type: integer
+                                            path:
+                                              type: string
+                                            resourceFieldRef:
+                                              properties:
+                                                containerName:
+                                                  type: string
+                                                divisor:
+                                                  pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                                  x-kubernetes-int-or-string: true
+                                                resource:
+                                                  type: string
+                                              type: object
+                                              x-kubernetes-map-type: atomic
+                                            user:
+                                              type: integer
+                                          type: object
+                                        type: array
+                                    type: object
+                                  emptyDir:
+                                    properties:
+                                      medium:
+                                        type: string
+                                      mode:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      sizeLimit:
+                                        pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                        x-kubernetes-int-or-string: true
+                                    type: object
+                                  ephemeral:
+                                    properties:
+                                      volumeClaimTemplate:
+                                        properties:
+                                          metadata:
+                                            properties:
+                                              annotations:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                              finalizers:
+                                                items:
+                                                  type: string
+                                                type: array
+                                              labels:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                              name:
+                                                type: string
+                                              namespace:
+                                                type: string
+                                            type: object
+                                          spec:
+                                            properties:
+                                              accessModes:
+                                                items:
+                                                  type: string
+                                                type: array
+                                              dataSource:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                              dataSourceRef:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                              resources:
+                                                properties:
+                                                  limits:
+                                                    additionalProperties:
+                                                      pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                                      x-kubernetes-int-or-string: true
+                                                    type: object
+                                                  requests:
+                                                    additionalProperties:
+                                                      pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                                      x-kubernetes-int-or-string: true
+                                                    type: object
+                                                type: object
+                                              selector:
+                                                properties:
+                                                  matchExpressions:
+                                                    items:
+                                                      properties:
+                                                        key:
+                                                          type: string
+                                                        operator:
+                                                          type: string
+                                                        values:
+                                                          items:
+                                                            type: string
+                                                          type: array
+                                                      type: object
+                                                    type: array
+                                                  matchLabels:
+                                                    additionalProperties:
+                                                      type: string
+                                                    type: object
+                                                type: object
+                                              storageClassName:
+                                                type: string
+                                              volumeAttributesClassName:
+                                                type: string
+                                              volumeMode:
+                                                type: string
+                                              volumeName:
+                                                type: string
+                                            type: object
+                                        type: object
+                                    type: object
+                                  fc:
+                                    properties:
+                                      fsType:
+                                        type: string
+                                      lun:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      readOnly:
+                                        type: boolean
+                                      targetWWNs:
+                                        items:
+                                          type: string
+                                        type: array
+                                      wwids:
+                                        items:
+                                          type: string
+                                        type: array
+                                    type: object
+                                  flexVolume:
+                                    properties:
+                                      driver:
+                                        type: string
+                                      fsType:
+                                        type: string
+                                      options:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
+                                      readOnly:
+                                        type: boolean
+                                      secretRef:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                    type: object
+                                  flocker:
+                                    additionalProperties:
+                                      type: string
+                                    type: object
+                                  gcePersistentDisk:
+                                    properties:
+                                      fsType:
+                                        type: string
+                                      partition:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      pdName:
+                                        type: string
+                                      readOnly:
+                                        type: boolean
+                                    type: object
+                                  gitRepo:
+                                    additionalProperties:
+                                      type: string
+                                    type: object
+                                  glusterfs:
+                                    properties:
+                                      endpoints:
+                                        type: string
+                                      path:
+                                        type: string
+                                      readOnly:
+                                        type: boolean
+                                    type: object
+                                  hostPath:
+                                    additionalProperties:
+                                      type: string
+                                    type: object
+                                  image:
+                                    additionalProperties:
+                                      type: string
+                                    type: object
+                                  iscsi:
+                                    properties:
+                                      chapAuthDiscovery:
+                                        type: boolean
+                                      chapAuthSession:
+                                        type: boolean
+                                      fsType:
+                                        type: string
+                                      initiatorName:
+                                        type: string
+                                      iqn:
+                                        type: string
+                                      iscsiInterface:
+                                        type: string
+                                      lun:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      portals:
+                                        items:
+                                          type: string
+                                        type: array
+                                      readOnly:
+                                        type: boolean
+                                      secretRef:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      targetPortal:
+                                        type: string
+                                    type: object
                                   name:
                                     type: string
+                                  nfs:
+                                    properties:
+                                      path:
+                                        type: string
+                                      readOnly:
+                                        type: boolean
+                                      server:
+                                        type: string
+                                    type: object
+                                  persistentVolumeClaim:
+                                    properties:
+                                      claimName:
+                                        type: string
+                                      readOnly:
+                                        type: boolean
+                                    type: object
+                                  photonPersistentDisk:
+                                    additionalProperties:
+                                      type: string
+                                    type: object
+                                  portworxVolume:
+                                    properties:
+                                      fsType:
+                                        type: string
+                                      readOnly:
+                                        type: boolean
+                                      volumeID:
+                                        type: string
+                                    type: object
+                                  projected:
+                                    properties:
+                                      defaultMode:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      defaultUser:
+                                        type: integer
+                                      sources:
+                                        items:
+                                          properties:
+                                            clusterTrustBundle:
+                                              properties:
+                                                labelSelector:
+                                                  properties:
+                                                    matchExpressions:
+                                                      items:
+                                                        properties:
+                                                          key:
+                                                            type: string
+                                                          operator:
+                                                            type: string
+                                                          values:
+                                                            items:
+                                                              type: string
+                                                            type: array
+                                                        type: object
+                                                      type: array
+                                                    matchLabels:
+                                                      additionalProperties:
+                                                        type: string
+                                                      type: object
+                                                  type: object
+                                                name:
+                                                  type: string
+                                                optional:
+                                                  type: boolean
+                                                path:
+                                                  type: string
+                                                signerName:
+                                                  type: string
+                                                user:
+                                                  type: integer
+                                              type: object
+                                            configMap:
+                                              properties:
+                                                items:
+                                                  items:
+                                                    properties:
+                                                      key:
+                                                        type: string
+                                                      mode:
+                                                        maximum: 2147483647.0
+                                                        minimum: 0.0
+                                                        type: integer
+                                                      path:
+                                                        type: string
+                                                      user:
+                                                        type: integer
+                                                    type: object
+                                                  type: array
+                                                name:
+                                                  type: string
+                                                optional:
+                                                  type: boolean
+                                              type: object
+                                            downwardAPI:
+                                              properties:
+                                                items:
+                                                  items:
+                                                    properties:
+                                                      fieldRef:
+                                                        additionalProperties:
+                                                          type: string
+                                                        type: object
+                                                        x-kubernetes-map-type: atomic
+                                                      mode:
+                                                        maximum: 2147483647.0
+                                                        minimum: 0.0
+                                                        type: integer
+                                                      path:
+                                                        type: string
+                                                      resourceFieldRef:
+                                                        properties:
+                                                          containerName:
+                                                            type: string
+                                                          divisor:
+                                                            pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                                            x-kubernetes-int-or-string: true
+                                                          resource:
+                                                            type: string
+                                                        type: object
+                                                        x-kubernetes-map-type: atomic
+                                                      user:
+                                                        type: integer
+                                                    type: object
+                                                  type: array
+                                              type: object
+                                            podCertificate:
+                                              properties:
+                                                certificateChainPath:
+                                                  type: string
+                                                credentialBundlePath:
+                                                  type: string
+                                                keyPath:
+                                                  type: string
+                                                keyType:
+                                                  type: string
+                                                maxExpirationSeconds:
+                                                  maximum: 2147483647.0
+                                                  minimum: 0.0
+                                                  type: integer
+                                                signerName:
+                                                  type: string
+                                                user:
+                                                  type: integer
+                                                userAnnotations:
+                                                  additionalProperties:
+                                                    type: string
+                                                  type: object
+                                              type: object
+                                            secret:
+                                              properties:
+                                                items:
+                                                  items:
+                                                    properties:
+                                                      key:
+                                                        type: string
+                                                      mode:
+                                                        maximum: 2147483647.0
+                                                        minimum: 0.0
+                                                        type: integer
+                                                      path:
+                                                        type: string
+                                                      user:
+                                                        type: integer
+                                                    type: object
+                                                  type: array
+                                                name:
+                                                  type: string
+                                                optional:
+                                                  type: boolean
+                                              type: object
+                                            serviceAccountToken:
+                                              properties:
+                                                audience:
+                                                  type: string
+                                                expirationSeconds:
+                                                  type: integer
+                                                path:
+                                                  type: string
+                                                user:
+                                                  type: integer
+                                              type: object
+                                          type: object
+                                        type: array
+                                    type: object
+                                  quobyte:
+                                    properties:
+                                      group:
+                                        type: string
+                                      readOnly:
+                                        type: boolean
+                                      registry:
+                                        type: string
+                                      tenant:
+                                        type: string
+                                      user:
+                                        type: string
+                                      volume:
+                                        type: string
+                                    type: object
+                                  rbd:
+                                    properties:
+                                      fsType:
+                                        type: string
+                                      image:
+                                        type: string
+                                      keyring:
+                                        type: string
+                                      monitors:
+                                        items:
+                                          type: string
+                                        type: array
+                                      pool:
+                                        type: string
+                                      readOnly:
+                                        type: boolean
+                                      secretRef:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      user:
+                                        type: string
+                                    type: object
+                                  scaleIO:
+                                    properties:
+                                      fsType:
+                                        type: string
+                                      gateway:
+                                        type: string
+                                      protectionDomain:
+                                        type: string
+                                      readOnly:
+                                        type: boolean
+                                      secretRef:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      sslEnabled:
+                                        type: boolean
+                                      storageMode:
+                                        type: string
+                                      storagePool:
+                                        type: string
+                                      system:
+                                        type: string
+                                      volumeName:
+                                        type: string
+                                    type: object
+                                  secret:
+                                    properties:
+                                      defaultMode:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      defaultUser:
+                                        type: integer
+                                      items:
+                                        items:
+                                          properties:
+                                            key:
+                                              type: string
+                                            mode:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              type: integer
+                                            path:
+                                              type: string
+                                            user:
+                                              type: integer
+                                          type: object
+                                        type: array
+                                      optional:
+                                        type: boolean
+                                      secretName:
+                                        type: string
+                                    type: object
+                                  storageos:
+                                    properties:
+                                      fsType:
+                                        type: string
+                                      readOnly:
+                                        type: boolean
+                                      secretRef:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      volumeName:
+                                        type: string
+                                      volumeNamespace:
+                                        type: string
+                                    type: object
+                                  vsphereVolume:
+                                    additionalProperties:
+                                      type: string
+                                    type: object
                                 required:
                                 - name
                                 type: object
-                                x-kubernetes-preserve-unknown-fields: true
                               type: array
                               x-kubernetes-list-map-keys:
                               - name
@@ -2103,7 +6617,8 @@ spec:
             properties:
               availableWorkerReplicas:
                 description: The number of worker pods that are running.
-                format: int32
+                maximum: 2147483647.0
+                minimum: -2147483648.0
                 type: integer
               conditions:
                 description: >-
@@ -2156,23 +6671,24 @@ spec:
                 x-kubernetes-list-type: map
               desiredCPU:
                 description: The CPU that the templates of the head and the wanted workers ask for.
-                pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                 x-kubernetes-int-or-string: true
               desiredGPU:
                 description: The GPUs that the templates of the head and the wanted workers ask for.
-                pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                 x-kubernetes-int-or-string: true
               desiredMemory:
                 description: The memory that the templates of the head and the wanted workers ask for.
-                pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                 x-kubernetes-int-or-string: true
               desiredTPU:
                 description: The TPUs that the templates of the head and the wanted workers ask for.
-                pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                 x-kubernetes-int-or-string: true
               desiredWorkerReplicas:
                 description: The number of worker pods wanted, over the groups that are not suspended.
-                format: int32
+                maximum: 2147483647.0
+                minimum: -2147483648.0
                 type: integer
               endpoints:
                 additionalProperties:
@@ -2201,11 +6717,13 @@ spec:
                 type: string
               maxWorkerReplicas:
                 description: The most worker pods that the groups allow.
-                format: int32
+                maximum: 2147483647.0
+                minimum: -2147483648.0
                 type: integer
               minWorkerReplicas:
                 description: The fewest worker pods that the groups allow.
-                format: int32
+                maximum: 2147483647.0
+                minimum: -2147483648.0
                 type: integer
               observedGeneration:
                 description: The `metadata.generation` that this status was computed from.
@@ -2216,14 +6734,16 @@ spec:
                 type: string
               readyWorkerReplicas:
                 description: The number of worker pods that are running and ready.
-                format: int32
+                maximum: 2147483647.0
+                minimum: -2147483648.0
                 type: integer
               reason:
                 description: Unused. The conditions give the reasons.
                 type: string
               restarts:
                 description: Restarts of the head's Ray container, plus replacements of the head pod.
-                format: int32
+                maximum: 2147483647.0
+                minimum: -2147483648.0
                 type: integer
               state:
                 description: >-
@@ -2236,6 +6756,11 @@ spec:
                   type: string
                 description: When each `state` was last entered.
                 type: object
+              updatingGroups:
+                description: The worker groups whose rolling update has yet to end.
+                items:
+                  type: string
+                type: array
             type: object
         type: object
     served: true
@@ -2317,19 +6842,84 @@ spec:
                         value:
                           type: string
                         valueFrom:
+                          properties:
+                            configMapKeyRef:
+                              properties:
+                                key:
+                                  type: string
+                                name:
+                                  type: string
+                                optional:
+                                  type: boolean
+                              type: object
+                              x-kubernetes-map-type: atomic
+                            fieldRef:
+                              additionalProperties:
+                                type: string
+                              type: object
+                              x-kubernetes-map-type: atomic
+                            fileKeyRef:
+                              properties:
+                                key:
+                                  type: string
+                                optional:
+                                  type: boolean
+                                path:
+                                  type: string
+                                volumeName:
+                                  type: string
+                              type: object
+                              x-kubernetes-map-type: atomic
+                            resourceFieldRef:
+                              properties:
+                                containerName:
+                                  type: string
+                                divisor:
+                                  pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                  x-kubernetes-int-or-string: true
+                                resource:
+                                  type: string
+                              type: object
+                              x-kubernetes-map-type: atomic
+                            secretKeyRef:
+                              properties:
+                                key:
+                                  type: string
+                                name:
+                                  type: string
+                                optional:
+                                  type: boolean
+                              type: object
+                              x-kubernetes-map-type: atomic
                           type: object
-                          x-kubernetes-preserve-unknown-fields: true
                       required:
                       - name
                       type: object
                     type: array
                   envFrom:
                     items:
+                      properties:
+                        configMapRef:
+                          properties:
+                            name:
+                              type: string
+                            optional:
+                              type: boolean
+                          type: object
+                        prefix:
+                          type: string
+                        secretRef:
+                          properties:
+                            name:
+                              type: string
+                            optional:
+                              type: boolean
+                          type: object
                       type: object
-                      x-kubernetes-preserve-unknown-fields: true
                     type: array
                   idleTimeoutSeconds:
-                    format: int32
+                    maximum: 2147483647.0
+                    minimum: -2147483648.0
                     type: integer
                   image:
                     type: string
@@ -2342,22 +6932,23 @@ spec:
                           properties:
                             name:
                               type: string
+                            request:
+                              type: string
                           required:
                           - name
                           type: object
-                          x-kubernetes-preserve-unknown-fields: true
                         type: array
                         x-kubernetes-list-map-keys:
                         - name
                         x-kubernetes-list-type: map
                       limits:
                         additionalProperties:
-                          pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                          pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                           x-kubernetes-int-or-string: true
                         type: object
                       requests:
                         additionalProperties:
-                          pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                          pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                           x-kubernetes-int-or-string: true
                         type: object
                     type: object
@@ -2366,11 +6957,20 @@ spec:
                       allowPrivilegeEscalation:
                         type: boolean
                       appArmorProfile:
+                        additionalProperties:
+                          type: string
                         type: object
-                        x-kubernetes-preserve-unknown-fields: true
                       capabilities:
+                        properties:
+                          add:
+                            items:
+                              type: string
+                            type: array
+                          drop:
+                            items:
+                              type: string
+                            type: array
                         type: object
-                        x-kubernetes-preserve-unknown-fields: true
                       privileged:
                         type: boolean
                       procMount:
@@ -2378,22 +6978,30 @@ spec:
                       readOnlyRootFilesystem:
                         type: boolean
                       runAsGroup:
-                        format: int64
                         type: integer
                       runAsNonRoot:
                         type: boolean
                       runAsUser:
-                        format: int64
                         type: integer
                       seLinuxOptions:
+                        additionalProperties:
+                          type: string
                         type: object
-                        x-kubernetes-preserve-unknown-fields: true
                       seccompProfile:
+                        additionalProperties:
+                          type: string
                         type: object
-                        x-kubernetes-preserve-unknown-fields: true
                       windowsOptions:
+                        properties:
+                          gmsaCredentialSpec:
+                            type: string
+                          gmsaCredentialSpecName:
+                            type: string
+                          hostProcess:
+                            type: boolean
+                          runAsUserName:
+                            type: string
                         type: object
-                        x-kubernetes-preserve-unknown-fields: true
                     type: object
                   upscalingMode:
                     enum:
@@ -2456,25 +7064,53 @@ spec:
                       valueFrom:
                         properties:
                           configMapKeyRef:
+                            properties:
+                              key:
+                                type: string
+                              name:
+                                type: string
+                              optional:
+                                type: boolean
                             type: object
                             x-kubernetes-map-type: atomic
-                            x-kubernetes-preserve-unknown-fields: true
                           fieldRef:
+                            additionalProperties:
+                              type: string
                             type: object
                             x-kubernetes-map-type: atomic
-                            x-kubernetes-preserve-unknown-fields: true
                           fileKeyRef:
+                            properties:
+                              key:
+                                type: string
+                              optional:
+                                type: boolean
+                              path:
+                                type: string
+                              volumeName:
+                                type: string
                             type: object
                             x-kubernetes-map-type: atomic
-                            x-kubernetes-preserve-unknown-fields: true
                           resourceFieldRef:
+                            properties:
+                              containerName:
+                                type: string
+                              divisor:
+                                pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                x-kubernetes-int-or-string: true
+                              resource:
+                                type: string
                             type: object
                             x-kubernetes-map-type: atomic
-                            x-kubernetes-preserve-unknown-fields: true
                           secretKeyRef:
+                            properties:
+                              key:
+                                type: string
+                              name:
+                                type: string
+                              optional:
+                                type: boolean
                             type: object
                             x-kubernetes-map-type: atomic
-                            x-kubernetes-preserve-unknown-fields: true
                         type: object
                     type: object
                   redisUsername:
@@ -2484,25 +7120,53 @@ spec:
                       valueFrom:
                         properties:
                           configMapKeyRef:
+                            properties:
+                              key:
+                                type: string
+                              name:
+                                type: string
+                              optional:
+                                type: boolean
                             type: object
                             x-kubernetes-map-type: atomic
-                            x-kubernetes-preserve-unknown-fields: true
                           fieldRef:
+                            additionalProperties:
+                              type: string
                             type: object
                             x-kubernetes-map-type: atomic
-                            x-kubernetes-preserve-unknown-fields: true
                           fileKeyRef:
+                            properties:
+                              key:
+                                type: string
+                              optional:
+                                type: boolean
+                              path:
+                                type: string
+                              volumeName:
+                                type: string
                             type: object
                             x-kubernetes-map-type: atomic
-                            x-kubernetes-preserve-unknown-fields: true
                           resourceFieldRef:
+                            properties:
+                              containerName:
+                                type: string
+                              divisor:
+                                pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                x-kubernetes-int-or-string: true
+                              resource:
+                                type: string
                             type: object
                             x-kubernetes-map-type: atomic
-                            x-kubernetes-preserve-unknown-fields: true
                           secretKeyRef:
+                            properties:
+                              key:
+                                type: string
+                              name:
+                                type: string
+                              optional:
+                                type: boolean
                             type: object
                             x-kubernetes-map-type: atomic
-                            x-kubernetes-preserve-unknown-fields: true
                         type: object
                     type: object
                   storage:
@@ -2519,7 +7183,7 @@ spec:
                         - Retain
                         type: string
                       size:
-                        pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                        pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                         x-kubernetes-int-or-string: true
                       storageClassName:
                         type: string
@@ -2575,7 +7239,8 @@ spec:
                           externalTrafficPolicy:
                             type: string
                           healthCheckNodePort:
-                            format: int32
+                            maximum: 2147483647.0
+                            minimum: 0.0
                             type: integer
                           internalTrafficPolicy:
                             type: string
@@ -2601,15 +7266,19 @@ spec:
                                 name:
                                   type: string
                                 nodePort:
-                                  format: int32
+                                  maximum: 2147483647.0
+                                  minimum: 0.0
                                   type: integer
                                 port:
-                                  format: int32
+                                  maximum: 2147483647.0
+                                  minimum: 0.0
                                   type: integer
                                 protocol:
                                   default: TCP
                                   type: string
                                 targetPort:
+                                  maximum: 2147483647.0
+                                  minimum: 0.0
                                   x-kubernetes-int-or-string: true
                               required:
                               - port
@@ -2629,16 +7298,68 @@ spec:
                           sessionAffinity:
                             type: string
                           sessionAffinityConfig:
+                            properties:
+                              clientIP:
+                                properties:
+                                  timeoutSeconds:
+                                    maximum: 2147483647.0
+                                    minimum: 0.0
+                                    type: integer
+                                type: object
                             type: object
-                            x-kubernetes-preserve-unknown-fields: true
                           trafficDistribution:
                             type: string
                           type:
                             type: string
                         type: object
                       status:
+                        properties:
+                          conditions:
+                            items:
+                              properties:
+                                lastTransitionTime:
+                                  format: date-time
+                                  type: string
+                                message:
+                                  type: string
+                                observedGeneration:
+                                  type: integer
+                                reason:
+                                  type: string
+                                status:
+                                  type: string
+                                type:
+                                  type: string
+                              type: object
+                            type: array
+                          loadBalancer:
+                            properties:
+                              ingress:
+                                items:
+                                  properties:
+                                    hostname:
+                                      type: string
+                                    ip:
+                                      type: string
+                                    ipMode:
+                                      type: string
+                                    ports:
+                                      items:
+                                        properties:
+                                          error:
+                                            type: string
+                                          port:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          protocol:
+                                            type: string
+                                        type: object
+                                      type: array
+                                  type: object
+                                type: array
+                            type: object
                         type: object
-                        x-kubernetes-preserve-unknown-fields: true
                     type: object
                   ingressOptions:
                     properties:
@@ -2703,11 +7424,341 @@ spec:
                       spec:
                         properties:
                           activeDeadlineSeconds:
-                            format: int64
                             type: integer
                           affinity:
+                            properties:
+                              nodeAffinity:
+                                properties:
+                                  preferredDuringSchedulingIgnoredDuringExecution:
+                                    items:
+                                      properties:
+                                        preference:
+                                          properties:
+                                            matchExpressions:
+                                              items:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  operator:
+                                                    type: string
+                                                  values:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                type: object
+                                              type: array
+                                            matchFields:
+                                              items:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  operator:
+                                                    type: string
+                                                  values:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                type: object
+                                              type: array
+                                          type: object
+                                        weight:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                      type: object
+                                    type: array
+                                  requiredDuringSchedulingIgnoredDuringExecution:
+                                    properties:
+                                      nodeSelectorTerms:
+                                        items:
+                                          properties:
+                                            matchExpressions:
+                                              items:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  operator:
+                                                    type: string
+                                                  values:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                type: object
+                                              type: array
+                                            matchFields:
+                                              items:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  operator:
+                                                    type: string
+                                                  values:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                type: object
+                                              type: array
+                                          type: object
+                                        type: array
+                                    type: object
+                                type: object
+                              podAffinity:
+                                properties:
+                                  preferredDuringSchedulingIgnoredDuringExecution:
+                                    items:
+                                      properties:
+                                        podAffinityTerm:
+                                          properties:
+                                            labelSelector:
+                                              properties:
+                                                matchExpressions:
+                                                  items:
+                                                    properties:
+                                                      key:
+                                                        type: string
+                                                      operator:
+                                                        type: string
+                                                      values:
+                                                        items:
+                                                          type: string
+                                                        type: array
+                                                    type: object
+                                                  type: array
+                                                matchLabels:
+                                                  additionalProperties:
+                                                    type: string
+                                                  type: object
+                                              type: object
+                                            matchLabelKeys:
+                                              items:
+                                                type: string
+                                              type: array
+                                            mismatchLabelKeys:
+                                              items:
+                                                type: string
+                                              type: array
+                                            namespaceSelector:
+                                              properties:
+                                                matchExpressions:
+                                                  items:
+                                                    properties:
+                                                      key:
+                                                        type: string
+                                                      operator:
+                                                        type: string
+                                                      values:
+                                                        items:
+                                                          type: string
+                                                        type: array
+                                                    type: object
+                                                  type: array
+                                                matchLabels:
+                                                  additionalProperties:
+                                                    type: string
+                                                  type: object
+                                              type: object
+                                            namespaces:
+                                              items:
+                                                type: string
+                                              type: array
+                                            topologyKey:
+                                              type: string
+                                          type: object
+                                        weight:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                      type: object
+                                    type: array
+                                  requiredDuringSchedulingIgnoredDuringExecution:
+                                    items:
+                                      properties:
+                                        labelSelector:
+                                          properties:
+                                            matchExpressions:
+                                              items:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  operator:
+                                                    type: string
+                                                  values:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                type: object
+                                              type: array
+                                            matchLabels:
+                                              additionalProperties:
+                                                type: string
+                                              type: object
+                                          type: object
+                                        matchLabelKeys:
+                                          items:
+                                            type: string
+                                          type: array
+                                        mismatchLabelKeys:
+                                          items:
+                                            type: string
+                                          type: array
+                                        namespaceSelector:
+                                          properties:
+                                            matchExpressions:
+                                              items:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  operator:
+                                                    type: string
+                                                  values:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                type: object
+                                              type: array
+                                            matchLabels:
+                                              additionalProperties:
+                                                type: string
+                                              type: object
+                                          type: object
+                                        namespaces:
+                                          items:
+                                            type: string
+                                          type: array
+                                        topologyKey:
+                                          type: string
+                                      type: object
+                                    type: array
+                                type: object
+                              podAntiAffinity:
+                                properties:
+                                  preferredDuringSchedulingIgnoredDuringExecution:
+                                    items:
+                                      properties:
+                                        podAffinityTerm:
+                                          properties:
+                                            labelSelector:
+                                              properties:
+                                                matchExpressions:
+                                                  items:
+                                                    properties:
+                                                      key:
+                                                        type: string
+                                                      operator:
+                                                        type: string
+                                                      values:
+                                                        items:
+                                                          type: string
+                                                        type: array
+                                                    type: object
+                                                  type: array
+                                                matchLabels:
+                                                  additionalProperties:
+                                                    type: string
+                                                  type: object
+                                              type: object
+                                            matchLabelKeys:
+                                              items:
+                                                type: string
+                                              type: array
+                                            mismatchLabelKeys:
+                                              items:
+                                                type: string
+                                              type: array
+                                            namespaceSelector:
+                                              properties:
+                                                matchExpressions:
+                                                  items:
+                                                    properties:
+                                                      key:
+                                                        type: string
+                                                      operator:
+                                                        type: string
+                                                      values:
+                                                        items:
+                                                          type: string
+                                                        type: array
+                                                    type: object
+                                                  type: array
+                                                matchLabels:
+                                                  additionalProperties:
+                                                    type: string
+                                                  type: object
+                                              type: object
+                                            namespaces:
+                                              items:
+                                                type: string
+                                              type: array
+                                            topologyKey:
+                                              type: string
+                                          type: object
+                                        weight:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                      type: object
+                                    type: array
+                                  requiredDuringSchedulingIgnoredDuringExecution:
+                                    items:
+                                      properties:
+                                        labelSelector:
+                                          properties:
+                                            matchExpressions:
+                                              items:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  operator:
+                                                    type: string
+                                                  values:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                type: object
+                                              type: array
+                                            matchLabels:
+                                              additionalProperties:
+                                                type: string
+                                              type: object
+                                          type: object
+                                        matchLabelKeys:
+                                          items:
+                                            type: string
+                                          type: array
+                                        mismatchLabelKeys:
+                                          items:
+                                            type: string
+                                          type: array
+                                        namespaceSelector:
+                                          properties:
+                                            matchExpressions:
+                                              items:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  operator:
+                                                    type: string
+                                                  values:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                type: object
+                                              type: array
+                                            matchLabels:
+                                              additionalProperties:
+                                                type: string
+                                              type: object
+                                          type: object
+                                        namespaces:
+                                          items:
+                                            type: string
+                                          type: array
+                                        topologyKey:
+                                          type: string
+                                      type: object
+                                    type: array
+                                type: object
                             type: object
-                            x-kubernetes-preserve-unknown-fields: true
                           automountServiceAccountToken:
                             type: boolean
                           containers:
@@ -2729,8 +7780,56 @@ spec:
                                       value:
                                         type: string
                                       valueFrom:
+                                        properties:
+                                          configMapKeyRef:
+                                            properties:
+                                              key:
+                                                type: string
+                                              name:
+                                                type: string
+                                              optional:
+                                                type: boolean
+                                            type: object
+                                            x-kubernetes-map-type: atomic
+                                          fieldRef:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                            x-kubernetes-map-type: atomic
+                                          fileKeyRef:
+                                            properties:
+                                              key:
+                                                type: string
+                                              optional:
+                                                type: boolean
+                                              path:
+                                                type: string
+                                              volumeName:
+                                                type: string
+                                            type: object
+                                            x-kubernetes-map-type: atomic
+                                          resourceFieldRef:
+                                            properties:
+                                              containerName:
+                                                type: string
+                                              divisor:
+                                                pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                                x-kubernetes-int-or-string: true
+                                              resource:
+                                                type: string
+                                            type: object
+                                            x-kubernetes-map-type: atomic
+                                          secretKeyRef:
+                                            properties:
+                                              key:
+                                                type: string
+                                              name:
+                                                type: string
+                                              optional:
+                                                type: boolean
+                                            type: object
+                                            x-kubernetes-map-type: atomic
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                     required:
                                     - name
                                     type: object
@@ -2740,31 +7839,211 @@ spec:
                                   x-kubernetes-list-type: map
                                 envFrom:
                                   items:
+                                    properties:
+                                      configMapRef:
+                                        properties:
+                                          name:
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                        type: object
+                                      prefix:
+                                        type: string
+                                      secretRef:
+                                        properties:
+                                          name:
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                        type: object
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   type: array
                                 image:
                                   type: string
                                 imagePullPolicy:
                                   type: string
                                 lifecycle:
+                                  properties:
+                                    postStart:
+                                      properties:
+                                        exec:
+                                          properties:
+                                            command:
+                                              items:
+                                                type: string
+                                              type: array
+                                          type: object
+                                        httpGet:
+                                          properties:
+                                            host:
+                                              type: string
+                                            httpHeaders:
+                                              items:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                              type: array
+                                            path:
+                                              type: string
+                                            port:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              x-kubernetes-int-or-string: true
+                                            protocol:
+                                              type: string
+                                            scheme:
+                                              type: string
+                                          type: object
+                                        sleep:
+                                          properties:
+                                            seconds:
+                                              type: integer
+                                          type: object
+                                        tcpSocket:
+                                          properties:
+                                            host:
+                                              type: string
+                                            port:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              x-kubernetes-int-or-string: true
+                                          type: object
+                                      type: object
+                                    preStop:
+                                      properties:
+                                        exec:
+                                          properties:
+                                            command:
+                                              items:
+                                                type: string
+                                              type: array
+                                          type: object
+                                        httpGet:
+                                          properties:
+                                            host:
+                                              type: string
+                                            httpHeaders:
+                                              items:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                              type: array
+                                            path:
+                                              type: string
+                                            port:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              x-kubernetes-int-or-string: true
+                                            protocol:
+                                              type: string
+                                            scheme:
+                                              type: string
+                                          type: object
+                                        sleep:
+                                          properties:
+                                            seconds:
+                                              type: integer
+                                          type: object
+                                        tcpSocket:
+                                          properties:
+                                            host:
+                                              type: string
+                                            port:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              x-kubernetes-int-or-string: true
+                                          type: object
+                                      type: object
+                                    stopSignal:
+                                      type: string
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 livenessProbe:
+                                  properties:
+                                    exec:
+                                      properties:
+                                        command:
+                                          items:
+                                            type: string
+                                          type: array
+                                      type: object
+                                    failureThreshold:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    grpc:
+                                      properties:
+                                        mode:
+                                          type: string
+                                        port:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        service:
+                                          type: string
+                                      type: object
+                                    httpGet:
+                                      properties:
+                                        host:
+                                          type: string
+                                        httpHeaders:
+                                          items:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                          type: array
+                                        path:
+                                          type: string
+                                        port:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          x-kubernetes-int-or-string: true
+                                        protocol:
+                                          type: string
+                                        scheme:
+                                          type: string
+                                      type: object
+                                    initialDelaySeconds:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    periodSeconds:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    successThreshold:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    tcpSocket:
+                                      properties:
+                                        host:
+                                          type: string
+                                        port:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          x-kubernetes-int-or-string: true
+                                      type: object
+                                    terminationGracePeriodSeconds:
+                                      type: integer
+                                    timeoutSeconds:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 name:
                                   type: string
                                 ports:
                                   items:
                                     properties:
                                       containerPort:
-                                        format: int32
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
                                         type: integer
                                       hostIP:
                                         type: string
                                       hostPort:
-                                        format: int32
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
                                         type: integer
                                       name:
                                         type: string
@@ -2780,12 +8059,83 @@ spec:
                                   - protocol
                                   x-kubernetes-list-type: map
                                 readinessProbe:
+                                  properties:
+                                    exec:
+                                      properties:
+                                        command:
+                                          items:
+                                            type: string
+                                          type: array
+                                      type: object
+                                    failureThreshold:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    grpc:
+                                      properties:
+                                        mode:
+                                          type: string
+                                        port:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        service:
+                                          type: string
+                                      type: object
+                                    httpGet:
+                                      properties:
+                                        host:
+                                          type: string
+                                        httpHeaders:
+                                          items:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                          type: array
+                                        path:
+                                          type: string
+                                        port:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          x-kubernetes-int-or-string: true
+                                        protocol:
+                                          type: string
+                                        scheme:
+                                          type: string
+                                      type: object
+                                    initialDelaySeconds:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    periodSeconds:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    successThreshold:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    tcpSocket:
+                                      properties:
+                                        host:
+                                          type: string
+                                        port:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          x-kubernetes-int-or-string: true
+                                      type: object
+                                    terminationGracePeriodSeconds:
+                                      type: integer
+                                    timeoutSeconds:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 resizePolicy:
                                   items:
+                                    additionalProperties:
+                                      type: string
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   type: array
                                 resources:
                                   properties:
@@ -2794,22 +8144,23 @@ spec:
                                         properties:
                                           name:
                                             type: string
+                                          request:
+                                            type: string
                                         required:
                                         - name
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                       type: array
                                       x-kubernetes-list-map-keys:
                                       - name
                                       x-kubernetes-list-type: map
                                     limits:
                                       additionalProperties:
-                                        pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                        pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                         x-kubernetes-int-or-string: true
                                       type: object
                                     requests:
                                       additionalProperties:
-                                        pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                        pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                         x-kubernetes-int-or-string: true
                                       type: object
                                   type: object
@@ -2817,15 +8168,146 @@ spec:
                                   type: string
                                 restartPolicyRules:
                                   items:
+                                    properties:
+                                      action:
+                                        type: string
+                                      exitCodes:
+                                        properties:
+                                          operator:
+                                            type: string
+                                          values:
+                                            items:
+                                              maximum: 2147483647.0
+                                              minimum: -2147483648.0
+                                              type: integer
+                                            type: array
+                                        type: object
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   type: array
                                 securityContext:
+                                  properties:
+                                    allowPrivilegeEscalation:
+                                      type: boolean
+                                    appArmorProfile:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                    capabilities:
+                                      properties:
+                                        add:
+                                          items:
+                                            type: string
+                                          type: array
+                                        drop:
+                                          items:
+                                            type: string
+                                          type: array
+                                      type: object
+                                    privileged:
+                                      type: boolean
+                                    procMount:
+                                      type: string
+                                    readOnlyRootFilesystem:
+                                      type: boolean
+                                    runAsGroup:
+                                      type: integer
+                                    runAsNonRoot:
+                                      type: boolean
+                                    runAsUser:
+                                      type: integer
+                                    seLinuxOptions:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                    seccompProfile:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                    windowsOptions:
+                                      properties:
+                                        gmsaCredentialSpec:
+                                          type: string
+                                        gmsaCredentialSpecName:
+                                          type: string
+                                        hostProcess:
+                                          type: boolean
+                                        runAsUserName:
+                                          type: string
+                                      type: object
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 startupProbe:
+                                  properties:
+                                    exec:
+                                      properties:
+                                        command:
+                                          items:
+                                            type: string
+                                          type: array
+                                      type: object
+                                    failureThreshold:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    grpc:
+                                      properties:
+                                        mode:
+                                          type: string
+                                        port:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        service:
+                                          type: string
+                                      type: object
+                                    httpGet:
+                                      properties:
+                                        host:
+                                          type: string
+                                        httpHeaders:
+                                          items:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                          type: array
+                                        path:
+                                          type: string
+                                        port:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          x-kubernetes-int-or-string: true
+                                        protocol:
+                                          type: string
+                                        scheme:
+                                          type: string
+                                      type: object
+                                    initialDelaySeconds:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    periodSeconds:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    successThreshold:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    tcpSocket:
+                                      properties:
+                                        host:
+                                          type: string
+                                        port:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          x-kubernetes-int-or-string: true
+                                      type: object
+                                    terminationGracePeriodSeconds:
+                                      type: integer
+                                    timeoutSeconds:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 stdin:
                                   type: boolean
                                 stdinOnce:
@@ -2841,10 +8323,11 @@ spec:
                                     properties:
                                       devicePath:
                                         type: string
+                                      name:
+                                        type: string
                                     required:
                                     - devicePath
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   type: array
                                   x-kubernetes-list-map-keys:
                                   - devicePath
@@ -2888,39 +8371,49 @@ spec:
                             - name
                             x-kubernetes-list-type: map
                           dnsConfig:
+                            properties:
+                              nameservers:
+                                items:
+                                  type: string
+                                type: array
+                              options:
+                                items:
+                                  additionalProperties:
+                                    type: string
+                                  type: object
+                                type: array
+                              searches:
+                                items:
+                                  type: string
+                                type: array
                             type: object
-                            x-kubernetes-preserve-unknown-fields: true
                           dnsPolicy:
                             type: string
                           enableServiceLinks:
                             type: boolean
-                          ephemeralContainers:
+                          evictionResponders:
                             items:
                               properties:
                                 name:
                                   type: string
-                              required:
-                              - name
+                                priority:
+                                  maximum: 2147483647.0
+                                  minimum: -2147483648.0
+                                  type: integer
                               type: object
-                              x-kubernetes-preserve-unknown-fields: true
-                            type: array
-                            x-kubernetes-list-map-keys:
-                            - name
-                            x-kubernetes-list-type: map
-                          evictionResponders:
-                            items:
-                              type: object
-                              x-kubernetes-preserve-unknown-fields: true
                             type: array
                           hostAliases:
                             items:
                               properties:
+                                hostnames:
+                                  items:
+                                    type: string
+                                  type: array
                                 ip:
                                   type: string
                               required:
                               - ip
                               type: object
-                              x-kubernetes-preserve-unknown-fields: true
                             type: array
                             x-kubernetes-list-map-keys:
                             - ip
@@ -2968,8 +8461,56 @@ spec:
                                       value:
                                         type: string
                                       valueFrom:
+                                        properties:
+                                          configMapKeyRef:
+                                            properties:
+                                              key:
+                                                type: string
+                                              name:
+                                                type: string
+                                              optional:
+                                                type: boolean
+                                            type: object
+                                            x-kubernetes-map-type: atomic
+                                          fieldRef:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                            x-kubernetes-map-type: atomic
+                                          fileKeyRef:
+                                            properties:
+                                              key:
+                                                type: string
+                                              optional:
+                                                type: boolean
+                                              path:
+                                                type: string
+                                              volumeName:
+                                                type: string
+                                            type: object
+                                            x-kubernetes-map-type: atomic
+                                          resourceFieldRef:
+                                            properties:
+                                              containerName:
+                                                type: string
+                                              divisor:
+                                                pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                                x-kubernetes-int-or-string: true
+                                              resource:
+                                                type: string
+                                            type: object
+                                            x-kubernetes-map-type: atomic
+                                          secretKeyRef:
+                                            properties:
+                                              key:
+                                                type: string
+                                              name:
+                                                type: string
+                                              optional:
+                                                type: boolean
+                                            type: object
+                                            x-kubernetes-map-type: atomic
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                     required:
                                     - name
                                     type: object
@@ -2979,31 +8520,211 @@ spec:
                                   x-kubernetes-list-type: map
                                 envFrom:
                                   items:
+                                    properties:
+                                      configMapRef:
+                                        properties:
+                                          name:
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                        type: object
+                                      prefix:
+                                        type: string
+                                      secretRef:
+                                        properties:
+                                          name:
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                        type: object
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   type: array
                                 image:
                                   type: string
                                 imagePullPolicy:
                                   type: string
                                 lifecycle:
+                                  properties:
+                                    postStart:
+                                      properties:
+                                        exec:
+                                          properties:
+                                            command:
+                                              items:
+                                                type: string
+                                              type: array
+                                          type: object
+                                        httpGet:
+                                          properties:
+                                            host:
+                                              type: string
+                                            httpHeaders:
+                                              items:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                              type: array
+                                            path:
+                                              type: string
+                                            port:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              x-kubernetes-int-or-string: true
+                                            protocol:
+                                              type: string
+                                            scheme:
+                                              type: string
+                                          type: object
+                                        sleep:
+                                          properties:
+                                            seconds:
+                                              type: integer
+                                          type: object
+                                        tcpSocket:
+                                          properties:
+                                            host:
+                                              type: string
+                                            port:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              x-kubernetes-int-or-string: true
+                                          type: object
+                                      type: object
+                                    preStop:
+                                      properties:
+                                        exec:
+                                          properties:
+                                            command:
+                                              items:
+                                                type: string
+                                              type: array
+                                          type: object
+                                        httpGet:
+                                          properties:
+                                            host:
+                                              type: string
+                                            httpHeaders:
+                                              items:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                              type: array
+                                            path:
+                                              type: string
+                                            port:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              x-kubernetes-int-or-string: true
+                                            protocol:
+                                              type: string
+                                            scheme:
+                                              type: string
+                                          type: object
+                                        sleep:
+                                          properties:
+                                            seconds:
+                                              type: integer
+                                          type: object
+                                        tcpSocket:
+                                          properties:
+                                            host:
+                                              type: string
+                                            port:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              x-kubernetes-int-or-string: true
+                                          type: object
+                                      type: object
+                                    stopSignal:
+                                      type: string
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 livenessProbe:
+                                  properties:
+                                    exec:
+                                      properties:
+                                        command:
+                                          items:
+                                            type: string
+                                          type: array
+                                      type: object
+                                    failureThreshold:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    grpc:
+                                      properties:
+                                        mode:
+                                          type: string
+                                        port:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        service:
+                                          type: string
+                                      type: object
+                                    httpGet:
+                                      properties:
+                                        host:
+                                          type: string
+                                        httpHeaders:
+                                          items:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                          type: array
+                                        path:
+                                          type: string
+                                        port:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          x-kubernetes-int-or-string: true
+                                        protocol:
+                                          type: string
+                                        scheme:
+                                          type: string
+                                      type: object
+                                    initialDelaySeconds:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    periodSeconds:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    successThreshold:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    tcpSocket:
+                                      properties:
+                                        host:
+                                          type: string
+                                        port:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          x-kubernetes-int-or-string: true
+                                      type: object
+                                    terminationGracePeriodSeconds:
+                                      type: integer
+                                    timeoutSeconds:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 name:
                                   type: string
                                 ports:
                                   items:
                                     properties:
                                       containerPort:
-                                        format: int32
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
                                         type: integer
                                       hostIP:
                                         type: string
                                       hostPort:
-                                        format: int32
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
                                         type: integer
                                       name:
                                         type: string
@@ -3019,12 +8740,83 @@ spec:
                                   - protocol
                                   x-kubernetes-list-type: map
                                 readinessProbe:
+                                  properties:
+                                    exec:
+                                      properties:
+                                        command:
+                                          items:
+                                            type: string
+                                          type: array
+                                      type: object
+                                    failureThreshold:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    grpc:
+                                      properties:
+                                        mode:
+                                          type: string
+                                        port:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        service:
+                                          type: string
+                                      type: object
+                                    httpGet:
+                                      properties:
+                                        host:
+                                          type: string
+                                        httpHeaders:
+                                          items:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                          type: array
+                                        path:
+                                          type: string
+                                        port:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          x-kubernetes-int-or-string: true
+                                        protocol:
+                                          type: string
+                                        scheme:
+                                          type: string
+                                      type: object
+                                    initialDelaySeconds:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    periodSeconds:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    successThreshold:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    tcpSocket:
+                                      properties:
+                                        host:
+                                          type: string
+                                        port:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          x-kubernetes-int-or-string: true
+                                      type: object
+                                    terminationGracePeriodSeconds:
+                                      type: integer
+                                    timeoutSeconds:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 resizePolicy:
                                   items:
+                                    additionalProperties:
+                                      type: string
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   type: array
                                 resources:
                                   properties:
@@ -3033,22 +8825,23 @@ spec:
                                         properties:
                                           name:
                                             type: string
+                                          request:
+                                            type: string
                                         required:
                                         - name
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                       type: array
                                       x-kubernetes-list-map-keys:
                                       - name
                                       x-kubernetes-list-type: map
                                     limits:
                                       additionalProperties:
-                                        pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                        pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                         x-kubernetes-int-or-string: true
                                       type: object
                                     requests:
                                       additionalProperties:
-                                        pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                        pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                         x-kubernetes-int-or-string: true
                                       type: object
                                   type: object
@@ -3056,15 +8849,146 @@ spec:
                                   type: string
                                 restartPolicyRules:
                                   items:
+                                    properties:
+                                      action:
+                                        type: string
+                                      exitCodes:
+                                        properties:
+                                          operator:
+                                            type: string
+                                          values:
+                                            items:
+                                              maximum: 2147483647.0
+                                              minimum: -2147483648.0
+                                              type: integer
+                                            type: array
+                                        type: object
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   type: array
                                 securityContext:
+                                  properties:
+                                    allowPrivilegeEscalation:
+                                      type: boolean
+                                    appArmorProfile:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                    capabilities:
+                                      properties:
+                                        add:
+                                          items:
+                                            type: string
+                                          type: array
+                                        drop:
+                                          items:
+                                            type: string
+                                          type: array
+                                      type: object
+                                    privileged:
+                                      type: boolean
+                                    procMount:
+                                      type: string
+                                    readOnlyRootFilesystem:
+                                      type: boolean
+                                    runAsGroup:
+                                      type: integer
+                                    runAsNonRoot:
+                                      type: boolean
+                                    runAsUser:
+                                      type: integer
+                                    seLinuxOptions:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                    seccompProfile:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                    windowsOptions:
+                                      properties:
+                                        gmsaCredentialSpec:
+                                          type: string
+                                        gmsaCredentialSpecName:
+                                          type: string
+                                        hostProcess:
+                                          type: boolean
+                                        runAsUserName:
+                                          type: string
+                                      type: object
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 startupProbe:
+                                  properties:
+                                    exec:
+                                      properties:
+                                        command:
+                                          items:
+                                            type: string
+                                          type: array
+                                      type: object
+                                    failureThreshold:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    grpc:
+                                      properties:
+                                        mode:
+                                          type: string
+                                        port:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        service:
+                                          type: string
+                                      type: object
+                                    httpGet:
+                                      properties:
+                                        host:
+                                          type: string
+                                        httpHeaders:
+                                          items:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                          type: array
+                                        path:
+                                          type: string
+                                        port:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          x-kubernetes-int-or-string: true
+                                        protocol:
+                                          type: string
+                                        scheme:
+                                          type: string
+                                      type: object
+                                    initialDelaySeconds:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    periodSeconds:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    successThreshold:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    tcpSocket:
+                                      properties:
+                                        host:
+                                          type: string
+                                        port:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          x-kubernetes-int-or-string: true
+                                      type: object
+                                    terminationGracePeriodSeconds:
+                                      type: integer
+                                    timeoutSeconds:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 stdin:
                                   type: boolean
                                 stdinOnce:
@@ -3080,10 +9004,11 @@ spec:
                                     properties:
                                       devicePath:
                                         type: string
+                                      name:
+                                        type: string
                                     required:
                                     - devicePath
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   type: array
                                   x-kubernetes-list-map-keys:
                                   - devicePath
@@ -3134,34 +9059,40 @@ spec:
                             type: object
                             x-kubernetes-map-type: atomic
                           os:
+                            additionalProperties:
+                              type: string
                             type: object
-                            x-kubernetes-preserve-unknown-fields: true
                           overhead:
                             additionalProperties:
-                              pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                              pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                               x-kubernetes-int-or-string: true
                             type: object
                           preemptionPolicy:
                             type: string
                           priority:
-                            format: int32
+                            maximum: 2147483647.0
+                            minimum: -2147483648.0
                             type: integer
                           priorityClassName:
                             type: string
                           readinessGates:
                             items:
+                              additionalProperties:
+                                type: string
                               type: object
-                              x-kubernetes-preserve-unknown-fields: true
                             type: array
                           resourceClaims:
                             items:
                               properties:
                                 name:
                                   type: string
+                                resourceClaimName:
+                                  type: string
+                                resourceClaimTemplateName:
+                                  type: string
                               required:
                               - name
                               type: object
-                              x-kubernetes-preserve-unknown-fields: true
                             type: array
                             x-kubernetes-list-map-keys:
                             - name
@@ -3173,22 +9104,23 @@ spec:
                                   properties:
                                     name:
                                       type: string
+                                    request:
+                                      type: string
                                   required:
                                   - name
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 type: array
                                 x-kubernetes-list-map-keys:
                                 - name
                                 x-kubernetes-list-type: map
                               limits:
                                 additionalProperties:
-                                  pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                  pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                   x-kubernetes-int-or-string: true
                                 type: object
                               requests:
                                 additionalProperties:
-                                  pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                  pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                   x-kubernetes-int-or-string: true
                                 type: object
                             type: object
@@ -3206,17 +9138,64 @@ spec:
                               required:
                               - name
                               type: object
-                              x-kubernetes-preserve-unknown-fields: true
                             type: array
                             x-kubernetes-list-map-keys:
                             - name
                             x-kubernetes-list-type: map
                           schedulingGroup:
+                            additionalProperties:
+                              type: string
                             type: object
-                            x-kubernetes-preserve-unknown-fields: true
                           securityContext:
+                            properties:
+                              appArmorProfile:
+                                additionalProperties:
+                                  type: string
+                                type: object
+                              fsGroup:
+                                type: integer
+                              fsGroupChangePolicy:
+                                type: string
+                              runAsGroup:
+                                type: integer
+                              runAsNonRoot:
+                                type: boolean
+                              runAsUser:
+                                type: integer
+                              seLinuxChangePolicy:
+                                type: string
+                              seLinuxOptions:
+                                additionalProperties:
+                                  type: string
+                                type: object
+                              seccompProfile:
+                                additionalProperties:
+                                  type: string
+                                type: object
+                              supplementalGroups:
+                                items:
+                                  type: integer
+                                type: array
+                              supplementalGroupsPolicy:
+                                type: string
+                              sysctls:
+                                items:
+                                  additionalProperties:
+                                    type: string
+                                  type: object
+                                type: array
+                              windowsOptions:
+                                properties:
+                                  gmsaCredentialSpec:
+                                    type: string
+                                  gmsaCredentialSpecName:
+                                    type: string
+                                  hostProcess:
+                                    type: boolean
+                                  runAsUserName:
+                                    type: string
+                                type: object
                             type: object
-                            x-kubernetes-preserve-unknown-fields: true
                           serviceAccount:
                             type: string
                           serviceAccountName:
@@ -3228,7 +9207,6 @@ spec:
                           subdomain:
                             type: string
                           terminationGracePeriodSeconds:
-                            format: int64
                             type: integer
                           tolerations:
                             items:
@@ -3240,7 +9218,6 @@ spec:
                                 operator:
                                   type: string
                                 tolerationSeconds:
-                                  format: int64
                                   type: integer
                                 value:
                                   type: string
@@ -3249,6 +9226,42 @@ spec:
                           topologySpreadConstraints:
                             items:
                               properties:
+                                labelSelector:
+                                  properties:
+                                    matchExpressions:
+                                      items:
+                                        properties:
+                                          key:
+                                            type: string
+                                          operator:
+                                            type: string
+                                          values:
+                                            items:
+                                              type: string
+                                            type: array
+                                        type: object
+                                      type: array
+                                    matchLabels:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                  type: object
+                                matchLabelKeys:
+                                  items:
+                                    type: string
+                                  type: array
+                                maxSkew:
+                                  maximum: 2147483647.0
+                                  minimum: 0.0
+                                  type: integer
+                                minDomains:
+                                  maximum: 2147483647.0
+                                  minimum: 0.0
+                                  type: integer
+                                nodeAffinityPolicy:
+                                  type: string
+                                nodeTaintsPolicy:
+                                  type: string
                                 topologyKey:
                                   type: string
                                 whenUnsatisfiable:
@@ -3257,7 +9270,6 @@ spec:
                               - topologyKey
                               - whenUnsatisfiable
                               type: object
-                              x-kubernetes-preserve-unknown-fields: true
                             type: array
                             x-kubernetes-list-map-keys:
                             - topologyKey
@@ -3266,12 +9278,665 @@ spec:
                           volumes:
                             items:
                               properties:
+                                awsElasticBlockStore:
+                                  properties:
+                                    fsType:
+                                      type: string
+                                    partition:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    readOnly:
+                                      type: boolean
+                                    volumeID:
+                                      type: string
+                                  type: object
+                                azureDisk:
+                                  properties:
+                                    cachingMode:
+                                      type: string
+                                    diskName:
+                                      type: string
+                                    diskURI:
+                                      type: string
+                                    fsType:
+                                      type: string
+                                    kind:
+                                      type: string
+                                    readOnly:
+                                      type: boolean
+                                  type: object
+                                azureFile:
+                                  properties:
+                                    readOnly:
+                                      type: boolean
+                                    secretName:
+                                      type: string
+                                    shareName:
+                                      type: string
+                                  type: object
+                                cephfs:
+                                  properties:
+                                    monitors:
+                                      items:
+                                        type: string
+                                      type: array
+                                    path:
+                                      type: string
+                                    readOnly:
+                                      type: boolean
+                                    secretFile:
+                                      type: string
+                                    secretRef:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                    user:
+                                      type: string
+                                  type: object
+                                cinder:
+                                  properties:
+                                    fsType:
+                                      type: string
+                                    readOnly:
+                                      type: boolean
+                                    secretRef:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                    volumeID:
+                                      type: string
+                                  type: object
+                                configMap:
+                                  properties:
+                                    defaultMode:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    defaultUser:
+                                      type: integer
+                                    items:
+                                      items:
+                                        properties:
+                                          key:
+                                            type: string
+                                          mode:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          path:
+                                            type: string
+                                          user:
+                                            type: integer
+                                        type: object
+                                      type: array
+                                    name:
+                                      type: string
+                                    optional:
+                                      type: boolean
+                                  type: object
+                                csi:
+                                  properties:
+                                    driver:
+                                      type: string
+                                    fsType:
+                                      type: string
+                                    nodePublishSecretRef:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                    readOnly:
+                                      type: boolean
+                                    volumeAttributes:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                  type: object
+                                downwardAPI:
+                                  properties:
+                                    defaultMode:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    defaultUser:
+                                      type: integer
+                                    items:
+                                      items:
+                                        properties:
+                                          fieldRef:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                            x-kubernetes-map-type: atomic
+                                          mode:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          path:
+                                            type: string
+                                          resourceFieldRef:
+                                            properties:
+                                              containerName:
+                                                type: string
+                                              divisor:
+                                                pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                                x-kubernetes-int-or-string: true
+                                              resource:
+                                                type: string
+                                            type: object
+                                            x-kubernetes-map-type: atomic
+                                          user:
+                                            type: integer
+                                        type: object
+                                      type: array
+                                  type: object
+                                emptyDir:
+                                  properties:
+                                    medium:
+                                      type: string
+                                    mode:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    sizeLimit:
+                                      pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                      x-kubernetes-int-or-string: true
+                                  type: object
+                                ephemeral:
+                                  properties:
+                                    volumeClaimTemplate:
+                                      properties:
+                                        metadata:
+                                          properties:
+                                            annotations:
+                                              additionalProperties:
+                                                type: string
+                                              type: object
+                                            finalizers:
+                                              items:
+                                                type: string
+                                              type: array
+                                            labels:
+                                              additionalProperties:
+                                                type: string
+                                              type: object
+                                            name:
+                                              type: string
+                                            namespace:
+                                              type: string
+                                          type: object
+                                        spec:
+                                          properties:
+                                            accessModes:
+                                              items:
+                                                type: string
+                                              type: array
+                                            dataSource:
+                                              additionalProperties:
+                                                type: string
+                                              type: object
+                                            dataSourceRef:
+                                              additionalProperties:
+                                                type: string
+                                              type: object
+                                            resources:
+                                              properties:
+                                                limits:
+                                                  additionalProperties:
+                                                    pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                                    x-kubernetes-int-or-string: true
+                                                  type: object
+                                                requests:
+                                                  additionalProperties:
+                                                    pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                                    x-kubernetes-int-or-string: true
+                                                  type: object
+                                              type: object
+                                            selector:
+                                              properties:
+                                                matchExpressions:
+                                                  items:
+                                                    properties:
+                                                      key:
+                                                        type: string
+                                                      operator:
+                                                        type: string
+                                                      values:
+                                                        items:
+                                                          type: string
+                                                        type: array
+                                                    type: object
+                                                  type: array
+                                                matchLabels:
+                                                  additionalProperties:
+                                                    type: string
+                                                  type: object
+                                              type: object
+                                            storageClassName:
+                                              type: string
+                                            volumeAttributesClassName:
+                                              type: string
+                                            volumeMode:
+                                              type: string
+                                            volumeName:
+                                              type: string
+                                          type: object
+                                      type: object
+                                  type: object
+                                fc:
+                                  properties:
+                                    fsType:
+                                      type: string
+                                    lun:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    readOnly:
+                                      type: boolean
+                                    targetWWNs:
+                                      items:
+                                        type: string
+                                      type: array
+                                    wwids:
+                                      items:
+                                        type: string
+                                      type: array
+                                  type: object
+                                flexVolume:
+                                  properties:
+                                    driver:
+                                      type: string
+                                    fsType:
+                                      type: string
+                                    options:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                    readOnly:
+                                      type: boolean
+                                    secretRef:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                  type: object
+                                flocker:
+                                  additionalProperties:
+                                    type: string
+                                  type: object
+                                gcePersistentDisk:
+                                  properties:
+                                    fsType:
+                                      type: string
+                                    partition:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    pdName:
+                                      type: string
+                                    readOnly:
+                                      type: boolean
+                                  type: object
+                                gitRepo:
+                                  additionalProperties:
+                                    type: string
+                                  type: object
+                                glusterfs:
+                                  properties:
+                                    endpoints:
+                                      type: string
+                                    path:
+                                      type: string
+                                    readOnly:
+                                      type: boolean
+                                  type: object
+                                hostPath:
+                                  additionalProperties:
+                                    type: string
+                                  type: object
+                                image:
+                                  additionalProperties:
+                                    type: string
+                                  type: object
+                                iscsi:
+                                  properties:
+                                    chapAuthDiscovery:
+                                      type: boolean
+                                    chapAuthSession:
+                                      type: boolean
+                                    fsType:
+                                      type: string
+                                    initiatorName:
+                                      type: string
+                                    iqn:
+                                      type: string
+                                    iscsiInterface:
+                                      type: string
+                                    lun:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    portals:
+                                      items:
+                                        type: string
+                                      type: array
+                                    readOnly:
+                                      type: boolean
+                                    secretRef:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                    targetPortal:
+                                      type: string
+                                  type: object
                                 name:
                                   type: string
+                                nfs:
+                                  properties:
+                                    path:
+                                      type: string
+                                    readOnly:
+                                      type: boolean
+                                    server:
+                                      type: string
+                                  type: object
+                                persistentVolumeClaim:
+                                  properties:
+                                    claimName:
+                                      type: string
+                                    readOnly:
+                                      type: boolean
+                                  type: object
+                                photonPersistentDisk:
+                                  additionalProperties:
+                                    type: string
+                                  type: object
+                                portworxVolume:
+                                  properties:
+                                    fsType:
+                                      type: string
+                                    readOnly:
+                                      type: boolean
+                                    volumeID:
+                                      type: string
+                                  type: object
+                                projected:
+                                  properties:
+                                    defaultMode:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    defaultUser:
+                                      type: integer
+                                    sources:
+                                      items:
+                                        properties:
+                                          clusterTrustBundle:
+                                            properties:
+                                              labelSelector:
+                                                properties:
+                                                  matchExpressions:
+                                                    items:
+                                                      properties:
+                                                        key:
+                                                          type: string
+                                                        operator:
+                                                          type: string
+                                                        values:
+                                                          items:
+                                                            type: string
+                                                          type: array
+                                                      type: object
+                                                    type: array
+                                                  matchLabels:
+                                                    additionalProperties:
+                                                      type: string
+                                                    type: object
+                                                type: object
+                                              name:
+                                                type: string
+                                              optional:
+                                                type: boolean
+                                              path:
+                                                type: string
+                                              signerName:
+                                                type: string
+                                              user:
+                                                type: integer
+                                            type: object
+                                          configMap:
+                                            properties:
+                                              items:
+                                                items:
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    mode:
+                                                      maximum: 2147483647.0
+                                                      minimum: 0.0
+                                                      type: integer
+                                                    path:
+                                                      type: string
+                                                    user:
+                                                      type: integer
+                                                  type: object
+                                                type: array
+                                              name:
+                                                type: string
+                                              optional:
+                                                type: boolean
+                                            type: object
+                                          downwardAPI:
+                                            properties:
+                                              items:
+                                                items:
+                                                  properties:
+                                                    fieldRef:
+                                                      additionalProperties:
+                                                        type: string
+                                                      type: object
+                                                      x-kubernetes-map-type: atomic
+                                                    mode:
+                                                      maximum: 2147483647.0
+                                                      minimum: 0.0
+                                                      type: integer
+                                                    path:
+                                                      type: string
+                                                    resourceFieldRef:
+                                                      properties:
+                                                        containerName:
+                                                          type: string
+                                                        divisor:
+                                                          pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                                          x-kubernetes-int-or-string: true
+                                                        resource:
+                                                          type: string
+                                                      type: object
+                                                      x-kubernetes-map-type: atomic
+                                                    user:
+                                                      type: integer
+                                                  type: object
+                                                type: array
+                                            type: object
+                                          podCertificate:
+                                            properties:
+                                              certificateChainPath:
+                                                type: string
+                                              credentialBundlePath:
+                                                type: string
+                                              keyPath:
+                                                type: string
+                                              keyType:
+                                                type: string
+                                              maxExpirationSeconds:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                type: integer
+                                              signerName:
+                                                type: string
+                                              user:
+                                                type: integer
+                                              userAnnotations:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                            type: object
+                                          secret:
+                                            properties:
+                                              items:
+                                                items:
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    mode:
+                                                      maximum: 2147483647.0
+                                                      minimum: 0.0
+                                                      type: integer
+                                                    path:
+                                                      type: string
+                                                    user:
+                                                      type: integer
+                                                  type: object
+                                                type: array
+                                              name:
+                                                type: string
+                                              optional:
+                                                type: boolean
+                                            type: object
+                                          serviceAccountToken:
+                                            properties:
+                                              audience:
+                                                type: string
+                                              expirationSeconds:
+                                                type: integer
+                                              path:
+                                                type: string
+                                              user:
+                                                type: integer
+                                            type: object
+                                        type: object
+                                      type: array
+                                  type: object
+                                quobyte:
+                                  properties:
+                                    group:
+                                      type: string
+                                    readOnly:
+                                      type: boolean
+                                    registry:
+                                      type: string
+                                    tenant:
+                                      type: string
+                                    user:
+                                      type: string
+                                    volume:
+                                      type: string
+                                  type: object
+                                rbd:
+                                  properties:
+                                    fsType:
+                                      type: string
+                                    image:
+                                      type: string
+                                    keyring:
+                                      type: string
+                                    monitors:
+                                      items:
+                                        type: string
+                                      type: array
+                                    pool:
+                                      type: string
+                                    readOnly:
+                                      type: boolean
+                                    secretRef:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                    user:
+                                      type: string
+                                  type: object
+                                scaleIO:
+                                  properties:
+                                    fsType:
+                                      type: string
+                                    gateway:
+                                      type: string
+                                    protectionDomain:
+                                      type: string
+                                    readOnly:
+                                      type: boolean
+                                    secretRef:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                    sslEnabled:
+                                      type: boolean
+                                    storageMode:
+                                      type: string
+                                    storagePool:
+                                      type: string
+                                    system:
+                                      type: string
+                                    volumeName:
+                                      type: string
+                                  type: object
+                                secret:
+                                  properties:
+                                    defaultMode:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    defaultUser:
+                                      type: integer
+                                    items:
+                                      items:
+                                        properties:
+                                          key:
+                                            type: string
+                                          mode:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          path:
+                                            type: string
+                                          user:
+                                            type: integer
+                                        type: object
+                                      type: array
+                                    optional:
+                                      type: boolean
+                                    secretName:
+                                      type: string
+                                  type: object
+                                storageos:
+                                  properties:
+                                    fsType:
+                                      type: string
+                                    readOnly:
+                                      type: boolean
+                                    secretRef:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                    volumeName:
+                                      type: string
+                                    volumeNamespace:
+                                      type: string
+                                  type: object
+                                vsphereVolume:
+                                  additionalProperties:
+                                    type: string
+                                  type: object
                               required:
                               - name
                               type: object
-                              x-kubernetes-preserve-unknown-fields: true
                             type: array
                             x-kubernetes-list-map-keys:
                             - name
@@ -3299,8 +9964,56 @@ spec:
                             value:
                               type: string
                             valueFrom:
+                              properties:
+                                configMapKeyRef:
+                                  properties:
+                                    key:
+                                      type: string
+                                    name:
+                                      type: string
+                                    optional:
+                                      type: boolean
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                                fieldRef:
+                                  additionalProperties:
+                                    type: string
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                                fileKeyRef:
+                                  properties:
+                                    key:
+                                      type: string
+                                    optional:
+                                      type: boolean
+                                    path:
+                                      type: string
+                                    volumeName:
+                                      type: string
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                                resourceFieldRef:
+                                  properties:
+                                    containerName:
+                                      type: string
+                                    divisor:
+                                      pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                      x-kubernetes-int-or-string: true
+                                    resource:
+                                      type: string
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                                secretKeyRef:
+                                  properties:
+                                    key:
+                                      type: string
+                                    name:
+                                      type: string
+                                    optional:
+                                      type: boolean
+                                  type: object
+                                  x-kubernetes-map-type: atomic
                               type: object
-                              x-kubernetes-preserve-unknown-fields: true
                           required:
                           - name
                           type: object
@@ -3316,22 +10029,23 @@ spec:
                               properties:
                                 name:
                                   type: string
+                                request:
+                                  type: string
                               required:
                               - name
                               type: object
-                              x-kubernetes-preserve-unknown-fields: true
                             type: array
                             x-kubernetes-list-map-keys:
                             - name
                             x-kubernetes-list-type: map
                           limits:
                             additionalProperties:
-                              pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                              pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                               x-kubernetes-int-or-string: true
                             type: object
                           requests:
                             additionalProperties:
-                              pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                              pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                               x-kubernetes-int-or-string: true
                             type: object
                         type: object
@@ -3347,7 +10061,8 @@ spec:
                     - Delete
                     type: string
                   timeoutSeconds:
-                    format: int32
+                    maximum: 2147483647.0
+                    minimum: -2147483648.0
                     type: integer
                 required:
                 - timeoutSeconds
@@ -3368,13 +10083,72 @@ spec:
                           properties:
                             ports:
                               items:
+                                properties:
+                                  endPort:
+                                    maximum: 2147483647.0
+                                    minimum: 0.0
+                                    type: integer
+                                  port:
+                                    maximum: 2147483647.0
+                                    minimum: 0.0
+                                    x-kubernetes-int-or-string: true
+                                  protocol:
+                                    type: string
                                 type: object
-                                x-kubernetes-preserve-unknown-fields: true
                               type: array
                             to:
                               items:
+                                properties:
+                                  ipBlock:
+                                    properties:
+                                      cidr:
+                                        type: string
+                                      except:
+                                        items:
+                                          type: string
+                                        type: array
+                                    type: object
+                                  namespaceSelector:
+                                    properties:
+                                      matchExpressions:
+                                        items:
+                                          properties:
+                                            key:
+                                              type: string
+                                            operator:
+                                              type: string
+                                            values:
+                                              items:
+                                                type: string
+                                              type: array
+                                          type: object
+                                        type: array
+                                      matchLabels:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
+                                    type: object
+                                  podSelector:
+                                    properties:
+                                      matchExpressions:
+                                        items:
+                                          properties:
+                                            key:
+                                              type: string
+                                            operator:
+                                              type: string
+                                            values:
+                                              items:
+                                                type: string
+                                              type: array
+                                          type: object
+                                        type: array
+                                      matchLabels:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
+                                    type: object
                                 type: object
-                                x-kubernetes-preserve-unknown-fields: true
                               type: array
                           type: object
                         type: array
@@ -3383,13 +10157,72 @@ spec:
                           properties:
                             from:
                               items:
+                                properties:
+                                  ipBlock:
+                                    properties:
+                                      cidr:
+                                        type: string
+                                      except:
+                                        items:
+                                          type: string
+                                        type: array
+                                    type: object
+                                  namespaceSelector:
+                                    properties:
+                                      matchExpressions:
+                                        items:
+                                          properties:
+                                            key:
+                                              type: string
+                                            operator:
+                                              type: string
+                                            values:
+                                              items:
+                                                type: string
+                                              type: array
+                                          type: object
+                                        type: array
+                                      matchLabels:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
+                                    type: object
+                                  podSelector:
+                                    properties:
+                                      matchExpressions:
+                                        items:
+                                          properties:
+                                            key:
+                                              type: string
+                                            operator:
+                                              type: string
+                                            values:
+                                              items:
+                                                type: string
+                                              type: array
+                                          type: object
+                                        type: array
+                                      matchLabels:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
+                                    type: object
                                 type: object
-                                x-kubernetes-preserve-unknown-fields: true
                               type: array
                             ports:
                               items:
+                                properties:
+                                  endPort:
+                                    maximum: 2147483647.0
+                                    minimum: 0.0
+                                    type: integer
+                                  port:
+                                    maximum: 2147483647.0
+                                    minimum: 0.0
+                                    x-kubernetes-int-or-string: true
+                                  protocol:
+                                    type: string
                                 type: object
-                                x-kubernetes-preserve-unknown-fields: true
                               type: array
                           type: object
                         type: array
@@ -3408,13 +10241,72 @@ spec:
                           properties:
                             ports:
                               items:
+                                properties:
+                                  endPort:
+                                    maximum: 2147483647.0
+                                    minimum: 0.0
+                                    type: integer
+                                  port:
+                                    maximum: 2147483647.0
+                                    minimum: 0.0
+                                    x-kubernetes-int-or-string: true
+                                  protocol:
+                                    type: string
                                 type: object
-                                x-kubernetes-preserve-unknown-fields: true
                               type: array
                             to:
                               items:
+                                properties:
+                                  ipBlock:
+                                    properties:
+                                      cidr:
+                                        type: string
+                                      except:
+                                        items:
+                                          type: string
+                                        type: array
+                                    type: object
+                                  namespaceSelector:
+                                    properties:
+                                      matchExpressions:
+                                        items:
+                                          properties:
+                                            key:
+                                              type: string
+                                            operator:
+                                              type: string
+                                            values:
+                                              items:
+                                                type: string
+                                              type: array
+                                          type: object
+                                        type: array
+                                      matchLabels:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
+                                    type: object
+                                  podSelector:
+                                    properties:
+                                      matchExpressions:
+                                        items:
+                                          properties:
+                                            key:
+                                              type: string
+                                            operator:
+                                              type: string
+                                            values:
+                                              items:
+                                                type: string
+                                              type: array
+                                          type: object
+                                        type: array
+                                      matchLabels:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
+                                    type: object
                                 type: object
-                                x-kubernetes-preserve-unknown-fields: true
                               type: array
                           type: object
                         type: array
@@ -3423,13 +10315,72 @@ spec:
                           properties:
                             from:
                               items:
+                                properties:
+                                  ipBlock:
+                                    properties:
+                                      cidr:
+                                        type: string
+                                      except:
+                                        items:
+                                          type: string
+                                        type: array
+                                    type: object
+                                  namespaceSelector:
+                                    properties:
+                                      matchExpressions:
+                                        items:
+                                          properties:
+                                            key:
+                                              type: string
+                                            operator:
+                                              type: string
+                                            values:
+                                              items:
+                                                type: string
+                                              type: array
+                                          type: object
+                                        type: array
+                                      matchLabels:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
+                                    type: object
+                                  podSelector:
+                                    properties:
+                                      matchExpressions:
+                                        items:
+                                          properties:
+                                            key:
+                                              type: string
+                                            operator:
+                                              type: string
+                                            values:
+                                              items:
+                                                type: string
+                                              type: array
+                                          type: object
+                                        type: array
+                                      matchLabels:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
+                                    type: object
                                 type: object
-                                x-kubernetes-preserve-unknown-fields: true
                               type: array
                             ports:
                               items:
+                                properties:
+                                  endPort:
+                                    maximum: 2147483647.0
+                                    minimum: 0.0
+                                    type: integer
+                                  port:
+                                    maximum: 2147483647.0
+                                    minimum: 0.0
+                                    x-kubernetes-int-or-string: true
+                                  protocol:
+                                    type: string
                                 type: object
-                                x-kubernetes-preserve-unknown-fields: true
                               type: array
                           type: object
                         type: array
@@ -3442,13 +10393,72 @@ spec:
                             properties:
                               ports:
                                 items:
+                                  properties:
+                                    endPort:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    port:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      x-kubernetes-int-or-string: true
+                                    protocol:
+                                      type: string
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 type: array
                               to:
                                 items:
+                                  properties:
+                                    ipBlock:
+                                      properties:
+                                        cidr:
+                                          type: string
+                                        except:
+                                          items:
+                                            type: string
+                                          type: array
+                                      type: object
+                                    namespaceSelector:
+                                      properties:
+                                        matchExpressions:
+                                          items:
+                                            properties:
+                                              key:
+                                                type: string
+                                              operator:
+                                                type: string
+                                              values:
+                                                items:
+                                                  type: string
+                                                type: array
+                                            type: object
+                                          type: array
+                                        matchLabels:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                      type: object
+                                    podSelector:
+                                      properties:
+                                        matchExpressions:
+                                          items:
+                                            properties:
+                                              key:
+                                                type: string
+                                              operator:
+                                                type: string
+                                              values:
+                                                items:
+                                                  type: string
+                                                type: array
+                                            type: object
+                                          type: array
+                                        matchLabels:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                      type: object
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 type: array
                             type: object
                           type: array
@@ -3459,13 +10469,72 @@ spec:
                             properties:
                               from:
                                 items:
+                                  properties:
+                                    ipBlock:
+                                      properties:
+                                        cidr:
+                                          type: string
+                                        except:
+                                          items:
+                                            type: string
+                                          type: array
+                                      type: object
+                                    namespaceSelector:
+                                      properties:
+                                        matchExpressions:
+                                          items:
+                                            properties:
+                                              key:
+                                                type: string
+                                              operator:
+                                                type: string
+                                              values:
+                                                items:
+                                                  type: string
+                                                type: array
+                                            type: object
+                                          type: array
+                                        matchLabels:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                      type: object
+                                    podSelector:
+                                      properties:
+                                        matchExpressions:
+                                          items:
+                                            properties:
+                                              key:
+                                                type: string
+                                              operator:
+                                                type: string
+                                              values:
+                                                items:
+                                                  type: string
+                                                type: array
+                                            type: object
+                                          type: array
+                                        matchLabels:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                      type: object
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 type: array
                               ports:
                                 items:
+                                  properties:
+                                    endPort:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    port:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      x-kubernetes-int-or-string: true
+                                    protocol:
+                                      type: string
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 type: array
                             type: object
                           type: array
@@ -3489,6 +10558,8 @@ spec:
               upgradeStrategy:
                 properties:
                   maxUnavailable:
+                    maximum: 2147483647.0
+                    minimum: -2147483648.0
                     x-kubernetes-int-or-string: true
                   type:
                     enum:
@@ -3504,7 +10575,8 @@ spec:
                     groupName:
                       type: string
                     idleTimeoutSeconds:
-                      format: int32
+                      maximum: 2147483647.0
+                      minimum: -2147483648.0
                       type: integer
                     labels:
                       additionalProperties:
@@ -3512,19 +10584,23 @@ spec:
                       type: object
                     maxReplicas:
                       default: 2147483647
-                      format: int32
+                      maximum: 2147483647.0
+                      minimum: -2147483648.0
                       type: integer
                     minReplicas:
                       default: 0
-                      format: int32
+                      maximum: 2147483647.0
+                      minimum: -2147483648.0
                       type: integer
                     numOfHosts:
                       default: 1
-                      format: int32
+                      maximum: 2147483647.0
+                      minimum: -2147483648.0
                       type: integer
                     priority:
                       default: 0
-                      format: int32
+                      maximum: 2147483647.0
+                      minimum: -2147483648.0
                       type: integer
                     rayStartParams:
                       additionalProperties:
@@ -3533,7 +10609,8 @@ spec:
                       type: object
                     replicas:
                       default: 0
-                      format: int32
+                      maximum: 2147483647.0
+                      minimum: -2147483648.0
                       type: integer
                     resources:
                       additionalProperties:
@@ -3541,6 +10618,18 @@ spec:
                       type: object
                     scaleStrategy:
                       properties:
+                        scaleGate:
+                          items:
+                            properties:
+                              name:
+                                type: string
+                            required:
+                            - name
+                            type: object
+                          type: array
+                          x-kubernetes-list-map-keys:
+                          - name
+                          x-kubernetes-list-type: map
                         workersToDelete:
                           items:
                             type: string
@@ -3572,11 +10661,341 @@ spec:
                         spec:
                           properties:
                             activeDeadlineSeconds:
-                              format: int64
                               type: integer
                             affinity:
+                              properties:
+                                nodeAffinity:
+                                  properties:
+                                    preferredDuringSchedulingIgnoredDuringExecution:
+                                      items:
+                                        properties:
+                                          preference:
+                                            properties:
+                                              matchExpressions:
+                                                items:
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    operator:
+                                                      type: string
+                                                    values:
+                                                      items:
+                                                        type: string
+                                                      type: array
+                                                  type: object
+                                                type: array
+                                              matchFields:
+                                                items:
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    operator:
+                                                      type: string
+                                                    values:
+                                                      items:
+                                                        type: string
+                                                      type: array
+                                                  type: object
+                                                type: array
+                                            type: object
+                                          weight:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                        type: object
+                                      type: array
+                                    requiredDuringSchedulingIgnoredDuringExecution:
+                                      properties:
+                                        nodeSelectorTerms:
+                                          items:
+                                            properties:
+                                              matchExpressions:
+                                                items:
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    operator:
+                                                      type: string
+                                                    values:
+                                                      items:
+                                                        type: string
+                                                      type: array
+                                                  type: object
+                                                type: array
+                                              matchFields:
+                                                items:
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    operator:
+                                                      type: string
+                                                    values:
+                                                      items:
+                                                        type: string
+                                                      type: array
+                                                  type: object
+                                                type: array
+                                            type: object
+                                          type: array
+                                      type: object
+                                  type: object
+                                podAffinity:
+                                  properties:
+                                    preferredDuringSchedulingIgnoredDuringExecution:
+                                      items:
+                                        properties:
+                                          podAffinityTerm:
+                                            properties:
+                                              labelSelector:
+                                                properties:
+                                                  matchExpressions:
+                                                    items:
+                                                      properties:
+                                                        key:
+                                                          type: string
+                                                        operator:
+                                                          type: string
+                                                        values:
+                                                          items:
+                                                            type: string
+                                                          type: array
+                                                      type: object
+                                                    type: array
+                                                  matchLabels:
+                                                    additionalProperties:
+                                                      type: string
+                                                    type: object
+                                                type: object
+                                              matchLabelKeys:
+                                                items:
+                                                  type: string
+                                                type: array
+                                              mismatchLabelKeys:
+                                                items:
+                                                  type: string
+                                                type: array
+                                              namespaceSelector:
+                                                properties:
+                                                  matchExpressions:
+                                                    items:
+                                                      properties:
+                                                        key:
+                                                          type: string
+                                                        operator:
+                                                          type: string
+                                                        values:
+                                                          items:
+                                                            type: string
+                                                          type: array
+                                                      type: object
+                                                    type: array
+                                                  matchLabels:
+                                                    additionalProperties:
+                                                      type: string
+                                                    type: object
+                                                type: object
+                                              namespaces:
+                                                items:
+                                                  type: string
+                                                type: array
+                                              topologyKey:
+                                                type: string
+                                            type: object
+                                          weight:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                        type: object
+                                      type: array
+                                    requiredDuringSchedulingIgnoredDuringExecution:
+                                      items:
+                                        properties:
+                                          labelSelector:
+                                            properties:
+                                              matchExpressions:
+                                                items:
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    operator:
+                                                      type: string
+                                                    values:
+                                                      items:
+                                                        type: string
+                                                      type: array
+                                                  type: object
+                                                type: array
+                                              matchLabels:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                            type: object
+                                          matchLabelKeys:
+                                            items:
+                                              type: string
+                                            type: array
+                                          mismatchLabelKeys:
+                                            items:
+                                              type: string
+                                            type: array
+                                          namespaceSelector:
+                                            properties:
+                                              matchExpressions:
+                                                items:
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    operator:
+                                                      type: string
+                                                    values:
+                                                      items:
+                                                        type: string
+                                                      type: array
+                                                  type: object
+                                                type: array
+                                              matchLabels:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                            type: object
+                                          namespaces:
+                                            items:
+                                              type: string
+                                            type: array
+                                          topologyKey:
+                                            type: string
+                                        type: object
+                                      type: array
+                                  type: object
+                                podAntiAffinity:
+                                  properties:
+                                    preferredDuringSchedulingIgnoredDuringExecution:
+                                      items:
+                                        properties:
+                                          podAffinityTerm:
+                                            properties:
+                                              labelSelector:
+                                                properties:
+                                                  matchExpressions:
+                                                    items:
+                                                      properties:
+                                                        key:
+                                                          type: string
+                                                        operator:
+                                                          type: string
+                                                        values:
+                                                          items:
+                                                            type: string
+                                                          type: array
+                                                      type: object
+                                                    type: array
+                                                  matchLabels:
+                                                    additionalProperties:
+                                                      type: string
+                                                    type: object
+                                                type: object
+                                              matchLabelKeys:
+                                                items:
+                                                  type: string
+                                                type: array
+                                              mismatchLabelKeys:
+                                                items:
+                                                  type: string
+                                                type: array
+                                              namespaceSelector:
+                                                properties:
+                                                  matchExpressions:
+                                                    items:
+                                                      properties:
+                                                        key:
+                                                          type: string
+                                                        operator:
+                                                          type: string
+                                                        values:
+                                                          items:
+                                                            type: string
+                                                          type: array
+                                                      type: object
+                                                    type: array
+                                                  matchLabels:
+                                                    additionalProperties:
+                                                      type: string
+                                                    type: object
+                                                type: object
+                                              namespaces:
+                                                items:
+                                                  type: string
+                                                type: array
+                                              topologyKey:
+                                                type: string
+                                            type: object
+                                          weight:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                        type: object
+                                      type: array
+                                    requiredDuringSchedulingIgnoredDuringExecution:
+                                      items:
+                                        properties:
+                                          labelSelector:
+                                            properties:
+                                              matchExpressions:
+                                                items:
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    operator:
+                                                      type: string
+                                                    values:
+                                                      items:
+                                                        type: string
+                                                      type: array
+                                                  type: object
+                                                type: array
+                                              matchLabels:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                            type: object
+                                          matchLabelKeys:
+                                            items:
+                                              type: string
+                                            type: array
+                                          mismatchLabelKeys:
+                                            items:
+                                              type: string
+                                            type: array
+                                          namespaceSelector:
+                                            properties:
+                                              matchExpressions:
+                                                items:
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    operator:
+                                                      type: string
+                                                    values:
+                                                      items:
+                                                        type: string
+                                                      type: array
+                                                  type: object
+                                                type: array
+                                              matchLabels:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                            type: object
+                                          namespaces:
+                                            items:
+                                              type: string
+                                            type: array
+                                          topologyKey:
+                                            type: string
+                                        type: object
+                                      type: array
+                                  type: object
                               type: object
-                              x-kubernetes-preserve-unknown-fields: true
                             automountServiceAccountToken:
                               type: boolean
                             containers:
@@ -3598,8 +11017,56 @@ spec:
                                         value:
                                           type: string
                                         valueFrom:
+                                          properties:
+                                            configMapKeyRef:
+                                              properties:
+                                                key:
+                                                  type: string
+                                                name:
+                                                  type: string
+                                                optional:
+                                                  type: boolean
+                                              type: object
+                                              x-kubernetes-map-type: atomic
+                                            fieldRef:
+                                              additionalProperties:
+                                                type: string
+                                              type: object
+                                              x-kubernetes-map-type: atomic
+                                            fileKeyRef:
+                                              properties:
+                                                key:
+                                                  type: string
+                                                optional:
+                                                  type: boolean
+                                                path:
+                                                  type: string
+                                                volumeName:
+                                                  type: string
+                                              type: object
+                                              x-kubernetes-map-type: atomic
+                                            resourceFieldRef:
+                                              properties:
+                                                containerName:
+                                                  type: string
+                                                divisor:
+                                                  pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                                  x-kubernetes-int-or-string: true
+                                                resource:
+                                                  type: string
+                                              type: object
+                                              x-kubernetes-map-type: atomic
+                                            secretKeyRef:
+                                              properties:
+                                                key:
+                                                  type: string
+                                                name:
+                                                  type: string
+                                                optional:
+                                                  type: boolean
+                                              type: object
+                                              x-kubernetes-map-type: atomic
                                           type: object
-                                          x-kubernetes-preserve-unknown-fields: true
                                       required:
                                       - name
                                       type: object
@@ -3609,31 +11076,211 @@ spec:
                                     x-kubernetes-list-type: map
                                   envFrom:
                                     items:
+                                      properties:
+                                        configMapRef:
+                                          properties:
+                                            name:
+                                              type: string
+                                            optional:
+                                              type: boolean
+                                          type: object
+                                        prefix:
+                                          type: string
+                                        secretRef:
+                                          properties:
+                                            name:
+                                              type: string
+                                            optional:
+                                              type: boolean
+                                          type: object
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                     type: array
                                   image:
                                     type: string
                                   imagePullPolicy:
                                     type: string
                                   lifecycle:
+                                    properties:
+                                      postStart:
+                                        properties:
+                                          exec:
+                                            properties:
+                                              command:
+                                                items:
+                                                  type: string
+                                                type: array
+                                            type: object
+                                          httpGet:
+                                            properties:
+                                              host:
+                                                type: string
+                                              httpHeaders:
+                                                items:
+                                                  additionalProperties:
+                                                    type: string
+                                                  type: object
+                                                type: array
+                                              path:
+                                                type: string
+                                              port:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                x-kubernetes-int-or-string: true
+                                              protocol:
+                                                type: string
+                                              scheme:
+                                                type: string
+                                            type: object
+                                          sleep:
+                                            properties:
+                                              seconds:
+                                                type: integer
+                                            type: object
+                                          tcpSocket:
+                                            properties:
+                                              host:
+                                                type: string
+                                              port:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                x-kubernetes-int-or-string: true
+                                            type: object
+                                        type: object
+                                      preStop:
+                                        properties:
+                                          exec:
+                                            properties:
+                                              command:
+                                                items:
+                                                  type: string
+                                                type: array
+                                            type: object
+                                          httpGet:
+                                            properties:
+                                              host:
+                                                type: string
+                                              httpHeaders:
+                                                items:
+                                                  additionalProperties:
+                                                    type: string
+                                                  type: object
+                                                type: array
+                                              path:
+                                                type: string
+                                              port:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                x-kubernetes-int-or-string: true
+                                              protocol:
+                                                type: string
+                                              scheme:
+                                                type: string
+                                            type: object
+                                          sleep:
+                                            properties:
+                                              seconds:
+                                                type: integer
+                                            type: object
+                                          tcpSocket:
+                                            properties:
+                                              host:
+                                                type: string
+                                              port:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                x-kubernetes-int-or-string: true
+                                            type: object
+                                        type: object
+                                      stopSignal:
+                                        type: string
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   livenessProbe:
+                                    properties:
+                                      exec:
+                                        properties:
+                                          command:
+                                            items:
+                                              type: string
+                                            type: array
+                                        type: object
+                                      failureThreshold:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      grpc:
+                                        properties:
+                                          mode:
+                                            type: string
+                                          port:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          service:
+                                            type: string
+                                        type: object
+                                      httpGet:
+                                        properties:
+                                          host:
+                                            type: string
+                                          httpHeaders:
+                                            items:
+                                              additionalProperties:
+                                                type: string
+                                              type: object
+                                            type: array
+                                          path:
+                                            type: string
+                                          port:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            x-kubernetes-int-or-string: true
+                                          protocol:
+                                            type: string
+                                          scheme:
+                                            type: string
+                                        type: object
+                                      initialDelaySeconds:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      periodSeconds:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      successThreshold:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      tcpSocket:
+                                        properties:
+                                          host:
+                                            type: string
+                                          port:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            x-kubernetes-int-or-string: true
+                                        type: object
+                                      terminationGracePeriodSeconds:
+                                        type: integer
+                                      timeoutSeconds:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   name:
                                     type: string
                                   ports:
                                     items:
                                       properties:
                                         containerPort:
-                                          format: int32
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
                                           type: integer
                                         hostIP:
                                           type: string
                                         hostPort:
-                                          format: int32
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
                                           type: integer
                                         name:
                                           type: string
@@ -3649,12 +11296,83 @@ spec:
                                     - protocol
                                     x-kubernetes-list-type: map
                                   readinessProbe:
+                                    properties:
+                                      exec:
+                                        properties:
+                                          command:
+                                            items:
+                                              type: string
+                                            type: array
+                                        type: object
+                                      failureThreshold:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      grpc:
+                                        properties:
+                                          mode:
+                                            type: string
+                                          port:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          service:
+                                            type: string
+                                        type: object
+                                      httpGet:
+                                        properties:
+                                          host:
+                                            type: string
+                                          httpHeaders:
+                                            items:
+                                              additionalProperties:
+                                                type: string
+                                              type: object
+                                            type: array
+                                          path:
+                                            type: string
+                                          port:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            x-kubernetes-int-or-string: true
+                                          protocol:
+                                            type: string
+                                          scheme:
+                                            type: string
+                                        type: object
+                                      initialDelaySeconds:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      periodSeconds:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      successThreshold:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      tcpSocket:
+                                        properties:
+                                          host:
+                                            type: string
+                                          port:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            x-kubernetes-int-or-string: true
+                                        type: object
+                                      terminationGracePeriodSeconds:
+                                        type: integer
+                                      timeoutSeconds:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   resizePolicy:
                                     items:
+                                      additionalProperties:
+                                        type: string
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                     type: array
                                   resources:
                                     properties:
@@ -3663,22 +11381,23 @@ spec:
                                           properties:
                                             name:
                                               type: string
+                                            request:
+                                              type: string
                                           required:
                                           - name
                                           type: object
-                                          x-kubernetes-preserve-unknown-fields: true
                                         type: array
                                         x-kubernetes-list-map-keys:
                                         - name
                                         x-kubernetes-list-type: map
                                       limits:
                                         additionalProperties:
-                                          pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                          pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                           x-kubernetes-int-or-string: true
                                         type: object
                                       requests:
                                         additionalProperties:
-                                          pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                          pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                           x-kubernetes-int-or-string: true
                                         type: object
                                     type: object
@@ -3686,15 +11405,146 @@ spec:
                                     type: string
                                   restartPolicyRules:
                                     items:
+                                      properties:
+                                        action:
+                                          type: string
+                                        exitCodes:
+                                          properties:
+                                            operator:
+                                              type: string
+                                            values:
+                                              items:
+                                                maximum: 2147483647.0
+                                                minimum: -2147483648.0
+                                                type: integer
+                                              type: array
+                                          type: object
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                     type: array
                                   securityContext:
+                                    properties:
+                                      allowPrivilegeEscalation:
+                                        type: boolean
+                                      appArmorProfile:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
+                                      capabilities:
+                                        properties:
+                                          add:
+                                            items:
+                                              type: string
+                                            type: array
+                                          drop:
+                                            items:
+                                              type: string
+                                            type: array
+                                        type: object
+                                      privileged:
+                                        type: boolean
+                                      procMount:
+                                        type: string
+                                      readOnlyRootFilesystem:
+                                        type: boolean
+                                      runAsGroup:
+                                        type: integer
+                                      runAsNonRoot:
+                                        type: boolean
+                                      runAsUser:
+                                        type: integer
+                                      seLinuxOptions:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
+                                      seccompProfile:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
+                                      windowsOptions:
+                                        properties:
+                                          gmsaCredentialSpec:
+                                            type: string
+                                          gmsaCredentialSpecName:
+                                            type: string
+                                          hostProcess:
+                                            type: boolean
+                                          runAsUserName:
+                                            type: string
+                                        type: object
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   startupProbe:
+                                    properties:
+                                      exec:
+                                        properties:
+                                          command:
+                                            items:
+                                              type: string
+                                            type: array
+                                        type: object
+                                      failureThreshold:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      grpc:
+                                        properties:
+                                          mode:
+                                            type: string
+                                          port:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          service:
+                                            type: string
+                                        type: object
+                                      httpGet:
+                                        properties:
+                                          host:
+                                            type: string
+                                          httpHeaders:
+                                            items:
+                                              additionalProperties:
+                                                type: string
+                                              type: object
+                                            type: array
+                                          path:
+                                            type: string
+                                          port:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            x-kubernetes-int-or-string: true
+                                          protocol:
+                                            type: string
+                                          scheme:
+                                            type: string
+                                        type: object
+                                      initialDelaySeconds:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      periodSeconds:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      successThreshold:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      tcpSocket:
+                                        properties:
+                                          host:
+                                            type: string
+                                          port:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            x-kubernetes-int-or-string: true
+                                        type: object
+                                      terminationGracePeriodSeconds:
+                                        type: integer
+                                      timeoutSeconds:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   stdin:
                                     type: boolean
                                   stdinOnce:
@@ -3710,10 +11560,11 @@ spec:
                                       properties:
                                         devicePath:
                                           type: string
+                                        name:
+                                          type: string
                                       required:
                                       - devicePath
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                     type: array
                                     x-kubernetes-list-map-keys:
                                     - devicePath
@@ -3757,39 +11608,49 @@ spec:
                               - name
                               x-kubernetes-list-type: map
                             dnsConfig:
+                              properties:
+                                nameservers:
+                                  items:
+                                    type: string
+                                  type: array
+                                options:
+                                  items:
+                                    additionalProperties:
+                                      type: string
+                                    type: object
+                                  type: array
+                                searches:
+                                  items:
+                                    type: string
+                                  type: array
                               type: object
-                              x-kubernetes-preserve-unknown-fields: true
                             dnsPolicy:
                               type: string
                             enableServiceLinks:
                               type: boolean
-                            ephemeralContainers:
+                            evictionResponders:
                               items:
                                 properties:
                                   name:
                                     type: string
-                                required:
-                                - name
+                                  priority:
+                                    maximum: 2147483647.0
+                                    minimum: -2147483648.0
+                                    type: integer
                                 type: object
-                                x-kubernetes-preserve-unknown-fields: true
-                              type: array
-                              x-kubernetes-list-map-keys:
-                              - name
-                              x-kubernetes-list-type: map
-                            evictionResponders:
-                              items:
-                                type: object
-                                x-kubernetes-preserve-unknown-fields: true
                               type: array
                             hostAliases:
                               items:
                                 properties:
+                                  hostnames:
+                                    items:
+                                      type: string
+                                    type: array
                                   ip:
                                     type: string
                                 required:
                                 - ip
                                 type: object
-                                x-kubernetes-preserve-unknown-fields: true
                               type: array
                               x-kubernetes-list-map-keys:
                               - ip
@@ -3837,8 +11698,56 @@ spec:
                                         value:
                                           type: string
                                         valueFrom:
+                                          properties:
+                                            configMapKeyRef:
+                                              properties:
+                                                key:
+                                                  type: string
+                                                name:
+                                                  type: string
+                                                optional:
+                                                  type: boolean
+                                              type: object
+                                              x-kubernetes-map-type: atomic
+                                            fieldRef:
+                                              additionalProperties:
+                                                type: string
+                                              type: object
+                                              x-kubernetes-map-type: atomic
+                                            fileKeyRef:
+                                              properties:
+                                                key:
+                                                  type: string
+                                                optional:
+                                                  type: boolean
+                                                path:
+                                                  type: string
+                                                volumeName:
+                                                  type: string
+                                              type: object
+                                              x-kubernetes-map-type: atomic
+                                            resourceFieldRef:
+                                              properties:
+                                                containerName:
+                                                  type: string
+                                                divisor:
+                                                  pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                                  x-kubernetes-int-or-string: true
+                                                resource:
+                                                  type: string
+                                              type: object
+                                              x-kubernetes-map-type: atomic
+                                            secretKeyRef:
+                                              properties:
+                                                key:
+                                                  type: string
+                                                name:
+                                                  type: string
+                                                optional:
+                                                  type: boolean
+                                              type: object
+                                              x-kubernetes-map-type: atomic
                                           type: object
-                                          x-kubernetes-preserve-unknown-fields: true
                                       required:
                                       - name
                                       type: object
@@ -3848,31 +11757,211 @@ spec:
                                     x-kubernetes-list-type: map
                                   envFrom:
                                     items:
+                                      properties:
+                                        configMapRef:
+                                          properties:
+                                            name:
+                                              type: string
+                                            optional:
+                                              type: boolean
+                                          type: object
+                                        prefix:
+                                          type: string
+                                        secretRef:
+                                          properties:
+                                            name:
+                                              type: string
+                                            optional:
+                                              type: boolean
+                                          type: object
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                     type: array
                                   image:
                                     type: string
                                   imagePullPolicy:
                                     type: string
                                   lifecycle:
+                                    properties:
+                                      postStart:
+                                        properties:
+                                          exec:
+                                            properties:
+                                              command:
+                                                items:
+                                                  type: string
+                                                type: array
+                                            type: object
+                                          httpGet:
+                                            properties:
+                                              host:
+                                                type: string
+                                              httpHeaders:
+                                                items:
+                                                  additionalProperties:
+                                                    type: string
+                                                  type: object
+                                                type: array
+                                              path:
+                                                type: string
+                                              port:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                x-kubernetes-int-or-string: true
+                                              protocol:
+                                                type: string
+                                              scheme:
+                                                type: string
+                                            type: object
+                                          sleep:
+                                            properties:
+                                              seconds:
+                                                type: integer
+                                            type: object
+                                          tcpSocket:
+                                            properties:
+                                              host:
+                                                type: string
+                                              port:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                x-kubernetes-int-or-string: true
+                                            type: object
+                                        type: object
+                                      preStop:
+                                        properties:
+                                          exec:
+                                            properties:
+                                              command:
+                                                items:
+                                                  type: string
+                                                type: array
+                                            type: object
+                                          httpGet:
+                                            properties:
+                                              host:
+                                                type: string
+                                              httpHeaders:
+                                                items:
+                                                  additionalProperties:
+                                                    type: string
+                                                  type: object
+                                                type: array
+                                              path:
+                                                type: string
+                                              port:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                x-kubernetes-int-or-string: true
+                                              protocol:
+                                                type: string
+                                              scheme:
+                                                type: string
+                                            type: object
+                                          sleep:
+                                            properties:
+                                              seconds:
+                                                type: integer
+                                            type: object
+                                          tcpSocket:
+                                            properties:
+                                              host:
+                                                type: string
+                                              port:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                x-kubernetes-int-or-string: true
+                                            type: object
+                                        type: object
+                                      stopSignal:
+                                        type: string
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   livenessProbe:
+                                    properties:
+                                      exec:
+                                        properties:
+                                          command:
+                                            items:
+                                              type: string
+                                            type: array
+                                        type: object
+                                      failureThreshold:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      grpc:
+                                        properties:
+                                          mode:
+                                            type: string
+                                          port:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          service:
+                                            type: string
+                                        type: object
+                                      httpGet:
+                                        properties:
+                                          host:
+                                            type: string
+                                          httpHeaders:
+                                            items:
+                                              additionalProperties:
+                                                type: string
+                                              type: object
+                                            type: array
+                                          path:
+                                            type: string
+                                          port:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            x-kubernetes-int-or-string: true
+                                          protocol:
+                                            type: string
+                                          scheme:
+                                            type: string
+                                        type: object
+                                      initialDelaySeconds:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      periodSeconds:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      successThreshold:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      tcpSocket:
+                                        properties:
+                                          host:
+                                            type: string
+                                          port:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            x-kubernetes-int-or-string: true
+                                        type: object
+                                      terminationGracePeriodSeconds:
+                                        type: integer
+                                      timeoutSeconds:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   name:
                                     type: string
                                   ports:
                                     items:
                                       properties:
                                         containerPort:
-                                          format: int32
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
                                           type: integer
                                         hostIP:
                                           type: string
                                         hostPort:
-                                          format: int32
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
                                           type: integer
                                         name:
                                           type: string
@@ -3888,12 +11977,83 @@ spec:
                                     - protocol
                                     x-kubernetes-list-type: map
                                   readinessProbe:
+                                    properties:
+                                      exec:
+                                        properties:
+                                          command:
+                                            items:
+                                              type: string
+                                            type: array
+                                        type: object
+                                      failureThreshold:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      grpc:
+                                        properties:
+                                          mode:
+                                            type: string
+                                          port:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          service:
+                                            type: string
+                                        type: object
+                                      httpGet:
+                                        properties:
+                                          host:
+                                            type: string
+                                          httpHeaders:
+                                            items:
+                                              additionalProperties:
+                                                type: string
+                                              type: object
+                                            type: array
+                                          path:
+                                            type: string
+                                          port:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            x-kubernetes-int-or-string: true
+                                          protocol:
+                                            type: string
+                                          scheme:
+                                            type: string
+                                        type: object
+                                      initialDelaySeconds:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      periodSeconds:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      successThreshold:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      tcpSocket:
+                                        properties:
+                                          host:
+                                            type: string
+                                          port:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            x-kubernetes-int-or-string: true
+                                        type: object
+                                      terminationGracePeriodSeconds:
+                                        type: integer
+                                      timeoutSeconds:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   resizePolicy:
                                     items:
+                                      additionalProperties:
+                                        type: string
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                     type: array
                                   resources:
                                     properties:
@@ -3902,22 +12062,23 @@ spec:
                                           properties:
                                             name:
                                               type: string
+                                            request:
+                                              type: string
                                           required:
                                           - name
                                           type: object
-                                          x-kubernetes-preserve-unknown-fields: true
                                         type: array
                                         x-kubernetes-list-map-keys:
                                         - name
                                         x-kubernetes-list-type: map
                                       limits:
                                         additionalProperties:
-                                          pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                          pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                           x-kubernetes-int-or-string: true
                                         type: object
                                       requests:
                                         additionalProperties:
-                                          pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                          pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                           x-kubernetes-int-or-string: true
                                         type: object
                                     type: object
@@ -3925,15 +12086,146 @@ spec:
                                     type: string
                                   restartPolicyRules:
                                     items:
+                                      properties:
+                                        action:
+                                          type: string
+                                        exitCodes:
+                                          properties:
+                                            operator:
+                                              type: string
+                                            values:
+                                              items:
+                                                maximum: 2147483647.0
+                                                minimum: -2147483648.0
+                                                type: integer
+                                              type: array
+                                          type: object
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                     type: array
                                   securityContext:
+                                    properties:
+                                      allowPrivilegeEscalation:
+                                        type: boolean
+                                      appArmorProfile:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
+                                      capabilities:
+                                        properties:
+                                          add:
+                                            items:
+                                              type: string
+                                            type: array
+                                          drop:
+                                            items:
+                                              type: string
+                                            type: array
+                                        type: object
+                                      privileged:
+                                        type: boolean
+                                      procMount:
+                                        type: string
+                                      readOnlyRootFilesystem:
+                                        type: boolean
+                                      runAsGroup:
+                                        type: integer
+                                      runAsNonRoot:
+                                        type: boolean
+                                      runAsUser:
+                                        type: integer
+                                      seLinuxOptions:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
+                                      seccompProfile:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
+                                      windowsOptions:
+                                        properties:
+                                          gmsaCredentialSpec:
+                                            type: string
+                                          gmsaCredentialSpecName:
+                                            type: string
+                                          hostProcess:
+                                            type: boolean
+                                          runAsUserName:
+                                            type: string
+                                        type: object
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   startupProbe:
+                                    properties:
+                                      exec:
+                                        properties:
+                                          command:
+                                            items:
+                                              type: string
+                                            type: array
+                                        type: object
+                                      failureThreshold:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      grpc:
+                                        properties:
+                                          mode:
+                                            type: string
+                                          port:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          service:
+                                            type: string
+                                        type: object
+                                      httpGet:
+                                        properties:
+                                          host:
+                                            type: string
+                                          httpHeaders:
+                                            items:
+                                              additionalProperties:
+                                                type: string
+                                              type: object
+                                            type: array
+                                          path:
+                                            type: string
+                                          port:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            x-kubernetes-int-or-string: true
+                                          protocol:
+                                            type: string
+                                          scheme:
+                                            type: string
+                                        type: object
+                                      initialDelaySeconds:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      periodSeconds:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      successThreshold:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      tcpSocket:
+                                        properties:
+                                          host:
+                                            type: string
+                                          port:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            x-kubernetes-int-or-string: true
+                                        type: object
+                                      terminationGracePeriodSeconds:
+                                        type: integer
+                                      timeoutSeconds:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   stdin:
                                     type: boolean
                                   stdinOnce:
@@ -3949,10 +12241,11 @@ spec:
                                       properties:
                                         devicePath:
                                           type: string
+                                        name:
+                                          type: string
                                       required:
                                       - devicePath
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                     type: array
                                     x-kubernetes-list-map-keys:
                                     - devicePath
@@ -4003,34 +12296,40 @@ spec:
                               type: object
                               x-kubernetes-map-type: atomic
                             os:
+                              additionalProperties:
+                                type: string
                               type: object
-                              x-kubernetes-preserve-unknown-fields: true
                             overhead:
                               additionalProperties:
-                                pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                 x-kubernetes-int-or-string: true
                               type: object
                             preemptionPolicy:
                               type: string
                             priority:
-                              format: int32
+                              maximum: 2147483647.0
+                              minimum: -2147483648.0
                               type: integer
                             priorityClassName:
                               type: string
                             readinessGates:
                               items:
+                                additionalProperties:
+                                  type: string
                                 type: object
-                                x-kubernetes-preserve-unknown-fields: true
                               type: array
                             resourceClaims:
                               items:
                                 properties:
                                   name:
                                     type: string
+                                  resourceClaimName:
+                                    type: string
+                                  resourceClaimTemplateName:
+                                    type: string
                                 required:
                                 - name
                                 type: object
-                                x-kubernetes-preserve-unknown-fields: true
                               type: array
                               x-kubernetes-list-map-keys:
                               - name
@@ -4042,22 +12341,23 @@ spec:
                                     properties:
                                       name:
                                         type: string
+                                      request:
+                                        type: string
                                     required:
                                     - name
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   type: array
                                   x-kubernetes-list-map-keys:
                                   - name
                                   x-kubernetes-list-type: map
                                 limits:
                                   additionalProperties:
-                                    pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                    pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                     x-kubernetes-int-or-string: true
                                   type: object
                                 requests:
                                   additionalProperties:
-                                    pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                    pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                     x-kubernetes-int-or-string: true
                                   type: object
                               type: object
@@ -4075,17 +12375,64 @@ spec:
                                 required:
                                 - name
                                 type: object
-                                x-kubernetes-preserve-unknown-fields: true
                               type: array
                               x-kubernetes-list-map-keys:
                               - name
                               x-kubernetes-list-type: map
                             schedulingGroup:
+                              additionalProperties:
+                                type: string
                               type: object
-                              x-kubernetes-preserve-unknown-fields: true
                             securityContext:
+                              properties:
+                                appArmorProfile:
+                                  additionalProperties:
+                                    type: string
+                                  type: object
+                                fsGroup:
+                                  type: integer
+                                fsGroupChangePolicy:
+                                  type: string
+                                runAsGroup:
+                                  type: integer
+                                runAsNonRoot:
+                                  type: boolean
+                                runAsUser:
+                                  type: integer
+                                seLinuxChangePolicy:
+                                  type: string
+                                seLinuxOptions:
+                                  additionalProperties:
+                                    type: string
+                                  type: object
+                                seccompProfile:
+                                  additionalProperties:
+                                    type: string
+                                  type: object
+                                supplementalGroups:
+                                  items:
+                                    type: integer
+                                  type: array
+                                supplementalGroupsPolicy:
+                                  type: string
+                                sysctls:
+                                  items:
+                                    additionalProperties:
+                                      type: string
+                                    type: object
+                                  type: array
+                                windowsOptions:
+                                  properties:
+                                    gmsaCredentialSpec:
+                                      type: string
+                                    gmsaCredentialSpecName:
+                                      type: string
+                                    hostProcess:
+                                      type: boolean
+                                    runAsUserName:
+                                      type: string
+                                  type: object
                               type: object
-                              x-kubernetes-preserve-unknown-fields: true
                             serviceAccount:
                               type: string
                             serviceAccountName:
@@ -4097,7 +12444,6 @@ spec:
                             subdomain:
                               type: string
                             terminationGracePeriodSeconds:
-                              format: int64
                               type: integer
                             tolerations:
                               items:
@@ -4109,7 +12455,6 @@ spec:
                                   operator:
                                     type: string
                                   tolerationSeconds:
-                                    format: int64
                                     type: integer
                                   value:
                                     type: string
@@ -4118,6 +12463,42 @@ spec:
                             topologySpreadConstraints:
                               items:
                                 properties:
+                                  labelSelector:
+                                    properties:
+                                      matchExpressions:
+                                        items:
+                                          properties:
+                                            key:
+                                              type: string
+                                            operator:
+                                              type: string
+                                            values:
+                                              items:
+                                                type: string
+                                              type: array
+                                          type: object
+                                        type: array
+                                      matchLabels:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
+                                    type: object
+                                  matchLabelKeys:
+                                    items:
+                                      type: string
+                                    type: array
+                                  maxSkew:
+                                    maximum: 2147483647.0
+                                    minimum: 0.0
+                                    type: integer
+                                  minDomains:
+                                    maximum: 2147483647.0
+                                    minimum: 0.0
+                                    type: integer
+                                  nodeAffinityPolicy:
+                                    type: string
+                                  nodeTaintsPolicy:
+                                    type: string
                                   topologyKey:
                                     type: string
                                   whenUnsatisfiable:
@@ -4126,7 +12507,6 @@ spec:
                                 - topologyKey
                                 - whenUnsatisfiable
                                 type: object
-                                x-kubernetes-preserve-unknown-fields: true
                               type: array
                               x-kubernetes-list-map-keys:
                               - topologyKey
@@ -4135,12 +12515,665 @@ spec:
                             volumes:
                               items:
                                 properties:
+                                  awsElasticBlockStore:
+                                    properties:
+                                      fsType:
+                                        type: string
+                                      partition:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      readOnly:
+                                        type: boolean
+                                      volumeID:
+                                        type: string
+                                    type: object
+                                  azureDisk:
+                                    properties:
+                                      cachingMode:
+                                        type: string
+                                      diskName:
+                                        type: string
+                                      diskURI:
+                                        type: string
+                                      fsType:
+                                        type: string
+                                      kind:
+                                        type: string
+                                      readOnly:
+                                        type: boolean
+                                    type: object
+                                  azureFile:
+                                    properties:
+                                      readOnly:
+                                        type: boolean
+                                      secretName:
+                                        type: string
+                                      shareName:
+                                        type: string
+                                    type: object
+                                  cephfs:
+                                    properties:
+                                      monitors:
+                                        items:
+                                          type: string
+                                        type: array
+                                      path:
+                                        type: string
+                                      readOnly:
+                                        type: boolean
+                                      secretFile:
+                                        type: string
+                                      secretRef:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      user:
+                                        type: string
+                                    type: object
+                                  cinder:
+                                    properties:
+                                      fsType:
+                                        type: string
+                                      readOnly:
+                                        type: boolean
+                                      secretRef:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      volumeID:
+                                        type: string
+                                    type: object
+                                  configMap:
+                                    properties:
+                                      defaultMode:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      defaultUser:
+                                        type: integer
+                                      items:
+                                        items:
+                                          properties:
+                                            key:
+                                              type: string
+                                            mode:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              type: integer
+                                            path:
+                                              type: string
+                                            user:
+                                              type: integer
+                                          type: object
+                                        type: array
+                                      name:
+                                        type: string
+                                      optional:
+                                        type: boolean
+                                    type: object
+                                  csi:
+                                    properties:
+                                      driver:
+                                        type: string
+                                      fsType:
+                                        type: string
+                                      nodePublishSecretRef:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      readOnly:
+                                        type: boolean
+                                      volumeAttributes:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
+                                    type: object
+                                  downwardAPI:
+                                    properties:
+                                      defaultMode:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      defaultUser:
+                                        type: integer
+                                      items:
+                                        items:
+                                          properties:
+                                            fieldRef:
+                                              additionalProperties:
+                                                type: string
+                                              type: object
+                                              x-kubernetes-map-type: atomic
+                                            mode:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              type: integer
+                                            path:
+                                              type: string
+                                            resourceFieldRef:
+                                              properties:
+                                                containerName:
+                                                  type: string
+                                                divisor:
+                                                  pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                                  x-kubernetes-int-or-string: true
+                                                resource:
+                                                  type: string
+                                              type: object
+                                              x-kubernetes-map-type: atomic
+                                            user:
+                                              type: integer
+                                          type: object
+                                        type: array
+                                    type: object
+                                  emptyDir:
+                                    properties:
+                                      medium:
+                                        type: string
+                                      mode:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      sizeLimit:
+                                        pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                        x-kubernetes-int-or-string: true
+                                    type: object
+                                  ephemeral:
+                                    properties:
+                                      volumeClaimTemplate:
+                                        properties:
+                                          metadata:
+                                            properties:
+                                              annotations:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                              finalizers:
+                                                items:
+                                                  type: string
+                                                type: array
+                                              labels:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                              name:
+                                                type: string
+                                              namespace:
+                                                type: string
+                                            type: object
+                                          spec:
+                                            properties:
+                                              accessModes:
+                                                items:
+                                                  type: string
+                                                type: array
+                                              dataSource:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                              dataSourceRef:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                              resources:
+                                                properties:
+                                                  limits:
+                                                    additionalProperties:
+                                                      pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                                      x-kubernetes-int-or-string: true
+                                                    type: object
+                                                  requests:
+                                                    additionalProperties:
+                                                      pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                                      x-kubernetes-int-or-string: true
+                                                    type: object
+                                                type: object
+                                              selector:
+                                                properties:
+                                                  matchExpressions:
+                                                    items:
+                                                      properties:
+                                                        key:
+                                                          type: string
+                                                        operator:
+                                                          type: string
+                                                        values:
+                                                          items:
+                                                            type: string
+                                                          type: array
+                                                      type: object
+                                                    type: array
+                                                  matchLabels:
+                                                    additionalProperties:
+                                                      type: string
+                                                    type: object
+                                                type: object
+                                              storageClassName:
+                                                type: string
+                                              volumeAttributesClassName:
+                                                type: string
+                                              volumeMode:
+                                                type: string
+                                              volumeName:
+                                                type: string
+                                            type: object
+                                        type: object
+                                    type: object
+                                  fc:
+                                    properties:
+                                      fsType:
+                                        type: string
+                                      lun:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      readOnly:
+                                        type: boolean
+                                      targetWWNs:
+                                        items:
+                                          type: string
+                                        type: array
+                                      wwids:
+                                        items:
+                                          type: string
+                                        type: array
+                                    type: object
+                                  flexVolume:
+                                    properties:
+                                      driver:
+                                        type: string
+                                      fsType:
+                                        type: string
+                                      options:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
+                                      readOnly:
+                                        type: boolean
+                                      secretRef:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                    type: object
+                                  flocker:
+                                    additionalProperties:
+                                      type: string
+                                    type: object
+                                  gcePersistentDisk:
+                                    properties:
+                                      fsType:
+                                        type: string
+                                      partition:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      pdName:
+                                        type: string
+                                      readOnly:
+                                        type: boolean
+                                    type: object
+                                  gitRepo:
+                                    additionalProperties:
+                                      type: string
+                                    type: object
+                                  glusterfs:
+                                    properties:
+                                      endpoints:
+                                        type: string
+                                      path:
+                                        type: string
+                                      readOnly:
+                                        type: boolean
+                                    type: object
+                                  hostPath:
+                                    additionalProperties:
+                                      type: string
+                                    type: object
+                                  image:
+                                    additionalProperties:
+                                      type: string
+                                    type: object
+                                  iscsi:
+                                    properties:
+                                      chapAuthDiscovery:
+                                        type: boolean
+                                      chapAuthSession:
+                                        type: boolean
+                                      fsType:
+                                        type: string
+                                      initiatorName:
+                                        type: string
+                                      iqn:
+                                        type: string
+                                      iscsiInterface:
+                                        type: string
+                                      lun:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      portals:
+                                        items:
+                                          type: string
+                                        type: array
+                                      readOnly:
+                                        type: boolean
+                                      secretRef:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      targetPortal:
+                                        type: string
+                                    type: object
                                   name:
                                     type: string
+                                  nfs:
+                                    properties:
+                                      path:
+                                        type: string
+                                      readOnly:
+                                        type: boolean
+                                      server:
+                                        type: string
+                                    type: object
+                                  persistentVolumeClaim:
+                                    properties:
+                                      claimName:
+                                        type: string
+                                      readOnly:
+                                        type: boolean
+                                    type: object
+                                  photonPersistentDisk:
+                                    additionalProperties:
+                                      type: string
+                                    type: object
+                                  portworxVolume:
+                                    properties:
+                                      fsType:
+                                        type: string
+                                      readOnly:
+                                        type: boolean
+                                      volumeID:
+                                        type: string
+                                    type: object
+                                  projected:
+                                    properties:
+                                      defaultMode:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      defaultUser:
+                                        type: integer
+                                      sources:
+                                        items:
+                                          properties:
+                                            clusterTrustBundle:
+                                              properties:
+                                                labelSelector:
+                                                  properties:
+                                                    matchExpressions:
+                                                      items:
+                                                        properties:
+                                                          key:
+                                                            type: string
+                                                          operator:
+                                                            type: string
+                                                          values:
+                                                            items:
+                                                              type: string
+                                                            type: array
+                                                        type: object
+                                                      type: array
+                                                    matchLabels:
+                                                      additionalProperties:
+                                                        type: string
+                                                      type: object
+                                                  type: object
+                                                name:
+                                                  type: string
+                                                optional:
+                                                  type: boolean
+                                                path:
+                                                  type: string
+                                                signerName:
+                                                  type: string
+                                                user:
+                                                  type: integer
+                                              type: object
+                                            configMap:
+                                              properties:
+                                                items:
+                                                  items:
+                                                    properties:
+                                                      key:
+                                                        type: string
+                                                      mode:
+                                                        maximum: 2147483647.0
+                                                        minimum: 0.0
+                                                        type: integer
+                                                      path:
+                                                        type: string
+                                                      user:
+                                                        type: integer
+                                                    type: object
+                                                  type: array
+                                                name:
+                                                  type: string
+                                                optional:
+                                                  type: boolean
+                                              type: object
+                                            downwardAPI:
+                                              properties:
+                                                items:
+                                                  items:
+                                                    properties:
+                                                      fieldRef:
+                                                        additionalProperties:
+                                                          type: string
+                                                        type: object
+                                                        x-kubernetes-map-type: atomic
+                                                      mode:
+                                                        maximum: 2147483647.0
+                                                        minimum: 0.0
+                                                        type: integer
+                                                      path:
+                                                        type: string
+                                                      resourceFieldRef:
+                                                        properties:
+                                                          containerName:
+                                                            type: string
+                                                          divisor:
+                                                            pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                                            x-kubernetes-int-or-string: true
+                                                          resource:
+                                                            type: string
+                                                        type: object
+                                                        x-kubernetes-map-type: atomic
+                                                      user:
+                                                        type: integer
+                                                    type: object
+                                                  type: array
+                                              type: object
+                                            podCertificate:
+                                              properties:
+                                                certificateChainPath:
+                                                  type: string
+                                                credentialBundlePath:
+                                                  type: string
+                                                keyPath:
+                                                  type: string
+                                                keyType:
+                                                  type: string
+                                                maxExpirationSeconds:
+                                                  maximum: 2147483647.0
+                                                  minimum: 0.0
+                                                  type: integer
+                                                signerName:
+                                                  type: string
+                                                user:
+                                                  type: integer
+                                                userAnnotations:
+                                                  additionalProperties:
+                                                    type: string
+                                                  type: object
+                                              type: object
+                                            secret:
+                                              properties:
+                                                items:
+                                                  items:
+                                                    properties:
+                                                      key:
+                                                        type: string
+                                                      mode:
+                                                        maximum: 2147483647.0
+                                                        minimum: 0.0
+                                                        type: integer
+                                                      path:
+                                                        type: string
+                                                      user:
+                                                        type: integer
+                                                    type: object
+                                                  type: array
+                                                name:
+                                                  type: string
+                                                optional:
+                                                  type: boolean
+                                              type: object
+                                            serviceAccountToken:
+                                              properties:
+                                                audience:
+                                                  type: string
+                                                expirationSeconds:
+                                                  type: integer
+                                                path:
+                                                  type: string
+                                                user:
+                                                  type: integer
+                                              type: object
+                                          type: object
+                                        type: array
+                                    type: object
+                                  quobyte:
+                                    properties:
+                                      group:
+                                        type: string
+                                      readOnly:
+                                        type: boolean
+                                      registry:
+                                        type: string
+                                      tenant:
+                                        type: string
+                                      user:
+                                        type: string
+                                      volume:
+                                        type: string
+                                    type: object
+                                  rbd:
+                                    properties:
+                                      fsType:
+                                        type: string
+                                      image:
+                                        type: string
+                                      keyring:
+                                        type: string
+                                      monitors:
+                                        items:
+                                          type: string
+                                        type: array
+                                      pool:
+                                        type: string
+                                      readOnly:
+                                        type: boolean
+                                      secretRef:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      user:
+                                        type: string
+                                    type: object
+                                  scaleIO:
+                                    properties:
+                                      fsType:
+                                        type: string
+                                      gateway:
+                                        type: string
+                                      protectionDomain:
+                                        type: string
+                                      readOnly:
+                                        type: boolean
+                                      secretRef:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      sslEnabled:
+                                        type: boolean
+                                      storageMode:
+                                        type: string
+                                      storagePool:
+                                        type: string
+                                      system:
+                                        type: string
+                                      volumeName:
+                                        type: string
+                                    type: object
+                                  secret:
+                                    properties:
+                                      defaultMode:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      defaultUser:
+                                        type: integer
+                                      items:
+                                        items:
+                                          properties:
+                                            key:
+                                              type: string
+                                            mode:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              type: integer
+                                            path:
+                                              type: string
+                                            user:
+                                              type: integer
+                                          type: object
+                                        type: array
+                                      optional:
+                                        type: boolean
+                                      secretName:
+                                        type: string
+                                    type: object
+                                  storageos:
+                                    properties:
+                                      fsType:
+                                        type: string
+                                      readOnly:
+                                        type: boolean
+                                      secretRef:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      volumeName:
+                                        type: string
+                                      volumeNamespace:
+                                        type: string
+                                    type: object
+                                  vsphereVolume:
+                                    additionalProperties:
+                                      type: string
+                                    type: object
                                 required:
                                 - name
                                 type: object
-                                x-kubernetes-preserve-unknown-fields: true
                               type: array
                               x-kubernetes-list-map-keys:
                               - name
@@ -4160,110 +13193,8 @@ spec:
             - headGroupSpec
             type: object
           status:
-            properties:
-              availableWorkerReplicas:
-                format: int32
-                type: integer
-              conditions:
-                items:
-                  properties:
-                    lastTransitionTime:
-                      format: date-time
-                      type: string
-                    message:
-                      maxLength: 32768
-                      type: string
-                    observedGeneration:
-                      format: int64
-                      minimum: 0.0
-                      type: integer
-                    reason:
-                      maxLength: 1024
-                      minLength: 1
-                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
-                      type: string
-                    status:
-                      enum:
-                      - "True"
-                      - "False"
-                      - Unknown
-                      type: string
-                    type:
-                      maxLength: 316
-                      pattern: >-
-                        ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
-                      type: string
-                  required:
-                  - lastTransitionTime
-                  - message
-                  - reason
-                  - status
-                  - type
-                  type: object
-                type: array
-                x-kubernetes-list-map-keys:
-                - type
-                x-kubernetes-list-type: map
-              desiredCPU:
-                pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
-                x-kubernetes-int-or-string: true
-              desiredGPU:
-                pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
-                x-kubernetes-int-or-string: true
-              desiredMemory:
-                pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
-                x-kubernetes-int-or-string: true
-              desiredTPU:
-                pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
-                x-kubernetes-int-or-string: true
-              desiredWorkerReplicas:
-                format: int32
-                type: integer
-              endpoints:
-                additionalProperties:
-                  type: string
-                type: object
-              head:
-                properties:
-                  podIP:
-                    type: string
-                  podName:
-                    type: string
-                  serviceIP:
-                    type: string
-                  serviceName:
-                    type: string
-                type: object
-              lastUpdateTime:
-                format: date-time
-                type: string
-              maxWorkerReplicas:
-                format: int32
-                type: integer
-              minWorkerReplicas:
-                format: int32
-                type: integer
-              observedGeneration:
-                format: int64
-                type: integer
-              phase:
-                type: string
-              readyWorkerReplicas:
-                format: int32
-                type: integer
-              reason:
-                type: string
-              restarts:
-                format: int32
-                type: integer
-              state:
-                type: string
-              stateTransitionTimes:
-                additionalProperties:
-                  format: date-time
-                  type: string
-                type: object
             type: object
+            x-kubernetes-preserve-unknown-fields: true
         type: object
     served: true
     storage: false

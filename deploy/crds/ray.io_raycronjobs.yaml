@@ -44,7 +44,7 @@ spec:
                 type: string
               failedJobsHistoryLimit:
                 description: How many jobs that failed or were stopped are kept. When unset, all are.
-                format: int32
+                maximum: 2147483647.0
                 minimum: 0.0
                 type: integer
               jobTemplate:
@@ -54,12 +54,14 @@ spec:
                     description: >-
                       How long an attempt may take, from its start, before the job fails without a
                       retry.
-                    format: int32
+                    maximum: 2147483647.0
+                    minimum: -2147483648.0
                     type: integer
                   backoffLimit:
                     default: 0
                     description: How many times a failed job is tried again, each time on a new cluster.
-                    format: int32
+                    maximum: 2147483647.0
+                    minimum: -2147483648.0
                     type: integer
                   clusterSelector:
                     additionalProperties:
@@ -97,7 +99,7 @@ spec:
                                 ttlSeconds:
                                   default: 0
                                   description: How long to wait after the job has finished.
-                                  format: int32
+                                  maximum: 2147483647.0
                                   minimum: 0.0
                                   type: integer
                               type: object
@@ -185,7 +187,7 @@ spec:
                     type: object
                   preRunningDeadlineSeconds:
                     description: How long an attempt may take to reach Running before it fails.
-                    format: int32
+                    maximum: 2147483647.0
                     minimum: 1.0
                     type: integer
                   rayClusterSpec:
@@ -233,8 +235,56 @@ spec:
                                 value:
                                   type: string
                                 valueFrom:
+                                  properties:
+                                    configMapKeyRef:
+                                      properties:
+                                        key:
+                                          type: string
+                                        name:
+                                          type: string
+                                        optional:
+                                          type: boolean
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                    fieldRef:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                    fileKeyRef:
+                                      properties:
+                                        key:
+                                          type: string
+                                        optional:
+                                          type: boolean
+                                        path:
+                                          type: string
+                                        volumeName:
+                                          type: string
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                    resourceFieldRef:
+                                      properties:
+                                        containerName:
+                                          type: string
+                                        divisor:
+                                          pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                          x-kubernetes-int-or-string: true
+                                        resource:
+                                          type: string
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                    secretKeyRef:
+                                      properties:
+                                        key:
+                                          type: string
+                                        name:
+                                          type: string
+                                        optional:
+                                          type: boolean
+                                      type: object
+                                      x-kubernetes-map-type: atomic
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                               required:
                               - name
                               type: object
@@ -242,12 +292,29 @@ spec:
                           envFrom:
                             description: ConfigMaps and Secrets to fill the container's environment from.
                             items:
+                              properties:
+                                configMapRef:
+                                  properties:
+                                    name:
+                                      type: string
+                                    optional:
+                                      type: boolean
+                                  type: object
+                                prefix:
+                                  type: string
+                                secretRef:
+                                  properties:
+                                    name:
+                                      type: string
+                                    optional:
+                                      type: boolean
+                                  type: object
                               type: object
-                              x-kubernetes-preserve-unknown-fields: true
                             type: array
                           idleTimeoutSeconds:
                             description: How long a worker may idle before it is removed. Ray's default is 60.
-                            format: int32
+                            maximum: 2147483647.0
+                            minimum: -2147483648.0
                             type: integer
                           image:
                             description: The container's image. The default is that of the head's Ray container.
@@ -265,22 +332,23 @@ spec:
                                   properties:
                                     name:
                                       type: string
+                                    request:
+                                      type: string
                                   required:
                                   - name
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 type: array
                                 x-kubernetes-list-map-keys:
                                 - name
                                 x-kubernetes-list-type: map
                               limits:
                                 additionalProperties:
-                                  pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                  pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                   x-kubernetes-int-or-string: true
                                 type: object
                               requests:
                                 additionalProperties:
-                                  pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                  pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                   x-kubernetes-int-or-string: true
                                 type: object
                             type: object
@@ -290,11 +358,20 @@ spec:
                               allowPrivilegeEscalation:
                                 type: boolean
                               appArmorProfile:
+                                additionalProperties:
+                                  type: string
                                 type: object
-                                x-kubernetes-preserve-unknown-fields: true
                               capabilities:
+                                properties:
+                                  add:
+                                    items:
+                                      type: string
+                                    type: array
+                                  drop:
+                                    items:
+                                      type: string
+                                    type: array
                                 type: object
-                                x-kubernetes-preserve-unknown-fields: true
                               privileged:
                                 type: boolean
                               procMount:
@@ -302,22 +379,30 @@ spec:
                               readOnlyRootFilesystem:
                                 type: boolean
                               runAsGroup:
-                                format: int64
                                 type: integer
                               runAsNonRoot:
                                 type: boolean
                               runAsUser:
-                                format: int64
                                 type: integer
                               seLinuxOptions:
+                                additionalProperties:
+                                  type: string
                                 type: object
-                                x-kubernetes-preserve-unknown-fields: true
                               seccompProfile:
+                                additionalProperties:
+                                  type: string
                                 type: object
-                                x-kubernetes-preserve-unknown-fields: true
                               windowsOptions:
+                                properties:
+                                  gmsaCredentialSpec:
+                                    type: string
+                                  gmsaCredentialSpecName:
+                                    type: string
+                                  hostProcess:
+                                    type: boolean
+                                  runAsUserName:
+                                    type: string
                                 type: object
-                                x-kubernetes-preserve-unknown-fields: true
                             type: object
                           upscalingMode:
                             description: How fast the autoscaler adds workers.
@@ -399,25 +484,53 @@ spec:
                                 description: "Where to read the value, as for an environment variable: usually a `secretKeyRef`."
                                 properties:
                                   configMapKeyRef:
+                                    properties:
+                                      key:
+                                        type: string
+                                      name:
+                                        type: string
+                                      optional:
+                                        type: boolean
                                     type: object
                                     x-kubernetes-map-type: atomic
-                                    x-kubernetes-preserve-unknown-fields: true
                                   fieldRef:
+                                    additionalProperties:
+                                      type: string
                                     type: object
                                     x-kubernetes-map-type: atomic
-                                    x-kubernetes-preserve-unknown-fields: true
                                   fileKeyRef:
+                                    properties:
+                                      key:
+                                        type: string
+                                      optional:
+                                        type: boolean
+                                      path:
+                                        type: string
+                                      volumeName:
+                                        type: string
                                     type: object
                                     x-kubernetes-map-type: atomic
-                                    x-kubernetes-preserve-unknown-fields: true
                                   resourceFieldRef:
+                                    properties:
+                                      containerName:
+                                        type: string
+                                      divisor:
+                                        pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                        x-kubernetes-int-or-string: true
+                                      resource:
+                                        type: string
                                     type: object
                                     x-kubernetes-map-type: atomic
-                                    x-kubernetes-preserve-unknown-fields: true
                                   secretKeyRef:
+                                    properties:
+                                      key:
+                                        type: string
+                                      name:
+                                        type: string
+                                      optional:
+                                        type: boolean
                                     type: object
                                     x-kubernetes-map-type: atomic
-                                    x-kubernetes-preserve-unknown-fields: true
                                 type: object
                             type: object
                           redisUsername:
@@ -432,25 +545,53 @@ spec:
                                 description: "Where to read the value, as for an environment variable: usually a `secretKeyRef`."
                                 properties:
                                   configMapKeyRef:
+                                    properties:
+                                      key:
+                                        type: string
+                                      name:
+                                        type: string
+                                      optional:
+                                        type: boolean
                                     type: object
                                     x-kubernetes-map-type: atomic
-                                    x-kubernetes-preserve-unknown-fields: true
                                   fieldRef:
+                                    additionalProperties:
+                                      type: string
                                     type: object
                                     x-kubernetes-map-type: atomic
-                                    x-kubernetes-preserve-unknown-fields: true
                                   fileKeyRef:
+                                    properties:
+                                      key:
+                                        type: string
+                                      optional:
+                                        type: boolean
+                                      path:
+                                        type: string
+                                      volumeName:
+                                        type: string
                                     type: object
                                     x-kubernetes-map-type: atomic
-                                    x-kubernetes-preserve-unknown-fields: true
                                   resourceFieldRef:
+                                    properties:
+                                      containerName:
+                                        type: string
+                                      divisor:
+                                        pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                        x-kubernetes-int-or-string: true
+                                      resource:
+                                        type: string
                                     type: object
                                     x-kubernetes-map-type: atomic
-                                    x-kubernetes-preserve-unknown-fields: true
                                   secretKeyRef:
+                                    properties:
+                                      key:
+                                        type: string
+                                      name:
+                                        type: string
+                                      optional:
+                                        type: boolean
                                     type: object
                                     x-kubernetes-map-type: atomic
-                                    x-kubernetes-preserve-unknown-fields: true
                                 type: object
                             type: object
                           storage:
@@ -476,7 +617,7 @@ spec:
                                 description: >-
                                   The size of the created claim. The default is 1Gi. A later edit does not resize
                                   the claim.
-                                pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                 x-kubernetes-int-or-string: true
                               storageClassName:
                                 description: The storage class of the created claim.
@@ -539,7 +680,8 @@ spec:
                                   externalTrafficPolicy:
                                     type: string
                                   healthCheckNodePort:
-                                    format: int32
+                                    maximum: 2147483647.0
+                                    minimum: 0.0
                                     type: integer
                                   internalTrafficPolicy:
                                     type: string
@@ -565,15 +707,19 @@ spec:
                                         name:
                                           type: string
                                         nodePort:
-                                          format: int32
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
                                           type: integer
                                         port:
-                                          format: int32
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
                                           type: integer
                                         protocol:
                                           default: TCP
                                           type: string
                                         targetPort:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
                                           x-kubernetes-int-or-string: true
                                       required:
                                       - port
@@ -593,16 +739,68 @@ spec:
                                   sessionAffinity:
                                     type: string
                                   sessionAffinityConfig:
+                                    properties:
+                                      clientIP:
+                                        properties:
+                                          timeoutSeconds:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                        type: object
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   trafficDistribution:
                                     type: string
                                   type:
                                     type: string
                                 type: object
                               status:
+                                properties:
+                                  conditions:
+                                    items:
+                                      properties:
+                                        lastTransitionTime:
+                                          format: date-time
+                                          type: string
+                                        message:
+                                          type: string
+                                        observedGeneration:
+                                          type: integer
+                                        reason:
+                                          type: string
+                                        status:
+                                          type: string
+                                        type:
+                                          type: string
+                                      type: object
+                                    type: array
+                                  loadBalancer:
+                                    properties:
+                                      ingress:
+                                        items:
+                                          properties:
+                                            hostname:
+                                              type: string
+                                            ip:
+                                              type: string
+                                            ipMode:
+                                              type: string
+                                            ports:
+                                              items:
+                                                properties:
+                                                  error:
+                                                    type: string
+                                                  port:
+                                                    maximum: 2147483647.0
+                                                    minimum: 0.0
+                                                    type: integer
+                                                  protocol:
+                                                    type: string
+                                                type: object
+                                              type: array
+                                          type: object
+                                        type: array
+                                    type: object
                                 type: object
-                                x-kubernetes-preserve-unknown-fields: true
                             type: object
                           ingressOptions:
                             description: Settings for the Ingress that `enableIngress` creates.
@@ -684,11 +882,341 @@ spec:
                               spec:
                                 properties:
                                   activeDeadlineSeconds:
-                                    format: int64
                                     type: integer
                                   affinity:
+                                    properties:
+                                      nodeAffinity:
+                                        properties:
+                                          preferredDuringSchedulingIgnoredDuringExecution:
+                                            items:
+                                              properties:
+                                                preference:
+                                                  properties:
+                                                    matchExpressions:
+                                                      items:
+                                                        properties:
+                                                          key:
+                                                            type: string
+                                                          operator:
+                                                            type: string
+                                                          values:
+                                                            items:
+                                                              type: string
+                                                            type: array
+                                                        type: object
+                                                      type: array
+                                                    matchFields:
+                                                      items:
+                                                        properties:
+                                                          key:
+                                                            type: string
+                                                          operator:
+                                                            type: string
+                                                          values:
+                                                            items:
+                                                              type: string
+                                                            type: array
+                                                        type: object
+                                                      type: array
+                                                  type: object
+                                                weight:
+                                                  maximum: 2147483647.0
+                                                  minimum: 0.0
+                                                  type: integer
+                                              type: object
+                                            type: array
+                                          requiredDuringSchedulingIgnoredDuringExecution:
+                                            properties:
+                                              nodeSelectorTerms:
+                                                items:
+                                                  properties:
+                                                    matchExpressions:
+                                                      items:
+                                                        properties:
+                                                          key:
+                                                            type: string
+                                                          operator:
+                                                            type: string
+                                                          values:
+                                                            items:
+                                                              type: string
+                                                            type: array
+                                                        type: object
+                                                      type: array
+                                                    matchFields:
+                                                      items:
+                                                        properties:
+                                                          key:
+                                                            type: string
+                                                          operator:
+                                                            type: string
+                                                          values:
+                                                            items:
+                                                              type: string
+                                                            type: array
+                                                        type: object
+                                                      type: array
+                                                  type: object
+                                                type: array
+                                            type: object
+                                        type: object
+                                      podAffinity:
+                                        properties:
+                                          preferredDuringSchedulingIgnoredDuringExecution:
+                                            items:
+                                              properties:
+                                                podAffinityTerm:
+                                                  properties:
+                                                    labelSelector:
+                                                      properties:
+                                                        matchExpressions:
+                                                          items:
+                                                            properties:
+                                                              key:
+                                                                type: string
+                                                              operator:
+                                                                type: string
+                                                              values:
+                                                                items:
+                                                                  type: string
+                                                                type: array
+                                                            type: object
+                                                          type: array
+                                                        matchLabels:
+                                                          additionalProperties:
+                                                            type: string
+                                                          type: object
+                                                      type: object
+                                                    matchLabelKeys:
+                                                      items:
+                                                        type: string
+                                                      type: array
+                                                    mismatchLabelKeys:
+                                                      items:
+                                                        type: string
+                                                      type: array
+                                                    namespaceSelector:
+                                                      properties:
+                                                        matchExpressions:
+                                                          items:
+                                                            properties:
+                                                              key:
+                                                                type: string
+                                                              operator:
+                                                                type: string
+                                                              values:
+                                                                items:
+                                                                  type: string
+                                                                type: array
+                                                            type: object
+                                                          type: array
+                                                        matchLabels:
+                                                          additionalProperties:
+                                                            type: string
+                                                          type: object
+                                                      type: object
+                                                    namespaces:
+                                                      items:
+                                                        type: string
+                                                      type: array
+                                                    topologyKey:
+                                                      type: string
+                                                  type: object
+                                                weight:
+                                                  maximum: 2147483647.0
+                                                  minimum: 0.0
+                                                  type: integer
+                                              type: object
+                                            type: array
+                                          requiredDuringSchedulingIgnoredDuringExecution:
+                                            items:
+                                              properties:
+                                                labelSelector:
+                                                  properties:
+                                                    matchExpressions:
+                                                      items:
+                                                        properties:
+                                                          key:
+                                                            type: string
+                                                          operator:
+                                                            type: string
+                                                          values:
+                                                            items:
+                                                              type: string
+                                                            type: array
+                                                        type: object
+                                                      type: array
+                                                    matchLabels:
+                                                      additionalProperties:
+                                                        type: string
+                                                      type: object
+                                                  type: object
+                                                matchLabelKeys:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                                mismatchLabelKeys:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                                namespaceSelector:
+                                                  properties:
+                                                    matchExpressions:
+                                                      items:
+                                                        properties:
+                                                          key:
+                                                            type: string
+                                                          operator:
+                                                            type: string
+                                                          values:
+                                                            items:
+                                                              type: string
+                                                            type: array
+                                                        type: object
+                                                      type: array
+                                                    matchLabels:
+                                                      additionalProperties:
+                                                        type: string
+                                                      type: object
+                                                  type: object
+                                                namespaces:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                                topologyKey:
+                                                  type: string
+                                              type: object
+                                            type: array
+                                        type: object
+                                      podAntiAffinity:
+                                        properties:
+                                          preferredDuringSchedulingIgnoredDuringExecution:
+                                            items:
+                                              properties:
+                                                podAffinityTerm:
+                                                  properties:
+                                                    labelSelector:
+                                                      properties:
+                                                        matchExpressions:
+                                                          items:
+                                                            properties:
+                                                              key:
+                                                                type: string
+                                                              operator:
+                                                                type: string
+                                                              values:
+                                                                items:
+                                                                  type: string
+                                                                type: array
+                                                            type: object
+                                                          type: array
+                                                        matchLabels:
+                                                          additionalProperties:
+                                                            type: string
+                                                          type: object
+                                                      type: object
+                                                    matchLabelKeys:
+                                                      items:
+                                                        type: string
+                                                      type: array
+                                                    mismatchLabelKeys:
+                                                      items:
+                                                        type: string
+                                                      type: array
+                                                    namespaceSelector:
+                                                      properties:
+                                                        matchExpressions:
+                                                          items:
+                                                            properties:
+                                                              key:
+                                                                type: string
+                                                              operator:
+                                                                type: string
+                                                              values:
+                                                                items:
+                                                                  type: string
+                                                                type: array
+                                                            type: object
+                                                          type: array
+                                                        matchLabels:
+                                                          additionalProperties:
+                                                            type: string
+                                                          type: object
+                                                      type: object
+                                                    namespaces:
+                                                      items:
+                                                        type: string
+                                                      type: array
+                                                    topologyKey:
+                                                      type: string
+                                                  type: object
+                                                weight:
+                                                  maximum: 2147483647.0
+                                                  minimum: 0.0
+                                                  type: integer
+                                              type: object
+                                            type: array
+                                          requiredDuringSchedulingIgnoredDuringExecution:
+                                            items:
+                                              properties:
+                                                labelSelector:
+                                                  properties:
+                                                    matchExpressions:
+                                                      items:
+                                                        properties:
+                                                          key:
+                                                            type: string
+                                                          operator:
+                                                            type: string
+                                                          values:
+                                                            items:
+                                                              type: string
+                                                            type: array
+                                                        type: object
+                                                      type: array
+                                                    matchLabels:
+                                                      additionalProperties:
+                                                        type: string
+                                                      type: object
+                                                  type: object
+                                                matchLabelKeys:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                                mismatchLabelKeys:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                                namespaceSelector:
+                                                  properties:
+                                                    matchExpressions:
+                                                      items:
+                                                        properties:
+                                                          key:
+                                                            type: string
+                                                          operator:
+                                                            type: string
+                                                          values:
+                                                            items:
+                                                              type: string
+                                                            type: array
+                                                        type: object
+                                                      type: array
+                                                    matchLabels:
+                                                      additionalProperties:
+                                                        type: string
+                                                      type: object
+                                                  type: object
+                                                namespaces:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                                topologyKey:
+                                                  type: string
+                                              type: object
+                                            type: array
+                                        type: object
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   automountServiceAccountToken:
                                     type: boolean
                                   containers:
@@ -710,8 +1238,56 @@ spec:
                                               value:
                                                 type: string
                                               valueFrom:
+                                                properties:
+                                                  configMapKeyRef:
+                                                    properties:
+                                                      key:
+                                                        type: string
+                                                      name:
+                                                        type: string
+                                                      optional:
+                                                        type: boolean
+                                                    type: object
+                                                    x-kubernetes-map-type: atomic
+                                                  fieldRef:
+                                                    additionalProperties:
+                                                      type: string
+                                                    type: object
+                                                    x-kubernetes-map-type: atomic
+                                                  fileKeyRef:
+                                                    properties:
+                                                      key:
+                                                        type: string
+                                                      optional:
+                                                        type: boolean
+                                                      path:
+                                                        type: string
+                                                      volumeName:
+                                                        type: string
+                                                    type: object
+                                                    x-kubernetes-map-type: atomic
+                                                  resourceFieldRef:
+                                                    properties:
+                                                      containerName:
+                                                        type: string
+                                                      divisor:
+                                                        pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                                        x-kubernetes-int-or-string: true
+                                                      resource:
+                                                        type: string
+                                                    type: object
+                                                    x-kubernetes-map-type: atomic
+                                                  secretKeyRef:
+                                                    properties:
+                                                      key:
+                                                        type: string
+                                                      name:
+                                                        type: string
+                                                      optional:
+                                                        type: boolean
+                                                    type: object
+                                                    x-kubernetes-map-type: atomic
                                                 type: object
-                                                x-kubernetes-preserve-unknown-fields: true
                                             required:
                                             - name
                                             type: object
@@ -721,31 +1297,211 @@ spec:
                                           x-kubernetes-list-type: map
                                         envFrom:
                                           items:
+                                            properties:
+                                              configMapRef:
+                                                properties:
+                                                  name:
+                                                    type: string
+                                                  optional:
+                                                    type: boolean
+                                                type: object
+                                              prefix:
+                                                type: string
+                                              secretRef:
+                                                properties:
+                                                  name:
+                                                    type: string
+                                                  optional:
+                                                    type: boolean
+                                                type: object
                                             type: object
-                                            x-kubernetes-preserve-unknown-fields: true
                                           type: array
                                         image:
                                           type: string
                                         imagePullPolicy:
                                           type: string
                                         lifecycle:
+                                          properties:
+                                            postStart:
+                                              properties:
+                                                exec:
+                                                  properties:
+                                                    command:
+                                                      items:
+                                                        type: string
+                                                      type: array
+                                                  type: object
+                                                httpGet:
+                                                  properties:
+                                                    host:
+                                                      type: string
+                                                    httpHeaders:
+                                                      items:
+                                                        additionalProperties:
+                                                          type: string
+                                                        type: object
+                                                      type: array
+                                                    path:
+                                                      type: string
+                                                    port:
+                                                      maximum: 2147483647.0
+                                                      minimum: 0.0
+                                                      x-kubernetes-int-or-string: true
+                                                    protocol:
+                                                      type: string
+                                                    scheme:
+                                                      type: string
+                                                  type: object
+                                                sleep:
+                                                  properties:
+                                                    seconds:
+                                                      type: integer
+                                                  type: object
+                                                tcpSocket:
+                                                  properties:
+                                                    host:
+                                                      type: string
+                                                    port:
+                                                      maximum: 2147483647.0
+                                                      minimum: 0.0
+                                                      x-kubernetes-int-or-string: true
+                                                  type: object
+                                              type: object
+                                            preStop:
+                                              properties:
+                                                exec:
+                                                  properties:
+                                                    command:
+                                                      items:
+                                                        type: string
+                                                      type: array
+                                                  type: object
+                                                httpGet:
+                                                  properties:
+                                                    host:
+                                                      type: string
+                                                    httpHeaders:
+                                                      items:
+                                                        additionalProperties:
+                                                          type: string
+                                                        type: object
+                                                      type: array
+                                                    path:
+                                                      type: string
+                                                    port:
+                                                      maximum: 2147483647.0
+                                                      minimum: 0.0
+                                                      x-kubernetes-int-or-string: true
+                                                    protocol:
+                                                      type: string
+                                                    scheme:
+                                                      type: string
+                                                  type: object
+                                                sleep:
+                                                  properties:
+                                                    seconds:
+                                                      type: integer
+                                                  type: object
+                                                tcpSocket:
+                                                  properties:
+                                                    host:
+                                                      type: string
+                                                    port:
+                                                      maximum: 2147483647.0
+                                                      minimum: 0.0
+                                                      x-kubernetes-int-or-string: true
+                                                  type: object
+                                              type: object
+                                            stopSignal:
+                                              type: string
                                           type: object
-                                          x-kubernetes-preserve-unknown-fields: true
                                         livenessProbe:
+                                          properties:
+                                            exec:
+                                              properties:
+                                                command:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                              type: object
+                                            failureThreshold:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              type: integer
+                                            grpc:
+                                              properties:
+                                                mode:
+                                                  type: string
+                                                port:
+                                                  maximum: 2147483647.0
+                                                  minimum: 0.0
+                                                  type: integer
+                                                service:
+                                                  type: string
+                                              type: object
+                                            httpGet:
+                                              properties:
+                                                host:
+                                                  type: string
+                                                httpHeaders:
+                                                  items:
+                                                    additionalProperties:
+                                                      type: string
+                                                    type: object
+                                                  type: array
+                                                path:
+                                                  type: string
+                                                port:
+                                                  maximum: 2147483647.0
+                                                  minimum: 0.0
+                                                  x-kubernetes-int-or-string: true
+                                                protocol:
+                                                  type: string
+                                                scheme:
+                                                  type: string
+                                              type: object
+                                            initialDelaySeconds:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              type: integer
+                                            periodSeconds:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              type: integer
+                                            successThreshold:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              type: integer
+                                            tcpSocket:
+                                              properties:
+                                                host:
+                                                  type: string
+                                                port:
+                                                  maximum: 2147483647.0
+                                                  minimum: 0.0
+                                                  x-kubernetes-int-or-string: true
+                                              type: object
+                                            terminationGracePeriodSeconds:
+                                              type: integer
+                                            timeoutSeconds:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              type: integer
                                           type: object
-                                          x-kubernetes-preserve-unknown-fields: true
                                         name:
                                           type: string
                                         ports:
                                           items:
                                             properties:
                                               containerPort:
-                                                format: int32
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
                                                 type: integer
                                               hostIP:
                                                 type: string
                                               hostPort:
-                                                format: int32
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
                                                 type: integer
                                               name:
                                                 type: string
@@ -761,12 +1517,83 @@ spec:
                                           - protocol
                                           x-kubernetes-list-type: map
                                         readinessProbe:
+                                          properties:
+                                            exec:
+                                              properties:
+                                                command:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                              type: object
+                                            failureThreshold:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              type: integer
+                                            grpc:
+                                              properties:
+                                                mode:
+                                                  type: string
+                                                port:
+                                                  maximum: 2147483647.0
+                                                  minimum: 0.0
+                                                  type: integer
+                                                service:
+                                                  type: string
+                                              type: object
+                                            httpGet:
+                                              properties:
+                                                host:
+                                                  type: string
+                                                httpHeaders:
+                                                  items:
+                                                    additionalProperties:
+                                                      type: string
+                                                    type: object
+                                                  type: array
+                                                path:
+                                                  type: string
+                                                port:
+                                                  maximum: 2147483647.0
+                                                  minimum: 0.0
+                                                  x-kubernetes-int-or-string: true
+                                                protocol:
+                                                  type: string
+                                                scheme:
+                                                  type: string
+                                              type: object
+                                            initialDelaySeconds:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              type: integer
+                                            periodSeconds:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              type: integer
+                                            successThreshold:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              type: integer
+                                            tcpSocket:
+                                              properties:
+                                                host:
+                                                  type: string
+                                                port:
+                                                  maximum: 2147483647.0
+                                                  minimum: 0.0
+                                                  x-kubernetes-int-or-string: true
+                                              type: object
+                                            terminationGracePeriodSeconds:
+                                              type: integer
+                                            timeoutSeconds:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              type: integer
                                           type: object
-                                          x-kubernetes-preserve-unknown-fields: true
                                         resizePolicy:
                                           items:
+                                            additionalProperties:
+                                              type: string
                                             type: object
-                                            x-kubernetes-preserve-unknown-fields: true
                                           type: array
                                         resources:
                                           properties:
@@ -775,22 +1602,23 @@ spec:
                                                 properties:
                                                   name:
                                                     type: string
+                                                  request:
+                                                    type: string
                                                 required:
                                                 - name
                                                 type: object
-                                                x-kubernetes-preserve-unknown-fields: true
                                               type: array
                                               x-kubernetes-list-map-keys:
                                               - name
                                               x-kubernetes-list-type: map
                                             limits:
                                               additionalProperties:
-                                                pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                                pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                                 x-kubernetes-int-or-string: true
                                               type: object
                                             requests:
                                               additionalProperties:
-                                                pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                                pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                                 x-kubernetes-int-or-string: true
                                               type: object
                                           type: object
@@ -798,15 +1626,146 @@ spec:
                                           type: string
                                         restartPolicyRules:
                                           items:
+                                            properties:
+                                              action:
+                                                type: string
+                                              exitCodes:
+                                                properties:
+                                                  operator:
+                                                    type: string
+                                                  values:
+                                                    items:
+                                                      maximum: 2147483647.0
+                                                      minimum: -2147483648.0
+                                                      type: integer
+                                                    type: array
+                                                type: object
                                             type: object
-                                            x-kubernetes-preserve-unknown-fields: true
                                           type: array
                                         securityContext:
+                                          properties:
+                                            allowPrivilegeEscalation:
+                                              type: boolean
+                                            appArmorProfile:
+                                              additionalProperties:
+                                                type: string
+                                              type: object
+                                            capabilities:
+                                              properties:
+                                                add:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                                drop:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                              type: object
+                                            privileged:
+                                              type: boolean
+                                            procMount:
+                                              type: string
+                                            readOnlyRootFilesystem:
+                                              type: boolean
+                                            runAsGroup:
+                                              type: integer
+                                            runAsNonRoot:
+                                              type: boolean
+                                            runAsUser:
+                                              type: integer
+                                            seLinuxOptions:
+                                              additionalProperties:
+                                                type: string
+                                              type: object
+                                            seccompProfile:
+                                              additionalProperties:
+                                                type: string
+                                              type: object
+                                            windowsOptions:
+                                              properties:
+                                                gmsaCredentialSpec:
+                                                  type: string
+                                                gmsaCredentialSpecName:
+                                                  type: string
+                                                hostProcess:
+                                                  type: boolean
+                                                runAsUserName:
+                                                  type: string
+                                              type: object
                                           type: object
-                                          x-kubernetes-preserve-unknown-fields: true
                                         startupProbe:
+                                          properties:
+                                            exec:
+                                              properties:
+                                                command:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                              type: object
+                                            failureThreshold:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              type: integer
+                                            grpc:
+                                              properties:
+                                                mode:
+                                                  type: string
+                                                port:
+                                                  maximum: 2147483647.0
+                                                  minimum: 0.0
+                                                  type: integer
+                                                service:
+                                                  type: string
+                                              type: object
+                                            httpGet:
+                                              properties:
+                                                host:
+                                                  type: string
+                                                httpHeaders:
+                                                  items:
+                                                    additionalProperties:
+                                                      type: string
+                                                    type: object
+                                                  type: array
+                                                path:
+                                                  type: string
+                                                port:
+                                                  maximum: 2147483647.0
+                                                  minimum: 0.0
+                                                  x-kubernetes-int-or-string: true
+                                                protocol:
+                                                  type: string
+                                                scheme:
+                                                  type: string
+                                              type: object
+                                            initialDelaySeconds:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              type: integer
+                                            periodSeconds:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              type: integer
+                                            successThreshold:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              type: integer
+                                            tcpSocket:
+                                              properties:
+                                                host:
+                                                  type: string
+                                                port:
+                                                  maximum: 2147483647.0
+                                                  minimum: 0.0
+                                                  x-kubernetes-int-or-string: true
+                                              type: object
+                                            terminationGracePeriodSeconds:
+                                              type: integer
+                                            timeoutSeconds:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              type: integer
                                           type: object
-                                          x-kubernetes-preserve-unknown-fields: true
                                         stdin:
                                           type: boolean
                                         stdinOnce:
@@ -822,10 +1781,11 @@ spec:
                                             properties:
                                               devicePath:
                                                 type: string
+                                              name:
+                                                type: string
                                             required:
                                             - devicePath
                                             type: object
-                                            x-kubernetes-preserve-unknown-fields: true
                                           type: array
                                           x-kubernetes-list-map-keys:
                                           - devicePath
@@ -869,39 +1829,49 @@ spec:
                                     - name
                                     x-kubernetes-list-type: map
                                   dnsConfig:
+                                    properties:
+                                      nameservers:
+                                        items:
+                                          type: string
+                                        type: array
+                                      options:
+                                        items:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                        type: array
+                                      searches:
+                                        items:
+                                          type: string
+                                        type: array
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   dnsPolicy:
                                     type: string
                                   enableServiceLinks:
                                     type: boolean
-                                  ephemeralContainers:
+                                  evictionResponders:
                                     items:
                                       properties:
                                         name:
                                           type: string
-                                      required:
-                                      - name
+                                        priority:
+                                          maximum: 2147483647.0
+                                          minimum: -2147483648.0
+                                          type: integer
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
-                                    type: array
-                                    x-kubernetes-list-map-keys:
-                                    - name
-                                    x-kubernetes-list-type: map
-                                  evictionResponders:
-                                    items:
-                                      type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                     type: array
                                   hostAliases:
                                     items:
                                       properties:
+                                        hostnames:
+                                          items:
+                                            type: string
+                                          type: array
                                         ip:
                                           type: string
                                       required:
                                       - ip
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                     type: array
                                     x-kubernetes-list-map-keys:
                                     - ip
@@ -949,8 +1919,56 @@ spec:
                                               value:
                                                 type: string
                                               valueFrom:
+                                                properties:
+                                                  configMapKeyRef:
+                                                    properties:
+                                                      key:
+                                                        type: string
+                                                      name:
+                                                        type: string
+                                                      optional:
+                                                        type: boolean
+                                                    type: object
+                                                    x-kubernetes-map-type: atomic
+                                                  fieldRef:
+                                                    additionalProperties:
+                                                      type: string
+                                                    type: object
+                                                    x-kubernetes-map-type: atomic
+                                                  fileKeyRef:
+                                                    properties:
+                                                      key:
+                                                        type: string
+                                                      optional:
+                                                        type: boolean
+                                                      path:
+                                                        type: string
+                                                      volumeName:
+                                                        type: string
+                                                    type: object
+                                                    x-kubernetes-map-type: atomic
+                                                  resourceFieldRef:
+                                                    properties:
+                                                      containerName:
+                                                        type: string
+                                                      divisor:
+                                                        pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                                        x-kubernetes-int-or-string: true
+                                                      resource:
+                                                        type: string
+                                                    type: object
+                                                    x-kubernetes-map-type: atomic
+                                                  secretKeyRef:
+                                                    properties:
+                                                      key:
+                                                        type: string
+                                                      name:
+                                                        type: string
+                                                      optional:
+                                                        type: boolean
+                                                    type: object
+                                                    x-kubernetes-map-type: atomic
                                                 type: object
-                                                x-kubernetes-preserve-unknown-fields: true
                                             required:
                                             - name
                                             type: object
@@ -960,31 +1978,211 @@ spec:
                                           x-kubernetes-list-type: map
                                         envFrom:
                                           items:
+                                            properties:
+                                              configMapRef:
+                                                properties:
+                                                  name:
+                                                    type: string
+                                                  optional:
+                                                    type: boolean
+                                                type: object
+                                              prefix:
+                                                type: string
+                                              secretRef:
+                                                properties:
+                                                  name:
+                                                    type: string
+                                                  optional:
+                                                    type: boolean
+                                                type: object
                                             type: object
-                                            x-kubernetes-preserve-unknown-fields: true
                                           type: array
                                         image:
                                           type: string
                                         imagePullPolicy:
                                           type: string
                                         lifecycle:
+                                          properties:
+                                            postStart:
+                                              properties:
+                                                exec:
+                                                  properties:
+                                                    command:
+                                                      items:
+                                                        type: string
+                                                      type: array
+                                                  type: object
+                                                httpGet:
+                                                  properties:
+                                                    host:
+                                                      type: string
+                                                    httpHeaders:
+                                                      items:
+                                                        additionalProperties:
+                                                          type: string
+                                                        type: object
+                                                      type: array
+                                                    path:
+                                                      type: string
+                                                    port:
+                                                      maximum: 2147483647.0
+                                                      minimum: 0.0
+                                                      x-kubernetes-int-or-string: true
+                                                    protocol:
+                                                      type: string
+                                                    scheme:
+                                                      type: string
+                                                  type: object
+                                                sleep:
+                                                  properties:
+                                                    seconds:
+                                                      type: integer
+                                                  type: object
+                                                tcpSocket:
+                                                  properties:
+                                                    host:
+                                                      type: string
+                                                    port:
+                                                      maximum: 2147483647.0
+                                                      minimum: 0.0
+                                                      x-kubernetes-int-or-string: true
+                                                  type: object
+                                              type: object
+                                            preStop:
+                                              properties:
+                                                exec:
+                                                  properties:
+                                                    command:
+                                                      items:
+                                                        type: string
+                                                      type: array
+                                                  type: object
+                                                httpGet:
+                                                  properties:
+                                                    host:
+                                                      type: string
+                                                    httpHeaders:
+                                                      items:
+                                                        additionalProperties:
+                                                          type: string
+                                                        type: object
+                                                      type: array
+                                                    path:
+                                                      type: string
+                                                    port:
+                                                      maximum: 2147483647.0
+                                                      minimum: 0.0
+                                                      x-kubernetes-int-or-string: true
+                                                    protocol:
+                                                      type: string
+                                                    scheme:
+                                                      type: string
+                                                  type: object
+                                                sleep:
+                                                  properties:
+                                                    seconds:
+                                                      type: integer
+                                                  type: object
+                                                tcpSocket:
+                                                  properties:
+                                                    host:
+                                                      type: string
+                                                    port:
+                                                      maximum: 2147483647.0
+                                                      minimum: 0.0
+                                                      x-kubernetes-int-or-string: true
+                                                  type: object
+                                              type: object
+                                            stopSignal:
+                                              type: string
                                           type: object
-                                          x-kubernetes-preserve-unknown-fields: true
                                         livenessProbe:
+                                          properties:
+                                            exec:
+                                              properties:
+                                                command:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                              type: object
+                                            failureThreshold:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              type: integer
+                                            grpc:
+                                              properties:
+                                                mode:
+                                                  type: string
+                                                port:
+                                                  maximum: 2147483647.0
+                                                  minimum: 0.0
+                                                  type: integer
+                                                service:
+                                                  type: string
+                                              type: object
+                                            httpGet:
+                                              properties:
+                                                host:
+                                                  type: string
+                                                httpHeaders:
+                                                  items:
+                                                    additionalProperties:
+                                                      type: string
+                                                    type: object
+                                                  type: array
+                                                path:
+                                                  type: string
+                                                port:
+                                                  maximum: 2147483647.0
+                                                  minimum: 0.0
+                                                  x-kubernetes-int-or-string: true
+                                                protocol:
+                                                  type: string
+                                                scheme:
+                                                  type: string
+                                              type: object
+                                            initialDelaySeconds:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              type: integer
+                                            periodSeconds:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              type: integer
+                                            successThreshold:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              type: integer
+                                            tcpSocket:
+                                              properties:
+                                                host:
+                                                  type: string
+                                                port:
+                                                  maximum: 2147483647.0
+                                                  minimum: 0.0
+                                                  x-kubernetes-int-or-string: true
+                                              type: object
+                                            terminationGracePeriodSeconds:
+                                              type: integer
+                                            timeoutSeconds:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              type: integer
                                           type: object
-                                          x-kubernetes-preserve-unknown-fields: true
                                         name:
                                           type: string
                                         ports:
                                           items:
                                             properties:
                                               containerPort:
-                                                format: int32
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
                                                 type: integer
                                               hostIP:
                                                 type: string
                                               hostPort:
-                                                format: int32
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
                                                 type: integer
                                               name:
                                                 type: string
@@ -1000,12 +2198,83 @@ spec:
                                           - protocol
                                           x-kubernetes-list-type: map
                                         readinessProbe:
+                                          properties:
+                                            exec:
+                                              properties:
+                                                command:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                              type: object
+                                            failureThreshold:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              type: integer
+                                            grpc:
+                                              properties:
+                                                mode:
+                                                  type: string
+                                                port:
+                                                  maximum: 2147483647.0
+                                                  minimum: 0.0
+                                                  type: integer
+                                                service:
+                                                  type: string
+                                              type: object
+                                            httpGet:
+                                              properties:
+                                                host:
+                                                  type: string
+                                                httpHeaders:
+                                                  items:
+                                                    additionalProperties:
+                                                      type: string
+                                                    type: object
+                                                  type: array
+                                                path:
+                                                  type: string
+                                                port:
+                                                  maximum: 2147483647.0
+                                                  minimum: 0.0
+                                                  x-kubernetes-int-or-string: true
+                                                protocol:
+                                                  type: string
+                                                scheme:
+                                                  type: string
+                                              type: object
+                                            initialDelaySeconds:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              type: integer
+                                            periodSeconds:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              type: integer
+                                            successThreshold:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              type: integer
+                                            tcpSocket:
+                                              properties:
+                                                host:
+                                                  type: string
+                                                port:
+                                                  maximum: 2147483647.0
+                                                  minimum: 0.0
+                                                  x-kubernetes-int-or-string: true
+                                              type: object
+                                            terminationGracePeriodSeconds:
+                                              type: integer
+                                            timeoutSeconds:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              type: integer
                                           type: object
-                                          x-kubernetes-preserve-unknown-fields: true
                                         resizePolicy:
                                           items:
+                                            additionalProperties:
+                                              type: string
                                             type: object
-                                            x-kubernetes-preserve-unknown-fields: true
                                           type: array
                                         resources:
                                           properties:
@@ -1014,22 +2283,23 @@ spec:
                                                 properties:
                                                   name:
                                                     type: string
+                                                  request:
+                                                    type: string
                                                 required:
                                                 - name
                                                 type: object
-                                                x-kubernetes-preserve-unknown-fields: true
                                               type: array
                                               x-kubernetes-list-map-keys:
                                               - name
                                               x-kubernetes-list-type: map
                                             limits:
                                               additionalProperties:
-                                                pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                                pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                                 x-kubernetes-int-or-string: true
                                               type: object
                                             requests:
                                               additionalProperties:
-                                                pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                                pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                                 x-kubernetes-int-or-string: true
                                               type: object
                                           type: object
@@ -1037,15 +2307,146 @@ spec:
                                           type: string
                                         restartPolicyRules:
                                           items:
+                                            properties:
+                                              action:
+                                                type: string
+                                              exitCodes:
+                                                properties:
+                                                  operator:
+                                                    type: string
+                                                  values:
+                                                    items:
+                                                      maximum: 2147483647.0
+                                                      minimum: -2147483648.0
+                                                      type: integer
+                                                    type: array
+                                                type: object
                                             type: object
-                                            x-kubernetes-preserve-unknown-fields: true
                                           type: array
                                         securityContext:
+                                          properties:
+                                            allowPrivilegeEscalation:
+                                              type: boolean
+                                            appArmorProfile:
+                                              additionalProperties:
+                                                type: string
+                                              type: object
+                                            capabilities:
+                                              properties:
+                                                add:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                                drop:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                              type: object
+                                            privileged:
+                                              type: boolean
+                                            procMount:
+                                              type: string
+                                            readOnlyRootFilesystem:
+                                              type: boolean
+                                            runAsGroup:
+                                              type: integer
+                                            runAsNonRoot:
+                                              type: boolean
+                                            runAsUser:
+                                              type: integer
+                                            seLinuxOptions:
+                                              additionalProperties:
+                                                type: string
+                                              type: object
+                                            seccompProfile:
+                                              additionalProperties:
+                                                type: string
+                                              type: object
+                                            windowsOptions:
+                                              properties:
+                                                gmsaCredentialSpec:
+                                                  type: string
+                                                gmsaCredentialSpecName:
+                                                  type: string
+                                                hostProcess:
+                                                  type: boolean
+                                                runAsUserName:
+                                                  type: string
+                                              type: object
                                           type: object
-                                          x-kubernetes-preserve-unknown-fields: true
                                         startupProbe:
+                                          properties:
+                                            exec:
+                                              properties:
+                                                command:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                              type: object
+                                            failureThreshold:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              type: integer
+                                            grpc:
+                                              properties:
+                                                mode:
+                                                  type: string
+                                                port:
+                                                  maximum: 2147483647.0
+                                                  minimum: 0.0
+                                                  type: integer
+                                                service:
+                                                  type: string
+                                              type: object
+                                            httpGet:
+                                              properties:
+                                                host:
+                                                  type: string
+                                                httpHeaders:
+                                                  items:
+                                                    additionalProperties:
+                                                      type: string
+                                                    type: object
+                                                  type: array
+                                                path:
+                                                  type: string
+                                                port:
+                                                  maximum: 2147483647.0
+                                                  minimum: 0.0
+                                                  x-kubernetes-int-or-string: true
+                                                protocol:
+                                                  type: string
+                                                scheme:
+                                                  type: string
+                                              type: object
+                                            initialDelaySeconds:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              type: integer
+                                            periodSeconds:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              type: integer
+                                            successThreshold:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              type: integer
+                                            tcpSocket:
+                                              properties:
+                                                host:
+                                                  type: string
+                                                port:
+                                                  maximum: 2147483647.0
+                                                  minimum: 0.0
+                                                  x-kubernetes-int-or-string: true
+                                              type: object
+                                            terminationGracePeriodSeconds:
+                                              type: integer
+                                            timeoutSeconds:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              type: integer
                                           type: object
-                                          x-kubernetes-preserve-unknown-fields: true
                                         stdin:
                                           type: boolean
                                         stdinOnce:
@@ -1061,10 +2462,11 @@ spec:
                                             properties:
                                               devicePath:
                                                 type: string
+                                              name:
+                                                type: string
                                             required:
                                             - devicePath
                                             type: object
-                                            x-kubernetes-preserve-unknown-fields: true
                                           type: array
                                           x-kubernetes-list-map-keys:
                                           - devicePath
@@ -1115,34 +2517,40 @@ spec:
                                     type: object
                                     x-kubernetes-map-type: atomic
                                   os:
+                                    additionalProperties:
+                                      type: string
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   overhead:
                                     additionalProperties:
-                                      pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                      pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                       x-kubernetes-int-or-string: true
                                     type: object
                                   preemptionPolicy:
                                     type: string
                                   priority:
-                                    format: int32
+                                    maximum: 2147483647.0
+                                    minimum: -2147483648.0
                                     type: integer
                                   priorityClassName:
                                     type: string
                                   readinessGates:
                                     items:
+                                      additionalProperties:
+                                        type: string
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                     type: array
                                   resourceClaims:
                                     items:
                                       properties:
                                         name:
                                           type: string
+                                        resourceClaimName:
+                                          type: string
+                                        resourceClaimTemplateName:
+                                          type: string
                                       required:
                                       - name
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                     type: array
                                     x-kubernetes-list-map-keys:
                                     - name
@@ -1154,22 +2562,23 @@ spec:
                                           properties:
                                             name:
                                               type: string
+                                            request:
+                                              type: string
                                           required:
                                           - name
                                           type: object
-                                          x-kubernetes-preserve-unknown-fields: true
                                         type: array
                                         x-kubernetes-list-map-keys:
                                         - name
                                         x-kubernetes-list-type: map
                                       limits:
                                         additionalProperties:
-                                          pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                          pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                           x-kubernetes-int-or-string: true
                                         type: object
                                       requests:
                                         additionalProperties:
-                                          pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                          pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                           x-kubernetes-int-or-string: true
                                         type: object
                                     type: object
@@ -1187,17 +2596,64 @@ spec:
                                       required:
                                       - name
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                     type: array
                                     x-kubernetes-list-map-keys:
                                     - name
                                     x-kubernetes-list-type: map
                                   schedulingGroup:
+                                    additionalProperties:
+                                      type: string
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   securityContext:
+                                    properties:
+                                      appArmorProfile:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
+                                      fsGroup:
+                                        type: integer
+                                      fsGroupChangePolicy:
+                                        type: string
+                                      runAsGroup:
+                                        type: integer
+                                      runAsNonRoot:
+                                        type: boolean
+                                      runAsUser:
+                                        type: integer
+                                      seLinuxChangePolicy:
+                                        type: string
+                                      seLinuxOptions:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
+                                      seccompProfile:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
+                                      supplementalGroups:
+                                        items:
+                                          type: integer
+                                        type: array
+                                      supplementalGroupsPolicy:
+                                        type: string
+                                      sysctls:
+                                        items:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                        type: array
+                                      windowsOptions:
+                                        properties:
+                                          gmsaCredentialSpec:
+                                            type: string
+                                          gmsaCredentialSpecName:
+                                            type: string
+                                          hostProcess:
+                                            type: boolean
+                                          runAsUserName:
+                                            type: string
+                                        type: object
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   serviceAccount:
                                     type: string
                                   serviceAccountName:
@@ -1209,7 +2665,6 @@ spec:
                                   subdomain:
                                     type: string
                                   terminationGracePeriodSeconds:
-                                    format: int64
                                     type: integer
                                   tolerations:
                                     items:
@@ -1221,7 +2676,6 @@ spec:
                                         operator:
                                           type: string
                                         tolerationSeconds:
-                                          format: int64
                                           type: integer
                                         value:
                                           type: string
@@ -1230,6 +2684,42 @@ spec:
                                   topologySpreadConstraints:
                                     items:
                                       properties:
+                                        labelSelector:
+                                          properties:
+                                            matchExpressions:
+                                              items:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  operator:
+                                                    type: string
+                                                  values:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                type: object
+                                              type: array
+                                            matchLabels:
+                                              additionalProperties:
+                                                type: string
+                                              type: object
+                                          type: object
+                                        matchLabelKeys:
+                                          items:
+                                            type: string
+                                          type: array
+                                        maxSkew:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        minDomains:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        nodeAffinityPolicy:
+                                          type: string
+                                        nodeTaintsPolicy:
+                                          type: string
                                         topologyKey:
                                           type: string
                                         whenUnsatisfiable:
@@ -1238,7 +2728,6 @@ spec:
                                       - topologyKey
                                       - whenUnsatisfiable
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                     type: array
                                     x-kubernetes-list-map-keys:
                                     - topologyKey
@@ -1247,12 +2736,665 @@ spec:
                                   volumes:
                                     items:
                                       properties:
+                                        awsElasticBlockStore:
+                                          properties:
+                                            fsType:
+                                              type: string
+                                            partition:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              type: integer
+                                            readOnly:
+                                              type: boolean
+                                            volumeID:
+                                              type: string
+                                          type: object
+                                        azureDisk:
+                                          properties:
+                                            cachingMode:
+                                              type: string
+                                            diskName:
+                                              type: string
+                                            diskURI:
+                                              type: string
+                                            fsType:
+                                              type: string
+                                            kind:
+                                              type: string
+                                            readOnly:
+                                              type: boolean
+                                          type: object
+                                        azureFile:
+                                          properties:
+                                            readOnly:
+                                              type: boolean
+                                            secretName:
+                                              type: string
+                                            shareName:
+                                              type: string
+                                          type: object
+                                        cephfs:
+                                          properties:
+                                            monitors:
+                                              items:
+                                                type: string
+                                              type: array
+                                            path:
+                                              type: string
+                                            readOnly:
+                                              type: boolean
+                                            secretFile:
+                                              type: string
+                                            secretRef:
+                                              additionalProperties:
+                                                type: string
+                                              type: object
+                                              x-kubernetes-map-type: atomic
+                                            user:
+                                              type: string
+                                          type: object
+                                        cinder:
+                                          properties:
+                                            fsType:
+                                              type: string
+                                            readOnly:
+                                              type: boolean
+                                            secretRef:
+                                              additionalProperties:
+                                                type: string
+                                              type: object
+                                              x-kubernetes-map-type: atomic
+                                            volumeID:
+                                              type: string
+                                          type: object
+                                        configMap:
+                                          properties:
+                                            defaultMode:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              type: integer
+                                            defaultUser:
+                                              type: integer
+                                            items:
+                                              items:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  mode:
+                                                    maximum: 2147483647.0
+                                                    minimum: 0.0
+                                                    type: integer
+                                                  path:
+                                                    type: string
+                                                  user:
+                                                    type: integer
+                                                type: object
+                                              type: array
+                                            name:
+                                              type: string
+                                            optional:
+                                              type: boolean
+                                          type: object
+                                        csi:
+                                          properties:
+                                            driver:
+                                              type: string
+                                            fsType:
+                                              type: string
+                                            nodePublishSecretRef:
+                                              additionalProperties:
+                                                type: string
+                                              type: object
+                                              x-kubernetes-map-type: atomic
+                                            readOnly:
+                                              type: boolean
+                                            volumeAttributes:
+                                              additionalProperties:
+                                                type: string
+                                              type: object
+                                          type: object
+                                        downwardAPI:
+                                          properties:
+                                            defaultMode:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              type: integer
+                                            defaultUser:
+                                              type: integer
+                                            items:
+                                              items:
+                                                properties:
+                                                  fieldRef:
+                                                    additionalProperties:
+                                                      type: string
+                                                    type: object
+                                                    x-kubernetes-map-type: atomic
+                                                  mode:
+                                                    maximum: 2147483647.0
+                                                    minimum: 0.0
+                                                    type: integer
+                                                  path:
+                                                    type: string
+                                                  resourceFieldRef:
+                                                    properties:
+                                                      containerName:
+                                                        type: string
+                                                      divisor:
+                                                        pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                                        x-kubernetes-int-or-string: true
+                                                      resource:
+                                                        type: string
+                                                    type: object
+                                                    x-kubernetes-map-type: atomic
+                                                  user:
+                                                    type: integer
+                                                type: object
+                                              type: array
+                                          type: object
+                                        emptyDir:
+                                          properties:
+                                            medium:
+                                              type: string
+                                            mode:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              type: integer
+                                            sizeLimit:
+                                              pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                              x-kubernetes-int-or-string: true
+                                          type: object
+                                        ephemeral:
+                                          properties:
+                                            volumeClaimTemplate:
+                                              properties:
+                                                metadata:
+                                                  properties:
+                                                    annotations:
+                                                      additionalProperties:
+                                                        type: string
+                                                      type: object
+                                                    finalizers:
+                                                      items:
+                                                        type: string
+                                                      type: array
+                                                    labels:
+                                                      additionalProperties:
+                                                        type: string
+                                                      type: object
+                                                    name:
+                                                      type: string
+                                                    namespace:
+                                                      type: string
+                                                  type: object
+                                                spec:
+                                                  properties:
+                                                    accessModes:
+                                                      items:
+                                                        type: string
+                                                      type: array
+                                                    dataSource:
+                                                      additionalProperties:
+                                                        type: string
+                                                      type: object
+                                                    dataSourceRef:
+                                                      additionalProperties:
+                                                        type: string
+                                                      type: object
+                                                    resources:
+                                                      properties:
+                                                        limits:
+                                                          additionalProperties:
+                                                            pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                                            x-kubernetes-int-or-string: true
+                                                          type: object
+                                                        requests:
+                                                          additionalProperties:
+                                                            pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                                            x-kubernetes-int-or-string: true
+                                                          type: object
+                                                      type: object
+                                                    selector:
+                                                      properties:
+                                                        matchExpressions:
+                                                          items:
+                                                            properties:
+                                                              key:
+                                                                type: string
+                                                              operator:
+                                                                type: string
+                                                              values:
+                                                                items:
+                                                                  type: string
+                                                                type: array
+                                                            type: object
+                                                          type: array
+                                                        matchLabels:
+                                                          additionalProperties:
+                                                            type: string
+                                                          type: object
+                                                      type: object
+                                                    storageClassName:
+                                                      type: string
+                                                    volumeAttributesClassName:
+                                                      type: string
+                                                    volumeMode:
+                                                      type: string
+                                                    volumeName:
+                                                      type: string
+                                                  type: object
+                                              type: object
+                                          type: object
+                                        fc:
+                                          properties:
+                                            fsType:
+                                              type: string
+                                            lun:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              type: integer
+                                            readOnly:
+                                              type: boolean
+                                            targetWWNs:
+                                              items:
+                                                type: string
+                                              type: array
+                                            wwids:
+                                              items:
+                                                type: string
+                                              type: array
+                                          type: object
+                                        flexVolume:
+                                          properties:
+                                            driver:
+                                              type: string
+                                            fsType:
+                                              type: string
+                                            options:
+                                              additionalProperties:
+                                                type: string
+                                              type: object
+                                            readOnly:
+                                              type: boolean
+                                            secretRef:
+                                              additionalProperties:
+                                                type: string
+                                              type: object
+                                              x-kubernetes-map-type: atomic
+                                          type: object
+                                        flocker:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                        gcePersistentDisk:
+                                          properties:
+                                            fsType:
+                                              type: string
+                                            partition:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              type: integer
+                                            pdName:
+                                              type: string
+                                            readOnly:
+                                              type: boolean
+                                          type: object
+                                        gitRepo:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                        glusterfs:
+                                          properties:
+                                            endpoints:
+                                              type: string
+                                            path:
+                                              type: string
+                                            readOnly:
+                                              type: boolean
+                                          type: object
+                                        hostPath:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                        image:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                        iscsi:
+                                          properties:
+                                            chapAuthDiscovery:
+                                              type: boolean
+                                            chapAuthSession:
+                                              type: boolean
+                                            fsType:
+                                              type: string
+                                            initiatorName:
+                                              type: string
+                                            iqn:
+                                              type: string
+                                            iscsiInterface:
+                                              type: string
+                                            lun:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              type: integer
+                                            portals:
+                                              items:
+                                                type: string
+                                              type: array
+                                            readOnly:
+                                              type: boolean
+                                            secretRef:
+                                              additionalProperties:
+                                                type: string
+                                              type: object
+                                              x-kubernetes-map-type: atomic
+                                            targetPortal:
+                                              type: string
+                                          type: object
                                         name:
                                           type: string
+                                        nfs:
+                                          properties:
+                                            path:
+                                              type: string
+                                            readOnly:
+                                              type: boolean
+                                            server:
+                                              type: string
+                                          type: object
+                                        persistentVolumeClaim:
+                                          properties:
+                                            claimName:
+                                              type: string
+                                            readOnly:
+                                              type: boolean
+                                          type: object
+                                        photonPersistentDisk:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                        portworxVolume:
+                                          properties:
+                                            fsType:
+                                              type: string
+                                            readOnly:
+                                              type: boolean
+                                            volumeID:
+                                              type: string
+                                          type: object
+                                        projected:
+                                          properties:
+                                            defaultMode:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              type: integer
+                                            defaultUser:
+                                              type: integer
+                                            sources:
+                                              items:
+                                                properties:
+                                                  clusterTrustBundle:
+                                                    properties:
+                                                      labelSelector:
+                                                        properties:
+                                                          matchExpressions:
+                                                            items:
+                                                              properties:
+                                                                key:
+                                                                  type: string
+                                                                operator:
+                                                                  type: string
+                                                                values:
+                                                                  items:
+                                                                    type: string
+                                                                  type: array
+                                                              type: object
+                                                            type: array
+                                                          matchLabels:
+                                                            additionalProperties:
+                                                              type: string
+                                                            type: object
+                                                        type: object
+                                                      name:
+                                                        type: string
+                                                      optional:
+                                                        type: boolean
+                                                      path:
+                                                        type: string
+                                                      signerName:
+                                                        type: string
+                                                      user:
+                                                        type: integer
+                                                    type: object
+                                                  configMap:
+                                                    properties:
+                                                      items:
+                                                        items:
+                                                          properties:
+                                                            key:
+                                                              type: string
+                                                            mode:
+                                                              maximum: 2147483647.0
+                                                              minimum: 0.0
+                                                              type: integer
+                                                            path:
+                                                              type: string
+                                                            user:
+                                                              type: integer
+                                                          type: object
+                                                        type: array
+                                                      name:
+                                                        type: string
+                                                      optional:
+                                                        type: boolean
+                                                    type: object
+                                                  downwardAPI:
+                                                    properties:
+                                                      items:
+                                                        items:
+                                                          properties:
+                                                            fieldRef:
+                                                              additionalProperties:
+                                                                type: string
+                                                              type: object
+                                                              x-kubernetes-map-type: atomic
+                                                            mode:
+                                                              maximum: 2147483647.0
+                                                              minimum: 0.0
+                                                              type: integer
+                                                            path:
+                                                              type: string
+                                                            resourceFieldRef:
+                                                              properties:
+                                                                containerName:
+                                                                  type: string
+                                                                divisor:
+                                                                  pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                                                  x-kubernetes-int-or-string: true
+                                                                resource:
+                                                                  type: string
+                                                              type: object
+                                                              x-kubernetes-map-type: atomic
+                                                            user:
+                                                              type: integer
+                                                          type: object
+                                                        type: array
+                                                    type: object
+                                                  podCertificate:
+                                                    properties:
+                                                      certificateChainPath:
+                                                        type: string
+                                                      credentialBundlePath:
+                                                        type: string
+                                                      keyPath:
+                                                        type: string
+                                                      keyType:
+                                                        type: string
+                                                      maxExpirationSeconds:
+                                                        maximum: 2147483647.0
+                                                        minimum: 0.0
+                                                        type: integer
+                                                      signerName:
+                                                        type: string
+                                                      user:
+                                                        type: integer
+                                                      userAnnotations:
+                                                        additionalProperties:
+                                                          type: string
+                                                        type: object
+                                                    type: object
+                                                  secret:
+                                                    properties:
+                                                      items:
+                                                        items:
+                                                          properties:
+                                                            key:
+                                                              type: string
+                                                            mode:
+                                                              maximum: 2147483647.0
+                                                              minimum: 0.0
+                                                              type: integer
+                                                            path:
+                                                              type: string
+                                                            user:
+                                                              type: integer
+                                                          type: object
+                                                        type: array
+                                                      name:
+                                                        type: string
+                                                      optional:
+                                                        type: boolean
+                                                    type: object
+                                                  serviceAccountToken:
+                                                    properties:
+                                                      audience:
+                                                        type: string
+                                                      expirationSeconds:
+                                                        type: integer
+                                                      path:
+                                                        type: string
+                                                      user:
+                                                        type: integer
+                                                    type: object
+                                                type: object
+                                              type: array
+                                          type: object
+                                        quobyte:
+                                          properties:
+                                            group:
+                                              type: string
+                                            readOnly:
+                                              type: boolean
+                                            registry:
+                                              type: string
+                                            tenant:
+                                              type: string
+                                            user:
+                                              type: string
+                                            volume:
+                                              type: string
+                                          type: object
+                                        rbd:
+                                          properties:
+                                            fsType:
+                                              type: string
+                                            image:
+                                              type: string
+                                            keyring:
+                                              type: string
+                                            monitors:
+                                              items:
+                                                type: string
+                                              type: array
+                                            pool:
+                                              type: string
+                                            readOnly:
+                                              type: boolean
+                                            secretRef:
+                                              additionalProperties:
+                                                type: string
+                                              type: object
+                                              x-kubernetes-map-type: atomic
+                                            user:
+                                              type: string
+                                          type: object
+                                        scaleIO:
+                                          properties:
+                                            fsType:
+                                              type: string
+                                            gateway:
+                                              type: string
+                                            protectionDomain:
+                                              type: string
+                                            readOnly:
+                                              type: boolean
+                                            secretRef:
+                                              additionalProperties:
+                                                type: string
+                                              type: object
+                                              x-kubernetes-map-type: atomic
+                                            sslEnabled:
+                                              type: boolean
+                                            storageMode:
+                                              type: string
+                                            storagePool:
+                                              type: string
+                                            system:
+                                              type: string
+                                            volumeName:
+                                              type: string
+                                          type: object
+                                        secret:
+                                          properties:
+                                            defaultMode:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              type: integer
+                                            defaultUser:
+                                              type: integer
+                                            items:
+                                              items:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  mode:
+                                                    maximum: 2147483647.0
+                                                    minimum: 0.0
+                                                    type: integer
+                                                  path:
+                                                    type: string
+                                                  user:
+                                                    type: integer
+                                                type: object
+                                              type: array
+                                            optional:
+                                              type: boolean
+                                            secretName:
+                                              type: string
+                                          type: object
+                                        storageos:
+                                          properties:
+                                            fsType:
+                                              type: string
+                                            readOnly:
+                                              type: boolean
+                                            secretRef:
+                                              additionalProperties:
+                                                type: string
+                                              type: object
+                                              x-kubernetes-map-type: atomic
+                                            volumeName:
+                                              type: string
+                                            volumeNamespace:
+                                              type: string
+                                          type: object
+                                        vsphereVolume:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
                                       required:
                                       - name
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                     type: array
                                     x-kubernetes-list-map-keys:
                                     - name
@@ -1290,8 +3432,56 @@ spec:
                                     value:
                                       type: string
                                     valueFrom:
+                                      properties:
+                                        configMapKeyRef:
+                                          properties:
+                                            key:
+                                              type: string
+                                            name:
+                                              type: string
+                                            optional:
+                                              type: boolean
+                                          type: object
+                                          x-kubernetes-map-type: atomic
+                                        fieldRef:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                          x-kubernetes-map-type: atomic
+                                        fileKeyRef:
+                                          properties:
+                                            key:
+                                              type: string
+                                            optional:
+                                              type: boolean
+                                            path:
+                                              type: string
+                                            volumeName:
+                                              type: string
+                                          type: object
+                                          x-kubernetes-map-type: atomic
+                                        resourceFieldRef:
+                                          properties:
+                                            containerName:
+                                              type: string
+                                            divisor:
+                                              pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                              x-kubernetes-int-or-string: true
+                                            resource:
+                                              type: string
+                                          type: object
+                                          x-kubernetes-map-type: atomic
+                                        secretKeyRef:
+                                          properties:
+                                            key:
+                                              type: string
+                                            name:
+                                              type: string
+                                            optional:
+                                              type: boolean
+                                          type: object
+                                          x-kubernetes-map-type: atomic
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                   required:
                                   - name
                                   type: object
@@ -1310,22 +3500,23 @@ spec:
                                       properties:
                                         name:
                                           type: string
+                                        request:
+                                          type: string
                                       required:
                                       - name
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                     type: array
                                     x-kubernetes-list-map-keys:
                                     - name
                                     x-kubernetes-list-type: map
                                   limits:
                                     additionalProperties:
-                                      pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                      pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                       x-kubernetes-int-or-string: true
                                     type: object
                                   requests:
                                     additionalProperties:
-                                      pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                      pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                       x-kubernetes-int-or-string: true
                                     type: object
                                 type: object
@@ -1351,7 +3542,8 @@ spec:
                             description: >-
                               How long the cluster may go without a driver. Detached actors and Serve
                               applications are not drivers.
-                            format: int32
+                            maximum: 2147483647.0
+                            minimum: -2147483648.0
                             type: integer
                         required:
                         - timeoutSeconds
@@ -1378,13 +3570,72 @@ spec:
                                   properties:
                                     ports:
                                       items:
+                                        properties:
+                                          endPort:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          port:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            x-kubernetes-int-or-string: true
+                                          protocol:
+                                            type: string
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                       type: array
                                     to:
                                       items:
+                                        properties:
+                                          ipBlock:
+                                            properties:
+                                              cidr:
+                                                type: string
+                                              except:
+                                                items:
+                                                  type: string
+                                                type: array
+                                            type: object
+                                          namespaceSelector:
+                                            properties:
+                                              matchExpressions:
+                                                items:
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    operator:
+                                                      type: string
+                                                    values:
+                                                      items:
+                                                        type: string
+                                                      type: array
+                                                  type: object
+                                                type: array
+                                              matchLabels:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                            type: object
+                                          podSelector:
+                                            properties:
+                                              matchExpressions:
+                                                items:
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    operator:
+                                                      type: string
+                                                    values:
+                                                      items:
+                                                        type: string
+                                                      type: array
+                                                  type: object
+                                                type: array
+                                              matchLabels:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                            type: object
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                       type: array
                                   type: object
                                 type: array
@@ -1394,13 +3645,72 @@ spec:
                                   properties:
                                     from:
                                       items:
+                                        properties:
+                                          ipBlock:
+                                            properties:
+                                              cidr:
+                                                type: string
+                                              except:
+                                                items:
+                                                  type: string
+                                                type: array
+                                            type: object
+                                          namespaceSelector:
+                                            properties:
+                                              matchExpressions:
+                                                items:
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    operator:
+                                                      type: string
+                                                    values:
+                                                      items:
+                                                        type: string
+                                                      type: array
+                                                  type: object
+                                                type: array
+                                              matchLabels:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                            type: object
+                                          podSelector:
+                                            properties:
+                                              matchExpressions:
+                                                items:
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    operator:
+                                                      type: string
+                                                    values:
+                                                      items:
+                                                        type: string
+                                                      type: array
+                                                  type: object
+                                                type: array
+                                              matchLabels:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                            type: object
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                       type: array
                                     ports:
                                       items:
+                                        properties:
+                                          endPort:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          port:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            x-kubernetes-int-or-string: true
+                                          protocol:
+                                            type: string
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                       type: array
                                   type: object
                                 type: array
@@ -1424,13 +3734,72 @@ spec:
                                   properties:
                                     ports:
                                       items:
+                                        properties:
+                                          endPort:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          port:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            x-kubernetes-int-or-string: true
+                                          protocol:
+                                            type: string
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                       type: array
                                     to:
                                       items:
+                                        properties:
+                                          ipBlock:
+                                            properties:
+                                              cidr:
+                                                type: string
+                                              except:
+                                                items:
+                                                  type: string
+                                                type: array
+                                            type: object
+                                          namespaceSelector:
+                                            properties:
+                                              matchExpressions:
+                                                items:
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    operator:
+                                                      type: string
+                                                    values:
+                                                      items:
+                                                        type: string
+                                                      type: array
+                                                  type: object
+                                                type: array
+                                              matchLabels:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                            type: object
+                                          podSelector:
+                                            properties:
+                                              matchExpressions:
+                                                items:
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    operator:
+                                                      type: string
+                                                    values:
+                                                      items:
+                                                        type: string
+                                                      type: array
+                                                  type: object
+                                                type: array
+                                              matchLabels:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                            type: object
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                       type: array
                                   type: object
                                 type: array
@@ -1440,13 +3809,72 @@ spec:
                                   properties:
                                     from:
                                       items:
+                                        properties:
+                                          ipBlock:
+                                            properties:
+                                              cidr:
+                                                type: string
+                                              except:
+                                                items:
+                                                  type: string
+                                                type: array
+                                            type: object
+                                          namespaceSelector:
+                                            properties:
+                                              matchExpressions:
+                                                items:
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    operator:
+                                                      type: string
+                                                    values:
+                                                      items:
+                                                        type: string
+                                                      type: array
+                                                  type: object
+                                                type: array
+                                              matchLabels:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                            type: object
+                                          podSelector:
+                                            properties:
+                                              matchExpressions:
+                                                items:
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    operator:
+                                                      type: string
+                                                    values:
+                                                      items:
+                                                        type: string
+                                                      type: array
+                                                  type: object
+                                                type: array
+                                              matchLabels:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                            type: object
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                       type: array
                                     ports:
                                       items:
+                                        properties:
+                                          endPort:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          port:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            x-kubernetes-int-or-string: true
+                                          protocol:
+                                            type: string
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                       type: array
                                   type: object
                                 type: array
@@ -1462,13 +3890,72 @@ spec:
                                     properties:
                                       ports:
                                         items:
+                                          properties:
+                                            endPort:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              type: integer
+                                            port:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              x-kubernetes-int-or-string: true
+                                            protocol:
+                                              type: string
                                           type: object
-                                          x-kubernetes-preserve-unknown-fields: true
                                         type: array
                                       to:
                                         items:
+                                          properties:
+                                            ipBlock:
+                                              properties:
+                                                cidr:
+                                                  type: string
+                                                except:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                              type: object
+                                            namespaceSelector:
+                                              properties:
+                                                matchExpressions:
+                                                  items:
+                                                    properties:
+                                                      key:
+                                                        type: string
+                                                      operator:
+                                                        type: string
+                                                      values:
+                                                        items:
+                                                          type: string
+                                                        type: array
+                                                    type: object
+                                                  type: array
+                                                matchLabels:
+                                                  additionalProperties:
+                                                    type: string
+                                                  type: object
+                                              type: object
+                                            podSelector:
+                                              properties:
+                                                matchExpressions:
+                                                  items:
+                                                    properties:
+                                                      key:
+                                                        type: string
+                                                      operator:
+                                                        type: string
+                                                      values:
+                                                        items:
+                                                          type: string
+                                                        type: array
+                                                    type: object
+                                                  type: array
+                                                matchLabels:
+                                                  additionalProperties:
+                                                    type: string
+                                                  type: object
+                                              type: object
                                           type: object
-                                          x-kubernetes-preserve-unknown-fields: true
                                         type: array
                                     type: object
                                   type: array
@@ -1481,13 +3968,72 @@ spec:
                                     properties:
                                       from:
                                         items:
+                                          properties:
+                                            ipBlock:
+                                              properties:
+                                                cidr:
+                                                  type: string
+                                                except:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                              type: object
+                                            namespaceSelector:
+                                              properties:
+                                                matchExpressions:
+                                                  items:
+                                                    properties:
+                                                      key:
+                                                        type: string
+                                                      operator:
+                                                        type: string
+                                                      values:
+                                                        items:
+                                                          type: string
+                                                        type: array
+                                                    type: object
+                                                  type: array
+                                                matchLabels:
+                                                  additionalProperties:
+                                                    type: string
+                                                  type: object
+                                              type: object
+                                            podSelector:
+                                              properties:
+                                                matchExpressions:
+                                                  items:
+                                                    properties:
+                                                      key:
+                                                        type: string
+                                                      operator:
+                                                        type: string
+                                                      values:
+                                                        items:
+                                                          type: string
+                                                        type: array
+                                                    type: object
+                                                  type: array
+                                                matchLabels:
+                                                  additionalProperties:
+                                                    type: string
+                                                  type: object
+                                              type: object
                                           type: object
-                                          x-kubernetes-preserve-unknown-fields: true
                                         type: array
                                       ports:
                                         items:
+                                          properties:
+                                            endPort:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              type: integer
+                                            port:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              x-kubernetes-int-or-string: true
+                                            protocol:
+                                              type: string
                                           type: object
-                                          x-kubernetes-preserve-unknown-fields: true
                                         type: array
                                     type: object
                                   type: array
@@ -1521,6 +4067,8 @@ spec:
                         properties:
                           maxUnavailable:
                             description: "How many replicas of each group a `RollingUpdate` may leave unready: a number, or a percentage such as `25%`, rounded down but at least 1. The default is 1."
+                            maximum: 2147483647.0
+                            minimum: -2147483648.0
                             x-kubernetes-int-or-string: true
                           type:
                             description: The ways to bring a RayCluster's pods up to date.
@@ -1547,7 +4095,8 @@ spec:
                               description: >-
                                 How long a worker of this group may idle before the autoscaler removes it.
                                 Needs autoscaler v2.
-                              format: int32
+                              maximum: 2147483647.0
+                              minimum: -2147483648.0
                               type: integer
                             labels:
                               additionalProperties:
@@ -1559,26 +4108,30 @@ spec:
                             maxReplicas:
                               default: 2147483647
                               description: The most replicas that the group may have.
-                              format: int32
+                              maximum: 2147483647.0
+                              minimum: -2147483648.0
                               type: integer
                             minReplicas:
                               default: 0
                               description: The fewest replicas that the group may have.
-                              format: int32
+                              maximum: 2147483647.0
+                              minimum: -2147483648.0
                               type: integer
                             numOfHosts:
                               default: 1
                               description: >-
                                 The number of pods in each replica, for accelerators that span hosts. They are
                                 created and deleted together.
-                              format: int32
+                              maximum: 2147483647.0
+                              minimum: -2147483648.0
                               type: integer
                             priority:
                               default: 0
                               description: >-
                                 Among groups that fit a demand equally well, the autoscaler prefers the one
                                 with the higher priority. Needs autoscaler v2 and Ray 2.56 or later.
-                              format: int32
+                              maximum: 2147483647.0
+                              minimum: -2147483648.0
                               type: integer
                             rayStartParams:
                               additionalProperties:
@@ -1593,7 +4146,8 @@ spec:
                               description: >-
                                 The number of replicas wanted. A value outside `minReplicas` to `maxReplicas`
                                 acts as the nearer of the two.
-                              format: int32
+                              maximum: 2147483647.0
+                              minimum: -2147483648.0
                               type: integer
                             resources:
                               additionalProperties:
@@ -1606,6 +4160,24 @@ spec:
                             scaleStrategy:
                               description: Which workers go when the group shrinks.
                               properties:
+                                scaleGate:
+                                  description: >-
+                                    Marks that tell Ray's autoscaler that the group cannot grow now, so that it
+                                    falls back to another. Controllers such as Kueue each add and remove their own. The
+                                    operator does not read them.
+                                  items:
+                                    description: One controller's mark that a worker group cannot grow.
+                                    properties:
+                                      name:
+                                        description: The gate's name, with its controller's domain as a prefix.
+                                        type: string
+                                    required:
+                                    - name
+                                    type: object
+                                  type: array
+                                  x-kubernetes-list-map-keys:
+                                  - name
+                                  x-kubernetes-list-type: map
                                 workersToDelete:
                                   description: >-
                                     The names of pods of this group to delete. Lower `replicas` in the same change,
@@ -1642,11 +4214,341 @@ spec:
                                 spec:
                                   properties:
                                     activeDeadlineSeconds:
-                                      format: int64
                                       type: integer
                                     affinity:
+                                      properties:
+                                        nodeAffinity:
+                                          properties:
+                                            preferredDuringSchedulingIgnoredDuringExecution:
+                                              items:
+                                                properties:
+                                                  preference:
+                                                    properties:
+                                                      matchExpressions:
+                                                        items:
+                                                          properties:
+                                                            key:
+                                                              type: string
+                                                            operator:
+                                                              type: string
+                                                            values:
+                                                              items:
+                                                                type: string
+                                                              type: array
+                                                          type: object
+                                                        type: array
+                                                      matchFields:
+                                                        items:
+                                                          properties:
+                                                            key:
+                                                              type: string
+                                                            operator:
+                                                              type: string
+                                                            values:
+                                                              items:
+                                                                type: string
+                                                              type: array
+                                                          type: object
+                                                        type: array
+                                                    type: object
+                                                  weight:
+                                                    maximum: 2147483647.0
+                                                    minimum: 0.0
+                                                    type: integer
+                                                type: object
+                                              type: array
+                                            requiredDuringSchedulingIgnoredDuringExecution:
+                                              properties:
+                                                nodeSelectorTerms:
+                                                  items:
+                                                    properties:
+                                                      matchExpressions:
+                                                        items:
+                                                          properties:
+                                                            key:
+                                                              type: string
+                                                            operator:
+                                                              type: string
+                                                            values:
+                                                              items:
+                                                                type: string
+                                                              type: array
+                                                          type: object
+                                                        type: array
+                                                      matchFields:
+                                                        items:
+                                                          properties:
+                                                            key:
+                                                              type: string
+                                                            operator:
+                                                              type: string
+                                                            values:
+                                                              items:
+                                                                type: string
+                                                              type: array
+                                                          type: object
+                                                        type: array
+                                                    type: object
+                                                  type: array
+                                              type: object
+                                          type: object
+                                        podAffinity:
+                                          properties:
+                                            preferredDuringSchedulingIgnoredDuringExecution:
+                                              items:
+                                                properties:
+                                                  podAffinityTerm:
+                                                    properties:
+                                                      labelSelector:
+                                                        properties:
+                                                          matchExpressions:
+                                                            items:
+                                                              properties:
+                                                                key:
+                                                                  type: string
+                                                                operator:
+                                                                  type: string
+                                                                values:
+                                                                  items:
+                                                                    type: string
+                                                                  type: array
+                                                              type: object
+                                                            type: array
+                                                          matchLabels:
+                                                            additionalProperties:
+                                                              type: string
+                                                            type: object
+                                                        type: object
+                                                      matchLabelKeys:
+                                                        items:
+                                                          type: string
+                                                        type: array
+                                                      mismatchLabelKeys:
+                                                        items:
+                                                          type: string
+                                                        type: array
+                                                      namespaceSelector:
+                                                        properties:
+                                                          matchExpressions:
+                                                            items:
+                                                              properties:
+                                                                key:
+                                                                  type: string
+                                                                operator:
+                                                                  type: string
+                                                                values:
+                                                                  items:
+                                                                    type: string
+                                                                  type: array
+                                                              type: object
+                                                            type: array
+                                                          matchLabels:
+                                                            additionalProperties:
+                                                              type: string
+                                                            type: object
+                                                        type: object
+                                                      namespaces:
+                                                        items:
+                                                          type: string
+                                                        type: array
+                                                      topologyKey:
+                                                        type: string
+                                                    type: object
+                                                  weight:
+                                                    maximum: 2147483647.0
+                                                    minimum: 0.0
+                                                    type: integer
+                                                type: object
+                                              type: array
+                                            requiredDuringSchedulingIgnoredDuringExecution:
+                                              items:
+                                                properties:
+                                                  labelSelector:
+                                                    properties:
+                                                      matchExpressions:
+                                                        items:
+                                                          properties:
+                                                            key:
+                                                              type: string
+                                                            operator:
+                                                              type: string
+                                                            values:
+                                                              items:
+                                                                type: string
+                                                              type: array
+                                                          type: object
+                                                        type: array
+                                                      matchLabels:
+                                                        additionalProperties:
+                                                          type: string
+                                                        type: object
+                                                    type: object
+                                                  matchLabelKeys:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                  mismatchLabelKeys:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                  namespaceSelector:
+                                                    properties:
+                                                      matchExpressions:
+                                                        items:
+                                                          properties:
+                                                            key:
+                                                              type: string
+                                                            operator:
+                                                              type: string
+                                                            values:
+                                                              items:
+                                                                type: string
+                                                              type: array
+                                                          type: object
+                                                        type: array
+                                                      matchLabels:
+                                                        additionalProperties:
+                                                          type: string
+                                                        type: object
+                                                    type: object
+                                                  namespaces:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                  topologyKey:
+                                                    type: string
+                                                type: object
+                                              type: array
+                                          type: object
+                                        podAntiAffinity:
+                                          properties:
+                                            preferredDuringSchedulingIgnoredDuringExecution:
+                                              items:
+                                                properties:
+                                                  podAffinityTerm:
+                                                    properties:
+                                                      labelSelector:
+                                                        properties:
+                                                          matchExpressions:
+                                                            items:
+                                                              properties:
+                                                                key:
+                                                                  type: string
+                                                                operator:
+                                                                  type: string
+                                                                values:
+                                                                  items:
+                                                                    type: string
+                                                                  type: array
+                                                              type: object
+                                                            type: array
+                                                          matchLabels:
+                                                            additionalProperties:
+                                                              type: string
+                                                            type: object
+                                                        type: object
+                                                      matchLabelKeys:
+                                                        items:
+                                                          type: string
+                                                        type: array
+                                                      mismatchLabelKeys:
+                                                        items:
+                                                          type: string
+                                                        type: array
+                                                      namespaceSelector:
+                                                        properties:
+                                                          matchExpressions:
+                                                            items:
+                                                              properties:
+                                                                key:
+                                                                  type: string
+                                                                operator:
+                                                                  type: string
+                                                                values:
+                                                                  items:
+                                                                    type: string
+                                                                  type: array
+                                                              type: object
+                                                            type: array
+                                                          matchLabels:
+                                                            additionalProperties:
+                                                              type: string
+                                                            type: object
+                                                        type: object
+                                                      namespaces:
+                                                        items:
+                                                          type: string
+                                                        type: array
+                                                      topologyKey:
+                                                        type: string
+                                                    type: object
+                                                  weight:
+                                                    maximum: 2147483647.0
+                                                    minimum: 0.0
+                                                    type: integer
+                                                type: object
+                                              type: array
+                                            requiredDuringSchedulingIgnoredDuringExecution:
+                                              items:
+                                                properties:
+                                                  labelSelector:
+                                                    properties:
+                                                      matchExpressions:
+                                                        items:
+                                                          properties:
+                                                            key:
+                                                              type: string
+                                                            operator:
+                                                              type: string
+                                                            values:
+                                                              items:
+                                                                type: string
+                                                              type: array
+                                                          type: object
+                                                        type: array
+                                                      matchLabels:
+                                                        additionalProperties:
+                                                          type: string
+                                                        type: object
+                                                    type: object
+                                                  matchLabelKeys:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                  mismatchLabelKeys:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                  namespaceSelector:
+                                                    properties:
+                                                      matchExpressions:
+                                                        items:
+                                                          properties:
+                                                            key:
+                                                              type: string
+                                                            operator:
+                                                              type: string
+                                                            values:
+                                                              items:
+                                                                type: string
+                                                              type: array
+                                                          type: object
+                                                        type: array
+                                                      matchLabels:
+                                                        additionalProperties:
+                                                          type: string
+                                                        type: object
+                                                    type: object
+                                                  namespaces:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                  topologyKey:
+                                                    type: string
+                                                type: object
+                                              type: array
+                                          type: object
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                     automountServiceAccountToken:
                                       type: boolean
                                     containers:
@@ -1668,8 +4570,56 @@ spec:
                                                 value:
                                                   type: string
                                                 valueFrom:
+                                                  properties:
+                                                    configMapKeyRef:
+                                                      properties:
+                                                        key:
+                                                          type: string
+                                                        name:
+                                                          type: string
+                                                        optional:
+                                                          type: boolean
+                                                      type: object
+                                                      x-kubernetes-map-type: atomic
+                                                    fieldRef:
+                                                      additionalProperties:
+                                                        type: string
+                                                      type: object
+                                                      x-kubernetes-map-type: atomic
+                                                    fileKeyRef:
+                                                      properties:
+                                                        key:
+                                                          type: string
+                                                        optional:
+                                                          type: boolean
+                                                        path:
+                                                          type: string
+                                                        volumeName:
+                                                          type: string
+                                                      type: object
+                                                      x-kubernetes-map-type: atomic
+                                                    resourceFieldRef:
+                                                      properties:
+                                                        containerName:
+                                                          type: string
+                                                        divisor:
+                                                          pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                                          x-kubernetes-int-or-string: true
+                                                        resource:
+                                                          type: string
+                                                      type: object
+                                                      x-kubernetes-map-type: atomic
+                                                    secretKeyRef:
+                                                      properties:
+                                                        key:
+                                                          type: string
+                                                        name:
+                                                          type: string
+                                                        optional:
+                                                          type: boolean
+                                                      type: object
+                                                      x-kubernetes-map-type: atomic
                                                   type: object
-                                                  x-kubernetes-preserve-unknown-fields: true
                                               required:
                                               - name
                                               type: object
@@ -1679,31 +4629,211 @@ spec:
                                             x-kubernetes-list-type: map
                                           envFrom:
                                             items:
+                                              properties:
+                                                configMapRef:
+                                                  properties:
+                                                    name:
+                                                      type: string
+                                                    optional:
+                                                      type: boolean
+                                                  type: object
+                                                prefix:
+                                                  type: string
+                                                secretRef:
+                                                  properties:
+                                                    name:
+                                                      type: string
+                                                    optional:
+                                                      type: boolean
+                                                  type: object
                                               type: object
-                                              x-kubernetes-preserve-unknown-fields: true
                                             type: array
                                           image:
                                             type: string
                                           imagePullPolicy:
                                             type: string
                                           lifecycle:
+                                            properties:
+                                              postStart:
+                                                properties:
+                                                  exec:
+                                                    properties:
+                                                      command:
+                                                        items:
+                                                          type: string
+                                                        type: array
+                                                    type: object
+                                                  httpGet:
+                                                    properties:
+                                                      host:
+                                                        type: string
+                                                      httpHeaders:
+                                                        items:
+                                                          additionalProperties:
+                                                            type: string
+                                                          type: object
+                                                        type: array
+                                                      path:
+                                                        type: string
+                                                      port:
+                                                        maximum: 2147483647.0
+                                                        minimum: 0.0
+                                                        x-kubernetes-int-or-string: true
+                                                      protocol:
+                                                        type: string
+                                                      scheme:
+                                                        type: string
+                                                    type: object
+                                                  sleep:
+                                                    properties:
+                                                      seconds:
+                                                        type: integer
+                                                    type: object
+                                                  tcpSocket:
+                                                    properties:
+                                                      host:
+                                                        type: string
+                                                      port:
+                                                        maximum: 2147483647.0
+                                                        minimum: 0.0
+                                                        x-kubernetes-int-or-string: true
+                                                    type: object
+                                                type: object
+                                              preStop:
+                                                properties:
+                                                  exec:
+                                                    properties:
+                                                      command:
+                                                        items:
+                                                          type: string
+                                                        type: array
+                                                    type: object
+                                                  httpGet:
+                                                    properties:
+                                                      host:
+                                                        type: string
+                                                      httpHeaders:
+                                                        items:
+                                                          additionalProperties:
+                                                            type: string
+                                                          type: object
+                                                        type: array
+                                                      path:
+                                                        type: string
+                                                      port:
+                                                        maximum: 2147483647.0
+                                                        minimum: 0.0
+                                                        x-kubernetes-int-or-string: true
+                                                      protocol:
+                                                        type: string
+                                                      scheme:
+                                                        type: string
+                                                    type: object
+                                                  sleep:
+                                                    properties:
+                                                      seconds:
+                                                        type: integer
+                                                    type: object
+                                                  tcpSocket:
+                                                    properties:
+                                                      host:
+                                                        type: string
+                                                      port:
+                                                        maximum: 2147483647.0
+                                                        minimum: 0.0
+                                                        x-kubernetes-int-or-string: true
+                                                    type: object
+                                                type: object
+                                              stopSignal:
+                                                type: string
                                             type: object
-                                            x-kubernetes-preserve-unknown-fields: true
                                           livenessProbe:
+                                            properties:
+                                              exec:
+                                                properties:
+                                                  command:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                type: object
+                                              failureThreshold:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                type: integer
+                                              grpc:
+                                                properties:
+                                                  mode:
+                                                    type: string
+                                                  port:
+                                                    maximum: 2147483647.0
+                                                    minimum: 0.0
+                                                    type: integer
+                                                  service:
+                                                    type: string
+                                                type: object
+                                              httpGet:
+                                                properties:
+                                                  host:
+                                                    type: string
+                                                  httpHeaders:
+                                                    items:
+                                                      additionalProperties:
+                                                        type: string
+                                                      type: object
+                                                    type: array
+                                                  path:
+                                                    type: string
+                                                  port:
+                                                    maximum: 2147483647.0
+                                                    minimum: 0.0
+                                                    x-kubernetes-int-or-string: true
+                                                  protocol:
+                                                    type: string
+                                                  scheme:
+                                                    type: string
+                                                type: object
+                                              initialDelaySeconds:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                type: integer
+                                              periodSeconds:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                type: integer
+                                              successThreshold:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                type: integer
+                                              tcpSocket:
+                                                properties:
+                                                  host:
+                                                    type: string
+                                                  port:
+                                                    maximum: 2147483647.0
+                                                    minimum: 0.0
+                                                    x-kubernetes-int-or-string: true
+                                                type: object
+                                              terminationGracePeriodSeconds:
+                                                type: integer
+                                              timeoutSeconds:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                type: integer
                                             type: object
-                                            x-kubernetes-preserve-unknown-fields: true
                                           name:
                                             type: string
                                           ports:
                                             items:
                                               properties:
                                                 containerPort:
-                                                  format: int32
+                                                  maximum: 2147483647.0
+                                                  minimum: 0.0
                                                   type: integer
                                                 hostIP:
                                                   type: string
                                                 hostPort:
-                                                  format: int32
+                                                  maximum: 2147483647.0
+                                                  minimum: 0.0
                                                   type: integer
                                                 name:
                                                   type: string
@@ -1719,12 +4849,83 @@ spec:
                                             - protocol
                                             x-kubernetes-list-type: map
                                           readinessProbe:
+                                            properties:
+                                              exec:
+                                                properties:
+                                                  command:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                type: object
+                                              failureThreshold:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                type: integer
+                                              grpc:
+                                                properties:
+                                                  mode:
+                                                    type: string
+                                                  port:
+                                                    maximum: 2147483647.0
+                                                    minimum: 0.0
+                                                    type: integer
+                                                  service:
+                                                    type: string
+                                                type: object
+                                              httpGet:
+                                                properties:
+                                                  host:
+                                                    type: string
+                                                  httpHeaders:
+                                                    items:
+                                                      additionalProperties:
+                                                        type: string
+                                                      type: object
+                                                    type: array
+                                                  path:
+                                                    type: string
+                                                  port:
+                                                    maximum: 2147483647.0
+                                                    minimum: 0.0
+                                                    x-kubernetes-int-or-string: true
+                                                  protocol:
+                                                    type: string
+                                                  scheme:
+                                                    type: string
+                                                type: object
+                                              initialDelaySeconds:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                type: integer
+                                              periodSeconds:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                type: integer
+                                              successThreshold:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                type: integer
+                                              tcpSocket:
+                                                properties:
+                                                  host:
+                                                    type: string
+                                                  port:
+                                                    maximum: 2147483647.0
+                                                    minimum: 0.0
+                                                    x-kubernetes-int-or-string: true
+                                                type: object
+                                              terminationGracePeriodSeconds:
+                                                type: integer
+                                              timeoutSeconds:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                type: integer
                                             type: object
-                                            x-kubernetes-preserve-unknown-fields: true
                                           resizePolicy:
                                             items:
+                                              additionalProperties:
+                                                type: string
                                               type: object
-                                              x-kubernetes-preserve-unknown-fields: true
                                             type: array
                                           resources:
                                             properties:
@@ -1733,22 +4934,23 @@ spec:
                                                   properties:
                                                     name:
                                                       type: string
+                                                    request:
+                                                      type: string
                                                   required:
                                                   - name
                                                   type: object
-                                                  x-kubernetes-preserve-unknown-fields: true
                                                 type: array
                                                 x-kubernetes-list-map-keys:
                                                 - name
                                                 x-kubernetes-list-type: map
                                               limits:
                                                 additionalProperties:
-                                                  pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                                  pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                                   x-kubernetes-int-or-string: true
                                                 type: object
                                               requests:
                                                 additionalProperties:
-                                                  pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                                  pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                                   x-kubernetes-int-or-string: true
                                                 type: object
                                             type: object
@@ -1756,15 +4958,146 @@ spec:
                                             type: string
                                           restartPolicyRules:
                                             items:
+                                              properties:
+                                                action:
+                                                  type: string
+                                                exitCodes:
+                                                  properties:
+                                                    operator:
+                                                      type: string
+                                                    values:
+                                                      items:
+                                                        maximum: 2147483647.0
+                                                        minimum: -2147483648.0
+                                                        type: integer
+                                                      type: array
+                                                  type: object
                                               type: object
-                                              x-kubernetes-preserve-unknown-fields: true
                                             type: array
                                           securityContext:
+                                            properties:
+                                              allowPrivilegeEscalation:
+                                                type: boolean
+                                              appArmorProfile:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                              capabilities:
+                                                properties:
+                                                  add:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                  drop:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                type: object
+                                              privileged:
+                                                type: boolean
+                                              procMount:
+                                                type: string
+                                              readOnlyRootFilesystem:
+                                                type: boolean
+                                              runAsGroup:
+                                                type: integer
+                                              runAsNonRoot:
+                                                type: boolean
+                                              runAsUser:
+                                                type: integer
+                                              seLinuxOptions:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                              seccompProfile:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                              windowsOptions:
+                                                properties:
+                                                  gmsaCredentialSpec:
+                                                    type: string
+                                                  gmsaCredentialSpecName:
+                                                    type: string
+                                                  hostProcess:
+                                                    type: boolean
+                                                  runAsUserName:
+                                                    type: string
+                                                type: object
                                             type: object
-                                            x-kubernetes-preserve-unknown-fields: true
                                           startupProbe:
+                                            properties:
+                                              exec:
+                                                properties:
+                                                  command:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                type: object
+                                              failureThreshold:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                type: integer
+                                              grpc:
+                                                properties:
+                                                  mode:
+                                                    type: string
+                                                  port:
+                                                    maximum: 2147483647.0
+                                                    minimum: 0.0
+                                                    type: integer
+                                                  service:
+                                                    type: string
+                                                type: object
+                                              httpGet:
+                                                properties:
+                                                  host:
+                                                    type: string
+                                                  httpHeaders:
+                                                    items:
+                                                      additionalProperties:
+                                                        type: string
+                                                      type: object
+                                                    type: array
+                                                  path:
+                                                    type: string
+                                                  port:
+                                                    maximum: 2147483647.0
+                                                    minimum: 0.0
+                                                    x-kubernetes-int-or-string: true
+                                                  protocol:
+                                                    type: string
+                                                  scheme:
+                                                    type: string
+                                                type: object
+                                              initialDelaySeconds:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                type: integer
+                                              periodSeconds:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                type: integer
+                                              successThreshold:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                type: integer
+                                              tcpSocket:
+                                                properties:
+                                                  host:
+                                                    type: string
+                                                  port:
+                                                    maximum: 2147483647.0
+                                                    minimum: 0.0
+                                                    x-kubernetes-int-or-string: true
+                                                type: object
+                                              terminationGracePeriodSeconds:
+                                                type: integer
+                                              timeoutSeconds:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                type: integer
                                             type: object
-                                            x-kubernetes-preserve-unknown-fields: true
                                           stdin:
                                             type: boolean
                                           stdinOnce:
@@ -1780,10 +5113,11 @@ spec:
                                               properties:
                                                 devicePath:
                                                   type: string
+                                                name:
+                                                  type: string
                                               required:
                                               - devicePath
                                               type: object
-                                              x-kubernetes-preserve-unknown-fields: true
                                             type: array
                                             x-kubernetes-list-map-keys:
                                             - devicePath
@@ -1827,39 +5161,49 @@ spec:
                                       - name
                                       x-kubernetes-list-type: map
                                     dnsConfig:
+                                      properties:
+                                        nameservers:
+                                          items:
+                                            type: string
+                                          type: array
+                                        options:
+                                          items:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                          type: array
+                                        searches:
+                                          items:
+                                            type: string
+                                          type: array
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                     dnsPolicy:
                                       type: string
                                     enableServiceLinks:
                                       type: boolean
-                                    ephemeralContainers:
+                                    evictionResponders:
                                       items:
                                         properties:
                                           name:
                                             type: string
-                                        required:
-                                        - name
+                                          priority:
+                                            maximum: 2147483647.0
+                                            minimum: -2147483648.0
+                                            type: integer
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
-                                      type: array
-                                      x-kubernetes-list-map-keys:
-                                      - name
-                                      x-kubernetes-list-type: map
-                                    evictionResponders:
-                                      items:
-                                        type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                       type: array
                                     hostAliases:
                                       items:
                                         properties:
+                                          hostnames:
+                                            items:
+                                              type: string
+                                            type: array
                                           ip:
                                             type: string
                                         required:
                                         - ip
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                       type: array
                                       x-kubernetes-list-map-keys:
                                       - ip
@@ -1907,8 +5251,56 @@ spec:
                                                 value:
                                                   type: string
                                                 valueFrom:
+                                                  properties:
+                                                    configMapKeyRef:
+                                                      properties:
+                                                        key:
+                                                          type: string
+                                                        name:
+                                                          type: string
+                                                        optional:
+                                                          type: boolean
+                                                      type: object
+                                                      x-kubernetes-map-type: atomic
+                                                    fieldRef:
+                                                      additionalProperties:
+                                                        type: string
+                                                      type: object
+                                                      x-kubernetes-map-type: atomic
+                                                    fileKeyRef:
+                                                      properties:
+                                                        key:
+                                                          type: string
+                                                        optional:
+                                                          type: boolean
+                                                        path:
+                                                          type: string
+                                                        volumeName:
+                                                          type: string
+                                                      type: object
+                                                      x-kubernetes-map-type: atomic
+                                                    resourceFieldRef:
+                                                      properties:
+                                                        containerName:
+                                                          type: string
+                                                        divisor:
+                                                          pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                                          x-kubernetes-int-or-string: true
+                                                        resource:
+                                                          type: string
+                                                      type: object
+                                                      x-kubernetes-map-type: atomic
+                                                    secretKeyRef:
+                                                      properties:
+                                                        key:
+                                                          type: string
+                                                        name:
+                                                          type: string
+                                                        optional:
+                                                          type: boolean
+                                                      type: object
+                                                      x-kubernetes-map-type: atomic
                                                   type: object
-                                                  x-kubernetes-preserve-unknown-fields: true
                                               required:
                                               - name
                                               type: object
@@ -1918,31 +5310,211 @@ spec:
                                             x-kubernetes-list-type: map
                                           envFrom:
                                             items:
+                                              properties:
+                                                configMapRef:
+                                                  properties:
+                                                    name:
+                                                      type: string
+                                                    optional:
+                                                      type: boolean
+                                                  type: object
+                                                prefix:
+                                                  type: string
+                                                secretRef:
+                                                  properties:
+                                                    name:
+                                                      type: string
+                                                    optional:
+                                                      type: boolean
+                                                  type: object
                                               type: object
-                                              x-kubernetes-preserve-unknown-fields: true
                                             type: array
                                           image:
                                             type: string
                                           imagePullPolicy:
                                             type: string
                                           lifecycle:
+                                            properties:
+                                              postStart:
+                                                properties:
+                                                  exec:
+                                                    properties:
+                                                      command:
+                                                        items:
+                                                          type: string
+                                                        type: array
+                                                    type: object
+                                                  httpGet:
+                                                    properties:
+                                                      host:
+                                                        type: string
+                                                      httpHeaders:
+                                                        items:
+                                                          additionalProperties:
+                                                            type: string
+                                                          type: object
+                                                        type: array
+                                                      path:
+                                                        type: string
+                                                      port:
+                                                        maximum: 2147483647.0
+                                                        minimum: 0.0
+                                                        x-kubernetes-int-or-string: true
+                                                      protocol:
+                                                        type: string
+                                                      scheme:
+                                                        type: string
+                                                    type: object
+                                                  sleep:
+                                                    properties:
+                                                      seconds:
+                                                        type: integer
+                                                    type: object
+                                                  tcpSocket:
+                                                    properties:
+                                                      host:
+                                                        type: string
+                                                      port:
+                                                        maximum: 2147483647.0
+                                                        minimum: 0.0
+                                                        x-kubernetes-int-or-string: true
+                                                    type: object
+                                                type: object
+                                              preStop:
+                                                properties:
+                                                  exec:
+                                                    properties:
+                                                      command:
+                                                        items:
+                                                          type: string
+                                                        type: array
+                                                    type: object
+                                                  httpGet:
+                                                    properties:
+                                                      host:
+                                                        type: string
+                                                      httpHeaders:
+                                                        items:
+                                                          additionalProperties:
+                                                            type: string
+                                                          type: object
+                                                        type: array
+                                                      path:
+                                                        type: string
+                                                      port:
+                                                        maximum: 2147483647.0
+                                                        minimum: 0.0
+                                                        x-kubernetes-int-or-string: true
+                                                      protocol:
+                                                        type: string
+                                                      scheme:
+                                                        type: string
+                                                    type: object
+                                                  sleep:
+                                                    properties:
+                                                      seconds:
+                                                        type: integer
+                                                    type: object
+                                                  tcpSocket:
+                                                    properties:
+                                                      host:
+                                                        type: string
+                                                      port:
+                                                        maximum: 2147483647.0
+                                                        minimum: 0.0
+                                                        x-kubernetes-int-or-string: true
+                                                    type: object
+                                                type: object
+                                              stopSignal:
+                                                type: string
                                             type: object
-                                            x-kubernetes-preserve-unknown-fields: true
                                           livenessProbe:
+                                            properties:
+                                              exec:
+                                                properties:
+                                                  command:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                type: object
+                                              failureThreshold:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                type: integer
+                                              grpc:
+                                                properties:
+                                                  mode:
+                                                    type: string
+                                                  port:
+                                                    maximum: 2147483647.0
+                                                    minimum: 0.0
+                                                    type: integer
+                                                  service:
+                                                    type: string
+                                                type: object
+                                              httpGet:
+                                                properties:
+                                                  host:
+                                                    type: string
+                                                  httpHeaders:
+                                                    items:
+                                                      additionalProperties:
+                                                        type: string
+                                                      type: object
+                                                    type: array
+                                                  path:
+                                                    type: string
+                                                  port:
+                                                    maximum: 2147483647.0
+                                                    minimum: 0.0
+                                                    x-kubernetes-int-or-string: true
+                                                  protocol:
+                                                    type: string
+                                                  scheme:
+                                                    type: string
+                                                type: object
+                                              initialDelaySeconds:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                type: integer
+                                              periodSeconds:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                type: integer
+                                              successThreshold:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                type: integer
+                                              tcpSocket:
+                                                properties:
+                                                  host:
+                                                    type: string
+                                                  port:
+                                                    maximum: 2147483647.0
+                                                    minimum: 0.0
+                                                    x-kubernetes-int-or-string: true
+                                                type: object
+                                              terminationGracePeriodSeconds:
+                                                type: integer
+                                              timeoutSeconds:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                type: integer
                                             type: object
-                                            x-kubernetes-preserve-unknown-fields: true
                                           name:
                                             type: string
                                           ports:
                                             items:
                                               properties:
                                                 containerPort:
-                                                  format: int32
+                                                  maximum: 2147483647.0
+                                                  minimum: 0.0
                                                   type: integer
                                                 hostIP:
                                                   type: string
                                                 hostPort:
-                                                  format: int32
+                                                  maximum: 2147483647.0
+                                                  minimum: 0.0
                                                   type: integer
                                                 name:
                                                   type: string
@@ -1958,12 +5530,83 @@ spec:
                                             - protocol
                                             x-kubernetes-list-type: map
                                           readinessProbe:
+                                            properties:
+                                              exec:
+                                                properties:
+                                                  command:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                type: object
+                                              failureThreshold:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                type: integer
+                                              grpc:
+                                                properties:
+                                                  mode:
+                                                    type: string
+                                                  port:
+                                                    maximum: 2147483647.0
+                                                    minimum: 0.0
+                                                    type: integer
+                                                  service:
+                                                    type: string
+                                                type: object
+                                              httpGet:
+                                                properties:
+                                                  host:
+                                                    type: string
+                                                  httpHeaders:
+                                                    items:
+                                                      additionalProperties:
+                                                        type: string
+                                                      type: object
+                                                    type: array
+                                                  path:
+                                                    type: string
+                                                  port:
+                                                    maximum: 2147483647.0
+                                                    minimum: 0.0
+                                                    x-kubernetes-int-or-string: true
+                                                  protocol:
+                                                    type: string
+                                                  scheme:
+                                                    type: string
+                                                type: object
+                                              initialDelaySeconds:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                type: integer
+                                              periodSeconds:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                type: integer
+                                              successThreshold:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                type: integer
+                                              tcpSocket:
+                                                properties:
+                                                  host:
+                                                    type: string
+                                                  port:
+                                                    maximum: 2147483647.0
+                                                    minimum: 0.0
+                                                    x-kubernetes-int-or-string: true
+                                                type: object
+                                              terminationGracePeriodSeconds:
+                                                type: integer
+                                              timeoutSeconds:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                type: integer
                                             type: object
-                                            x-kubernetes-preserve-unknown-fields: true
                                           resizePolicy:
                                             items:
+                                              additionalProperties:
+                                                type: string
                                               type: object
-                                              x-kubernetes-preserve-unknown-fields: true
                                             type: array
                                           resources:
                                             properties:
@@ -1972,22 +5615,23 @@ spec:
                                                   properties:
                                                     name:
                                                       type: string
+                                                    request:
+                                                      type: string
                                                   required:
                                                   - name
                                                   type: object
-                                                  x-kubernetes-preserve-unknown-fields: true
                                                 type: array
                                                 x-kubernetes-list-map-keys:
                                                 - name
                                                 x-kubernetes-list-type: map
                                               limits:
                                                 additionalProperties:
-                                                  pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                                  pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                                   x-kubernetes-int-or-string: true
                                                 type: object
                                               requests:
                                                 additionalProperties:
-                                                  pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                                  pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                                   x-kubernetes-int-or-string: true
                                                 type: object
                                             type: object
@@ -1995,15 +5639,146 @@ spec:
                                             type: string
                                           restartPolicyRules:
                                             items:
+                                              properties:
+                                                action:
+                                                  type: string
+                                                exitCodes:
+                                                  properties:
+                                                    operator:
+                                                      type: string
+                                                    values:
+                                                      items:
+                                                        maximum: 2147483647.0
+                                                        minimum: -2147483648.0
+                                                        type: integer
+                                                      type: array
+                                                  type: object
                                               type: object
-                                              x-kubernetes-preserve-unknown-fields: true
                                             type: array
                                           securityContext:
+                                            properties:
+                                              allowPrivilegeEscalation:
+                                                type: boolean
+                                              appArmorProfile:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                              capabilities:
+                                                properties:
+                                                  add:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                  drop:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                type: object
+                                              privileged:
+                                                type: boolean
+                                              procMount:
+                                                type: string
+                                              readOnlyRootFilesystem:
+                                                type: boolean
+                                              runAsGroup:
+                                                type: integer
+                                              runAsNonRoot:
+                                                type: boolean
+                                              runAsUser:
+                                                type: integer
+                                              seLinuxOptions:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                              seccompProfile:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                              windowsOptions:
+                                                properties:
+                                                  gmsaCredentialSpec:
+                                                    type: string
+                                                  gmsaCredentialSpecName:
+                                                    type: string
+                                                  hostProcess:
+                                                    type: boolean
+                                                  runAsUserName:
+                                                    type: string
+                                                type: object
                                             type: object
-                                            x-kubernetes-preserve-unknown-fields: true
                                           startupProbe:
+                                            properties:
+                                              exec:
+                                                properties:
+                                                  command:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                type: object
+                                              failureThreshold:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                type: integer
+                                              grpc:
+                                                properties:
+                                                  mode:
+                                                    type: string
+                                                  port:
+                                                    maximum: 2147483647.0
+                                                    minimum: 0.0
+                                                    type: integer
+                                                  service:
+                                                    type: string
+                                                type: object
+                                              httpGet:
+                                                properties:
+                                                  host:
+                                                    type: string
+                                                  httpHeaders:
+                                                    items:
+                                                      additionalProperties:
+                                                        type: string
+                                                      type: object
+                                                    type: array
+                                                  path:
+                                                    type: string
+                                                  port:
+                                                    maximum: 2147483647.0
+                                                    minimum: 0.0
+                                                    x-kubernetes-int-or-string: true
+                                                  protocol:
+                                                    type: string
+                                                  scheme:
+                                                    type: string
+                                                type: object
+                                              initialDelaySeconds:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                type: integer
+                                              periodSeconds:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                type: integer
+                                              successThreshold:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                type: integer
+                                              tcpSocket:
+                                                properties:
+                                                  host:
+                                                    type: string
+                                                  port:
+                                                    maximum: 2147483647.0
+                                                    minimum: 0.0
+                                                    x-kubernetes-int-or-string: true
+                                                type: object
+                                              terminationGracePeriodSeconds:
+                                                type: integer
+                                              timeoutSeconds:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                type: integer
                                             type: object
-                                            x-kubernetes-preserve-unknown-fields: true
                                           stdin:
                                             type: boolean
                                           stdinOnce:
@@ -2019,10 +5794,11 @@ spec:
                                               properties:
                                                 devicePath:
                                                   type: string
+                                                name:
+                                                  type: string
                                               required:
                                               - devicePath
                                               type: object
-                                              x-kubernetes-preserve-unknown-fields: true
                                             type: array
                                             x-kubernetes-list-map-keys:
                                             - devicePath
@@ -2073,34 +5849,40 @@ spec:
                                       type: object
                                       x-kubernetes-map-type: atomic
                                     os:
+                                      additionalProperties:
+                                        type: string
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                     overhead:
                                       additionalProperties:
-                                        pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                        pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                         x-kubernetes-int-or-string: true
                                       type: object
                                     preemptionPolicy:
                                       type: string
                                     priority:
-                                      format: int32
+                                      maximum: 2147483647.0
+                                      minimum: -2147483648.0
                                       type: integer
                                     priorityClassName:
                                       type: string
                                     readinessGates:
                                       items:
+                                        additionalProperties:
+                                          type: string
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                       type: array
                                     resourceClaims:
                                       items:
                                         properties:
                                           name:
                                             type: string
+                                          resourceClaimName:
+                                            type: string
+                                          resourceClaimTemplateName:
+                                            type: string
                                         required:
                                         - name
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                       type: array
                                       x-kubernetes-list-map-keys:
                                       - name
@@ -2112,22 +5894,23 @@ spec:
                                             properties:
                                               name:
                                                 type: string
+                                              request:
+                                                type: string
                                             required:
                                             - name
                                             type: object
-                                            x-kubernetes-preserve-unknown-fields: true
                                           type: array
                                           x-kubernetes-list-map-keys:
                                           - name
                                           x-kubernetes-list-type: map
                                         limits:
                                           additionalProperties:
-                                            pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                            pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                             x-kubernetes-int-or-string: true
                                           type: object
                                         requests:
                                           additionalProperties:
-                                            pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                            pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                             x-kubernetes-int-or-string: true
                                           type: object
                                       type: object
@@ -2145,17 +5928,64 @@ spec:
                                         required:
                                         - name
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                       type: array
                                       x-kubernetes-list-map-keys:
                                       - name
                                       x-kubernetes-list-type: map
                                     schedulingGroup:
+                                      additionalProperties:
+                                        type: string
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                     securityContext:
+                                      properties:
+                                        appArmorProfile:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                        fsGroup:
+                                          type: integer
+                                        fsGroupChangePolicy:
+                                          type: string
+                                        runAsGroup:
+                                          type: integer
+                                        runAsNonRoot:
+                                          type: boolean
+                                        runAsUser:
+                                          type: integer
+                                        seLinuxChangePolicy:
+                                          type: string
+                                        seLinuxOptions:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                        seccompProfile:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                        supplementalGroups:
+                                          items:
+                                            type: integer
+                                          type: array
+                                        supplementalGroupsPolicy:
+                                          type: string
+                                        sysctls:
+                                          items:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                          type: array
+                                        windowsOptions:
+                                          properties:
+                                            gmsaCredentialSpec:
+                                              type: string
+                                            gmsaCredentialSpecName:
+                                              type: string
+                                            hostProcess:
+                                              type: boolean
+                                            runAsUserName:
+                                              type: string
+                                          type: object
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                     serviceAccount:
                                       type: string
                                     serviceAccountName:
@@ -2167,7 +5997,6 @@ spec:
                                     subdomain:
                                       type: string
                                     terminationGracePeriodSeconds:
-                                      format: int64
                                       type: integer
                                     tolerations:
                                       items:
@@ -2179,7 +6008,6 @@ spec:
                                           operator:
                                             type: string
                                           tolerationSeconds:
-                                            format: int64
                                             type: integer
                                           value:
                                             type: string
@@ -2188,6 +6016,42 @@ spec:
                                     topologySpreadConstraints:
                                       items:
                                         properties:
+                                          labelSelector:
+                                            properties:
+                                              matchExpressions:
+                                                items:
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    operator:
+                                                      type: string
+                                                    values:
+                                                      items:
+                                                        type: string
+                                                      type: array
+                                                  type: object
+                                                type: array
+                                              matchLabels:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                            type: object
+                                          matchLabelKeys:
+                                            items:
+                                              type: string
+                                            type: array
+                                          maxSkew:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          minDomains:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          nodeAffinityPolicy:
+                                            type: string
+                                          nodeTaintsPolicy:
+                                            type: string
                                           topologyKey:
                                             type: string
                                           whenUnsatisfiable:
@@ -2196,7 +6060,6 @@ spec:
                                         - topologyKey
                                         - whenUnsatisfiable
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                       type: array
                                       x-kubernetes-list-map-keys:
                                       - topologyKey
@@ -2205,12 +6068,665 @@ spec:
                                     volumes:
                                       items:
                                         properties:
+                                          awsElasticBlockStore:
+                                            properties:
+                                              fsType:
+                                                type: string
+                                              partition:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                type: integer
+                                              readOnly:
+                                                type: boolean
+                                              volumeID:
+                                                type: string
+                                            type: object
+                                          azureDisk:
+                                            properties:
+                                              cachingMode:
+                                                type: string
+                                              diskName:
+                                                type: string
+                                              diskURI:
+                                                type: string
+                                              fsType:
+                                                type: string
+                                              kind:
+                                                type: string
+                                              readOnly:
+                                                type: boolean
+                                            type: object
+                                          azureFile:
+                                            properties:
+                                              readOnly:
+                                                type: boolean
+                                              secretName:
+                                                type: string
+                                              shareName:
+                                                type: string
+                                            type: object
+                                          cephfs:
+                                            properties:
+                                              monitors:
+                                                items:
+                                                  type: string
+                                                type: array
+                                              path:
+                                                type: string
+                                              readOnly:
+                                                type: boolean
+                                              secretFile:
+                                                type: string
+                                              secretRef:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                                x-kubernetes-map-type: atomic
+                                              user:
+                                                type: string
+                                            type: object
+                                          cinder:
+                                            properties:
+                                              fsType:
+                                                type: string
+                                              readOnly:
+                                                type: boolean
+                                              secretRef:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                                x-kubernetes-map-type: atomic
+                                              volumeID:
+                                                type: string
+                                            type: object
+                                          configMap:
+                                            properties:
+                                              defaultMode:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                type: integer
+                                              defaultUser:
+                                                type: integer
+                                              items:
+                                                items:
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    mode:
+                                                      maximum: 2147483647.0
+                                                      minimum: 0.0
+                                                      type: integer
+                                                    path:
+                                                      type: string
+                                                    user:
+                                                      type: integer
+                                                  type: object
+                                                type: array
+                                              name:
+                                                type: string
+                                              optional:
+                                                type: boolean
+                                            type: object
+                                          csi:
+                                            properties:
+                                              driver:
+                                                type: string
+                                              fsType:
+                                                type: string
+                                              nodePublishSecretRef:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                                x-kubernetes-map-type: atomic
+                                              readOnly:
+                                                type: boolean
+                                              volumeAttributes:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                            type: object
+                                          downwardAPI:
+                                            properties:
+                                              defaultMode:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                type: integer
+                                              defaultUser:
+                                                type: integer
+                                              items:
+                                                items:
+                                                  properties:
+                                                    fieldRef:
+                                                      additionalProperties:
+                                                        type: string
+                                                      type: object
+                                                      x-kubernetes-map-type: atomic
+                                                    mode:
+                                                      maximum: 2147483647.0
+                                                      minimum: 0.0
+                                                      type: integer
+                                                    path:
+                                                      type: string
+                                                    resourceFieldRef:
+                                                      properties:
+                                                        containerName:
+                                                          type: string
+                                                        divisor:
+                                                          pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                                          x-kubernetes-int-or-string: true
+                                                        resource:
+                                                          type: string
+                                                      type: object
+                                                      x-kubernetes-map-type: atomic
+                                                    user:
+                                                      type: integer
+                                                  type: object
+                                                type: array
+                                            type: object
+                                          emptyDir:
+                                            properties:
+                                              medium:
+                                                type: string
+                                              mode:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                type: integer
+                                              sizeLimit:
+                                                pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                                x-kubernetes-int-or-string: true
+                                            type: object
+                                          ephemeral:
+                                            properties:
+                                              volumeClaimTemplate:
+                                                properties:
+                                                  metadata:
+                                                    properties:
+                                                      annotations:
+                                                        additionalProperties:
+                                                          type: string
+                                                        type: object
+                                                      finalizers:
+                                                        items:
+                                                          type: string
+                                                        type: array
+                                                      labels:
+                                                        additionalProperties:
+                                                          type: string
+                                                        type: object
+                                                      name:
+                                                        type: string
+                                                      namespace:
+                                                        type: string
+                                                    type: object
+                                                  spec:
+                                                    properties:
+                                                      accessModes:
+                                                        items:
+                                                          type: string
+                                                        type: array
+                                                      dataSource:
+                                                        additionalProperties:
+                                                          type: string
+                                                        type: object
+                                                      dataSourceRef:
+                                                        additionalProperties:
+                                                          type: string
+                                                        type: object
+                                                      resources:
+                                                        properties:
+                                                          limits:
+                                                            additionalProperties:
+                                                              pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                                              x-kubernetes-int-or-string: true
+                                                            type: object
+                                                          requests:
+                                                            additionalProperties:
+                                                              pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                                              x-kubernetes-int-or-string: true
+                                                            type: object
+                                                        type: object
+                                                      selector:
+                                                        properties:
+                                                          matchExpressions:
+                                                            items:
+                                                              properties:
+                                                                key:
+                                                                  type: string
+                                                                operator:
+                                                                  type: string
+                                                                values:
+                                                                  items:
+                                                                    type: string
+                                                                  type: array
+                                                              type: object
+                                                            type: array
+                                                          matchLabels:
+                                                            additionalProperties:
+                                                              type: string
+                                                            type: object
+                                                        type: object
+                                                      storageClassName:
+                                                        type: string
+                                                      volumeAttributesClassName:
+                                                        type: string
+                                                      volumeMode:
+                                                        type: string
+                                                      volumeName:
+                                                        type: string
+                                                    type: object
+                                                type: object
+                                            type: object
+                                          fc:
+                                            properties:
+                                              fsType:
+                                                type: string
+                                              lun:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                type: integer
+                                              readOnly:
+                                                type: boolean
+                                              targetWWNs:
+                                                items:
+                                                  type: string
+                                                type: array
+                                              wwids:
+                                                items:
+                                                  type: string
+                                                type: array
+                                            type: object
+                                          flexVolume:
+                                            properties:
+                                              driver:
+                                                type: string
+                                              fsType:
+                                                type: string
+                                              options:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                              readOnly:
+                                                type: boolean
+                                              secretRef:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                                x-kubernetes-map-type: atomic
+                                            type: object
+                                          flocker:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                          gcePersistentDisk:
+                                            properties:
+                                              fsType:
+                                                type: string
+                                              partition:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                type: integer
+                                              pdName:
+                                                type: string
+                                              readOnly:
+                                                type: boolean
+                                            type: object
+                                          gitRepo:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                          glusterfs:
+                                            properties:
+                                              endpoints:
+                                                type: string
+                                              path:
+                                                type: string
+                                              readOnly:
+                                                type: boolean
+                                            type: object
+                                          hostPath:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                          image:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                          iscsi:
+                                            properties:
+                                              chapAuthDiscovery:
+                                                type: boolean
+                                              chapAuthSession:
+                                                type: boolean
+                                              fsType:
+                                                type: string
+                                              initiatorName:
+                                                type: string
+                                              iqn:
+                                                type: string
+                                              iscsiInterface:
+                                                type: string
+                                              lun:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                type: integer
+                                              portals:
+                                                items:
+                                                  type: string
+                                                type: array
+                                              readOnly:
+                                                type: boolean
+                                              secretRef:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                                x-kubernetes-map-type: atomic
+                                              targetPortal:
+                                                type: string
+                                            type: object
                                           name:
                                             type: string
+                                          nfs:
+                                            properties:
+                                              path:
+                                                type: string
+                                              readOnly:
+                                                type: boolean
+                                              server:
+                                                type: string
+                                            type: object
+                                          persistentVolumeClaim:
+                                            properties:
+                                              claimName:
+                                                type: string
+                                              readOnly:
+                                                type: boolean
+                                            type: object
+                                          photonPersistentDisk:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                          portworxVolume:
+                                            properties:
+                                              fsType:
+                                                type: string
+                                              readOnly:
+                                                type: boolean
+                                              volumeID:
+                                                type: string
+                                            type: object
+                                          projected:
+                                            properties:
+                                              defaultMode:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                type: integer
+                                              defaultUser:
+                                                type: integer
+                                              sources:
+                                                items:
+                                                  properties:
+                                                    clusterTrustBundle:
+                                                      properties:
+                                                        labelSelector:
+                                                          properties:
+                                                            matchExpressions:
+                                                              items:
+                                                                properties:
+                                                                  key:
+                                                                    type: string
+                                                                  operator:
+                                                                    type: string
+                                                                  values:
+                                                                    items:
+                                                                      type: string
+                                                                    type: array
+                                                                type: object
+                                                              type: array
+                                                            matchLabels:
+                                                              additionalProperties:
+                                                                type: string
+                                                              type: object
+                                                          type: object
+                                                        name:
+                                                          type: string
+                                                        optional:
+                                                          type: boolean
+                                                        path:
+                                                          type: string
+                                                        signerName:
+                                                          type: string
+                                                        user:
+                                                          type: integer
+                                                      type: object
+                                                    configMap:
+                                                      properties:
+                                                        items:
+                                                          items:
+                                                            properties:
+                                                              key:
+                                                                type: string
+                                                              mode:
+                                                                maximum: 2147483647.0
+                                                                minimum: 0.0
+                                                                type: integer
+                                                              path:
+                                                                type: string
+                                                              user:
+                                                                type: integer
+                                                            type: object
+                                                          type: array
+                                                        name:
+                                                          type: string
+                                                        optional:
+                                                          type: boolean
+                                                      type: object
+                                                    downwardAPI:
+                                                      properties:
+                                                        items:
+                                                          items:
+                                                            properties:
+                                                              fieldRef:
+                                                                additionalProperties:
+                                                                  type: string
+                                                                type: object
+                                                                x-kubernetes-map-type: atomic
+                                                              mode:
+                                                                maximum: 2147483647.0
+                                                                minimum: 0.0
+                                                                type: integer
+                                                              path:
+                                                                type: string
+                                                              resourceFieldRef:
+                                                                properties:
+                                                                  containerName:
+                                                                    type: string
+                                                                  divisor:
+                                                                    pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                                                    x-kubernetes-int-or-string: true
+                                                                  resource:
+                                                                    type: string
+                                                                type: object
+                                                                x-kubernetes-map-type: atomic
+                                                              user:
+                                                                type: integer
+                                                            type: object
+                                                          type: array
+                                                      type: object
+                                                    podCertificate:
+                                                      properties:
+                                                        certificateChainPath:
+                                                          type: string
+                                                        credentialBundlePath:
+                                                          type: string
+                                                        keyPath:
+                                                          type: string
+                                                        keyType:
+                                                          type: string
+                                                        maxExpirationSeconds:
+                                                          maximum: 2147483647.0
+                                                          minimum: 0.0
+                                                          type: integer
+                                                        signerName:
+                                                          type: string
+                                                        user:
+                                                          type: integer
+                                                        userAnnotations:
+                                                          additionalProperties:
+                                                            type: string
+                                                          type: object
+                                                      type: object
+                                                    secret:
+                                                      properties:
+                                                        items:
+                                                          items:
+                                                            properties:
+                                                              key:
+                                                                type: string
+                                                              mode:
+                                                                maximum: 2147483647.0
+                                                                minimum: 0.0
+                                                                type: integer
+                                                              path:
+                                                                type: string
+                                                              user:
+                                                                type: integer
+                                                            type: object
+                                                          type: array
+                                                        name:
+                                                          type: string
+                                                        optional:
+                                                          type: boolean
+                                                      type: object
+                                                    serviceAccountToken:
+                                                      properties:
+                                                        audience:
+                                                          type: string
+                                                        expirationSeconds:
+                                                          type: integer
+                                                        path:
+                                                          type: string
+                                                        user:
+                                                          type: integer
+                                                      type: object
+                                                  type: object
+                                                type: array
+                                            type: object
+                                          quobyte:
+                                            properties:
+                                              group:
+                                                type: string
+                                              readOnly:
+                                                type: boolean
+                                              registry:
+                                                type: string
+                                              tenant:
+                                                type: string
+                                              user:
+                                                type: string
+                                              volume:
+                                                type: string
+                                            type: object
+                                          rbd:
+                                            properties:
+                                              fsType:
+                                                type: string
+                                              image:
+                                                type: string
+                                              keyring:
+                                                type: string
+                                              monitors:
+                                                items:
+                                                  type: string
+                                                type: array
+                                              pool:
+                                                type: string
+                                              readOnly:
+                                                type: boolean
+                                              secretRef:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                                x-kubernetes-map-type: atomic
+                                              user:
+                                                type: string
+                                            type: object
+                                          scaleIO:
+                                            properties:
+                                              fsType:
+                                                type: string
+                                              gateway:
+                                                type: string
+                                              protectionDomain:
+                                                type: string
+                                              readOnly:
+                                                type: boolean
+                                              secretRef:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                                x-kubernetes-map-type: atomic
+                                              sslEnabled:
+                                                type: boolean
+                                              storageMode:
+                                                type: string
+                                              storagePool:
+                                                type: string
+                                              system:
+                                                type: string
+                                              volumeName:
+                                                type: string
+                                            type: object
+                                          secret:
+                                            properties:
+                                              defaultMode:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                type: integer
+                                              defaultUser:
+                                                type: integer
+                                              items:
+                                                items:
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    mode:
+                                                      maximum: 2147483647.0
+                                                      minimum: 0.0
+                                                      type: integer
+                                                    path:
+                                                      type: string
+                                                    user:
+                                                      type: integer
+                                                  type: object
+                                                type: array
+                                              optional:
+                                                type: boolean
+                                              secretName:
+                                                type: string
+                                            type: object
+                                          storageos:
+                                            properties:
+                                              fsType:
+                                                type: string
+                                              readOnly:
+                                                type: boolean
+                                              secretRef:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                                x-kubernetes-map-type: atomic
+                                              volumeName:
+                                                type: string
+                                              volumeNamespace:
+                                                type: string
+                                            type: object
+                                          vsphereVolume:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
                                         required:
                                         - name
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                       type: array
                                       x-kubernetes-list-map-keys:
                                       - name
@@ -2248,7 +6764,8 @@ spec:
                     properties:
                       backoffLimit:
                         description: How many times a failed submitter pod is tried again. The default is 2.
-                        format: int32
+                        maximum: 2147483647.0
+                        minimum: -2147483648.0
                         type: integer
                     type: object
                   submitterPodTemplate:
@@ -2276,11 +6793,341 @@ spec:
                       spec:
                         properties:
                           activeDeadlineSeconds:
-                            format: int64
                             type: integer
                           affinity:
+                            properties:
+                              nodeAffinity:
+                                properties:
+                                  preferredDuringSchedulingIgnoredDuringExecution:
+                                    items:
+                                      properties:
+                                        preference:
+                                          properties:
+                                            matchExpressions:
+                                              items:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  operator:
+                                                    type: string
+                                                  values:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                type: object
+                                              type: array
+                                            matchFields:
+                                              items:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  operator:
+                                                    type: string
+                                                  values:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                type: object
+                                              type: array
+                                          type: object
+                                        weight:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                      type: object
+                                    type: array
+                                  requiredDuringSchedulingIgnoredDuringExecution:
+                                    properties:
+                                      nodeSelectorTerms:
+                                        items:
+                                          properties:
+                                            matchExpressions:
+                                              items:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  operator:
+                                                    type: string
+                                                  values:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                type: object
+                                              type: array
+                                            matchFields:
+                                              items:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  operator:
+                                                    type: string
+                                                  values:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                type: object
+                                              type: array
+                                          type: object
+                                        type: array
+                                    type: object
+                                type: object
+                              podAffinity:
+                                properties:
+                                  preferredDuringSchedulingIgnoredDuringExecution:
+                                    items:
+                                      properties:
+                                        podAffinityTerm:
+                                          properties:
+                                            labelSelector:
+                                              properties:
+                                                matchExpressions:
+                                                  items:
+                                                    properties:
+                                                      key:
+                                                        type: string
+                                                      operator:
+                                                        type: string
+                                                      values:
+                                                        items:
+                                                          type: string
+                                                        type: array
+                                                    type: object
+                                                  type: array
+                                                matchLabels:
+                                                  additionalProperties:
+                                                    type: string
+                                                  type: object
+                                              type: object
+                                            matchLabelKeys:
+                                              items:
+                                                type: string
+                                              type: array
+                                            mismatchLabelKeys:
+                                              items:
+                                                type: string
+                                              type: array
+                                            namespaceSelector:
+                                              properties:
+                                                matchExpressions:
+                                                  items:
+                                                    properties:
+                                                      key:
+                                                        type: string
+                                                      operator:
+                                                        type: string
+                                                      values:
+                                                        items:
+                                                          type: string
+                                                        type: array
+                                                    type: object
+                                                  type: array
+                                                matchLabels:
+                                                  additionalProperties:
+                                                    type: string
+                                                  type: object
+                                              type: object
+                                            namespaces:
+                                              items:
+                                                type: string
+                                              type: array
+                                            topologyKey:
+                                              type: string
+                                          type: object
+                                        weight:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                      type: object
+                                    type: array
+                                  requiredDuringSchedulingIgnoredDuringExecution:
+                                    items:
+                                      properties:
+                                        labelSelector:
+                                          properties:
+                                            matchExpressions:
+                                              items:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  operator:
+                                                    type: string
+                                                  values:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                type: object
+                                              type: array
+                                            matchLabels:
+                                              additionalProperties:
+                                                type: string
+                                              type: object
+                                          type: object
+                                        matchLabelKeys:
+                                          items:
+                                            type: string
+                                          type: array
+                                        mismatchLabelKeys:
+                                          items:
+                                            type: string
+                                          type: array
+                                        namespaceSelector:
+                                          properties:
+                                            matchExpressions:
+                                              items:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  operator:
+                                                    type: string
+                                                  values:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                type: object
+                                              type: array
+                                            matchLabels:
+                                              additionalProperties:
+                                                type: string
+                                              type: object
+                                          type: object
+                                        namespaces:
+                                          items:
+                                            type: string
+                                          type: array
+                                        topologyKey:
+                                          type: string
+                                      type: object
+                                    type: array
+                                type: object
+                              podAntiAffinity:
+                                properties:
+                                  preferredDuringSchedulingIgnoredDuringExecution:
+                                    items:
+                                      properties:
+                                        podAffinityTerm:
+                                          properties:
+                                            labelSelector:
+                                              properties:
+                                                matchExpressions:
+                                                  items:
+                                                    properties:
+                                                      key:
+                                                        type: string
+                                                      operator:
+                                                        type: string
+                                                      values:
+                                                        items:
+                                                          type: string
+                                                        type: array
+                                                    type: object
+                                                  type: array
+                                                matchLabels:
+                                                  additionalProperties:
+                                                    type: string
+                                                  type: object
+                                              type: object
+                                            matchLabelKeys:
+                                              items:
+                                                type: string
+                                              type: array
+                                            mismatchLabelKeys:
+                                              items:
+                                                type: string
+                                              type: array
+                                            namespaceSelector:
+                                              properties:
+                                                matchExpressions:
+                                                  items:
+                                                    properties:
+                                                      key:
+                                                        type: string
+                                                      operator:
+                                                        type: string
+                                                      values:
+                                                        items:
+                                                          type: string
+                                                        type: array
+                                                    type: object
+                                                  type: array
+                                                matchLabels:
+                                                  additionalProperties:
+                                                    type: string
+                                                  type: object
+                                              type: object
+                                            namespaces:
+                                              items:
+                                                type: string
+                                              type: array
+                                            topologyKey:
+                                              type: string
+                                          type: object
+                                        weight:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                      type: object
+                                    type: array
+                                  requiredDuringSchedulingIgnoredDuringExecution:
+                                    items:
+                                      properties:
+                                        labelSelector:
+                                          properties:
+                                            matchExpressions:
+                                              items:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  operator:
+                                                    type: string
+                                                  values:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                type: object
+                                              type: array
+                                            matchLabels:
+                                              additionalProperties:
+                                                type: string
+                                              type: object
+                                          type: object
+                                        matchLabelKeys:
+                                          items:
+                                            type: string
+                                          type: array
+                                        mismatchLabelKeys:
+                                          items:
+                                            type: string
+                                          type: array
+                                        namespaceSelector:
+                                          properties:
+                                            matchExpressions:
+                                              items:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  operator:
+                                                    type: string
+                                                  values:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                type: object
+                                              type: array
+                                            matchLabels:
+                                              additionalProperties:
+                                                type: string
+                                              type: object
+                                          type: object
+                                        namespaces:
+                                          items:
+                                            type: string
+                                          type: array
+                                        topologyKey:
+                                          type: string
+                                      type: object
+                                    type: array
+                                type: object
                             type: object
-                            x-kubernetes-preserve-unknown-fields: true
                           automountServiceAccountToken:
                             type: boolean
                           containers:
@@ -2302,8 +7149,56 @@ spec:
                                       value:
                                         type: string
                                       valueFrom:
+                                        properties:
+                                          configMapKeyRef:
+                                            properties:
+                                              key:
+                                                type: string
+                                              name:
+                                                type: string
+                                              optional:
+                                                type: boolean
+                                            type: object
+                                            x-kubernetes-map-type: atomic
+                                          fieldRef:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                            x-kubernetes-map-type: atomic
+                                          fileKeyRef:
+                                            properties:
+                                              key:
+                                                type: string
+                                              optional:
+                                                type: boolean
+                                              path:
+                                                type: string
+                                              volumeName:
+                                                type: string
+                                            type: object
+                                            x-kubernetes-map-type: atomic
+                                          resourceFieldRef:
+                                            properties:
+                                              containerName:
+                                                type: string
+                                              divisor:
+                                                pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                                x-kubernetes-int-or-string: true
+                                              resource:
+                                                type: string
+                                            type: object
+                                            x-kubernetes-map-type: atomic
+                                          secretKeyRef:
+                                            properties:
+                                              key:
+                                                type: string
+                                              name:
+                                                type: string
+                                              optional:
+                                                type: boolean
+                                            type: object
+                                            x-kubernetes-map-type: atomic
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                     required:
                                     - name
                                     type: object
@@ -2313,31 +7208,211 @@ spec:
                                   x-kubernetes-list-type: map
                                 envFrom:
                                   items:
+                                    properties:
+                                      configMapRef:
+                                        properties:
+                                          name:
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                        type: object
+                                      prefix:
+                                        type: string
+                                      secretRef:
+                                        properties:
+                                          name:
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                        type: object
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   type: array
                                 image:
                                   type: string
                                 imagePullPolicy:
                                   type: string
                                 lifecycle:
+                                  properties:
+                                    postStart:
+                                      properties:
+                                        exec:
+                                          properties:
+                                            command:
+                                              items:
+                                                type: string
+                                              type: array
+                                          type: object
+                                        httpGet:
+                                          properties:
+                                            host:
+                                              type: string
+                                            httpHeaders:
+                                              items:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                              type: array
+                                            path:
+                                              type: string
+                                            port:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              x-kubernetes-int-or-string: true
+                                            protocol:
+                                              type: string
+                                            scheme:
+                                              type: string
+                                          type: object
+                                        sleep:
+                                          properties:
+                                            seconds:
+                                              type: integer
+                                          type: object
+                                        tcpSocket:
+                                          properties:
+                                            host:
+                                              type: string
+                                            port:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              x-kubernetes-int-or-string: true
+                                          type: object
+                                      type: object
+                                    preStop:
+                                      properties:
+                                        exec:
+                                          properties:
+                                            command:
+                                              items:
+                                                type: string
+                                              type: array
+                                          type: object
+                                        httpGet:
+                                          properties:
+                                            host:
+                                              type: string
+                                            httpHeaders:
+                                              items:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                              type: array
+                                            path:
+                                              type: string
+                                            port:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              x-kubernetes-int-or-string: true
+                                            protocol:
+                                              type: string
+                                            scheme:
+                                              type: string
+                                          type: object
+                                        sleep:
+                                          properties:
+                                            seconds:
+                                              type: integer
+                                          type: object
+                                        tcpSocket:
+                                          properties:
+                                            host:
+                                              type: string
+                                            port:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              x-kubernetes-int-or-string: true
+                                          type: object
+                                      type: object
+                                    stopSignal:
+                                      type: string
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 livenessProbe:
+                                  properties:
+                                    exec:
+                                      properties:
+                                        command:
+                                          items:
+                                            type: string
+                                          type: array
+                                      type: object
+                                    failureThreshold:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    grpc:
+                                      properties:
+                                        mode:
+                                          type: string
+                                        port:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        service:
+                                          type: string
+                                      type: object
+                                    httpGet:
+                                      properties:
+                                        host:
+                                          type: string
+                                        httpHeaders:
+                                          items:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                          type: array
+                                        path:
+                                          type: string
+                                        port:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          x-kubernetes-int-or-string: true
+                                        protocol:
+                                          type: string
+                                        scheme:
+                                          type: string
+                                      type: object
+                                    initialDelaySeconds:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    periodSeconds:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    successThreshold:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    tcpSocket:
+                                      properties:
+                                        host:
+                                          type: string
+                                        port:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          x-kubernetes-int-or-string: true
+                                      type: object
+                                    terminationGracePeriodSeconds:
+                                      type: integer
+                                    timeoutSeconds:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 name:
                                   type: string
                                 ports:
                                   items:
                                     properties:
                                       containerPort:
-                                        format: int32
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
                                         type: integer
                                       hostIP:
                                         type: string
                                       hostPort:
-                                        format: int32
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
                                         type: integer
                                       name:
                                         type: string
@@ -2353,12 +7428,83 @@ spec:
                                   - protocol
                                   x-kubernetes-list-type: map
                                 readinessProbe:
+                                  properties:
+                                    exec:
+                                      properties:
+                                        command:
+                                          items:
+                                            type: string
+                                          type: array
+                                      type: object
+                                    failureThreshold:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    grpc:
+                                      properties:
+                                        mode:
+                                          type: string
+                                        port:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        service:
+                                          type: string
+                                      type: object
+                                    httpGet:
+                                      properties:
+                                        host:
+                                          type: string
+                                        httpHeaders:
+                                          items:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                          type: array
+                                        path:
+                                          type: string
+                                        port:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          x-kubernetes-int-or-string: true
+                                        protocol:
+                                          type: string
+                                        scheme:
+                                          type: string
+                                      type: object
+                                    initialDelaySeconds:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    periodSeconds:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    successThreshold:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    tcpSocket:
+                                      properties:
+                                        host:
+                                          type: string
+                                        port:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          x-kubernetes-int-or-string: true
+                                      type: object
+                                    terminationGracePeriodSeconds:
+                                      type: integer
+                                    timeoutSeconds:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 resizePolicy:
                                   items:
+                                    additionalProperties:
+                                      type: string
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   type: array
                                 resources:
                                   properties:
@@ -2367,22 +7513,23 @@ spec:
                                         properties:
                                           name:
                                             type: string
+                                          request:
+                                            type: string
                                         required:
                                         - name
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                       type: array
                                       x-kubernetes-list-map-keys:
                                       - name
                                       x-kubernetes-list-type: map
                                     limits:
                                       additionalProperties:
-                                        pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                        pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                         x-kubernetes-int-or-string: true
                                       type: object
                                     requests:
                                       additionalProperties:
-                                        pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                        pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                         x-kubernetes-int-or-string: true
                                       type: object
                                   type: object
@@ -2390,15 +7537,146 @@ spec:
                                   type: string
                                 restartPolicyRules:
                                   items:
+                                    properties:
+                                      action:
+                                        type: string
+                                      exitCodes:
+                                        properties:
+                                          operator:
+                                            type: string
+                                          values:
+                                            items:
+                                              maximum: 2147483647.0
+                                              minimum: -2147483648.0
+                                              type: integer
+                                            type: array
+                                        type: object
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   type: array
                                 securityContext:
+                                  properties:
+                                    allowPrivilegeEscalation:
+                                      type: boolean
+                                    appArmorProfile:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                    capabilities:
+                                      properties:
+                                        add:
+                                          items:
+                                            type: string
+                                          type: array
+                                        drop:
+                                          items:
+                                            type: string
+                                          type: array
+                                      type: object
+                                    privileged:
+                                      type: boolean
+                                    procMount:
+                                      type: string
+                                    readOnlyRootFilesystem:
+                                      type: boolean
+                                    runAsGroup:
+                                      type: integer
+                                    runAsNonRoot:
+                                      type: boolean
+                                    runAsUser:
+                                      type: integer
+                                    seLinuxOptions:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                    seccompProfile:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                    windowsOptions:
+                                      properties:
+                                        gmsaCredentialSpec:
+                                          type: string
+                                        gmsaCredentialSpecName:
+                                          type: string
+                                        hostProcess:
+                                          type: boolean
+                                        runAsUserName:
+                                          type: string
+                                      type: object
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 startupProbe:
+                                  properties:
+                                    exec:
+                                      properties:
+                                        command:
+                                          items:
+                                            type: string
+                                          type: array
+                                      type: object
+                                    failureThreshold:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    grpc:
+                                      properties:
+                                        mode:
+                                          type: string
+                                        port:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        service:
+                                          type: string
+                                      type: object
+                                    httpGet:
+                                      properties:
+                                        host:
+                                          type: string
+                                        httpHeaders:
+                                          items:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                          type: array
+                                        path:
+                                          type: string
+                                        port:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          x-kubernetes-int-or-string: true
+                                        protocol:
+                                          type: string
+                                        scheme:
+                                          type: string
+                                      type: object
+                                    initialDelaySeconds:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    periodSeconds:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    successThreshold:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    tcpSocket:
+                                      properties:
+                                        host:
+                                          type: string
+                                        port:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          x-kubernetes-int-or-string: true
+                                      type: object
+                                    terminationGracePeriodSeconds:
+                                      type: integer
+                                    timeoutSeconds:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 stdin:
                                   type: boolean
                                 stdinOnce:
@@ -2414,10 +7692,11 @@ spec:
                                     properties:
                                       devicePath:
                                         type: string
+                                      name:
+                                        type: string
                                     required:
                                     - devicePath
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   type: array
                                   x-kubernetes-list-map-keys:
                                   - devicePath
@@ -2461,39 +7740,49 @@ spec:
                             - name
                             x-kubernetes-list-type: map
                           dnsConfig:
+                            properties:
+                              nameservers:
+                                items:
+                                  type: string
+                                type: array
+                              options:
+                                items:
+                                  additionalProperties:
+                                    type: string
+                                  type: object
+                                type: array
+                              searches:
+                                items:
+                                  type: string
+                                type: array
                             type: object
-                            x-kubernetes-preserve-unknown-fields: true
                           dnsPolicy:
                             type: string
                           enableServiceLinks:
                             type: boolean
-                          ephemeralContainers:
+                          evictionResponders:
                             items:
                               properties:
                                 name:
                                   type: string
-                              required:
-                              - name
+                                priority:
+                                  maximum: 2147483647.0
+                                  minimum: -2147483648.0
+                                  type: integer
                               type: object
-                              x-kubernetes-preserve-unknown-fields: true
-                            type: array
-                            x-kubernetes-list-map-keys:
-                            - name
-                            x-kubernetes-list-type: map
-                          evictionResponders:
-                            items:
-                              type: object
-                              x-kubernetes-preserve-unknown-fields: true
                             type: array
                           hostAliases:
                             items:
                               properties:
+                                hostnames:
+                                  items:
+                                    type: string
+                                  type: array
                                 ip:
                                   type: string
                               required:
                               - ip
                               type: object
-                              x-kubernetes-preserve-unknown-fields: true
                             type: array
                             x-kubernetes-list-map-keys:
                             - ip
@@ -2541,8 +7830,56 @@ spec:
                                       value:
                                         type: string
                                       valueFrom:
+                                        properties:
+                                          configMapKeyRef:
+                                            properties:
+                                              key:
+                                                type: string
+                                              name:
+                                                type: string
+                                              optional:
+                                                type: boolean
+                                            type: object
+                                            x-kubernetes-map-type: atomic
+                                          fieldRef:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                            x-kubernetes-map-type: atomic
+                                          fileKeyRef:
+                                            properties:
+                                              key:
+                                                type: string
+                                              optional:
+                                                type: boolean
+                                              path:
+                                                type: string
+                                              volumeName:
+                                                type: string
+                                            type: object
+                                            x-kubernetes-map-type: atomic
+                                          resourceFieldRef:
+                                            properties:
+                                              containerName:
+                                                type: string
+                                              divisor:
+                                                pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                                x-kubernetes-int-or-string: true
+                                              resource:
+                                                type: string
+                                            type: object
+                                            x-kubernetes-map-type: atomic
+                                          secretKeyRef:
+                                            properties:
+                                              key:
+                                                type: string
+                                              name:
+                                                type: string
+                                              optional:
+                                                type: boolean
+                                            type: object
+                                            x-kubernetes-map-type: atomic
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                     required:
                                     - name
                                     type: object
@@ -2552,31 +7889,211 @@ spec:
                                   x-kubernetes-list-type: map
                                 envFrom:
                                   items:
+                                    properties:
+                                      configMapRef:
+                                        properties:
+                                          name:
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                        type: object
+                                      prefix:
+                                        type: string
+                                      secretRef:
+                                        properties:
+                                          name:
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                        type: object
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   type: array
                                 image:
                                   type: string
                                 imagePullPolicy:
                                   type: string
                                 lifecycle:
+                                  properties:
+                                    postStart:
+                                      properties:
+                                        exec:
+                                          properties:
+                                            command:
+                                              items:
+                                                type: string
+                                              type: array
+                                          type: object
+                                        httpGet:
+                                          properties:
+                                            host:
+                                              type: string
+                                            httpHeaders:
+                                              items:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                              type: array
+                                            path:
+                                              type: string
+                                            port:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              x-kubernetes-int-or-string: true
+                                            protocol:
+                                              type: string
+                                            scheme:
+                                              type: string
+                                          type: object
+                                        sleep:
+                                          properties:
+                                            seconds:
+                                              type: integer
+                                          type: object
+                                        tcpSocket:
+                                          properties:
+                                            host:
+                                              type: string
+                                            port:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              x-kubernetes-int-or-string: true
+                                          type: object
+                                      type: object
+                                    preStop:
+                                      properties:
+                                        exec:
+                                          properties:
+                                            command:
+                                              items:
+                                                type: string
+                                              type: array
+                                          type: object
+                                        httpGet:
+                                          properties:
+                                            host:
+                                              type: string
+                                            httpHeaders:
+                                              items:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                              type: array
+                                            path:
+                                              type: string
+                                            port:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              x-kubernetes-int-or-string: true
+                                            protocol:
+                                              type: string
+                                            scheme:
+                                              type: string
+                                          type: object
+                                        sleep:
+                                          properties:
+                                            seconds:
+                                              type: integer
+                                          type: object
+                                        tcpSocket:
+                                          properties:
+                                            host:
+                                              type: string
+                                            port:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              x-kubernetes-int-or-string: true
+                                          type: object
+                                      type: object
+                                    stopSignal:
+                                      type: string
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 livenessProbe:
+                                  properties:
+                                    exec:
+                                      properties:
+                                        command:
+                                          items:
+                                            type: string
+                                          type: array
+                                      type: object
+                                    failureThreshold:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    grpc:
+                                      properties:
+                                        mode:
+                                          type: string
+                                        port:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        service:
+                                          type: string
+                                      type: object
+                                    httpGet:
+                                      properties:
+                                        host:
+                                          type: string
+                                        httpHeaders:
+                                          items:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                          type: array
+                                        path:
+                                          type: string
+                                        port:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          x-kubernetes-int-or-string: true
+                                        protocol:
+                                          type: string
+                                        scheme:
+                                          type: string
+                                      type: object
+                                    initialDelaySeconds:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    periodSeconds:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    successThreshold:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    tcpSocket:
+                                      properties:
+                                        host:
+                                          type: string
+                                        port:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          x-kubernetes-int-or-string: true
+                                      type: object
+                                    terminationGracePeriodSeconds:
+                                      type: integer
+                                    timeoutSeconds:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 name:
                                   type: string
                                 ports:
                                   items:
                                     properties:
                                       containerPort:
-                                        format: int32
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
                                         type: integer
                                       hostIP:
                                         type: string
                                       hostPort:
-                                        format: int32
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
                                         type: integer
                                       name:
                                         type: string
@@ -2592,12 +8109,83 @@ spec:
                                   - protocol
                                   x-kubernetes-list-type: map
                                 readinessProbe:
+                                  properties:
+                                    exec:
+                                      properties:
+                                        command:
+                                          items:
+                                            type: string
+                                          type: array
+                                      type: object
+                                    failureThreshold:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    grpc:
+                                      properties:
+                                        mode:
+                                          type: string
+                                        port:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        service:
+                                          type: string
+                                      type: object
+                                    httpGet:
+                                      properties:
+                                        host:
+                                          type: string
+                                        httpHeaders:
+                                          items:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                          type: array
+                                        path:
+                                          type: string
+                                        port:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          x-kubernetes-int-or-string: true
+                                        protocol:
+                                          type: string
+                                        scheme:
+                                          type: string
+                                      type: object
+                                    initialDelaySeconds:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    periodSeconds:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    successThreshold:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    tcpSocket:
+                                      properties:
+                                        host:
+                                          type: string
+                                        port:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          x-kubernetes-int-or-string: true
+                                      type: object
+                                    terminationGracePeriodSeconds:
+                                      type: integer
+                                    timeoutSeconds:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 resizePolicy:
                                   items:
+                                    additionalProperties:
+                                      type: string
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   type: array
                                 resources:
                                   properties:
@@ -2606,22 +8194,23 @@ spec:
                                         properties:
                                           name:
                                             type: string
+                                          request:
+                                            type: string
                                         required:
                                         - name
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                       type: array
                                       x-kubernetes-list-map-keys:
                                       - name
                                       x-kubernetes-list-type: map
                                     limits:
                                       additionalProperties:
-                                        pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                        pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                         x-kubernetes-int-or-string: true
                                       type: object
                                     requests:
                                       additionalProperties:
-                                        pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                        pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                         x-kubernetes-int-or-string: true
                                       type: object
                                   type: object
@@ -2629,15 +8218,146 @@ spec:
                                   type: string
                                 restartPolicyRules:
                                   items:
+                                    properties:
+                                      action:
+                                        type: string
+                                      exitCodes:
+                                        properties:
+                                          operator:
+                                            type: string
+                                          values:
+                                            items:
+                                              maximum: 2147483647.0
+                                              minimum: -2147483648.0
+                                              type: integer
+                                            type: array
+                                        type: object
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   type: array
                                 securityContext:
+                                  properties:
+                                    allowPrivilegeEscalation:
+                                      type: boolean
+                                    appArmorProfile:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                    capabilities:
+                                      properties:
+                                        add:
+                                          items:
+                                            type: string
+                                          type: array
+                                        drop:
+                                          items:
+                                            type: string
+                                          type: array
+                                      type: object
+                                    privileged:
+                                      type: boolean
+                                    procMount:
+                                      type: string
+                                    readOnlyRootFilesystem:
+                                      type: boolean
+                                    runAsGroup:
+                                      type: integer
+                                    runAsNonRoot:
+                                      type: boolean
+                                    runAsUser:
+                                      type: integer
+                                    seLinuxOptions:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                    seccompProfile:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                    windowsOptions:
+                                      properties:
+                                        gmsaCredentialSpec:
+                                          type: string
+                                        gmsaCredentialSpecName:
+                                          type: string
+                                        hostProcess:
+                                          type: boolean
+                                        runAsUserName:
+                                          type: string
+                                      type: object
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 startupProbe:
+                                  properties:
+                                    exec:
+                                      properties:
+                                        command:
+                                          items:
+                                            type: string
+                                          type: array
+                                      type: object
+                                    failureThreshold:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    grpc:
+                                      properties:
+                                        mode:
+                                          type: string
+                                        port:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        service:
+                                          type: string
+                                      type: object
+                                    httpGet:
+                                      properties:
+                                        host:
+                                          type: string
+                                        httpHeaders:
+                                          items:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                          type: array
+                                        path:
+                                          type: string
+                                        port:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          x-kubernetes-int-or-string: true
+                                        protocol:
+                                          type: string
+                                        scheme:
+                                          type: string
+                                      type: object
+                                    initialDelaySeconds:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    periodSeconds:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    successThreshold:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    tcpSocket:
+                                      properties:
+                                        host:
+                                          type: string
+                                        port:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          x-kubernetes-int-or-string: true
+                                      type: object
+                                    terminationGracePeriodSeconds:
+                                      type: integer
+                                    timeoutSeconds:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 stdin:
                                   type: boolean
                                 stdinOnce:
@@ -2653,10 +8373,11 @@ spec:
                                     properties:
                                       devicePath:
                                         type: string
+                                      name:
+                                        type: string
                                     required:
                                     - devicePath
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   type: array
                                   x-kubernetes-list-map-keys:
                                   - devicePath
@@ -2707,34 +8428,40 @@ spec:
                             type: object
                             x-kubernetes-map-type: atomic
                           os:
+                            additionalProperties:
+                              type: string
                             type: object
-                            x-kubernetes-preserve-unknown-fields: true
                           overhead:
                             additionalProperties:
-                              pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                              pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                               x-kubernetes-int-or-string: true
                             type: object
                           preemptionPolicy:
                             type: string
                           priority:
-                            format: int32
+                            maximum: 2147483647.0
+                            minimum: -2147483648.0
                             type: integer
                           priorityClassName:
                             type: string
                           readinessGates:
                             items:
+                              additionalProperties:
+                                type: string
                               type: object
-                              x-kubernetes-preserve-unknown-fields: true
                             type: array
                           resourceClaims:
                             items:
                               properties:
                                 name:
                                   type: string
+                                resourceClaimName:
+                                  type: string
+                                resourceClaimTemplateName:
+                                  type: string
                               required:
                               - name
                               type: object
-                              x-kubernetes-preserve-unknown-fields: true
                             type: array
                             x-kubernetes-list-map-keys:
                             - name
@@ -2746,22 +8473,23 @@ spec:
                                   properties:
                                     name:
                                       type: string
+                                    request:
+                                      type: string
                                   required:
                                   - name
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 type: array
                                 x-kubernetes-list-map-keys:
                                 - name
                                 x-kubernetes-list-type: map
                               limits:
                                 additionalProperties:
-                                  pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                  pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                   x-kubernetes-int-or-string: true
                                 type: object
                               requests:
                                 additionalProperties:
-                                  pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                  pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                   x-kubernetes-int-or-string: true
                                 type: object
                             type: object
@@ -2779,17 +8507,64 @@ spec:
                               required:
                               - name
                               type: object
-                              x-kubernetes-preserve-unknown-fields: true
                             type: array
                             x-kubernetes-list-map-keys:
                             - name
                             x-kubernetes-list-type: map
                           schedulingGroup:
+                            additionalProperties:
+                              type: string
                             type: object
-                            x-kubernetes-preserve-unknown-fields: true
                           securityContext:
+                            properties:
+                              appArmorProfile:
+                                additionalProperties:
+                                  type: string
+                                type: object
+                              fsGroup:
+                                type: integer
+                              fsGroupChangePolicy:
+                                type: string
+                              runAsGroup:
+                                type: integer
+                              runAsNonRoot:
+                                type: boolean
+                              runAsUser:
+                                type: integer
+                              seLinuxChangePolicy:
+                                type: string
+                              seLinuxOptions:
+                                additionalProperties:
+                                  type: string
+                                type: object
+                              seccompProfile:
+                                additionalProperties:
+                                  type: string
+                                type: object
+                              supplementalGroups:
+                                items:
+                                  type: integer
+                                type: array
+                              supplementalGroupsPolicy:
+                                type: string
+                              sysctls:
+                                items:
+                                  additionalProperties:
+                                    type: string
+                                  type: object
+                                type: array
+                              windowsOptions:
+                                properties:
+                                  gmsaCredentialSpec:
+                                    type: string
+                                  gmsaCredentialSpecName:
+                                    type: string
+                                  hostProcess:
+                                    type: boolean
+                                  runAsUserName:
+                                    type: string
+                                type: object
                             type: object
-                            x-kubernetes-preserve-unknown-fields: true
                           serviceAccount:
                             type: string
                           serviceAccountName:
@@ -2801,7 +8576,6 @@ spec:
                           subdomain:
                             type: string
                           terminationGracePeriodSeconds:
-                            format: int64
                             type: integer
                           tolerations:
                             items:
@@ -2813,7 +8587,6 @@ spec:
                                 operator:
                                   type: string
                                 tolerationSeconds:
-                                  format: int64
                                   type: integer
                                 value:
                                   type: string
@@ -2822,6 +8595,42 @@ spec:
                           topologySpreadConstraints:
                             items:
                               properties:
+                                labelSelector:
+                                  properties:
+                                    matchExpressions:
+                                      items:
+                                        properties:
+                                          key:
+                                            type: string
+                                          operator:
+                                            type: string
+                                          values:
+                                            items:
+                                              type: string
+                                            type: array
+                                        type: object
+                                      type: array
+                                    matchLabels:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                  type: object
+                                matchLabelKeys:
+                                  items:
+                                    type: string
+                                  type: array
+                                maxSkew:
+                                  maximum: 2147483647.0
+                                  minimum: 0.0
+                                  type: integer
+                                minDomains:
+                                  maximum: 2147483647.0
+                                  minimum: 0.0
+                                  type: integer
+                                nodeAffinityPolicy:
+                                  type: string
+                                nodeTaintsPolicy:
+                                  type: string
                                 topologyKey:
                                   type: string
                                 whenUnsatisfiable:
@@ -2830,7 +8639,6 @@ spec:
                               - topologyKey
                               - whenUnsatisfiable
                               type: object
-                              x-kubernetes-preserve-unknown-fields: true
                             type: array
                             x-kubernetes-list-map-keys:
                             - topologyKey
@@ -2839,12 +8647,665 @@ spec:
                           volumes:
                             items:
                               properties:
+                                awsElasticBlockStore:
+                                  properties:
+                                    fsType:
+                                      type: string
+                                    partition:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    readOnly:
+                                      type: boolean
+                                    volumeID:
+                                      type: string
+                                  type: object
+                                azureDisk:
+                                  properties:
+                                    cachingMode:
+                                      type: string
+                                    diskName:
+                                      type: string
+                                    diskURI:
+                                      type: string
+                                    fsType:
+                                      type: string
+                                    kind:
+                                      type: string
+                                    readOnly:
+                                      type: boolean
+                                  type: object
+                                azureFile:
+                                  properties:
+                                    readOnly:
+                                      type: boolean
+                                    secretName:
+                                      type: string
+                                    shareName:
+                                      type: string
+                                  type: object
+                                cephfs:
+                                  properties:
+                                    monitors:
+                                      items:
+                                        type: string
+                                      type: array
+                                    path:
+                                      type: string
+                                    readOnly:
+                                      type: boolean
+                                    secretFile:
+                                      type: string
+                                    secretRef:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                    user:
+                                      type: string
+                                  type: object
+                                cinder:
+                                  properties:
+                                    fsType:
+                                      type: string
+                                    readOnly:
+                                      type: boolean
+                                    secretRef:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                    volumeID:
+                                      type: string
+                                  type: object
+                                configMap:
+                                  properties:
+                                    defaultMode:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    defaultUser:
+                                      type: integer
+                                    items:
+                                      items:
+                                        properties:
+                                          key:
+                                            type: string
+                                          mode:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          path:
+                                            type: string
+                                          user:
+                                            type: integer
+                                        type: object
+                                      type: array
+                                    name:
+                                      type: string
+                                    optional:
+                                      type: boolean
+                                  type: object
+                                csi:
+                                  properties:
+                                    driver:
+                                      type: string
+                                    fsType:
+                                      type: string
+                                    nodePublishSecretRef:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                    readOnly:
+                                      type: boolean
+                                    volumeAttributes:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                  type: object
+                                downwardAPI:
+                                  properties:
+                                    defaultMode:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    defaultUser:
+                                      type: integer
+                                    items:
+                                      items:
+                                        properties:
+                                          fieldRef:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                            x-kubernetes-map-type: atomic
+                                          mode:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          path:
+                                            type: string
+                                          resourceFieldRef:
+                                            properties:
+                                              containerName:
+                                                type: string
+                                              divisor:
+                                                pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                                x-kubernetes-int-or-string: true
+                                              resource:
+                                                type: string
+                                            type: object
+                                            x-kubernetes-map-type: atomic
+                                          user:
+                                            type: integer
+                                        type: object
+                                      type: array
+                                  type: object
+                                emptyDir:
+                                  properties:
+                                    medium:
+                                      type: string
+                                    mode:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    sizeLimit:
+                                      pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                      x-kubernetes-int-or-string: true
+                                  type: object
+                                ephemeral:
+                                  properties:
+                                    volumeClaimTemplate:
+                                      properties:
+                                        metadata:
+                                          properties:
+                                            annotations:
+                                              additionalProperties:
+                                                type: string
+                                              type: object
+                                            finalizers:
+                                              items:
+                                                type: string
+                                              type: array
+                                            labels:
+                                              additionalProperties:
+                                                type: string
+                                              type: object
+                                            name:
+                                              type: string
+                                            namespace:
+                                              type: string
+                                          type: object
+                                        spec:
+                                          properties:
+                                            accessModes:
+                                              items:
+                                                type: string
+                                              type: array
+                                            dataSource:
+                                              additionalProperties:
+                                                type: string
+                                              type: object
+                                            dataSourceRef:
+                                              additionalProperties:
+                                                type: string
+                                              type: object
+                                            resources:
+                                              properties:
+                                                limits:
+                                                  additionalProperties:
+                                                    pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                                    x-kubernetes-int-or-string: true
+                                                  type: object
+                                                requests:
+                                                  additionalProperties:
+                                                    pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                                    x-kubernetes-int-or-string: true
+                                                  type: object
+                                              type: object
+                                            selector:
+                                              properties:
+                                                matchExpressions:
+                                                  items:
+                                                    properties:
+                                                      key:
+                                                        type: string
+                                                      operator:
+                                                        type: string
+                                                      values:
+                                                        items:
+                                                          type: string
+                                                        type: array
+                                                    type: object
+                                                  type: array
+                                                matchLabels:
+                                                  additionalProperties:
+                                                    type: string
+                                                  type: object
+                                              type: object
+                                            storageClassName:
+                                              type: string
+                                            volumeAttributesClassName:
+                                              type: string
+                                            volumeMode:
+                                              type: string
+                                            volumeName:
+                                              type: string
+                                          type: object
+                                      type: object
+                                  type: object
+                                fc:
+                                  properties:
+                                    fsType:
+                                      type: string
+                                    lun:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    readOnly:
+                                      type: boolean
+                                    targetWWNs:
+                                      items:
+                                        type: string
+                                      type: array
+                                    wwids:
+                                      items:
+                                        type: string
+                                      type: array
+                                  type: object
+                                flexVolume:
+                                  properties:
+                                    driver:
+                                      type: string
+                                    fsType:
+                                      type: string
+                                    options:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                    readOnly:
+                                      type: boolean
+                                    secretRef:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                  type: object
+                                flocker:
+                                  additionalProperties:
+                                    type: string
+                                  type: object
+                                gcePersistentDisk:
+                                  properties:
+                                    fsType:
+                                      type: string
+                                    partition:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    pdName:
+                                      type: string
+                                    readOnly:
+                                      type: boolean
+                                  type: object
+                                gitRepo:
+                                  additionalProperties:
+                                    type: string
+                                  type: object
+                                glusterfs:
+                                  properties:
+                                    endpoints:
+                                      type: string
+                                    path:
+                                      type: string
+                                    readOnly:
+                                      type: boolean
+                                  type: object
+                                hostPath:
+                                  additionalProperties:
+                                    type: string
+                                  type: object
+                                image:
+                                  additionalProperties:
+                                    type: string
+                                  type: object
+                                iscsi:
+                                  properties:
+                                    chapAuthDiscovery:
+                                      type: boolean
+                                    chapAuthSession:
+                                      type: boolean
+                                    fsType:
+                                      type: string
+                                    initiatorName:
+                                      type: string
+                                    iqn:
+                                      type: string
+                                    iscsiInterface:
+                                      type: string
+                                    lun:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    portals:
+                                      items:
+                                        type: string
+                                      type: array
+                                    readOnly:
+                                      type: boolean
+                                    secretRef:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                    targetPortal:
+                                      type: string
+                                  type: object
                                 name:
                                   type: string
+                                nfs:
+                                  properties:
+                                    path:
+                                      type: string
+                                    readOnly:
+                                      type: boolean
+                                    server:
+                                      type: string
+                                  type: object
+                                persistentVolumeClaim:
+                                  properties:
+                                    claimName:
+                                      type: string
+                                    readOnly:
+                                      type: boolean
+                                  type: object
+                                photonPersistentDisk:
+                                  additionalProperties:
+                                    type: string
+                                  type: object
+                                portworxVolume:
+                                  properties:
+                                    fsType:
+                                      type: string
+                                    readOnly:
+                                      type: boolean
+                                    volumeID:
+                                      type: string
+                                  type: object
+                                projected:
+                                  properties:
+                                    defaultMode:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    defaultUser:
+                                      type: integer
+                                    sources:
+                                      items:
+                                        properties:
+                                          clusterTrustBundle:
+                                            properties:
+                                              labelSelector:
+                                                properties:
+                                                  matchExpressions:
+                                                    items:
+                                                      properties:
+                                                        key:
+                                                          type: string
+                                                        operator:
+                                                          type: string
+                                                        values:
+                                                          items:
+                                                            type: string
+                                                          type: array
+                                                      type: object
+                                                    type: array
+                                                  matchLabels:
+                                                    additionalProperties:
+                                                      type: string
+                                                    type: object
+                                                type: object
+                                              name:
+                                                type: string
+                                              optional:
+                                                type: boolean
+                                              path:
+                                                type: string
+                                              signerName:
+                                                type: string
+                                              user:
+                                                type: integer
+                                            type: object
+                                          configMap:
+                                            properties:
+                                              items:
+                                                items:
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    mode:
+                                                      maximum: 2147483647.0
+                                                      minimum: 0.0
+                                                      type: integer
+                                                    path:
+                                                      type: string
+                                                    user:
+                                                      type: integer
+                                                  type: object
+                                                type: array
+                                              name:
+                                                type: string
+                                              optional:
+                                                type: boolean
+                                            type: object
+                                          downwardAPI:
+                                            properties:
+                                              items:
+                                                items:
+                                                  properties:
+                                                    fieldRef:
+                                                      additionalProperties:
+                                                        type: string
+                                                      type: object
+                                                      x-kubernetes-map-type: atomic
+                                                    mode:
+                                                      maximum: 2147483647.0
+                                                      minimum: 0.0
+                                                      type: integer
+                                                    path:
+                                                      type: string
+                                                    resourceFieldRef:
+                                                      properties:
+                                                        containerName:
+                                                          type: string
+                                                        divisor:
+                                                          pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                                          x-kubernetes-int-or-string: true
+                                                        resource:
+                                                          type: string
+                                                      type: object
+                                                      x-kubernetes-map-type: atomic
+                                                    user:
+                                                      type: integer
+                                                  type: object
+                                                type: array
+                                            type: object
+                                          podCertificate:
+                                            properties:
+                                              certificateChainPath:
+                                                type: string
+                                              credentialBundlePath:
+                                                type: string
+                                              keyPath:
+                                                type: string
+                                              keyType:
+                                                type: string
+                                              maxExpirationSeconds:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                type: integer
+                                              signerName:
+                                                type: string
+                                              user:
+                                                type: integer
+                                              userAnnotations:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                            type: object
+                                          secret:
+                                            properties:
+                                              items:
+                                                items:
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    mode:
+                                                      maximum: 2147483647.0
+                                                      minimum: 0.0
+                                                      type: integer
+                                                    path:
+                                                      type: string
+                                                    user:
+                                                      type: integer
+                                                  type: object
+                                                type: array
+                                              name:
+                                                type: string
+                                              optional:
+                                                type: boolean
+                                            type: object
+                                          serviceAccountToken:
+                                            properties:
+                                              audience:
+                                                type: string
+                                              expirationSeconds:
+                                                type: integer
+                                              path:
+                                                type: string
+                                              user:
+                                                type: integer
+                                            type: object
+                                        type: object
+                                      type: array
+                                  type: object
+                                quobyte:
+                                  properties:
+                                    group:
+                                      type: string
+                                    readOnly:
+                                      type: boolean
+                                    registry:
+                                      type: string
+                                    tenant:
+                                      type: string
+                                    user:
+                                      type: string
+                                    volume:
+                                      type: string
+                                  type: object
+                                rbd:
+                                  properties:
+                                    fsType:
+                                      type: string
+                                    image:
+                                      type: string
+                                    keyring:
+                                      type: string
+                                    monitors:
+                                      items:
+                                        type: string
+                                      type: array
+                                    pool:
+                                      type: string
+                                    readOnly:
+                                      type: boolean
+                                    secretRef:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                    user:
+                                      type: string
+                                  type: object
+                                scaleIO:
+                                  properties:
+                                    fsType:
+                                      type: string
+                                    gateway:
+                                      type: string
+                                    protectionDomain:
+                                      type: string
+                                    readOnly:
+                                      type: boolean
+                                    secretRef:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                    sslEnabled:
+                                      type: boolean
+                                    storageMode:
+                                      type: string
+                                    storagePool:
+                                      type: string
+                                    system:
+                                      type: string
+                                    volumeName:
+                                      type: string
+                                  type: object
+                                secret:
+                                  properties:
+                                    defaultMode:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    defaultUser:
+                                      type: integer
+                                    items:
+                                      items:
+                                        properties:
+                                          key:
+                                            type: string
+                                          mode:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          path:
+                                            type: string
+                                          user:
+                                            type: integer
+                                        type: object
+                                      type: array
+                                    optional:
+                                      type: boolean
+                                    secretName:
+                                      type: string
+                                  type: object
+                                storageos:
+                                  properties:
+                                    fsType:
+                                      type: string
+                                    readOnly:
+                                      type: boolean
+                                    secretRef:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                    volumeName:
+                                      type: string
+                                    volumeNamespace:
+                                      type: string
+                                  type: object
+                                vsphereVolume:
+                                  additionalProperties:
+                                    type: string
+                                  type: object
                               required:
                               - name
                               type: object
-                              x-kubernetes-preserve-unknown-fields: true
                             type: array
                             x-kubernetes-list-map-keys:
                             - name
@@ -2863,7 +9324,8 @@ spec:
                     description: >-
                       How long the cluster stays after the job has finished. Needs
                       `shutdownAfterJobFinishes`.
-                    format: int32
+                    maximum: 2147483647.0
+                    minimum: -2147483648.0
                     type: integer
                 type: object
               schedule:
@@ -2875,12 +9337,12 @@ spec:
                 description: >-
                   How late a job may be created before it is skipped instead. When unset, there
                   is no limit.
-                format: int32
+                maximum: 2147483647.0
                 minimum: 0.0
                 type: integer
               successfulJobsHistoryLimit:
                 description: How many jobs that succeeded are kept. When unset, all are.
-                format: int32
+                maximum: 2147483647.0
                 minimum: 0.0
                 type: integer
               suspend:
@@ -2902,8 +9364,9 @@ spec:
               active:
                 description: The jobs that have not finished.
                 items:
+                  additionalProperties:
+                    type: string
                   type: object
-                  x-kubernetes-preserve-unknown-fields: true
                 type: array
               conditions:
                 description: Details of the schedule's state, such as Ready and Overdue.

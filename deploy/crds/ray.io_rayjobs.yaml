@@ -48,12 +48,14 @@ spec:
                 description: >-
                   How long an attempt may take, from its start, before the job fails without a
                   retry.
-                format: int32
+                maximum: 2147483647.0
+                minimum: -2147483648.0
                 type: integer
               backoffLimit:
                 default: 0
                 description: How many times a failed job is tried again, each time on a new cluster.
-                format: int32
+                maximum: 2147483647.0
+                minimum: -2147483648.0
                 type: integer
               clusterSelector:
                 additionalProperties:
@@ -91,7 +93,7 @@ spec:
                             ttlSeconds:
                               default: 0
                               description: How long to wait after the job has finished.
-                              format: int32
+                              maximum: 2147483647.0
                               minimum: 0.0
                               type: integer
                           type: object
@@ -179,7 +181,7 @@ spec:
                 type: object
               preRunningDeadlineSeconds:
                 description: How long an attempt may take to reach Running before it fails.
-                format: int32
+                maximum: 2147483647.0
                 minimum: 1.0
                 type: integer
               rayClusterSpec:
@@ -227,8 +229,56 @@ spec:
                             value:
                               type: string
                             valueFrom:
+                              properties:
+                                configMapKeyRef:
+                                  properties:
+                                    key:
+                                      type: string
+                                    name:
+                                      type: string
+                                    optional:
+                                      type: boolean
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                                fieldRef:
+                                  additionalProperties:
+                                    type: string
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                                fileKeyRef:
+                                  properties:
+                                    key:
+                                      type: string
+                                    optional:
+                                      type: boolean
+                                    path:
+                                      type: string
+                                    volumeName:
+                                      type: string
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                                resourceFieldRef:
+                                  properties:
+                                    containerName:
+                                      type: string
+                                    divisor:
+                                      pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                      x-kubernetes-int-or-string: true
+                                    resource:
+                                      type: string
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                                secretKeyRef:
+                                  properties:
+                                    key:
+                                      type: string
+                                    name:
+                                      type: string
+                                    optional:
+                                      type: boolean
+                                  type: object
+                                  x-kubernetes-map-type: atomic
                               type: object
-                              x-kubernetes-preserve-unknown-fields: true
                           required:
                           - name
                           type: object
@@ -236,12 +286,29 @@ spec:
                       envFrom:
                         description: ConfigMaps and Secrets to fill the container's environment from.
                         items:
+                          properties:
+                            configMapRef:
+                              properties:
+                                name:
+                                  type: string
+                                optional:
+                                  type: boolean
+                              type: object
+                            prefix:
+                              type: string
+                            secretRef:
+                              properties:
+                                name:
+                                  type: string
+                                optional:
+                                  type: boolean
+                              type: object
                           type: object
-                          x-kubernetes-preserve-unknown-fields: true
                         type: array
                       idleTimeoutSeconds:
                         description: How long a worker may idle before it is removed. Ray's default is 60.
-                        format: int32
+                        maximum: 2147483647.0
+                        minimum: -2147483648.0
                         type: integer
                       image:
                         description: The container's image. The default is that of the head's Ray container.
@@ -259,22 +326,23 @@ spec:
                               properties:
                                 name:
                                   type: string
+                                request:
+                                  type: string
                               required:
                               - name
                               type: object
-                              x-kubernetes-preserve-unknown-fields: true
                             type: array
                             x-kubernetes-list-map-keys:
                             - name
                             x-kubernetes-list-type: map
                           limits:
                             additionalProperties:
-                              pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                              pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                               x-kubernetes-int-or-string: true
                             type: object
                           requests:
                             additionalProperties:
-                              pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                              pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                               x-kubernetes-int-or-string: true
                             type: object
                         type: object
@@ -284,11 +352,20 @@ spec:
                           allowPrivilegeEscalation:
                             type: boolean
                           appArmorProfile:
+                            additionalProperties:
+                              type: string
                             type: object
-                            x-kubernetes-preserve-unknown-fields: true
                           capabilities:
+                            properties:
+                              add:
+                                items:
+                                  type: string
+                                type: array
+                              drop:
+                                items:
+                                  type: string
+                                type: array
                             type: object
-                            x-kubernetes-preserve-unknown-fields: true
                           privileged:
                             type: boolean
                           procMount:
@@ -296,22 +373,30 @@ spec:
                           readOnlyRootFilesystem:
                             type: boolean
                           runAsGroup:
-                            format: int64
                             type: integer
                           runAsNonRoot:
                             type: boolean
                           runAsUser:
-                            format: int64
                             type: integer
                           seLinuxOptions:
+                            additionalProperties:
+                              type: string
                             type: object
-                            x-kubernetes-preserve-unknown-fields: true
                           seccompProfile:
+                            additionalProperties:
+                              type: string
                             type: object
-                            x-kubernetes-preserve-unknown-fields: true
                           windowsOptions:
+                            properties:
+                              gmsaCredentialSpec:
+                                type: string
+                              gmsaCredentialSpecName:
+                                type: string
+                              hostProcess:
+                                type: boolean
+                              runAsUserName:
+                                type: string
                             type: object
-                            x-kubernetes-preserve-unknown-fields: true
                         type: object
                       upscalingMode:
                         description: How fast the autoscaler adds workers.
@@ -393,25 +478,53 @@ spec:
                             description: "Where to read the value, as for an environment variable: usually a `secretKeyRef`."
                             properties:
                               configMapKeyRef:
+                                properties:
+                                  key:
+                                    type: string
+                                  name:
+                                    type: string
+                                  optional:
+                                    type: boolean
                                 type: object
                                 x-kubernetes-map-type: atomic
-                                x-kubernetes-preserve-unknown-fields: true
                               fieldRef:
+                                additionalProperties:
+                                  type: string
                                 type: object
                                 x-kubernetes-map-type: atomic
-                                x-kubernetes-preserve-unknown-fields: true
                               fileKeyRef:
+                                properties:
+                                  key:
+                                    type: string
+                                  optional:
+                                    type: boolean
+                                  path:
+                                    type: string
+                                  volumeName:
+                                    type: string
                                 type: object
                                 x-kubernetes-map-type: atomic
-                                x-kubernetes-preserve-unknown-fields: true
                               resourceFieldRef:
+                                properties:
+                                  containerName:
+                                    type: string
+                                  divisor:
+                                    pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                    x-kubernetes-int-or-string: true
+                                  resource:
+                                    type: string
                                 type: object
                                 x-kubernetes-map-type: atomic
-                                x-kubernetes-preserve-unknown-fields: true
                               secretKeyRef:
+                                properties:
+                                  key:
+                                    type: string
+                                  name:
+                                    type: string
+                                  optional:
+                                    type: boolean
                                 type: object
                                 x-kubernetes-map-type: atomic
-                                x-kubernetes-preserve-unknown-fields: true
                             type: object
                         type: object
                       redisUsername:
@@ -426,25 +539,53 @@ spec:
                             description: "Where to read the value, as for an environment variable: usually a `secretKeyRef`."
                             properties:
                               configMapKeyRef:
+                                properties:
+                                  key:
+                                    type: string
+                                  name:
+                                    type: string
+                                  optional:
+                                    type: boolean
                                 type: object
                                 x-kubernetes-map-type: atomic
-                                x-kubernetes-preserve-unknown-fields: true
                               fieldRef:
+                                additionalProperties:
+                                  type: string
                                 type: object
                                 x-kubernetes-map-type: atomic
-                                x-kubernetes-preserve-unknown-fields: true
                               fileKeyRef:
+                                properties:
+                                  key:
+                                    type: string
+                                  optional:
+                                    type: boolean
+                                  path:
+                                    type: string
+                                  volumeName:
+                                    type: string
                                 type: object
                                 x-kubernetes-map-type: atomic
-                                x-kubernetes-preserve-unknown-fields: true
                               resourceFieldRef:
+                                properties:
+                                  containerName:
+                                    type: string
+                                  divisor:
+                                    pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                    x-kubernetes-int-or-string: true
+                                  resource:
+                                    type: string
                                 type: object
                                 x-kubernetes-map-type: atomic
-                                x-kubernetes-preserve-unknown-fields: true
                               secretKeyRef:
+                                properties:
+                                  key:
+                                    type: string
+                                  name:
+                                    type: string
+                                  optional:
+                                    type: boolean
                                 type: object
                                 x-kubernetes-map-type: atomic
-                                x-kubernetes-preserve-unknown-fields: true
                             type: object
                         type: object
                       storage:
@@ -470,7 +611,7 @@ spec:
                             description: >-
                               The size of the created claim. The default is 1Gi. A later edit does not resize
                               the claim.
-                            pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                            pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                             x-kubernetes-int-or-string: true
                           storageClassName:
                             description: The storage class of the created claim.
@@ -533,7 +674,8 @@ spec:
                               externalTrafficPolicy:
                                 type: string
                               healthCheckNodePort:
-                                format: int32
+                                maximum: 2147483647.0
+                                minimum: 0.0
                                 type: integer
                               internalTrafficPolicy:
                                 type: string
@@ -559,15 +701,19 @@ spec:
                                     name:
                                       type: string
                                     nodePort:
-                                      format: int32
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
                                       type: integer
                                     port:
-                                      format: int32
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
                                       type: integer
                                     protocol:
                                       default: TCP
                                       type: string
                                     targetPort:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
                                       x-kubernetes-int-or-string: true
                                   required:
                                   - port
@@ -587,16 +733,68 @@ spec:
                               sessionAffinity:
                                 type: string
                               sessionAffinityConfig:
+                                properties:
+                                  clientIP:
+                                    properties:
+                                      timeoutSeconds:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                    type: object
                                 type: object
-                                x-kubernetes-preserve-unknown-fields: true
                               trafficDistribution:
                                 type: string
                               type:
                                 type: string
                             type: object
                           status:
+                            properties:
+                              conditions:
+                                items:
+                                  properties:
+                                    lastTransitionTime:
+                                      format: date-time
+                                      type: string
+                                    message:
+                                      type: string
+                                    observedGeneration:
+                                      type: integer
+                                    reason:
+                                      type: string
+                                    status:
+                                      type: string
+                                    type:
+                                      type: string
+                                  type: object
+                                type: array
+                              loadBalancer:
+                                properties:
+                                  ingress:
+                                    items:
+                                      properties:
+                                        hostname:
+                                          type: string
+                                        ip:
+                                          type: string
+                                        ipMode:
+                                          type: string
+                                        ports:
+                                          items:
+                                            properties:
+                                              error:
+                                                type: string
+                                              port:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                type: integer
+                                              protocol:
+                                                type: string
+                                            type: object
+                                          type: array
+                                      type: object
+                                    type: array
+                                type: object
                             type: object
-                            x-kubernetes-preserve-unknown-fields: true
                         type: object
                       ingressOptions:
                         description: Settings for the Ingress that `enableIngress` creates.
@@ -678,11 +876,341 @@ spec:
                           spec:
                             properties:
                               activeDeadlineSeconds:
-                                format: int64
                                 type: integer
                               affinity:
+                                properties:
+                                  nodeAffinity:
+                                    properties:
+                                      preferredDuringSchedulingIgnoredDuringExecution:
+                                        items:
+                                          properties:
+                                            preference:
+                                              properties:
+                                                matchExpressions:
+                                                  items:
+                                                    properties:
+                                                      key:
+                                                        type: string
+                                                      operator:
+                                                        type: string
+                                                      values:
+                                                        items:
+                                                          type: string
+                                                        type: array
+                                                    type: object
+                                                  type: array
+                                                matchFields:
+                                                  items:
+                                                    properties:
+                                                      key:
+                                                        type: string
+                                                      operator:
+                                                        type: string
+                                                      values:
+                                                        items:
+                                                          type: string
+                                                        type: array
+                                                    type: object
+                                                  type: array
+                                              type: object
+                                            weight:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              type: integer
+                                          type: object
+                                        type: array
+                                      requiredDuringSchedulingIgnoredDuringExecution:
+                                        properties:
+                                          nodeSelectorTerms:
+                                            items:
+                                              properties:
+                                                matchExpressions:
+                                                  items:
+                                                    properties:
+                                                      key:
+                                                        type: string
+                                                      operator:
+                                                        type: string
+                                                      values:
+                                                        items:
+                                                          type: string
+                                                        type: array
+                                                    type: object
+                                                  type: array
+                                                matchFields:
+                                                  items:
+                                                    properties:
+                                                      key:
+                                                        type: string
+                                                      operator:
+                                                        type: string
+                                                      values:
+                                                        items:
+                                                          type: string
+                                                        type: array
+                                                    type: object
+                                                  type: array
+                                              type: object
+                                            type: array
+                                        type: object
+                                    type: object
+                                  podAffinity:
+                                    properties:
+                                      preferredDuringSchedulingIgnoredDuringExecution:
+                                        items:
+                                          properties:
+                                            podAffinityTerm:
+                                              properties:
+                                                labelSelector:
+                                                  properties:
+                                                    matchExpressions:
+                                                      items:
+                                                        properties:
+                                                          key:
+                                                            type: string
+                                                          operator:
+                                                            type: string
+                                                          values:
+                                                            items:
+                                                              type: string
+                                                            type: array
+                                                        type: object
+                                                      type: array
+                                                    matchLabels:
+                                                      additionalProperties:
+                                                        type: string
+                                                      type: object
+                                                  type: object
+                                                matchLabelKeys:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                                mismatchLabelKeys:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                                namespaceSelector:
+                                                  properties:
+                                                    matchExpressions:
+                                                      items:
+                                                        properties:
+                                                          key:
+                                                            type: string
+                                                          operator:
+                                                            type: string
+                                                          values:
+                                                            items:
+                                                              type: string
+                                                            type: array
+                                                        type: object
+                                                      type: array
+                                                    matchLabels:
+                                                      additionalProperties:
+                                                        type: string
+                                                      type: object
+                                                  type: object
+                                                namespaces:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                                topologyKey:
+                                                  type: string
+                                              type: object
+                                            weight:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              type: integer
+                                          type: object
+                                        type: array
+                                      requiredDuringSchedulingIgnoredDuringExecution:
+                                        items:
+                                          properties:
+                                            labelSelector:
+                                              properties:
+                                                matchExpressions:
+                                                  items:
+                                                    properties:
+                                                      key:
+                                                        type: string
+                                                      operator:
+                                                        type: string
+                                                      values:
+                                                        items:
+                                                          type: string
+                                                        type: array
+                                                    type: object
+                                                  type: array
+                                                matchLabels:
+                                                  additionalProperties:
+                                                    type: string
+                                                  type: object
+                                              type: object
+                                            matchLabelKeys:
+                                              items:
+                                                type: string
+                                              type: array
+                                            mismatchLabelKeys:
+                                              items:
+                                                type: string
+                                              type: array
+                                            namespaceSelector:
+                                              properties:
+                                                matchExpressions:
+                                                  items:
+                                                    properties:
+                                                      key:
+                                                        type: string
+                                                      operator:
+                                                        type: string
+                                                      values:
+                                                        items:
+                                                          type: string
+                                                        type: array
+                                                    type: object
+                                                  type: array
+                                                matchLabels:
+                                                  additionalProperties:
+                                                    type: string
+                                                  type: object
+                                              type: object
+                                            namespaces:
+                                              items:
+                                                type: string
+                                              type: array
+                                            topologyKey:
+                                              type: string
+                                          type: object
+                                        type: array
+                                    type: object
+                                  podAntiAffinity:
+                                    properties:
+                                      preferredDuringSchedulingIgnoredDuringExecution:
+                                        items:
+                                          properties:
+                                            podAffinityTerm:
+                                              properties:
+                                                labelSelector:
+                                                  properties:
+                                                    matchExpressions:
+                                                      items:
+                                                        properties:
+                                                          key:
+                                                            type: string
+                                                          operator:
+                                                            type: string
+                                                          values:
+                                                            items:
+                                                              type: string
+                                                            type: array
+                                                        type: object
+                                                      type: array
+                                                    matchLabels:
+                                                      additionalProperties:
+                                                        type: string
+                                                      type: object
+                                                  type: object
+                                                matchLabelKeys:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                                mismatchLabelKeys:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                                namespaceSelector:
+                                                  properties:
+                                                    matchExpressions:
+                                                      items:
+                                                        properties:
+                                                          key:
+                                                            type: string
+                                                          operator:
+                                                            type: string
+                                                          values:
+                                                            items:
+                                                              type: string
+                                                            type: array
+                                                        type: object
+                                                      type: array
+                                                    matchLabels:
+                                                      additionalProperties:
+                                                        type: string
+                                                      type: object
+                                                  type: object
+                                                namespaces:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                                topologyKey:
+                                                  type: string
+                                              type: object
+                                            weight:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              type: integer
+                                          type: object
+                                        type: array
+                                      requiredDuringSchedulingIgnoredDuringExecution:
+                                        items:
+                                          properties:
+                                            labelSelector:
+                                              properties:
+                                                matchExpressions:
+                                                  items:
+                                                    properties:
+                                                      key:
+                                                        type: string
+                                                      operator:
+                                                        type: string
+                                                      values:
+                                                        items:
+                                                          type: string
+                                                        type: array
+                                                    type: object
+                                                  type: array
+                                                matchLabels:
+                                                  additionalProperties:
+                                                    type: string
+                                                  type: object
+                                              type: object
+                                            matchLabelKeys:
+                                              items:
+                                                type: string
+                                              type: array
+                                            mismatchLabelKeys:
+                                              items:
+                                                type: string
+                                              type: array
+                                            namespaceSelector:
+                                              properties:
+                                                matchExpressions:
+                                                  items:
+                                                    properties:
+                                                      key:
+                                                        type: string
+                                                      operator:
+                                                        type: string
+                                                      values:
+                                                        items:
+                                                          type: string
+                                                        type: array
+                                                    type: object
+                                                  type: array
+                                                matchLabels:
+                                                  additionalProperties:
+                                                    type: string
+                                                  type: object
+                                              type: object
+                                            namespaces:
+                                              items:
+                                                type: string
+                                              type: array
+                                            topologyKey:
+                                              type: string
+                                          type: object
+                                        type: array
+                                    type: object
                                 type: object
-                                x-kubernetes-preserve-unknown-fields: true
                               automountServiceAccountToken:
                                 type: boolean
                               containers:
@@ -704,8 +1232,56 @@ spec:
                                           value:
                                             type: string
                                           valueFrom:
+                                            properties:
+                                              configMapKeyRef:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  name:
+                                                    type: string
+                                                  optional:
+                                                    type: boolean
+                                                type: object
+                                                x-kubernetes-map-type: atomic
+                                              fieldRef:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                                x-kubernetes-map-type: atomic
+                                              fileKeyRef:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  optional:
+                                                    type: boolean
+                                                  path:
+                                                    type: string
+                                                  volumeName:
+                                                    type: string
+                                                type: object
+                                                x-kubernetes-map-type: atomic
+                                              resourceFieldRef:
+                                                properties:
+                                                  containerName:
+                                                    type: string
+                                                  divisor:
+                                                    pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                                    x-kubernetes-int-or-string: true
+                                                  resource:
+                                                    type: string
+                                                type: object
+                                                x-kubernetes-map-type: atomic
+                                              secretKeyRef:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  name:
+                                                    type: string
+                                                  optional:
+                                                    type: boolean
+                                                type: object
+                                                x-kubernetes-map-type: atomic
                                             type: object
-                                            x-kubernetes-preserve-unknown-fields: true
                                         required:
                                         - name
                                         type: object
@@ -715,31 +1291,211 @@ spec:
                                       x-kubernetes-list-type: map
                                     envFrom:
                                       items:
+                                        properties:
+                                          configMapRef:
+                                            properties:
+                                              name:
+                                                type: string
+                                              optional:
+                                                type: boolean
+                                            type: object
+                                          prefix:
+                                            type: string
+                                          secretRef:
+                                            properties:
+                                              name:
+                                                type: string
+                                              optional:
+                                                type: boolean
+                                            type: object
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                       type: array
                                     image:
                                       type: string
                                     imagePullPolicy:
                                       type: string
                                     lifecycle:
+                                      properties:
+                                        postStart:
+                                          properties:
+                                            exec:
+                                              properties:
+                                                command:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                              type: object
+                                            httpGet:
+                                              properties:
+                                                host:
+                                                  type: string
+                                                httpHeaders:
+                                                  items:
+                                                    additionalProperties:
+                                                      type: string
+                                                    type: object
+                                                  type: array
+                                                path:
+                                                  type: string
+                                                port:
+                                                  maximum: 2147483647.0
+                                                  minimum: 0.0
+                                                  x-kubernetes-int-or-string: true
+                                                protocol:
+                                                  type: string
+                                                scheme:
+                                                  type: string
+                                              type: object
+                                            sleep:
+                                              properties:
+                                                seconds:
+                                                  type: integer
+                                              type: object
+                                            tcpSocket:
+                                              properties:
+                                                host:
+                                                  type: string
+                                                port:
+                                                  maximum: 2147483647.0
+                                                  minimum: 0.0
+                                                  x-kubernetes-int-or-string: true
+                                              type: object
+                                          type: object
+                                        preStop:
+                                          properties:
+                                            exec:
+                                              properties:
+                                                command:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                              type: object
+                                            httpGet:
+                                              properties:
+                                                host:
+                                                  type: string
+                                                httpHeaders:
+                                                  items:
+                                                    additionalProperties:
+                                                      type: string
+                                                    type: object
+                                                  type: array
+                                                path:
+                                                  type: string
+                                                port:
+                                                  maximum: 2147483647.0
+                                                  minimum: 0.0
+                                                  x-kubernetes-int-or-string: true
+                                                protocol:
+                                                  type: string
+                                                scheme:
+                                                  type: string
+                                              type: object
+                                            sleep:
+                                              properties:
+                                                seconds:
+                                                  type: integer
+                                              type: object
+                                            tcpSocket:
+                                              properties:
+                                                host:
+                                                  type: string
+                                                port:
+                                                  maximum: 2147483647.0
+                                                  minimum: 0.0
+                                                  x-kubernetes-int-or-string: true
+                                              type: object
+                                          type: object
+                                        stopSignal:
+                                          type: string
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                     livenessProbe:
+                                      properties:
+                                        exec:
+                                          properties:
+                                            command:
+                                              items:
+                                                type: string
+                                              type: array
+                                          type: object
+                                        failureThreshold:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        grpc:
+                                          properties:
+                                            mode:
+                                              type: string
+                                            port:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              type: integer
+                                            service:
+                                              type: string
+                                          type: object
+                                        httpGet:
+                                          properties:
+                                            host:
+                                              type: string
+                                            httpHeaders:
+                                              items:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                              type: array
+                                            path:
+                                              type: string
+                                            port:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              x-kubernetes-int-or-string: true
+                                            protocol:
+                                              type: string
+                                            scheme:
+                                              type: string
+                                          type: object
+                                        initialDelaySeconds:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        periodSeconds:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        successThreshold:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        tcpSocket:
+                                          properties:
+                                            host:
+                                              type: string
+                                            port:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              x-kubernetes-int-or-string: true
+                                          type: object
+                                        terminationGracePeriodSeconds:
+                                          type: integer
+                                        timeoutSeconds:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                     name:
                                       type: string
                                     ports:
                                       items:
                                         properties:
                                           containerPort:
-                                            format: int32
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
                                             type: integer
                                           hostIP:
                                             type: string
                                           hostPort:
-                                            format: int32
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
                                             type: integer
                                           name:
                                             type: string
@@ -755,12 +1511,83 @@ spec:
                                       - protocol
                                       x-kubernetes-list-type: map
                                     readinessProbe:
+                                      properties:
+                                        exec:
+                                          properties:
+                                            command:
+                                              items:
+                                                type: string
+                                              type: array
+                                          type: object
+                                        failureThreshold:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        grpc:
+                                          properties:
+                                            mode:
+                                              type: string
+                                            port:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              type: integer
+                                            service:
+                                              type: string
+                                          type: object
+                                        httpGet:
+                                          properties:
+                                            host:
+                                              type: string
+                                            httpHeaders:
+                                              items:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                              type: array
+                                            path:
+                                              type: string
+                                            port:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              x-kubernetes-int-or-string: true
+                                            protocol:
+                                              type: string
+                                            scheme:
+                                              type: string
+                                          type: object
+                                        initialDelaySeconds:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        periodSeconds:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        successThreshold:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        tcpSocket:
+                                          properties:
+                                            host:
+                                              type: string
+                                            port:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              x-kubernetes-int-or-string: true
+                                          type: object
+                                        terminationGracePeriodSeconds:
+                                          type: integer
+                                        timeoutSeconds:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                     resizePolicy:
                                       items:
+                                        additionalProperties:
+                                          type: string
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                       type: array
                                     resources:
                                       properties:
@@ -769,22 +1596,23 @@ spec:
                                             properties:
                                               name:
                                                 type: string
+                                              request:
+                                                type: string
                                             required:
                                             - name
                                             type: object
-                                            x-kubernetes-preserve-unknown-fields: true
                                           type: array
                                           x-kubernetes-list-map-keys:
                                           - name
                                           x-kubernetes-list-type: map
                                         limits:
                                           additionalProperties:
-                                            pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                            pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                             x-kubernetes-int-or-string: true
                                           type: object
                                         requests:
                                           additionalProperties:
-                                            pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                            pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                             x-kubernetes-int-or-string: true
                                           type: object
                                       type: object
@@ -792,15 +1620,146 @@ spec:
                                       type: string
                                     restartPolicyRules:
                                       items:
+                                        properties:
+                                          action:
+                                            type: string
+                                          exitCodes:
+                                            properties:
+                                              operator:
+                                                type: string
+                                              values:
+                                                items:
+                                                  maximum: 2147483647.0
+                                                  minimum: -2147483648.0
+                                                  type: integer
+                                                type: array
+                                            type: object
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                       type: array
                                     securityContext:
+                                      properties:
+                                        allowPrivilegeEscalation:
+                                          type: boolean
+                                        appArmorProfile:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                        capabilities:
+                                          properties:
+                                            add:
+                                              items:
+                                                type: string
+                                              type: array
+                                            drop:
+                                              items:
+                                                type: string
+                                              type: array
+                                          type: object
+                                        privileged:
+                                          type: boolean
+                                        procMount:
+                                          type: string
+                                        readOnlyRootFilesystem:
+                                          type: boolean
+                                        runAsGroup:
+                                          type: integer
+                                        runAsNonRoot:
+                                          type: boolean
+                                        runAsUser:
+                                          type: integer
+                                        seLinuxOptions:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                        seccompProfile:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                        windowsOptions:
+                                          properties:
+                                            gmsaCredentialSpec:
+                                              type: string
+                                            gmsaCredentialSpecName:
+                                              type: string
+                                            hostProcess:
+                                              type: boolean
+                                            runAsUserName:
+                                              type: string
+                                          type: object
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                     startupProbe:
+                                      properties:
+                                        exec:
+                                          properties:
+                                            command:
+                                              items:
+                                                type: string
+                                              type: array
+                                          type: object
+                                        failureThreshold:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        grpc:
+                                          properties:
+                                            mode:
+                                              type: string
+                                            port:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              type: integer
+                                            service:
+                                              type: string
+                                          type: object
+                                        httpGet:
+                                          properties:
+                                            host:
+                                              type: string
+                                            httpHeaders:
+                                              items:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                              type: array
+                                            path:
+                                              type: string
+                                            port:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              x-kubernetes-int-or-string: true
+                                            protocol:
+                                              type: string
+                                            scheme:
+                                              type: string
+                                          type: object
+                                        initialDelaySeconds:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        periodSeconds:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        successThreshold:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        tcpSocket:
+                                          properties:
+                                            host:
+                                              type: string
+                                            port:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              x-kubernetes-int-or-string: true
+                                          type: object
+                                        terminationGracePeriodSeconds:
+                                          type: integer
+                                        timeoutSeconds:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                     stdin:
                                       type: boolean
                                     stdinOnce:
@@ -816,10 +1775,11 @@ spec:
                                         properties:
                                           devicePath:
                                             type: string
+                                          name:
+                                            type: string
                                         required:
                                         - devicePath
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                       type: array
                                       x-kubernetes-list-map-keys:
                                       - devicePath
@@ -863,39 +1823,49 @@ spec:
                                 - name
                                 x-kubernetes-list-type: map
                               dnsConfig:
+                                properties:
+                                  nameservers:
+                                    items:
+                                      type: string
+                                    type: array
+                                  options:
+                                    items:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                    type: array
+                                  searches:
+                                    items:
+                                      type: string
+                                    type: array
                                 type: object
-                                x-kubernetes-preserve-unknown-fields: true
                               dnsPolicy:
                                 type: string
                               enableServiceLinks:
                                 type: boolean
-                              ephemeralContainers:
+                              evictionResponders:
                                 items:
                                   properties:
                                     name:
                                       type: string
-                                  required:
-                                  - name
+                                    priority:
+                                      maximum: 2147483647.0
+                                      minimum: -2147483648.0
+                                      type: integer
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
-                                type: array
-                                x-kubernetes-list-map-keys:
-                                - name
-                                x-kubernetes-list-type: map
-                              evictionResponders:
-                                items:
-                                  type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 type: array
                               hostAliases:
                                 items:
                                   properties:
+                                    hostnames:
+                                      items:
+                                        type: string
+                                      type: array
                                     ip:
                                       type: string
                                   required:
                                   - ip
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 type: array
                                 x-kubernetes-list-map-keys:
                                 - ip
@@ -943,8 +1913,56 @@ spec:
                                           value:
                                             type: string
                                           valueFrom:
+                                            properties:
+                                              configMapKeyRef:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  name:
+                                                    type: string
+                                                  optional:
+                                                    type: boolean
+                                                type: object
+                                                x-kubernetes-map-type: atomic
+                                              fieldRef:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                                x-kubernetes-map-type: atomic
+                                              fileKeyRef:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  optional:
+                                                    type: boolean
+                                                  path:
+                                                    type: string
+                                                  volumeName:
+                                                    type: string
+                                                type: object
+                                                x-kubernetes-map-type: atomic
+                                              resourceFieldRef:
+                                                properties:
+                                                  containerName:
+                                                    type: string
+                                                  divisor:
+                                                    pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                                    x-kubernetes-int-or-string: true
+                                                  resource:
+                                                    type: string
+                                                type: object
+                                                x-kubernetes-map-type: atomic
+                                              secretKeyRef:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  name:
+                                                    type: string
+                                                  optional:
+                                                    type: boolean
+                                                type: object
+                                                x-kubernetes-map-type: atomic
                                             type: object
-                                            x-kubernetes-preserve-unknown-fields: true
                                         required:
                                         - name
                                         type: object
@@ -954,31 +1972,211 @@ spec:
                                       x-kubernetes-list-type: map
                                     envFrom:
                                       items:
+                                        properties:
+                                          configMapRef:
+                                            properties:
+                                              name:
+                                                type: string
+                                              optional:
+                                                type: boolean
+                                            type: object
+                                          prefix:
+                                            type: string
+                                          secretRef:
+                                            properties:
+                                              name:
+                                                type: string
+                                              optional:
+                                                type: boolean
+                                            type: object
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                       type: array
                                     image:
                                       type: string
                                     imagePullPolicy:
                                       type: string
                                     lifecycle:
+                                      properties:
+                                        postStart:
+                                          properties:
+                                            exec:
+                                              properties:
+                                                command:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                              type: object
+                                            httpGet:
+                                              properties:
+                                                host:
+                                                  type: string
+                                                httpHeaders:
+                                                  items:
+                                                    additionalProperties:
+                                                      type: string
+                                                    type: object
+                                                  type: array
+                                                path:
+                                                  type: string
+                                                port:
+                                                  maximum: 2147483647.0
+                                                  minimum: 0.0
+                                                  x-kubernetes-int-or-string: true
+                                                protocol:
+                                                  type: string
+                                                scheme:
+                                                  type: string
+                                              type: object
+                                            sleep:
+                                              properties:
+                                                seconds:
+                                                  type: integer
+                                              type: object
+                                            tcpSocket:
+                                              properties:
+                                                host:
+                                                  type: string
+                                                port:
+                                                  maximum: 2147483647.0
+                                                  minimum: 0.0
+                                                  x-kubernetes-int-or-string: true
+                                              type: object
+                                          type: object
+                                        preStop:
+                                          properties:
+                                            exec:
+                                              properties:
+                                                command:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                              type: object
+                                            httpGet:
+                                              properties:
+                                                host:
+                                                  type: string
+                                                httpHeaders:
+                                                  items:
+                                                    additionalProperties:
+                                                      type: string
+                                                    type: object
+                                                  type: array
+                                                path:
+                                                  type: string
+                                                port:
+                                                  maximum: 2147483647.0
+                                                  minimum: 0.0
+                                                  x-kubernetes-int-or-string: true
+                                                protocol:
+                                                  type: string
+                                                scheme:
+                                                  type: string
+                                              type: object
+                                            sleep:
+                                              properties:
+                                                seconds:
+                                                  type: integer
+                                              type: object
+                                            tcpSocket:
+                                              properties:
+                                                host:
+                                                  type: string
+                                                port:
+                                                  maximum: 2147483647.0
+                                                  minimum: 0.0
+                                                  x-kubernetes-int-or-string: true
+                                              type: object
+                                          type: object
+                                        stopSignal:
+                                          type: string
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                     livenessProbe:
+                                      properties:
+                                        exec:
+                                          properties:
+                                            command:
+                                              items:
+                                                type: string
+                                              type: array
+                                          type: object
+                                        failureThreshold:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        grpc:
+                                          properties:
+                                            mode:
+                                              type: string
+                                            port:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              type: integer
+                                            service:
+                                              type: string
+                                          type: object
+                                        httpGet:
+                                          properties:
+                                            host:
+                                              type: string
+                                            httpHeaders:
+                                              items:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                              type: array
+                                            path:
+                                              type: string
+                                            port:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              x-kubernetes-int-or-string: true
+                                            protocol:
+                                              type: string
+                                            scheme:
+                                              type: string
+                                          type: object
+                                        initialDelaySeconds:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        periodSeconds:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        successThreshold:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        tcpSocket:
+                                          properties:
+                                            host:
+                                              type: string
+                                            port:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              x-kubernetes-int-or-string: true
+                                          type: object
+                                        terminationGracePeriodSeconds:
+                                          type: integer
+                                        timeoutSeconds:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                     name:
                                       type: string
                                     ports:
                                       items:
                                         properties:
                                           containerPort:
-                                            format: int32
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
                                             type: integer
                                           hostIP:
                                             type: string
                                           hostPort:
-                                            format: int32
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
                                             type: integer
                                           name:
                                             type: string
@@ -994,12 +2192,83 @@ spec:
                                       - protocol
                                       x-kubernetes-list-type: map
                                     readinessProbe:
+                                      properties:
+                                        exec:
+                                          properties:
+                                            command:
+                                              items:
+                                                type: string
+                                              type: array
+                                          type: object
+                                        failureThreshold:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        grpc:
+                                          properties:
+                                            mode:
+                                              type: string
+                                            port:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              type: integer
+                                            service:
+                                              type: string
+                                          type: object
+                                        httpGet:
+                                          properties:
+                                            host:
+                                              type: string
+                                            httpHeaders:
+                                              items:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                              type: array
+                                            path:
+                                              type: string
+                                            port:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              x-kubernetes-int-or-string: true
+                                            protocol:
+                                              type: string
+                                            scheme:
+                                              type: string
+                                          type: object
+                                        initialDelaySeconds:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        periodSeconds:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        successThreshold:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        tcpSocket:
+                                          properties:
+                                            host:
+                                              type: string
+                                            port:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              x-kubernetes-int-or-string: true
+                                          type: object
+                                        terminationGracePeriodSeconds:
+                                          type: integer
+                                        timeoutSeconds:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                     resizePolicy:
                                       items:
+                                        additionalProperties:
+                                          type: string
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                       type: array
                                     resources:
                                       properties:
@@ -1008,22 +2277,23 @@ spec:
                                             properties:
                                               name:
                                                 type: string
+                                              request:
+                                                type: string
                                             required:
                                             - name
                                             type: object
-                                            x-kubernetes-preserve-unknown-fields: true
                                           type: array
                                           x-kubernetes-list-map-keys:
                                           - name
                                           x-kubernetes-list-type: map
                                         limits:
                                           additionalProperties:
-                                            pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                            pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                             x-kubernetes-int-or-string: true
                                           type: object
                                         requests:
                                           additionalProperties:
-                                            pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                            pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                             x-kubernetes-int-or-string: true
                                           type: object
                                       type: object
@@ -1031,15 +2301,146 @@ spec:
                                       type: string
                                     restartPolicyRules:
                                       items:
+                                        properties:
+                                          action:
+                                            type: string
+                                          exitCodes:
+                                            properties:
+                                              operator:
+                                                type: string
+                                              values:
+                                                items:
+                                                  maximum: 2147483647.0
+                                                  minimum: -2147483648.0
+                                                  type: integer
+                                                type: array
+                                            type: object
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                       type: array
                                     securityContext:
+                                      properties:
+                                        allowPrivilegeEscalation:
+                                          type: boolean
+                                        appArmorProfile:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                        capabilities:
+                                          properties:
+                                            add:
+                                              items:
+                                                type: string
+                                              type: array
+                                            drop:
+                                              items:
+                                                type: string
+                                              type: array
+                                          type: object
+                                        privileged:
+                                          type: boolean
+                                        procMount:
+                                          type: string
+                                        readOnlyRootFilesystem:
+                                          type: boolean
+                                        runAsGroup:
+                                          type: integer
+                                        runAsNonRoot:
+                                          type: boolean
+                                        runAsUser:
+                                          type: integer
+                                        seLinuxOptions:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                        seccompProfile:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                        windowsOptions:
+                                          properties:
+                                            gmsaCredentialSpec:
+                                              type: string
+                                            gmsaCredentialSpecName:
+                                              type: string
+                                            hostProcess:
+                                              type: boolean
+                                            runAsUserName:
+                                              type: string
+                                          type: object
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                     startupProbe:
+                                      properties:
+                                        exec:
+                                          properties:
+                                            command:
+                                              items:
+                                                type: string
+                                              type: array
+                                          type: object
+                                        failureThreshold:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        grpc:
+                                          properties:
+                                            mode:
+                                              type: string
+                                            port:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              type: integer
+                                            service:
+                                              type: string
+                                          type: object
+                                        httpGet:
+                                          properties:
+                                            host:
+                                              type: string
+                                            httpHeaders:
+                                              items:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                              type: array
+                                            path:
+                                              type: string
+                                            port:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              x-kubernetes-int-or-string: true
+                                            protocol:
+                                              type: string
+                                            scheme:
+                                              type: string
+                                          type: object
+                                        initialDelaySeconds:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        periodSeconds:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        successThreshold:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        tcpSocket:
+                                          properties:
+                                            host:
+                                              type: string
+                                            port:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              x-kubernetes-int-or-string: true
+                                          type: object
+                                        terminationGracePeriodSeconds:
+                                          type: integer
+                                        timeoutSeconds:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                     stdin:
                                       type: boolean
                                     stdinOnce:
@@ -1055,10 +2456,11 @@ spec:
                                         properties:
                                           devicePath:
                                             type: string
+                                          name:
+                                            type: string
                                         required:
                                         - devicePath
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                       type: array
                                       x-kubernetes-list-map-keys:
                                       - devicePath
@@ -1109,34 +2511,40 @@ spec:
                                 type: object
                                 x-kubernetes-map-type: atomic
                               os:
+                                additionalProperties:
+                                  type: string
                                 type: object
-                                x-kubernetes-preserve-unknown-fields: true
                               overhead:
                                 additionalProperties:
-                                  pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                  pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                   x-kubernetes-int-or-string: true
                                 type: object
                               preemptionPolicy:
                                 type: string
                               priority:
-                                format: int32
+                                maximum: 2147483647.0
+                                minimum: -2147483648.0
                                 type: integer
                               priorityClassName:
                                 type: string
                               readinessGates:
                                 items:
+                                  additionalProperties:
+                                    type: string
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 type: array
                               resourceClaims:
                                 items:
                                   properties:
                                     name:
                                       type: string
+                                    resourceClaimName:
+                                      type: string
+                                    resourceClaimTemplateName:
+                                      type: string
                                   required:
                                   - name
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 type: array
                                 x-kubernetes-list-map-keys:
                                 - name
@@ -1148,22 +2556,23 @@ spec:
                                       properties:
                                         name:
                                           type: string
+                                        request:
+                                          type: string
                                       required:
                                       - name
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                     type: array
                                     x-kubernetes-list-map-keys:
                                     - name
                                     x-kubernetes-list-type: map
                                   limits:
                                     additionalProperties:
-                                      pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                      pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                       x-kubernetes-int-or-string: true
                                     type: object
                                   requests:
                                     additionalProperties:
-                                      pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                      pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                       x-kubernetes-int-or-string: true
                                     type: object
                                 type: object
@@ -1181,17 +2590,64 @@ spec:
                                   required:
                                   - name
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 type: array
                                 x-kubernetes-list-map-keys:
                                 - name
                                 x-kubernetes-list-type: map
                               schedulingGroup:
+                                additionalProperties:
+                                  type: string
                                 type: object
-                                x-kubernetes-preserve-unknown-fields: true
                               securityContext:
+                                properties:
+                                  appArmorProfile:
+                                    additionalProperties:
+                                      type: string
+                                    type: object
+                                  fsGroup:
+                                    type: integer
+                                  fsGroupChangePolicy:
+                                    type: string
+                                  runAsGroup:
+                                    type: integer
+                                  runAsNonRoot:
+                                    type: boolean
+                                  runAsUser:
+                                    type: integer
+                                  seLinuxChangePolicy:
+                                    type: string
+                                  seLinuxOptions:
+                                    additionalProperties:
+                                      type: string
+                                    type: object
+                                  seccompProfile:
+                                    additionalProperties:
+                                      type: string
+                                    type: object
+                                  supplementalGroups:
+                                    items:
+                                      type: integer
+                                    type: array
+                                  supplementalGroupsPolicy:
+                                    type: string
+                                  sysctls:
+                                    items:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                    type: array
+                                  windowsOptions:
+                                    properties:
+                                      gmsaCredentialSpec:
+                                        type: string
+                                      gmsaCredentialSpecName:
+                                        type: string
+                                      hostProcess:
+                                        type: boolean
+                                      runAsUserName:
+                                        type: string
+                                    type: object
                                 type: object
-                                x-kubernetes-preserve-unknown-fields: true
                               serviceAccount:
                                 type: string
                               serviceAccountName:
@@ -1203,7 +2659,6 @@ spec:
                               subdomain:
                                 type: string
                               terminationGracePeriodSeconds:
-                                format: int64
                                 type: integer
                               tolerations:
                                 items:
@@ -1215,7 +2670,6 @@ spec:
                                     operator:
                                       type: string
                                     tolerationSeconds:
-                                      format: int64
                                       type: integer
                                     value:
                                       type: string
@@ -1224,6 +2678,42 @@ spec:
                               topologySpreadConstraints:
                                 items:
                                   properties:
+                                    labelSelector:
+                                      properties:
+                                        matchExpressions:
+                                          items:
+                                            properties:
+                                              key:
+                                                type: string
+                                              operator:
+                                                type: string
+                                              values:
+                                                items:
+                                                  type: string
+                                                type: array
+                                            type: object
+                                          type: array
+                                        matchLabels:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                      type: object
+                                    matchLabelKeys:
+                                      items:
+                                        type: string
+                                      type: array
+                                    maxSkew:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    minDomains:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    nodeAffinityPolicy:
+                                      type: string
+                                    nodeTaintsPolicy:
+                                      type: string
                                     topologyKey:
                                       type: string
                                     whenUnsatisfiable:
@@ -1232,7 +2722,6 @@ spec:
                                   - topologyKey
                                   - whenUnsatisfiable
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 type: array
                                 x-kubernetes-list-map-keys:
                                 - topologyKey
@@ -1241,12 +2730,665 @@ spec:
                               volumes:
                                 items:
                                   properties:
+                                    awsElasticBlockStore:
+                                      properties:
+                                        fsType:
+                                          type: string
+                                        partition:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        readOnly:
+                                          type: boolean
+                                        volumeID:
+                                          type: string
+                                      type: object
+                                    azureDisk:
+                                      properties:
+                                        cachingMode:
+                                          type: string
+                                        diskName:
+                                          type: string
+                                        diskURI:
+                                          type: string
+                                        fsType:
+                                          type: string
+                                        kind:
+                                          type: string
+                                        readOnly:
+                                          type: boolean
+                                      type: object
+                                    azureFile:
+                                      properties:
+                                        readOnly:
+                                          type: boolean
+                                        secretName:
+                                          type: string
+                                        shareName:
+                                          type: string
+                                      type: object
+                                    cephfs:
+                                      properties:
+                                        monitors:
+                                          items:
+                                            type: string
+                                          type: array
+                                        path:
+                                          type: string
+                                        readOnly:
+                                          type: boolean
+                                        secretFile:
+                                          type: string
+                                        secretRef:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                          x-kubernetes-map-type: atomic
+                                        user:
+                                          type: string
+                                      type: object
+                                    cinder:
+                                      properties:
+                                        fsType:
+                                          type: string
+                                        readOnly:
+                                          type: boolean
+                                        secretRef:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                          x-kubernetes-map-type: atomic
+                                        volumeID:
+                                          type: string
+                                      type: object
+                                    configMap:
+                                      properties:
+                                        defaultMode:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        defaultUser:
+                                          type: integer
+                                        items:
+                                          items:
+                                            properties:
+                                              key:
+                                                type: string
+                                              mode:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                type: integer
+                                              path:
+                                                type: string
+                                              user:
+                                                type: integer
+                                            type: object
+                                          type: array
+                                        name:
+                                          type: string
+                                        optional:
+                                          type: boolean
+                                      type: object
+                                    csi:
+                                      properties:
+                                        driver:
+                                          type: string
+                                        fsType:
+                                          type: string
+                                        nodePublishSecretRef:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                          x-kubernetes-map-type: atomic
+                                        readOnly:
+                                          type: boolean
+                                        volumeAttributes:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                      type: object
+                                    downwardAPI:
+                                      properties:
+                                        defaultMode:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        defaultUser:
+                                          type: integer
+                                        items:
+                                          items:
+                                            properties:
+                                              fieldRef:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                                x-kubernetes-map-type: atomic
+                                              mode:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                type: integer
+                                              path:
+                                                type: string
+                                              resourceFieldRef:
+                                                properties:
+                                                  containerName:
+                                                    type: string
+                                                  divisor:
+                                                    pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                                    x-kubernetes-int-or-string: true
+                                                  resource:
+                                                    type: string
+                                                type: object
+                                                x-kubernetes-map-type: atomic
+                                              user:
+                                                type: integer
+                                            type: object
+                                          type: array
+                                      type: object
+                                    emptyDir:
+                                      properties:
+                                        medium:
+                                          type: string
+                                        mode:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        sizeLimit:
+                                          pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                          x-kubernetes-int-or-string: true
+                                      type: object
+                                    ephemeral:
+                                      properties:
+                                        volumeClaimTemplate:
+                                          properties:
+                                            metadata:
+                                              properties:
+                                                annotations:
+                                                  additionalProperties:
+                                                    type: string
+                                                  type: object
+                                                finalizers:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                                labels:
+                                                  additionalProperties:
+                                                    type: string
+                                                  type: object
+                                                name:
+                                                  type: string
+                                                namespace:
+                                                  type: string
+                                              type: object
+                                            spec:
+                                              properties:
+                                                accessModes:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                                dataSource:
+                                                  additionalProperties:
+                                                    type: string
+                                                  type: object
+                                                dataSourceRef:
+                                                  additionalProperties:
+                                                    type: string
+                                                  type: object
+                                                resources:
+                                                  properties:
+                                                    limits:
+                                                      additionalProperties:
+                                                        pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                                        x-kubernetes-int-or-string: true
+                                                      type: object
+                                                    requests:
+                                                      additionalProperties:
+                                                        pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                                        x-kubernetes-int-or-string: true
+                                                      type: object
+                                                  type: object
+                                                selector:
+                                                  properties:
+                                                    matchExpressions:
+                                                      items:
+                                                        properties:
+                                                          key:
+                                                            type: string
+                                                          operator:
+                                                            type: string
+                                                          values:
+                                                            items:
+                                                              type: string
+                                                            type: array
+                                                        type: object
+                                                      type: array
+                                                    matchLabels:
+                                                      additionalProperties:
+                                                        type: string
+                                                      type: object
+                                                  type: object
+                                                storageClassName:
+                                                  type: string
+                                                volumeAttributesClassName:
+                                                  type: string
+                                                volumeMode:
+                                                  type: string
+                                                volumeName:
+                                                  type: string
+                                              type: object
+                                          type: object
+                                      type: object
+                                    fc:
+                                      properties:
+                                        fsType:
+                                          type: string
+                                        lun:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        readOnly:
+                                          type: boolean
+                                        targetWWNs:
+                                          items:
+                                            type: string
+                                          type: array
+                                        wwids:
+                                          items:
+                                            type: string
+                                          type: array
+                                      type: object
+                                    flexVolume:
+                                      properties:
+                                        driver:
+                                          type: string
+                                        fsType:
+                                          type: string
+                                        options:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                        readOnly:
+                                          type: boolean
+                                        secretRef:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                          x-kubernetes-map-type: atomic
+                                      type: object
+                                    flocker:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                    gcePersistentDisk:
+                                      properties:
+                                        fsType:
+                                          type: string
+                                        partition:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        pdName:
+                                          type: string
+                                        readOnly:
+                                          type: boolean
+                                      type: object
+                                    gitRepo:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                    glusterfs:
+                                      properties:
+                                        endpoints:
+                                          type: string
+                                        path:
+                                          type: string
+                                        readOnly:
+                                          type: boolean
+                                      type: object
+                                    hostPath:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                    image:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                    iscsi:
+                                      properties:
+                                        chapAuthDiscovery:
+                                          type: boolean
+                                        chapAuthSession:
+                                          type: boolean
+                                        fsType:
+                                          type: string
+                                        initiatorName:
+                                          type: string
+                                        iqn:
+                                          type: string
+                                        iscsiInterface:
+                                          type: string
+                                        lun:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        portals:
+                                          items:
+                                            type: string
+                                          type: array
+                                        readOnly:
+                                          type: boolean
+                                        secretRef:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                          x-kubernetes-map-type: atomic
+                                        targetPortal:
+                                          type: string
+                                      type: object
                                     name:
                                       type: string
+                                    nfs:
+                                      properties:
+                                        path:
+                                          type: string
+                                        readOnly:
+                                          type: boolean
+                                        server:
+                                          type: string
+                                      type: object
+                                    persistentVolumeClaim:
+                                      properties:
+                                        claimName:
+                                          type: string
+                                        readOnly:
+                                          type: boolean
+                                      type: object
+                                    photonPersistentDisk:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                    portworxVolume:
+                                      properties:
+                                        fsType:
+                                          type: string
+                                        readOnly:
+                                          type: boolean
+                                        volumeID:
+                                          type: string
+                                      type: object
+                                    projected:
+                                      properties:
+                                        defaultMode:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        defaultUser:
+                                          type: integer
+                                        sources:
+                                          items:
+                                            properties:
+                                              clusterTrustBundle:
+                                                properties:
+                                                  labelSelector:
+                                                    properties:
+                                                      matchExpressions:
+                                                        items:
+                                                          properties:
+                                                            key:
+                                                              type: string
+                                                            operator:
+                                                              type: string
+                                                            values:
+                                                              items:
+                                                                type: string
+                                                              type: array
+                                                          type: object
+                                                        type: array
+                                                      matchLabels:
+                                                        additionalProperties:
+                                                          type: string
+                                                        type: object
+                                                    type: object
+                                                  name:
+                                                    type: string
+                                                  optional:
+                                                    type: boolean
+                                                  path:
+                                                    type: string
+                                                  signerName:
+                                                    type: string
+                                                  user:
+                                                    type: integer
+                                                type: object
+                                              configMap:
+                                                properties:
+                                                  items:
+                                                    items:
+                                                      properties:
+                                                        key:
+                                                          type: string
+                                                        mode:
+                                                          maximum: 2147483647.0
+                                                          minimum: 0.0
+                                                          type: integer
+                                                        path:
+                                                          type: string
+                                                        user:
+                                                          type: integer
+                                                      type: object
+                                                    type: array
+                                                  name:
+                                                    type: string
+                                                  optional:
+                                                    type: boolean
+                                                type: object
+                                              downwardAPI:
+                                                properties:
+                                                  items:
+                                                    items:
+                                                      properties:
+                                                        fieldRef:
+                                                          additionalProperties:
+                                                            type: string
+                                                          type: object
+                                                          x-kubernetes-map-type: atomic
+                                                        mode:
+                                                          maximum: 2147483647.0
+                                                          minimum: 0.0
+                                                          type: integer
+                                                        path:
+                                                          type: string
+                                                        resourceFieldRef:
+                                                          properties:
+                                                            containerName:
+                                                              type: string
+                                                            divisor:
+                                                              pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                                              x-kubernetes-int-or-string: true
+                                                            resource:
+                                                              type: string
+                                                          type: object
+                                                          x-kubernetes-map-type: atomic
+                                                        user:
+                                                          type: integer
+                                                      type: object
+                                                    type: array
+                                                type: object
+                                              podCertificate:
+                                                properties:
+                                                  certificateChainPath:
+                                                    type: string
+                                                  credentialBundlePath:
+                                                    type: string
+                                                  keyPath:
+                                                    type: string
+                                                  keyType:
+                                                    type: string
+                                                  maxExpirationSeconds:
+                                                    maximum: 2147483647.0
+                                                    minimum: 0.0
+                                                    type: integer
+                                                  signerName:
+                                                    type: string
+                                                  user:
+                                                    type: integer
+                                                  userAnnotations:
+                                                    additionalProperties:
+                                                      type: string
+                                                    type: object
+                                                type: object
+                                              secret:
+                                                properties:
+                                                  items:
+                                                    items:
+                                                      properties:
+                                                        key:
+                                                          type: string
+                                                        mode:
+                                                          maximum: 2147483647.0
+                                                          minimum: 0.0
+                                                          type: integer
+                                                        path:
+                                                          type: string
+                                                        user:
+                                                          type: integer
+                                                      type: object
+                                                    type: array
+                                                  name:
+                                                    type: string
+                                                  optional:
+                                                    type: boolean
+                                                type: object
+                                              serviceAccountToken:
+                                                properties:
+                                                  audience:
+                                                    type: string
+                                                  expirationSeconds:
+                                                    type: integer
+                                                  path:
+                                                    type: string
+                                                  user:
+                                                    type: integer
+                                                type: object
+                                            type: object
+                                          type: array
+                                      type: object
+                                    quobyte:
+                                      properties:
+                                        group:
+                                          type: string
+                                        readOnly:
+                                          type: boolean
+                                        registry:
+                                          type: string
+                                        tenant:
+                                          type: string
+                                        user:
+                                          type: string
+                                        volume:
+                                          type: string
+                                      type: object
+                                    rbd:
+                                      properties:
+                                        fsType:
+                                          type: string
+                                        image:
+                                          type: string
+                                        keyring:
+                                          type: string
+                                        monitors:
+                                          items:
+                                            type: string
+                                          type: array
+                                        pool:
+                                          type: string
+                                        readOnly:
+                                          type: boolean
+                                        secretRef:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                          x-kubernetes-map-type: atomic
+                                        user:
+                                          type: string
+                                      type: object
+                                    scaleIO:
+                                      properties:
+                                        fsType:
+                                          type: string
+                                        gateway:
+                                          type: string
+                                        protectionDomain:
+                                          type: string
+                                        readOnly:
+                                          type: boolean
+                                        secretRef:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                          x-kubernetes-map-type: atomic
+                                        sslEnabled:
+                                          type: boolean
+                                        storageMode:
+                                          type: string
+                                        storagePool:
+                                          type: string
+                                        system:
+                                          type: string
+                                        volumeName:
+                                          type: string
+                                      type: object
+                                    secret:
+                                      properties:
+                                        defaultMode:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        defaultUser:
+                                          type: integer
+                                        items:
+                                          items:
+                                            properties:
+                                              key:
+                                                type: string
+                                              mode:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                type: integer
+                                              path:
+                                                type: string
+                                              user:
+                                                type: integer
+                                            type: object
+                                          type: array
+                                        optional:
+                                          type: boolean
+                                        secretName:
+                                          type: string
+                                      type: object
+                                    storageos:
+                                      properties:
+                                        fsType:
+                                          type: string
+                                        readOnly:
+                                          type: boolean
+                                        secretRef:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                          x-kubernetes-map-type: atomic
+                                        volumeName:
+                                          type: string
+                                        volumeNamespace:
+                                          type: string
+                                      type: object
+                                    vsphereVolume:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
                                   required:
                                   - name
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 type: array
                                 x-kubernetes-list-map-keys:
                                 - name
@@ -1284,8 +3426,56 @@ spec:
                                 value:
                                   type: string
                                 valueFrom:
+                                  properties:
+                                    configMapKeyRef:
+                                      properties:
+                                        key:
+                                          type: string
+                                        name:
+                                          type: string
+                                        optional:
+                                          type: boolean
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                    fieldRef:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                    fileKeyRef:
+                                      properties:
+                                        key:
+                                          type: string
+                                        optional:
+                                          type: boolean
+                                        path:
+                                          type: string
+                                        volumeName:
+                                          type: string
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                    resourceFieldRef:
+                                      properties:
+                                        containerName:
+                                          type: string
+                                        divisor:
+                                          pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                          x-kubernetes-int-or-string: true
+                                        resource:
+                                          type: string
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                    secretKeyRef:
+                                      properties:
+                                        key:
+                                          type: string
+                                        name:
+                                          type: string
+                                        optional:
+                                          type: boolean
+                                      type: object
+                                      x-kubernetes-map-type: atomic
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                               required:
                               - name
                               type: object
@@ -1304,22 +3494,23 @@ spec:
                                   properties:
                                     name:
                                       type: string
+                                    request:
+                                      type: string
                                   required:
                                   - name
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 type: array
                                 x-kubernetes-list-map-keys:
                                 - name
                                 x-kubernetes-list-type: map
                               limits:
                                 additionalProperties:
-                                  pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                  pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                   x-kubernetes-int-or-string: true
                                 type: object
                               requests:
                                 additionalProperties:
-                                  pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                  pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                   x-kubernetes-int-or-string: true
                                 type: object
                             type: object
@@ -1345,7 +3536,8 @@ spec:
                         description: >-
                           How long the cluster may go without a driver. Detached actors and Serve
                           applications are not drivers.
-                        format: int32
+                        maximum: 2147483647.0
+                        minimum: -2147483648.0
                         type: integer
                     required:
                     - timeoutSeconds
@@ -1372,13 +3564,72 @@ spec:
                               properties:
                                 ports:
                                   items:
+                                    properties:
+                                      endPort:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      port:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        x-kubernetes-int-or-string: true
+                                      protocol:
+                                        type: string
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   type: array
                                 to:
                                   items:
+                                    properties:
+                                      ipBlock:
+                                        properties:
+                                          cidr:
+                                            type: string
+                                          except:
+                                            items:
+                                              type: string
+                                            type: array
+                                        type: object
+                                      namespaceSelector:
+                                        properties:
+                                          matchExpressions:
+                                            items:
+                                              properties:
+                                                key:
+                                                  type: string
+                                                operator:
+                                                  type: string
+                                                values:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                              type: object
+                                            type: array
+                                          matchLabels:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                        type: object
+                                      podSelector:
+                                        properties:
+                                          matchExpressions:
+                                            items:
+                                              properties:
+                                                key:
+                                                  type: string
+                                                operator:
+                                                  type: string
+                                                values:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                              type: object
+                                            type: array
+                                          matchLabels:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                        type: object
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   type: array
                               type: object
                             type: array
@@ -1388,13 +3639,72 @@ spec:
                               properties:
                                 from:
                                   items:
+                                    properties:
+                                      ipBlock:
+                                        properties:
+                                          cidr:
+                                            type: string
+                                          except:
+                                            items:
+                                              type: string
+                                            type: array
+                                        type: object
+                                      namespaceSelector:
+                                        properties:
+                                          matchExpressions:
+                                            items:
+                                              properties:
+                                                key:
+                                                  type: string
+                                                operator:
+                                                  type: string
+                                                values:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                              type: object
+                                            type: array
+                                          matchLabels:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                        type: object
+                                      podSelector:
+                                        properties:
+                                          matchExpressions:
+                                            items:
+                                              properties:
+                                                key:
+                                                  type: string
+                                                operator:
+                                                  type: string
+                                                values:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                              type: object
+                                            type: array
+                                          matchLabels:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                        type: object
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   type: array
                                 ports:
                                   items:
+                                    properties:
+                                      endPort:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      port:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        x-kubernetes-int-or-string: true
+                                      protocol:
+                                        type: string
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   type: array
                               type: object
                             type: array
@@ -1418,13 +3728,72 @@ spec:
                               properties:
                                 ports:
                                   items:
+                                    properties:
+                                      endPort:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      port:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        x-kubernetes-int-or-string: true
+                                      protocol:
+                                        type: string
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   type: array
                                 to:
                                   items:
+                                    properties:
+                                      ipBlock:
+                                        properties:
+                                          cidr:
+                                            type: string
+                                          except:
+                                            items:
+                                              type: string
+                                            type: array
+                                        type: object
+                                      namespaceSelector:
+                                        properties:
+                                          matchExpressions:
+                                            items:
+                                              properties:
+                                                key:
+                                                  type: string
+                                                operator:
+                                                  type: string
+                                                values:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                              type: object
+                                            type: array
+                                          matchLabels:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                        type: object
+                                      podSelector:
+                                        properties:
+                                          matchExpressions:
+                                            items:
+                                              properties:
+                                                key:
+                                                  type: string
+                                                operator:
+                                                  type: string
+                                                values:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                              type: object
+                                            type: array
+                                          matchLabels:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                        type: object
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   type: array
                               type: object
                             type: array
@@ -1434,13 +3803,72 @@ spec:
                               properties:
                                 from:
                                   items:
+                                    properties:
+                                      ipBlock:
+                                        properties:
+                                          cidr:
+                                            type: string
+                                          except:
+                                            items:
+                                              type: string
+                                            type: array
+                                        type: object
+                                      namespaceSelector:
+                                        properties:
+                                          matchExpressions:
+                                            items:
+                                              properties:
+                                                key:
+                                                  type: string
+                                                operator:
+                                                  type: string
+                                                values:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                              type: object
+                                            type: array
+                                          matchLabels:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                        type: object
+                                      podSelector:
+                                        properties:
+                                          matchExpressions:
+                                            items:
+                                              properties:
+                                                key:
+                                                  type: string
+                                                operator:
+                                                  type: string
+                                                values:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                              type: object
+                                            type: array
+                                          matchLabels:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                        type: object
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   type: array
                                 ports:
                                   items:
+                                    properties:
+                                      endPort:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      port:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        x-kubernetes-int-or-string: true
+                                      protocol:
+                                        type: string
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   type: array
                               type: object
                             type: array
@@ -1456,13 +3884,72 @@ spec:
                                 properties:
                                   ports:
                                     items:
+                                      properties:
+                                        endPort:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        port:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          x-kubernetes-int-or-string: true
+                                        protocol:
+                                          type: string
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                     type: array
                                   to:
                                     items:
+                                      properties:
+                                        ipBlock:
+                                          properties:
+                                            cidr:
+                                              type: string
+                                            except:
+                                              items:
+                                                type: string
+                                              type: array
+                                          type: object
+                                        namespaceSelector:
+                                          properties:
+                                            matchExpressions:
+                                              items:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  operator:
+                                                    type: string
+                                                  values:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                type: object
+                                              type: array
+                                            matchLabels:
+                                              additionalProperties:
+                                                type: string
+                                              type: object
+                                          type: object
+                                        podSelector:
+                                          properties:
+                                            matchExpressions:
+                                              items:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  operator:
+                                                    type: string
+                                                  values:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                type: object
+                                              type: array
+                                            matchLabels:
+                                              additionalProperties:
+                                                type: string
+                                              type: object
+                                          type: object
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                     type: array
                                 type: object
                               type: array
@@ -1475,13 +3962,72 @@ spec:
                                 properties:
                                   from:
                                     items:
+                                      properties:
+                                        ipBlock:
+                                          properties:
+                                            cidr:
+                                              type: string
+                                            except:
+                                              items:
+                                                type: string
+                                              type: array
+                                          type: object
+                                        namespaceSelector:
+                                          properties:
+                                            matchExpressions:
+                                              items:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  operator:
+                                                    type: string
+                                                  values:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                type: object
+                                              type: array
+                                            matchLabels:
+                                              additionalProperties:
+                                                type: string
+                                              type: object
+                                          type: object
+                                        podSelector:
+                                          properties:
+                                            matchExpressions:
+                                              items:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  operator:
+                                                    type: string
+                                                  values:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                type: object
+                                              type: array
+                                            matchLabels:
+                                              additionalProperties:
+                                                type: string
+                                              type: object
+                                          type: object
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                     type: array
                                   ports:
                                     items:
+                                      properties:
+                                        endPort:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        port:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          x-kubernetes-int-or-string: true
+                                        protocol:
+                                          type: string
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                     type: array
                                 type: object
                               type: array
@@ -1515,6 +4061,8 @@ spec:
                     properties:
                       maxUnavailable:
                         description: "How many replicas of each group a `RollingUpdate` may leave unready: a number, or a percentage such as `25%`, rounded down but at least 1. The default is 1."
+                        maximum: 2147483647.0
+                        minimum: -2147483648.0
                         x-kubernetes-int-or-string: true
                       type:
                         description: The ways to bring a RayCluster's pods up to date.
@@ -1541,7 +4089,8 @@ spec:
                           description: >-
                             How long a worker of this group may idle before the autoscaler removes it.
                             Needs autoscaler v2.
-                          format: int32
+                          maximum: 2147483647.0
+                          minimum: -2147483648.0
                           type: integer
                         labels:
                           additionalProperties:
@@ -1553,26 +4102,30 @@ spec:
                         maxReplicas:
                           default: 2147483647
                           description: The most replicas that the group may have.
-                          format: int32
+                          maximum: 2147483647.0
+                          minimum: -2147483648.0
                           type: integer
                         minReplicas:
                           default: 0
                           description: The fewest replicas that the group may have.
-                          format: int32
+                          maximum: 2147483647.0
+                          minimum: -2147483648.0
                           type: integer
                         numOfHosts:
                           default: 1
                           description: >-
                             The number of pods in each replica, for accelerators that span hosts. They are
                             created and deleted together.
-                          format: int32
+                          maximum: 2147483647.0
+                          minimum: -2147483648.0
                           type: integer
                         priority:
                           default: 0
                           description: >-
                             Among groups that fit a demand equally well, the autoscaler prefers the one
                             with the higher priority. Needs autoscaler v2 and Ray 2.56 or later.
-                          format: int32
+                          maximum: 2147483647.0
+                          minimum: -2147483648.0
                           type: integer
                         rayStartParams:
                           additionalProperties:
@@ -1587,7 +4140,8 @@ spec:
                           description: >-
                             The number of replicas wanted. A value outside `minReplicas` to `maxReplicas`
                             acts as the nearer of the two.
-                          format: int32
+                          maximum: 2147483647.0
+                          minimum: -2147483648.0
                           type: integer
                         resources:
                           additionalProperties:
@@ -1600,6 +4154,24 @@ spec:
                         scaleStrategy:
                           description: Which workers go when the group shrinks.
                           properties:
+                            scaleGate:
+                              description: >-
+                                Marks that tell Ray's autoscaler that the group cannot grow now, so that it
+                                falls back to another. Controllers such as Kueue each add and remove their own. The
+                                operator does not read them.
+                              items:
+                                description: One controller's mark that a worker group cannot grow.
+                                properties:
+                                  name:
+                                    description: The gate's name, with its controller's domain as a prefix.
+                                    type: string
+                                required:
+                                - name
+                                type: object
+                              type: array
+                              x-kubernetes-list-map-keys:
+                              - name
+                              x-kubernetes-list-type: map
                             workersToDelete:
                               description: >-
                                 The names of pods of this group to delete. Lower `replicas` in the same change,
@@ -1636,11 +4208,341 @@ spec:
                             spec:
                               properties:
                                 activeDeadlineSeconds:
-                                  format: int64
                                   type: integer
                                 affinity:
+                                  properties:
+                                    nodeAffinity:
+                                      properties:
+                                        preferredDuringSchedulingIgnoredDuringExecution:
+                                          items:
+                                            properties:
+                                              preference:
+                                                properties:
+                                                  matchExpressions:
+                                                    items:
+                                                      properties:
+                                                        key:
+                                                          type: string
+                                                        operator:
+                                                          type: string
+                                                        values:
+                                                          items:
+                                                            type: string
+                                                          type: array
+                                                      type: object
+                                                    type: array
+                                                  matchFields:
+                                                    items:
+                                                      properties:
+                                                        key:
+                                                          type: string
+                                                        operator:
+                                                          type: string
+                                                        values:
+                                                          items:
+                                                            type: string
+                                                          type: array
+                                                      type: object
+                                                    type: array
+                                                type: object
+                                              weight:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                type: integer
+                                            type: object
+                                          type: array
+                                        requiredDuringSchedulingIgnoredDuringExecution:
+                                          properties:
+                                            nodeSelectorTerms:
+                                              items:
+                                                properties:
+                                                  matchExpressions:
+                                                    items:
+                                                      properties:
+                                                        key:
+                                                          type: string
+                                                        operator:
+                                                          type: string
+                                                        values:
+                                                          items:
+                                                            type: string
+                                                          type: array
+                                                      type: object
+                                                    type: array
+                                                  matchFields:
+                                                    items:
+                                                      properties:
+                                                        key:
+                                                          type: string
+                                                        operator:
+                                                          type: string
+                                                        values:
+                                                          items:
+                                                            type: string
+                                                          type: array
+                                                      type: object
+                                                    type: array
+                                                type: object
+                                              type: array
+                                          type: object
+                                      type: object
+                                    podAffinity:
+                                      properties:
+                                        preferredDuringSchedulingIgnoredDuringExecution:
+                                          items:
+                                            properties:
+                                              podAffinityTerm:
+                                                properties:
+                                                  labelSelector:
+                                                    properties:
+                                                      matchExpressions:
+                                                        items:
+                                                          properties:
+                                                            key:
+                                                              type: string
+                                                            operator:
+                                                              type: string
+                                                            values:
+                                                              items:
+                                                                type: string
+                                                              type: array
+                                                          type: object
+                                                        type: array
+                                                      matchLabels:
+                                                        additionalProperties:
+                                                          type: string
+                                                        type: object
+                                                    type: object
+                                                  matchLabelKeys:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                  mismatchLabelKeys:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                  namespaceSelector:
+                                                    properties:
+                                                      matchExpressions:
+                                                        items:
+                                                          properties:
+                                                            key:
+                                                              type: string
+                                                            operator:
+                                                              type: string
+                                                            values:
+                                                              items:
+                                                                type: string
+                                                              type: array
+                                                          type: object
+                                                        type: array
+                                                      matchLabels:
+                                                        additionalProperties:
+                                                          type: string
+                                                        type: object
+                                                    type: object
+                                                  namespaces:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                  topologyKey:
+                                                    type: string
+                                                type: object
+                                              weight:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                type: integer
+                                            type: object
+                                          type: array
+                                        requiredDuringSchedulingIgnoredDuringExecution:
+                                          items:
+                                            properties:
+                                              labelSelector:
+                                                properties:
+                                                  matchExpressions:
+                                                    items:
+                                                      properties:
+                                                        key:
+                                                          type: string
+                                                        operator:
+                                                          type: string
+                                                        values:
+                                                          items:
+                                                            type: string
+                                                          type: array
+                                                      type: object
+                                                    type: array
+                                                  matchLabels:
+                                                    additionalProperties:
+                                                      type: string
+                                                    type: object
+                                                type: object
+                                              matchLabelKeys:
+                                                items:
+                                                  type: string
+                                                type: array
+                                              mismatchLabelKeys:
+                                                items:
+                                                  type: string
+                                                type: array
+                                              namespaceSelector:
+                                                properties:
+                                                  matchExpressions:
+                                                    items:
+                                                      properties:
+                                                        key:
+                                                          type: string
+                                                        operator:
+                                                          type: string
+                                                        values:
+                                                          items:
+                                                            type: string
+                                                          type: array
+                                                      type: object
+                                                    type: array
+                                                  matchLabels:
+                                                    additionalProperties:
+                                                      type: string
+                                                    type: object
+                                                type: object
+                                              namespaces:
+                                                items:
+                                                  type: string
+                                                type: array
+                                              topologyKey:
+                                                type: string
+                                            type: object
+                                          type: array
+                                      type: object
+                                    podAntiAffinity:
+                                      properties:
+                                        preferredDuringSchedulingIgnoredDuringExecution:
+                                          items:
+                                            properties:
+                                              podAffinityTerm:
+                                                properties:
+                                                  labelSelector:
+                                                    properties:
+                                                      matchExpressions:
+                                                        items:
+                                                          properties:
+                                                            key:
+                                                              type: string
+                                                            operator:
+                                                              type: string
+                                                            values:
+                                                              items:
+                                                                type: string
+                                                              type: array
+                                                          type: object
+                                                        type: array
+                                                      matchLabels:
+                                                        additionalProperties:
+                                                          type: string
+                                                        type: object
+                                                    type: object
+                                                  matchLabelKeys:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                  mismatchLabelKeys:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                  namespaceSelector:
+                                                    properties:
+                                                      matchExpressions:
+                                                        items:
+                                                          properties:
+                                                            key:
+                                                              type: string
+                                                            operator:
+                                                              type: string
+                                                            values:
+                                                              items:
+                                                                type: string
+                                                              type: array
+                                                          type: object
+                                                        type: array
+                                                      matchLabels:
+                                                        additionalProperties:
+                                                          type: string
+                                                        type: object
+                                                    type: object
+                                                  namespaces:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                  topologyKey:
+                                                    type: string
+                                                type: object
+                                              weight:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                type: integer
+                                            type: object
+                                          type: array
+                                        requiredDuringSchedulingIgnoredDuringExecution:
+                                          items:
+                                            properties:
+                                              labelSelector:
+                                                properties:
+                                                  matchExpressions:
+                                                    items:
+                                                      properties:
+                                                        key:
+                                                          type: string
+                                                        operator:
+                                                          type: string
+                                                        values:
+                                                          items:
+                                                            type: string
+                                                          type: array
+                                                      type: object
+                                                    type: array
+                                                  matchLabels:
+                                                    additionalProperties:
+                                                      type: string
+                                                    type: object
+                                                type: object
+                                              matchLabelKeys:
+                                                items:
+                                                  type: string
+                                                type: array
+                                              mismatchLabelKeys:
+                                                items:
+                                                  type: string
+                                                type: array
+                                              namespaceSelector:
+                                                properties:
+                                                  matchExpressions:
+                                                    items:
+                                                      properties:
+                                                        key:
+                                                          type: string
+                                                        operator:
+                                                          type: string
+                                                        values:
+                                                          items:
+                                                            type: string
+                                                          type: array
+                                                      type: object
+                                                    type: array
+                                                  matchLabels:
+                                                    additionalProperties:
+                                                      type: string
+                                                    type: object
+                                                type: object
+                                              namespaces:
+                                                items:
+                                                  type: string
+                                                type: array
+                                              topologyKey:
+                                                type: string
+                                            type: object
+                                          type: array
+                                      type: object
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 automountServiceAccountToken:
                                   type: boolean
                                 containers:
@@ -1662,8 +4564,56 @@ spec:
                                             value:
                                               type: string
                                             valueFrom:
+                                              properties:
+                                                configMapKeyRef:
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    name:
+                                                      type: string
+                                                    optional:
+                                                      type: boolean
+                                                  type: object
+                                                  x-kubernetes-map-type: atomic
+                                                fieldRef:
+                                                  additionalProperties:
+                                                    type: string
+                                                  type: object
+                                                  x-kubernetes-map-type: atomic
+                                                fileKeyRef:
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    optional:
+                                                      type: boolean
+                                                    path:
+                                                      type: string
+                                                    volumeName:
+                                                      type: string
+                                                  type: object
+                                                  x-kubernetes-map-type: atomic
+                                                resourceFieldRef:
+                                                  properties:
+                                                    containerName:
+                                                      type: string
+                                                    divisor:
+                                                      pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                                      x-kubernetes-int-or-string: true
+                                                    resource:
+                                                      type: string
+                                                  type: object
+                                                  x-kubernetes-map-type: atomic
+                                                secretKeyRef:
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    name:
+                                                      type: string
+                                                    optional:
+                                                      type: boolean
+                                                  type: object
+                                                  x-kubernetes-map-type: atomic
                                               type: object
-                                              x-kubernetes-preserve-unknown-fields: true
                                           required:
                                           - name
                                           type: object
@@ -1673,31 +4623,211 @@ spec:
                                         x-kubernetes-list-type: map
                                       envFrom:
                                         items:
+                                          properties:
+                                            configMapRef:
+                                              properties:
+                                                name:
+                                                  type: string
+                                                optional:
+                                                  type: boolean
+                                              type: object
+                                            prefix:
+                                              type: string
+                                            secretRef:
+                                              properties:
+                                                name:
+                                                  type: string
+                                                optional:
+                                                  type: boolean
+                                              type: object
                                           type: object
-                                          x-kubernetes-preserve-unknown-fields: true
                                         type: array
                                       image:
                                         type: string
                                       imagePullPolicy:
                                         type: string
                                       lifecycle:
+                                        properties:
+                                          postStart:
+                                            properties:
+                                              exec:
+                                                properties:
+                                                  command:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                type: object
+                                              httpGet:
+                                                properties:
+                                                  host:
+                                                    type: string
+                                                  httpHeaders:
+                                                    items:
+                                                      additionalProperties:
+                                                        type: string
+                                                      type: object
+                                                    type: array
+                                                  path:
+                                                    type: string
+                                                  port:
+                                                    maximum: 2147483647.0
+                                                    minimum: 0.0
+                                                    x-kubernetes-int-or-string: true
+                                                  protocol:
+                                                    type: string
+                                                  scheme:
+                                                    type: string
+                                                type: object
+                                              sleep:
+                                                properties:
+                                                  seconds:
+                                                    type: integer
+                                                type: object
+                                              tcpSocket:
+                                                properties:
+                                                  host:
+                                                    type: string
+                                                  port:
+                                                    maximum: 2147483647.0
+                                                    minimum: 0.0
+                                                    x-kubernetes-int-or-string: true
+                                                type: object
+                                            type: object
+                                          preStop:
+                                            properties:
+                                              exec:
+                                                properties:
+                                                  command:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                type: object
+                                              httpGet:
+                                                properties:
+                                                  host:
+                                                    type: string
+                                                  httpHeaders:
+                                                    items:
+                                                      additionalProperties:
+                                                        type: string
+                                                      type: object
+                                                    type: array
+                                                  path:
+                                                    type: string
+                                                  port:
+                                                    maximum: 2147483647.0
+                                                    minimum: 0.0
+                                                    x-kubernetes-int-or-string: true
+                                                  protocol:
+                                                    type: string
+                                                  scheme:
+                                                    type: string
+                                                type: object
+                                              sleep:
+                                                properties:
+                                                  seconds:
+                                                    type: integer
+                                                type: object
+                                              tcpSocket:
+                                                properties:
+                                                  host:
+                                                    type: string
+                                                  port:
+                                                    maximum: 2147483647.0
+                                                    minimum: 0.0
+                                                    x-kubernetes-int-or-string: true
+                                                type: object
+                                            type: object
+                                          stopSignal:
+                                            type: string
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                       livenessProbe:
+                                        properties:
+                                          exec:
+                                            properties:
+                                              command:
+                                                items:
+                                                  type: string
+                                                type: array
+                                            type: object
+                                          failureThreshold:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          grpc:
+                                            properties:
+                                              mode:
+                                                type: string
+                                              port:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                type: integer
+                                              service:
+                                                type: string
+                                            type: object
+                                          httpGet:
+                                            properties:
+                                              host:
+                                                type: string
+                                              httpHeaders:
+                                                items:
+                                                  additionalProperties:
+                                                    type: string
+                                                  type: object
+                                                type: array
+                                              path:
+                                                type: string
+                                              port:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                x-kubernetes-int-or-string: true
+                                              protocol:
+                                                type: string
+                                              scheme:
+                                                type: string
+                                            type: object
+                                          initialDelaySeconds:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          periodSeconds:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          successThreshold:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          tcpSocket:
+                                            properties:
+                                              host:
+                                                type: string
+                                              port:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                x-kubernetes-int-or-string: true
+                                            type: object
+                                          terminationGracePeriodSeconds:
+                                            type: integer
+                                          timeoutSeconds:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                       name:
                                         type: string
                                       ports:
                                         items:
                                           properties:
                                             containerPort:
-                                              format: int32
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
                                               type: integer
                                             hostIP:
                                               type: string
                                             hostPort:
-                                              format: int32
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
                                               type: integer
                                             name:
                                               type: string
@@ -1713,12 +4843,83 @@ spec:
                                         - protocol
                                         x-kubernetes-list-type: map
                                       readinessProbe:
+                                        properties:
+                                          exec:
+                                            properties:
+                                              command:
+                                                items:
+                                                  type: string
+                                                type: array
+                                            type: object
+                                          failureThreshold:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          grpc:
+                                            properties:
+                                              mode:
+                                                type: string
+                                              port:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                type: integer
+                                              service:
+                                                type: string
+                                            type: object
+                                          httpGet:
+                                            properties:
+                                              host:
+                                                type: string
+                                              httpHeaders:
+                                                items:
+                                                  additionalProperties:
+                                                    type: string
+                                                  type: object
+                                                type: array
+                                              path:
+                                                type: string
+                                              port:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                x-kubernetes-int-or-string: true
+                                              protocol:
+                                                type: string
+                                              scheme:
+                                                type: string
+                                            type: object
+                                          initialDelaySeconds:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          periodSeconds:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          successThreshold:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          tcpSocket:
+                                            properties:
+                                              host:
+                                                type: string
+                                              port:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                x-kubernetes-int-or-string: true
+                                            type: object
+                                          terminationGracePeriodSeconds:
+                                            type: integer
+                                          timeoutSeconds:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                       resizePolicy:
                                         items:
+                                          additionalProperties:
+                                            type: string
                                           type: object
-                                          x-kubernetes-preserve-unknown-fields: true
                                         type: array
                                       resources:
                                         properties:
@@ -1727,22 +4928,23 @@ spec:
                                               properties:
                                                 name:
                                                   type: string
+                                                request:
+                                                  type: string
                                               required:
                                               - name
                                               type: object
-                                              x-kubernetes-preserve-unknown-fields: true
                                             type: array
                                             x-kubernetes-list-map-keys:
                                             - name
                                             x-kubernetes-list-type: map
                                           limits:
                                             additionalProperties:
-                                              pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                              pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                               x-kubernetes-int-or-string: true
                                             type: object
                                           requests:
                                             additionalProperties:
-                                              pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                              pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                               x-kubernetes-int-or-string: true
                                             type: object
                                         type: object
@@ -1750,15 +4952,146 @@ spec:
                                         type: string
                                       restartPolicyRules:
                                         items:
+                                          properties:
+                                            action:
+                                              type: string
+                                            exitCodes:
+                                              properties:
+                                                operator:
+                                                  type: string
+                                                values:
+                                                  items:
+                                                    maximum: 2147483647.0
+                                                    minimum: -2147483648.0
+                                                    type: integer
+                                                  type: array
+                                              type: object
                                           type: object
-                                          x-kubernetes-preserve-unknown-fields: true
                                         type: array
                                       securityContext:
+                                        properties:
+                                          allowPrivilegeEscalation:
+                                            type: boolean
+                                          appArmorProfile:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                          capabilities:
+                                            properties:
+                                              add:
+                                                items:
+                                                  type: string
+                                                type: array
+                                              drop:
+                                                items:
+                                                  type: string
+                                                type: array
+                                            type: object
+                                          privileged:
+                                            type: boolean
+                                          procMount:
+                                            type: string
+                                          readOnlyRootFilesystem:
+                                            type: boolean
+                                          runAsGroup:
+                                            type: integer
+                                          runAsNonRoot:
+                                            type: boolean
+                                          runAsUser:
+                                            type: integer
+                                          seLinuxOptions:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                          seccompProfile:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                          windowsOptions:
+                                            properties:
+                                              gmsaCredentialSpec:
+                                                type: string
+                                              gmsaCredentialSpecName:
+                                                type: string
+                                              hostProcess:
+                                                type: boolean
+                                              runAsUserName:
+                                                type: string
+                                            type: object
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                       startupProbe:
+                                        properties:
+                                          exec:
+                                            properties:
+                                              command:
+                                                items:
+                                                  type: string
+                                                type: array
+                                            type: object
+                                          failureThreshold:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          grpc:
+                                            properties:
+                                              mode:
+                                                type: string
+                                              port:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                type: integer
+                                              service:
+                                                type: string
+                                            type: object
+                                          httpGet:
+                                            properties:
+                                              host:
+                                                type: string
+                                              httpHeaders:
+                                                items:
+                                                  additionalProperties:
+                                                    type: string
+                                                  type: object
+                                                type: array
+                                              path:
+                                                type: string
+                                              port:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                x-kubernetes-int-or-string: true
+                                              protocol:
+                                                type: string
+                                              scheme:
+                                                type: string
+                                            type: object
+                                          initialDelaySeconds:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          periodSeconds:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          successThreshold:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          tcpSocket:
+                                            properties:
+                                              host:
+                                                type: string
+                                              port:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                x-kubernetes-int-or-string: true
+                                            type: object
+                                          terminationGracePeriodSeconds:
+                                            type: integer
+                                          timeoutSeconds:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                       stdin:
                                         type: boolean
                                       stdinOnce:
@@ -1774,10 +5107,11 @@ spec:
                                           properties:
                                             devicePath:
                                               type: string
+                                            name:
+                                              type: string
                                           required:
                                           - devicePath
                                           type: object
-                                          x-kubernetes-preserve-unknown-fields: true
                                         type: array
                                         x-kubernetes-list-map-keys:
                                         - devicePath
@@ -1821,39 +5155,49 @@ spec:
                                   - name
                                   x-kubernetes-list-type: map
                                 dnsConfig:
+                                  properties:
+                                    nameservers:
+                                      items:
+                                        type: string
+                                      type: array
+                                    options:
+                                      items:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
+                                      type: array
+                                    searches:
+                                      items:
+                                        type: string
+                                      type: array
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 dnsPolicy:
                                   type: string
                                 enableServiceLinks:
                                   type: boolean
-                                ephemeralContainers:
+                                evictionResponders:
                                   items:
                                     properties:
                                       name:
                                         type: string
-                                    required:
-                                    - name
+                                      priority:
+                                        maximum: 2147483647.0
+                                        minimum: -2147483648.0
+                                        type: integer
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
-                                  type: array
-                                  x-kubernetes-list-map-keys:
-                                  - name
-                                  x-kubernetes-list-type: map
-                                evictionResponders:
-                                  items:
-                                    type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   type: array
                                 hostAliases:
                                   items:
                                     properties:
+                                      hostnames:
+                                        items:
+                                          type: string
+                                        type: array
                                       ip:
                                         type: string
                                     required:
                                     - ip
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   type: array
                                   x-kubernetes-list-map-keys:
                                   - ip
@@ -1901,8 +5245,56 @@ spec:
                                             value:
                                               type: string
                                             valueFrom:
+                                              properties:
+                                                configMapKeyRef:
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    name:
+                                                      type: string
+                                                    optional:
+                                                      type: boolean
+                                                  type: object
+                                                  x-kubernetes-map-type: atomic
+                                                fieldRef:
+                                                  additionalProperties:
+                                                    type: string
+                                                  type: object
+                                                  x-kubernetes-map-type: atomic
+                                                fileKeyRef:
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    optional:
+                                                      type: boolean
+                                                    path:
+                                                      type: string
+                                                    volumeName:
+                                                      type: string
+                                                  type: object
+                                                  x-kubernetes-map-type: atomic
+                                                resourceFieldRef:
+                                                  properties:
+                                                    containerName:
+                                                      type: string
+                                                    divisor:
+                                                      pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                                      x-kubernetes-int-or-string: true
+                                                    resource:
+                                                      type: string
+                                                  type: object
+                                                  x-kubernetes-map-type: atomic
+                                                secretKeyRef:
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    name:
+                                                      type: string
+                                                    optional:
+                                                      type: boolean
+                                                  type: object
+                                                  x-kubernetes-map-type: atomic
                                               type: object
-                                              x-kubernetes-preserve-unknown-fields: true
                                           required:
                                           - name
                                           type: object
@@ -1912,31 +5304,211 @@ spec:
                                         x-kubernetes-list-type: map
                                       envFrom:
                                         items:
+                                          properties:
+                                            configMapRef:
+                                              properties:
+                                                name:
+                                                  type: string
+                                                optional:
+                                                  type: boolean
+                                              type: object
+                                            prefix:
+                                              type: string
+                                            secretRef:
+                                              properties:
+                                                name:
+                                                  type: string
+                                                optional:
+                                                  type: boolean
+                                              type: object
                                           type: object
-                                          x-kubernetes-preserve-unknown-fields: true
                                         type: array
                                       image:
                                         type: string
                                       imagePullPolicy:
                                         type: string
                                       lifecycle:
+                                        properties:
+                                          postStart:
+                                            properties:
+                                              exec:
+                                                properties:
+                                                  command:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                type: object
+                                              httpGet:
+                                                properties:
+                                                  host:
+                                                    type: string
+                                                  httpHeaders:
+                                                    items:
+                                                      additionalProperties:
+                                                        type: string
+                                                      type: object
+                                                    type: array
+                                                  path:
+                                                    type: string
+                                                  port:
+                                                    maximum: 2147483647.0
+                                                    minimum: 0.0
+                                                    x-kubernetes-int-or-string: true
+                                                  protocol:
+                                                    type: string
+                                                  scheme:
+                                                    type: string
+                                                type: object
+                                              sleep:
+                                                properties:
+                                                  seconds:
+                                                    type: integer
+                                                type: object
+                                              tcpSocket:
+                                                properties:
+                                                  host:
+                                                    type: string
+                                                  port:
+                                                    maximum: 2147483647.0
+                                                    minimum: 0.0
+                                                    x-kubernetes-int-or-string: true
+                                                type: object
+                                            type: object
+                                          preStop:
+                                            properties:
+                                              exec:
+                                                properties:
+                                                  command:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                type: object
+                                              httpGet:
+                                                properties:
+                                                  host:
+                                                    type: string
+                                                  httpHeaders:
+                                                    items:
+                                                      additionalProperties:
+                                                        type: string
+                                                      type: object
+                                                    type: array
+                                                  path:
+                                                    type: string
+                                                  port:
+                                                    maximum: 2147483647.0
+                                                    minimum: 0.0
+                                                    x-kubernetes-int-or-string: true
+                                                  protocol:
+                                                    type: string
+                                                  scheme:
+                                                    type: string
+                                                type: object
+                                              sleep:
+                                                properties:
+                                                  seconds:
+                                                    type: integer
+                                                type: object
+                                              tcpSocket:
+                                                properties:
+                                                  host:
+                                                    type: string
+                                                  port:
+                                                    maximum: 2147483647.0
+                                                    minimum: 0.0
+                                                    x-kubernetes-int-or-string: true
+                                                type: object
+                                            type: object
+                                          stopSignal:
+                                            type: string
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                       livenessProbe:
+                                        properties:
+                                          exec:
+                                            properties:
+                                              command:
+                                                items:
+                                                  type: string
+                                                type: array
+                                            type: object
+                                          failureThreshold:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          grpc:
+                                            properties:
+                                              mode:
+                                                type: string
+                                              port:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                type: integer
+                                              service:
+                                                type: string
+                                            type: object
+                                          httpGet:
+                                            properties:
+                                              host:
+                                                type: string
+                                              httpHeaders:
+                                                items:
+                                                  additionalProperties:
+                                                    type: string
+                                                  type: object
+                                                type: array
+                                              path:
+                                                type: string
+                                              port:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                x-kubernetes-int-or-string: true
+                                              protocol:
+                                                type: string
+                                              scheme:
+                                                type: string
+                                            type: object
+                                          initialDelaySeconds:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          periodSeconds:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          successThreshold:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          tcpSocket:
+                                            properties:
+                                              host:
+                                                type: string
+                                              port:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                x-kubernetes-int-or-string: true
+                                            type: object
+                                          terminationGracePeriodSeconds:
+                                            type: integer
+                                          timeoutSeconds:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                       name:
                                         type: string
                                       ports:
                                         items:
                                           properties:
                                             containerPort:
-                                              format: int32
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
                                               type: integer
                                             hostIP:
                                               type: string
                                             hostPort:
-                                              format: int32
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
                                               type: integer
                                             name:
                                               type: string
@@ -1952,12 +5524,83 @@ spec:
                                         - protocol
                                         x-kubernetes-list-type: map
                                       readinessProbe:
+                                        properties:
+                                          exec:
+                                            properties:
+                                              command:
+                                                items:
+                                                  type: string
+                                                type: array
+                                            type: object
+                                          failureThreshold:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          grpc:
+                                            properties:
+                                              mode:
+                                                type: string
+                                              port:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                type: integer
+                                              service:
+                                                type: string
+                                            type: object
+                                          httpGet:
+                                            properties:
+                                              host:
+                                                type: string
+                                              httpHeaders:
+                                                items:
+                                                  additionalProperties:
+                                                    type: string
+                                                  type: object
+                                                type: array
+                                              path:
+                                                type: string
+                                              port:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                x-kubernetes-int-or-string: true
+                                              protocol:
+                                                type: string
+                                              scheme:
+                                                type: string
+                                            type: object
+                                          initialDelaySeconds:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          periodSeconds:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          successThreshold:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          tcpSocket:
+                                            properties:
+                                              host:
+                                                type: string
+                                              port:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                x-kubernetes-int-or-string: true
+                                            type: object
+                                          terminationGracePeriodSeconds:
+                                            type: integer
+                                          timeoutSeconds:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                       resizePolicy:
                                         items:
+                                          additionalProperties:
+                                            type: string
                                           type: object
-                                          x-kubernetes-preserve-unknown-fields: true
                                         type: array
                                       resources:
                                         properties:
@@ -1966,22 +5609,23 @@ spec:
                                               properties:
                                                 name:
                                                   type: string
+                                                request:
+                                                  type: string
                                               required:
                                               - name
                                               type: object
-                                              x-kubernetes-preserve-unknown-fields: true
                                             type: array
                                             x-kubernetes-list-map-keys:
                                             - name
                                             x-kubernetes-list-type: map
                                           limits:
                                             additionalProperties:
-                                              pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                              pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                               x-kubernetes-int-or-string: true
                                             type: object
                                           requests:
                                             additionalProperties:
-                                              pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                              pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                               x-kubernetes-int-or-string: true
                                             type: object
                                         type: object
@@ -1989,15 +5633,146 @@ spec:
                                         type: string
                                       restartPolicyRules:
                                         items:
+                                          properties:
+                                            action:
+                                              type: string
+                                            exitCodes:
+                                              properties:
+                                                operator:
+                                                  type: string
+                                                values:
+                                                  items:
+                                                    maximum: 2147483647.0
+                                                    minimum: -2147483648.0
+                                                    type: integer
+                                                  type: array
+                                              type: object
                                           type: object
-                                          x-kubernetes-preserve-unknown-fields: true
                                         type: array
                                       securityContext:
+                                        properties:
+                                          allowPrivilegeEscalation:
+                                            type: boolean
+                                          appArmorProfile:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                          capabilities:
+                                            properties:
+                                              add:
+                                                items:
+                                                  type: string
+                                                type: array
+                                              drop:
+                                                items:
+                                                  type: string
+                                                type: array
+                                            type: object
+                                          privileged:
+                                            type: boolean
+                                          procMount:
+                                            type: string
+                                          readOnlyRootFilesystem:
+                                            type: boolean
+                                          runAsGroup:
+                                            type: integer
+                                          runAsNonRoot:
+                                            type: boolean
+                                          runAsUser:
+                                            type: integer
+                                          seLinuxOptions:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                          seccompProfile:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                          windowsOptions:
+                                            properties:
+                                              gmsaCredentialSpec:
+                                                type: string
+                                              gmsaCredentialSpecName:
+                                                type: string
+                                              hostProcess:
+                                                type: boolean
+                                              runAsUserName:
+                                                type: string
+                                            type: object
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                       startupProbe:
+                                        properties:
+                                          exec:
+                                            properties:
+                                              command:
+                                                items:
+                                                  type: string
+                                                type: array
+                                            type: object
+                                          failureThreshold:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          grpc:
+                                            properties:
+                                              mode:
+                                                type: string
+                                              port:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                type: integer
+                                              service:
+                                                type: string
+                                            type: object
+                                          httpGet:
+                                            properties:
+                                              host:
+                                                type: string
+                                              httpHeaders:
+                                                items:
+                                                  additionalProperties:
+                                                    type: string
+                                                  type: object
+                                                type: array
+                                              path:
+                                                type: string
+                                              port:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                x-kubernetes-int-or-string: true
+                                              protocol:
+                                                type: string
+                                              scheme:
+                                                type: string
+                                            type: object
+                                          initialDelaySeconds:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          periodSeconds:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          successThreshold:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          tcpSocket:
+                                            properties:
+                                              host:
+                                                type: string
+                                              port:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                x-kubernetes-int-or-string: true
+                                            type: object
+                                          terminationGracePeriodSeconds:
+                                            type: integer
+                                          timeoutSeconds:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                       stdin:
                                         type: boolean
                                       stdinOnce:
@@ -2013,10 +5788,11 @@ spec:
                                           properties:
                                             devicePath:
                                               type: string
+                                            name:
+                                              type: string
                                           required:
                                           - devicePath
                                           type: object
-                                          x-kubernetes-preserve-unknown-fields: true
                                         type: array
                                         x-kubernetes-list-map-keys:
                                         - devicePath
@@ -2067,34 +5843,40 @@ spec:
                                   type: object
                                   x-kubernetes-map-type: atomic
                                 os:
+                                  additionalProperties:
+                                    type: string
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 overhead:
                                   additionalProperties:
-                                    pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                    pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                     x-kubernetes-int-or-string: true
                                   type: object
                                 preemptionPolicy:
                                   type: string
                                 priority:
-                                  format: int32
+                                  maximum: 2147483647.0
+                                  minimum: -2147483648.0
                                   type: integer
                                 priorityClassName:
                                   type: string
                                 readinessGates:
                                   items:
+                                    additionalProperties:
+                                      type: string
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   type: array
                                 resourceClaims:
                                   items:
                                     properties:
                                       name:
                                         type: string
+                                      resourceClaimName:
+                                        type: string
+                                      resourceClaimTemplateName:
+                                        type: string
                                     required:
                                     - name
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   type: array
                                   x-kubernetes-list-map-keys:
                                   - name
@@ -2106,22 +5888,23 @@ spec:
                                         properties:
                                           name:
                                             type: string
+                                          request:
+                                            type: string
                                         required:
                                         - name
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                       type: array
                                       x-kubernetes-list-map-keys:
                                       - name
                                       x-kubernetes-list-type: map
                                     limits:
                                       additionalProperties:
-                                        pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                        pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                         x-kubernetes-int-or-string: true
                                       type: object
                                     requests:
                                       additionalProperties:
-                                        pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                        pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                         x-kubernetes-int-or-string: true
                                       type: object
                                   type: object
@@ -2139,17 +5922,64 @@ spec:
                                     required:
                                     - name
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   type: array
                                   x-kubernetes-list-map-keys:
                                   - name
                                   x-kubernetes-list-type: map
                                 schedulingGroup:
+                                  additionalProperties:
+                                    type: string
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 securityContext:
+                                  properties:
+                                    appArmorProfile:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                    fsGroup:
+                                      type: integer
+                                    fsGroupChangePolicy:
+                                      type: string
+                                    runAsGroup:
+                                      type: integer
+                                    runAsNonRoot:
+                                      type: boolean
+                                    runAsUser:
+                                      type: integer
+                                    seLinuxChangePolicy:
+                                      type: string
+                                    seLinuxOptions:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                    seccompProfile:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                    supplementalGroups:
+                                      items:
+                                        type: integer
+                                      type: array
+                                    supplementalGroupsPolicy:
+                                      type: string
+                                    sysctls:
+                                      items:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
+                                      type: array
+                                    windowsOptions:
+                                      properties:
+                                        gmsaCredentialSpec:
+                                          type: string
+                                        gmsaCredentialSpecName:
+                                          type: string
+                                        hostProcess:
+                                          type: boolean
+                                        runAsUserName:
+                                          type: string
+                                      type: object
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 serviceAccount:
                                   type: string
                                 serviceAccountName:
@@ -2161,7 +5991,6 @@ spec:
                                 subdomain:
                                   type: string
                                 terminationGracePeriodSeconds:
-                                  format: int64
                                   type: integer
                                 tolerations:
                                   items:
@@ -2173,7 +6002,6 @@ spec:
                                       operator:
                                         type: string
                                       tolerationSeconds:
-                                        format: int64
                                         type: integer
                                       value:
                                         type: string
@@ -2182,6 +6010,42 @@ spec:
                                 topologySpreadConstraints:
                                   items:
                                     properties:
+                                      labelSelector:
+                                        properties:
+                                          matchExpressions:
+                                            items:
+                                              properties:
+                                                key:
+                                                  type: string
+                                                operator:
+                                                  type: string
+                                                values:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                              type: object
+                                            type: array
+                                          matchLabels:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                        type: object
+                                      matchLabelKeys:
+                                        items:
+                                          type: string
+                                        type: array
+                                      maxSkew:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      minDomains:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      nodeAffinityPolicy:
+                                        type: string
+                                      nodeTaintsPolicy:
+                                        type: string
                                       topologyKey:
                                         type: string
                                       whenUnsatisfiable:
@@ -2190,7 +6054,6 @@ spec:
                                     - topologyKey
                                     - whenUnsatisfiable
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   type: array
                                   x-kubernetes-list-map-keys:
                                   - topologyKey
@@ -2199,12 +6062,665 @@ spec:
                                 volumes:
                                   items:
                                     properties:
+                                      awsElasticBlockStore:
+                                        properties:
+                                          fsType:
+                                            type: string
+                                          partition:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          readOnly:
+                                            type: boolean
+                                          volumeID:
+                                            type: string
+                                        type: object
+                                      azureDisk:
+                                        properties:
+                                          cachingMode:
+                                            type: string
+                                          diskName:
+                                            type: string
+                                          diskURI:
+                                            type: string
+                                          fsType:
+                                            type: string
+                                          kind:
+                                            type: string
+                                          readOnly:
+                                            type: boolean
+                                        type: object
+                                      azureFile:
+                                        properties:
+                                          readOnly:
+                                            type: boolean
+                                          secretName:
+                                            type: string
+                                          shareName:
+                                            type: string
+                                        type: object
+                                      cephfs:
+                                        properties:
+                                          monitors:
+                                            items:
+                                              type: string
+                                            type: array
+                                          path:
+                                            type: string
+                                          readOnly:
+                                            type: boolean
+                                          secretFile:
+                                            type: string
+                                          secretRef:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                            x-kubernetes-map-type: atomic
+                                          user:
+                                            type: string
+                                        type: object
+                                      cinder:
+                                        properties:
+                                          fsType:
+                                            type: string
+                                          readOnly:
+                                            type: boolean
+                                          secretRef:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                            x-kubernetes-map-type: atomic
+                                          volumeID:
+                                            type: string
+                                        type: object
+                                      configMap:
+                                        properties:
+                                          defaultMode:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          defaultUser:
+                                            type: integer
+                                          items:
+                                            items:
+                                              properties:
+                                                key:
+                                                  type: string
+                                                mode:
+                                                  maximum: 2147483647.0
+                                                  minimum: 0.0
+                                                  type: integer
+                                                path:
+                                                  type: string
+                                                user:
+                                                  type: integer
+                                              type: object
+                                            type: array
+                                          name:
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                        type: object
+                                      csi:
+                                        properties:
+                                          driver:
+                                            type: string
+                                          fsType:
+                                            type: string
+                                          nodePublishSecretRef:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                            x-kubernetes-map-type: atomic
+                                          readOnly:
+                                            type: boolean
+                                          volumeAttributes:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                        type: object
+                                      downwardAPI:
+                                        properties:
+                                          defaultMode:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          defaultUser:
+                                            type: integer
+                                          items:
+                                            items:
+                                              properties:
+                                                fieldRef:
+                                                  additionalProperties:
+                                                    type: string
+                                                  type: object
+                                                  x-kubernetes-map-type: atomic
+                                                mode:
+                                                  maximum: 2147483647.0
+                                                  minimum: 0.0
+                                                  type: integer
+                                                path:
+                                                  type: string
+                                                resourceFieldRef:
+                                                  properties:
+                                                    containerName:
+                                                      type: string
+                                                    divisor:
+                                                      pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                                      x-kubernetes-int-or-string: true
+                                                    resource:
+                                                      type: string
+                                                  type: object
+                                                  x-kubernetes-map-type: atomic
+                                                user:
+                                                  type: integer
+                                              type: object
+                                            type: array
+                                        type: object
+                                      emptyDir:
+                                        properties:
+                                          medium:
+                                            type: string
+                                          mode:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          sizeLimit:
+                                            pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                            x-kubernetes-int-or-string: true
+                                        type: object
+                                      ephemeral:
+                                        properties:
+                                          volumeClaimTemplate:
+                                            properties:
+                                              metadata:
+                                                properties:
+                                                  annotations:
+                                                    additionalProperties:
+                                                      type: string
+                                                    type: object
+                                                  finalizers:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                  labels:
+                                                    additionalProperties:
+                                                      type: string
+                                                    type: object
+                                                  name:
+                                                    type: string
+                                                  namespace:
+                                                    type: string
+                                                type: object
+                                              spec:
+                                                properties:
+                                                  accessModes:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                  dataSource:
+                                                    additionalProperties:
+                                                      type: string
+                                                    type: object
+                                                  dataSourceRef:
+                                                    additionalProperties:
+                                                      type: string
+                                                    type: object
+                                                  resources:
+                                                    properties:
+                                                      limits:
+                                                        additionalProperties:
+                                                          pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                                          x-kubernetes-int-or-string: true
+                                                        type: object
+                                                      requests:
+                                                        additionalProperties:
+                                                          pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                                          x-kubernetes-int-or-string: true
+                                                        type: object
+                                                    type: object
+                                                  selector:
+                                                    properties:
+                                                      matchExpressions:
+                                                        items:
+                                                          properties:
+                                                            key:
+                                                              type: string
+                                                            operator:
+                                                              type: string
+                                                            values:
+                                                              items:
+                                                                type: string
+                                                              type: array
+                                                          type: object
+                                                        type: array
+                                                      matchLabels:
+                                                        additionalProperties:
+                                                          type: string
+                                                        type: object
+                                                    type: object
+                                                  storageClassName:
+                                                    type: string
+                                                  volumeAttributesClassName:
+                                                    type: string
+                                                  volumeMode:
+                                                    type: string
+                                                  volumeName:
+                                                    type: string
+                                                type: object
+                                            type: object
+                                        type: object
+                                      fc:
+                                        properties:
+                                          fsType:
+                                            type: string
+                                          lun:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          readOnly:
+                                            type: boolean
+                                          targetWWNs:
+                                            items:
+                                              type: string
+                                            type: array
+                                          wwids:
+                                            items:
+                                              type: string
+                                            type: array
+                                        type: object
+                                      flexVolume:
+                                        properties:
+                                          driver:
+                                            type: string
+                                          fsType:
+                                            type: string
+                                          options:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                          readOnly:
+                                            type: boolean
+                                          secretRef:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                            x-kubernetes-map-type: atomic
+                                        type: object
+                                      flocker:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
+                                      gcePersistentDisk:
+                                        properties:
+                                          fsType:
+                                            type: string
+                                          partition:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          pdName:
+                                            type: string
+                                          readOnly:
+                                            type: boolean
+                                        type: object
+                                      gitRepo:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
+                                      glusterfs:
+                                        properties:
+                                          endpoints:
+                                            type: string
+                                          path:
+                                            type: string
+                                          readOnly:
+                                            type: boolean
+                                        type: object
+                                      hostPath:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
+                                      image:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
+                                      iscsi:
+                                        properties:
+                                          chapAuthDiscovery:
+                                            type: boolean
+                                          chapAuthSession:
+                                            type: boolean
+                                          fsType:
+                                            type: string
+                                          initiatorName:
+                                            type: string
+                                          iqn:
+                                            type: string
+                                          iscsiInterface:
+                                            type: string
+                                          lun:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          portals:
+                                            items:
+                                              type: string
+                                            type: array
+                                          readOnly:
+                                            type: boolean
+                                          secretRef:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                            x-kubernetes-map-type: atomic
+                                          targetPortal:
+                                            type: string
+                                        type: object
                                       name:
                                         type: string
+                                      nfs:
+                                        properties:
+                                          path:
+                                            type: string
+                                          readOnly:
+                                            type: boolean
+                                          server:
+                                            type: string
+                                        type: object
+                                      persistentVolumeClaim:
+                                        properties:
+                                          claimName:
+                                            type: string
+                                          readOnly:
+                                            type: boolean
+                                        type: object
+                                      photonPersistentDisk:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
+                                      portworxVolume:
+                                        properties:
+                                          fsType:
+                                            type: string
+                                          readOnly:
+                                            type: boolean
+                                          volumeID:
+                                            type: string
+                                        type: object
+                                      projected:
+                                        properties:
+                                          defaultMode:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          defaultUser:
+                                            type: integer
+                                          sources:
+                                            items:
+                                              properties:
+                                                clusterTrustBundle:
+                                                  properties:
+                                                    labelSelector:
+                                                      properties:
+                                                        matchExpressions:
+                                                          items:
+                                                            properties:
+                                                              key:
+                                                                type: string
+                                                              operator:
+                                                                type: string
+                                                              values:
+                                                                items:
+                                                                  type: string
+                                                                type: array
+                                                            type: object
+                                                          type: array
+                                                        matchLabels:
+                                                          additionalProperties:
+                                                            type: string
+                                                          type: object
+                                                      type: object
+                                                    name:
+                                                      type: string
+                                                    optional:
+                                                      type: boolean
+                                                    path:
+                                                      type: string
+                                                    signerName:
+                                                      type: string
+                                                    user:
+                                                      type: integer
+                                                  type: object
+                                                configMap:
+                                                  properties:
+                                                    items:
+                                                      items:
+                                                        properties:
+                                                          key:
+                                                            type: string
+                                                          mode:
+                                                            maximum: 2147483647.0
+                                                            minimum: 0.0
+                                                            type: integer
+                                                          path:
+                                                            type: string
+                                                          user:
+                                                            type: integer
+                                                        type: object
+                                                      type: array
+                                                    name:
+                                                      type: string
+                                                    optional:
+                                                      type: boolean
+                                                  type: object
+                                                downwardAPI:
+                                                  properties:
+                                                    items:
+                                                      items:
+                                                        properties:
+                                                          fieldRef:
+                                                            additionalProperties:
+                                                              type: string
+                                                            type: object
+                                                            x-kubernetes-map-type: atomic
+                                                          mode:
+                                                            maximum: 2147483647.0
+                                                            minimum: 0.0
+                                                            type: integer
+                                                          path:
+                                                            type: string
+                                                          resourceFieldRef:
+                                                            properties:
+                                                              containerName:
+                                                                type: string
+                                                              divisor:
+                                                                pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                                                x-kubernetes-int-or-string: true
+                                                              resource:
+                                                                type: string
+                                                            type: object
+                                                            x-kubernetes-map-type: atomic
+                                                          user:
+                                                            type: integer
+                                                        type: object
+                                                      type: array
+                                                  type: object
+                                                podCertificate:
+                                                  properties:
+                                                    certificateChainPath:
+                                                      type: string
+                                                    credentialBundlePath:
+                                                      type: string
+                                                    keyPath:
+                                                      type: string
+                                                    keyType:
+                                                      type: string
+                                                    maxExpirationSeconds:
+                                                      maximum: 2147483647.0
+                                                      minimum: 0.0
+                                                      type: integer
+                                                    signerName:
+                                                      type: string
+                                                    user:
+                                                      type: integer
+                                                    userAnnotations:
+                                                      additionalProperties:
+                                                        type: string
+                                                      type: object
+                                                  type: object
+                                                secret:
+                                                  properties:
+                                                    items:
+                                                      items:
+                                                        properties:
+                                                          key:
+                                                            type: string
+                                                          mode:
+                                                            maximum: 2147483647.0
+                                                            minimum: 0.0
+                                                            type: integer
+                                                          path:
+                                                            type: string
+                                                          user:
+                                                            type: integer
+                                                        type: object
+                                                      type: array
+                                                    name:
+                                                      type: string
+                                                    optional:
+                                                      type: boolean
+                                                  type: object
+                                                serviceAccountToken:
+                                                  properties:
+                                                    audience:
+                                                      type: string
+                                                    expirationSeconds:
+                                                      type: integer
+                                                    path:
+                                                      type: string
+                                                    user:
+                                                      type: integer
+                                                  type: object
+                                              type: object
+                                            type: array
+                                        type: object
+                                      quobyte:
+                                        properties:
+                                          group:
+                                            type: string
+                                          readOnly:
+                                            type: boolean
+                                          registry:
+                                            type: string
+                                          tenant:
+                                            type: string
+                                          user:
+                                            type: string
+                                          volume:
+                                            type: string
+                                        type: object
+                                      rbd:
+                                        properties:
+                                          fsType:
+                                            type: string
+                                          image:
+                                            type: string
+                                          keyring:
+                                            type: string
+                                          monitors:
+                                            items:
+                                              type: string
+                                            type: array
+                                          pool:
+                                            type: string
+                                          readOnly:
+                                            type: boolean
+                                          secretRef:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                            x-kubernetes-map-type: atomic
+                                          user:
+                                            type: string
+                                        type: object
+                                      scaleIO:
+                                        properties:
+                                          fsType:
+                                            type: string
+                                          gateway:
+                                            type: string
+                                          protectionDomain:
+                                            type: string
+                                          readOnly:
+                                            type: boolean
+                                          secretRef:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                            x-kubernetes-map-type: atomic
+                                          sslEnabled:
+                                            type: boolean
+                                          storageMode:
+                                            type: string
+                                          storagePool:
+                                            type: string
+                                          system:
+                                            type: string
+                                          volumeName:
+                                            type: string
+                                        type: object
+                                      secret:
+                                        properties:
+                                          defaultMode:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          defaultUser:
+                                            type: integer
+                                          items:
+                                            items:
+                                              properties:
+                                                key:
+                                                  type: string
+                                                mode:
+                                                  maximum: 2147483647.0
+                                                  minimum: 0.0
+                                                  type: integer
+                                                path:
+                                                  type: string
+                                                user:
+                                                  type: integer
+                                              type: object
+                                            type: array
+                                          optional:
+                                            type: boolean
+                                          secretName:
+                                            type: string
+                                        type: object
+                                      storageos:
+                                        properties:
+                                          fsType:
+                                            type: string
+                                          readOnly:
+                                            type: boolean
+                                          secretRef:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                            x-kubernetes-map-type: atomic
+                                          volumeName:
+                                            type: string
+                                          volumeNamespace:
+                                            type: string
+                                        type: object
+                                      vsphereVolume:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
                                     required:
                                     - name
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   type: array
                                   x-kubernetes-list-map-keys:
                                   - name
@@ -2242,7 +6758,8 @@ spec:
                 properties:
                   backoffLimit:
                     description: How many times a failed submitter pod is tried again. The default is 2.
-                    format: int32
+                    maximum: 2147483647.0
+                    minimum: -2147483648.0
                     type: integer
                 type: object
               submitterPodTemplate:
@@ -2270,11 +6787,341 @@ spec:
                   spec:
                     properties:
                       activeDeadlineSeconds:
-                        format: int64
                         type: integer
                       affinity:
+                        properties:
+                          nodeAffinity:
+                            properties:
+                              preferredDuringSchedulingIgnoredDuringExecution:
+                                items:
+                                  properties:
+                                    preference:
+                                      properties:
+                                        matchExpressions:
+                                          items:
+                                            properties:
+                                              key:
+                                                type: string
+                                              operator:
+                                                type: string
+                                              values:
+                                                items:
+                                                  type: string
+                                                type: array
+                                            type: object
+                                          type: array
+                                        matchFields:
+                                          items:
+                                            properties:
+                                              key:
+                                                type: string
+                                              operator:
+                                                type: string
+                                              values:
+                                                items:
+                                                  type: string
+                                                type: array
+                                            type: object
+                                          type: array
+                                      type: object
+                                    weight:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                  type: object
+                                type: array
+                              requiredDuringSchedulingIgnoredDuringExecution:
+                                properties:
+                                  nodeSelectorTerms:
+                                    items:
+                                      properties:
+                                        matchExpressions:
+                                          items:
+                                            properties:
+                                              key:
+                                                type: string
+                                              operator:
+                                                type: string
+                                              values:
+                                                items:
+                                                  type: string
+                                                type: array
+                                            type: object
+                                          type: array
+                                        matchFields:
+                                          items:
+                                            properties:
+                                              key:
+                                                type: string
+                                              operator:
+                                                type: string
+                                              values:
+                                                items:
+                                                  type: string
+                                                type: array
+                                            type: object
+                                          type: array
+                                      type: object
+                                    type: array
+                                type: object
+                            type: object
+                          podAffinity:
+                            properties:
+                              preferredDuringSchedulingIgnoredDuringExecution:
+                                items:
+                                  properties:
+                                    podAffinityTerm:
+                                      properties:
+                                        labelSelector:
+                                          properties:
+                                            matchExpressions:
+                                              items:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  operator:
+                                                    type: string
+                                                  values:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                type: object
+                                              type: array
+                                            matchLabels:
+                                              additionalProperties:
+                                                type: string
+                                              type: object
+                                          type: object
+                                        matchLabelKeys:
+                                          items:
+                                            type: string
+                                          type: array
+                                        mismatchLabelKeys:
+                                          items:
+                                            type: string
+                                          type: array
+                                        namespaceSelector:
+                                          properties:
+                                            matchExpressions:
+                                              items:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  operator:
+                                                    type: string
+                                                  values:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                type: object
+                                              type: array
+                                            matchLabels:
+                                              additionalProperties:
+                                                type: string
+                                              type: object
+                                          type: object
+                                        namespaces:
+                                          items:
+                                            type: string
+                                          type: array
+                                        topologyKey:
+                                          type: string
+                                      type: object
+                                    weight:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                  type: object
+                                type: array
+                              requiredDuringSchedulingIgnoredDuringExecution:
+                                items:
+                                  properties:
+                                    labelSelector:
+                                      properties:
+                                        matchExpressions:
+                                          items:
+                                            properties:
+                                              key:
+                                                type: string
+                                              operator:
+                                                type: string
+                                              values:
+                                                items:
+                                                  type: string
+                                                type: array
+                                            type: object
+                                          type: array
+                                        matchLabels:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                      type: object
+                                    matchLabelKeys:
+                                      items:
+                                        type: string
+                                      type: array
+                                    mismatchLabelKeys:
+                                      items:
+                                        type: string
+                                      type: array
+                                    namespaceSelector:
+                                      properties:
+                                        matchExpressions:
+                                          items:
+                                            properties:
+                                              key:
+                                                type: string
+                                              operator:
+                                                type: string
+                                              values:
+                                                items:
+                                                  type: string
+                                                type: array
+                                            type: object
+                                          type: array
+                                        matchLabels:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                      type: object
+                                    namespaces:
+                                      items:
+                                        type: string
+                                      type: array
+                                    topologyKey:
+                                      type: string
+                                  type: object
+                                type: array
+                            type: object
+                          podAntiAffinity:
+                            properties:
+                              preferredDuringSchedulingIgnoredDuringExecution:
+                                items:
+                                  properties:
+                                    podAffinityTerm:
+                                      properties:
+                                        labelSelector:
+                                          properties:
+                                            matchExpressions:
+                                              items:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  operator:
+                                                    type: string
+                                                  values:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                type: object
+                                              type: array
+                                            matchLabels:
+                                              additionalProperties:
+                                                type: string
+                                              type: object
+                                          type: object
+                                        matchLabelKeys:
+                                          items:
+                                            type: string
+                                          type: array
+                                        mismatchLabelKeys:
+                                          items:
+                                            type: string
+                                          type: array
+                                        namespaceSelector:
+                                          properties:
+                                            matchExpressions:
+                                              items:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  operator:
+                                                    type: string
+                                                  values:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                type: object
+                                              type: array
+                                            matchLabels:
+                                              additionalProperties:
+                                                type: string
+                                              type: object
+                                          type: object
+                                        namespaces:
+                                          items:
+                                            type: string
+                                          type: array
+                                        topologyKey:
+                                          type: string
+                                      type: object
+                                    weight:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                  type: object
+                                type: array
+                              requiredDuringSchedulingIgnoredDuringExecution:
+                                items:
+                                  properties:
+                                    labelSelector:
+                                      properties:
+                                        matchExpressions:
+                                          items:
+                                            properties:
+                                              key:
+                                                type: string
+                                              operator:
+                                                type: string
+                                              values:
+                                                items:
+                                                  type: string
+                                                type: array
+                                            type: object
+                                          type: array
+                                        matchLabels:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                      type: object
+                                    matchLabelKeys:
+                                      items:
+                                        type: string
+                                      type: array
+                                    mismatchLabelKeys:
+                                      items:
+                                        type: string
+                                      type: array
+                                    namespaceSelector:
+                                      properties:
+                                        matchExpressions:
+                                          items:
+                                            properties:
+                                              key:
+                                                type: string
+                                              operator:
+                                                type: string
+                                              values:
+                                                items:
+                                                  type: string
+                                                type: array
+                                            type: object
+                                          type: array
+                                        matchLabels:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                      type: object
+                                    namespaces:
+                                      items:
+                                        type: string
+                                      type: array
+                                    topologyKey:
+                                      type: string
+                                  type: object
+                                type: array
+                            type: object
                         type: object
-                        x-kubernetes-preserve-unknown-fields: true
                       automountServiceAccountToken:
                         type: boolean
                       containers:
@@ -2296,8 +7143,56 @@ spec:
                                   value:
                                     type: string
                                   valueFrom:
+                                    properties:
+                                      configMapKeyRef:
+                                        properties:
+                                          key:
+                                            type: string
+                                          name:
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      fieldRef:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      fileKeyRef:
+                                        properties:
+                                          key:
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                          path:
+                                            type: string
+                                          volumeName:
+                                            type: string
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      resourceFieldRef:
+                                        properties:
+                                          containerName:
+                                            type: string
+                                          divisor:
+                                            pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                            x-kubernetes-int-or-string: true
+                                          resource:
+                                            type: string
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      secretKeyRef:
+                                        properties:
+                                          key:
+                                            type: string
+                                          name:
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                        type: object
+                                        x-kubernetes-map-type: atomic
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                 required:
                                 - name
                                 type: object
@@ -2307,31 +7202,211 @@ spec:
                               x-kubernetes-list-type: map
                             envFrom:
                               items:
+                                properties:
+                                  configMapRef:
+                                    properties:
+                                      name:
+                                        type: string
+                                      optional:
+                                        type: boolean
+                                    type: object
+                                  prefix:
+                                    type: string
+                                  secretRef:
+                                    properties:
+                                      name:
+                                        type: string
+                                      optional:
+                                        type: boolean
+                                    type: object
                                 type: object
-                                x-kubernetes-preserve-unknown-fields: true
                               type: array
                             image:
                               type: string
                             imagePullPolicy:
                               type: string
                             lifecycle:
+                              properties:
+                                postStart:
+                                  properties:
+                                    exec:
+                                      properties:
+                                        command:
+                                          items:
+                                            type: string
+                                          type: array
+                                      type: object
+                                    httpGet:
+                                      properties:
+                                        host:
+                                          type: string
+                                        httpHeaders:
+                                          items:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                          type: array
+                                        path:
+                                          type: string
+                                        port:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          x-kubernetes-int-or-string: true
+                                        protocol:
+                                          type: string
+                                        scheme:
+                                          type: string
+                                      type: object
+                                    sleep:
+                                      properties:
+                                        seconds:
+                                          type: integer
+                                      type: object
+                                    tcpSocket:
+                                      properties:
+                                        host:
+                                          type: string
+                                        port:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          x-kubernetes-int-or-string: true
+                                      type: object
+                                  type: object
+                                preStop:
+                                  properties:
+                                    exec:
+                                      properties:
+                                        command:
+                                          items:
+                                            type: string
+                                          type: array
+                                      type: object
+                                    httpGet:
+                                      properties:
+                                        host:
+                                          type: string
+                                        httpHeaders:
+                                          items:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                          type: array
+                                        path:
+                                          type: string
+                                        port:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          x-kubernetes-int-or-string: true
+                                        protocol:
+                                          type: string
+                                        scheme:
+                                          type: string
+                                      type: object
+                                    sleep:
+                                      properties:
+                                        seconds:
+                                          type: integer
+                                      type: object
+                                    tcpSocket:
+                                      properties:
+                                        host:
+                                          type: string
+                                        port:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          x-kubernetes-int-or-string: true
+                                      type: object
+                                  type: object
+                                stopSignal:
+                                  type: string
                               type: object
-                              x-kubernetes-preserve-unknown-fields: true
                             livenessProbe:
+                              properties:
+                                exec:
+                                  properties:
+                                    command:
+                                      items:
+                                        type: string
+                                      type: array
+                                  type: object
+                                failureThreshold:
+                                  maximum: 2147483647.0
+                                  minimum: 0.0
+                                  type: integer
+                                grpc:
+                                  properties:
+                                    mode:
+                                      type: string
+                                    port:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    service:
+                                      type: string
+                                  type: object
+                                httpGet:
+                                  properties:
+                                    host:
+                                      type: string
+                                    httpHeaders:
+                                      items:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
+                                      type: array
+                                    path:
+                                      type: string
+                                    port:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      x-kubernetes-int-or-string: true
+                                    protocol:
+                                      type: string
+                                    scheme:
+                                      type: string
+                                  type: object
+                                initialDelaySeconds:
+                                  maximum: 2147483647.0
+                                  minimum: 0.0
+                                  type: integer
+                                periodSeconds:
+                                  maximum: 2147483647.0
+                                  minimum: 0.0
+                                  type: integer
+                                successThreshold:
+                                  maximum: 2147483647.0
+                                  minimum: 0.0
+                                  type: integer
+                                tcpSocket:
+                                  properties:
+                                    host:
+                                      type: string
+                                    port:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      x-kubernetes-int-or-string: true
+                                  type: object
+                                terminationGracePeriodSeconds:
+                                  type: integer
+                                timeoutSeconds:
+                                  maximum: 2147483647.0
+                                  minimum: 0.0
+                                  type: integer
                               type: object
-                              x-kubernetes-preserve-unknown-fields: true
                             name:
                               type: string
                             ports:
                               items:
                                 properties:
                                   containerPort:
-                                    format: int32
+                                    maximum: 2147483647.0
+                                    minimum: 0.0
                                     type: integer
                                   hostIP:
                                     type: string
                                   hostPort:
-                                    format: int32
+                                    maximum: 2147483647.0
+                                    minimum: 0.0
                                     type: integer
                                   name:
                                     type: string
@@ -2347,12 +7422,83 @@ spec:
                               - protocol
                               x-kubernetes-list-type: map
                             readinessProbe:
+                              properties:
+                                exec:
+                                  properties:
+                                    command:
+                                      items:
+                                        type: string
+                                      type: array
+                                  type: object
+                                failureThreshold:
+                                  maximum: 2147483647.0
+                                  minimum: 0.0
+                                  type: integer
+                                grpc:
+                                  properties:
+                                    mode:
+                                      type: string
+                                    port:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    service:
+                                      type: string
+                                  type: object
+                                httpGet:
+                                  properties:
+                                    host:
+                                      type: string
+                                    httpHeaders:
+                                      items:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
+                                      type: array
+                                    path:
+                                      type: string
+                                    port:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      x-kubernetes-int-or-string: true
+                                    protocol:
+                                      type: string
+                                    scheme:
+                                      type: string
+                                  type: object
+                                initialDelaySeconds:
+                                  maximum: 2147483647.0
+                                  minimum: 0.0
+                                  type: integer
+                                periodSeconds:
+                                  maximum: 2147483647.0
+                                  minimum: 0.0
+                                  type: integer
+                                successThreshold:
+                                  maximum: 2147483647.0
+                                  minimum: 0.0
+                                  type: integer
+                                tcpSocket:
+                                  properties:
+                                    host:
+                                      type: string
+                                    port:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      x-kubernetes-int-or-string: true
+                                  type: object
+                                terminationGracePeriodSeconds:
+                                  type: integer
+                                timeoutSeconds:
+                                  maximum: 2147483647.0
+                                  minimum: 0.0
+                                  type: integer
                               type: object
-                              x-kubernetes-preserve-unknown-fields: true
                             resizePolicy:
                               items:
+                                additionalProperties:
+                                  type: string
                                 type: object
-                                x-kubernetes-preserve-unknown-fields: true
                               type: array
                             resources:
                               properties:
@@ -2361,22 +7507,23 @@ spec:
                                     properties:
                                       name:
                                         type: string
+                                      request:
+                                        type: string
                                     required:
                                     - name
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   type: array
                                   x-kubernetes-list-map-keys:
                                   - name
                                   x-kubernetes-list-type: map
                                 limits:
                                   additionalProperties:
-                                    pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                    pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                     x-kubernetes-int-or-string: true
                                   type: object
                                 requests:
                                   additionalProperties:
-                                    pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                    pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                     x-kubernetes-int-or-string: true
                                   type: object
                               type: object
@@ -2384,15 +7531,146 @@ spec:
                               type: string
                             restartPolicyRules:
                               items:
+                                properties:
+                                  action:
+                                    type: string
+                                  exitCodes:
+                                    properties:
+                                      operator:
+                                        type: string
+                                      values:
+                                        items:
+                                          maximum: 2147483647.0
+                                          minimum: -2147483648.0
+                                          type: integer
+                                        type: array
+                                    type: object
                                 type: object
-                                x-kubernetes-preserve-unknown-fields: true
                               type: array
                             securityContext:
+                              properties:
+                                allowPrivilegeEscalation:
+                                  type: boolean
+                                appArmorProfile:
+                                  additionalProperties:
+                                    type: string
+                                  type: object
+                                capabilities:
+                                  properties:
+                                    add:
+                                      items:
+                                        type: string
+                                      type: array
+                                    drop:
+                                      items:
+                                        type: string
+                                      type: array
+                                  type: object
+                                privileged:
+                                  type: boolean
+                                procMount:
+                                  type: string
+                                readOnlyRootFilesystem:
+                                  type: boolean
+                                runAsGroup:
+                                  type: integer
+                                runAsNonRoot:
+                                  type: boolean
+                                runAsUser:
+                                  type: integer
+                                seLinuxOptions:
+                                  additionalProperties:
+                                    type: string
+                                  type: object
+                                seccompProfile:
+                                  additionalProperties:
+                                    type: string
+                                  type: object
+                                windowsOptions:
+                                  properties:
+                                    gmsaCredentialSpec:
+                                      type: string
+                                    gmsaCredentialSpecName:
+                                      type: string
+                                    hostProcess:
+                                      type: boolean
+                                    runAsUserName:
+                                      type: string
+                                  type: object
                               type: object
-                              x-kubernetes-preserve-unknown-fields: true
                             startupProbe:
+                              properties:
+                                exec:
+                                  properties:
+                                    command:
+                                      items:
+                                        type: string
+                                      type: array
+                                  type: object
+                                failureThreshold:
+                                  maximum: 2147483647.0
+                                  minimum: 0.0
+                                  type: integer
+                                grpc:
+                                  properties:
+                                    mode:
+                                      type: string
+                                    port:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    service:
+                                      type: string
+                                  type: object
+                                httpGet:
+                                  properties:
+                                    host:
+                                      type: string
+                                    httpHeaders:
+                                      items:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
+                                      type: array
+                                    path:
+                                      type: string
+                                    port:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      x-kubernetes-int-or-string: true
+                                    protocol:
+                                      type: string
+                                    scheme:
+                                      type: string
+                                  type: object
+                                initialDelaySeconds:
+                                  maximum: 2147483647.0
+                                  minimum: 0.0
+                                  type: integer
+                                periodSeconds:
+                                  maximum: 2147483647.0
+                                  minimum: 0.0
+                                  type: integer
+                                successThreshold:
+                                  maximum: 2147483647.0
+                                  minimum: 0.0
+                                  type: integer
+                                tcpSocket:
+                                  properties:
+                                    host:
+                                      type: string
+                                    port:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      x-kubernetes-int-or-string: true
+                                  type: object
+                                terminationGracePeriodSeconds:
+                                  type: integer
+                                timeoutSeconds:
+                                  maximum: 2147483647.0
+                                  minimum: 0.0
+                                  type: integer
                               type: object
-                              x-kubernetes-preserve-unknown-fields: true
                             stdin:
                               type: boolean
                             stdinOnce:
@@ -2408,10 +7686,11 @@ spec:
                                 properties:
                                   devicePath:
                                     type: string
+                                  name:
+                                    type: string
                                 required:
                                 - devicePath
                                 type: object
-                                x-kubernetes-preserve-unknown-fields: true
                               type: array
                               x-kubernetes-list-map-keys:
                               - devicePath
@@ -2455,39 +7734,49 @@ spec:
                         - name
                         x-kubernetes-list-type: map
                       dnsConfig:
+                        properties:
+                          nameservers:
+                            items:
+                              type: string
+                            type: array
+                          options:
+                            items:
+                              additionalProperties:
+                                type: string
+                              type: object
+                            type: array
+                          searches:
+                            items:
+                              type: string
+                            type: array
                         type: object
-                        x-kubernetes-preserve-unknown-fields: true
                       dnsPolicy:
                         type: string
                       enableServiceLinks:
                         type: boolean
-                      ephemeralContainers:
+                      evictionResponders:
                         items:
                           properties:
                             name:
                               type: string
-                          required:
-                          - name
+                            priority:
+                              maximum: 2147483647.0
+                              minimum: -2147483648.0
+                              type: integer
                           type: object
-                          x-kubernetes-preserve-unknown-fields: true
-                        type: array
-                        x-kubernetes-list-map-keys:
-                        - name
-                        x-kubernetes-list-type: map
-                      evictionResponders:
-                        items:
-                          type: object
-                          x-kubernetes-preserve-unknown-fields: true
                         type: array
                       hostAliases:
                         items:
                           properties:
+                            hostnames:
+                              items:
+                                type: string
+                              type: array
                             ip:
                               type: string
                           required:
                           - ip
                           type: object
-                          x-kubernetes-preserve-unknown-fields: true
                         type: array
                         x-kubernetes-list-map-keys:
                         - ip
@@ -2535,8 +7824,56 @@ spec:
                                   value:
                                     type: string
                                   valueFrom:
+                                    properties:
+                                      configMapKeyRef:
+                                        properties:
+                                          key:
+                                            type: string
+                                          name:
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      fieldRef:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      fileKeyRef:
+                                        properties:
+                                          key:
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                          path:
+                                            type: string
+                                          volumeName:
+                                            type: string
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      resourceFieldRef:
+                                        properties:
+                                          containerName:
+                                            type: string
+                                          divisor:
+                                            pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                            x-kubernetes-int-or-string: true
+                                          resource:
+                                            type: string
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      secretKeyRef:
+                                        properties:
+                                          key:
+                                            type: string
+                                          name:
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                        type: object
+                                        x-kubernetes-map-type: atomic
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                 required:
                                 - name
                                 type: object
@@ -2546,31 +7883,211 @@ spec:
                               x-kubernetes-list-type: map
                             envFrom:
                               items:
+                                properties:
+                                  configMapRef:
+                                    properties:
+                                      name:
+                                        type: string
+                                      optional:
+                                        type: boolean
+                                    type: object
+                                  prefix:
+                                    type: string
+                                  secretRef:
+                                    properties:
+                                      name:
+                                        type: string
+                                      optional:
+                                        type: boolean
+                                    type: object
                                 type: object
-                                x-kubernetes-preserve-unknown-fields: true
                               type: array
                             image:
                               type: string
                             imagePullPolicy:
                               type: string
                             lifecycle:
+                              properties:
+                                postStart:
+                                  properties:
+                                    exec:
+                                      properties:
+                                        command:
+                                          items:
+                                            type: string
+                                          type: array
+                                      type: object
+                                    httpGet:
+                                      properties:
+                                        host:
+                                          type: string
+                                        httpHeaders:
+                                          items:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                          type: array
+                                        path:
+                                          type: string
+                                        port:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          x-kubernetes-int-or-string: true
+                                        protocol:
+                                          type: string
+                                        scheme:
+                                          type: string
+                                      type: object
+                                    sleep:
+                                      properties:
+                                        seconds:
+                                          type: integer
+                                      type: object
+                                    tcpSocket:
+                                      properties:
+                                        host:
+                                          type: string
+                                        port:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          x-kubernetes-int-or-string: true
+                                      type: object
+                                  type: object
+                                preStop:
+                                  properties:
+                                    exec:
+                                      properties:
+                                        command:
+                                          items:
+                                            type: string
+                                          type: array
+                                      type: object
+                                    httpGet:
+                                      properties:
+                                        host:
+                                          type: string
+                                        httpHeaders:
+                                          items:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                          type: array
+                                        path:
+                                          type: string
+                                        port:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          x-kubernetes-int-or-string: true
+                                        protocol:
+                                          type: string
+                                        scheme:
+                                          type: string
+                                      type: object
+                                    sleep:
+                                      properties:
+                                        seconds:
+                                          type: integer
+                                      type: object
+                                    tcpSocket:
+                                      properties:
+                                        host:
+                                          type: string
+                                        port:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          x-kubernetes-int-or-string: true
+                                      type: object
+                                  type: object
+                                stopSignal:
+                                  type: string
                               type: object
-                              x-kubernetes-preserve-unknown-fields: true
                             livenessProbe:
+                              properties:
+                                exec:
+                                  properties:
+                                    command:
+                                      items:
+                                        type: string
+                                      type: array
+                                  type: object
+                                failureThreshold:
+                                  maximum: 2147483647.0
+                                  minimum: 0.0
+                                  type: integer
+                                grpc:
+                                  properties:
+                                    mode:
+                                      type: string
+                                    port:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    service:
+                                      type: string
+                                  type: object
+                                httpGet:
+                                  properties:
+                                    host:
+                                      type: string
+                                    httpHeaders:
+                                      items:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
+                                      type: array
+                                    path:
+                                      type: string
+                                    port:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      x-kubernetes-int-or-string: true
+                                    protocol:
+                                      type: string
+                                    scheme:
+                                      type: string
+                                  type: object
+                                initialDelaySeconds:
+                                  maximum: 2147483647.0
+                                  minimum: 0.0
+                                  type: integer
+                                periodSeconds:
+                                  maximum: 2147483647.0
+                                  minimum: 0.0
+                                  type: integer
+                                successThreshold:
+                                  maximum: 2147483647.0
+                                  minimum: 0.0
+                                  type: integer
+                                tcpSocket:
+                                  properties:
+                                    host:
+                                      type: string
+                                    port:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      x-kubernetes-int-or-string: true
+                                  type: object
+                                terminationGracePeriodSeconds:
+                                  type: integer
+                                timeoutSeconds:
+                                  maximum: 2147483647.0
+                                  minimum: 0.0
+                                  type: integer
                               type: object
-                              x-kubernetes-preserve-unknown-fields: true
                             name:
                               type: string
                             ports:
                               items:
                                 properties:
                                   containerPort:
-                                    format: int32
+                                    maximum: 2147483647.0
+                                    minimum: 0.0
                                     type: integer
                                   hostIP:
                                     type: string
                                   hostPort:
-                                    format: int32
+                                    maximum: 2147483647.0
+                                    minimum: 0.0
                                     type: integer
                                   name:
                                     type: string
@@ -2586,12 +8103,83 @@ spec:
                               - protocol
                               x-kubernetes-list-type: map
                             readinessProbe:
+                              properties:
+                                exec:
+                                  properties:
+                                    command:
+                                      items:
+                                        type: string
+                                      type: array
+                                  type: object
+                                failureThreshold:
+                                  maximum: 2147483647.0
+                                  minimum: 0.0
+                                  type: integer
+                                grpc:
+                                  properties:
+                                    mode:
+                                      type: string
+                                    port:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    service:
+                                      type: string
+                                  type: object
+                                httpGet:
+                                  properties:
+                                    host:
+                                      type: string
+                                    httpHeaders:
+                                      items:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
+                                      type: array
+                                    path:
+                                      type: string
+                                    port:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      x-kubernetes-int-or-string: true
+                                    protocol:
+                                      type: string
+                                    scheme:
+                                      type: string
+                                  type: object
+                                initialDelaySeconds:
+                                  maximum: 2147483647.0
+                                  minimum: 0.0
+                                  type: integer
+                                periodSeconds:
+                                  maximum: 2147483647.0
+                                  minimum: 0.0
+                                  type: integer
+                                successThreshold:
+                                  maximum: 2147483647.0
+                                  minimum: 0.0
+                                  type: integer
+                                tcpSocket:
+                                  properties:
+                                    host:
+                                      type: string
+                                    port:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      x-kubernetes-int-or-string: true
+                                  type: object
+                                terminationGracePeriodSeconds:
+                                  type: integer
+                                timeoutSeconds:
+                                  maximum: 2147483647.0
+                                  minimum: 0.0
+                                  type: integer
                               type: object
-                              x-kubernetes-preserve-unknown-fields: true
                             resizePolicy:
                               items:
+                                additionalProperties:
+                                  type: string
                                 type: object
-                                x-kubernetes-preserve-unknown-fields: true
                               type: array
                             resources:
                               properties:
@@ -2600,22 +8188,23 @@ spec:
                                     properties:
                                       name:
                                         type: string
+                                      request:
+                                        type: string
                                     required:
                                     - name
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   type: array
                                   x-kubernetes-list-map-keys:
                                   - name
                                   x-kubernetes-list-type: map
                                 limits:
                                   additionalProperties:
-                                    pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                    pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                     x-kubernetes-int-or-string: true
                                   type: object
                                 requests:
                                   additionalProperties:
-                                    pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                    pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                     x-kubernetes-int-or-string: true
                                   type: object
                               type: object
@@ -2623,15 +8212,146 @@ spec:
                               type: string
                             restartPolicyRules:
                               items:
+                                properties:
+                                  action:
+                                    type: string
+                                  exitCodes:
+                                    properties:
+                                      operator:
+                                        type: string
+                                      values:
+                                        items:
+                                          maximum: 2147483647.0
+                                          minimum: -2147483648.0
+                                          type: integer
+                                        type: array
+                                    type: object
                                 type: object
-                                x-kubernetes-preserve-unknown-fields: true
                               type: array
                             securityContext:
+                              properties:
+                                allowPrivilegeEscalation:
+                                  type: boolean
+                                appArmorProfile:
+                                  additionalProperties:
+                                    type: string
+                                  type: object
+                                capabilities:
+                                  properties:
+                                    add:
+                                      items:
+                                        type: string
+                                      type: array
+                                    drop:
+                                      items:
+                                        type: string
+                                      type: array
+                                  type: object
+                                privileged:
+                                  type: boolean
+                                procMount:
+                                  type: string
+                                readOnlyRootFilesystem:
+                                  type: boolean
+                                runAsGroup:
+                                  type: integer
+                                runAsNonRoot:
+                                  type: boolean
+                                runAsUser:
+                                  type: integer
+                                seLinuxOptions:
+                                  additionalProperties:
+                                    type: string
+                                  type: object
+                                seccompProfile:
+                                  additionalProperties:
+                                    type: string
+                                  type: object
+                                windowsOptions:
+                                  properties:
+                                    gmsaCredentialSpec:
+                                      type: string
+                                    gmsaCredentialSpecName:
+                                      type: string
+                                    hostProcess:
+                                      type: boolean
+                                    runAsUserName:
+                                      type: string
+                                  type: object
                               type: object
-                              x-kubernetes-preserve-unknown-fields: true
                             startupProbe:
+                              properties:
+                                exec:
+                                  properties:
+                                    command:
+                                      items:
+                                        type: string
+                                      type: array
+                                  type: object
+                                failureThreshold:
+                                  maximum: 2147483647.0
+                                  minimum: 0.0
+                                  type: integer
+                                grpc:
+                                  properties:
+                                    mode:
+                                      type: string
+                                    port:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    service:
+                                      type: string
+                                  type: object
+                                httpGet:
+                                  properties:
+                                    host:
+                                      type: string
+                                    httpHeaders:
+                                      items:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
+                                      type: array
+                                    path:
+                                      type: string
+                                    port:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      x-kubernetes-int-or-string: true
+                                    protocol:
+                                      type: string
+                                    scheme:
+                                      type: string
+                                  type: object
+                                initialDelaySeconds:
+                                  maximum: 2147483647.0
+                                  minimum: 0.0
+                                  type: integer
+                                periodSeconds:
+                                  maximum: 2147483647.0
+                                  minimum: 0.0
+                                  type: integer
+                                successThreshold:
+                                  maximum: 2147483647.0
+                                  minimum: 0.0
+                                  type: integer
+                                tcpSocket:
+                                  properties:
+                                    host:
+                                      type: string
+                                    port:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      x-kubernetes-int-or-string: true
+                                  type: object
+                                terminationGracePeriodSeconds:
+                                  type: integer
+                                timeoutSeconds:
+                                  maximum: 2147483647.0
+                                  minimum: 0.0
+                                  type: integer
                               type: object
-                              x-kubernetes-preserve-unknown-fields: true
                             stdin:
                               type: boolean
                             stdinOnce:
@@ -2647,10 +8367,11 @@ spec:
                                 properties:
                                   devicePath:
                                     type: string
+                                  name:
+                                    type: string
                                 required:
                                 - devicePath
                                 type: object
-                                x-kubernetes-preserve-unknown-fields: true
                               type: array
                               x-kubernetes-list-map-keys:
                               - devicePath
@@ -2701,34 +8422,40 @@ spec:
                         type: object
                         x-kubernetes-map-type: atomic
                       os:
+                        additionalProperties:
+                          type: string
                         type: object
-                        x-kubernetes-preserve-unknown-fields: true
                       overhead:
                         additionalProperties:
-                          pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                          pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                           x-kubernetes-int-or-string: true
                         type: object
                       preemptionPolicy:
                         type: string
                       priority:
-                        format: int32
+                        maximum: 2147483647.0
+                        minimum: -2147483648.0
                         type: integer
                       priorityClassName:
                         type: string
                       readinessGates:
                         items:
+                          additionalProperties:
+                            type: string
                           type: object
-                          x-kubernetes-preserve-unknown-fields: true
                         type: array
                       resourceClaims:
                         items:
                           properties:
                             name:
                               type: string
+                            resourceClaimName:
+                              type: string
+                            resourceClaimTemplateName:
+                              type: string
                           required:
                           - name
                           type: object
-                          x-kubernetes-preserve-unknown-fields: true
                         type: array
                         x-kubernetes-list-map-keys:
                         - name
@@ -2740,22 +8467,23 @@ spec:
                               properties:
                                 name:
                                   type: string
+                                request:
+                                  type: string
                               required:
                               - name
                               type: object
-                              x-kubernetes-preserve-unknown-fields: true
                             type: array
                             x-kubernetes-list-map-keys:
                             - name
                             x-kubernetes-list-type: map
                           limits:
                             additionalProperties:
-                              pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                              pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                               x-kubernetes-int-or-string: true
                             type: object
                           requests:
                             additionalProperties:
-                              pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                              pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                               x-kubernetes-int-or-string: true
                             type: object
                         type: object
@@ -2773,17 +8501,64 @@ spec:
                           required:
                           - name
                           type: object
-                          x-kubernetes-preserve-unknown-fields: true
                         type: array
                         x-kubernetes-list-map-keys:
                         - name
                         x-kubernetes-list-type: map
                       schedulingGroup:
+                        additionalProperties:
+                          type: string
                         type: object
-                        x-kubernetes-preserve-unknown-fields: true
                       securityContext:
+                        properties:
+                          appArmorProfile:
+                            additionalProperties:
+                              type: string
+                            type: object
+                          fsGroup:
+                            type: integer
+                          fsGroupChangePolicy:
+                            type: string
+                          runAsGroup:
+                            type: integer
+                          runAsNonRoot:
+                            type: boolean
+                          runAsUser:
+                            type: integer
+                          seLinuxChangePolicy:
+                            type: string
+                          seLinuxOptions:
+                            additionalProperties:
+                              type: string
+                            type: object
+                          seccompProfile:
+                            additionalProperties:
+                              type: string
+                            type: object
+                          supplementalGroups:
+                            items:
+                              type: integer
+                            type: array
+                          supplementalGroupsPolicy:
+                            type: string
+                          sysctls:
+                            items:
+                              additionalProperties:
+                                type: string
+                              type: object
+                            type: array
+                          windowsOptions:
+                            properties:
+                              gmsaCredentialSpec:
+                                type: string
+                              gmsaCredentialSpecName:
+                                type: string
+                              hostProcess:
+                                type: boolean
+                              runAsUserName:
+                                type: string
+                            type: object
                         type: object
-                        x-kubernetes-preserve-unknown-fields: true
                       serviceAccount:
                         type: string
                       serviceAccountName:
@@ -2795,7 +8570,6 @@ spec:
                       subdomain:
                         type: string
                       terminationGracePeriodSeconds:
-                        format: int64
                         type: integer
                       tolerations:
                         items:
@@ -2807,7 +8581,6 @@ spec:
                             operator:
                               type: string
                             tolerationSeconds:
-                              format: int64
                               type: integer
                             value:
                               type: string
@@ -2816,6 +8589,42 @@ spec:
                       topologySpreadConstraints:
                         items:
                           properties:
+                            labelSelector:
+                              properties:
+                                matchExpressions:
+                                  items:
+                                    properties:
+                                      key:
+                                        type: string
+                                      operator:
+                                        type: string
+                                      values:
+                                        items:
+                                          type: string
+                                        type: array
+                                    type: object
+                                  type: array
+                                matchLabels:
+                                  additionalProperties:
+                                    type: string
+                                  type: object
+                              type: object
+                            matchLabelKeys:
+                              items:
+                                type: string
+                              type: array
+                            maxSkew:
+                              maximum: 2147483647.0
+                              minimum: 0.0
+                              type: integer
+                            minDomains:
+                              maximum: 2147483647.0
+                              minimum: 0.0
+                              type: integer
+                            nodeAffinityPolicy:
+                              type: string
+                            nodeTaintsPolicy:
+                              type: string
                             topologyKey:
                               type: string
                             whenUnsatisfiable:
@@ -2824,7 +8633,6 @@ spec:
                           - topologyKey
                           - whenUnsatisfiable
                           type: object
-                          x-kubernetes-preserve-unknown-fields: true
                         type: array
                         x-kubernetes-list-map-keys:
                         - topologyKey
@@ -2833,12 +8641,665 @@ spec:
                       volumes:
                         items:
                           properties:
+                            awsElasticBlockStore:
+                              properties:
+                                fsType:
+                                  type: string
+                                partition:
+                                  maximum: 2147483647.0
+                                  minimum: 0.0
+                                  type: integer
+                                readOnly:
+                                  type: boolean
+                                volumeID:
+                                  type: string
+                              type: object
+                            azureDisk:
+                              properties:
+                                cachingMode:
+                                  type: string
+                                diskName:
+                                  type: string
+                                diskURI:
+                                  type: string
+                                fsType:
+                                  type: string
+                                kind:
+                                  type: string
+                                readOnly:
+                                  type: boolean
+                              type: object
+                            azureFile:
+                              properties:
+                                readOnly:
+                                  type: boolean
+                                secretName:
+                                  type: string
+                                shareName:
+                                  type: string
+                              type: object
+                            cephfs:
+                              properties:
+                                monitors:
+                                  items:
+                                    type: string
+                                  type: array
+                                path:
+                                  type: string
+                                readOnly:
+                                  type: boolean
+                                secretFile:
+                                  type: string
+                                secretRef:
+                                  additionalProperties:
+                                    type: string
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                                user:
+                                  type: string
+                              type: object
+                            cinder:
+                              properties:
+                                fsType:
+                                  type: string
+                                readOnly:
+                                  type: boolean
+                                secretRef:
+                                  additionalProperties:
+                                    type: string
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                                volumeID:
+                                  type: string
+                              type: object
+                            configMap:
+                              properties:
+                                defaultMode:
+                                  maximum: 2147483647.0
+                                  minimum: 0.0
+                                  type: integer
+                                defaultUser:
+                                  type: integer
+                                items:
+                                  items:
+                                    properties:
+                                      key:
+                                        type: string
+                                      mode:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      path:
+                                        type: string
+                                      user:
+                                        type: integer
+                                    type: object
+                                  type: array
+                                name:
+                                  type: string
+                                optional:
+                                  type: boolean
+                              type: object
+                            csi:
+                              properties:
+                                driver:
+                                  type: string
+                                fsType:
+                                  type: string
+                                nodePublishSecretRef:
+                                  additionalProperties:
+                                    type: string
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                                readOnly:
+                                  type: boolean
+                                volumeAttributes:
+                                  additionalProperties:
+                                    type: string
+                                  type: object
+                              type: object
+                            downwardAPI:
+                              properties:
+                                defaultMode:
+                                  maximum: 2147483647.0
+                                  minimum: 0.0
+                                  type: integer
+                                defaultUser:
+                                  type: integer
+                                items:
+                                  items:
+                                    properties:
+                                      fieldRef:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      mode:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      path:
+                                        type: string
+                                      resourceFieldRef:
+                                        properties:
+                                          containerName:
+                                            type: string
+                                          divisor:
+                                            pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                            x-kubernetes-int-or-string: true
+                                          resource:
+                                            type: string
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      user:
+                                        type: integer
+                                    type: object
+                                  type: array
+                              type: object
+                            emptyDir:
+                              properties:
+                                medium:
+                                  type: string
+                                mode:
+                                  maximum: 2147483647.0
+                                  minimum: 0.0
+                                  type: integer
+                                sizeLimit:
+                                  pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                  x-kubernetes-int-or-string: true
+                              type: object
+                            ephemeral:
+                              properties:
+                                volumeClaimTemplate:
+                                  properties:
+                                    metadata:
+                                      properties:
+                                        annotations:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                        finalizers:
+                                          items:
+                                            type: string
+                                          type: array
+                                        labels:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                        name:
+                                          type: string
+                                        namespace:
+                                          type: string
+                                      type: object
+                                    spec:
+                                      properties:
+                                        accessModes:
+                                          items:
+                                            type: string
+                                          type: array
+                                        dataSource:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                        dataSourceRef:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                        resources:
+                                          properties:
+                                            limits:
+                                              additionalProperties:
+                                                pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                                x-kubernetes-int-or-string: true
+                                              type: object
+                                            requests:
+                                              additionalProperties:
+                                                pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                                x-kubernetes-int-or-string: true
+                                              type: object
+                                          type: object
+                                        selector:
+                                          properties:
+                                            matchExpressions:
+                                              items:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  operator:
+                                                    type: string
+                                                  values:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                type: object
+                                              type: array
+                                            matchLabels:
+                                              additionalProperties:
+                                                type: string
+                                              type: object
+                                          type: object
+                                        storageClassName:
+                                          type: string
+                                        volumeAttributesClassName:
+                                          type: string
+                                        volumeMode:
+                                          type: string
+                                        volumeName:
+                                          type: string
+                                      type: object
+                                  type: object
+                              type: object
+                            fc:
+                              properties:
+                                fsType:
+                                  type: string
+                                lun:
+                                  maximum: 2147483647.0
+                                  minimum: 0.0
+                                  type: integer
+                                readOnly:
+                                  type: boolean
+                                targetWWNs:
+                                  items:
+                                    type: string
+                                  type: array
+                                wwids:
+                                  items:
+                                    type: string
+                                  type: array
+                              type: object
+                            flexVolume:
+                              properties:
+                                driver:
+                                  type: string
+                                fsType:
+                                  type: string
+                                options:
+                                  additionalProperties:
+                                    type: string
+                                  type: object
+                                readOnly:
+                                  type: boolean
+                                secretRef:
+                                  additionalProperties:
+                                    type: string
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                              type: object
+                            flocker:
+                              additionalProperties:
+                                type: string
+                              type: object
+                            gcePersistentDisk:
+                              properties:
+                                fsType:
+                                  type: string
+                                partition:
+                                  maximum: 2147483647.0
+                                  minimum: 0.0
+                                  type: integer
+                                pdName:
+                                  type: string
+                                readOnly:
+                                  type: boolean
+                              type: object
+                            gitRepo:
+                              additionalProperties:
+                                type: string
+                              type: object
+                            glusterfs:
+                              properties:
+                                endpoints:
+                                  type: string
+                                path:
+                                  type: string
+                                readOnly:
+                                  type: boolean
+                              type: object
+                            hostPath:
+                              additionalProperties:
+                                type: string
+                              type: object
+                            image:
+                              additionalProperties:
+                                type: string
+                              type: object
+                            iscsi:
+                              properties:
+                                chapAuthDiscovery:
+                                  type: boolean
+                                chapAuthSession:
+                                  type: boolean
+                                fsType:
+                                  type: string
+                                initiatorName:
+                                  type: string
+                                iqn:
+                                  type: string
+                                iscsiInterface:
+                                  type: string
+                                lun:
+                                  maximum: 2147483647.0
+                                  minimum: 0.0
+                                  type: integer
+                                portals:
+                                  items:
+                                    type: string
+                                  type: array
+                                readOnly:
+                                  type: boolean
+                                secretRef:
+                                  additionalProperties:
+                                    type: string
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                                targetPortal:
+                                  type: string
+                              type: object
                             name:
                               type: string
+                            nfs:
+                              properties:
+                                path:
+                                  type: string
+                                readOnly:
+                                  type: boolean
+                                server:
+                                  type: string
+                              type: object
+                            persistentVolumeClaim:
+                              properties:
+                                claimName:
+                                  type: string
+                                readOnly:
+                                  type: boolean
+                              type: object
+                            photonPersistentDisk:
+                              additionalProperties:
+                                type: string
+                              type: object
+                            portworxVolume:
+                              properties:
+                                fsType:
+                                  type: string
+                                readOnly:
+                                  type: boolean
+                                volumeID:
+                                  type: string
+                              type: object
+                            projected:
+                              properties:
+                                defaultMode:
+                                  maximum: 2147483647.0
+                                  minimum: 0.0
+                                  type: integer
+                                defaultUser:
+                                  type: integer
+                                sources:
+                                  items:
+                                    properties:
+                                      clusterTrustBundle:
+                                        properties:
+                                          labelSelector:
+                                            properties:
+                                              matchExpressions:
+                                                items:
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    operator:
+                                                      type: string
+                                                    values:
+                                                      items:
+                                                        type: string
+                                                      type: array
+                                                  type: object
+                                                type: array
+                                              matchLabels:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                            type: object
+                                          name:
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                          path:
+                                            type: string
+                                          signerName:
+                                            type: string
+                                          user:
+                                            type: integer
+                                        type: object
+                                      configMap:
+                                        properties:
+                                          items:
+                                            items:
+                                              properties:
+                                                key:
+                                                  type: string
+                                                mode:
+                                                  maximum: 2147483647.0
+                                                  minimum: 0.0
+                                                  type: integer
+                                                path:
+                                                  type: string
+                                                user:
+                                                  type: integer
+                                              type: object
+                                            type: array
+                                          name:
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                        type: object
+                                      downwardAPI:
+                                        properties:
+                                          items:
+                                            items:
+                                              properties:
+                                                fieldRef:
+                                                  additionalProperties:
+                                                    type: string
+                                                  type: object
+                                                  x-kubernetes-map-type: atomic
+                                                mode:
+                                                  maximum: 2147483647.0
+                                                  minimum: 0.0
+                                                  type: integer
+                                                path:
+                                                  type: string
+                                                resourceFieldRef:
+                                                  properties:
+                                                    containerName:
+                                                      type: string
+                                                    divisor:
+                                                      pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                                      x-kubernetes-int-or-string: true
+                                                    resource:
+                                                      type: string
+                                                  type: object
+                                                  x-kubernetes-map-type: atomic
+                                                user:
+                                                  type: integer
+                                              type: object
+                                            type: array
+                                        type: object
+                                      podCertificate:
+                                        properties:
+                                          certificateChainPath:
+                                            type: string
+                                          credentialBundlePath:
+                                            type: string
+                                          keyPath:
+                                            type: string
+                                          keyType:
+                                            type: string
+                                          maxExpirationSeconds:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          signerName:
+                                            type: string
+                                          user:
+                                            type: integer
+                                          userAnnotations:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                        type: object
+                                      secret:
+                                        properties:
+                                          items:
+                                            items:
+                                              properties:
+                                                key:
+                                                  type: string
+                                                mode:
+                                                  maximum: 2147483647.0
+                                                  minimum: 0.0
+                                                  type: integer
+                                                path:
+                                                  type: string
+                                                user:
+                                                  type: integer
+                                              type: object
+                                            type: array
+                                          name:
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                        type: object
+                                      serviceAccountToken:
+                                        properties:
+                                          audience:
+                                            type: string
+                                          expirationSeconds:
+                                            type: integer
+                                          path:
+                                            type: string
+                                          user:
+                                            type: integer
+                                        type: object
+                                    type: object
+                                  type: array
+                              type: object
+                            quobyte:
+                              properties:
+                                group:
+                                  type: string
+                                readOnly:
+                                  type: boolean
+                                registry:
+                                  type: string
+                                tenant:
+                                  type: string
+                                user:
+                                  type: string
+                                volume:
+                                  type: string
+                              type: object
+                            rbd:
+                              properties:
+                                fsType:
+                                  type: string
+                                image:
+                                  type: string
+                                keyring:
+                                  type: string
+                                monitors:
+                                  items:
+                                    type: string
+                                  type: array
+                                pool:
+                                  type: string
+                                readOnly:
+                                  type: boolean
+                                secretRef:
+                                  additionalProperties:
+                                    type: string
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                                user:
+                                  type: string
+                              type: object
+                            scaleIO:
+                              properties:
+                                fsType:
+                                  type: string
+                                gateway:
+                                  type: string
+                                protectionDomain:
+                                  type: string
+                                readOnly:
+                                  type: boolean
+                                secretRef:
+                                  additionalProperties:
+                                    type: string
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                                sslEnabled:
+                                  type: boolean
+                                storageMode:
+                                  type: string
+                                storagePool:
+                                  type: string
+                                system:
+                                  type: string
+                                volumeName:
+                                  type: string
+                              type: object
+                            secret:
+                              properties:
+                                defaultMode:
+                                  maximum: 2147483647.0
+                                  minimum: 0.0
+                                  type: integer
+                                defaultUser:
+                                  type: integer
+                                items:
+                                  items:
+                                    properties:
+                                      key:
+                                        type: string
+                                      mode:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      path:
+                                        type: string
+                                      user:
+                                        type: integer
+                                    type: object
+                                  type: array
+                                optional:
+                                  type: boolean
+                                secretName:
+                                  type: string
+                              type: object
+                            storageos:
+                              properties:
+                                fsType:
+                                  type: string
+                                readOnly:
+                                  type: boolean
+                                secretRef:
+                                  additionalProperties:
+                                    type: string
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                                volumeName:
+                                  type: string
+                                volumeNamespace:
+                                  type: string
+                              type: object
+                            vsphereVolume:
+                              additionalProperties:
+                                type: string
+                              type: object
                           required:
                           - name
                           type: object
-                          x-kubernetes-preserve-unknown-fields: true
                         type: array
                         x-kubernetes-list-map-keys:
                         - name
@@ -2857,7 +9318,8 @@ spec:
                 description: >-
                   How long the cluster stays after the job has finished. Needs
                   `shutdownAfterJobFinishes`.
-                format: int32
+                maximum: 2147483647.0
+                minimum: -2147483648.0
                 type: integer
             type: object
           status:
@@ -2922,7 +9384,8 @@ spec:
               failed:
                 default: 0
                 description: The number of attempts that failed.
-                format: int32
+                maximum: 2147483647.0
+                minimum: -2147483648.0
                 type: integer
               jobDeploymentStatus:
                 description: "The job's state in the operator: Initializing, Waiting, Running, Retrying, Suspending, Suspended, Complete, Failed or ValidationFailed."
@@ -2951,43 +9414,34 @@ spec:
                 description: A copy of that RayCluster's status.
                 properties:
                   availableWorkerReplicas:
-                    description: The number of worker pods that are running.
-                    format: int32
+                    maximum: 2147483647.0
+                    minimum: -2147483648.0
                     type: integer
                   conditions:
-                    description: >-
-                      Details of the cluster's state, such as HeadPodReady and RayClusterProvisioned.
-                      Whatever waits says on what.
                     items:
                       properties:
                         lastTransitionTime:
-                          description: When `status` last changed.
                           format: date-time
                           type: string
                         message:
-                          description: Why, for people.
                           maxLength: 32768
                           type: string
                         observedGeneration:
-                          description: The `metadata.generation` that it was computed from.
                           format: int64
                           minimum: 0.0
                           type: integer
                         reason:
-                          description: Why, in one word for programs.
                           maxLength: 1024
                           minLength: 1
                           pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
                           type: string
                         status:
-                          description: Whether it holds.
                           enum:
                           - "True"
                           - "False"
                           - Unknown
                           type: string
                         type:
-                          description: What the condition is about.
                           maxLength: 316
                           pattern: >-
                             ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
@@ -3004,87 +9458,73 @@ spec:
                     - type
                     x-kubernetes-list-type: map
                   desiredCPU:
-                    description: The CPU that the templates of the head and the wanted workers ask for.
-                    pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                    pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                     x-kubernetes-int-or-string: true
                   desiredGPU:
-                    description: The GPUs that the templates of the head and the wanted workers ask for.
-                    pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                    pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                     x-kubernetes-int-or-string: true
                   desiredMemory:
-                    description: The memory that the templates of the head and the wanted workers ask for.
-                    pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                    pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                     x-kubernetes-int-or-string: true
                   desiredTPU:
-                    description: The TPUs that the templates of the head and the wanted workers ask for.
-                    pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                    pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                     x-kubernetes-int-or-string: true
                   desiredWorkerReplicas:
-                    description: The number of worker pods wanted, over the groups that are not suspended.
-                    format: int32
+                    maximum: 2147483647.0
+                    minimum: -2147483648.0
                     type: integer
                   endpoints:
                     additionalProperties:
                       type: string
-                    description: "The head Service's ports by name: the node port where there is one, else the target port."
                     type: object
                   head:
-                    description: Where the head is.
                     properties:
                       podIP:
-                        description: The head pod's IP address.
                         type: string
                       podName:
-                        description: The head pod's name.
                         type: string
                       serviceIP:
-                        description: The head Service's IP address, or the pod's when the Service is headless.
                         type: string
                       serviceName:
-                        description: The head Service's name.
                         type: string
                     type: object
                   lastUpdateTime:
-                    description: When this status was last written.
                     format: date-time
                     type: string
                   maxWorkerReplicas:
-                    description: The most worker pods that the groups allow.
-                    format: int32
+                    maximum: 2147483647.0
+                    minimum: -2147483648.0
                     type: integer
                   minWorkerReplicas:
-                    description: The fewest worker pods that the groups allow.
-                    format: int32
+                    maximum: 2147483647.0
+                    minimum: -2147483648.0
                     type: integer
                   observedGeneration:
-                    description: The `metadata.generation` that this status was computed from.
                     format: int64
                     type: integer
                   phase:
-                    description: "How the cluster is now: Provisioning, Running, Updating, Degraded, Suspending, Suspended, Invalid, Terminating, or the reason that the head is not running, such as ImagePullBackOff or CrashLoopBackOff."
                     type: string
                   readyWorkerReplicas:
-                    description: The number of worker pods that are running and ready.
-                    format: int32
+                    maximum: 2147483647.0
+                    minimum: -2147483648.0
                     type: integer
                   reason:
-                    description: Unused. The conditions give the reasons.
                     type: string
                   restarts:
-                    description: Restarts of the head's Ray container, plus replacements of the head pod.
-                    format: int32
+                    maximum: 2147483647.0
+                    minimum: -2147483648.0
                     type: integer
                   state:
-                    description: >-
-                      The last milestone reached, `ready` or `suspended`. It stays `ready` when pods
-                      fail later; `phase` tells how the cluster is now.
                     type: string
                   stateTransitionTimes:
                     additionalProperties:
                       format: date-time
                       type: string
-                    description: When each `state` was last entered.
                     type: object
+                  updatingGroups:
+                    items:
+                      type: string
+                    type: array
                 type: object
               rayJobInfo:
                 description: The job's times by Ray's clock.
@@ -3108,7 +9548,8 @@ spec:
               succeeded:
                 default: 0
                 description: The number of attempts that succeeded.
-                format: int32
+                maximum: 2147483647.0
+                minimum: -2147483648.0
                 type: integer
             type: object
         type: object
@@ -3136,7 +9577,9 @@ spec:
       name: age
       type: date
     deprecated: true
-    deprecationWarning: ray.io/v1alpha1 RayJob is deprecated; change apiVersion to ray.io/v1
+    deprecationWarning: >-
+      ray.io/v1alpha1 RayJob is deprecated and refuses some rare pod fields; change
+      apiVersion to ray.io/v1
     name: v1alpha1
     schema:
       openAPIV3Schema:
@@ -3144,83 +9587,22 @@ spec:
           spec:
             properties:
               activeDeadlineSeconds:
-                format: int32
+                maximum: 2147483647.0
+                minimum: -2147483648.0
                 type: integer
               backoffLimit:
                 default: 0
-                format: int32
+                maximum: 2147483647.0
+                minimum: -2147483648.0
                 type: integer
               clusterSelector:
                 additionalProperties:
                   type: string
                 type: object
               deletionStrategy:
-                properties:
-                  deletionRules:
-                    items:
-                      properties:
-                        condition:
-                          properties:
-                            jobDeploymentStatus:
-                              enum:
-                              - Failed
-                              type: string
-                            jobStatus:
-                              enum:
-                              - SUCCEEDED
-                              - FAILED
-                              type: string
-                            ttlSeconds:
-                              default: 0
-                              format: int32
-                              minimum: 0.0
-                              type: integer
-                          type: object
-                          x-kubernetes-validations:
-                          - message: set only one of jobStatus and jobDeploymentStatus
-                            rule: "!(has(self.jobStatus) && has(self.jobDeploymentStatus))"
-                          - message: set one of jobStatus and jobDeploymentStatus
-                            rule: has(self.jobStatus) || has(self.jobDeploymentStatus)
-                        policy:
-                          enum:
-                          - DeleteCluster
-                          - DeleteWorkers
-                          - DeleteSelf
-                          - DeleteNone
-                          type: string
-                      required:
-                      - condition
-                      - policy
-                      type: object
-                    minItems: 1
-                    type: array
-                    x-kubernetes-list-type: atomic
-                  onFailure:
-                    properties:
-                      policy:
-                        enum:
-                        - DeleteCluster
-                        - DeleteWorkers
-                        - DeleteSelf
-                        - DeleteNone
-                        type: string
-                    type: object
-                  onSuccess:
-                    properties:
-                      policy:
-                        enum:
-                        - DeleteCluster
-                        - DeleteWorkers
-                        - DeleteSelf
-                        - DeleteNone
-                        type: string
-                    type: object
+                maxProperties: 0
                 type: object
-                x-kubernetes-validations:
-                - message: use either deletionRules or onSuccess and onFailure, not both forms
-                  rule: "!((has(self.onSuccess) || has(self.onFailure)) && has(self.deletionRules))"
-                - message: set deletionRules, or both onSuccess and onFailure
-                  rule: ((has(self.onSuccess) && has(self.onFailure)) || has(self.deletionRules))
+                x-kubernetes-preserve-unknown-fields: true
               entrypoint:
                 type: string
               entrypointNumCpus:
@@ -3243,23 +9625,15 @@ spec:
                   type: string
                 type: object
               preRunningDeadlineSeconds:
-                format: int32
+                maximum: 2147483647.0
                 minimum: 1.0
                 type: integer
               rayClusterSpec:
                 properties:
                   authOptions:
-                    properties:
-                      enableK8sTokenAuth:
-                        type: boolean
-                      mode:
-                        enum:
-                        - disabled
-                        - token
-                        type: string
-                      secretName:
-                        type: string
+                    maxProperties: 0
                     type: object
+                    x-kubernetes-preserve-unknown-fields: true
                   autoscalerOptions:
                     properties:
                       args:
@@ -3278,19 +9652,76 @@ spec:
                             value:
                               type: string
                             valueFrom:
+                              properties:
+                                configMapKeyRef:
+                                  properties:
+                                    key:
+                                      type: string
+                                    name:
+                                      type: string
+                                    optional:
+                                      type: boolean
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                                fieldRef:
+                                  additionalProperties:
+                                    type: string
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                                fileKeyRef:
+                                  maxProperties: 0
+                                  type: object
+                                  x-kubernetes-preserve-unknown-fields: true
+                                resourceFieldRef:
+                                  properties:
+                                    containerName:
+                                      type: string
+                                    divisor:
+                                      pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                      x-kubernetes-int-or-string: true
+                                    resource:
+                                      type: string
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                                secretKeyRef:
+                                  properties:
+                                    key:
+                                      type: string
+                                    name:
+                                      type: string
+                                    optional:
+                                      type: boolean
+                                  type: object
+                                  x-kubernetes-map-type: atomic
                               type: object
-                              x-kubernetes-preserve-unknown-fields: true
                           required:
                           - name
                           type: object
                         type: array
                       envFrom:
                         items:
+                          properties:
+                            configMapRef:
+                              properties:
+                                name:
+                                  type: string
+                                optional:
+                                  type: boolean
+                              type: object
+                            prefix:
+                              type: string
+                            secretRef:
+                              properties:
+                                name:
+                                  type: string
+                                optional:
+                                  type: boolean
+                              type: object
                           type: object
-                          x-kubernetes-preserve-unknown-fields: true
                         type: array
                       idleTimeoutSeconds:
-                        format: int32
+                        maximum: 2147483647.0
+                        minimum: -2147483648.0
                         type: integer
                       image:
                         type: string
@@ -3303,22 +9734,23 @@ spec:
                               properties:
                                 name:
                                   type: string
+                                request:
+                                  type: string
                               required:
                               - name
                               type: object
-                              x-kubernetes-preserve-unknown-fields: true
                             type: array
                             x-kubernetes-list-map-keys:
                             - name
                             x-kubernetes-list-type: map
                           limits:
                             additionalProperties:
-                              pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                              pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                               x-kubernetes-int-or-string: true
                             type: object
                           requests:
                             additionalProperties:
-                              pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                              pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                               x-kubernetes-int-or-string: true
                             type: object
                         type: object
@@ -3327,11 +9759,20 @@ spec:
                           allowPrivilegeEscalation:
                             type: boolean
                           appArmorProfile:
+                            additionalProperties:
+                              type: string
                             type: object
-                            x-kubernetes-preserve-unknown-fields: true
                           capabilities:
+                            properties:
+                              add:
+                                items:
+                                  type: string
+                                type: array
+                              drop:
+                                items:
+                                  type: string
+                                type: array
                             type: object
-                            x-kubernetes-preserve-unknown-fields: true
                           privileged:
                             type: boolean
                           procMount:
@@ -3339,22 +9780,30 @@ spec:
                           readOnlyRootFilesystem:
                             type: boolean
                           runAsGroup:
-                            format: int64
                             type: integer
                           runAsNonRoot:
                             type: boolean
                           runAsUser:
-                            format: int64
                             type: integer
                           seLinuxOptions:
+                            additionalProperties:
+                              type: string
                             type: object
-                            x-kubernetes-preserve-unknown-fields: true
                           seccompProfile:
+                            additionalProperties:
+                              type: string
                             type: object
-                            x-kubernetes-preserve-unknown-fields: true
                           windowsOptions:
+                            properties:
+                              gmsaCredentialSpec:
+                                type: string
+                              gmsaCredentialSpecName:
+                                type: string
+                              hostProcess:
+                                type: boolean
+                              runAsUserName:
+                                type: string
                             type: object
-                            x-kubernetes-preserve-unknown-fields: true
                         type: object
                       upscalingMode:
                         enum:
@@ -3397,97 +9846,9 @@ spec:
                   enableInTreeAutoscaling:
                     type: boolean
                   gcsFaultToleranceOptions:
-                    properties:
-                      backend:
-                        enum:
-                        - redis
-                        - rocksdb
-                        type: string
-                        x-kubernetes-validations:
-                        - message: gcsFaultToleranceOptions.backend is immutable
-                          rule: self == oldSelf
-                      externalStorageNamespace:
-                        type: string
-                      redisAddress:
-                        type: string
-                      redisPassword:
-                        properties:
-                          value:
-                            type: string
-                          valueFrom:
-                            properties:
-                              configMapKeyRef:
-                                type: object
-                                x-kubernetes-map-type: atomic
-                                x-kubernetes-preserve-unknown-fields: true
-                              fieldRef:
-                                type: object
-                                x-kubernetes-map-type: atomic
-                                x-kubernetes-preserve-unknown-fields: true
-                              fileKeyRef:
-                                type: object
-                                x-kubernetes-map-type: atomic
-                                x-kubernetes-preserve-unknown-fields: true
-                              resourceFieldRef:
-                                type: object
-                                x-kubernetes-map-type: atomic
-                                x-kubernetes-preserve-unknown-fields: true
-                              secretKeyRef:
-                                type: object
-                                x-kubernetes-map-type: atomic
-                                x-kubernetes-preserve-unknown-fields: true
-                            type: object
-                        type: object
-                      redisUsername:
-                        properties:
-                          value:
-                            type: string
-                          valueFrom:
-                            properties:
-                              configMapKeyRef:
-                                type: object
-                                x-kubernetes-map-type: atomic
-                                x-kubernetes-preserve-unknown-fields: true
-                              fieldRef:
-                                type: object
-                                x-kubernetes-map-type: atomic
-                                x-kubernetes-preserve-unknown-fields: true
-                              fileKeyRef:
-                                type: object
-                                x-kubernetes-map-type: atomic
-                                x-kubernetes-preserve-unknown-fields: true
-                              resourceFieldRef:
-                                type: object
-                                x-kubernetes-map-type: atomic
-                                x-kubernetes-preserve-unknown-fields: true
-                              secretKeyRef:
-                                type: object
-                                x-kubernetes-map-type: atomic
-                                x-kubernetes-preserve-unknown-fields: true
-                            type: object
-                        type: object
-                      storage:
-                        properties:
-                          accessModes:
-                            items:
-                              type: string
-                            type: array
-                          claimName:
-                            type: string
-                          deletionPolicy:
-                            enum:
-                            - DeleteWithCluster
-                            - Retain
-                            type: string
-                          size:
-                            pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
-                            x-kubernetes-int-or-string: true
-                          storageClassName:
-                            type: string
-                          subPath:
-                            type: string
-                        type: object
+                    maxProperties: 0
                     type: object
+                    x-kubernetes-preserve-unknown-fields: true
                   headGroupSpec:
                     properties:
                       enableIngress:
@@ -3536,7 +9897,8 @@ spec:
                               externalTrafficPolicy:
                                 type: string
                               healthCheckNodePort:
-                                format: int32
+                                maximum: 2147483647.0
+                                minimum: 0.0
                                 type: integer
                               internalTrafficPolicy:
                                 type: string
@@ -3562,15 +9924,19 @@ spec:
                                     name:
                                       type: string
                                     nodePort:
-                                      format: int32
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
                                       type: integer
                                     port:
-                                      format: int32
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
                                       type: integer
                                     protocol:
                                       default: TCP
                                       type: string
                                     targetPort:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
                                       x-kubernetes-int-or-string: true
                                   required:
                                   - port
@@ -3590,41 +9956,73 @@ spec:
                               sessionAffinity:
                                 type: string
                               sessionAffinityConfig:
+                                properties:
+                                  clientIP:
+                                    properties:
+                                      timeoutSeconds:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                    type: object
                                 type: object
-                                x-kubernetes-preserve-unknown-fields: true
                               trafficDistribution:
                                 type: string
                               type:
                                 type: string
                             type: object
                           status:
+                            properties:
+                              conditions:
+                                items:
+                                  properties:
+                                    lastTransitionTime:
+                                      format: date-time
+                                      type: string
+                                    message:
+                                      type: string
+                                    observedGeneration:
+                                      type: integer
+                                    reason:
+                                      type: string
+                                    status:
+                                      type: string
+                                    type:
+                                      type: string
+                                  type: object
+                                type: array
+                              loadBalancer:
+                                properties:
+                                  ingress:
+                                    items:
+                                      properties:
+                                        hostname:
+                                          type: string
+                                        ip:
+                                          type: string
+                                        ipMode:
+                                          type: string
+                                        ports:
+                                          items:
+                                            properties:
+                                              error:
+                                                type: string
+                                              port:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                type: integer
+                                              protocol:
+                                                type: string
+                                            type: object
+                                          type: array
+                                      type: object
+                                    type: array
+                                type: object
                             type: object
-                            x-kubernetes-preserve-unknown-fields: true
                         type: object
                       ingressOptions:
-                        properties:
-                          host:
-                            type: string
-                          path:
-                            type: string
-                          pathType:
-                            enum:
-                            - Exact
-                            - Prefix
-                            - ImplementationSpecific
-                            type: string
-                          tls:
-                            items:
-                              properties:
-                                hosts:
-                                  items:
-                                    type: string
-                                  type: array
-                                secretName:
-                                  type: string
-                              type: object
-                            type: array
+                        maxProperties: 0
                         type: object
+                        x-kubernetes-preserve-unknown-fields: true
                       labels:
                         additionalProperties:
                           type: string
@@ -3664,11 +10062,93 @@ spec:
                           spec:
                             properties:
                               activeDeadlineSeconds:
-                                format: int64
                                 type: integer
                               affinity:
+                                properties:
+                                  nodeAffinity:
+                                    properties:
+                                      preferredDuringSchedulingIgnoredDuringExecution:
+                                        items:
+                                          properties:
+                                            preference:
+                                              properties:
+                                                matchExpressions:
+                                                  items:
+                                                    properties:
+                                                      key:
+                                                        type: string
+                                                      operator:
+                                                        type: string
+                                                      values:
+                                                        items:
+                                                          type: string
+                                                        type: array
+                                                    type: object
+                                                  type: array
+                                                matchFields:
+                                                  items:
+                                                    properties:
+                                                      key:
+                                                        type: string
+                                                      operator:
+                                                        type: string
+                                                      values:
+                                                        items:
+                                                          type: string
+                                                        type: array
+                                                    type: object
+                                                  type: array
+                                              type: object
+                                            weight:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              type: integer
+                                          type: object
+                                        type: array
+                                      requiredDuringSchedulingIgnoredDuringExecution:
+                                        properties:
+                                          nodeSelectorTerms:
+                                            items:
+                                              properties:
+                                                matchExpressions:
+                                                  items:
+                                                    properties:
+                                                      key:
+                                                        type: string
+                                                      operator:
+                                                        type: string
+                                                      values:
+                                                        items:
+                                                          type: string
+                                                        type: array
+                                                    type: object
+                                                  type: array
+                                                matchFields:
+                                                  items:
+                                                    properties:
+                                                      key:
+                                                        type: string
+                                                      operator:
+                                                        type: string
+                                                      values:
+                                                        items:
+                                                          type: string
+                                                        type: array
+                                                    type: object
+                                                  type: array
+                                              type: object
+                                            type: array
+                                        type: object
+                                    type: object
+                                  podAffinity:
+                                    maxProperties: 0
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  podAntiAffinity:
+                                    maxProperties: 0
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
                                 type: object
-                                x-kubernetes-preserve-unknown-fields: true
                               automountServiceAccountToken:
                                 type: boolean
                               containers:
@@ -3690,8 +10170,48 @@ spec:
                                           value:
                                             type: string
                                           valueFrom:
+                                            properties:
+                                              configMapKeyRef:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  name:
+                                                    type: string
+                                                  optional:
+                                                    type: boolean
+                                                type: object
+                                                x-kubernetes-map-type: atomic
+                                              fieldRef:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                                x-kubernetes-map-type: atomic
+                                              fileKeyRef:
+                                                maxProperties: 0
+                                                type: object
+                                                x-kubernetes-preserve-unknown-fields: true
+                                              resourceFieldRef:
+                                                properties:
+                                                  containerName:
+                                                    type: string
+                                                  divisor:
+                                                    pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                                    x-kubernetes-int-or-string: true
+                                                  resource:
+                                                    type: string
+                                                type: object
+                                                x-kubernetes-map-type: atomic
+                                              secretKeyRef:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  name:
+                                                    type: string
+                                                  optional:
+                                                    type: boolean
+                                                type: object
+                                                x-kubernetes-map-type: atomic
                                             type: object
-                                            x-kubernetes-preserve-unknown-fields: true
                                         required:
                                         - name
                                         type: object
@@ -3701,31 +10221,170 @@ spec:
                                       x-kubernetes-list-type: map
                                     envFrom:
                                       items:
+                                        properties:
+                                          configMapRef:
+                                            properties:
+                                              name:
+                                                type: string
+                                              optional:
+                                                type: boolean
+                                            type: object
+                                          prefix:
+                                            type: string
+                                          secretRef:
+                                            properties:
+                                              name:
+                                                type: string
+                                              optional:
+                                                type: boolean
+                                            type: object
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                       type: array
                                     image:
                                       type: string
                                     imagePullPolicy:
                                       type: string
                                     lifecycle:
+                                      properties:
+                                        postStart:
+                                          maxProperties: 0
+                                          type: object
+                                          x-kubernetes-preserve-unknown-fields: true
+                                        preStop:
+                                          properties:
+                                            exec:
+                                              properties:
+                                                command:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                              type: object
+                                            httpGet:
+                                              properties:
+                                                host:
+                                                  type: string
+                                                httpHeaders:
+                                                  items:
+                                                    additionalProperties:
+                                                      type: string
+                                                    type: object
+                                                  type: array
+                                                path:
+                                                  type: string
+                                                port:
+                                                  maximum: 2147483647.0
+                                                  minimum: 0.0
+                                                  x-kubernetes-int-or-string: true
+                                                protocol:
+                                                  type: string
+                                                scheme:
+                                                  type: string
+                                              type: object
+                                            sleep:
+                                              properties:
+                                                seconds:
+                                                  type: integer
+                                              type: object
+                                            tcpSocket:
+                                              properties:
+                                                host:
+                                                  type: string
+                                                port:
+                                                  maximum: 2147483647.0
+                                                  minimum: 0.0
+                                                  x-kubernetes-int-or-string: true
+                                              type: object
+                                          type: object
+                                        stopSignal:
+                                          type: string
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                     livenessProbe:
+                                      properties:
+                                        exec:
+                                          properties:
+                                            command:
+                                              items:
+                                                type: string
+                                              type: array
+                                          type: object
+                                        failureThreshold:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        grpc:
+                                          properties:
+                                            mode:
+                                              type: string
+                                            port:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              type: integer
+                                            service:
+                                              type: string
+                                          type: object
+                                        httpGet:
+                                          properties:
+                                            host:
+                                              type: string
+                                            httpHeaders:
+                                              items:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                              type: array
+                                            path:
+                                              type: string
+                                            port:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              x-kubernetes-int-or-string: true
+                                            protocol:
+                                              type: string
+                                            scheme:
+                                              type: string
+                                          type: object
+                                        initialDelaySeconds:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        periodSeconds:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        successThreshold:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        tcpSocket:
+                                          properties:
+                                            host:
+                                              type: string
+                                            port:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              x-kubernetes-int-or-string: true
+                                          type: object
+                                        terminationGracePeriodSeconds:
+                                          type: integer
+                                        timeoutSeconds:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                     name:
                                       type: string
                                     ports:
                                       items:
                                         properties:
                                           containerPort:
-                                            format: int32
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
                                             type: integer
                                           hostIP:
                                             type: string
                                           hostPort:
-                                            format: int32
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
                                             type: integer
                                           name:
                                             type: string
@@ -3741,12 +10400,83 @@ spec:
                                       - protocol
                                       x-kubernetes-list-type: map
                                     readinessProbe:
+                                      properties:
+                                        exec:
+                                          properties:
+                                            command:
+                                              items:
+                                                type: string
+                                              type: array
+                                          type: object
+                                        failureThreshold:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        grpc:
+                                          properties:
+                                            mode:
+                                              type: string
+                                            port:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              type: integer
+                                            service:
+                                              type: string
+                                          type: object
+                                        httpGet:
+                                          properties:
+                                            host:
+                                              type: string
+                                            httpHeaders:
+                                              items:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                              type: array
+                                            path:
+                                              type: string
+                                            port:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              x-kubernetes-int-or-string: true
+                                            protocol:
+                                              type: string
+                                            scheme:
+                                              type: string
+                                          type: object
+                                        initialDelaySeconds:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        periodSeconds:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        successThreshold:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        tcpSocket:
+                                          properties:
+                                            host:
+                                              type: string
+                                            port:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              x-kubernetes-int-or-string: true
+                                          type: object
+                                        terminationGracePeriodSeconds:
+                                          type: integer
+                                        timeoutSeconds:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                     resizePolicy:
                                       items:
                                         type: object
                                         x-kubernetes-preserve-unknown-fields: true
+                                      maxItems: 0
                                       type: array
                                     resources:
                                       properties:
@@ -3755,22 +10485,23 @@ spec:
                                             properties:
                                               name:
                                                 type: string
+                                              request:
+                                                type: string
                                             required:
                                             - name
                                             type: object
-                                            x-kubernetes-preserve-unknown-fields: true
                                           type: array
                                           x-kubernetes-list-map-keys:
                                           - name
                                           x-kubernetes-list-type: map
                                         limits:
                                           additionalProperties:
-                                            pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                            pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                             x-kubernetes-int-or-string: true
                                           type: object
                                         requests:
                                           additionalProperties:
-                                            pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                            pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                             x-kubernetes-int-or-string: true
                                           type: object
                                       type: object
@@ -3780,11 +10511,61 @@ spec:
                                       items:
                                         type: object
                                         x-kubernetes-preserve-unknown-fields: true
+                                      maxItems: 0
                                       type: array
                                     securityContext:
+                                      properties:
+                                        allowPrivilegeEscalation:
+                                          type: boolean
+                                        appArmorProfile:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                        capabilities:
+                                          properties:
+                                            add:
+                                              items:
+                                                type: string
+                                              type: array
+                                            drop:
+                                              items:
+                                                type: string
+                                              type: array
+                                          type: object
+                                        privileged:
+                                          type: boolean
+                                        procMount:
+                                          type: string
+                                        readOnlyRootFilesystem:
+                                          type: boolean
+                                        runAsGroup:
+                                          type: integer
+                                        runAsNonRoot:
+                                          type: boolean
+                                        runAsUser:
+                                          type: integer
+                                        seLinuxOptions:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                        seccompProfile:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                        windowsOptions:
+                                          properties:
+                                            gmsaCredentialSpec:
+                                              type: string
+                                            gmsaCredentialSpecName:
+                                              type: string
+                                            hostProcess:
+                                              type: boolean
+                                            runAsUserName:
+                                              type: string
+                                          type: object
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                     startupProbe:
+                                      maxProperties: 0
                                       type: object
                                       x-kubernetes-preserve-unknown-fields: true
                                     stdin:
@@ -3799,17 +10580,10 @@ spec:
                                       type: boolean
                                     volumeDevices:
                                       items:
-                                        properties:
-                                          devicePath:
-                                            type: string
-                                        required:
-                                        - devicePath
                                         type: object
                                         x-kubernetes-preserve-unknown-fields: true
+                                      maxItems: 0
                                       type: array
-                                      x-kubernetes-list-map-keys:
-                                      - devicePath
-                                      x-kubernetes-list-type: map
                                     volumeMounts:
                                       items:
                                         properties:
@@ -3849,39 +10623,49 @@ spec:
                                 - name
                                 x-kubernetes-list-type: map
                               dnsConfig:
+                                properties:
+                                  nameservers:
+                                    items:
+                                      type: string
+                                    type: array
+                                  options:
+                                    items:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                    type: array
+                                  searches:
+                                    items:
+                                      type: string
+                                    type: array
                                 type: object
-                                x-kubernetes-preserve-unknown-fields: true
                               dnsPolicy:
                                 type: string
                               enableServiceLinks:
                                 type: boolean
-                              ephemeralContainers:
+                              evictionResponders:
                                 items:
                                   properties:
                                     name:
                                       type: string
-                                  required:
-                                  - name
+                                    priority:
+                                      maximum: 2147483647.0
+                                      minimum: -2147483648.0
+                                      type: integer
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
-                                type: array
-                                x-kubernetes-list-map-keys:
-                                - name
-                                x-kubernetes-list-type: map
-                              evictionResponders:
-                                items:
-                                  type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 type: array
                               hostAliases:
                                 items:
                                   properties:
+                                    hostnames:
+                                      items:
+                                        type: string
+                                      type: array
                                     ip:
                                       type: string
                                   required:
                                   - ip
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 type: array
                                 x-kubernetes-list-map-keys:
                                 - ip
@@ -3929,8 +10713,48 @@ spec:
                                           value:
                                             type: string
                                           valueFrom:
+                                            properties:
+                                              configMapKeyRef:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  name:
+                                                    type: string
+                                                  optional:
+                                                    type: boolean
+                                                type: object
+                                                x-kubernetes-map-type: atomic
+                                              fieldRef:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                                x-kubernetes-map-type: atomic
+                                              fileKeyRef:
+                                                maxProperties: 0
+                                                type: object
+                                                x-kubernetes-preserve-unknown-fields: true
+                                              resourceFieldRef:
+                                                properties:
+                                                  containerName:
+                                                    type: string
+                                                  divisor:
+                                                    pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                                    x-kubernetes-int-or-string: true
+                                                  resource:
+                                                    type: string
+                                                type: object
+                                                x-kubernetes-map-type: atomic
+                                              secretKeyRef:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  name:
+                                                    type: string
+                                                  optional:
+                                                    type: boolean
+                                                type: object
+                                                x-kubernetes-map-type: atomic
                                             type: object
-                                            x-kubernetes-preserve-unknown-fields: true
                                         required:
                                         - name
                                         type: object
@@ -3940,17 +10764,35 @@ spec:
                                       x-kubernetes-list-type: map
                                     envFrom:
                                       items:
+                                        properties:
+                                          configMapRef:
+                                            properties:
+                                              name:
+                                                type: string
+                                              optional:
+                                                type: boolean
+                                            type: object
+                                          prefix:
+                                            type: string
+                                          secretRef:
+                                            properties:
+                                              name:
+                                                type: string
+                                              optional:
+                                                type: boolean
+                                            type: object
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                       type: array
                                     image:
                                       type: string
                                     imagePullPolicy:
                                       type: string
                                     lifecycle:
+                                      maxProperties: 0
                                       type: object
                                       x-kubernetes-preserve-unknown-fields: true
                                     livenessProbe:
+                                      maxProperties: 0
                                       type: object
                                       x-kubernetes-preserve-unknown-fields: true
                                     name:
@@ -3959,12 +10801,14 @@ spec:
                                       items:
                                         properties:
                                           containerPort:
-                                            format: int32
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
                                             type: integer
                                           hostIP:
                                             type: string
                                           hostPort:
-                                            format: int32
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
                                             type: integer
                                           name:
                                             type: string
@@ -3980,12 +10824,14 @@ spec:
                                       - protocol
                                       x-kubernetes-list-type: map
                                     readinessProbe:
+                                      maxProperties: 0
                                       type: object
                                       x-kubernetes-preserve-unknown-fields: true
                                     resizePolicy:
                                       items:
                                         type: object
                                         x-kubernetes-preserve-unknown-fields: true
+                                      maxItems: 0
                                       type: array
                                     resources:
                                       properties:
@@ -3994,22 +10840,23 @@ spec:
                                             properties:
                                               name:
                                                 type: string
+                                              request:
+                                                type: string
                                             required:
                                             - name
                                             type: object
-                                            x-kubernetes-preserve-unknown-fields: true
                                           type: array
                                           x-kubernetes-list-map-keys:
                                           - name
                                           x-kubernetes-list-type: map
                                         limits:
                                           additionalProperties:
-                                            pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                            pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                             x-kubernetes-int-or-string: true
                                           type: object
                                         requests:
                                           additionalProperties:
-                                            pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                            pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                             x-kubernetes-int-or-string: true
                                           type: object
                                       type: object
@@ -4019,11 +10866,61 @@ spec:
                                       items:
                                         type: object
                                         x-kubernetes-preserve-unknown-fields: true
+                                      maxItems: 0
                                       type: array
                                     securityContext:
+                                      properties:
+                                        allowPrivilegeEscalation:
+                                          type: boolean
+                                        appArmorProfile:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                        capabilities:
+                                          properties:
+                                            add:
+                                              items:
+                                                type: string
+                                              type: array
+                                            drop:
+                                              items:
+                                                type: string
+                                              type: array
+                                          type: object
+                                        privileged:
+                                          type: boolean
+                                        procMount:
+                                          type: string
+                                        readOnlyRootFilesystem:
+                                          type: boolean
+                                        runAsGroup:
+                                          type: integer
+                                        runAsNonRoot:
+                                          type: boolean
+                                        runAsUser:
+                                          type: integer
+                                        seLinuxOptions:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                        seccompProfile:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                        windowsOptions:
+                                          properties:
+                                            gmsaCredentialSpec:
+                                              type: string
+                                            gmsaCredentialSpecName:
+                                              type: string
+                                            hostProcess:
+                                              type: boolean
+                                            runAsUserName:
+                                              type: string
+                                          type: object
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                     startupProbe:
+                                      maxProperties: 0
                                       type: object
                                       x-kubernetes-preserve-unknown-fields: true
                                     stdin:
@@ -4038,17 +10935,10 @@ spec:
                                       type: boolean
                                     volumeDevices:
                                       items:
-                                        properties:
-                                          devicePath:
-                                            type: string
-                                        required:
-                                        - devicePath
                                         type: object
                                         x-kubernetes-preserve-unknown-fields: true
+                                      maxItems: 0
                                       type: array
-                                      x-kubernetes-list-map-keys:
-                                      - devicePath
-                                      x-kubernetes-list-type: map
                                     volumeMounts:
                                       items:
                                         properties:
@@ -4095,64 +10985,48 @@ spec:
                                 type: object
                                 x-kubernetes-map-type: atomic
                               os:
+                                additionalProperties:
+                                  type: string
                                 type: object
-                                x-kubernetes-preserve-unknown-fields: true
                               overhead:
                                 additionalProperties:
-                                  pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                  pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                   x-kubernetes-int-or-string: true
                                 type: object
                               preemptionPolicy:
                                 type: string
                               priority:
-                                format: int32
+                                maximum: 2147483647.0
+                                minimum: -2147483648.0
                                 type: integer
                               priorityClassName:
                                 type: string
                               readinessGates:
                                 items:
+                                  additionalProperties:
+                                    type: string
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 type: array
                               resourceClaims:
                                 items:
                                   properties:
                                     name:
                                       type: string
+                                    resourceClaimName:
+                                      type: string
+                                    resourceClaimTemplateName:
+                                      type: string
                                   required:
                                   - name
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 type: array
                                 x-kubernetes-list-map-keys:
                                 - name
                                 x-kubernetes-list-type: map
                               resources:
-                                properties:
-                                  claims:
-                                    items:
-                                      properties:
-                                        name:
-                                          type: string
-                                      required:
-                                      - name
-                                      type: object
-                                      x-kubernetes-preserve-unknown-fields: true
-                                    type: array
-                                    x-kubernetes-list-map-keys:
-                                    - name
-                                    x-kubernetes-list-type: map
-                                  limits:
-                                    additionalProperties:
-                                      pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
-                                      x-kubernetes-int-or-string: true
-                                    type: object
-                                  requests:
-                                    additionalProperties:
-                                      pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
-                                      x-kubernetes-int-or-string: true
-                                    type: object
+                                maxProperties: 0
                                 type: object
+                                x-kubernetes-preserve-unknown-fields: true
                               restartPolicy:
                                 type: string
                               runtimeClassName:
@@ -4167,17 +11041,64 @@ spec:
                                   required:
                                   - name
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 type: array
                                 x-kubernetes-list-map-keys:
                                 - name
                                 x-kubernetes-list-type: map
                               schedulingGroup:
+                                additionalProperties:
+                                  type: string
                                 type: object
-                                x-kubernetes-preserve-unknown-fields: true
                               securityContext:
+                                properties:
+                                  appArmorProfile:
+                                    additionalProperties:
+                                      type: string
+                                    type: object
+                                  fsGroup:
+                                    type: integer
+                                  fsGroupChangePolicy:
+                                    type: string
+                                  runAsGroup:
+                                    type: integer
+                                  runAsNonRoot:
+                                    type: boolean
+                                  runAsUser:
+                                    type: integer
+                                  seLinuxChangePolicy:
+                                    type: string
+                                  seLinuxOptions:
+                                    additionalProperties:
+                                      type: string
+                                    type: object
+                                  seccompProfile:
+                                    additionalProperties:
+                                      type: string
+                                    type: object
+                                  supplementalGroups:
+                                    items:
+                                      type: integer
+                                    type: array
+                                  supplementalGroupsPolicy:
+                                    type: string
+                                  sysctls:
+                                    items:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                    type: array
+                                  windowsOptions:
+                                    properties:
+                                      gmsaCredentialSpec:
+                                        type: string
+                                      gmsaCredentialSpecName:
+                                        type: string
+                                      hostProcess:
+                                        type: boolean
+                                      runAsUserName:
+                                        type: string
+                                    type: object
                                 type: object
-                                x-kubernetes-preserve-unknown-fields: true
                               serviceAccount:
                                 type: string
                               serviceAccountName:
@@ -4189,7 +11110,6 @@ spec:
                               subdomain:
                                 type: string
                               terminationGracePeriodSeconds:
-                                format: int64
                                 type: integer
                               tolerations:
                                 items:
@@ -4201,7 +11121,6 @@ spec:
                                     operator:
                                       type: string
                                     tolerationSeconds:
-                                      format: int64
                                       type: integer
                                     value:
                                       type: string
@@ -4209,30 +11128,216 @@ spec:
                                 type: array
                               topologySpreadConstraints:
                                 items:
-                                  properties:
-                                    topologyKey:
-                                      type: string
-                                    whenUnsatisfiable:
-                                      type: string
-                                  required:
-                                  - topologyKey
-                                  - whenUnsatisfiable
                                   type: object
                                   x-kubernetes-preserve-unknown-fields: true
+                                maxItems: 0
                                 type: array
-                                x-kubernetes-list-map-keys:
-                                - topologyKey
-                                - whenUnsatisfiable
-                                x-kubernetes-list-type: map
                               volumes:
                                 items:
                                   properties:
+                                    awsElasticBlockStore:
+                                      maxProperties: 0
+                                      type: object
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    azureDisk:
+                                      maxProperties: 0
+                                      type: object
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    azureFile:
+                                      maxProperties: 0
+                                      type: object
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    cephfs:
+                                      maxProperties: 0
+                                      type: object
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    cinder:
+                                      maxProperties: 0
+                                      type: object
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    configMap:
+                                      properties:
+                                        defaultMode:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        defaultUser:
+                                          type: integer
+                                        items:
+                                          items:
+                                            properties:
+                                              key:
+                                                type: string
+                                              mode:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                type: integer
+                                              path:
+                                                type: string
+                                              user:
+                                                type: integer
+                                            type: object
+                                          type: array
+                                        name:
+                                          type: string
+                                        optional:
+                                          type: boolean
+                                      type: object
+                                    csi:
+                                      properties:
+                                        driver:
+                                          type: string
+                                        fsType:
+                                          type: string
+                                        nodePublishSecretRef:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                          x-kubernetes-map-type: atomic
+                                        readOnly:
+                                          type: boolean
+                                        volumeAttributes:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                      type: object
+                                    downwardAPI:
+                                      maxProperties: 0
+                                      type: object
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    emptyDir:
+                                      properties:
+                                        medium:
+                                          type: string
+                                        mode:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        sizeLimit:
+                                          pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                          x-kubernetes-int-or-string: true
+                                      type: object
+                                    ephemeral:
+                                      maxProperties: 0
+                                      type: object
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    fc:
+                                      maxProperties: 0
+                                      type: object
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    flexVolume:
+                                      maxProperties: 0
+                                      type: object
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    flocker:
+                                      maxProperties: 0
+                                      type: object
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    gcePersistentDisk:
+                                      maxProperties: 0
+                                      type: object
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    gitRepo:
+                                      maxProperties: 0
+                                      type: object
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    glusterfs:
+                                      maxProperties: 0
+                                      type: object
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    hostPath:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                    image:
+                                      maxProperties: 0
+                                      type: object
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    iscsi:
+                                      maxProperties: 0
+                                      type: object
+                                      x-kubernetes-preserve-unknown-fields: true
                                     name:
                                       type: string
+                                    nfs:
+                                      properties:
+                                        path:
+                                          type: string
+                                        readOnly:
+                                          type: boolean
+                                        server:
+                                          type: string
+                                      type: object
+                                    persistentVolumeClaim:
+                                      properties:
+                                        claimName:
+                                          type: string
+                                        readOnly:
+                                          type: boolean
+                                      type: object
+                                    photonPersistentDisk:
+                                      maxProperties: 0
+                                      type: object
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    portworxVolume:
+                                      maxProperties: 0
+                                      type: object
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    projected:
+                                      maxProperties: 0
+                                      type: object
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    quobyte:
+                                      maxProperties: 0
+                                      type: object
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    rbd:
+                                      maxProperties: 0
+                                      type: object
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    scaleIO:
+                                      maxProperties: 0
+                                      type: object
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    secret:
+                                      properties:
+                                        defaultMode:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        defaultUser:
+                                          type: integer
+                                        items:
+                                          items:
+                                            properties:
+                                              key:
+                                                type: string
+                                              mode:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                type: integer
+                                              path:
+                                                type: string
+                                              user:
+                                                type: integer
+                                            type: object
+                                          type: array
+                                        optional:
+                                          type: boolean
+                                        secretName:
+                                          type: string
+                                      type: object
+                                    storageos:
+                                      maxProperties: 0
+                                      type: object
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    vsphereVolume:
+                                      maxProperties: 0
+                                      type: object
+                                      x-kubernetes-preserve-unknown-fields: true
                                   required:
                                   - name
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 type: array
                                 x-kubernetes-list-map-keys:
                                 - name
@@ -4249,70 +11354,15 @@ spec:
                       type: string
                     type: object
                   historyServerOptions:
-                    properties:
-                      collectorOptions:
-                        properties:
-                          env:
-                            items:
-                              properties:
-                                name:
-                                  type: string
-                                value:
-                                  type: string
-                                valueFrom:
-                                  type: object
-                                  x-kubernetes-preserve-unknown-fields: true
-                              required:
-                              - name
-                              type: object
-                            type: array
-                          image:
-                            type: string
-                          imagePullPolicy:
-                            type: string
-                          resources:
-                            properties:
-                              claims:
-                                items:
-                                  properties:
-                                    name:
-                                      type: string
-                                  required:
-                                  - name
-                                  type: object
-                                  x-kubernetes-preserve-unknown-fields: true
-                                type: array
-                                x-kubernetes-list-map-keys:
-                                - name
-                                x-kubernetes-list-type: map
-                              limits:
-                                additionalProperties:
-                                  pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
-                                  x-kubernetes-int-or-string: true
-                                type: object
-                              requests:
-                                additionalProperties:
-                                  pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
-                                  x-kubernetes-int-or-string: true
-                                type: object
-                            type: object
-                        type: object
+                    maxProperties: 0
                     type: object
+                    x-kubernetes-preserve-unknown-fields: true
                   idleSuspend:
                     type: boolean
                   idleTerminationOptions:
-                    properties:
-                      policy:
-                        enum:
-                        - Suspend
-                        - Delete
-                        type: string
-                      timeoutSeconds:
-                        format: int32
-                        type: integer
-                    required:
-                    - timeoutSeconds
+                    maxProperties: 0
                     type: object
+                    x-kubernetes-preserve-unknown-fields: true
                   managedBy:
                     type: string
                     x-kubernetes-validations:
@@ -4321,123 +11371,9 @@ spec:
                     - message: managedBy must be ray.io/kuberay-operator or kueue.x-k8s.io/multikueue
                       rule: self in ['ray.io/kuberay-operator', 'kueue.x-k8s.io/multikueue']
                   networkPolicy:
-                    properties:
-                      head:
-                        properties:
-                          egressRules:
-                            items:
-                              properties:
-                                ports:
-                                  items:
-                                    type: object
-                                    x-kubernetes-preserve-unknown-fields: true
-                                  type: array
-                                to:
-                                  items:
-                                    type: object
-                                    x-kubernetes-preserve-unknown-fields: true
-                                  type: array
-                              type: object
-                            type: array
-                          ingressRules:
-                            items:
-                              properties:
-                                from:
-                                  items:
-                                    type: object
-                                    x-kubernetes-preserve-unknown-fields: true
-                                  type: array
-                                ports:
-                                  items:
-                                    type: object
-                                    x-kubernetes-preserve-unknown-fields: true
-                                  type: array
-                              type: object
-                            type: array
-                        type: object
-                      mode:
-                        default: DenyAll
-                        enum:
-                        - DenyAll
-                        - DenyAllIngress
-                        - DenyAllEgress
-                        type: string
-                      worker:
-                        properties:
-                          egressRules:
-                            items:
-                              properties:
-                                ports:
-                                  items:
-                                    type: object
-                                    x-kubernetes-preserve-unknown-fields: true
-                                  type: array
-                                to:
-                                  items:
-                                    type: object
-                                    x-kubernetes-preserve-unknown-fields: true
-                                  type: array
-                              type: object
-                            type: array
-                          ingressRules:
-                            items:
-                              properties:
-                                from:
-                                  items:
-                                    type: object
-                                    x-kubernetes-preserve-unknown-fields: true
-                                  type: array
-                                ports:
-                                  items:
-                                    type: object
-                                    x-kubernetes-preserve-unknown-fields: true
-                                  type: array
-                              type: object
-                            type: array
-                        type: object
-                      workerGroups:
-                        items:
-                          properties:
-                            egressRules:
-                              items:
-                                properties:
-                                  ports:
-                                    items:
-                                      type: object
-                                      x-kubernetes-preserve-unknown-fields: true
-                                    type: array
-                                  to:
-                                    items:
-                                      type: object
-                                      x-kubernetes-preserve-unknown-fields: true
-                                    type: array
-                                type: object
-                              type: array
-                            groupName:
-                              type: string
-                            ingressRules:
-                              items:
-                                properties:
-                                  from:
-                                    items:
-                                      type: object
-                                      x-kubernetes-preserve-unknown-fields: true
-                                    type: array
-                                  ports:
-                                    items:
-                                      type: object
-                                      x-kubernetes-preserve-unknown-fields: true
-                                    type: array
-                                type: object
-                              type: array
-                          required:
-                          - groupName
-                          type: object
-                        type: array
-                        x-kubernetes-list-map-keys:
-                        - groupName
-                        x-kubernetes-list-type: map
+                    maxProperties: 0
                     type: object
+                    x-kubernetes-preserve-unknown-fields: true
                   rayVersion:
                     type: string
                   suspend:
@@ -4448,16 +11384,9 @@ spec:
                         type: boolean
                     type: object
                   upgradeStrategy:
-                    properties:
-                      maxUnavailable:
-                        x-kubernetes-int-or-string: true
-                      type:
-                        enum:
-                        - Recreate
-                        - None
-                        - RollingUpdate
-                        type: string
+                    maxProperties: 0
                     type: object
+                    x-kubernetes-preserve-unknown-fields: true
                   workerGroupSpecs:
                     default: []
                     items:
@@ -4465,7 +11394,8 @@ spec:
                         groupName:
                           type: string
                         idleTimeoutSeconds:
-                          format: int32
+                          maximum: 2147483647.0
+                          minimum: -2147483648.0
                           type: integer
                         labels:
                           additionalProperties:
@@ -4473,19 +11403,23 @@ spec:
                           type: object
                         maxReplicas:
                           default: 2147483647
-                          format: int32
+                          maximum: 2147483647.0
+                          minimum: -2147483648.0
                           type: integer
                         minReplicas:
                           default: 0
-                          format: int32
+                          maximum: 2147483647.0
+                          minimum: -2147483648.0
                           type: integer
                         numOfHosts:
                           default: 1
-                          format: int32
+                          maximum: 2147483647.0
+                          minimum: -2147483648.0
                           type: integer
                         priority:
                           default: 0
-                          format: int32
+                          maximum: 2147483647.0
+                          minimum: -2147483648.0
                           type: integer
                         rayStartParams:
                           additionalProperties:
@@ -4494,7 +11428,8 @@ spec:
                           type: object
                         replicas:
                           default: 0
-                          format: int32
+                          maximum: 2147483647.0
+                          minimum: -2147483648.0
                           type: integer
                         resources:
                           additionalProperties:
@@ -4502,6 +11437,18 @@ spec:
                           type: object
                         scaleStrategy:
                           properties:
+                            scaleGate:
+                              items:
+                                properties:
+                                  name:
+                                    type: string
+                                required:
+                                - name
+                                type: object
+                              type: array
+                              x-kubernetes-list-map-keys:
+                              - name
+                              x-kubernetes-list-type: map
                             workersToDelete:
                               items:
                                 type: string
@@ -4533,11 +11480,93 @@ spec:
                             spec:
                               properties:
                                 activeDeadlineSeconds:
-                                  format: int64
                                   type: integer
                                 affinity:
+                                  properties:
+                                    nodeAffinity:
+                                      properties:
+                                        preferredDuringSchedulingIgnoredDuringExecution:
+                                          items:
+                                            properties:
+                                              preference:
+                                                properties:
+                                                  matchExpressions:
+                                                    items:
+                                                      properties:
+                                                        key:
+                                                          type: string
+                                                        operator:
+                                                          type: string
+                                                        values:
+                                                          items:
+                                                            type: string
+                                                          type: array
+                                                      type: object
+                                                    type: array
+                                                  matchFields:
+                                                    items:
+                                                      properties:
+                                                        key:
+                                                          type: string
+                                                        operator:
+                                                          type: string
+                                                        values:
+                                                          items:
+                                                            type: string
+                                                          type: array
+                                                      type: object
+                                                    type: array
+                                                type: object
+                                              weight:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                type: integer
+                                            type: object
+                                          type: array
+                                        requiredDuringSchedulingIgnoredDuringExecution:
+                                          properties:
+                                            nodeSelectorTerms:
+                                              items:
+                                                properties:
+                                                  matchExpressions:
+                                                    items:
+                                                      properties:
+                                                        key:
+                                                          type: string
+                                                        operator:
+                                                          type: string
+                                                        values:
+                                                          items:
+                                                            type: string
+                                                          type: array
+                                                      type: object
+                                                    type: array
+                                                  matchFields:
+                                                    items:
+                                                      properties:
+                                                        key:
+                                                          type: string
+                                                        operator:
+                                                          type: string
+                                                        values:
+                                                          items:
+                                                            type: string
+                                                          type: array
+                                                      type: object
+                                                    type: array
+                                                type: object
+                                              type: array
+                                          type: object
+                                      type: object
+                                    podAffinity:
+                                      maxProperties: 0
+                                      type: object
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    podAntiAffinity:
+                                      maxProperties: 0
+                                      type: object
+                                      x-kubernetes-preserve-unknown-fields: true
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 automountServiceAccountToken:
                                   type: boolean
                                 containers:
@@ -4559,8 +11588,48 @@ spec:
                                             value:
                                               type: string
                                             valueFrom:
+                                              properties:
+                                                configMapKeyRef:
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    name:
+                                                      type: string
+                                                    optional:
+                                                      type: boolean
+                                                  type: object
+                                                  x-kubernetes-map-type: atomic
+                                                fieldRef:
+                                                  additionalProperties:
+                                                    type: string
+                                                  type: object
+                                                  x-kubernetes-map-type: atomic
+                                                fileKeyRef:
+                                                  maxProperties: 0
+                                                  type: object
+                                                  x-kubernetes-preserve-unknown-fields: true
+                                                resourceFieldRef:
+                                                  properties:
+                                                    containerName:
+                                                      type: string
+                                                    divisor:
+                                                      pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                                      x-kubernetes-int-or-string: true
+                                                    resource:
+                                                      type: string
+                                                  type: object
+                                                  x-kubernetes-map-type: atomic
+                                                secretKeyRef:
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    name:
+                                                      type: string
+                                                    optional:
+                                                      type: boolean
+                                                  type: object
+                                                  x-kubernetes-map-type: atomic
                                               type: object
-                                              x-kubernetes-preserve-unknown-fields: true
                                           required:
                                           - name
                                           type: object
@@ -4570,31 +11639,170 @@ spec:
                                         x-kubernetes-list-type: map
                                       envFrom:
                                         items:
+                                          properties:
+                                            configMapRef:
+                                              properties:
+                                                name:
+                                                  type: string
+                                                optional:
+                                                  type: boolean
+                                              type: object
+                                            prefix:
+                                              type: string
+                                            secretRef:
+                                              properties:
+                                                name:
+                                                  type: string
+                                                optional:
+                                                  type: boolean
+                                              type: object
                                           type: object
-                                          x-kubernetes-preserve-unknown-fields: true
                                         type: array
                                       image:
                                         type: string
                                       imagePullPolicy:
                                         type: string
                                       lifecycle:
+                                        properties:
+                                          postStart:
+                                            maxProperties: 0
+                                            type: object
+                                            x-kubernetes-preserve-unknown-fields: true
+                                          preStop:
+                                            properties:
+                                              exec:
+                                                properties:
+                                                  command:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                type: object
+                                              httpGet:
+                                                properties:
+                                                  host:
+                                                    type: string
+                                                  httpHeaders:
+                                                    items:
+                                                      additionalProperties:
+                                                        type: string
+                                                      type: object
+                                                    type: array
+                                                  path:
+                                                    type: string
+                                                  port:
+                                                    maximum: 2147483647.0
+                                                    minimum: 0.0
+                                                    x-kubernetes-int-or-string: true
+                                                  protocol:
+                                                    type: string
+                                                  scheme:
+                                                    type: string
+                                                type: object
+                                              sleep:
+                                                properties:
+                                                  seconds:
+                                                    type: integer
+                                                type: object
+                                              tcpSocket:
+                                                properties:
+                                                  host:
+                                                    type: string
+                                                  port:
+                                                    maximum: 2147483647.0
+                                                    minimum: 0.0
+                                                    x-kubernetes-int-or-string: true
+                                                type: object
+                                            type: object
+                                          stopSignal:
+                                            type: string
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                       livenessProbe:
+                                        properties:
+                                          exec:
+                                            properties:
+                                              command:
+                                                items:
+                                                  type: string
+                                                type: array
+                                            type: object
+                                          failureThreshold:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          grpc:
+                                            properties:
+                                              mode:
+                                                type: string
+                                              port:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                type: integer
+                                              service:
+                                                type: string
+                                            type: object
+                                          httpGet:
+                                            properties:
+                                              host:
+                                                type: string
+                                              httpHeaders:
+                                                items:
+                                                  additionalProperties:
+                                                    type: string
+                                                  type: object
+                                                type: array
+                                              path:
+                                                type: string
+                                              port:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                x-kubernetes-int-or-string: true
+                                              protocol:
+                                                type: string
+                                              scheme:
+                                                type: string
+                                            type: object
+                                          initialDelaySeconds:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          periodSeconds:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          successThreshold:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          tcpSocket:
+                                            properties:
+                                              host:
+                                                type: string
+                                              port:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                x-kubernetes-int-or-string: true
+                                            type: object
+                                          terminationGracePeriodSeconds:
+                                            type: integer
+                                          timeoutSeconds:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                       name:
                                         type: string
                                       ports:
                                         items:
                                           properties:
                                             containerPort:
-                                              format: int32
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
                                               type: integer
                                             hostIP:
                                               type: string
                                             hostPort:
-                                              format: int32
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
                                               type: integer
                                             name:
                                               type: string
@@ -4610,12 +11818,83 @@ spec:
                                         - protocol
                                         x-kubernetes-list-type: map
                                       readinessProbe:
+                                        properties:
+                                          exec:
+                                            properties:
+                                              command:
+                                                items:
+                                                  type: string
+                                                type: array
+                                            type: object
+                                          failureThreshold:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          grpc:
+                                            properties:
+                                              mode:
+                                                type: string
+                                              port:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                type: integer
+                                              service:
+                                                type: string
+                                            type: object
+                                          httpGet:
+                                            properties:
+                                              host:
+                                                type: string
+                                              httpHeaders:
+                                                items:
+                                                  additionalProperties:
+                                                    type: string
+                                                  type: object
+                                                type: array
+                                              path:
+                                                type: string
+                                              port:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                x-kubernetes-int-or-string: true
+                                              protocol:
+                                                type: string
+                                              scheme:
+                                                type: string
+                                            type: object
+                                          initialDelaySeconds:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          periodSeconds:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          successThreshold:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          tcpSocket:
+                                            properties:
+                                              host:
+                                                type: string
+                                              port:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                x-kubernetes-int-or-string: true
+                                            type: object
+                                          terminationGracePeriodSeconds:
+                                            type: integer
+                                          timeoutSeconds:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                       resizePolicy:
                                         items:
                                           type: object
                                           x-kubernetes-preserve-unknown-fields: true
+                                        maxItems: 0
                                         type: array
                                       resources:
                                         properties:
@@ -4624,22 +11903,23 @@ spec:
                                               properties:
                                                 name:
                                                   type: string
+                                                request:
+                                                  type: string
                                               required:
                                               - name
                                               type: object
-                                              x-kubernetes-preserve-unknown-fields: true
                                             type: array
                                             x-kubernetes-list-map-keys:
                                             - name
                                             x-kubernetes-list-type: map
                                           limits:
                                             additionalProperties:
-                                              pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                              pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                               x-kubernetes-int-or-string: true
                                             type: object
                                           requests:
                                             additionalProperties:
-                                              pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                              pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                               x-kubernetes-int-or-string: true
                                             type: object
                                         type: object
@@ -4649,11 +11929,61 @@ spec:
                                         items:
                                           type: object
                                           x-kubernetes-preserve-unknown-fields: true
+                                        maxItems: 0
                                         type: array
                                       securityContext:
+                                        properties:
+                                          allowPrivilegeEscalation:
+                                            type: boolean
+                                          appArmorProfile:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                          capabilities:
+                                            properties:
+                                              add:
+                                                items:
+                                                  type: string
+                                                type: array
+                                              drop:
+                                                items:
+                                                  type: string
+                                                type: array
+                                            type: object
+                                          privileged:
+                                            type: boolean
+                                          procMount:
+                                            type: string
+                                          readOnlyRootFilesystem:
+                                            type: boolean
+                                          runAsGroup:
+                                            type: integer
+                                          runAsNonRoot:
+                                            type: boolean
+                                          runAsUser:
+                                            type: integer
+                                          seLinuxOptions:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                          seccompProfile:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                          windowsOptions:
+                                            properties:
+                                              gmsaCredentialSpec:
+                                                type: string
+                                              gmsaCredentialSpecName:
+                                                type: string
+                                              hostProcess:
+                                                type: boolean
+                                              runAsUserName:
+                                                type: string
+                                            type: object
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                       startupProbe:
+                                        maxProperties: 0
                                         type: object
                                         x-kubernetes-preserve-unknown-fields: true
                                       stdin:
@@ -4668,17 +11998,10 @@ spec:
                                         type: boolean
                                       volumeDevices:
                                         items:
-                                          properties:
-                                            devicePath:
-                                              type: string
-                                          required:
-                                          - devicePath
                                           type: object
                                           x-kubernetes-preserve-unknown-fields: true
+                                        maxItems: 0
                                         type: array
-                                        x-kubernetes-list-map-keys:
-                                        - devicePath
-                                        x-kubernetes-list-type: map
                                       volumeMounts:
                                         items:
                                           properties:
@@ -4718,39 +12041,49 @@ spec:
                                   - name
                                   x-kubernetes-list-type: map
                                 dnsConfig:
+                                  properties:
+                                    nameservers:
+                                      items:
+                                        type: string
+                                      type: array
+                                    options:
+                                      items:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
+                                      type: array
+                                    searches:
+                                      items:
+                                        type: string
+                                      type: array
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 dnsPolicy:
                                   type: string
                                 enableServiceLinks:
                                   type: boolean
-                                ephemeralContainers:
+                                evictionResponders:
                                   items:
                                     properties:
                                       name:
                                         type: string
-                                    required:
-                                    - name
+                                      priority:
+                                        maximum: 2147483647.0
+                                        minimum: -2147483648.0
+                                        type: integer
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
-                                  type: array
-                                  x-kubernetes-list-map-keys:
-                                  - name
-                                  x-kubernetes-list-type: map
-                                evictionResponders:
-                                  items:
-                                    type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   type: array
                                 hostAliases:
                                   items:
                                     properties:
+                                      hostnames:
+                                        items:
+                                          type: string
+                                        type: array
                                       ip:
                                         type: string
                                     required:
                                     - ip
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   type: array
                                   x-kubernetes-list-map-keys:
                                   - ip
@@ -4798,8 +12131,48 @@ spec:
                                             value:
                                               type: string
                                             valueFrom:
+                                              properties:
+                                                configMapKeyRef:
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    name:
+                                                      type: string
+                                                    optional:
+                                                      type: boolean
+                                                  type: object
+                                                  x-kubernetes-map-type: atomic
+                                                fieldRef:
+                                                  additionalProperties:
+                                                    type: string
+                                                  type: object
+                                                  x-kubernetes-map-type: atomic
+                                                fileKeyRef:
+                                                  maxProperties: 0
+                                                  type: object
+                                                  x-kubernetes-preserve-unknown-fields: true
+                                                resourceFieldRef:
+                                                  properties:
+                                                    containerName:
+                                                      type: string
+                                                    divisor:
+                                                      pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                                      x-kubernetes-int-or-string: true
+                                                    resource:
+                                                      type: string
+                                                  type: object
+                                                  x-kubernetes-map-type: atomic
+                                                secretKeyRef:
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    name:
+                                                      type: string
+                                                    optional:
+                                                      type: boolean
+                                                  type: object
+                                                  x-kubernetes-map-type: atomic
                                               type: object
-                                              x-kubernetes-preserve-unknown-fields: true
                                           required:
                                           - name
                                           type: object
@@ -4809,17 +12182,35 @@ spec:
                                         x-kubernetes-list-type: map
                                       envFrom:
                                         items:
+                                          properties:
+                                            configMapRef:
+                                              properties:
+                                                name:
+                                                  type: string
+                                                optional:
+                                                  type: boolean
+                                              type: object
+                                            prefix:
+                                              type: string
+                                            secretRef:
+                                              properties:
+                                                name:
+                                                  type: string
+                                                optional:
+                                                  type: boolean
+                                              type: object
                                           type: object
-                                          x-kubernetes-preserve-unknown-fields: true
                                         type: array
                                       image:
                                         type: string
                                       imagePullPolicy:
                                         type: string
                                       lifecycle:
+                                        maxProperties: 0
                                         type: object
                                         x-kubernetes-preserve-unknown-fields: true
                                       livenessProbe:
+                                        maxProperties: 0
                                         type: object
                                         x-kubernetes-preserve-unknown-fields: true
                                       name:
@@ -4828,12 +12219,14 @@ spec:
                                         items:
                                           properties:
                                             containerPort:
-                                              format: int32
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
                                               type: integer
                                             hostIP:
                                               type: string
                                             hostPort:
-                                              format: int32
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
                                               type: integer
                                             name:
                                               type: string
@@ -4849,12 +12242,14 @@ spec:
                                         - protocol
                                         x-kubernetes-list-type: map
                                       readinessProbe:
+                                        maxProperties: 0
                                         type: object
                                         x-kubernetes-preserve-unknown-fields: true
                                       resizePolicy:
                                         items:
                                           type: object
                                           x-kubernetes-preserve-unknown-fields: true
+                                        maxItems: 0
                                         type: array
                                       resources:
                                         properties:
@@ -4863,22 +12258,23 @@ spec:
                                               properties:
                                                 name:
                                                   type: string
+                                                request:
+                                                  type: string
                                               required:
                                               - name
                                               type: object
-                                              x-kubernetes-preserve-unknown-fields: true
                                             type: array
                                             x-kubernetes-list-map-keys:
                                             - name
                                             x-kubernetes-list-type: map
                                           limits:
                                             additionalProperties:
-                                              pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                              pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                               x-kubernetes-int-or-string: true
                                             type: object
                                           requests:
                                             additionalProperties:
-                                              pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                              pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                               x-kubernetes-int-or-string: true
                                             type: object
                                         type: object
@@ -4888,11 +12284,61 @@ spec:
                                         items:
                                           type: object
                                           x-kubernetes-preserve-unknown-fields: true
+                                        maxItems: 0
                                         type: array
                                       securityContext:
+                                        properties:
+                                          allowPrivilegeEscalation:
+                                            type: boolean
+                                          appArmorProfile:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                          capabilities:
+                                            properties:
+                                              add:
+                                                items:
+                                                  type: string
+                                                type: array
+                                              drop:
+                                                items:
+                                                  type: string
+                                                type: array
+                                            type: object
+                                          privileged:
+                                            type: boolean
+                                          procMount:
+                                            type: string
+                                          readOnlyRootFilesystem:
+                                            type: boolean
+                                          runAsGroup:
+                                            type: integer
+                                          runAsNonRoot:
+                                            type: boolean
+                                          runAsUser:
+                                            type: integer
+                                          seLinuxOptions:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                          seccompProfile:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                          windowsOptions:
+                                            properties:
+                                              gmsaCredentialSpec:
+                                                type: string
+                                              gmsaCredentialSpecName:
+                                                type: string
+                                              hostProcess:
+                                                type: boolean
+                                              runAsUserName:
+                                                type: string
+                                            type: object
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                       startupProbe:
+                                        maxProperties: 0
                                         type: object
                                         x-kubernetes-preserve-unknown-fields: true
                                       stdin:
@@ -4907,17 +12353,10 @@ spec:
                                         type: boolean
                                       volumeDevices:
                                         items:
-                                          properties:
-                                            devicePath:
-                                              type: string
-                                          required:
-                                          - devicePath
                                           type: object
                                           x-kubernetes-preserve-unknown-fields: true
+                                        maxItems: 0
                                         type: array
-                                        x-kubernetes-list-map-keys:
-                                        - devicePath
-                                        x-kubernetes-list-type: map
                                       volumeMounts:
                                         items:
                                           properties:
@@ -4964,64 +12403,48 @@ spec:
                                   type: object
                                   x-kubernetes-map-type: atomic
                                 os:
+                                  additionalProperties:
+                                    type: string
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 overhead:
                                   additionalProperties:
-                                    pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                    pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                     x-kubernetes-int-or-string: true
                                   type: object
                                 preemptionPolicy:
                                   type: string
                                 priority:
-                                  format: int32
+                                  maximum: 2147483647.0
+                                  minimum: -2147483648.0
                                   type: integer
                                 priorityClassName:
                                   type: string
                                 readinessGates:
                                   items:
+                                    additionalProperties:
+                                      type: string
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   type: array
                                 resourceClaims:
                                   items:
                                     properties:
                                       name:
                                         type: string
+                                      resourceClaimName:
+                                        type: string
+                                      resourceClaimTemplateName:
+                                        type: string
                                     required:
                                     - name
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   type: array
                                   x-kubernetes-list-map-keys:
                                   - name
                                   x-kubernetes-list-type: map
                                 resources:
-                                  properties:
-                                    claims:
-                                      items:
-                                        properties:
-                                          name:
-                                            type: string
-                                        required:
-                                        - name
-                                        type: object
-                                        x-kubernetes-preserve-unknown-fields: true
-                                      type: array
-                                      x-kubernetes-list-map-keys:
-                                      - name
-                                      x-kubernetes-list-type: map
-                                    limits:
-                                      additionalProperties:
-                                        pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
-                                        x-kubernetes-int-or-string: true
-                                      type: object
-                                    requests:
-                                      additionalProperties:
-                                        pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
-                                        x-kubernetes-int-or-string: true
-                                      type: object
+                                  maxProperties: 0
                                   type: object
+                                  x-kubernetes-preserve-unknown-fields: true
                                 restartPolicy:
                                   type: string
                                 runtimeClassName:
@@ -5036,17 +12459,64 @@ spec:
                                     required:
                                     - name
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   type: array
                                   x-kubernetes-list-map-keys:
                                   - name
                                   x-kubernetes-list-type: map
                                 schedulingGroup:
+                                  additionalProperties:
+                                    type: string
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 securityContext:
+                                  properties:
+                                    appArmorProfile:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                    fsGroup:
+                                      type: integer
+                                    fsGroupChangePolicy:
+                                      type: string
+                                    runAsGroup:
+                                      type: integer
+                                    runAsNonRoot:
+                                      type: boolean
+                                    runAsUser:
+                                      type: integer
+                                    seLinuxChangePolicy:
+                                      type: string
+                                    seLinuxOptions:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                    seccompProfile:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                    supplementalGroups:
+                                      items:
+                                        type: integer
+                                      type: array
+                                    supplementalGroupsPolicy:
+                                      type: string
+                                    sysctls:
+                                      items:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
+                                      type: array
+                                    windowsOptions:
+                                      properties:
+                                        gmsaCredentialSpec:
+                                          type: string
+                                        gmsaCredentialSpecName:
+                                          type: string
+                                        hostProcess:
+                                          type: boolean
+                                        runAsUserName:
+                                          type: string
+                                      type: object
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 serviceAccount:
                                   type: string
                                 serviceAccountName:
@@ -5058,7 +12528,6 @@ spec:
                                 subdomain:
                                   type: string
                                 terminationGracePeriodSeconds:
-                                  format: int64
                                   type: integer
                                 tolerations:
                                   items:
@@ -5070,7 +12539,6 @@ spec:
                                       operator:
                                         type: string
                                       tolerationSeconds:
-                                        format: int64
                                         type: integer
                                       value:
                                         type: string
@@ -5078,30 +12546,216 @@ spec:
                                   type: array
                                 topologySpreadConstraints:
                                   items:
-                                    properties:
-                                      topologyKey:
-                                        type: string
-                                      whenUnsatisfiable:
-                                        type: string
-                                    required:
-                                    - topologyKey
-                                    - whenUnsatisfiable
                                     type: object
                                     x-kubernetes-preserve-unknown-fields: true
+                                  maxItems: 0
                                   type: array
-                                  x-kubernetes-list-map-keys:
-                                  - topologyKey
-                                  - whenUnsatisfiable
-                                  x-kubernetes-list-type: map
                                 volumes:
                                   items:
                                     properties:
+                                      awsElasticBlockStore:
+                                        maxProperties: 0
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      azureDisk:
+                                        maxProperties: 0
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      azureFile:
+                                        maxProperties: 0
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      cephfs:
+                                        maxProperties: 0
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      cinder:
+                                        maxProperties: 0
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      configMap:
+                                        properties:
+                                          defaultMode:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          defaultUser:
+                                            type: integer
+                                          items:
+                                            items:
+                                              properties:
+                                                key:
+                                                  type: string
+                                                mode:
+                                                  maximum: 2147483647.0
+                                                  minimum: 0.0
+                                                  type: integer
+                                                path:
+                                                  type: string
+                                                user:
+                                                  type: integer
+                                              type: object
+                                            type: array
+                                          name:
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                        type: object
+                                      csi:
+                                        properties:
+                                          driver:
+                                            type: string
+                                          fsType:
+                                            type: string
+                                          nodePublishSecretRef:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                            x-kubernetes-map-type: atomic
+                                          readOnly:
+                                            type: boolean
+                                          volumeAttributes:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                        type: object
+                                      downwardAPI:
+                                        maxProperties: 0
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      emptyDir:
+                                        properties:
+                                          medium:
+                                            type: string
+                                          mode:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          sizeLimit:
+                                            pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                            x-kubernetes-int-or-string: true
+                                        type: object
+                                      ephemeral:
+                                        maxProperties: 0
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      fc:
+                                        maxProperties: 0
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      flexVolume:
+                                        maxProperties: 0
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      flocker:
+                                        maxProperties: 0
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      gcePersistentDisk:
+                                        maxProperties: 0
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      gitRepo:
+                                        maxProperties: 0
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      glusterfs:
+                                        maxProperties: 0
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      hostPath:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
+                                      image:
+                                        maxProperties: 0
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      iscsi:
+                                        maxProperties: 0
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
                                       name:
                                         type: string
+                                      nfs:
+                                        properties:
+                                          path:
+                                            type: string
+                                          readOnly:
+                                            type: boolean
+                                          server:
+                                            type: string
+                                        type: object
+                                      persistentVolumeClaim:
+                                        properties:
+                                          claimName:
+                                            type: string
+                                          readOnly:
+                                            type: boolean
+                                        type: object
+                                      photonPersistentDisk:
+                                        maxProperties: 0
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      portworxVolume:
+                                        maxProperties: 0
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      projected:
+                                        maxProperties: 0
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      quobyte:
+                                        maxProperties: 0
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      rbd:
+                                        maxProperties: 0
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      scaleIO:
+                                        maxProperties: 0
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      secret:
+                                        properties:
+                                          defaultMode:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          defaultUser:
+                                            type: integer
+                                          items:
+                                            items:
+                                              properties:
+                                                key:
+                                                  type: string
+                                                mode:
+                                                  maximum: 2147483647.0
+                                                  minimum: 0.0
+                                                  type: integer
+                                                path:
+                                                  type: string
+                                                user:
+                                                  type: integer
+                                              type: object
+                                            type: array
+                                          optional:
+                                            type: boolean
+                                          secretName:
+                                            type: string
+                                        type: object
+                                      storageos:
+                                        maxProperties: 0
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      vsphereVolume:
+                                        maxProperties: 0
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
                                     required:
                                     - name
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   type: array
                                   x-kubernetes-list-map-keys:
                                   - name
@@ -5130,7 +12784,8 @@ spec:
               submitterConfig:
                 properties:
                   backoffLimit:
-                    format: int32
+                    maximum: 2147483647.0
+                    minimum: -2147483648.0
                     type: integer
                 type: object
               submitterPodTemplate:
@@ -5157,9 +12812,9 @@ spec:
                   spec:
                     properties:
                       activeDeadlineSeconds:
-                        format: int64
                         type: integer
                       affinity:
+                        maxProperties: 0
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
                       automountServiceAccountToken:
@@ -5183,8 +12838,48 @@ spec:
                                   value:
                                     type: string
                                   valueFrom:
+                                    properties:
+                                      configMapKeyRef:
+                                        properties:
+                                          key:
+                                            type: string
+                                          name:
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      fieldRef:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      fileKeyRef:
+                                        maxProperties: 0
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      resourceFieldRef:
+                                        properties:
+                                          containerName:
+                                            type: string
+                                          divisor:
+                                            pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                            x-kubernetes-int-or-string: true
+                                          resource:
+                                            type: string
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      secretKeyRef:
+                                        properties:
+                                          key:
+                                            type: string
+                                          name:
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                        type: object
+                                        x-kubernetes-map-type: atomic
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                 required:
                                 - name
                                 type: object
@@ -5194,17 +12889,35 @@ spec:
                               x-kubernetes-list-type: map
                             envFrom:
                               items:
+                                properties:
+                                  configMapRef:
+                                    properties:
+                                      name:
+                                        type: string
+                                      optional:
+                                        type: boolean
+                                    type: object
+                                  prefix:
+                                    type: string
+                                  secretRef:
+                                    properties:
+                                      name:
+                                        type: string
+                                      optional:
+                                        type: boolean
+                                    type: object
                                 type: object
-                                x-kubernetes-preserve-unknown-fields: true
                               type: array
                             image:
                               type: string
                             imagePullPolicy:
                               type: string
                             lifecycle:
+                              maxProperties: 0
                               type: object
                               x-kubernetes-preserve-unknown-fields: true
                             livenessProbe:
+                              maxProperties: 0
                               type: object
                               x-kubernetes-preserve-unknown-fields: true
                             name:
@@ -5213,12 +12926,14 @@ spec:
                               items:
                                 properties:
                                   containerPort:
-                                    format: int32
+                                    maximum: 2147483647.0
+                                    minimum: 0.0
                                     type: integer
                                   hostIP:
                                     type: string
                                   hostPort:
-                                    format: int32
+                                    maximum: 2147483647.0
+                                    minimum: 0.0
                                     type: integer
                                   name:
                                     type: string
@@ -5234,12 +12949,14 @@ spec:
                               - protocol
                               x-kubernetes-list-type: map
                             readinessProbe:
+                              maxProperties: 0
                               type: object
                               x-kubernetes-preserve-unknown-fields: true
                             resizePolicy:
                               items:
                                 type: object
                                 x-kubernetes-preserve-unknown-fields: true
+                              maxItems: 0
                               type: array
                             resources:
                               properties:
@@ -5248,22 +12965,23 @@ spec:
                                     properties:
                                       name:
                                         type: string
+                                      request:
+                                        type: string
                                     required:
                                     - name
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   type: array
                                   x-kubernetes-list-map-keys:
                                   - name
                                   x-kubernetes-list-type: map
                                 limits:
                                   additionalProperties:
-                                    pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                    pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                     x-kubernetes-int-or-string: true
                                   type: object
                                 requests:
                                   additionalProperties:
-                                    pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                    pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                     x-kubernetes-int-or-string: true
                                   type: object
                               type: object
@@ -5273,11 +12991,61 @@ spec:
                               items:
                                 type: object
                                 x-kubernetes-preserve-unknown-fields: true
+                              maxItems: 0
                               type: array
                             securityContext:
+                              properties:
+                                allowPrivilegeEscalation:
+                                  type: boolean
+                                appArmorProfile:
+                                  additionalProperties:
+                                    type: string
+                                  type: object
+                                capabilities:
+                                  properties:
+                                    add:
+                                      items:
+                                        type: string
+                                      type: array
+                                    drop:
+                                      items:
+                                        type: string
+                                      type: array
+                                  type: object
+                                privileged:
+                                  type: boolean
+                                procMount:
+                                  type: string
+                                readOnlyRootFilesystem:
+                                  type: boolean
+                                runAsGroup:
+                                  type: integer
+                                runAsNonRoot:
+                                  type: boolean
+                                runAsUser:
+                                  type: integer
+                                seLinuxOptions:
+                                  additionalProperties:
+                                    type: string
+                                  type: object
+                                seccompProfile:
+                                  additionalProperties:
+                                    type: string
+                                  type: object
+                                windowsOptions:
+                                  properties:
+                                    gmsaCredentialSpec:
+                                      type: string
+                                    gmsaCredentialSpecName:
+                                      type: string
+                                    hostProcess:
+                                      type: boolean
+                                    runAsUserName:
+                                      type: string
+                                  type: object
                               type: object
-                              x-kubernetes-preserve-unknown-fields: true
                             startupProbe:
+                              maxProperties: 0
                               type: object
                               x-kubernetes-preserve-unknown-fields: true
                             stdin:
@@ -5292,17 +13060,10 @@ spec:
                               type: boolean
                             volumeDevices:
                               items:
-                                properties:
-                                  devicePath:
-                                    type: string
-                                required:
-                                - devicePath
                                 type: object
                                 x-kubernetes-preserve-unknown-fields: true
+                              maxItems: 0
                               type: array
-                              x-kubernetes-list-map-keys:
-                              - devicePath
-                              x-kubernetes-list-type: map
                             volumeMounts:
                               items:
                                 properties:
@@ -5342,39 +13103,49 @@ spec:
                         - name
                         x-kubernetes-list-type: map
                       dnsConfig:
+                        properties:
+                          nameservers:
+                            items:
+                              type: string
+                            type: array
+                          options:
+                            items:
+                              additionalProperties:
+                                type: string
+                              type: object
+                            type: array
+                          searches:
+                            items:
+                              type: string
+                            type: array
                         type: object
-                        x-kubernetes-preserve-unknown-fields: true
                       dnsPolicy:
                         type: string
                       enableServiceLinks:
                         type: boolean
-                      ephemeralContainers:
+                      evictionResponders:
                         items:
                           properties:
                             name:
                               type: string
-                          required:
-                          - name
+                            priority:
+                              maximum: 2147483647.0
+                              minimum: -2147483648.0
+                              type: integer
                           type: object
-                          x-kubernetes-preserve-unknown-fields: true
-                        type: array
-                        x-kubernetes-list-map-keys:
-                        - name
-                        x-kubernetes-list-type: map
-                      evictionResponders:
-                        items:
-                          type: object
-                          x-kubernetes-preserve-unknown-fields: true
                         type: array
                       hostAliases:
                         items:
                           properties:
+                            hostnames:
+                              items:
+                                type: string
+                              type: array
                             ip:
                               type: string
                           required:
                           - ip
                           type: object
-                          x-kubernetes-preserve-unknown-fields: true
                         type: array
                         x-kubernetes-list-map-keys:
                         - ip
@@ -5405,181 +13176,10 @@ spec:
                         x-kubernetes-list-type: map
                       initContainers:
                         items:
-                          properties:
-                            args:
-                              items:
-                                type: string
-                              type: array
-                            command:
-                              items:
-                                type: string
-                              type: array
-                            env:
-                              items:
-                                properties:
-                                  name:
-                                    type: string
-                                  value:
-                                    type: string
-                                  valueFrom:
-                                    type: object
-                                    x-kubernetes-preserve-unknown-fields: true
-                                required:
-                                - name
-                                type: object
-                              type: array
-                              x-kubernetes-list-map-keys:
-                              - name
-                              x-kubernetes-list-type: map
-                            envFrom:
-                              items:
-                                type: object
-                                x-kubernetes-preserve-unknown-fields: true
-                              type: array
-                            image:
-                              type: string
-                            imagePullPolicy:
-                              type: string
-                            lifecycle:
-                              type: object
-                              x-kubernetes-preserve-unknown-fields: true
-                            livenessProbe:
-                              type: object
-                              x-kubernetes-preserve-unknown-fields: true
-                            name:
-                              type: string
-                            ports:
-                              items:
-                                properties:
-                                  containerPort:
-                                    format: int32
-                                    type: integer
-                                  hostIP:
-                                    type: string
-                                  hostPort:
-                                    format: int32
-                                    type: integer
-                                  name:
-                                    type: string
-                                  protocol:
-                                    default: TCP
-                                    type: string
-                                required:
-                                - containerPort
-                                type: object
-                              type: array
-                              x-kubernetes-list-map-keys:
-                              - containerPort
-                              - protocol
-                              x-kubernetes-list-type: map
-                            readinessProbe:
-                              type: object
-                              x-kubernetes-preserve-unknown-fields: true
-                            resizePolicy:
-                              items:
-                                type: object
-                                x-kubernetes-preserve-unknown-fields: true
-                              type: array
-                            resources:
-                              properties:
-                                claims:
-                                  items:
-                                    properties:
-                                      name:
-                                        type: string
-                                    required:
-                                    - name
-                                    type: object
-                                    x-kubernetes-preserve-unknown-fields: true
-                                  type: array
-                                  x-kubernetes-list-map-keys:
-                                  - name
-                                  x-kubernetes-list-type: map
-                                limits:
-                                  additionalProperties:
-                                    pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
-                                    x-kubernetes-int-or-string: true
-                                  type: object
-                                requests:
-                                  additionalProperties:
-                                    pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
-                                    x-kubernetes-int-or-string: true
-                                  type: object
-                              type: object
-                            restartPolicy:
-                              type: string
-                            restartPolicyRules:
-                              items:
-                                type: object
-                                x-kubernetes-preserve-unknown-fields: true
-                              type: array
-                            securityContext:
-                              type: object
-                              x-kubernetes-preserve-unknown-fields: true
-                            startupProbe:
-                              type: object
-                              x-kubernetes-preserve-unknown-fields: true
-                            stdin:
-                              type: boolean
-                            stdinOnce:
-                              type: boolean
-                            terminationMessagePath:
-                              type: string
-                            terminationMessagePolicy:
-                              type: string
-                            tty:
-                              type: boolean
-                            volumeDevices:
-                              items:
-                                properties:
-                                  devicePath:
-                                    type: string
-                                required:
-                                - devicePath
-                                type: object
-                                x-kubernetes-preserve-unknown-fields: true
-                              type: array
-                              x-kubernetes-list-map-keys:
-                              - devicePath
-                              x-kubernetes-list-type: map
-                            volumeMounts:
-                              items:
-                                properties:
-                                  bindMountOptions:
-                                    items:
-                                      type: string
-                                    type: array
-                                  mountPath:
-                                    type: string
-                                  mountPropagation:
-                                    type: string
-                                  name:
-                                    type: string
-                                  readOnly:
-                                    type: boolean
-                                  recursiveReadOnly:
-                                    type: string
-                                  subPath:
-                                    type: string
-                                  subPathExpr:
-                                    type: string
-                                required:
-                                - mountPath
-                                - name
-                                type: object
-                              type: array
-                              x-kubernetes-list-map-keys:
-                              - mountPath
-                              x-kubernetes-list-type: map
-                            workingDir:
-                              type: string
-                          required:
-                          - name
                           type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        maxItems: 0
                         type: array
-                        x-kubernetes-list-map-keys:
-                        - name
-                        x-kubernetes-list-type: map
                       nodeName:
                         type: string
                       nodeSelector:
@@ -5588,64 +13188,48 @@ spec:
                         type: object
                         x-kubernetes-map-type: atomic
                       os:
+                        additionalProperties:
+                          type: string
                         type: object
-                        x-kubernetes-preserve-unknown-fields: true
                       overhead:
                         additionalProperties:
-                          pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                          pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                           x-kubernetes-int-or-string: true
                         type: object
                       preemptionPolicy:
                         type: string
                       priority:
-                        format: int32
+                        maximum: 2147483647.0
+                        minimum: -2147483648.0
                         type: integer
                       priorityClassName:
                         type: string
                       readinessGates:
                         items:
+                          additionalProperties:
+                            type: string
                           type: object
-                          x-kubernetes-preserve-unknown-fields: true
                         type: array
                       resourceClaims:
                         items:
                           properties:
                             name:
                               type: string
+                            resourceClaimName:
+                              type: string
+                            resourceClaimTemplateName:
+                              type: string
                           required:
                           - name
                           type: object
-                          x-kubernetes-preserve-unknown-fields: true
                         type: array
                         x-kubernetes-list-map-keys:
                         - name
                         x-kubernetes-list-type: map
                       resources:
-                        properties:
-                          claims:
-                            items:
-                              properties:
-                                name:
-                                  type: string
-                              required:
-                              - name
-                              type: object
-                              x-kubernetes-preserve-unknown-fields: true
-                            type: array
-                            x-kubernetes-list-map-keys:
-                            - name
-                            x-kubernetes-list-type: map
-                          limits:
-                            additionalProperties:
-                              pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
-                              x-kubernetes-int-or-string: true
-                            type: object
-                          requests:
-                            additionalProperties:
-                              pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
-                              x-kubernetes-int-or-string: true
-                            type: object
+                        maxProperties: 0
                         type: object
+                        x-kubernetes-preserve-unknown-fields: true
                       restartPolicy:
                         type: string
                       runtimeClassName:
@@ -5660,17 +13244,64 @@ spec:
                           required:
                           - name
                           type: object
-                          x-kubernetes-preserve-unknown-fields: true
                         type: array
                         x-kubernetes-list-map-keys:
                         - name
                         x-kubernetes-list-type: map
                       schedulingGroup:
+                        additionalProperties:
+                          type: string
                         type: object
-                        x-kubernetes-preserve-unknown-fields: true
                       securityContext:
+                        properties:
+                          appArmorProfile:
+                            additionalProperties:
+                              type: string
+                            type: object
+                          fsGroup:
+                            type: integer
+                          fsGroupChangePolicy:
+                            type: string
+                          runAsGroup:
+                            type: integer
+                          runAsNonRoot:
+                            type: boolean
+                          runAsUser:
+                            type: integer
+                          seLinuxChangePolicy:
+                            type: string
+                          seLinuxOptions:
+                            additionalProperties:
+                              type: string
+                            type: object
+                          seccompProfile:
+                            additionalProperties:
+                              type: string
+                            type: object
+                          supplementalGroups:
+                            items:
+                              type: integer
+                            type: array
+                          supplementalGroupsPolicy:
+                            type: string
+                          sysctls:
+                            items:
+                              additionalProperties:
+                                type: string
+                              type: object
+                            type: array
+                          windowsOptions:
+                            properties:
+                              gmsaCredentialSpec:
+                                type: string
+                              gmsaCredentialSpecName:
+                                type: string
+                              hostProcess:
+                                type: boolean
+                              runAsUserName:
+                                type: string
+                            type: object
                         type: object
-                        x-kubernetes-preserve-unknown-fields: true
                       serviceAccount:
                         type: string
                       serviceAccountName:
@@ -5682,7 +13313,6 @@ spec:
                       subdomain:
                         type: string
                       terminationGracePeriodSeconds:
-                        format: int64
                         type: integer
                       tolerations:
                         items:
@@ -5694,7 +13324,6 @@ spec:
                             operator:
                               type: string
                             tolerationSeconds:
-                              format: int64
                               type: integer
                             value:
                               type: string
@@ -5702,30 +13331,216 @@ spec:
                         type: array
                       topologySpreadConstraints:
                         items:
-                          properties:
-                            topologyKey:
-                              type: string
-                            whenUnsatisfiable:
-                              type: string
-                          required:
-                          - topologyKey
-                          - whenUnsatisfiable
                           type: object
                           x-kubernetes-preserve-unknown-fields: true
+                        maxItems: 0
                         type: array
-                        x-kubernetes-list-map-keys:
-                        - topologyKey
-                        - whenUnsatisfiable
-                        x-kubernetes-list-type: map
                       volumes:
                         items:
                           properties:
+                            awsElasticBlockStore:
+                              maxProperties: 0
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                            azureDisk:
+                              maxProperties: 0
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                            azureFile:
+                              maxProperties: 0
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                            cephfs:
+                              maxProperties: 0
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                            cinder:
+                              maxProperties: 0
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                            configMap:
+                              properties:
+                                defaultMode:
+                                  maximum: 2147483647.0
+                                  minimum: 0.0
+                                  type: integer
+                                defaultUser:
+                                  type: integer
+                                items:
+                                  items:
+                                    properties:
+                                      key:
+                                        type: string
+                                      mode:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      path:
+                                        type: string
+                                      user:
+                                        type: integer
+                                    type: object
+                                  type: array
+                                name:
+                                  type: string
+                                optional:
+                                  type: boolean
+                              type: object
+                            csi:
+                              properties:
+                                driver:
+                                  type: string
+                                fsType:
+                                  type: string
+                                nodePublishSecretRef:
+                                  additionalProperties:
+                                    type: string
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                                readOnly:
+                                  type: boolean
+                                volumeAttributes:
+                                  additionalProperties:
+                                    type: string
+                                  type: object
+                              type: object
+                            downwardAPI:
+                              maxProperties: 0
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                            emptyDir:
+                              properties:
+                                medium:
+                                  type: string
+                                mode:
+                                  maximum: 2147483647.0
+                                  minimum: 0.0
+                                  type: integer
+                                sizeLimit:
+                                  pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                  x-kubernetes-int-or-string: true
+                              type: object
+                            ephemeral:
+                              maxProperties: 0
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                            fc:
+                              maxProperties: 0
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                            flexVolume:
+                              maxProperties: 0
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                            flocker:
+                              maxProperties: 0
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                            gcePersistentDisk:
+                              maxProperties: 0
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                            gitRepo:
+                              maxProperties: 0
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                            glusterfs:
+                              maxProperties: 0
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                            hostPath:
+                              additionalProperties:
+                                type: string
+                              type: object
+                            image:
+                              maxProperties: 0
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                            iscsi:
+                              maxProperties: 0
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
                             name:
                               type: string
+                            nfs:
+                              properties:
+                                path:
+                                  type: string
+                                readOnly:
+                                  type: boolean
+                                server:
+                                  type: string
+                              type: object
+                            persistentVolumeClaim:
+                              properties:
+                                claimName:
+                                  type: string
+                                readOnly:
+                                  type: boolean
+                              type: object
+                            photonPersistentDisk:
+                              maxProperties: 0
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                            portworxVolume:
+                              maxProperties: 0
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                            projected:
+                              maxProperties: 0
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                            quobyte:
+                              maxProperties: 0
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                            rbd:
+                              maxProperties: 0
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                            scaleIO:
+                              maxProperties: 0
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                            secret:
+                              properties:
+                                defaultMode:
+                                  maximum: 2147483647.0
+                                  minimum: 0.0
+                                  type: integer
+                                defaultUser:
+                                  type: integer
+                                items:
+                                  items:
+                                    properties:
+                                      key:
+                                        type: string
+                                      mode:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      path:
+                                        type: string
+                                      user:
+                                        type: integer
+                                    type: object
+                                  type: array
+                                optional:
+                                  type: boolean
+                                secretName:
+                                  type: string
+                              type: object
+                            storageos:
+                              maxProperties: 0
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                            vsphereVolume:
+                              maxProperties: 0
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
                           required:
                           - name
                           type: object
-                          x-kubernetes-preserve-unknown-fields: true
                         type: array
                         x-kubernetes-list-map-keys:
                         - name
@@ -5738,200 +13553,13 @@ spec:
                 type: boolean
               ttlSecondsAfterFinished:
                 default: 0
-                format: int32
+                maximum: 2147483647.0
+                minimum: -2147483648.0
                 type: integer
             type: object
           status:
-            properties:
-              conditions:
-                items:
-                  properties:
-                    lastTransitionTime:
-                      format: date-time
-                      type: string
-                    message:
-                      maxLength: 32768
-                      type: string
-                    observedGeneration:
-                      format: int64
-                      minimum: 0.0
-                      type: integer
-                    reason:
-                      maxLength: 1024
-                      minLength: 1
-                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
-                      type: string
-                    status:
-                      enum:
-                      - "True"
-                      - "False"
-                      - Unknown
-                      type: string
-                    type:
-                      maxLength: 316
-                      pattern: >-
-                        ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
-                      type: string
-                  required:
-                  - lastTransitionTime
-                  - message
-                  - reason
-                  - status
-                  - type
-                  type: object
-                type: array
-                x-kubernetes-list-map-keys:
-                - type
-                x-kubernetes-list-type: map
-              dashboardURL:
-                type: string
-              endTime:
-                format: date-time
-                type: string
-              failed:
-                default: 0
-                format: int32
-                type: integer
-              jobDeploymentStatus:
-                type: string
-              jobId:
-                type: string
-              jobStatus:
-                type: string
-              jobStatusCheckFailureStartTime:
-                format: date-time
-                type: string
-              message:
-                type: string
-              observedGeneration:
-                format: int64
-                type: integer
-              rayClusterName:
-                type: string
-              rayClusterStatus:
-                properties:
-                  availableWorkerReplicas:
-                    format: int32
-                    type: integer
-                  conditions:
-                    items:
-                      properties:
-                        lastTransitionTime:
-                          format: date-time
-                          type: string
-                        message:
-                          maxLength: 32768
-                          type: string
-                        observedGeneration:
-                          format: int64
-                          minimum: 0.0
-                          type: integer
-                        reason:
-                          maxLength: 1024
-                          minLength: 1
-                          pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
-                          type: string
-                        status:
-                          enum:
-                          - "True"
-                          - "False"
-                          - Unknown
-                          type: string
-                        type:
-                          maxLength: 316
-                          pattern: >-
-                            ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
-                          type: string
-                      required:
-                      - lastTransitionTime
-                      - message
-                      - reason
-                      - status
-                      - type
-                      type: object
-                    type: array
-                    x-kubernetes-list-map-keys:
-                    - type
-                    x-kubernetes-list-type: map
-                  desiredCPU:
-                    pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
-                    x-kubernetes-int-or-string: true
-                  desiredGPU:
-                    pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
-                    x-kubernetes-int-or-string: true
-                  desiredMemory:
-                    pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
-                    x-kubernetes-int-or-string: true
-                  desiredTPU:
-                    pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
-                    x-kubernetes-int-or-string: true
-                  desiredWorkerReplicas:
-                    format: int32
-                    type: integer
-                  endpoints:
-                    additionalProperties:
-                      type: string
-                    type: object
-                  head:
-                    properties:
-                      podIP:
-                        type: string
-                      podName:
-                        type: string
-                      serviceIP:
-                        type: string
-                      serviceName:
-                        type: string
-                    type: object
-                  lastUpdateTime:
-                    format: date-time
-                    type: string
-                  maxWorkerReplicas:
-                    format: int32
-                    type: integer
-                  minWorkerReplicas:
-                    format: int32
-                    type: integer
-                  observedGeneration:
-                    format: int64
-                    type: integer
-                  phase:
-                    type: string
-                  readyWorkerReplicas:
-                    format: int32
-                    type: integer
-                  reason:
-                    type: string
-                  restarts:
-                    format: int32
-                    type: integer
-                  state:
-                    type: string
-                  stateTransitionTimes:
-                    additionalProperties:
-                      format: date-time
-                      type: string
-                    type: object
-                type: object
-              rayJobInfo:
-                properties:
-                  endTime:
-                    format: date-time
-                    type: string
-                  startTime:
-                    format: date-time
-                    type: string
-                type: object
-              reason:
-                type: string
-              startTime:
-                format: date-time
-                type: string
-              succeeded:
-                default: 0
-                format: int32
-                type: integer
             type: object
+            x-kubernetes-preserve-unknown-fields: true
         type: object
     served: true
     storage: false

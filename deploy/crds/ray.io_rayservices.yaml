@@ -34,7 +34,8 @@ spec:
             properties:
               deploymentUnhealthySecondThreshold:
                 description: Accepted for old manifests. It has no effect.
-                format: int32
+                maximum: 2147483647.0
+                minimum: -2147483648.0
                 type: integer
               excludeHeadPodFromServeSvc:
                 description: Sends the applications' traffic to workers only.
@@ -94,8 +95,56 @@ spec:
                             value:
                               type: string
                             valueFrom:
+                              properties:
+                                configMapKeyRef:
+                                  properties:
+                                    key:
+                                      type: string
+                                    name:
+                                      type: string
+                                    optional:
+                                      type: boolean
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                                fieldRef:
+                                  additionalProperties:
+                                    type: string
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                                fileKeyRef:
+                                  properties:
+                                    key:
+                                      type: string
+                                    optional:
+                                      type: boolean
+                                    path:
+                                      type: string
+                                    volumeName:
+                                      type: string
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                                resourceFieldRef:
+                                  properties:
+                                    containerName:
+                                      type: string
+                                    divisor:
+                                      pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                      x-kubernetes-int-or-string: true
+                                    resource:
+                                      type: string
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                                secretKeyRef:
+                                  properties:
+                                    key:
+                                      type: string
+                                    name:
+                                      type: string
+                                    optional:
+                                      type: boolean
+                                  type: object
+                                  x-kubernetes-map-type: atomic
                               type: object
-                              x-kubernetes-preserve-unknown-fields: true
                           required:
                           - name
                           type: object
@@ -103,12 +152,29 @@ spec:
                       envFrom:
                         description: ConfigMaps and Secrets to fill the container's environment from.
                         items:
+                          properties:
+                            configMapRef:
+                              properties:
+                                name:
+                                  type: string
+                                optional:
+                                  type: boolean
+                              type: object
+                            prefix:
+                              type: string
+                            secretRef:
+                              properties:
+                                name:
+                                  type: string
+                                optional:
+                                  type: boolean
+                              type: object
                           type: object
-                          x-kubernetes-preserve-unknown-fields: true
                         type: array
                       idleTimeoutSeconds:
                         description: How long a worker may idle before it is removed. Ray's default is 60.
-                        format: int32
+                        maximum: 2147483647.0
+                        minimum: -2147483648.0
                         type: integer
                       image:
                         description: The container's image. The default is that of the head's Ray container.
@@ -126,22 +192,23 @@ spec:
                               properties:
                                 name:
                                   type: string
+                                request:
+                                  type: string
                               required:
                               - name
                               type: object
-                              x-kubernetes-preserve-unknown-fields: true
                             type: array
                             x-kubernetes-list-map-keys:
                             - name
                             x-kubernetes-list-type: map
                           limits:
                             additionalProperties:
-                              pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                              pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                               x-kubernetes-int-or-string: true
                             type: object
                           requests:
                             additionalProperties:
-                              pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                              pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                               x-kubernetes-int-or-string: true
                             type: object
                         type: object
@@ -151,11 +218,20 @@ spec:
                           allowPrivilegeEscalation:
                             type: boolean
                           appArmorProfile:
+                            additionalProperties:
+                              type: string
                             type: object
-                            x-kubernetes-preserve-unknown-fields: true
                           capabilities:
+                            properties:
+                              add:
+                                items:
+                                  type: string
+                                type: array
+                              drop:
+                                items:
+                                  type: string
+                                type: array
                             type: object
-                            x-kubernetes-preserve-unknown-fields: true
                           privileged:
                             type: boolean
                           procMount:
@@ -163,22 +239,30 @@ spec:
                           readOnlyRootFilesystem:
                             type: boolean
                           runAsGroup:
-                            format: int64
                             type: integer
                           runAsNonRoot:
                             type: boolean
                           runAsUser:
-                            format: int64
                             type: integer
                           seLinuxOptions:
+                            additionalProperties:
+                              type: string
                             type: object
-                            x-kubernetes-preserve-unknown-fields: true
                           seccompProfile:
+                            additionalProperties:
+                              type: string
                             type: object
-                            x-kubernetes-preserve-unknown-fields: true
                           windowsOptions:
+                            properties:
+                              gmsaCredentialSpec:
+                                type: string
+                              gmsaCredentialSpecName:
+                                type: string
+                              hostProcess:
+                                type: boolean
+                              runAsUserName:
+                                type: string
                             type: object
-                            x-kubernetes-preserve-unknown-fields: true
                         type: object
                       upscalingMode:
                         description: How fast the autoscaler adds workers.
@@ -260,25 +344,53 @@ spec:
                             description: "Where to read the value, as for an environment variable: usually a `secretKeyRef`."
                             properties:
                               configMapKeyRef:
+                                properties:
+                                  key:
+                                    type: string
+                                  name:
+                                    type: string
+                                  optional:
+                                    type: boolean
                                 type: object
                                 x-kubernetes-map-type: atomic
-                                x-kubernetes-preserve-unknown-fields: true
                               fieldRef:
+                                additionalProperties:
+                                  type: string
                                 type: object
                                 x-kubernetes-map-type: atomic
-                                x-kubernetes-preserve-unknown-fields: true
                               fileKeyRef:
+                                properties:
+                                  key:
+                                    type: string
+                                  optional:
+                                    type: boolean
+                                  path:
+                                    type: string
+                                  volumeName:
+                                    type: string
                                 type: object
                                 x-kubernetes-map-type: atomic
-                                x-kubernetes-preserve-unknown-fields: true
                               resourceFieldRef:
+                                properties:
+                                  containerName:
+                                    type: string
+                                  divisor:
+                                    pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                    x-kubernetes-int-or-string: true
+                                  resource:
+                                    type: string
                                 type: object
                                 x-kubernetes-map-type: atomic
-                                x-kubernetes-preserve-unknown-fields: true
                               secretKeyRef:
+                                properties:
+                                  key:
+                                    type: string
+                                  name:
+                                    type: string
+                                  optional:
+                                    type: boolean
                                 type: object
                                 x-kubernetes-map-type: atomic
-                                x-kubernetes-preserve-unknown-fields: true
                             type: object
                         type: object
                       redisUsername:
@@ -293,25 +405,53 @@ spec:
                             description: "Where to read the value, as for an environment variable: usually a `secretKeyRef`."
                             properties:
                               configMapKeyRef:
+                                properties:
+                                  key:
+                                    type: string
+                                  name:
+                                    type: string
+                                  optional:
+                                    type: boolean
                                 type: object
                                 x-kubernetes-map-type: atomic
-                                x-kubernetes-preserve-unknown-fields: true
                               fieldRef:
+                                additionalProperties:
+                                  type: string
                                 type: object
                                 x-kubernetes-map-type: atomic
-                                x-kubernetes-preserve-unknown-fields: true
                               fileKeyRef:
+                                properties:
+                                  key:
+                                    type: string
+                                  optional:
+                                    type: boolean
+                                  path:
+                                    type: string
+                                  volumeName:
+                                    type: string
                                 type: object
                                 x-kubernetes-map-type: atomic
-                                x-kubernetes-preserve-unknown-fields: true
                               resourceFieldRef:
+                                properties:
+                                  containerName:
+                                    type: string
+                                  divisor:
+                                    pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                    x-kubernetes-int-or-string: true
+                                  resource:
+                                    type: string
                                 type: object
                                 x-kubernetes-map-type: atomic
-                                x-kubernetes-preserve-unknown-fields: true
                               secretKeyRef:
+                                properties:
+                                  key:
+                                    type: string
+                                  name:
+                                    type: string
+                                  optional:
+                                    type: boolean
                                 type: object
                                 x-kubernetes-map-type: atomic
-                                x-kubernetes-preserve-unknown-fields: true
                             type: object
                         type: object
                       storage:
@@ -337,7 +477,7 @@ spec:
                             description: >-
                               The size of the created claim. The default is 1Gi. A later edit does not resize
                               the claim.
-                            pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                            pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                             x-kubernetes-int-or-string: true
                           storageClassName:
                             description: The storage class of the created claim.
@@ -400,7 +540,8 @@ spec:
                               externalTrafficPolicy:
                                 type: string
                               healthCheckNodePort:
-                                format: int32
+                                maximum: 2147483647.0
+                                minimum: 0.0
                                 type: integer
                               internalTrafficPolicy:
                                 type: string
@@ -426,15 +567,19 @@ spec:
                                     name:
                                       type: string
                                     nodePort:
-                                      format: int32
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
                                       type: integer
                                     port:
-                                      format: int32
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
                                       type: integer
                                     protocol:
                                       default: TCP
                                       type: string
                                     targetPort:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
                                       x-kubernetes-int-or-string: true
                                   required:
                                   - port
@@ -454,16 +599,68 @@ spec:
                               sessionAffinity:
                                 type: string
                               sessionAffinityConfig:
+                                properties:
+                                  clientIP:
+                                    properties:
+                                      timeoutSeconds:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                    type: object
                                 type: object
-                                x-kubernetes-preserve-unknown-fields: true
                               trafficDistribution:
                                 type: string
                               type:
                                 type: string
                             type: object
                           status:
+                            properties:
+                              conditions:
+                                items:
+                                  properties:
+                                    lastTransitionTime:
+                                      format: date-time
+                                      type: string
+                                    message:
+                                      type: string
+                                    observedGeneration:
+                                      type: integer
+                                    reason:
+                                      type: string
+                                    status:
+                                      type: string
+                                    type:
+                                      type: string
+                                  type: object
+                                type: array
+                              loadBalancer:
+                                properties:
+                                  ingress:
+                                    items:
+                                      properties:
+                                        hostname:
+                                          type: string
+                                        ip:
+                                          type: string
+                                        ipMode:
+                                          type: string
+                                        ports:
+                                          items:
+                                            properties:
+                                              error:
+                                                type: string
+                                              port:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                type: integer
+                                              protocol:
+                                                type: string
+                                            type: object
+                                          type: array
+                                      type: object
+                                    type: array
+                                type: object
                             type: object
-                            x-kubernetes-preserve-unknown-fields: true
                         type: object
                       ingressOptions:
                         description: Settings for the Ingress that `enableIngress` creates.
@@ -545,11 +742,341 @@ spec:
                           spec:
                             properties:
                               activeDeadlineSeconds:
-                                format: int64
                                 type: integer
                               affinity:
+                                properties:
+                                  nodeAffinity:
+                                    properties:
+                                      preferredDuringSchedulingIgnoredDuringExecution:
+                                        items:
+                                          properties:
+                                            preference:
+                                              properties:
+                                                matchExpressions:
+                                                  items:
+                                                    properties:
+                                                      key:
+                                                        type: string
+                                                      operator:
+                                                        type: string
+                                                      values:
+                                                        items:
+                                                          type: string
+                                                        type: array
+                                                    type: object
+                                                  type: array
+                                                matchFields:
+                                                  items:
+                                                    properties:
+                                                      key:
+                                                        type: string
+                                                      operator:
+                                                        type: string
+                                                      values:
+                                                        items:
+                                                          type: string
+                                                        type: array
+                                                    type: object
+                                                  type: array
+                                              type: object
+                                            weight:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              type: integer
+                                          type: object
+                                        type: array
+                                      requiredDuringSchedulingIgnoredDuringExecution:
+                                        properties:
+                                          nodeSelectorTerms:
+                                            items:
+                                              properties:
+                                                matchExpressions:
+                                                  items:
+                                                    properties:
+                                                      key:
+                                                        type: string
+                                                      operator:
+                                                        type: string
+                                                      values:
+                                                        items:
+                                                          type: string
+                                                        type: array
+                                                    type: object
+                                                  type: array
+                                                matchFields:
+                                                  items:
+                                                    properties:
+                                                      key:
+                                                        type: string
+                                                      operator:
+                                                        type: string
+                                                      values:
+                                                        items:
+                                                          type: string
+                                                        type: array
+                                                    type: object
+                                                  type: array
+                                              type: object
+                                            type: array
+                                        type: object
+                                    type: object
+                                  podAffinity:
+                                    properties:
+                                      preferredDuringSchedulingIgnoredDuringExecution:
+                                        items:
+                                          properties:
+                                            podAffinityTerm:
+                                              properties:
+                                                labelSelector:
+                                                  properties:
+                                                    matchExpressions:
+                                                      items:
+                                                        properties:
+                                                          key:
+                                                            type: string
+                                                          operator:
+                                                            type: string
+                                                          values:
+                                                            items:
+                                                              type: string
+                                                            type: array
+                                                        type: object
+                                                      type: array
+                                                    matchLabels:
+                                                      additionalProperties:
+                                                        type: string
+                                                      type: object
+                                                  type: object
+                                                matchLabelKeys:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                                mismatchLabelKeys:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                                namespaceSelector:
+                                                  properties:
+                                                    matchExpressions:
+                                                      items:
+                                                        properties:
+                                                          key:
+                                                            type: string
+                                                          operator:
+                                                            type: string
+                                                          values:
+                                                            items:
+                                                              type: string
+                                                            type: array
+                                                        type: object
+                                                      type: array
+                                                    matchLabels:
+                                                      additionalProperties:
+                                                        type: string
+                                                      type: object
+                                                  type: object
+                                                namespaces:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                                topologyKey:
+                                                  type: string
+                                              type: object
+                                            weight:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              type: integer
+                                          type: object
+                                        type: array
+                                      requiredDuringSchedulingIgnoredDuringExecution:
+                                        items:
+                                          properties:
+                                            labelSelector:
+                                              properties:
+                                                matchExpressions:
+                                                  items:
+                                                    properties:
+                                                      key:
+                                                        type: string
+                                                      operator:
+                                                        type: string
+                                                      values:
+                                                        items:
+                                                          type: string
+                                                        type: array
+                                                    type: object
+                                                  type: array
+                                                matchLabels:
+                                                  additionalProperties:
+                                                    type: string
+                                                  type: object
+                                              type: object
+                                            matchLabelKeys:
+                                              items:
+                                                type: string
+                                              type: array
+                                            mismatchLabelKeys:
+                                              items:
+                                                type: string
+                                              type: array
+                                            namespaceSelector:
+                                              properties:
+                                                matchExpressions:
+                                                  items:
+                                                    properties:
+                                                      key:
+                                                        type: string
+                                                      operator:
+                                                        type: string
+                                                      values:
+                                                        items:
+                                                          type: string
+                                                        type: array
+                                                    type: object
+                                                  type: array
+                                                matchLabels:
+                                                  additionalProperties:
+                                                    type: string
+                                                  type: object
+                                              type: object
+                                            namespaces:
+                                              items:
+                                                type: string
+                                              type: array
+                                            topologyKey:
+                                              type: string
+                                          type: object
+                                        type: array
+                                    type: object
+                                  podAntiAffinity:
+                                    properties:
+                                      preferredDuringSchedulingIgnoredDuringExecution:
+                                        items:
+                                          properties:
+                                            podAffinityTerm:
+                                              properties:
+                                                labelSelector:
+                                                  properties:
+                                                    matchExpressions:
+                                                      items:
+                                                        properties:
+                                                          key:
+                                                            type: string
+                                                          operator:
+                                                            type: string
+                                                          values:
+                                                            items:
+                                                              type: string
+                                                            type: array
+                                                        type: object
+                                                      type: array
+                                                    matchLabels:
+                                                      additionalProperties:
+                                                        type: string
+                                                      type: object
+                                                  type: object
+                                                matchLabelKeys:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                                mismatchLabelKeys:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                                namespaceSelector:
+                                                  properties:
+                                                    matchExpressions:
+                                                      items:
+                                                        properties:
+                                                          key:
+                                                            type: string
+                                                          operator:
+                                                            type: string
+                                                          values:
+                                                            items:
+                                                              type: string
+                                                            type: array
+                                                        type: object
+                                                      type: array
+                                                    matchLabels:
+                                                      additionalProperties:
+                                                        type: string
+                                                      type: object
+                                                  type: object
+                                                namespaces:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                                topologyKey:
+                                                  type: string
+                                              type: object
+                                            weight:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              type: integer
+                                          type: object
+                                        type: array
+                                      requiredDuringSchedulingIgnoredDuringExecution:
+                                        items:
+                                          properties:
+                                            labelSelector:
+                                              properties:
+                                                matchExpressions:
+                                                  items:
+                                                    properties:
+                                                      key:
+                                                        type: string
+                                                      operator:
+                                                        type: string
+                                                      values:
+                                                        items:
+                                                          type: string
+                                                        type: array
+                                                    type: object
+                                                  type: array
+                                                matchLabels:
+                                                  additionalProperties:
+                                                    type: string
+                                                  type: object
+                                              type: object
+                                            matchLabelKeys:
+                                              items:
+                                                type: string
+                                              type: array
+                                            mismatchLabelKeys:
+                                              items:
+                                                type: string
+                                              type: array
+                                            namespaceSelector:
+                                              properties:
+                                                matchExpressions:
+                                                  items:
+                                                    properties:
+                                                      key:
+                                                        type: string
+                                                      operator:
+                                                        type: string
+                                                      values:
+                                                        items:
+                                                          type: string
+                                                        type: array
+                                                    type: object
+                                                  type: array
+                                                matchLabels:
+                                                  additionalProperties:
+                                                    type: string
+                                                  type: object
+                                              type: object
+                                            namespaces:
+                                              items:
+                                                type: string
+                                              type: array
+                                            topologyKey:
+                                              type: string
+                                          type: object
+                                        type: array
+                                    type: object
                                 type: object
-                                x-kubernetes-preserve-unknown-fields: true
                               automountServiceAccountToken:
                                 type: boolean
                               containers:
@@ -571,8 +1098,56 @@ spec:
                                           value:
                                             type: string
                                           valueFrom:
+                                            properties:
+                                              configMapKeyRef:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  name:
+                                                    type: string
+                                                  optional:
+                                                    type: boolean
+                                                type: object
+                                                x-kubernetes-map-type: atomic
+                                              fieldRef:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                                x-kubernetes-map-type: atomic
+                                              fileKeyRef:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  optional:
+                                                    type: boolean
+                                                  path:
+                                                    type: string
+                                                  volumeName:
+                                                    type: string
+                                                type: object
+                                                x-kubernetes-map-type: atomic
+                                              resourceFieldRef:
+                                                properties:
+                                                  containerName:
+                                                    type: string
+                                                  divisor:
+                                                    pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                                    x-kubernetes-int-or-string: true
+                                                  resource:
+                                                    type: string
+                                                type: object
+                                                x-kubernetes-map-type: atomic
+                                              secretKeyRef:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  name:
+                                                    type: string
+                                                  optional:
+                                                    type: boolean
+                                                type: object
+                                                x-kubernetes-map-type: atomic
                                             type: object
-                                            x-kubernetes-preserve-unknown-fields: true
                                         required:
                                         - name
                                         type: object
@@ -582,31 +1157,211 @@ spec:
                                       x-kubernetes-list-type: map
                                     envFrom:
                                       items:
+                                        properties:
+                                          configMapRef:
+                                            properties:
+                                              name:
+                                                type: string
+                                              optional:
+                                                type: boolean
+                                            type: object
+                                          prefix:
+                                            type: string
+                                          secretRef:
+                                            properties:
+                                              name:
+                                                type: string
+                                              optional:
+                                                type: boolean
+                                            type: object
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                       type: array
                                     image:
                                       type: string
                                     imagePullPolicy:
                                       type: string
                                     lifecycle:
+                                      properties:
+                                        postStart:
+                                          properties:
+                                            exec:
+                                              properties:
+                                                command:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                              type: object
+                                            httpGet:
+                                              properties:
+                                                host:
+                                                  type: string
+                                                httpHeaders:
+                                                  items:
+                                                    additionalProperties:
+                                                      type: string
+                                                    type: object
+                                                  type: array
+                                                path:
+                                                  type: string
+                                                port:
+                                                  maximum: 2147483647.0
+                                                  minimum: 0.0
+                                                  x-kubernetes-int-or-string: true
+                                                protocol:
+                                                  type: string
+                                                scheme:
+                                                  type: string
+                                              type: object
+                                            sleep:
+                                              properties:
+                                                seconds:
+                                                  type: integer
+                                              type: object
+                                            tcpSocket:
+                                              properties:
+                                                host:
+                                                  type: string
+                                                port:
+                                                  maximum: 2147483647.0
+                                                  minimum: 0.0
+                                                  x-kubernetes-int-or-string: true
+                                              type: object
+                                          type: object
+                                        preStop:
+                                          properties:
+                                            exec:
+                                              properties:
+                                                command:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                              type: object
+                                            httpGet:
+                                              properties:
+                                                host:
+                                                  type: string
+                                                httpHeaders:
+                                                  items:
+                                                    additionalProperties:
+                                                      type: string
+                                                    type: object
+                                                  type: array
+                                                path:
+                                                  type: string
+                                                port:
+                                                  maximum: 2147483647.0
+                                                  minimum: 0.0
+                                                  x-kubernetes-int-or-string: true
+                                                protocol:
+                                                  type: string
+                                                scheme:
+                                                  type: string
+                                              type: object
+                                            sleep:
+                                              properties:
+                                                seconds:
+                                                  type: integer
+                                              type: object
+                                            tcpSocket:
+                                              properties:
+                                                host:
+                                                  type: string
+                                                port:
+                                                  maximum: 2147483647.0
+                                                  minimum: 0.0
+                                                  x-kubernetes-int-or-string: true
+                                              type: object
+                                          type: object
+                                        stopSignal:
+                                          type: string
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                     livenessProbe:
+                                      properties:
+                                        exec:
+                                          properties:
+                                            command:
+                                              items:
+                                                type: string
+                                              type: array
+                                          type: object
+                                        failureThreshold:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        grpc:
+                                          properties:
+                                            mode:
+                                              type: string
+                                            port:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              type: integer
+                                            service:
+                                              type: string
+                                          type: object
+                                        httpGet:
+                                          properties:
+                                            host:
+                                              type: string
+                                            httpHeaders:
+                                              items:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                              type: array
+                                            path:
+                                              type: string
+                                            port:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              x-kubernetes-int-or-string: true
+                                            protocol:
+                                              type: string
+                                            scheme:
+                                              type: string
+                                          type: object
+                                        initialDelaySeconds:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        periodSeconds:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        successThreshold:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        tcpSocket:
+                                          properties:
+                                            host:
+                                              type: string
+                                            port:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              x-kubernetes-int-or-string: true
+                                          type: object
+                                        terminationGracePeriodSeconds:
+                                          type: integer
+                                        timeoutSeconds:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                     name:
                                       type: string
                                     ports:
                                       items:
                                         properties:
                                           containerPort:
-                                            format: int32
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
                                             type: integer
                                           hostIP:
                                             type: string
                                           hostPort:
-                                            format: int32
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
                                             type: integer
                                           name:
                                             type: string
@@ -622,12 +1377,83 @@ spec:
                                       - protocol
                                       x-kubernetes-list-type: map
                                     readinessProbe:
+                                      properties:
+                                        exec:
+                                          properties:
+                                            command:
+                                              items:
+                                                type: string
+                                              type: array
+                                          type: object
+                                        failureThreshold:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        grpc:
+                                          properties:
+                                            mode:
+                                              type: string
+                                            port:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              type: integer
+                                            service:
+                                              type: string
+                                          type: object
+                                        httpGet:
+                                          properties:
+                                            host:
+                                              type: string
+                                            httpHeaders:
+                                              items:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                              type: array
+                                            path:
+                                              type: string
+                                            port:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              x-kubernetes-int-or-string: true
+                                            protocol:
+                                              type: string
+                                            scheme:
+                                              type: string
+                                          type: object
+                                        initialDelaySeconds:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        periodSeconds:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        successThreshold:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        tcpSocket:
+                                          properties:
+                                            host:
+                                              type: string
+                                            port:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              x-kubernetes-int-or-string: true
+                                          type: object
+                                        terminationGracePeriodSeconds:
+                                          type: integer
+                                        timeoutSeconds:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                     resizePolicy:
                                       items:
+                                        additionalProperties:
+                                          type: string
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                       type: array
                                     resources:
                                       properties:
@@ -636,22 +1462,23 @@ spec:
                                             properties:
                                               name:
                                                 type: string
+                                              request:
+                                                type: string
                                             required:
                                             - name
                                             type: object
-                                            x-kubernetes-preserve-unknown-fields: true
                                           type: array
                                           x-kubernetes-list-map-keys:
                                           - name
                                           x-kubernetes-list-type: map
                                         limits:
                                           additionalProperties:
-                                            pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                            pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                             x-kubernetes-int-or-string: true
                                           type: object
                                         requests:
                                           additionalProperties:
-                                            pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                            pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                             x-kubernetes-int-or-string: true
                                           type: object
                                       type: object
@@ -659,15 +1486,146 @@ spec:
                                       type: string
                                     restartPolicyRules:
                                       items:
+                                        properties:
+                                          action:
+                                            type: string
+                                          exitCodes:
+                                            properties:
+                                              operator:
+                                                type: string
+                                              values:
+                                                items:
+                                                  maximum: 2147483647.0
+                                                  minimum: -2147483648.0
+                                                  type: integer
+                                                type: array
+                                            type: object
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                       type: array
                                     securityContext:
+                                      properties:
+                                        allowPrivilegeEscalation:
+                                          type: boolean
+                                        appArmorProfile:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                        capabilities:
+                                          properties:
+                                            add:
+                                              items:
+                                                type: string
+                                              type: array
+                                            drop:
+                                              items:
+                                                type: string
+                                              type: array
+                                          type: object
+                                        privileged:
+                                          type: boolean
+                                        procMount:
+                                          type: string
+                                        readOnlyRootFilesystem:
+                                          type: boolean
+                                        runAsGroup:
+                                          type: integer
+                                        runAsNonRoot:
+                                          type: boolean
+                                        runAsUser:
+                                          type: integer
+                                        seLinuxOptions:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                        seccompProfile:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                        windowsOptions:
+                                          properties:
+                                            gmsaCredentialSpec:
+                                              type: string
+                                            gmsaCredentialSpecName:
+                                              type: string
+                                            hostProcess:
+                                              type: boolean
+                                            runAsUserName:
+                                              type: string
+                                          type: object
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                     startupProbe:
+                                      properties:
+                                        exec:
+                                          properties:
+                                            command:
+                                              items:
+                                                type: string
+                                              type: array
+                                          type: object
+                                        failureThreshold:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        grpc:
+                                          properties:
+                                            mode:
+                                              type: string
+                                            port:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              type: integer
+                                            service:
+                                              type: string
+                                          type: object
+                                        httpGet:
+                                          properties:
+                                            host:
+                                              type: string
+                                            httpHeaders:
+                                              items:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                              type: array
+                                            path:
+                                              type: string
+                                            port:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              x-kubernetes-int-or-string: true
+                                            protocol:
+                                              type: string
+                                            scheme:
+                                              type: string
+                                          type: object
+                                        initialDelaySeconds:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        periodSeconds:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        successThreshold:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        tcpSocket:
+                                          properties:
+                                            host:
+                                              type: string
+                                            port:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              x-kubernetes-int-or-string: true
+                                          type: object
+                                        terminationGracePeriodSeconds:
+                                          type: integer
+                                        timeoutSeconds:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                     stdin:
                                       type: boolean
                                     stdinOnce:
@@ -683,10 +1641,11 @@ spec:
                                         properties:
                                           devicePath:
                                             type: string
+                                          name:
+                                            type: string
                                         required:
                                         - devicePath
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                       type: array
                                       x-kubernetes-list-map-keys:
                                       - devicePath
@@ -730,39 +1689,49 @@ spec:
                                 - name
                                 x-kubernetes-list-type: map
                               dnsConfig:
+                                properties:
+                                  nameservers:
+                                    items:
+                                      type: string
+                                    type: array
+                                  options:
+                                    items:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                    type: array
+                                  searches:
+                                    items:
+                                      type: string
+                                    type: array
                                 type: object
-                                x-kubernetes-preserve-unknown-fields: true
                               dnsPolicy:
                                 type: string
                               enableServiceLinks:
                                 type: boolean
-                              ephemeralContainers:
+                              evictionResponders:
                                 items:
                                   properties:
                                     name:
                                       type: string
-                                  required:
-                                  - name
+                                    priority:
+                                      maximum: 2147483647.0
+                                      minimum: -2147483648.0
+                                      type: integer
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
-                                type: array
-                                x-kubernetes-list-map-keys:
-                                - name
-                                x-kubernetes-list-type: map
-                              evictionResponders:
-                                items:
-                                  type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 type: array
                               hostAliases:
                                 items:
                                   properties:
+                                    hostnames:
+                                      items:
+                                        type: string
+                                      type: array
                                     ip:
                                       type: string
                                   required:
                                   - ip
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 type: array
                                 x-kubernetes-list-map-keys:
                                 - ip
@@ -810,8 +1779,56 @@ spec:
                                           value:
                                             type: string
                                           valueFrom:
+                                            properties:
+                                              configMapKeyRef:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  name:
+                                                    type: string
+                                                  optional:
+                                                    type: boolean
+                                                type: object
+                                                x-kubernetes-map-type: atomic
+                                              fieldRef:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                                x-kubernetes-map-type: atomic
+                                              fileKeyRef:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  optional:
+                                                    type: boolean
+                                                  path:
+                                                    type: string
+                                                  volumeName:
+                                                    type: string
+                                                type: object
+                                                x-kubernetes-map-type: atomic
+                                              resourceFieldRef:
+                                                properties:
+                                                  containerName:
+                                                    type: string
+                                                  divisor:
+                                                    pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                                    x-kubernetes-int-or-string: true
+                                                  resource:
+                                                    type: string
+                                                type: object
+                                                x-kubernetes-map-type: atomic
+                                              secretKeyRef:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  name:
+                                                    type: string
+                                                  optional:
+                                                    type: boolean
+                                                type: object
+                                                x-kubernetes-map-type: atomic
                                             type: object
-                                            x-kubernetes-preserve-unknown-fields: true
                                         required:
                                         - name
                                         type: object
@@ -821,31 +1838,211 @@ spec:
                                       x-kubernetes-list-type: map
                                     envFrom:
                                       items:
+                                        properties:
+                                          configMapRef:
+                                            properties:
+                                              name:
+                                                type: string
+                                              optional:
+                                                type: boolean
+                                            type: object
+                                          prefix:
+                                            type: string
+                                          secretRef:
+                                            properties:
+                                              name:
+                                                type: string
+                                              optional:
+                                                type: boolean
+                                            type: object
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                       type: array
                                     image:
                                       type: string
                                     imagePullPolicy:
                                       type: string
                                     lifecycle:
+                                      properties:
+                                        postStart:
+                                          properties:
+                                            exec:
+                                              properties:
+                                                command:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                              type: object
+                                            httpGet:
+                                              properties:
+                                                host:
+                                                  type: string
+                                                httpHeaders:
+                                                  items:
+                                                    additionalProperties:
+                                                      type: string
+                                                    type: object
+                                                  type: array
+                                                path:
+                                                  type: string
+                                                port:
+                                                  maximum: 2147483647.0
+                                                  minimum: 0.0
+                                                  x-kubernetes-int-or-string: true
+                                                protocol:
+                                                  type: string
+                                                scheme:
+                                                  type: string
+                                              type: object
+                                            sleep:
+                                              properties:
+                                                seconds:
+                                                  type: integer
+                                              type: object
+                                            tcpSocket:
+                                              properties:
+                                                host:
+                                                  type: string
+                                                port:
+                                                  maximum: 2147483647.0
+                                                  minimum: 0.0
+                                                  x-kubernetes-int-or-string: true
+                                              type: object
+                                          type: object
+                                        preStop:
+                                          properties:
+                                            exec:
+                                              properties:
+                                                command:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                              type: object
+                                            httpGet:
+                                              properties:
+                                                host:
+                                                  type: string
+                                                httpHeaders:
+                                                  items:
+                                                    additionalProperties:
+                                                      type: string
+                                                    type: object
+                                                  type: array
+                                                path:
+                                                  type: string
+                                                port:
+                                                  maximum: 2147483647.0
+                                                  minimum: 0.0
+                                                  x-kubernetes-int-or-string: true
+                                                protocol:
+                                                  type: string
+                                                scheme:
+                                                  type: string
+                                              type: object
+                                            sleep:
+                                              properties:
+                                                seconds:
+                                                  type: integer
+                                              type: object
+                                            tcpSocket:
+                                              properties:
+                                                host:
+                                                  type: string
+                                                port:
+                                                  maximum: 2147483647.0
+                                                  minimum: 0.0
+                                                  x-kubernetes-int-or-string: true
+                                              type: object
+                                          type: object
+                                        stopSignal:
+                                          type: string
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                     livenessProbe:
+                                      properties:
+                                        exec:
+                                          properties:
+                                            command:
+                                              items:
+                                                type: string
+                                              type: array
+                                          type: object
+                                        failureThreshold:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        grpc:
+                                          properties:
+                                            mode:
+                                              type: string
+                                            port:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              type: integer
+                                            service:
+                                              type: string
+                                          type: object
+                                        httpGet:
+                                          properties:
+                                            host:
+                                              type: string
+                                            httpHeaders:
+                                              items:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                              type: array
+                                            path:
+                                              type: string
+                                            port:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              x-kubernetes-int-or-string: true
+                                            protocol:
+                                              type: string
+                                            scheme:
+                                              type: string
+                                          type: object
+                                        initialDelaySeconds:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        periodSeconds:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        successThreshold:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        tcpSocket:
+                                          properties:
+                                            host:
+                                              type: string
+                                            port:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              x-kubernetes-int-or-string: true
+                                          type: object
+                                        terminationGracePeriodSeconds:
+                                          type: integer
+                                        timeoutSeconds:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                     name:
                                       type: string
                                     ports:
                                       items:
                                         properties:
                                           containerPort:
-                                            format: int32
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
                                             type: integer
                                           hostIP:
                                             type: string
                                           hostPort:
-                                            format: int32
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
                                             type: integer
                                           name:
                                             type: string
@@ -861,12 +2058,83 @@ spec:
                                       - protocol
                                       x-kubernetes-list-type: map
                                     readinessProbe:
+                                      properties:
+                                        exec:
+                                          properties:
+                                            command:
+                                              items:
+                                                type: string
+                                              type: array
+                                          type: object
+                                        failureThreshold:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        grpc:
+                                          properties:
+                                            mode:
+                                              type: string
+                                            port:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              type: integer
+                                            service:
+                                              type: string
+                                          type: object
+                                        httpGet:
+                                          properties:
+                                            host:
+                                              type: string
+                                            httpHeaders:
+                                              items:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                              type: array
+                                            path:
+                                              type: string
+                                            port:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              x-kubernetes-int-or-string: true
+                                            protocol:
+                                              type: string
+                                            scheme:
+                                              type: string
+                                          type: object
+                                        initialDelaySeconds:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        periodSeconds:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        successThreshold:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        tcpSocket:
+                                          properties:
+                                            host:
+                                              type: string
+                                            port:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              x-kubernetes-int-or-string: true
+                                          type: object
+                                        terminationGracePeriodSeconds:
+                                          type: integer
+                                        timeoutSeconds:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                     resizePolicy:
                                       items:
+                                        additionalProperties:
+                                          type: string
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                       type: array
                                     resources:
                                       properties:
@@ -875,22 +2143,23 @@ spec:
                                             properties:
                                               name:
                                                 type: string
+                                              request:
+                                                type: string
                                             required:
                                             - name
                                             type: object
-                                            x-kubernetes-preserve-unknown-fields: true
                                           type: array
                                           x-kubernetes-list-map-keys:
                                           - name
                                           x-kubernetes-list-type: map
                                         limits:
                                           additionalProperties:
-                                            pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                            pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                             x-kubernetes-int-or-string: true
                                           type: object
                                         requests:
                                           additionalProperties:
-                                            pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                            pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                             x-kubernetes-int-or-string: true
                                           type: object
                                       type: object
@@ -898,15 +2167,146 @@ spec:
                                       type: string
                                     restartPolicyRules:
                                       items:
+                                        properties:
+                                          action:
+                                            type: string
+                                          exitCodes:
+                                            properties:
+                                              operator:
+                                                type: string
+                                              values:
+                                                items:
+                                                  maximum: 2147483647.0
+                                                  minimum: -2147483648.0
+                                                  type: integer
+                                                type: array
+                                            type: object
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                       type: array
                                     securityContext:
+                                      properties:
+                                        allowPrivilegeEscalation:
+                                          type: boolean
+                                        appArmorProfile:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                        capabilities:
+                                          properties:
+                                            add:
+                                              items:
+                                                type: string
+                                              type: array
+                                            drop:
+                                              items:
+                                                type: string
+                                              type: array
+                                          type: object
+                                        privileged:
+                                          type: boolean
+                                        procMount:
+                                          type: string
+                                        readOnlyRootFilesystem:
+                                          type: boolean
+                                        runAsGroup:
+                                          type: integer
+                                        runAsNonRoot:
+                                          type: boolean
+                                        runAsUser:
+                                          type: integer
+                                        seLinuxOptions:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                        seccompProfile:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                        windowsOptions:
+                                          properties:
+                                            gmsaCredentialSpec:
+                                              type: string
+                                            gmsaCredentialSpecName:
+                                              type: string
+                                            hostProcess:
+                                              type: boolean
+                                            runAsUserName:
+                                              type: string
+                                          type: object
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                     startupProbe:
+                                      properties:
+                                        exec:
+                                          properties:
+                                            command:
+                                              items:
+                                                type: string
+                                              type: array
+                                          type: object
+                                        failureThreshold:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        grpc:
+                                          properties:
+                                            mode:
+                                              type: string
+                                            port:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              type: integer
+                                            service:
+                                              type: string
+                                          type: object
+                                        httpGet:
+                                          properties:
+                                            host:
+                                              type: string
+                                            httpHeaders:
+                                              items:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                              type: array
+                                            path:
+                                              type: string
+                                            port:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              x-kubernetes-int-or-string: true
+                                            protocol:
+                                              type: string
+                                            scheme:
+                                              type: string
+                                          type: object
+                                        initialDelaySeconds:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        periodSeconds:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        successThreshold:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        tcpSocket:
+                                          properties:
+                                            host:
+                                              type: string
+                                            port:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              x-kubernetes-int-or-string: true
+                                          type: object
+                                        terminationGracePeriodSeconds:
+                                          type: integer
+                                        timeoutSeconds:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                     stdin:
                                       type: boolean
                                     stdinOnce:
@@ -922,10 +2322,11 @@ spec:
                                         properties:
                                           devicePath:
                                             type: string
+                                          name:
+                                            type: string
                                         required:
                                         - devicePath
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                       type: array
                                       x-kubernetes-list-map-keys:
                                       - devicePath
@@ -976,34 +2377,40 @@ spec:
                                 type: object
                                 x-kubernetes-map-type: atomic
                               os:
+                                additionalProperties:
+                                  type: string
                                 type: object
-                                x-kubernetes-preserve-unknown-fields: true
                               overhead:
                                 additionalProperties:
-                                  pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                  pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                   x-kubernetes-int-or-string: true
                                 type: object
                               preemptionPolicy:
                                 type: string
                               priority:
-                                format: int32
+                                maximum: 2147483647.0
+                                minimum: -2147483648.0
                                 type: integer
                               priorityClassName:
                                 type: string
                               readinessGates:
                                 items:
+                                  additionalProperties:
+                                    type: string
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 type: array
                               resourceClaims:
                                 items:
                                   properties:
                                     name:
                                       type: string
+                                    resourceClaimName:
+                                      type: string
+                                    resourceClaimTemplateName:
+                                      type: string
                                   required:
                                   - name
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 type: array
                                 x-kubernetes-list-map-keys:
                                 - name
@@ -1015,22 +2422,23 @@ spec:
                                       properties:
                                         name:
                                           type: string
+                                        request:
+                                          type: string
                                       required:
                                       - name
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                     type: array
                                     x-kubernetes-list-map-keys:
                                     - name
                                     x-kubernetes-list-type: map
                                   limits:
                                     additionalProperties:
-                                      pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                      pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                       x-kubernetes-int-or-string: true
                                     type: object
                                   requests:
                                     additionalProperties:
-                                      pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                      pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                       x-kubernetes-int-or-string: true
                                     type: object
                                 type: object
@@ -1048,17 +2456,64 @@ spec:
                                   required:
                                   - name
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 type: array
                                 x-kubernetes-list-map-keys:
                                 - name
                                 x-kubernetes-list-type: map
                               schedulingGroup:
+                                additionalProperties:
+                                  type: string
                                 type: object
-                                x-kubernetes-preserve-unknown-fields: true
                               securityContext:
+                                properties:
+                                  appArmorProfile:
+                                    additionalProperties:
+                                      type: string
+                                    type: object
+                                  fsGroup:
+                                    type: integer
+                                  fsGroupChangePolicy:
+                                    type: string
+                                  runAsGroup:
+                                    type: integer
+                                  runAsNonRoot:
+                                    type: boolean
+                                  runAsUser:
+                                    type: integer
+                                  seLinuxChangePolicy:
+                                    type: string
+                                  seLinuxOptions:
+                                    additionalProperties:
+                                      type: string
+                                    type: object
+                                  seccompProfile:
+                                    additionalProperties:
+                                      type: string
+                                    type: object
+                                  supplementalGroups:
+                                    items:
+                                      type: integer
+                                    type: array
+                                  supplementalGroupsPolicy:
+                                    type: string
+                                  sysctls:
+                                    items:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                    type: array
+                                  windowsOptions:
+                                    properties:
+                                      gmsaCredentialSpec:
+                                        type: string
+                                      gmsaCredentialSpecName:
+                                        type: string
+                                      hostProcess:
+                                        type: boolean
+                                      runAsUserName:
+                                        type: string
+                                    type: object
                                 type: object
-                                x-kubernetes-preserve-unknown-fields: true
                               serviceAccount:
                                 type: string
                               serviceAccountName:
@@ -1070,7 +2525,6 @@ spec:
                               subdomain:
                                 type: string
                               terminationGracePeriodSeconds:
-                                format: int64
                                 type: integer
                               tolerations:
                                 items:
@@ -1082,7 +2536,6 @@ spec:
                                     operator:
                                       type: string
                                     tolerationSeconds:
-                                      format: int64
                                       type: integer
                                     value:
                                       type: string
@@ -1091,6 +2544,42 @@ spec:
                               topologySpreadConstraints:
                                 items:
                                   properties:
+                                    labelSelector:
+                                      properties:
+                                        matchExpressions:
+                                          items:
+                                            properties:
+                                              key:
+                                                type: string
+                                              operator:
+                                                type: string
+                                              values:
+                                                items:
+                                                  type: string
+                                                type: array
+                                            type: object
+                                          type: array
+                                        matchLabels:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                      type: object
+                                    matchLabelKeys:
+                                      items:
+                                        type: string
+                                      type: array
+                                    maxSkew:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    minDomains:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    nodeAffinityPolicy:
+                                      type: string
+                                    nodeTaintsPolicy:
+                                      type: string
                                     topologyKey:
                                       type: string
                                     whenUnsatisfiable:
@@ -1099,7 +2588,6 @@ spec:
                                   - topologyKey
                                   - whenUnsatisfiable
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 type: array
                                 x-kubernetes-list-map-keys:
                                 - topologyKey
@@ -1108,12 +2596,665 @@ spec:
                               volumes:
                                 items:
                                   properties:
+                                    awsElasticBlockStore:
+                                      properties:
+                                        fsType:
+                                          type: string
+                                        partition:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        readOnly:
+                                          type: boolean
+                                        volumeID:
+                                          type: string
+                                      type: object
+                                    azureDisk:
+                                      properties:
+                                        cachingMode:
+                                          type: string
+                                        diskName:
+                                          type: string
+                                        diskURI:
+                                          type: string
+                                        fsType:
+                                          type: string
+                                        kind:
+                                          type: string
+                                        readOnly:
+                                          type: boolean
+                                      type: object
+                                    azureFile:
+                                      properties:
+                                        readOnly:
+                                          type: boolean
+                                        secretName:
+                                          type: string
+                                        shareName:
+                                          type: string
+                                      type: object
+                                    cephfs:
+                                      properties:
+                                        monitors:
+                                          items:
+                                            type: string
+                                          type: array
+                                        path:
+                                          type: string
+                                        readOnly:
+                                          type: boolean
+                                        secretFile:
+                                          type: string
+                                        secretRef:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                          x-kubernetes-map-type: atomic
+                                        user:
+                                          type: string
+                                      type: object
+                                    cinder:
+                                      properties:
+                                        fsType:
+                                          type: string
+                                        readOnly:
+                                          type: boolean
+                                        secretRef:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                          x-kubernetes-map-type: atomic
+                                        volumeID:
+                                          type: string
+                                      type: object
+                                    configMap:
+                                      properties:
+                                        defaultMode:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        defaultUser:
+                                          type: integer
+                                        items:
+                                          items:
+                                            properties:
+                                              key:
+                                                type: string
+                                              mode:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                type: integer
+                                              path:
+                                                type: string
+                                              user:
+                                                type: integer
+                                            type: object
+                                          type: array
+                                        name:
+                                          type: string
+                                        optional:
+                                          type: boolean
+                                      type: object
+                                    csi:
+                                      properties:
+                                        driver:
+                                          type: string
+                                        fsType:
+                                          type: string
+                                        nodePublishSecretRef:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                          x-kubernetes-map-type: atomic
+                                        readOnly:
+                                          type: boolean
+                                        volumeAttributes:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                      type: object
+                                    downwardAPI:
+                                      properties:
+                                        defaultMode:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        defaultUser:
+                                          type: integer
+                                        items:
+                                          items:
+                                            properties:
+                                              fieldRef:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                                x-kubernetes-map-type: atomic
+                                              mode:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                type: integer
+                                              path:
+                                                type: string
+                                              resourceFieldRef:
+                                                properties:
+                                                  containerName:
+                                                    type: string
+                                                  divisor:
+                                                    pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                                    x-kubernetes-int-or-string: true
+                                                  resource:
+                                                    type: string
+                                                type: object
+                                                x-kubernetes-map-type: atomic
+                                              user:
+                                                type: integer
+                                            type: object
+                                          type: array
+                                      type: object
+                                    emptyDir:
+                                      properties:
+                                        medium:
+                                          type: string
+                                        mode:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        sizeLimit:
+                                          pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                          x-kubernetes-int-or-string: true
+                                      type: object
+                                    ephemeral:
+                                      properties:
+                                        volumeClaimTemplate:
+                                          properties:
+                                            metadata:
+                                              properties:
+                                                annotations:
+                                                  additionalProperties:
+                                                    type: string
+                                                  type: object
+                                                finalizers:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                                labels:
+                                                  additionalProperties:
+                                                    type: string
+                                                  type: object
+                                                name:
+                                                  type: string
+                                                namespace:
+                                                  type: string
+                                              type: object
+                                            spec:
+                                              properties:
+                                                accessModes:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                                dataSource:
+                                                  additionalProperties:
+                                                    type: string
+                                                  type: object
+                                                dataSourceRef:
+                                                  additionalProperties:
+                                                    type: string
+                                                  type: object
+                                                resources:
+                                                  properties:
+                                                    limits:
+                                                      additionalProperties:
+                                                        pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                                        x-kubernetes-int-or-string: true
+                                                      type: object
+                                                    requests:
+                                                      additionalProperties:
+                                                        pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                                        x-kubernetes-int-or-string: true
+                                                      type: object
+                                                  type: object
+                                                selector:
+                                                  properties:
+                                                    matchExpressions:
+                                                      items:
+                                                        properties:
+                                                          key:
+                                                            type: string
+                                                          operator:
+                                                            type: string
+                                                          values:
+                                                            items:
+                                                              type: string
+                                                            type: array
+                                                        type: object
+                                                      type: array
+                                                    matchLabels:
+                                                      additionalProperties:
+                                                        type: string
+                                                      type: object
+                                                  type: object
+                                                storageClassName:
+                                                  type: string
+                                                volumeAttributesClassName:
+                                                  type: string
+                                                volumeMode:
+                                                  type: string
+                                                volumeName:
+                                                  type: string
+                                              type: object
+                                          type: object
+                                      type: object
+                                    fc:
+                                      properties:
+                                        fsType:
+                                          type: string
+                                        lun:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        readOnly:
+                                          type: boolean
+                                        targetWWNs:
+                                          items:
+                                            type: string
+                                          type: array
+                                        wwids:
+                                          items:
+                                            type: string
+                                          type: array
+                                      type: object
+                                    flexVolume:
+                                      properties:
+                                        driver:
+                                          type: string
+                                        fsType:
+                                          type: string
+                                        options:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                        readOnly:
+                                          type: boolean
+                                        secretRef:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                          x-kubernetes-map-type: atomic
+                                      type: object
+                                    flocker:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                    gcePersistentDisk:
+                                      properties:
+                                        fsType:
+                                          type: string
+                                        partition:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        pdName:
+                                          type: string
+                                        readOnly:
+                                          type: boolean
+                                      type: object
+                                    gitRepo:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                    glusterfs:
+                                      properties:
+                                        endpoints:
+                                          type: string
+                                        path:
+                                          type: string
+                                        readOnly:
+                                          type: boolean
+                                      type: object
+                                    hostPath:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                    image:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                    iscsi:
+                                      properties:
+                                        chapAuthDiscovery:
+                                          type: boolean
+                                        chapAuthSession:
+                                          type: boolean
+                                        fsType:
+                                          type: string
+                                        initiatorName:
+                                          type: string
+                                        iqn:
+                                          type: string
+                                        iscsiInterface:
+                                          type: string
+                                        lun:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        portals:
+                                          items:
+                                            type: string
+                                          type: array
+                                        readOnly:
+                                          type: boolean
+                                        secretRef:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                          x-kubernetes-map-type: atomic
+                                        targetPortal:
+                                          type: string
+                                      type: object
                                     name:
                                       type: string
+                                    nfs:
+                                      properties:
+                                        path:
+                                          type: string
+                                        readOnly:
+                                          type: boolean
+                                        server:
+                                          type: string
+                                      type: object
+                                    persistentVolumeClaim:
+                                      properties:
+                                        claimName:
+                                          type: string
+                                        readOnly:
+                                          type: boolean
+                                      type: object
+                                    photonPersistentDisk:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                    portworxVolume:
+                                      properties:
+                                        fsType:
+                                          type: string
+                                        readOnly:
+                                          type: boolean
+                                        volumeID:
+                                          type: string
+                                      type: object
+                                    projected:
+                                      properties:
+                                        defaultMode:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        defaultUser:
+                                          type: integer
+                                        sources:
+                                          items:
+                                            properties:
+                                              clusterTrustBundle:
+                                                properties:
+                                                  labelSelector:
+                                                    properties:
+                                                      matchExpressions:
+                                                        items:
+                                                          properties:
+                                                            key:
+                                                              type: string
+                                                            operator:
+                                                              type: string
+                                                            values:
+                                                              items:
+                                                                type: string
+                                                              type: array
+                                                          type: object
+                                                        type: array
+                                                      matchLabels:
+                                                        additionalProperties:
+                                                          type: string
+                                                        type: object
+                                                    type: object
+                                                  name:
+                                                    type: string
+                                                  optional:
+                                                    type: boolean
+                                                  path:
+                                                    type: string
+                                                  signerName:
+                                                    type: string
+                                                  user:
+                                                    type: integer
+                                                type: object
+                                              configMap:
+                                                properties:
+                                                  items:
+                                                    items:
+                                                      properties:
+                                                        key:
+                                                          type: string
+                                                        mode:
+                                                          maximum: 2147483647.0
+                                                          minimum: 0.0
+                                                          type: integer
+                                                        path:
+                                                          type: string
+                                                        user:
+                                                          type: integer
+                                                      type: object
+                                                    type: array
+                                                  name:
+                                                    type: string
+                                                  optional:
+                                                    type: boolean
+                                                type: object
+                                              downwardAPI:
+                                                properties:
+                                                  items:
+                                                    items:
+                                                      properties:
+                                                        fieldRef:
+                                                          additionalProperties:
+                                                            type: string
+                                                          type: object
+                                                          x-kubernetes-map-type: atomic
+                                                        mode:
+                                                          maximum: 2147483647.0
+                                                          minimum: 0.0
+                                                          type: integer
+                                                        path:
+                                                          type: string
+                                                        resourceFieldRef:
+                                                          properties:
+                                                            containerName:
+                                                              type: string
+                                                            divisor:
+                                                              pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                                              x-kubernetes-int-or-string: true
+                                                            resource:
+                                                              type: string
+                                                          type: object
+                                                          x-kubernetes-map-type: atomic
+                                                        user:
+                                                          type: integer
+                                                      type: object
+                                                    type: array
+                                                type: object
+                                              podCertificate:
+                                                properties:
+                                                  certificateChainPath:
+                                                    type: string
+                                                  credentialBundlePath:
+                                                    type: string
+                                                  keyPath:
+                                                    type: string
+                                                  keyType:
+                                                    type: string
+                                                  maxExpirationSeconds:
+                                                    maximum: 2147483647.0
+                                                    minimum: 0.0
+                                                    type: integer
+                                                  signerName:
+                                                    type: string
+                                                  user:
+                                                    type: integer
+                                                  userAnnotations:
+                                                    additionalProperties:
+                                                      type: string
+                                                    type: object
+                                                type: object
+                                              secret:
+                                                properties:
+                                                  items:
+                                                    items:
+                                                      properties:
+                                                        key:
+                                                          type: string
+                                                        mode:
+                                                          maximum: 2147483647.0
+                                                          minimum: 0.0
+                                                          type: integer
+                                                        path:
+                                                          type: string
+                                                        user:
+                                                          type: integer
+                                                      type: object
+                                                    type: array
+                                                  name:
+                                                    type: string
+                                                  optional:
+                                                    type: boolean
+                                                type: object
+                                              serviceAccountToken:
+                                                properties:
+                                                  audience:
+                                                    type: string
+                                                  expirationSeconds:
+                                                    type: integer
+                                                  path:
+                                                    type: string
+                                                  user:
+                                                    type: integer
+                                                type: object
+                                            type: object
+                                          type: array
+                                      type: object
+                                    quobyte:
+                                      properties:
+                                        group:
+                                          type: string
+                                        readOnly:
+                                          type: boolean
+                                        registry:
+                                          type: string
+                                        tenant:
+                                          type: string
+                                        user:
+                                          type: string
+                                        volume:
+                                          type: string
+                                      type: object
+                                    rbd:
+                                      properties:
+                                        fsType:
+                                          type: string
+                                        image:
+                                          type: string
+                                        keyring:
+                                          type: string
+                                        monitors:
+                                          items:
+                                            type: string
+                                          type: array
+                                        pool:
+                                          type: string
+                                        readOnly:
+                                          type: boolean
+                                        secretRef:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                          x-kubernetes-map-type: atomic
+                                        user:
+                                          type: string
+                                      type: object
+                                    scaleIO:
+                                      properties:
+                                        fsType:
+                                          type: string
+                                        gateway:
+                                          type: string
+                                        protectionDomain:
+                                          type: string
+                                        readOnly:
+                                          type: boolean
+                                        secretRef:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                          x-kubernetes-map-type: atomic
+                                        sslEnabled:
+                                          type: boolean
+                                        storageMode:
+                                          type: string
+                                        storagePool:
+                                          type: string
+                                        system:
+                                          type: string
+                                        volumeName:
+                                          type: string
+                                      type: object
+                                    secret:
+                                      properties:
+                                        defaultMode:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        defaultUser:
+                                          type: integer
+                                        items:
+                                          items:
+                                            properties:
+                                              key:
+                                                type: string
+                                              mode:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                type: integer
+                                              path:
+                                                type: string
+                                              user:
+                                                type: integer
+                                            type: object
+                                          type: array
+                                        optional:
+                                          type: boolean
+                                        secretName:
+                                          type: string
+                                      type: object
+                                    storageos:
+                                      properties:
+                                        fsType:
+                                          type: string
+                                        readOnly:
+                                          type: boolean
+                                        secretRef:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                          x-kubernetes-map-type: atomic
+                                        volumeName:
+                                          type: string
+                                        volumeNamespace:
+                                          type: string
+                                      type: object
+                                    vsphereVolume:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
                                   required:
                                   - name
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 type: array
                                 x-kubernetes-list-map-keys:
                                 - name
@@ -1151,8 +3292,56 @@ spec:
                                 value:
                                   type: string
                                 valueFrom:
+                                  properties:
+                                    configMapKeyRef:
+                                      properties:
+                                        key:
+                                          type: string
+                                        name:
+                                          type: string
+                                        optional:
+                                          type: boolean
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                    fieldRef:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                    fileKeyRef:
+                                      properties:
+                                        key:
+                                          type: string
+                                        optional:
+                                          type: boolean
+                                        path:
+                                          type: string
+                                        volumeName:
+                                          type: string
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                    resourceFieldRef:
+                                      properties:
+                                        containerName:
+                                          type: string
+                                        divisor:
+                                          pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                          x-kubernetes-int-or-string: true
+                                        resource:
+                                          type: string
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                    secretKeyRef:
+                                      properties:
+                                        key:
+                                          type: string
+                                        name:
+                                          type: string
+                                        optional:
+                                          type: boolean
+                                      type: object
+                                      x-kubernetes-map-type: atomic
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                               required:
                               - name
                               type: object
@@ -1171,22 +3360,23 @@ spec:
                                   properties:
                                     name:
                                       type: string
+                                    request:
+                                      type: string
                                   required:
                                   - name
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 type: array
                                 x-kubernetes-list-map-keys:
                                 - name
                                 x-kubernetes-list-type: map
                               limits:
                                 additionalProperties:
-                                  pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                  pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                   x-kubernetes-int-or-string: true
                                 type: object
                               requests:
                                 additionalProperties:
-                                  pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                  pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                   x-kubernetes-int-or-string: true
                                 type: object
                             type: object
@@ -1212,7 +3402,8 @@ spec:
                         description: >-
                           How long the cluster may go without a driver. Detached actors and Serve
                           applications are not drivers.
-                        format: int32
+                        maximum: 2147483647.0
+                        minimum: -2147483648.0
                         type: integer
                     required:
                     - timeoutSeconds
@@ -1239,13 +3430,72 @@ spec:
                               properties:
                                 ports:
                                   items:
+                                    properties:
+                                      endPort:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      port:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        x-kubernetes-int-or-string: true
+                                      protocol:
+                                        type: string
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   type: array
                                 to:
                                   items:
+                                    properties:
+                                      ipBlock:
+                                        properties:
+                                          cidr:
+                                            type: string
+                                          except:
+                                            items:
+                                              type: string
+                                            type: array
+                                        type: object
+                                      namespaceSelector:
+                                        properties:
+                                          matchExpressions:
+                                            items:
+                                              properties:
+                                                key:
+                                                  type: string
+                                                operator:
+                                                  type: string
+                                                values:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                              type: object
+                                            type: array
+                                          matchLabels:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                        type: object
+                                      podSelector:
+                                        properties:
+                                          matchExpressions:
+                                            items:
+                                              properties:
+                                                key:
+                                                  type: string
+                                                operator:
+                                                  type: string
+                                                values:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                              type: object
+                                            type: array
+                                          matchLabels:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                        type: object
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   type: array
                               type: object
                             type: array
@@ -1255,13 +3505,72 @@ spec:
                               properties:
                                 from:
                                   items:
+                                    properties:
+                                      ipBlock:
+                                        properties:
+                                          cidr:
+                                            type: string
+                                          except:
+                                            items:
+                                              type: string
+                                            type: array
+                                        type: object
+                                      namespaceSelector:
+                                        properties:
+                                          matchExpressions:
+                                            items:
+                                              properties:
+                                                key:
+                                                  type: string
+                                                operator:
+                                                  type: string
+                                                values:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                              type: object
+                                            type: array
+                                          matchLabels:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                        type: object
+                                      podSelector:
+                                        properties:
+                                          matchExpressions:
+                                            items:
+                                              properties:
+                                                key:
+                                                  type: string
+                                                operator:
+                                                  type: string
+                                                values:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                              type: object
+                                            type: array
+                                          matchLabels:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                        type: object
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   type: array
                                 ports:
                                   items:
+                                    properties:
+                                      endPort:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      port:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        x-kubernetes-int-or-string: true
+                                      protocol:
+                                        type: string
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   type: array
                               type: object
                             type: array
@@ -1285,13 +3594,72 @@ spec:
                               properties:
                                 ports:
                                   items:
+                                    properties:
+                                      endPort:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      port:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        x-kubernetes-int-or-string: true
+                                      protocol:
+                                        type: string
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   type: array
                                 to:
                                   items:
+                                    properties:
+                                      ipBlock:
+                                        properties:
+                                          cidr:
+                                            type: string
+                                          except:
+                                            items:
+                                              type: string
+                                            type: array
+                                        type: object
+                                      namespaceSelector:
+                                        properties:
+                                          matchExpressions:
+                                            items:
+                                              properties:
+                                                key:
+                                                  type: string
+                                                operator:
+                                                  type: string
+                                                values:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                              type: object
+                                            type: array
+                                          matchLabels:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                        type: object
+                                      podSelector:
+                                        properties:
+                                          matchExpressions:
+                                            items:
+                                              properties:
+                                                key:
+                                                  type: string
+                                                operator:
+                                                  type: string
+                                                values:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                              type: object
+                                            type: array
+                                          matchLabels:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                        type: object
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   type: array
                               type: object
                             type: array
@@ -1301,13 +3669,72 @@ spec:
                               properties:
                                 from:
                                   items:
+                                    properties:
+                                      ipBlock:
+                                        properties:
+                                          cidr:
+                                            type: string
+                                          except:
+                                            items:
+                                              type: string
+                                            type: array
+                                        type: object
+                                      namespaceSelector:
+                                        properties:
+                                          matchExpressions:
+                                            items:
+                                              properties:
+                                                key:
+                                                  type: string
+                                                operator:
+                                                  type: string
+                                                values:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                              type: object
+                                            type: array
+                                          matchLabels:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                        type: object
+                                      podSelector:
+                                        properties:
+                                          matchExpressions:
+                                            items:
+                                              properties:
+                                                key:
+                                                  type: string
+                                                operator:
+                                                  type: string
+                                                values:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                              type: object
+                                            type: array
+                                          matchLabels:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                        type: object
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   type: array
                                 ports:
                                   items:
+                                    properties:
+                                      endPort:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      port:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        x-kubernetes-int-or-string: true
+                                      protocol:
+                                        type: string
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   type: array
                               type: object
                             type: array
@@ -1323,13 +3750,72 @@ spec:
                                 properties:
                                   ports:
                                     items:
+                                      properties:
+                                        endPort:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        port:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          x-kubernetes-int-or-string: true
+                                        protocol:
+                                          type: string
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                     type: array
                                   to:
                                     items:
+                                      properties:
+                                        ipBlock:
+                                          properties:
+                                            cidr:
+                                              type: string
+                                            except:
+                                              items:
+                                                type: string
+                                              type: array
+                                          type: object
+                                        namespaceSelector:
+                                          properties:
+                                            matchExpressions:
+                                              items:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  operator:
+                                                    type: string
+                                                  values:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                type: object
+                                              type: array
+                                            matchLabels:
+                                              additionalProperties:
+                                                type: string
+                                              type: object
+                                          type: object
+                                        podSelector:
+                                          properties:
+                                            matchExpressions:
+                                              items:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  operator:
+                                                    type: string
+                                                  values:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                type: object
+                                              type: array
+                                            matchLabels:
+                                              additionalProperties:
+                                                type: string
+                                              type: object
+                                          type: object
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                     type: array
                                 type: object
                               type: array
@@ -1342,13 +3828,72 @@ spec:
                                 properties:
                                   from:
                                     items:
+                                      properties:
+                                        ipBlock:
+                                          properties:
+                                            cidr:
+                                              type: string
+                                            except:
+                                              items:
+                                                type: string
+                                              type: array
+                                          type: object
+                                        namespaceSelector:
+                                          properties:
+                                            matchExpressions:
+                                              items:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  operator:
+                                                    type: string
+                                                  values:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                type: object
+                                              type: array
+                                            matchLabels:
+                                              additionalProperties:
+                                                type: string
+                                              type: object
+                                          type: object
+                                        podSelector:
+                                          properties:
+                                            matchExpressions:
+                                              items:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  operator:
+                                                    type: string
+                                                  values:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                type: object
+                                              type: array
+                                            matchLabels:
+                                              additionalProperties:
+                                                type: string
+                                              type: object
+                                          type: object
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                     type: array
                                   ports:
                                     items:
+                                      properties:
+                                        endPort:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        port:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          x-kubernetes-int-or-string: true
+                                        protocol:
+                                          type: string
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                     type: array
                                 type: object
                               type: array
@@ -1382,6 +3927,8 @@ spec:
                     properties:
                       maxUnavailable:
                         description: "How many replicas of each group a `RollingUpdate` may leave unready: a number, or a percentage such as `25%`, rounded down but at least 1. The default is 1."
+                        maximum: 2147483647.0
+                        minimum: -2147483648.0
                         x-kubernetes-int-or-string: true
                       type:
                         description: The ways to bring a RayCluster's pods up to date.
@@ -1408,7 +3955,8 @@ spec:
                           description: >-
                             How long a worker of this group may idle before the autoscaler removes it.
                             Needs autoscaler v2.
-                          format: int32
+                          maximum: 2147483647.0
+                          minimum: -2147483648.0
                           type: integer
                         labels:
                           additionalProperties:
@@ -1420,26 +3968,30 @@ spec:
                         maxReplicas:
                           default: 2147483647
                           description: The most replicas that the group may have.
-                          format: int32
+                          maximum: 2147483647.0
+                          minimum: -2147483648.0
                           type: integer
                         minReplicas:
                           default: 0
                           description: The fewest replicas that the group may have.
-                          format: int32
+                          maximum: 2147483647.0
+                          minimum: -2147483648.0
                           type: integer
                         numOfHosts:
                           default: 1
                           description: >-
                             The number of pods in each replica, for accelerators that span hosts. They are
                             created and deleted together.
-                          format: int32
+                          maximum: 2147483647.0
+                          minimum: -2147483648.0
                           type: integer
                         priority:
                           default: 0
                           description: >-
                             Among groups that fit a demand equally well, the autoscaler prefers the one
                             with the higher priority. Needs autoscaler v2 and Ray 2.56 or later.
-                          format: int32
+                          maximum: 2147483647.0
+                          minimum: -2147483648.0
                           type: integer
                         rayStartParams:
                           additionalProperties:
@@ -1454,7 +4006,8 @@ spec:
                           description: >-
                             The number of replicas wanted. A value outside `minReplicas` to `maxReplicas`
                             acts as the nearer of the two.
-                          format: int32
+                          maximum: 2147483647.0
+                          minimum: -2147483648.0
                           type: integer
                         resources:
                           additionalProperties:
@@ -1467,6 +4020,24 @@ spec:
                         scaleStrategy:
                           description: Which workers go when the group shrinks.
                           properties:
+                            scaleGate:
+                              description: >-
+                                Marks that tell Ray's autoscaler that the group cannot grow now, so that it
+                                falls back to another. Controllers such as Kueue each add and remove their own. The
+                                operator does not read them.
+                              items:
+                                description: One controller's mark that a worker group cannot grow.
+                                properties:
+                                  name:
+                                    description: The gate's name, with its controller's domain as a prefix.
+                                    type: string
+                                required:
+                                - name
+                                type: object
+                              type: array
+                              x-kubernetes-list-map-keys:
+                              - name
+                              x-kubernetes-list-type: map
                             workersToDelete:
                               description: >-
                                 The names of pods of this group to delete. Lower `replicas` in the same change,
@@ -1503,11 +4074,341 @@ spec:
                             spec:
                               properties:
                                 activeDeadlineSeconds:
-                                  format: int64
                                   type: integer
                                 affinity:
+                                  properties:
+                                    nodeAffinity:
+                                      properties:
+                                        preferredDuringSchedulingIgnoredDuringExecution:
+                                          items:
+                                            properties:
+                                              preference:
+                                                properties:
+                                                  matchExpressions:
+                                                    items:
+                                                      properties:
+                                                        key:
+                                                          type: string
+                                                        operator:
+                                                          type: string
+                                                        values:
+                                                          items:
+                                                            type: string
+                                                          type: array
+                                                      type: object
+                                                    type: array
+                                                  matchFields:
+                                                    items:
+                                                      properties:
+                                                        key:
+                                                          type: string
+                                                        operator:
+                                                          type: string
+                                                        values:
+                                                          items:
+                                                            type: string
+                                                          type: array
+                                                      type: object
+                                                    type: array
+                                                type: object
+                                              weight:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                type: integer
+                                            type: object
+                                          type: array
+                                        requiredDuringSchedulingIgnoredDuringExecution:
+                                          properties:
+                                            nodeSelectorTerms:
+                                              items:
+                                                properties:
+                                                  matchExpressions:
+                                                    items:
+                                                      properties:
+                                                        key:
+                                                          type: string
+                                                        operator:
+                                                          type: string
+                                                        values:
+                                                          items:
+                                                            type: string
+                                                          type: array
+                                                      type: object
+                                                    type: array
+                                                  matchFields:
+                                                    items:
+                                                      properties:
+                                                        key:
+                                                          type: string
+                                                        operator:
+                                                          type: string
+                                                        values:
+                                                          items:
+                                                            type: string
+                                                          type: array
+                                                      type: object
+                                                    type: array
+                                                type: object
+                                              type: array
+                                          type: object
+                                      type: object
+                                    podAffinity:
+                                      properties:
+                                        preferredDuringSchedulingIgnoredDuringExecution:
+                                          items:
+                                            properties:
+                                              podAffinityTerm:
+                                                properties:
+                                                  labelSelector:
+                                                    properties:
+                                                      matchExpressions:
+                                                        items:
+                                                          properties:
+                                                            key:
+                                                              type: string
+                                                            operator:
+                                                              type: string
+                                                            values:
+                                                              items:
+                                                                type: string
+                                                              type: array
+                                                          type: object
+                                                        type: array
+                                                      matchLabels:
+                                                        additionalProperties:
+                                                          type: string
+                                                        type: object
+                                                    type: object
+                                                  matchLabelKeys:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                  mismatchLabelKeys:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                  namespaceSelector:
+                                                    properties:
+                                                      matchExpressions:
+                                                        items:
+                                                          properties:
+                                                            key:
+                                                              type: string
+                                                            operator:
+                                                              type: string
+                                                            values:
+                                                              items:
+                                                                type: string
+                                                              type: array
+                                                          type: object
+                                                        type: array
+                                                      matchLabels:
+                                                        additionalProperties:
+                                                          type: string
+                                                        type: object
+                                                    type: object
+                                                  namespaces:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                  topologyKey:
+                                                    type: string
+                                                type: object
+                                              weight:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                type: integer
+                                            type: object
+                                          type: array
+                                        requiredDuringSchedulingIgnoredDuringExecution:
+                                          items:
+                                            properties:
+                                              labelSelector:
+                                                properties:
+                                                  matchExpressions:
+                                                    items:
+                                                      properties:
+                                                        key:
+                                                          type: string
+                                                        operator:
+                                                          type: string
+                                                        values:
+                                                          items:
+                                                            type: string
+                                                          type: array
+                                                      type: object
+                                                    type: array
+                                                  matchLabels:
+                                                    additionalProperties:
+                                                      type: string
+                                                    type: object
+                                                type: object
+                                              matchLabelKeys:
+                                                items:
+                                                  type: string
+                                                type: array
+                                              mismatchLabelKeys:
+                                                items:
+                                                  type: string
+                                                type: array
+                                              namespaceSelector:
+                                                properties:
+                                                  matchExpressions:
+                                                    items:
+                                                      properties:
+                                                        key:
+                                                          type: string
+                                                        operator:
+                                                          type: string
+                                                        values:
+                                                          items:
+                                                            type: string
+                                                          type: array
+                                                      type: object
+                                                    type: array
+                                                  matchLabels:
+                                                    additionalProperties:
+                                                      type: string
+                                                    type: object
+                                                type: object
+                                              namespaces:
+                                                items:
+                                                  type: string
+                                                type: array
+                                              topologyKey:
+                                                type: string
+                                            type: object
+                                          type: array
+                                      type: object
+                                    podAntiAffinity:
+                                      properties:
+                                        preferredDuringSchedulingIgnoredDuringExecution:
+                                          items:
+                                            properties:
+                                              podAffinityTerm:
+                                                properties:
+                                                  labelSelector:
+                                                    properties:
+                                                      matchExpressions:
+                                                        items:
+                                                          properties:
+                                                            key:
+                                                              type: string
+                                                            operator:
+                                                              type: string
+                                                            values:
+                                                              items:
+                                                                type: string
+                                                              type: array
+                                                          type: object
+                                                        type: array
+                                                      matchLabels:
+                                                        additionalProperties:
+                                                          type: string
+                                                        type: object
+                                                    type: object
+                                                  matchLabelKeys:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                  mismatchLabelKeys:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                  namespaceSelector:
+                                                    properties:
+                                                      matchExpressions:
+                                                        items:
+                                                          properties:
+                                                            key:
+                                                              type: string
+                                                            operator:
+                                                              type: string
+                                                            values:
+                                                              items:
+                                                                type: string
+                                                              type: array
+                                                          type: object
+                                                        type: array
+                                                      matchLabels:
+                                                        additionalProperties:
+                                                          type: string
+                                                        type: object
+                                                    type: object
+                                                  namespaces:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                  topologyKey:
+                                                    type: string
+                                                type: object
+                                              weight:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                type: integer
+                                            type: object
+                                          type: array
+                                        requiredDuringSchedulingIgnoredDuringExecution:
+                                          items:
+                                            properties:
+                                              labelSelector:
+                                                properties:
+                                                  matchExpressions:
+                                                    items:
+                                                      properties:
+                                                        key:
+                                                          type: string
+                                                        operator:
+                                                          type: string
+                                                        values:
+                                                          items:
+                                                            type: string
+                                                          type: array
+                                                      type: object
+                                                    type: array
+                                                  matchLabels:
+                                                    additionalProperties:
+                                                      type: string
+                                                    type: object
+                                                type: object
+                                              matchLabelKeys:
+                                                items:
+                                                  type: string
+                                                type: array
+                                              mismatchLabelKeys:
+                                                items:
+                                                  type: string
+                                                type: array
+                                              namespaceSelector:
+                                                properties:
+                                                  matchExpressions:
+                                                    items:
+                                                      properties:
+                                                        key:
+                                                          type: string
+                                                        operator:
+                                                          type: string
+                                                        values:
+                                                          items:
+                                                            type: string
+                                                          type: array
+                                                      type: object
+                                                    type: array
+                                                  matchLabels:
+                                                    additionalProperties:
+                                                      type: string
+                                                    type: object
+                                                type: object
+                                              namespaces:
+                                                items:
+                                                  type: string
+                                                type: array
+                                              topologyKey:
+                                                type: string
+                                            type: object
+                                          type: array
+                                      type: object
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 automountServiceAccountToken:
                                   type: boolean
                                 containers:
@@ -1529,8 +4430,56 @@ spec:
                                             value:
                                               type: string
                                             valueFrom:
+                                              properties:
+                                                configMapKeyRef:
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    name:
+                                                      type: string
+                                                    optional:
+                                                      type: boolean
+                                                  type: object
+                                                  x-kubernetes-map-type: atomic
+                                                fieldRef:
+                                                  additionalProperties:
+                                                    type: string
+                                                  type: object
+                                                  x-kubernetes-map-type: atomic
+                                                fileKeyRef:
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    optional:
+                                                      type: boolean
+                                                    path:
+                                                      type: string
+                                                    volumeName:
+                                                      type: string
+                                                  type: object
+                                                  x-kubernetes-map-type: atomic
+                                                resourceFieldRef:
+                                                  properties:
+                                                    containerName:
+                                                      type: string
+                                                    divisor:
+                                                      pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                                      x-kubernetes-int-or-string: true
+                                                    resource:
+                                                      type: string
+                                                  type: object
+                                                  x-kubernetes-map-type: atomic
+                                                secretKeyRef:
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    name:
+                                                      type: string
+                                                    optional:
+                                                      type: boolean
+                                                  type: object
+                                                  x-kubernetes-map-type: atomic
                                               type: object
-                                              x-kubernetes-preserve-unknown-fields: true
                                           required:
                                           - name
                                           type: object
@@ -1540,31 +4489,211 @@ spec:
                                         x-kubernetes-list-type: map
                                       envFrom:
                                         items:
+                                          properties:
+                                            configMapRef:
+                                              properties:
+                                                name:
+                                                  type: string
+                                                optional:
+                                                  type: boolean
+                                              type: object
+                                            prefix:
+                                              type: string
+                                            secretRef:
+                                              properties:
+                                                name:
+                                                  type: string
+                                                optional:
+                                                  type: boolean
+                                              type: object
                                           type: object
-                                          x-kubernetes-preserve-unknown-fields: true
                                         type: array
                                       image:
                                         type: string
                                       imagePullPolicy:
                                         type: string
                                       lifecycle:
+                                        properties:
+                                          postStart:
+                                            properties:
+                                              exec:
+                                                properties:
+                                                  command:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                type: object
+                                              httpGet:
+                                                properties:
+                                                  host:
+                                                    type: string
+                                                  httpHeaders:
+                                                    items:
+                                                      additionalProperties:
+                                                        type: string
+                                                      type: object
+                                                    type: array
+                                                  path:
+                                                    type: string
+                                                  port:
+                                                    maximum: 2147483647.0
+                                                    minimum: 0.0
+                                                    x-kubernetes-int-or-string: true
+                                                  protocol:
+                                                    type: string
+                                                  scheme:
+                                                    type: string
+                                                type: object
+                                              sleep:
+                                                properties:
+                                                  seconds:
+                                                    type: integer
+                                                type: object
+                                              tcpSocket:
+                                                properties:
+                                                  host:
+                                                    type: string
+                                                  port:
+                                                    maximum: 2147483647.0
+                                                    minimum: 0.0
+                                                    x-kubernetes-int-or-string: true
+                                                type: object
+                                            type: object
+                                          preStop:
+                                            properties:
+                                              exec:
+                                                properties:
+                                                  command:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                type: object
+                                              httpGet:
+                                                properties:
+                                                  host:
+                                                    type: string
+                                                  httpHeaders:
+                                                    items:
+                                                      additionalProperties:
+                                                        type: string
+                                                      type: object
+                                                    type: array
+                                                  path:
+                                                    type: string
+                                                  port:
+                                                    maximum: 2147483647.0
+                                                    minimum: 0.0
+                                                    x-kubernetes-int-or-string: true
+                                                  protocol:
+                                                    type: string
+                                                  scheme:
+                                                    type: string
+                                                type: object
+                                              sleep:
+                                                properties:
+                                                  seconds:
+                                                    type: integer
+                                                type: object
+                                              tcpSocket:
+                                                properties:
+                                                  host:
+                                                    type: string
+                                                  port:
+                                                    maximum: 2147483647.0
+                                                    minimum: 0.0
+                                                    x-kubernetes-int-or-string: true
+                                                type: object
+                                            type: object
+                                          stopSignal:
+                                            type: string
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                       livenessProbe:
+                                        properties:
+                                          exec:
+                                            properties:
+                                              command:
+                                                items:
+                                                  type: string
+                                                type: array
+                                            type: object
+                                          failureThreshold:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          grpc:
+                                            properties:
+                                              mode:
+                                                type: string
+                                              port:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                type: integer
+                                              service:
+                                                type: string
+                                            type: object
+                                          httpGet:
+                                            properties:
+                                              host:
+                                                type: string
+                                              httpHeaders:
+                                                items:
+                                                  additionalProperties:
+                                                    type: string
+                                                  type: object
+                                                type: array
+                                              path:
+                                                type: string
+                                              port:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                x-kubernetes-int-or-string: true
+                                              protocol:
+                                                type: string
+                                              scheme:
+                                                type: string
+                                            type: object
+                                          initialDelaySeconds:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          periodSeconds:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          successThreshold:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          tcpSocket:
+                                            properties:
+                                              host:
+                                                type: string
+                                              port:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                x-kubernetes-int-or-string: true
+                                            type: object
+                                          terminationGracePeriodSeconds:
+                                            type: integer
+                                          timeoutSeconds:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                       name:
                                         type: string
                                       ports:
                                         items:
                                           properties:
                                             containerPort:
-                                              format: int32
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
                                               type: integer
                                             hostIP:
                                               type: string
                                             hostPort:
-                                              format: int32
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
                                               type: integer
                                             name:
                                               type: string
@@ -1580,12 +4709,83 @@ spec:
                                         - protocol
                                         x-kubernetes-list-type: map
                                       readinessProbe:
+                                        properties:
+                                          exec:
+                                            properties:
+                                              command:
+                                                items:
+                                                  type: string
+                                                type: array
+                                            type: object
+                                          failureThreshold:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          grpc:
+                                            properties:
+                                              mode:
+                                                type: string
+                                              port:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                type: integer
+                                              service:
+                                                type: string
+                                            type: object
+                                          httpGet:
+                                            properties:
+                                              host:
+                                                type: string
+                                              httpHeaders:
+                                                items:
+                                                  additionalProperties:
+                                                    type: string
+                                                  type: object
+                                                type: array
+                                              path:
+                                                type: string
+                                              port:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                x-kubernetes-int-or-string: true
+                                              protocol:
+                                                type: string
+                                              scheme:
+                                                type: string
+                                            type: object
+                                          initialDelaySeconds:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          periodSeconds:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          successThreshold:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          tcpSocket:
+                                            properties:
+                                              host:
+                                                type: string
+                                              port:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                x-kubernetes-int-or-string: true
+                                            type: object
+                                          terminationGracePeriodSeconds:
+                                            type: integer
+                                          timeoutSeconds:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                       resizePolicy:
                                         items:
+                                          additionalProperties:
+                                            type: string
                                           type: object
-                                          x-kubernetes-preserve-unknown-fields: true
                                         type: array
                                       resources:
                                         properties:
@@ -1594,22 +4794,23 @@ spec:
                                               properties:
                                                 name:
                                                   type: string
+                                                request:
+                                                  type: string
                                               required:
                                               - name
                                               type: object
-                                              x-kubernetes-preserve-unknown-fields: true
                                             type: array
                                             x-kubernetes-list-map-keys:
                                             - name
                                             x-kubernetes-list-type: map
                                           limits:
                                             additionalProperties:
-                                              pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                              pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                               x-kubernetes-int-or-string: true
                                             type: object
                                           requests:
                                             additionalProperties:
-                                              pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                              pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                               x-kubernetes-int-or-string: true
                                             type: object
                                         type: object
@@ -1617,15 +4818,146 @@ spec:
                                         type: string
                                       restartPolicyRules:
                                         items:
+                                          properties:
+                                            action:
+                                              type: string
+                                            exitCodes:
+                                              properties:
+                                                operator:
+                                                  type: string
+                                                values:
+                                                  items:
+                                                    maximum: 2147483647.0
+                                                    minimum: -2147483648.0
+                                                    type: integer
+                                                  type: array
+                                              type: object
                                           type: object
-                                          x-kubernetes-preserve-unknown-fields: true
                                         type: array
                                       securityContext:
+                                        properties:
+                                          allowPrivilegeEscalation:
+                                            type: boolean
+                                          appArmorProfile:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                          capabilities:
+                                            properties:
+                                              add:
+                                                items:
+                                                  type: string
+                                                type: array
+                                              drop:
+                                                items:
+                                                  type: string
+                                                type: array
+                                            type: object
+                                          privileged:
+                                            type: boolean
+                                          procMount:
+                                            type: string
+                                          readOnlyRootFilesystem:
+                                            type: boolean
+                                          runAsGroup:
+                                            type: integer
+                                          runAsNonRoot:
+                                            type: boolean
+                                          runAsUser:
+                                            type: integer
+                                          seLinuxOptions:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                          seccompProfile:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                          windowsOptions:
+                                            properties:
+                                              gmsaCredentialSpec:
+                                                type: string
+                                              gmsaCredentialSpecName:
+                                                type: string
+                                              hostProcess:
+                                                type: boolean
+                                              runAsUserName:
+                                                type: string
+                                            type: object
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                       startupProbe:
+                                        properties:
+                                          exec:
+                                            properties:
+                                              command:
+                                                items:
+                                                  type: string
+                                                type: array
+                                            type: object
+                                          failureThreshold:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          grpc:
+                                            properties:
+                                              mode:
+                                                type: string
+                                              port:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                type: integer
+                                              service:
+                                                type: string
+                                            type: object
+                                          httpGet:
+                                            properties:
+                                              host:
+                                                type: string
+                                              httpHeaders:
+                                                items:
+                                                  additionalProperties:
+                                                    type: string
+                                                  type: object
+                                                type: array
+                                              path:
+                                                type: string
+                                              port:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                x-kubernetes-int-or-string: true
+                                              protocol:
+                                                type: string
+                                              scheme:
+                                                type: string
+                                            type: object
+                                          initialDelaySeconds:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          periodSeconds:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          successThreshold:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          tcpSocket:
+                                            properties:
+                                              host:
+                                                type: string
+                                              port:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                x-kubernetes-int-or-string: true
+                                            type: object
+                                          terminationGracePeriodSeconds:
+                                            type: integer
+                                          timeoutSeconds:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                       stdin:
                                         type: boolean
                                       stdinOnce:
@@ -1641,10 +4973,11 @@ spec:
                                           properties:
                                             devicePath:
                                               type: string
+                                            name:
+                                              type: string
                                           required:
                                           - devicePath
                                           type: object
-                                          x-kubernetes-preserve-unknown-fields: true
                                         type: array
                                         x-kubernetes-list-map-keys:
                                         - devicePath
@@ -1688,39 +5021,49 @@ spec:
                                   - name
                                   x-kubernetes-list-type: map
                                 dnsConfig:
+                                  properties:
+                                    nameservers:
+                                      items:
+                                        type: string
+                                      type: array
+                                    options:
+                                      items:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
+                                      type: array
+                                    searches:
+                                      items:
+                                        type: string
+                                      type: array
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 dnsPolicy:
                                   type: string
                                 enableServiceLinks:
                                   type: boolean
-                                ephemeralContainers:
+                                evictionResponders:
                                   items:
                                     properties:
                                       name:
                                         type: string
-                                    required:
-                                    - name
+                                      priority:
+                                        maximum: 2147483647.0
+                                        minimum: -2147483648.0
+                                        type: integer
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
-                                  type: array
-                                  x-kubernetes-list-map-keys:
-                                  - name
-                                  x-kubernetes-list-type: map
-                                evictionResponders:
-                                  items:
-                                    type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   type: array
                                 hostAliases:
                                   items:
                                     properties:
+                                      hostnames:
+                                        items:
+                                          type: string
+                                        type: array
                                       ip:
                                         type: string
                                     required:
                                     - ip
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   type: array
                                   x-kubernetes-list-map-keys:
                                   - ip
@@ -1768,8 +5111,56 @@ spec:
                                             value:
                                               type: string
                                             valueFrom:
+                                              properties:
+                                                configMapKeyRef:
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    name:
+                                                      type: string
+                                                    optional:
+                                                      type: boolean
+                                                  type: object
+                                                  x-kubernetes-map-type: atomic
+                                                fieldRef:
+                                                  additionalProperties:
+                                                    type: string
+                                                  type: object
+                                                  x-kubernetes-map-type: atomic
+                                                fileKeyRef:
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    optional:
+                                                      type: boolean
+                                                    path:
+                                                      type: string
+                                                    volumeName:
+                                                      type: string
+                                                  type: object
+                                                  x-kubernetes-map-type: atomic
+                                                resourceFieldRef:
+                                                  properties:
+                                                    containerName:
+                                                      type: string
+                                                    divisor:
+                                                      pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                                      x-kubernetes-int-or-string: true
+                                                    resource:
+                                                      type: string
+                                                  type: object
+                                                  x-kubernetes-map-type: atomic
+                                                secretKeyRef:
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    name:
+                                                      type: string
+                                                    optional:
+                                                      type: boolean
+                                                  type: object
+                                                  x-kubernetes-map-type: atomic
                                               type: object
-                                              x-kubernetes-preserve-unknown-fields: true
                                           required:
                                           - name
                                           type: object
@@ -1779,31 +5170,211 @@ spec:
                                         x-kubernetes-list-type: map
                                       envFrom:
                                         items:
+                                          properties:
+                                            configMapRef:
+                                              properties:
+                                                name:
+                                                  type: string
+                                                optional:
+                                                  type: boolean
+                                              type: object
+                                            prefix:
+                                              type: string
+                                            secretRef:
+                                              properties:
+                                                name:
+                                                  type: string
+                                                optional:
+                                                  type: boolean
+                                              type: object
                                           type: object
-                                          x-kubernetes-preserve-unknown-fields: true
                                         type: array
                                       image:
                                         type: string
                                       imagePullPolicy:
                                         type: string
                                       lifecycle:
+                                        properties:
+                                          postStart:
+                                            properties:
+                                              exec:
+                                                properties:
+                                                  command:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                type: object
+                                              httpGet:
+                                                properties:
+                                                  host:
+                                                    type: string
+                                                  httpHeaders:
+                                                    items:
+                                                      additionalProperties:
+                                                        type: string
+                                                      type: object
+                                                    type: array
+                                                  path:
+                                                    type: string
+                                                  port:
+                                                    maximum: 2147483647.0
+                                                    minimum: 0.0
+                                                    x-kubernetes-int-or-string: true
+                                                  protocol:
+                                                    type: string
+                                                  scheme:
+                                                    type: string
+                                                type: object
+                                              sleep:
+                                                properties:
+                                                  seconds:
+                                                    type: integer
+                                                type: object
+                                              tcpSocket:
+                                                properties:
+                                                  host:
+                                                    type: string
+                                                  port:
+                                                    maximum: 2147483647.0
+                                                    minimum: 0.0
+                                                    x-kubernetes-int-or-string: true
+                                                type: object
+                                            type: object
+                                          preStop:
+                                            properties:
+                                              exec:
+                                                properties:
+                                                  command:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                type: object
+                                              httpGet:
+                                                properties:
+                                                  host:
+                                                    type: string
+                                                  httpHeaders:
+                                                    items:
+                                                      additionalProperties:
+                                                        type: string
+                                                      type: object
+                                                    type: array
+                                                  path:
+                                                    type: string
+                                                  port:
+                                                    maximum: 2147483647.0
+                                                    minimum: 0.0
+                                                    x-kubernetes-int-or-string: true
+                                                  protocol:
+                                                    type: string
+                                                  scheme:
+                                                    type: string
+                                                type: object
+                                              sleep:
+                                                properties:
+                                                  seconds:
+                                                    type: integer
+                                                type: object
+                                              tcpSocket:
+                                                properties:
+                                                  host:
+                                                    type: string
+                                                  port:
+                                                    maximum: 2147483647.0
+                                                    minimum: 0.0
+                                                    x-kubernetes-int-or-string: true
+                                                type: object
+                                            type: object
+                                          stopSignal:
+                                            type: string
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                       livenessProbe:
+                                        properties:
+                                          exec:
+                                            properties:
+                                              command:
+                                                items:
+                                                  type: string
+                                                type: array
+                                            type: object
+                                          failureThreshold:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          grpc:
+                                            properties:
+                                              mode:
+                                                type: string
+                                              port:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                type: integer
+                                              service:
+                                                type: string
+                                            type: object
+                                          httpGet:
+                                            properties:
+                                              host:
+                                                type: string
+                                              httpHeaders:
+                                                items:
+                                                  additionalProperties:
+                                                    type: string
+                                                  type: object
+                                                type: array
+                                              path:
+                                                type: string
+                                              port:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                x-kubernetes-int-or-string: true
+                                              protocol:
+                                                type: string
+                                              scheme:
+                                                type: string
+                                            type: object
+                                          initialDelaySeconds:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          periodSeconds:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          successThreshold:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          tcpSocket:
+                                            properties:
+                                              host:
+                                                type: string
+                                              port:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                x-kubernetes-int-or-string: true
+                                            type: object
+                                          terminationGracePeriodSeconds:
+                                            type: integer
+                                          timeoutSeconds:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                       name:
                                         type: string
                                       ports:
                                         items:
                                           properties:
                                             containerPort:
-                                              format: int32
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
                                               type: integer
                                             hostIP:
                                               type: string
                                             hostPort:
-                                              format: int32
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
                                               type: integer
                                             name:
                                               type: string
@@ -1819,12 +5390,83 @@ spec:
                                         - protocol
                                         x-kubernetes-list-type: map
                                       readinessProbe:
+                                        properties:
+                                          exec:
+                                            properties:
+                                              command:
+                                                items:
+                                                  type: string
+                                                type: array
+                                            type: object
+                                          failureThreshold:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          grpc:
+                                            properties:
+                                              mode:
+                                                type: string
+                                              port:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                type: integer
+                                              service:
+                                                type: string
+                                            type: object
+                                          httpGet:
+                                            properties:
+                                              host:
+                                                type: string
+                                              httpHeaders:
+                                                items:
+                                                  additionalProperties:
+                                                    type: string
+                                                  type: object
+                                                type: array
+                                              path:
+                                                type: string
+                                              port:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                x-kubernetes-int-or-string: true
+                                              protocol:
+                                                type: string
+                                              scheme:
+                                                type: string
+                                            type: object
+                                          initialDelaySeconds:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          periodSeconds:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          successThreshold:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          tcpSocket:
+                                            properties:
+                                              host:
+                                                type: string
+                                              port:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                x-kubernetes-int-or-string: true
+                                            type: object
+                                          terminationGracePeriodSeconds:
+                                            type: integer
+                                          timeoutSeconds:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                       resizePolicy:
                                         items:
+                                          additionalProperties:
+                                            type: string
                                           type: object
-                                          x-kubernetes-preserve-unknown-fields: true
                                         type: array
                                       resources:
                                         properties:
@@ -1833,22 +5475,23 @@ spec:
                                               properties:
                                                 name:
                                                   type: string
+                                                request:
+                                                  type: string
                                               required:
                                               - name
                                               type: object
-                                              x-kubernetes-preserve-unknown-fields: true
                                             type: array
                                             x-kubernetes-list-map-keys:
                                             - name
                                             x-kubernetes-list-type: map
                                           limits:
                                             additionalProperties:
-                                              pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                              pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                               x-kubernetes-int-or-string: true
                                             type: object
                                           requests:
                                             additionalProperties:
-                                              pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                              pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                               x-kubernetes-int-or-string: true
                                             type: object
                                         type: object
@@ -1856,15 +5499,146 @@ spec:
                                         type: string
                                       restartPolicyRules:
                                         items:
+                                          properties:
+                                            action:
+                                              type: string
+                                            exitCodes:
+                                              properties:
+                                                operator:
+                                                  type: string
+                                                values:
+                                                  items:
+                                                    maximum: 2147483647.0
+                                                    minimum: -2147483648.0
+                                                    type: integer
+                                                  type: array
+                                              type: object
                                           type: object
-                                          x-kubernetes-preserve-unknown-fields: true
                                         type: array
                                       securityContext:
+                                        properties:
+                                          allowPrivilegeEscalation:
+                                            type: boolean
+                                          appArmorProfile:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                          capabilities:
+                                            properties:
+                                              add:
+                                                items:
+                                                  type: string
+                                                type: array
+                                              drop:
+                                                items:
+                                                  type: string
+                                                type: array
+                                            type: object
+                                          privileged:
+                                            type: boolean
+                                          procMount:
+                                            type: string
+                                          readOnlyRootFilesystem:
+                                            type: boolean
+                                          runAsGroup:
+                                            type: integer
+                                          runAsNonRoot:
+                                            type: boolean
+                                          runAsUser:
+                                            type: integer
+                                          seLinuxOptions:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                          seccompProfile:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                          windowsOptions:
+                                            properties:
+                                              gmsaCredentialSpec:
+                                                type: string
+                                              gmsaCredentialSpecName:
+                                                type: string
+                                              hostProcess:
+                                                type: boolean
+                                              runAsUserName:
+                                                type: string
+                                            type: object
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                       startupProbe:
+                                        properties:
+                                          exec:
+                                            properties:
+                                              command:
+                                                items:
+                                                  type: string
+                                                type: array
+                                            type: object
+                                          failureThreshold:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          grpc:
+                                            properties:
+                                              mode:
+                                                type: string
+                                              port:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                type: integer
+                                              service:
+                                                type: string
+                                            type: object
+                                          httpGet:
+                                            properties:
+                                              host:
+                                                type: string
+                                              httpHeaders:
+                                                items:
+                                                  additionalProperties:
+                                                    type: string
+                                                  type: object
+                                                type: array
+                                              path:
+                                                type: string
+                                              port:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                x-kubernetes-int-or-string: true
+                                              protocol:
+                                                type: string
+                                              scheme:
+                                                type: string
+                                            type: object
+                                          initialDelaySeconds:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          periodSeconds:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          successThreshold:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          tcpSocket:
+                                            properties:
+                                              host:
+                                                type: string
+                                              port:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                x-kubernetes-int-or-string: true
+                                            type: object
+                                          terminationGracePeriodSeconds:
+                                            type: integer
+                                          timeoutSeconds:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                       stdin:
                                         type: boolean
                                       stdinOnce:
@@ -1880,10 +5654,11 @@ spec:
                                           properties:
                                             devicePath:
                                               type: string
+                                            name:
+                                              type: string
                                           required:
                                           - devicePath
                                           type: object
-                                          x-kubernetes-preserve-unknown-fields: true
                                         type: array
                                         x-kubernetes-list-map-keys:
                                         - devicePath
@@ -1934,34 +5709,40 @@ spec:
                                   type: object
                                   x-kubernetes-map-type: atomic
                                 os:
+                                  additionalProperties:
+                                    type: string
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 overhead:
                                   additionalProperties:
-                                    pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                    pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                     x-kubernetes-int-or-string: true
                                   type: object
                                 preemptionPolicy:
                                   type: string
                                 priority:
-                                  format: int32
+                                  maximum: 2147483647.0
+                                  minimum: -2147483648.0
                                   type: integer
                                 priorityClassName:
                                   type: string
                                 readinessGates:
                                   items:
+                                    additionalProperties:
+                                      type: string
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   type: array
                                 resourceClaims:
                                   items:
                                     properties:
                                       name:
                                         type: string
+                                      resourceClaimName:
+                                        type: string
+                                      resourceClaimTemplateName:
+                                        type: string
                                     required:
                                     - name
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   type: array
                                   x-kubernetes-list-map-keys:
                                   - name
@@ -1973,22 +5754,23 @@ spec:
                                         properties:
                                           name:
                                             type: string
+                                          request:
+                                            type: string
                                         required:
                                         - name
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                       type: array
                                       x-kubernetes-list-map-keys:
                                       - name
                                       x-kubernetes-list-type: map
                                     limits:
                                       additionalProperties:
-                                        pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                        pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                         x-kubernetes-int-or-string: true
                                       type: object
                                     requests:
                                       additionalProperties:
-                                        pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                        pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                         x-kubernetes-int-or-string: true
                                       type: object
                                   type: object
@@ -2006,17 +5788,64 @@ spec:
                                     required:
                                     - name
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   type: array
                                   x-kubernetes-list-map-keys:
                                   - name
                                   x-kubernetes-list-type: map
                                 schedulingGroup:
+                                  additionalProperties:
+                                    type: string
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 securityContext:
+                                  properties:
+                                    appArmorProfile:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                    fsGroup:
+                                      type: integer
+                                    fsGroupChangePolicy:
+                                      type: string
+                                    runAsGroup:
+                                      type: integer
+                                    runAsNonRoot:
+                                      type: boolean
+                                    runAsUser:
+                                      type: integer
+                                    seLinuxChangePolicy:
+                                      type: string
+                                    seLinuxOptions:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                    seccompProfile:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                    supplementalGroups:
+                                      items:
+                                        type: integer
+                                      type: array
+                                    supplementalGroupsPolicy:
+                                      type: string
+                                    sysctls:
+                                      items:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
+                                      type: array
+                                    windowsOptions:
+                                      properties:
+                                        gmsaCredentialSpec:
+                                          type: string
+                                        gmsaCredentialSpecName:
+                                          type: string
+                                        hostProcess:
+                                          type: boolean
+                                        runAsUserName:
+                                          type: string
+                                      type: object
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 serviceAccount:
                                   type: string
                                 serviceAccountName:
@@ -2028,7 +5857,6 @@ spec:
                                 subdomain:
                                   type: string
                                 terminationGracePeriodSeconds:
-                                  format: int64
                                   type: integer
                                 tolerations:
                                   items:
@@ -2040,7 +5868,6 @@ spec:
                                       operator:
                                         type: string
                                       tolerationSeconds:
-                                        format: int64
                                         type: integer
                                       value:
                                         type: string
@@ -2049,6 +5876,42 @@ spec:
                                 topologySpreadConstraints:
                                   items:
                                     properties:
+                                      labelSelector:
+                                        properties:
+                                          matchExpressions:
+                                            items:
+                                              properties:
+                                                key:
+                                                  type: string
+                                                operator:
+                                                  type: string
+                                                values:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                              type: object
+                                            type: array
+                                          matchLabels:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                        type: object
+                                      matchLabelKeys:
+                                        items:
+                                          type: string
+                                        type: array
+                                      maxSkew:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      minDomains:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      nodeAffinityPolicy:
+                                        type: string
+                                      nodeTaintsPolicy:
+                                        type: string
                                       topologyKey:
                                         type: string
                                       whenUnsatisfiable:
@@ -2057,7 +5920,6 @@ spec:
                                     - topologyKey
                                     - whenUnsatisfiable
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   type: array
                                   x-kubernetes-list-map-keys:
                                   - topologyKey
@@ -2066,12 +5928,665 @@ spec:
                                 volumes:
                                   items:
                                     properties:
+                                      awsElasticBlockStore:
+                                        properties:
+                                          fsType:
+                                            type: string
+                                          partition:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          readOnly:
+                                            type: boolean
+                                          volumeID:
+                                            type: string
+                                        type: object
+                                      azureDisk:
+                                        properties:
+                                          cachingMode:
+                                            type: string
+                                          diskName:
+                                            type: string
+                                          diskURI:
+                                            type: string
+                                          fsType:
+                                            type: string
+                                          kind:
+                                            type: string
+                                          readOnly:
+                                            type: boolean
+                                        type: object
+                                      azureFile:
+                                        properties:
+                                          readOnly:
+                                            type: boolean
+                                          secretName:
+                                            type: string
+                                          shareName:
+                                            type: string
+                                        type: object
+                                      cephfs:
+                                        properties:
+                                          monitors:
+                                            items:
+                                              type: string
+                                            type: array
+                                          path:
+                                            type: string
+                                          readOnly:
+                                            type: boolean
+                                          secretFile:
+                                            type: string
+                                          secretRef:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                            x-kubernetes-map-type: atomic
+                                          user:
+                                            type: string
+                                        type: object
+                                      cinder:
+                                        properties:
+                                          fsType:
+                                            type: string
+                                          readOnly:
+                                            type: boolean
+                                          secretRef:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                            x-kubernetes-map-type: atomic
+                                          volumeID:
+                                            type: string
+                                        type: object
+                                      configMap:
+                                        properties:
+                                          defaultMode:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          defaultUser:
+                                            type: integer
+                                          items:
+                                            items:
+                                              properties:
+                                                key:
+                                                  type: string
+                                                mode:
+                                                  maximum: 2147483647.0
+                                                  minimum: 0.0
+                                                  type: integer
+                                                path:
+                                                  type: string
+                                                user:
+                                                  type: integer
+                                              type: object
+                                            type: array
+                                          name:
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                        type: object
+                                      csi:
+                                        properties:
+                                          driver:
+                                            type: string
+                                          fsType:
+                                            type: string
+                                          nodePublishSecretRef:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                            x-kubernetes-map-type: atomic
+                                          readOnly:
+                                            type: boolean
+                                          volumeAttributes:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                        type: object
+                                      downwardAPI:
+                                        properties:
+                                          defaultMode:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          defaultUser:
+                                            type: integer
+                                          items:
+                                            items:
+                                              properties:
+                                                fieldRef:
+                                                  additionalProperties:
+                                                    type: string
+                                                  type: object
+                                                  x-kubernetes-map-type: atomic
+                                                mode:
+                                                  maximum: 2147483647.0
+                                                  minimum: 0.0
+                                                  type: integer
+                                                path:
+                                                  type: string
+                                                resourceFieldRef:
+                                                  properties:
+                                                    containerName:
+                                                      type: string
+                                                    divisor:
+                                                      pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                                      x-kubernetes-int-or-string: true
+                                                    resource:
+                                                      type: string
+                                                  type: object
+                                                  x-kubernetes-map-type: atomic
+                                                user:
+                                                  type: integer
+                                              type: object
+                                            type: array
+                                        type: object
+                                      emptyDir:
+                                        properties:
+                                          medium:
+                                            type: string
+                                          mode:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          sizeLimit:
+                                            pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                            x-kubernetes-int-or-string: true
+                                        type: object
+                                      ephemeral:
+                                        properties:
+                                          volumeClaimTemplate:
+                                            properties:
+                                              metadata:
+                                                properties:
+                                                  annotations:
+                                                    additionalProperties:
+                                                      type: string
+                                                    type: object
+                                                  finalizers:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                  labels:
+                                                    additionalProperties:
+                                                      type: string
+                                                    type: object
+                                                  name:
+                                                    type: string
+                                                  namespace:
+                                                    type: string
+                                                type: object
+                                              spec:
+                                                properties:
+                                                  accessModes:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                  dataSource:
+                                                    additionalProperties:
+                                                      type: string
+                                                    type: object
+                                                  dataSourceRef:
+                                                    additionalProperties:
+                                                      type: string
+                                                    type: object
+                                                  resources:
+                                                    properties:
+                                                      limits:
+                                                        additionalProperties:
+                                                          pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                                          x-kubernetes-int-or-string: true
+                                                        type: object
+                                                      requests:
+                                                        additionalProperties:
+                                                          pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                                          x-kubernetes-int-or-string: true
+                                                        type: object
+                                                    type: object
+                                                  selector:
+                                                    properties:
+                                                      matchExpressions:
+                                                        items:
+                                                          properties:
+                                                            key:
+                                                              type: string
+                                                            operator:
+                                                              type: string
+                                                            values:
+                                                              items:
+                                                                type: string
+                                                              type: array
+                                                          type: object
+                                                        type: array
+                                                      matchLabels:
+                                                        additionalProperties:
+                                                          type: string
+                                                        type: object
+                                                    type: object
+                                                  storageClassName:
+                                                    type: string
+                                                  volumeAttributesClassName:
+                                                    type: string
+                                                  volumeMode:
+                                                    type: string
+                                                  volumeName:
+                                                    type: string
+                                                type: object
+                                            type: object
+                                        type: object
+                                      fc:
+                                        properties:
+                                          fsType:
+                                            type: string
+                                          lun:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          readOnly:
+                                            type: boolean
+                                          targetWWNs:
+                                            items:
+                                              type: string
+                                            type: array
+                                          wwids:
+                                            items:
+                                              type: string
+                                            type: array
+                                        type: object
+                                      flexVolume:
+                                        properties:
+                                          driver:
+                                            type: string
+                                          fsType:
+                                            type: string
+                                          options:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                          readOnly:
+                                            type: boolean
+                                          secretRef:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                            x-kubernetes-map-type: atomic
+                                        type: object
+                                      flocker:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
+                                      gcePersistentDisk:
+                                        properties:
+                                          fsType:
+                                            type: string
+                                          partition:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          pdName:
+                                            type: string
+                                          readOnly:
+                                            type: boolean
+                                        type: object
+                                      gitRepo:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
+                                      glusterfs:
+                                        properties:
+                                          endpoints:
+                                            type: string
+                                          path:
+                                            type: string
+                                          readOnly:
+                                            type: boolean
+                                        type: object
+                                      hostPath:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
+                                      image:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
+                                      iscsi:
+                                        properties:
+                                          chapAuthDiscovery:
+                                            type: boolean
+                                          chapAuthSession:
+                                            type: boolean
+                                          fsType:
+                                            type: string
+                                          initiatorName:
+                                            type: string
+                                          iqn:
+                                            type: string
+                                          iscsiInterface:
+                                            type: string
+                                          lun:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          portals:
+                                            items:
+                                              type: string
+                                            type: array
+                                          readOnly:
+                                            type: boolean
+                                          secretRef:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                            x-kubernetes-map-type: atomic
+                                          targetPortal:
+                                            type: string
+                                        type: object
                                       name:
                                         type: string
+                                      nfs:
+                                        properties:
+                                          path:
+                                            type: string
+                                          readOnly:
+                                            type: boolean
+                                          server:
+                                            type: string
+                                        type: object
+                                      persistentVolumeClaim:
+                                        properties:
+                                          claimName:
+                                            type: string
+                                          readOnly:
+                                            type: boolean
+                                        type: object
+                                      photonPersistentDisk:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
+                                      portworxVolume:
+                                        properties:
+                                          fsType:
+                                            type: string
+                                          readOnly:
+                                            type: boolean
+                                          volumeID:
+                                            type: string
+                                        type: object
+                                      projected:
+                                        properties:
+                                          defaultMode:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          defaultUser:
+                                            type: integer
+                                          sources:
+                                            items:
+                                              properties:
+                                                clusterTrustBundle:
+                                                  properties:
+                                                    labelSelector:
+                                                      properties:
+                                                        matchExpressions:
+                                                          items:
+                                                            properties:
+                                                              key:
+                                                                type: string
+                                                              operator:
+                                                                type: string
+                                                              values:
+                                                                items:
+                                                                  type: string
+                                                                type: array
+                                                            type: object
+                                                          type: array
+                                                        matchLabels:
+                                                          additionalProperties:
+                                                            type: string
+                                                          type: object
+                                                      type: object
+                                                    name:
+                                                      type: string
+                                                    optional:
+                                                      type: boolean
+                                                    path:
+                                                      type: string
+                                                    signerName:
+                                                      type: string
+                                                    user:
+                                                      type: integer
+                                                  type: object
+                                                configMap:
+                                                  properties:
+                                                    items:
+                                                      items:
+                                                        properties:
+                                                          key:
+                                                            type: string
+                                                          mode:
+                                                            maximum: 2147483647.0
+                                                            minimum: 0.0
+                                                            type: integer
+                                                          path:
+                                                            type: string
+                                                          user:
+                                                            type: integer
+                                                        type: object
+                                                      type: array
+                                                    name:
+                                                      type: string
+                                                    optional:
+                                                      type: boolean
+                                                  type: object
+                                                downwardAPI:
+                                                  properties:
+                                                    items:
+                                                      items:
+                                                        properties:
+                                                          fieldRef:
+                                                            additionalProperties:
+                                                              type: string
+                                                            type: object
+                                                            x-kubernetes-map-type: atomic
+                                                          mode:
+                                                            maximum: 2147483647.0
+                                                            minimum: 0.0
+                                                            type: integer
+                                                          path:
+                                                            type: string
+                                                          resourceFieldRef:
+                                                            properties:
+                                                              containerName:
+                                                                type: string
+                                                              divisor:
+                                                                pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                                                x-kubernetes-int-or-string: true
+                                                              resource:
+                                                                type: string
+                                                            type: object
+                                                            x-kubernetes-map-type: atomic
+                                                          user:
+                                                            type: integer
+                                                        type: object
+                                                      type: array
+                                                  type: object
+                                                podCertificate:
+                                                  properties:
+                                                    certificateChainPath:
+                                                      type: string
+                                                    credentialBundlePath:
+                                                      type: string
+                                                    keyPath:
+                                                      type: string
+                                                    keyType:
+                                                      type: string
+                                                    maxExpirationSeconds:
+                                                      maximum: 2147483647.0
+                                                      minimum: 0.0
+                                                      type: integer
+                                                    signerName:
+                                                      type: string
+                                                    user:
+                                                      type: integer
+                                                    userAnnotations:
+                                                      additionalProperties:
+                                                        type: string
+                                                      type: object
+                                                  type: object
+                                                secret:
+                                                  properties:
+                                                    items:
+                                                      items:
+                                                        properties:
+                                                          key:
+                                                            type: string
+                                                          mode:
+                                                            maximum: 2147483647.0
+                                                            minimum: 0.0
+                                                            type: integer
+                                                          path:
+                                                            type: string
+                                                          user:
+                                                            type: integer
+                                                        type: object
+                                                      type: array
+                                                    name:
+                                                      type: string
+                                                    optional:
+                                                      type: boolean
+                                                  type: object
+                                                serviceAccountToken:
+                                                  properties:
+                                                    audience:
+                                                      type: string
+                                                    expirationSeconds:
+                                                      type: integer
+                                                    path:
+                                                      type: string
+                                                    user:
+                                                      type: integer
+                                                  type: object
+                                              type: object
+                                            type: array
+                                        type: object
+                                      quobyte:
+                                        properties:
+                                          group:
+                                            type: string
+                                          readOnly:
+                                            type: boolean
+                                          registry:
+                                            type: string
+                                          tenant:
+                                            type: string
+                                          user:
+                                            type: string
+                                          volume:
+                                            type: string
+                                        type: object
+                                      rbd:
+                                        properties:
+                                          fsType:
+                                            type: string
+                                          image:
+                                            type: string
+                                          keyring:
+                                            type: string
+                                          monitors:
+                                            items:
+                                              type: string
+                                            type: array
+                                          pool:
+                                            type: string
+                                          readOnly:
+                                            type: boolean
+                                          secretRef:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                            x-kubernetes-map-type: atomic
+                                          user:
+                                            type: string
+                                        type: object
+                                      scaleIO:
+                                        properties:
+                                          fsType:
+                                            type: string
+                                          gateway:
+                                            type: string
+                                          protectionDomain:
+                                            type: string
+                                          readOnly:
+                                            type: boolean
+                                          secretRef:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                            x-kubernetes-map-type: atomic
+                                          sslEnabled:
+                                            type: boolean
+                                          storageMode:
+                                            type: string
+                                          storagePool:
+                                            type: string
+                                          system:
+                                            type: string
+                                          volumeName:
+                                            type: string
+                                        type: object
+                                      secret:
+                                        properties:
+                                          defaultMode:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          defaultUser:
+                                            type: integer
+                                          items:
+                                            items:
+                                              properties:
+                                                key:
+                                                  type: string
+                                                mode:
+                                                  maximum: 2147483647.0
+                                                  minimum: 0.0
+                                                  type: integer
+                                                path:
+                                                  type: string
+                                                user:
+                                                  type: integer
+                                              type: object
+                                            type: array
+                                          optional:
+                                            type: boolean
+                                          secretName:
+                                            type: string
+                                        type: object
+                                      storageos:
+                                        properties:
+                                          fsType:
+                                            type: string
+                                          readOnly:
+                                            type: boolean
+                                          secretRef:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                            x-kubernetes-map-type: atomic
+                                          volumeName:
+                                            type: string
+                                          volumeNamespace:
+                                            type: string
+                                        type: object
+                                      vsphereVolume:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
                                     required:
                                     - name
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   type: array
                                   x-kubernetes-list-map-keys:
                                   - name
@@ -2092,7 +6607,7 @@ spec:
                 type: object
               rayClusterDeletionDelaySeconds:
                 description: How long a replaced cluster stays, to finish its requests. The default is 60.
-                format: int32
+                maximum: 2147483647.0
                 minimum: 0.0
                 type: integer
               serveConfigV2:
@@ -2145,7 +6660,8 @@ spec:
                       externalTrafficPolicy:
                         type: string
                       healthCheckNodePort:
-                        format: int32
+                        maximum: 2147483647.0
+                        minimum: 0.0
                         type: integer
                       internalTrafficPolicy:
                         type: string
@@ -2171,15 +6687,19 @@ spec:
                             name:
                               type: string
                             nodePort:
-                              format: int32
+                              maximum: 2147483647.0
+                              minimum: 0.0
                               type: integer
                             port:
-                              format: int32
+                              maximum: 2147483647.0
+                              minimum: 0.0
                               type: integer
                             protocol:
                               default: TCP
                               type: string
                             targetPort:
+                              maximum: 2147483647.0
+                              minimum: 0.0
                               x-kubernetes-int-or-string: true
                           required:
                           - port
@@ -2199,20 +6719,73 @@ spec:
                       sessionAffinity:
                         type: string
                       sessionAffinityConfig:
+                        properties:
+                          clientIP:
+                            properties:
+                              timeoutSeconds:
+                                maximum: 2147483647.0
+                                minimum: 0.0
+                                type: integer
+                            type: object
                         type: object
-                        x-kubernetes-preserve-unknown-fields: true
                       trafficDistribution:
                         type: string
                       type:
                         type: string
                     type: object
                   status:
+                    properties:
+                      conditions:
+                        items:
+                          properties:
+                            lastTransitionTime:
+                              format: date-time
+                              type: string
+                            message:
+                              type: string
+                            observedGeneration:
+                              type: integer
+                            reason:
+                              type: string
+                            status:
+                              type: string
+                            type:
+                              type: string
+                          type: object
+                        type: array
+                      loadBalancer:
+                        properties:
+                          ingress:
+                            items:
+                              properties:
+                                hostname:
+                                  type: string
+                                ip:
+                                  type: string
+                                ipMode:
+                                  type: string
+                                ports:
+                                  items:
+                                    properties:
+                                      error:
+                                        type: string
+                                      port:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      protocol:
+                                        type: string
+                                    type: object
+                                  type: array
+                              type: object
+                            type: array
+                        type: object
                     type: object
-                    x-kubernetes-preserve-unknown-fields: true
                 type: object
               serviceUnhealthySecondThreshold:
                 description: Accepted for old manifests. It has no effect.
-                format: int32
+                maximum: 2147483647.0
+                minimum: -2147483648.0
                 type: integer
               suspend:
                 description: Takes the service down, clusters included, until it is resumed.
@@ -2228,18 +6801,21 @@ spec:
                         type: string
                       intervalSeconds:
                         description: The least time between two moves of traffic.
-                        format: int32
+                        maximum: 2147483647.0
+                        minimum: -2147483648.0
                         type: integer
                       maxSurgePercent:
                         default: 100
                         description: >-
                           The share of full capacity that each step adds to the new cluster, from 0 to
                           100.
-                        format: int32
+                        maximum: 2147483647.0
+                        minimum: -2147483648.0
                         type: integer
                       stepSizePercent:
                         description: The share of traffic that each step moves, from 0 to `maxSurgePercent`.
-                        format: int32
+                        maximum: 2147483647.0
+                        minimum: -2147483648.0
                         type: integer
                     required:
                     - gatewayClassName
@@ -2296,43 +6872,34 @@ spec:
                     description: A copy of the RayCluster's status.
                     properties:
                       availableWorkerReplicas:
-                        description: The number of worker pods that are running.
-                        format: int32
+                        maximum: 2147483647.0
+                        minimum: -2147483648.0
                         type: integer
                       conditions:
-                        description: >-
-                          Details of the cluster's state, such as HeadPodReady and RayClusterProvisioned.
-                          Whatever waits says on what.
                         items:
                           properties:
                             lastTransitionTime:
-                              description: When `status` last changed.
                               format: date-time
                               type: string
                             message:
-                              description: Why, for people.
                               maxLength: 32768
                               type: string
                             observedGeneration:
-                              description: The `metadata.generation` that it was computed from.
                               format: int64
                               minimum: 0.0
                               type: integer
                             reason:
-                              description: Why, in one word for programs.
                               maxLength: 1024
                               minLength: 1
                               pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
                               type: string
                             status:
-                              description: Whether it holds.
                               enum:
                               - "True"
                               - "False"
                               - Unknown
                               type: string
                             type:
-                              description: What the condition is about.
                               maxLength: 316
                               pattern: >-
                                 ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
@@ -2349,97 +6916,85 @@ spec:
                         - type
                         x-kubernetes-list-type: map
                       desiredCPU:
-                        description: The CPU that the templates of the head and the wanted workers ask for.
-                        pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                        pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                         x-kubernetes-int-or-string: true
                       desiredGPU:
-                        description: The GPUs that the templates of the head and the wanted workers ask for.
-                        pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                        pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                         x-kubernetes-int-or-string: true
                       desiredMemory:
-                        description: The memory that the templates of the head and the wanted workers ask for.
-                        pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                        pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                         x-kubernetes-int-or-string: true
                       desiredTPU:
-                        description: The TPUs that the templates of the head and the wanted workers ask for.
-                        pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                        pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                         x-kubernetes-int-or-string: true
                       desiredWorkerReplicas:
-                        description: The number of worker pods wanted, over the groups that are not suspended.
-                        format: int32
+                        maximum: 2147483647.0
+                        minimum: -2147483648.0
                         type: integer
                       endpoints:
                         additionalProperties:
                           type: string
-                        description: "The head Service's ports by name: the node port where there is one, else the target port."
                         type: object
                       head:
-                        description: Where the head is.
                         properties:
                           podIP:
-                            description: The head pod's IP address.
                             type: string
                           podName:
-                            description: The head pod's name.
                             type: string
                           serviceIP:
-                            description: The head Service's IP address, or the pod's when the Service is headless.
                             type: string
                           serviceName:
-                            description: The head Service's name.
                             type: string
                         type: object
                       lastUpdateTime:
-                        description: When this status was last written.
                         format: date-time
                         type: string
                       maxWorkerReplicas:
-                        description: The most worker pods that the groups allow.
-                        format: int32
+                        maximum: 2147483647.0
+                        minimum: -2147483648.0
                         type: integer
                       minWorkerReplicas:
-                        description: The fewest worker pods that the groups allow.
-                        format: int32
+                        maximum: 2147483647.0
+                        minimum: -2147483648.0
                         type: integer
                       observedGeneration:
-                        description: The `metadata.generation` that this status was computed from.
                         format: int64
                         type: integer
                       phase:
-                        description: "How the cluster is now: Provisioning, Running, Updating, Degraded, Suspending, Suspended, Invalid, Terminating, or the reason that the head is not running, such as ImagePullBackOff or CrashLoopBackOff."
                         type: string
                       readyWorkerReplicas:
-                        description: The number of worker pods that are running and ready.
-                        format: int32
+                        maximum: 2147483647.0
+                        minimum: -2147483648.0
                         type: integer
                       reason:
-                        description: Unused. The conditions give the reasons.
                         type: string
                       restarts:
-                        description: Restarts of the head's Ray container, plus replacements of the head pod.
-                        format: int32
+                        maximum: 2147483647.0
+                        minimum: -2147483648.0
                         type: integer
                       state:
-                        description: >-
-                          The last milestone reached, `ready` or `suspended`. It stays `ready` when pods
-                          fail later; `phase` tells how the cluster is now.
                         type: string
                       stateTransitionTimes:
                         additionalProperties:
                           format: date-time
                           type: string
-                        description: When each `state` was last entered.
                         type: object
+                      updatingGroups:
+                        items:
+                          type: string
+                        type: array
                     type: object
                   targetCapacity:
                     description: >-
                       In an incremental upgrade, the percentage of full capacity that this cluster
                       should have.
-                    format: int32
+                    maximum: 2147483647.0
+                    minimum: -2147483648.0
                     type: integer
                   trafficRoutedPercent:
                     description: In an incremental upgrade, the percentage of traffic that this cluster gets.
-                    format: int32
+                    maximum: 2147483647.0
+                    minimum: -2147483648.0
                     type: integer
                 type: object
               conditions:
@@ -2495,7 +7050,8 @@ spec:
                 type: string
               numServeEndpoints:
                 description: The number of pods that are ready for the applications' traffic.
-                format: int32
+                maximum: 2147483647.0
+                minimum: -2147483648.0
                 type: integer
               observedGeneration:
                 description: >-
@@ -2543,43 +7099,34 @@ spec:
                     description: A copy of the RayCluster's status.
                     properties:
                       availableWorkerReplicas:
-                        description: The number of worker pods that are running.
-                        format: int32
+                        maximum: 2147483647.0
+                        minimum: -2147483648.0
                         type: integer
                       conditions:
-                        description: >-
-                          Details of the cluster's state, such as HeadPodReady and RayClusterProvisioned.
-                          Whatever waits says on what.
                         items:
                           properties:
                             lastTransitionTime:
-                              description: When `status` last changed.
                               format: date-time
                               type: string
                             message:
-                              description: Why, for people.
                               maxLength: 32768
                               type: string
                             observedGeneration:
-                              description: The `metadata.generation` that it was computed from.
                               format: int64
                               minimum: 0.0
                               type: integer
                             reason:
-                              description: Why, in one word for programs.
                               maxLength: 1024
                               minLength: 1
                               pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
                               type: string
                             status:
-                              description: Whether it holds.
                               enum:
                               - "True"
                               - "False"
                               - Unknown
                               type: string
                             type:
-                              description: What the condition is about.
                               maxLength: 316
                               pattern: >-
                                 ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
@@ -2596,97 +7143,85 @@ spec:
                         - type
                         x-kubernetes-list-type: map
                       desiredCPU:
-                        description: The CPU that the templates of the head and the wanted workers ask for.
-                        pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                        pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                         x-kubernetes-int-or-string: true
                       desiredGPU:
-                        description: The GPUs that the templates of the head and the wanted workers ask for.
-                        pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                        pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                         x-kubernetes-int-or-string: true
                       desiredMemory:
-                        description: The memory that the templates of the head and the wanted workers ask for.
-                        pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                        pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                         x-kubernetes-int-or-string: true
                       desiredTPU:
-                        description: The TPUs that the templates of the head and the wanted workers ask for.
-                        pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                        pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                         x-kubernetes-int-or-string: true
                       desiredWorkerReplicas:
-                        description: The number of worker pods wanted, over the groups that are not suspended.
-                        format: int32
+                        maximum: 2147483647.0
+                        minimum: -2147483648.0
                         type: integer
                       endpoints:
                         additionalProperties:
                           type: string
-                        description: "The head Service's ports by name: the node port where there is one, else the target port."
                         type: object
                       head:
-                        description: Where the head is.
                         properties:
                           podIP:
-                            description: The head pod's IP address.
                             type: string
                           podName:
-                            description: The head pod's name.
                             type: string
                           serviceIP:
-                            description: The head Service's IP address, or the pod's when the Service is headless.
                             type: string
                           serviceName:
-                            description: The head Service's name.
                             type: string
                         type: object
                       lastUpdateTime:
-                        description: When this status was last written.
                         format: date-time
                         type: string
                       maxWorkerReplicas:
-                        description: The most worker pods that the groups allow.
-                        format: int32
+                        maximum: 2147483647.0
+                        minimum: -2147483648.0
                         type: integer
                       minWorkerReplicas:
-                        description: The fewest worker pods that the groups allow.
-                        format: int32
+                        maximum: 2147483647.0
+                        minimum: -2147483648.0
                         type: integer
                       observedGeneration:
-                        description: The `metadata.generation` that this status was computed from.
                         format: int64
                         type: integer
                       phase:
-                        description: "How the cluster is now: Provisioning, Running, Updating, Degraded, Suspending, Suspended, Invalid, Terminating, or the reason that the head is not running, such as ImagePullBackOff or CrashLoopBackOff."
                         type: string
                       readyWorkerReplicas:
-                        description: The number of worker pods that are running and ready.
-                        format: int32
+                        maximum: 2147483647.0
+                        minimum: -2147483648.0
                         type: integer
                       reason:
-                        description: Unused. The conditions give the reasons.
                         type: string
                       restarts:
-                        description: Restarts of the head's Ray container, plus replacements of the head pod.
-                        format: int32
+                        maximum: 2147483647.0
+                        minimum: -2147483648.0
                         type: integer
                       state:
-                        description: >-
-                          The last milestone reached, `ready` or `suspended`. It stays `ready` when pods
-                          fail later; `phase` tells how the cluster is now.
                         type: string
                       stateTransitionTimes:
                         additionalProperties:
                           format: date-time
                           type: string
-                        description: When each `state` was last entered.
                         type: object
+                      updatingGroups:
+                        items:
+                          type: string
+                        type: array
                     type: object
                   targetCapacity:
                     description: >-
                       In an incremental upgrade, the percentage of full capacity that this cluster
                       should have.
-                    format: int32
+                    maximum: 2147483647.0
+                    minimum: -2147483648.0
                     type: integer
                   trafficRoutedPercent:
                     description: In an incremental upgrade, the percentage of traffic that this cluster gets.
-                    format: int32
+                    maximum: 2147483647.0
+                    minimum: -2147483648.0
                     type: integer
                 type: object
               serviceStatus:
@@ -2714,7 +7249,8 @@ spec:
           spec:
             properties:
               deploymentUnhealthySecondThreshold:
-                format: int32
+                maximum: 2147483647.0
+                minimum: -2147483648.0
                 type: integer
               excludeHeadPodFromServeSvc:
                 type: boolean
@@ -2757,19 +7293,84 @@ spec:
                             value:
                               type: string
                             valueFrom:
+                              properties:
+                                configMapKeyRef:
+                                  properties:
+                                    key:
+                                      type: string
+                                    name:
+                                      type: string
+                                    optional:
+                                      type: boolean
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                                fieldRef:
+                                  additionalProperties:
+                                    type: string
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                                fileKeyRef:
+                                  properties:
+                                    key:
+                                      type: string
+                                    optional:
+                                      type: boolean
+                                    path:
+                                      type: string
+                                    volumeName:
+                                      type: string
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                                resourceFieldRef:
+                                  properties:
+                                    containerName:
+                                      type: string
+                                    divisor:
+                                      pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                      x-kubernetes-int-or-string: true
+                                    resource:
+                                      type: string
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                                secretKeyRef:
+                                  properties:
+                                    key:
+                                      type: string
+                                    name:
+                                      type: string
+                                    optional:
+                                      type: boolean
+                                  type: object
+                                  x-kubernetes-map-type: atomic
                               type: object
-                              x-kubernetes-preserve-unknown-fields: true
                           required:
                           - name
                           type: object
                         type: array
                       envFrom:
                         items:
+                          properties:
+                            configMapRef:
+                              properties:
+                                name:
+                                  type: string
+                                optional:
+                                  type: boolean
+                              type: object
+                            prefix:
+                              type: string
+                            secretRef:
+                              properties:
+                                name:
+                                  type: string
+                                optional:
+                                  type: boolean
+                              type: object
                           type: object
-                          x-kubernetes-preserve-unknown-fields: true
                         type: array
                       idleTimeoutSeconds:
-                        format: int32
+                        maximum: 2147483647.0
+                        minimum: -2147483648.0
                         type: integer
                       image:
                         type: string
@@ -2782,22 +7383,23 @@ spec:
                               properties:
                                 name:
                                   type: string
+                                request:
+                                  type: string
                               required:
                               - name
                               type: object
-                              x-kubernetes-preserve-unknown-fields: true
                             type: array
                             x-kubernetes-list-map-keys:
                             - name
                             x-kubernetes-list-type: map
                           limits:
                             additionalProperties:
-                              pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                              pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                               x-kubernetes-int-or-string: true
                             type: object
                           requests:
                             additionalProperties:
-                              pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                              pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                               x-kubernetes-int-or-string: true
                             type: object
                         type: object
@@ -2806,11 +7408,20 @@ spec:
                           allowPrivilegeEscalation:
                             type: boolean
                           appArmorProfile:
+                            additionalProperties:
+                              type: string
                             type: object
-                            x-kubernetes-preserve-unknown-fields: true
                           capabilities:
+                            properties:
+                              add:
+                                items:
+                                  type: string
+                                type: array
+                              drop:
+                                items:
+                                  type: string
+                                type: array
                             type: object
-                            x-kubernetes-preserve-unknown-fields: true
                           privileged:
                             type: boolean
                           procMount:
@@ -2818,22 +7429,30 @@ spec:
                           readOnlyRootFilesystem:
                             type: boolean
                           runAsGroup:
-                            format: int64
                             type: integer
                           runAsNonRoot:
                             type: boolean
                           runAsUser:
-                            format: int64
                             type: integer
                           seLinuxOptions:
+                            additionalProperties:
+                              type: string
                             type: object
-                            x-kubernetes-preserve-unknown-fields: true
                           seccompProfile:
+                            additionalProperties:
+                              type: string
                             type: object
-                            x-kubernetes-preserve-unknown-fields: true
                           windowsOptions:
+                            properties:
+                              gmsaCredentialSpec:
+                                type: string
+                              gmsaCredentialSpecName:
+                                type: string
+                              hostProcess:
+                                type: boolean
+                              runAsUserName:
+                                type: string
                             type: object
-                            x-kubernetes-preserve-unknown-fields: true
                         type: object
                       upscalingMode:
                         enum:
@@ -2896,25 +7515,53 @@ spec:
                           valueFrom:
                             properties:
                               configMapKeyRef:
+                                properties:
+                                  key:
+                                    type: string
+                                  name:
+                                    type: string
+                                  optional:
+                                    type: boolean
                                 type: object
                                 x-kubernetes-map-type: atomic
-                                x-kubernetes-preserve-unknown-fields: true
                               fieldRef:
+                                additionalProperties:
+                                  type: string
                                 type: object
                                 x-kubernetes-map-type: atomic
-                                x-kubernetes-preserve-unknown-fields: true
                               fileKeyRef:
+                                properties:
+                                  key:
+                                    type: string
+                                  optional:
+                                    type: boolean
+                                  path:
+                                    type: string
+                                  volumeName:
+                                    type: string
                                 type: object
                                 x-kubernetes-map-type: atomic
-                                x-kubernetes-preserve-unknown-fields: true
                               resourceFieldRef:
+                                properties:
+                                  containerName:
+                                    type: string
+                                  divisor:
+                                    pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                    x-kubernetes-int-or-string: true
+                                  resource:
+                                    type: string
                                 type: object
                                 x-kubernetes-map-type: atomic
-                                x-kubernetes-preserve-unknown-fields: true
                               secretKeyRef:
+                                properties:
+                                  key:
+                                    type: string
+                                  name:
+                                    type: string
+                                  optional:
+                                    type: boolean
                                 type: object
                                 x-kubernetes-map-type: atomic
-                                x-kubernetes-preserve-unknown-fields: true
                             type: object
                         type: object
                       redisUsername:
@@ -2924,25 +7571,53 @@ spec:
                           valueFrom:
                             properties:
                               configMapKeyRef:
+                                properties:
+                                  key:
+                                    type: string
+                                  name:
+                                    type: string
+                                  optional:
+                                    type: boolean
                                 type: object
                                 x-kubernetes-map-type: atomic
-                                x-kubernetes-preserve-unknown-fields: true
                               fieldRef:
+                                additionalProperties:
+                                  type: string
                                 type: object
                                 x-kubernetes-map-type: atomic
-                                x-kubernetes-preserve-unknown-fields: true
                               fileKeyRef:
+                                properties:
+                                  key:
+                                    type: string
+                                  optional:
+                                    type: boolean
+                                  path:
+                                    type: string
+                                  volumeName:
+                                    type: string
                                 type: object
                                 x-kubernetes-map-type: atomic
-                                x-kubernetes-preserve-unknown-fields: true
                               resourceFieldRef:
+                                properties:
+                                  containerName:
+                                    type: string
+                                  divisor:
+                                    pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                    x-kubernetes-int-or-string: true
+                                  resource:
+                                    type: string
                                 type: object
                                 x-kubernetes-map-type: atomic
-                                x-kubernetes-preserve-unknown-fields: true
                               secretKeyRef:
+                                properties:
+                                  key:
+                                    type: string
+                                  name:
+                                    type: string
+                                  optional:
+                                    type: boolean
                                 type: object
                                 x-kubernetes-map-type: atomic
-                                x-kubernetes-preserve-unknown-fields: true
                             type: object
                         type: object
                       storage:
@@ -2959,7 +7634,7 @@ spec:
                             - Retain
                             type: string
                           size:
-                            pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                            pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                             x-kubernetes-int-or-string: true
                           storageClassName:
                             type: string
@@ -3015,7 +7690,8 @@ spec:
                               externalTrafficPolicy:
                                 type: string
                               healthCheckNodePort:
-                                format: int32
+                                maximum: 2147483647.0
+                                minimum: 0.0
                                 type: integer
                               internalTrafficPolicy:
                                 type: string
@@ -3041,15 +7717,19 @@ spec:
                                     name:
                                       type: string
                                     nodePort:
-                                      format: int32
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
                                       type: integer
                                     port:
-                                      format: int32
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
                                       type: integer
                                     protocol:
                                       default: TCP
                                       type: string
                                     targetPort:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
                                       x-kubernetes-int-or-string: true
                                   required:
                                   - port
@@ -3069,16 +7749,68 @@ spec:
                               sessionAffinity:
                                 type: string
                               sessionAffinityConfig:
+                                properties:
+                                  clientIP:
+                                    properties:
+                                      timeoutSeconds:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                    type: object
                                 type: object
-                                x-kubernetes-preserve-unknown-fields: true
                               trafficDistribution:
                                 type: string
                               type:
                                 type: string
                             type: object
                           status:
+                            properties:
+                              conditions:
+                                items:
+                                  properties:
+                                    lastTransitionTime:
+                                      format: date-time
+                                      type: string
+                                    message:
+                                      type: string
+                                    observedGeneration:
+                                      type: integer
+                                    reason:
+                                      type: string
+                                    status:
+                                      type: string
+                                    type:
+                                      type: string
+                                  type: object
+                                type: array
+                              loadBalancer:
+                                properties:
+                                  ingress:
+                                    items:
+                                      properties:
+                                        hostname:
+                                          type: string
+                                        ip:
+                                          type: string
+                                        ipMode:
+                                          type: string
+                                        ports:
+                                          items:
+                                            properties:
+                                              error:
+                                                type: string
+                                              port:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                type: integer
+                                              protocol:
+                                                type: string
+                                            type: object
+                                          type: array
+                                      type: object
+                                    type: array
+                                type: object
                             type: object
-                            x-kubernetes-preserve-unknown-fields: true
                         type: object
                       ingressOptions:
                         properties:
@@ -3143,11 +7875,341 @@ spec:
                           spec:
                             properties:
                               activeDeadlineSeconds:
-                                format: int64
                                 type: integer
                               affinity:
+                                properties:
+                                  nodeAffinity:
+                                    properties:
+                                      preferredDuringSchedulingIgnoredDuringExecution:
+                                        items:
+                                          properties:
+                                            preference:
+                                              properties:
+                                                matchExpressions:
+                                                  items:
+                                                    properties:
+                                                      key:
+                                                        type: string
+                                                      operator:
+                                                        type: string
+                                                      values:
+                                                        items:
+                                                          type: string
+                                                        type: array
+                                                    type: object
+                                                  type: array
+                                                matchFields:
+                                                  items:
+                                                    properties:
+                                                      key:
+                                                        type: string
+                                                      operator:
+                                                        type: string
+                                                      values:
+                                                        items:
+                                                          type: string
+                                                        type: array
+                                                    type: object
+                                                  type: array
+                                              type: object
+                                            weight:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              type: integer
+                                          type: object
+                                        type: array
+                                      requiredDuringSchedulingIgnoredDuringExecution:
+                                        properties:
+                                          nodeSelectorTerms:
+                                            items:
+                                              properties:
+                                                matchExpressions:
+                                                  items:
+                                                    properties:
+                                                      key:
+                                                        type: string
+                                                      operator:
+                                                        type: string
+                                                      values:
+                                                        items:
+                                                          type: string
+                                                        type: array
+                                                    type: object
+                                                  type: array
+                                                matchFields:
+                                                  items:
+                                                    properties:
+                                                      key:
+                                                        type: string
+                                                      operator:
+                                                        type: string
+                                                      values:
+                                                        items:
+                                                          type: string
+                                                        type: array
+                                                    type: object
+                                                  type: array
+                                              type: object
+                                            type: array
+                                        type: object
+                                    type: object
+                                  podAffinity:
+                                    properties:
+                                      preferredDuringSchedulingIgnoredDuringExecution:
+                                        items:
+                                          properties:
+                                            podAffinityTerm:
+                                              properties:
+                                                labelSelector:
+                                                  properties:
+                                                    matchExpressions:
+                                                      items:
+                                                        properties:
+                                                          key:
+                                                            type: string
+                                                          operator:
+                                                            type: string
+                                                          values:
+                                                            items:
+                                                              type: string
+                                                            type: array
+                                                        type: object
+                                                      type: array
+                                                    matchLabels:
+                                                      additionalProperties:
+                                                        type: string
+                                                      type: object
+                                                  type: object
+                                                matchLabelKeys:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                                mismatchLabelKeys:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                                namespaceSelector:
+                                                  properties:
+                                                    matchExpressions:
+                                                      items:
+                                                        properties:
+                                                          key:
+                                                            type: string
+                                                          operator:
+                                                            type: string
+                                                          values:
+                                                            items:
+                                                              type: string
+                                                            type: array
+                                                        type: object
+                                                      type: array
+                                                    matchLabels:
+                                                      additionalProperties:
+                                                        type: string
+                                                      type: object
+                                                  type: object
+                                                namespaces:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                                topologyKey:
+                                                  type: string
+                                              type: object
+                                            weight:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              type: integer
+                                          type: object
+                                        type: array
+                                      requiredDuringSchedulingIgnoredDuringExecution:
+                                        items:
+                                          properties:
+                                            labelSelector:
+                                              properties:
+                                                matchExpressions:
+                                                  items:
+                                                    properties:
+                                                      key:
+                                                        type: string
+                                                      operator:
+                                                        type: string
+                                                      values:
+                                                        items:
+                                                          type: string
+                                                        type: array
+                                                    type: object
+                                                  type: array
+                                                matchLabels:
+                                                  additionalProperties:
+                                                    type: string
+                                                  type: object
+                                              type: object
+                                            matchLabelKeys:
+                                              items:
+                                                type: string
+                                              type: array
+                                            mismatchLabelKeys:
+                                              items:
+                                                type: string
+                                              type: array
+                                            namespaceSelector:
+                                              properties:
+                                                matchExpressions:
+                                                  items:
+                                                    properties:
+                                                      key:
+                                                        type: string
+                                                      operator:
+                                                        type: string
+                                                      values:
+                                                        items:
+                                                          type: string
+                                                        type: array
+                                                    type: object
+                                                  type: array
+                                                matchLabels:
+                                                  additionalProperties:
+                                                    type: string
+                                                  type: object
+                                              type: object
+                                            namespaces:
+                                              items:
+                                                type: string
+                                              type: array
+                                            topologyKey:
+                                              type: string
+                                          type: object
+                                        type: array
+                                    type: object
+                                  podAntiAffinity:
+                                    properties:
+                                      preferredDuringSchedulingIgnoredDuringExecution:
+                                        items:
+                                          properties:
+                                            podAffinityTerm:
+                                              properties:
+                                                labelSelector:
+                                                  properties:
+                                                    matchExpressions:
+                                                      items:
+                                                        properties:
+                                                          key:
+                                                            type: string
+                                                          operator:
+                                                            type: string
+                                                          values:
+                                                            items:
+                                                              type: string
+                                                            type: array
+                                                        type: object
+                                                      type: array
+                                                    matchLabels:
+                                                      additionalProperties:
+                                                        type: string
+                                                      type: object
+                                                  type: object
+                                                matchLabelKeys:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                                mismatchLabelKeys:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                                namespaceSelector:
+                                                  properties:
+                                                    matchExpressions:
+                                                      items:
+                                                        properties:
+                                                          key:
+                                                            type: string
+                                                          operator:
+                                                            type: string
+                                                          values:
+                                                            items:
+                                                              type: string
+                                                            type: array
+                                                        type: object
+                                                      type: array
+                                                    matchLabels:
+                                                      additionalProperties:
+                                                        type: string
+                                                      type: object
+                                                  type: object
+                                                namespaces:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                                topologyKey:
+                                                  type: string
+                                              type: object
+                                            weight:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              type: integer
+                                          type: object
+                                        type: array
+                                      requiredDuringSchedulingIgnoredDuringExecution:
+                                        items:
+                                          properties:
+                                            labelSelector:
+                                              properties:
+                                                matchExpressions:
+                                                  items:
+                                                    properties:
+                                                      key:
+                                                        type: string
+                                                      operator:
+                                                        type: string
+                                                      values:
+                                                        items:
+                                                          type: string
+                                                        type: array
+                                                    type: object
+                                                  type: array
+                                                matchLabels:
+                                                  additionalProperties:
+                                                    type: string
+                                                  type: object
+                                              type: object
+                                            matchLabelKeys:
+                                              items:
+                                                type: string
+                                              type: array
+                                            mismatchLabelKeys:
+                                              items:
+                                                type: string
+                                              type: array
+                                            namespaceSelector:
+                                              properties:
+                                                matchExpressions:
+                                                  items:
+                                                    properties:
+                                                      key:
+                                                        type: string
+                                                      operator:
+                                                        type: string
+                                                      values:
+                                                        items:
+                                                          type: string
+                                                        type: array
+                                                    type: object
+                                                  type: array
+                                                matchLabels:
+                                                  additionalProperties:
+                                                    type: string
+                                                  type: object
+                                              type: object
+                                            namespaces:
+                                              items:
+                                                type: string
+                                              type: array
+                                            topologyKey:
+                                              type: string
+                                          type: object
+                                        type: array
+                                    type: object
                                 type: object
-                                x-kubernetes-preserve-unknown-fields: true
                               automountServiceAccountToken:
                                 type: boolean
                               containers:
@@ -3169,8 +8231,56 @@ spec:
                                           value:
                                             type: string
                                           valueFrom:
+                                            properties:
+                                              configMapKeyRef:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  name:
+                                                    type: string
+                                                  optional:
+                                                    type: boolean
+                                                type: object
+                                                x-kubernetes-map-type: atomic
+                                              fieldRef:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                                x-kubernetes-map-type: atomic
+                                              fileKeyRef:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  optional:
+                                                    type: boolean
+                                                  path:
+                                                    type: string
+                                                  volumeName:
+                                                    type: string
+                                                type: object
+                                                x-kubernetes-map-type: atomic
+                                              resourceFieldRef:
+                                                properties:
+                                                  containerName:
+                                                    type: string
+                                                  divisor:
+                                                    pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                                    x-kubernetes-int-or-string: true
+                                                  resource:
+                                                    type: string
+                                                type: object
+                                                x-kubernetes-map-type: atomic
+                                              secretKeyRef:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  name:
+                                                    type: string
+                                                  optional:
+                                                    type: boolean
+                                                type: object
+                                                x-kubernetes-map-type: atomic
                                             type: object
-                                            x-kubernetes-preserve-unknown-fields: true
                                         required:
                                         - name
                                         type: object
@@ -3180,31 +8290,211 @@ spec:
                                       x-kubernetes-list-type: map
                                     envFrom:
                                       items:
+                                        properties:
+                                          configMapRef:
+                                            properties:
+                                              name:
+                                                type: string
+                                              optional:
+                                                type: boolean
+                                            type: object
+                                          prefix:
+                                            type: string
+                                          secretRef:
+                                            properties:
+                                              name:
+                                                type: string
+                                              optional:
+                                                type: boolean
+                                            type: object
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                       type: array
                                     image:
                                       type: string
                                     imagePullPolicy:
                                       type: string
                                     lifecycle:
+                                      properties:
+                                        postStart:
+                                          properties:
+                                            exec:
+                                              properties:
+                                                command:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                              type: object
+                                            httpGet:
+                                              properties:
+                                                host:
+                                                  type: string
+                                                httpHeaders:
+                                                  items:
+                                                    additionalProperties:
+                                                      type: string
+                                                    type: object
+                                                  type: array
+                                                path:
+                                                  type: string
+                                                port:
+                                                  maximum: 2147483647.0
+                                                  minimum: 0.0
+                                                  x-kubernetes-int-or-string: true
+                                                protocol:
+                                                  type: string
+                                                scheme:
+                                                  type: string
+                                              type: object
+                                            sleep:
+                                              properties:
+                                                seconds:
+                                                  type: integer
+                                              type: object
+                                            tcpSocket:
+                                              properties:
+                                                host:
+                                                  type: string
+                                                port:
+                                                  maximum: 2147483647.0
+                                                  minimum: 0.0
+                                                  x-kubernetes-int-or-string: true
+                                              type: object
+                                          type: object
+                                        preStop:
+                                          properties:
+                                            exec:
+                                              properties:
+                                                command:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                              type: object
+                                            httpGet:
+                                              properties:
+                                                host:
+                                                  type: string
+                                                httpHeaders:
+                                                  items:
+                                                    additionalProperties:
+                                                      type: string
+                                                    type: object
+                                                  type: array
+                                                path:
+                                                  type: string
+                                                port:
+                                                  maximum: 2147483647.0
+                                                  minimum: 0.0
+                                                  x-kubernetes-int-or-string: true
+                                                protocol:
+                                                  type: string
+                                                scheme:
+                                                  type: string
+                                              type: object
+                                            sleep:
+                                              properties:
+                                                seconds:
+                                                  type: integer
+                                              type: object
+                                            tcpSocket:
+                                              properties:
+                                                host:
+                                                  type: string
+                                                port:
+                                                  maximum: 2147483647.0
+                                                  minimum: 0.0
+                                                  x-kubernetes-int-or-string: true
+                                              type: object
+                                          type: object
+                                        stopSignal:
+                                          type: string
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                     livenessProbe:
+                                      properties:
+                                        exec:
+                                          properties:
+                                            command:
+                                              items:
+                                                type: string
+                                              type: array
+                                          type: object
+                                        failureThreshold:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        grpc:
+                                          properties:
+                                            mode:
+                                              type: string
+                                            port:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              type: integer
+                                            service:
+                                              type: string
+                                          type: object
+                                        httpGet:
+                                          properties:
+                                            host:
+                                              type: string
+                                            httpHeaders:
+                                              items:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                              type: array
+                                            path:
+                                              type: string
+                                            port:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              x-kubernetes-int-or-string: true
+                                            protocol:
+                                              type: string
+                                            scheme:
+                                              type: string
+                                          type: object
+                                        initialDelaySeconds:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        periodSeconds:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        successThreshold:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        tcpSocket:
+                                          properties:
+                                            host:
+                                              type: string
+                                            port:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              x-kubernetes-int-or-string: true
+                                          type: object
+                                        terminationGracePeriodSeconds:
+                                          type: integer
+                                        timeoutSeconds:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                     name:
                                       type: string
                                     ports:
                                       items:
                                         properties:
                                           containerPort:
-                                            format: int32
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
                                             type: integer
                                           hostIP:
                                             type: string
                                           hostPort:
-                                            format: int32
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
                                             type: integer
                                           name:
                                             type: string
@@ -3220,12 +8510,83 @@ spec:
                                       - protocol
                                       x-kubernetes-list-type: map
                                     readinessProbe:
+                                      properties:
+                                        exec:
+                                          properties:
+                                            command:
+                                              items:
+                                                type: string
+                                              type: array
+                                          type: object
+                                        failureThreshold:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        grpc:
+                                          properties:
+                                            mode:
+                                              type: string
+                                            port:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              type: integer
+                                            service:
+                                              type: string
+                                          type: object
+                                        httpGet:
+                                          properties:
+                                            host:
+                                              type: string
+                                            httpHeaders:
+                                              items:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                              type: array
+                                            path:
+                                              type: string
+                                            port:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              x-kubernetes-int-or-string: true
+                                            protocol:
+                                              type: string
+                                            scheme:
+                                              type: string
+                                          type: object
+                                        initialDelaySeconds:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        periodSeconds:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        successThreshold:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        tcpSocket:
+                                          properties:
+                                            host:
+                                              type: string
+                                            port:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              x-kubernetes-int-or-string: true
+                                          type: object
+                                        terminationGracePeriodSeconds:
+                                          type: integer
+                                        timeoutSeconds:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                     resizePolicy:
                                       items:
+                                        additionalProperties:
+                                          type: string
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                       type: array
                                     resources:
                                       properties:
@@ -3234,22 +8595,23 @@ spec:
                                             properties:
                                               name:
                                                 type: string
+                                              request:
+                                                type: string
                                             required:
                                             - name
                                             type: object
-                                            x-kubernetes-preserve-unknown-fields: true
                                           type: array
                                           x-kubernetes-list-map-keys:
                                           - name
                                           x-kubernetes-list-type: map
                                         limits:
                                           additionalProperties:
-                                            pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                            pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                             x-kubernetes-int-or-string: true
                                           type: object
                                         requests:
                                           additionalProperties:
-                                            pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                            pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                             x-kubernetes-int-or-string: true
                                           type: object
                                       type: object
@@ -3257,15 +8619,146 @@ spec:
                                       type: string
                                     restartPolicyRules:
                                       items:
+                                        properties:
+                                          action:
+                                            type: string
+                                          exitCodes:
+                                            properties:
+                                              operator:
+                                                type: string
+                                              values:
+                                                items:
+                                                  maximum: 2147483647.0
+                                                  minimum: -2147483648.0
+                                                  type: integer
+                                                type: array
+                                            type: object
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                       type: array
                                     securityContext:
+                                      properties:
+                                        allowPrivilegeEscalation:
+                                          type: boolean
+                                        appArmorProfile:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                        capabilities:
+                                          properties:
+                                            add:
+                                              items:
+                                                type: string
+                                              type: array
+                                            drop:
+                                              items:
+                                                type: string
+                                              type: array
+                                          type: object
+                                        privileged:
+                                          type: boolean
+                                        procMount:
+                                          type: string
+                                        readOnlyRootFilesystem:
+                                          type: boolean
+                                        runAsGroup:
+                                          type: integer
+                                        runAsNonRoot:
+                                          type: boolean
+                                        runAsUser:
+                                          type: integer
+                                        seLinuxOptions:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                        seccompProfile:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                        windowsOptions:
+                                          properties:
+                                            gmsaCredentialSpec:
+                                              type: string
+                                            gmsaCredentialSpecName:
+                                              type: string
+                                            hostProcess:
+                                              type: boolean
+                                            runAsUserName:
+                                              type: string
+                                          type: object
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                     startupProbe:
+                                      properties:
+                                        exec:
+                                          properties:
+                                            command:
+                                              items:
+                                                type: string
+                                              type: array
+                                          type: object
+                                        failureThreshold:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        grpc:
+                                          properties:
+                                            mode:
+                                              type: string
+                                            port:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              type: integer
+                                            service:
+                                              type: string
+                                          type: object
+                                        httpGet:
+                                          properties:
+                                            host:
+                                              type: string
+                                            httpHeaders:
+                                              items:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                              type: array
+                                            path:
+                                              type: string
+                                            port:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              x-kubernetes-int-or-string: true
+                                            protocol:
+                                              type: string
+                                            scheme:
+                                              type: string
+                                          type: object
+                                        initialDelaySeconds:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        periodSeconds:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        successThreshold:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        tcpSocket:
+                                          properties:
+                                            host:
+                                              type: string
+                                            port:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              x-kubernetes-int-or-string: true
+                                          type: object
+                                        terminationGracePeriodSeconds:
+                                          type: integer
+                                        timeoutSeconds:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                     stdin:
                                       type: boolean
                                     stdinOnce:
@@ -3281,10 +8774,11 @@ spec:
                                         properties:
                                           devicePath:
                                             type: string
+                                          name:
+                                            type: string
                                         required:
                                         - devicePath
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                       type: array
                                       x-kubernetes-list-map-keys:
                                       - devicePath
@@ -3328,39 +8822,49 @@ spec:
                                 - name
                                 x-kubernetes-list-type: map
                               dnsConfig:
+                                properties:
+                                  nameservers:
+                                    items:
+                                      type: string
+                                    type: array
+                                  options:
+                                    items:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                    type: array
+                                  searches:
+                                    items:
+                                      type: string
+                                    type: array
                                 type: object
-                                x-kubernetes-preserve-unknown-fields: true
                               dnsPolicy:
                                 type: string
                               enableServiceLinks:
                                 type: boolean
-                              ephemeralContainers:
+                              evictionResponders:
                                 items:
                                   properties:
                                     name:
                                       type: string
-                                  required:
-                                  - name
+                                    priority:
+                                      maximum: 2147483647.0
+                                      minimum: -2147483648.0
+                                      type: integer
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
-                                type: array
-                                x-kubernetes-list-map-keys:
-                                - name
-                                x-kubernetes-list-type: map
-                              evictionResponders:
-                                items:
-                                  type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 type: array
                               hostAliases:
                                 items:
                                   properties:
+                                    hostnames:
+                                      items:
+                                        type: string
+                                      type: array
                                     ip:
                                       type: string
                                   required:
                                   - ip
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 type: array
                                 x-kubernetes-list-map-keys:
                                 - ip
@@ -3408,8 +8912,56 @@ spec:
                                           value:
                                             type: string
                                           valueFrom:
+                                            properties:
+                                              configMapKeyRef:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  name:
+                                                    type: string
+                                                  optional:
+                                                    type: boolean
+                                                type: object
+                                                x-kubernetes-map-type: atomic
+                                              fieldRef:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                                x-kubernetes-map-type: atomic
+                                              fileKeyRef:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  optional:
+                                                    type: boolean
+                                                  path:
+                                                    type: string
+                                                  volumeName:
+                                                    type: string
+                                                type: object
+                                                x-kubernetes-map-type: atomic
+                                              resourceFieldRef:
+                                                properties:
+                                                  containerName:
+                                                    type: string
+                                                  divisor:
+                                                    pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                                    x-kubernetes-int-or-string: true
+                                                  resource:
+                                                    type: string
+                                                type: object
+                                                x-kubernetes-map-type: atomic
+                                              secretKeyRef:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  name:
+                                                    type: string
+                                                  optional:
+                                                    type: boolean
+                                                type: object
+                                                x-kubernetes-map-type: atomic
                                             type: object
-                                            x-kubernetes-preserve-unknown-fields: true
                                         required:
                                         - name
                                         type: object
@@ -3419,31 +8971,211 @@ spec:
                                       x-kubernetes-list-type: map
                                     envFrom:
                                       items:
+                                        properties:
+                                          configMapRef:
+                                            properties:
+                                              name:
+                                                type: string
+                                              optional:
+                                                type: boolean
+                                            type: object
+                                          prefix:
+                                            type: string
+                                          secretRef:
+                                            properties:
+                                              name:
+                                                type: string
+                                              optional:
+                                                type: boolean
+                                            type: object
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                       type: array
                                     image:
                                       type: string
                                     imagePullPolicy:
                                       type: string
                                     lifecycle:
+                                      properties:
+                                        postStart:
+                                          properties:
+                                            exec:
+                                              properties:
+                                                command:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                              type: object
+                                            httpGet:
+                                              properties:
+                                                host:
+                                                  type: string
+                                                httpHeaders:
+                                                  items:
+                                                    additionalProperties:
+                                                      type: string
+                                                    type: object
+                                                  type: array
+                                                path:
+                                                  type: string
+                                                port:
+                                                  maximum: 2147483647.0
+                                                  minimum: 0.0
+                                                  x-kubernetes-int-or-string: true
+                                                protocol:
+                                                  type: string
+                                                scheme:
+                                                  type: string
+                                              type: object
+                                            sleep:
+                                              properties:
+                                                seconds:
+                                                  type: integer
+                                              type: object
+                                            tcpSocket:
+                                              properties:
+                                                host:
+                                                  type: string
+                                                port:
+                                                  maximum: 2147483647.0
+                                                  minimum: 0.0
+                                                  x-kubernetes-int-or-string: true
+                                              type: object
+                                          type: object
+                                        preStop:
+                                          properties:
+                                            exec:
+                                              properties:
+                                                command:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                              type: object
+                                            httpGet:
+                                              properties:
+                                                host:
+                                                  type: string
+                                                httpHeaders:
+                                                  items:
+                                                    additionalProperties:
+                                                      type: string
+                                                    type: object
+                                                  type: array
+                                                path:
+                                                  type: string
+                                                port:
+                                                  maximum: 2147483647.0
+                                                  minimum: 0.0
+                                                  x-kubernetes-int-or-string: true
+                                                protocol:
+                                                  type: string
+                                                scheme:
+                                                  type: string
+                                              type: object
+                                            sleep:
+                                              properties:
+                                                seconds:
+                                                  type: integer
+                                              type: object
+                                            tcpSocket:
+                                              properties:
+                                                host:
+                                                  type: string
+                                                port:
+                                                  maximum: 2147483647.0
+                                                  minimum: 0.0
+                                                  x-kubernetes-int-or-string: true
+                                              type: object
+                                          type: object
+                                        stopSignal:
+                                          type: string
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                     livenessProbe:
+                                      properties:
+                                        exec:
+                                          properties:
+                                            command:
+                                              items:
+                                                type: string
+                                              type: array
+                                          type: object
+                                        failureThreshold:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        grpc:
+                                          properties:
+                                            mode:
+                                              type: string
+                                            port:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              type: integer
+                                            service:
+                                              type: string
+                                          type: object
+                                        httpGet:
+                                          properties:
+                                            host:
+                                              type: string
+                                            httpHeaders:
+                                              items:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                              type: array
+                                            path:
+                                              type: string
+                                            port:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              x-kubernetes-int-or-string: true
+                                            protocol:
+                                              type: string
+                                            scheme:
+                                              type: string
+                                          type: object
+                                        initialDelaySeconds:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        periodSeconds:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        successThreshold:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        tcpSocket:
+                                          properties:
+                                            host:
+                                              type: string
+                                            port:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              x-kubernetes-int-or-string: true
+                                          type: object
+                                        terminationGracePeriodSeconds:
+                                          type: integer
+                                        timeoutSeconds:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                     name:
                                       type: string
                                     ports:
                                       items:
                                         properties:
                                           containerPort:
-                                            format: int32
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
                                             type: integer
                                           hostIP:
                                             type: string
                                           hostPort:
-                                            format: int32
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
                                             type: integer
                                           name:
                                             type: string
@@ -3459,12 +9191,83 @@ spec:
                                       - protocol
                                       x-kubernetes-list-type: map
                                     readinessProbe:
+                                      properties:
+                                        exec:
+                                          properties:
+                                            command:
+                                              items:
+                                                type: string
+                                              type: array
+                                          type: object
+                                        failureThreshold:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        grpc:
+                                          properties:
+                                            mode:
+                                              type: string
+                                            port:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              type: integer
+                                            service:
+                                              type: string
+                                          type: object
+                                        httpGet:
+                                          properties:
+                                            host:
+                                              type: string
+                                            httpHeaders:
+                                              items:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                              type: array
+                                            path:
+                                              type: string
+                                            port:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              x-kubernetes-int-or-string: true
+                                            protocol:
+                                              type: string
+                                            scheme:
+                                              type: string
+                                          type: object
+                                        initialDelaySeconds:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        periodSeconds:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        successThreshold:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        tcpSocket:
+                                          properties:
+                                            host:
+                                              type: string
+                                            port:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              x-kubernetes-int-or-string: true
+                                          type: object
+                                        terminationGracePeriodSeconds:
+                                          type: integer
+                                        timeoutSeconds:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                     resizePolicy:
                                       items:
+                                        additionalProperties:
+                                          type: string
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                       type: array
                                     resources:
                                       properties:
@@ -3473,22 +9276,23 @@ spec:
                                             properties:
                                               name:
                                                 type: string
+                                              request:
+                                                type: string
                                             required:
                                             - name
                                             type: object
-                                            x-kubernetes-preserve-unknown-fields: true
                                           type: array
                                           x-kubernetes-list-map-keys:
                                           - name
                                           x-kubernetes-list-type: map
                                         limits:
                                           additionalProperties:
-                                            pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                            pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                             x-kubernetes-int-or-string: true
                                           type: object
                                         requests:
                                           additionalProperties:
-                                            pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                            pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                             x-kubernetes-int-or-string: true
                                           type: object
                                       type: object
@@ -3496,15 +9300,146 @@ spec:
                                       type: string
                                     restartPolicyRules:
                                       items:
+                                        properties:
+                                          action:
+                                            type: string
+                                          exitCodes:
+                                            properties:
+                                              operator:
+                                                type: string
+                                              values:
+                                                items:
+                                                  maximum: 2147483647.0
+                                                  minimum: -2147483648.0
+                                                  type: integer
+                                                type: array
+                                            type: object
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                       type: array
                                     securityContext:
+                                      properties:
+                                        allowPrivilegeEscalation:
+                                          type: boolean
+                                        appArmorProfile:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                        capabilities:
+                                          properties:
+                                            add:
+                                              items:
+                                                type: string
+                                              type: array
+                                            drop:
+                                              items:
+                                                type: string
+                                              type: array
+                                          type: object
+                                        privileged:
+                                          type: boolean
+                                        procMount:
+                                          type: string
+                                        readOnlyRootFilesystem:
+                                          type: boolean
+                                        runAsGroup:
+                                          type: integer
+                                        runAsNonRoot:
+                                          type: boolean
+                                        runAsUser:
+                                          type: integer
+                                        seLinuxOptions:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                        seccompProfile:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                        windowsOptions:
+                                          properties:
+                                            gmsaCredentialSpec:
+                                              type: string
+                                            gmsaCredentialSpecName:
+                                              type: string
+                                            hostProcess:
+                                              type: boolean
+                                            runAsUserName:
+                                              type: string
+                                          type: object
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                     startupProbe:
+                                      properties:
+                                        exec:
+                                          properties:
+                                            command:
+                                              items:
+                                                type: string
+                                              type: array
+                                          type: object
+                                        failureThreshold:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        grpc:
+                                          properties:
+                                            mode:
+                                              type: string
+                                            port:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              type: integer
+                                            service:
+                                              type: string
+                                          type: object
+                                        httpGet:
+                                          properties:
+                                            host:
+                                              type: string
+                                            httpHeaders:
+                                              items:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                              type: array
+                                            path:
+                                              type: string
+                                            port:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              x-kubernetes-int-or-string: true
+                                            protocol:
+                                              type: string
+                                            scheme:
+                                              type: string
+                                          type: object
+                                        initialDelaySeconds:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        periodSeconds:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        successThreshold:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        tcpSocket:
+                                          properties:
+                                            host:
+                                              type: string
+                                            port:
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
+                                              x-kubernetes-int-or-string: true
+                                          type: object
+                                        terminationGracePeriodSeconds:
+                                          type: integer
+                                        timeoutSeconds:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                     stdin:
                                       type: boolean
                                     stdinOnce:
@@ -3520,10 +9455,11 @@ spec:
                                         properties:
                                           devicePath:
                                             type: string
+                                          name:
+                                            type: string
                                         required:
                                         - devicePath
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                       type: array
                                       x-kubernetes-list-map-keys:
                                       - devicePath
@@ -3574,34 +9510,40 @@ spec:
                                 type: object
                                 x-kubernetes-map-type: atomic
                               os:
+                                additionalProperties:
+                                  type: string
                                 type: object
-                                x-kubernetes-preserve-unknown-fields: true
                               overhead:
                                 additionalProperties:
-                                  pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                  pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                   x-kubernetes-int-or-string: true
                                 type: object
                               preemptionPolicy:
                                 type: string
                               priority:
-                                format: int32
+                                maximum: 2147483647.0
+                                minimum: -2147483648.0
                                 type: integer
                               priorityClassName:
                                 type: string
                               readinessGates:
                                 items:
+                                  additionalProperties:
+                                    type: string
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 type: array
                               resourceClaims:
                                 items:
                                   properties:
                                     name:
                                       type: string
+                                    resourceClaimName:
+                                      type: string
+                                    resourceClaimTemplateName:
+                                      type: string
                                   required:
                                   - name
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 type: array
                                 x-kubernetes-list-map-keys:
                                 - name
@@ -3613,22 +9555,23 @@ spec:
                                       properties:
                                         name:
                                           type: string
+                                        request:
+                                          type: string
                                       required:
                                       - name
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                     type: array
                                     x-kubernetes-list-map-keys:
                                     - name
                                     x-kubernetes-list-type: map
                                   limits:
                                     additionalProperties:
-                                      pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                      pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                       x-kubernetes-int-or-string: true
                                     type: object
                                   requests:
                                     additionalProperties:
-                                      pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                      pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                       x-kubernetes-int-or-string: true
                                     type: object
                                 type: object
@@ -3646,17 +9589,64 @@ spec:
                                   required:
                                   - name
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 type: array
                                 x-kubernetes-list-map-keys:
                                 - name
                                 x-kubernetes-list-type: map
                               schedulingGroup:
+                                additionalProperties:
+                                  type: string
                                 type: object
-                                x-kubernetes-preserve-unknown-fields: true
                               securityContext:
+                                properties:
+                                  appArmorProfile:
+                                    additionalProperties:
+                                      type: string
+                                    type: object
+                                  fsGroup:
+                                    type: integer
+                                  fsGroupChangePolicy:
+                                    type: string
+                                  runAsGroup:
+                                    type: integer
+                                  runAsNonRoot:
+                                    type: boolean
+                                  runAsUser:
+                                    type: integer
+                                  seLinuxChangePolicy:
+                                    type: string
+                                  seLinuxOptions:
+                                    additionalProperties:
+                                      type: string
+                                    type: object
+                                  seccompProfile:
+                                    additionalProperties:
+                                      type: string
+                                    type: object
+                                  supplementalGroups:
+                                    items:
+                                      type: integer
+                                    type: array
+                                  supplementalGroupsPolicy:
+                                    type: string
+                                  sysctls:
+                                    items:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                    type: array
+                                  windowsOptions:
+                                    properties:
+                                      gmsaCredentialSpec:
+                                        type: string
+                                      gmsaCredentialSpecName:
+                                        type: string
+                                      hostProcess:
+                                        type: boolean
+                                      runAsUserName:
+                                        type: string
+                                    type: object
                                 type: object
-                                x-kubernetes-preserve-unknown-fields: true
                               serviceAccount:
                                 type: string
                               serviceAccountName:
@@ -3668,7 +9658,6 @@ spec:
                               subdomain:
                                 type: string
                               terminationGracePeriodSeconds:
-                                format: int64
                                 type: integer
                               tolerations:
                                 items:
@@ -3680,7 +9669,6 @@ spec:
                                     operator:
                                       type: string
                                     tolerationSeconds:
-                                      format: int64
                                       type: integer
                                     value:
                                       type: string
@@ -3689,6 +9677,42 @@ spec:
                               topologySpreadConstraints:
                                 items:
                                   properties:
+                                    labelSelector:
+                                      properties:
+                                        matchExpressions:
+                                          items:
+                                            properties:
+                                              key:
+                                                type: string
+                                              operator:
+                                                type: string
+                                              values:
+                                                items:
+                                                  type: string
+                                                type: array
+                                            type: object
+                                          type: array
+                                        matchLabels:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                      type: object
+                                    matchLabelKeys:
+                                      items:
+                                        type: string
+                                      type: array
+                                    maxSkew:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    minDomains:
+                                      maximum: 2147483647.0
+                                      minimum: 0.0
+                                      type: integer
+                                    nodeAffinityPolicy:
+                                      type: string
+                                    nodeTaintsPolicy:
+                                      type: string
                                     topologyKey:
                                       type: string
                                     whenUnsatisfiable:
@@ -3697,7 +9721,6 @@ spec:
                                   - topologyKey
                                   - whenUnsatisfiable
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 type: array
                                 x-kubernetes-list-map-keys:
                                 - topologyKey
@@ -3706,12 +9729,665 @@ spec:
                               volumes:
                                 items:
                                   properties:
+                                    awsElasticBlockStore:
+                                      properties:
+                                        fsType:
+                                          type: string
+                                        partition:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        readOnly:
+                                          type: boolean
+                                        volumeID:
+                                          type: string
+                                      type: object
+                                    azureDisk:
+                                      properties:
+                                        cachingMode:
+                                          type: string
+                                        diskName:
+                                          type: string
+                                        diskURI:
+                                          type: string
+                                        fsType:
+                                          type: string
+                                        kind:
+                                          type: string
+                                        readOnly:
+                                          type: boolean
+                                      type: object
+                                    azureFile:
+                                      properties:
+                                        readOnly:
+                                          type: boolean
+                                        secretName:
+                                          type: string
+                                        shareName:
+                                          type: string
+                                      type: object
+                                    cephfs:
+                                      properties:
+                                        monitors:
+                                          items:
+                                            type: string
+                                          type: array
+                                        path:
+                                          type: string
+                                        readOnly:
+                                          type: boolean
+                                        secretFile:
+                                          type: string
+                                        secretRef:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                          x-kubernetes-map-type: atomic
+                                        user:
+                                          type: string
+                                      type: object
+                                    cinder:
+                                      properties:
+                                        fsType:
+                                          type: string
+                                        readOnly:
+                                          type: boolean
+                                        secretRef:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                          x-kubernetes-map-type: atomic
+                                        volumeID:
+                                          type: string
+                                      type: object
+                                    configMap:
+                                      properties:
+                                        defaultMode:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        defaultUser:
+                                          type: integer
+                                        items:
+                                          items:
+                                            properties:
+                                              key:
+                                                type: string
+                                              mode:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                type: integer
+                                              path:
+                                                type: string
+                                              user:
+                                                type: integer
+                                            type: object
+                                          type: array
+                                        name:
+                                          type: string
+                                        optional:
+                                          type: boolean
+                                      type: object
+                                    csi:
+                                      properties:
+                                        driver:
+                                          type: string
+                                        fsType:
+                                          type: string
+                                        nodePublishSecretRef:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                          x-kubernetes-map-type: atomic
+                                        readOnly:
+                                          type: boolean
+                                        volumeAttributes:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                      type: object
+                                    downwardAPI:
+                                      properties:
+                                        defaultMode:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        defaultUser:
+                                          type: integer
+                                        items:
+                                          items:
+                                            properties:
+                                              fieldRef:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                                x-kubernetes-map-type: atomic
+                                              mode:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                type: integer
+                                              path:
+                                                type: string
+                                              resourceFieldRef:
+                                                properties:
+                                                  containerName:
+                                                    type: string
+                                                  divisor:
+                                                    pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                                    x-kubernetes-int-or-string: true
+                                                  resource:
+                                                    type: string
+                                                type: object
+                                                x-kubernetes-map-type: atomic
+                                              user:
+                                                type: integer
+                                            type: object
+                                          type: array
+                                      type: object
+                                    emptyDir:
+                                      properties:
+                                        medium:
+                                          type: string
+                                        mode:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        sizeLimit:
+                                          pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                          x-kubernetes-int-or-string: true
+                                      type: object
+                                    ephemeral:
+                                      properties:
+                                        volumeClaimTemplate:
+                                          properties:
+                                            metadata:
+                                              properties:
+                                                annotations:
+                                                  additionalProperties:
+                                                    type: string
+                                                  type: object
+                                                finalizers:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                                labels:
+                                                  additionalProperties:
+                                                    type: string
+                                                  type: object
+                                                name:
+                                                  type: string
+                                                namespace:
+                                                  type: string
+                                              type: object
+                                            spec:
+                                              properties:
+                                                accessModes:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                                dataSource:
+                                                  additionalProperties:
+                                                    type: string
+                                                  type: object
+                                                dataSourceRef:
+                                                  additionalProperties:
+                                                    type: string
+                                                  type: object
+                                                resources:
+                                                  properties:
+                                                    limits:
+                                                      additionalProperties:
+                                                        pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                                        x-kubernetes-int-or-string: true
+                                                      type: object
+                                                    requests:
+                                                      additionalProperties:
+                                                        pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                                        x-kubernetes-int-or-string: true
+                                                      type: object
+                                                  type: object
+                                                selector:
+                                                  properties:
+                                                    matchExpressions:
+                                                      items:
+                                                        properties:
+                                                          key:
+                                                            type: string
+                                                          operator:
+                                                            type: string
+                                                          values:
+                                                            items:
+                                                              type: string
+                                                            type: array
+                                                        type: object
+                                                      type: array
+                                                    matchLabels:
+                                                      additionalProperties:
+                                                        type: string
+                                                      type: object
+                                                  type: object
+                                                storageClassName:
+                                                  type: string
+                                                volumeAttributesClassName:
+                                                  type: string
+                                                volumeMode:
+                                                  type: string
+                                                volumeName:
+                                                  type: string
+                                              type: object
+                                          type: object
+                                      type: object
+                                    fc:
+                                      properties:
+                                        fsType:
+                                          type: string
+                                        lun:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        readOnly:
+                                          type: boolean
+                                        targetWWNs:
+                                          items:
+                                            type: string
+                                          type: array
+                                        wwids:
+                                          items:
+                                            type: string
+                                          type: array
+                                      type: object
+                                    flexVolume:
+                                      properties:
+                                        driver:
+                                          type: string
+                                        fsType:
+                                          type: string
+                                        options:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                        readOnly:
+                                          type: boolean
+                                        secretRef:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                          x-kubernetes-map-type: atomic
+                                      type: object
+                                    flocker:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                    gcePersistentDisk:
+                                      properties:
+                                        fsType:
+                                          type: string
+                                        partition:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        pdName:
+                                          type: string
+                                        readOnly:
+                                          type: boolean
+                                      type: object
+                                    gitRepo:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                    glusterfs:
+                                      properties:
+                                        endpoints:
+                                          type: string
+                                        path:
+                                          type: string
+                                        readOnly:
+                                          type: boolean
+                                      type: object
+                                    hostPath:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                    image:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                    iscsi:
+                                      properties:
+                                        chapAuthDiscovery:
+                                          type: boolean
+                                        chapAuthSession:
+                                          type: boolean
+                                        fsType:
+                                          type: string
+                                        initiatorName:
+                                          type: string
+                                        iqn:
+                                          type: string
+                                        iscsiInterface:
+                                          type: string
+                                        lun:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        portals:
+                                          items:
+                                            type: string
+                                          type: array
+                                        readOnly:
+                                          type: boolean
+                                        secretRef:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                          x-kubernetes-map-type: atomic
+                                        targetPortal:
+                                          type: string
+                                      type: object
                                     name:
                                       type: string
+                                    nfs:
+                                      properties:
+                                        path:
+                                          type: string
+                                        readOnly:
+                                          type: boolean
+                                        server:
+                                          type: string
+                                      type: object
+                                    persistentVolumeClaim:
+                                      properties:
+                                        claimName:
+                                          type: string
+                                        readOnly:
+                                          type: boolean
+                                      type: object
+                                    photonPersistentDisk:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                    portworxVolume:
+                                      properties:
+                                        fsType:
+                                          type: string
+                                        readOnly:
+                                          type: boolean
+                                        volumeID:
+                                          type: string
+                                      type: object
+                                    projected:
+                                      properties:
+                                        defaultMode:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        defaultUser:
+                                          type: integer
+                                        sources:
+                                          items:
+                                            properties:
+                                              clusterTrustBundle:
+                                                properties:
+                                                  labelSelector:
+                                                    properties:
+                                                      matchExpressions:
+                                                        items:
+                                                          properties:
+                                                            key:
+                                                              type: string
+                                                            operator:
+                                                              type: string
+                                                            values:
+                                                              items:
+                                                                type: string
+                                                              type: array
+                                                          type: object
+                                                        type: array
+                                                      matchLabels:
+                                                        additionalProperties:
+                                                          type: string
+                                                        type: object
+                                                    type: object
+                                                  name:
+                                                    type: string
+                                                  optional:
+                                                    type: boolean
+                                                  path:
+                                                    type: string
+                                                  signerName:
+                                                    type: string
+                                                  user:
+                                                    type: integer
+                                                type: object
+                                              configMap:
+                                                properties:
+                                                  items:
+                                                    items:
+                                                      properties:
+                                                        key:
+                                                          type: string
+                                                        mode:
+                                                          maximum: 2147483647.0
+                                                          minimum: 0.0
+                                                          type: integer
+                                                        path:
+                                                          type: string
+                                                        user:
+                                                          type: integer
+                                                      type: object
+                                                    type: array
+                                                  name:
+                                                    type: string
+                                                  optional:
+                                                    type: boolean
+                                                type: object
+                                              downwardAPI:
+                                                properties:
+                                                  items:
+                                                    items:
+                                                      properties:
+                                                        fieldRef:
+                                                          additionalProperties:
+                                                            type: string
+                                                          type: object
+                                                          x-kubernetes-map-type: atomic
+                                                        mode:
+                                                          maximum: 2147483647.0
+                                                          minimum: 0.0
+                                                          type: integer
+                                                        path:
+                                                          type: string
+                                                        resourceFieldRef:
+                                                          properties:
+                                                            containerName:
+                                                              type: string
+                                                            divisor:
+                                                              pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                                              x-kubernetes-int-or-string: true
+                                                            resource:
+                                                              type: string
+                                                          type: object
+                                                          x-kubernetes-map-type: atomic
+                                                        user:
+                                                          type: integer
+                                                      type: object
+                                                    type: array
+                                                type: object
+                                              podCertificate:
+                                                properties:
+                                                  certificateChainPath:
+                                                    type: string
+                                                  credentialBundlePath:
+                                                    type: string
+                                                  keyPath:
+                                                    type: string
+                                                  keyType:
+                                                    type: string
+                                                  maxExpirationSeconds:
+                                                    maximum: 2147483647.0
+                                                    minimum: 0.0
+                                                    type: integer
+                                                  signerName:
+                                                    type: string
+                                                  user:
+                                                    type: integer
+                                                  userAnnotations:
+                                                    additionalProperties:
+                                                      type: string
+                                                    type: object
+                                                type: object
+                                              secret:
+                                                properties:
+                                                  items:
+                                                    items:
+                                                      properties:
+                                                        key:
+                                                          type: string
+                                                        mode:
+                                                          maximum: 2147483647.0
+                                                          minimum: 0.0
+                                                          type: integer
+                                                        path:
+                                                          type: string
+                                                        user:
+                                                          type: integer
+                                                      type: object
+                                                    type: array
+                                                  name:
+                                                    type: string
+                                                  optional:
+                                                    type: boolean
+                                                type: object
+                                              serviceAccountToken:
+                                                properties:
+                                                  audience:
+                                                    type: string
+                                                  expirationSeconds:
+                                                    type: integer
+                                                  path:
+                                                    type: string
+                                                  user:
+                                                    type: integer
+                                                type: object
+                                            type: object
+                                          type: array
+                                      type: object
+                                    quobyte:
+                                      properties:
+                                        group:
+                                          type: string
+                                        readOnly:
+                                          type: boolean
+                                        registry:
+                                          type: string
+                                        tenant:
+                                          type: string
+                                        user:
+                                          type: string
+                                        volume:
+                                          type: string
+                                      type: object
+                                    rbd:
+                                      properties:
+                                        fsType:
+                                          type: string
+                                        image:
+                                          type: string
+                                        keyring:
+                                          type: string
+                                        monitors:
+                                          items:
+                                            type: string
+                                          type: array
+                                        pool:
+                                          type: string
+                                        readOnly:
+                                          type: boolean
+                                        secretRef:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                          x-kubernetes-map-type: atomic
+                                        user:
+                                          type: string
+                                      type: object
+                                    scaleIO:
+                                      properties:
+                                        fsType:
+                                          type: string
+                                        gateway:
+                                          type: string
+                                        protectionDomain:
+                                          type: string
+                                        readOnly:
+                                          type: boolean
+                                        secretRef:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                          x-kubernetes-map-type: atomic
+                                        sslEnabled:
+                                          type: boolean
+                                        storageMode:
+                                          type: string
+                                        storagePool:
+                                          type: string
+                                        system:
+                                          type: string
+                                        volumeName:
+                                          type: string
+                                      type: object
+                                    secret:
+                                      properties:
+                                        defaultMode:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        defaultUser:
+                                          type: integer
+                                        items:
+                                          items:
+                                            properties:
+                                              key:
+                                                type: string
+                                              mode:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                type: integer
+                                              path:
+                                                type: string
+                                              user:
+                                                type: integer
+                                            type: object
+                                          type: array
+                                        optional:
+                                          type: boolean
+                                        secretName:
+                                          type: string
+                                      type: object
+                                    storageos:
+                                      properties:
+                                        fsType:
+                                          type: string
+                                        readOnly:
+                                          type: boolean
+                                        secretRef:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                          x-kubernetes-map-type: atomic
+                                        volumeName:
+                                          type: string
+                                        volumeNamespace:
+                                          type: string
+                                      type: object
+                                    vsphereVolume:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
                                   required:
                                   - name
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 type: array
                                 x-kubernetes-list-map-keys:
                                 - name
@@ -3739,8 +10415,56 @@ spec:
                                 value:
                                   type: string
                                 valueFrom:
+                                  properties:
+                                    configMapKeyRef:
+                                      properties:
+                                        key:
+                                          type: string
+                                        name:
+                                          type: string
+                                        optional:
+                                          type: boolean
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                    fieldRef:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                    fileKeyRef:
+                                      properties:
+                                        key:
+                                          type: string
+                                        optional:
+                                          type: boolean
+                                        path:
+                                          type: string
+                                        volumeName:
+                                          type: string
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                    resourceFieldRef:
+                                      properties:
+                                        containerName:
+                                          type: string
+                                        divisor:
+                                          pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                          x-kubernetes-int-or-string: true
+                                        resource:
+                                          type: string
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                    secretKeyRef:
+                                      properties:
+                                        key:
+                                          type: string
+                                        name:
+                                          type: string
+                                        optional:
+                                          type: boolean
+                                      type: object
+                                      x-kubernetes-map-type: atomic
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                               required:
                               - name
                               type: object
@@ -3756,22 +10480,23 @@ spec:
                                   properties:
                                     name:
                                       type: string
+                                    request:
+                                      type: string
                                   required:
                                   - name
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 type: array
                                 x-kubernetes-list-map-keys:
                                 - name
                                 x-kubernetes-list-type: map
                               limits:
                                 additionalProperties:
-                                  pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                  pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                   x-kubernetes-int-or-string: true
                                 type: object
                               requests:
                                 additionalProperties:
-                                  pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                  pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                   x-kubernetes-int-or-string: true
                                 type: object
                             type: object
@@ -3787,7 +10512,8 @@ spec:
                         - Delete
                         type: string
                       timeoutSeconds:
-                        format: int32
+                        maximum: 2147483647.0
+                        minimum: -2147483648.0
                         type: integer
                     required:
                     - timeoutSeconds
@@ -3808,13 +10534,72 @@ spec:
                               properties:
                                 ports:
                                   items:
+                                    properties:
+                                      endPort:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      port:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        x-kubernetes-int-or-string: true
+                                      protocol:
+                                        type: string
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   type: array
                                 to:
                                   items:
+                                    properties:
+                                      ipBlock:
+                                        properties:
+                                          cidr:
+                                            type: string
+                                          except:
+                                            items:
+                                              type: string
+                                            type: array
+                                        type: object
+                                      namespaceSelector:
+                                        properties:
+                                          matchExpressions:
+                                            items:
+                                              properties:
+                                                key:
+                                                  type: string
+                                                operator:
+                                                  type: string
+                                                values:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                              type: object
+                                            type: array
+                                          matchLabels:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                        type: object
+                                      podSelector:
+                                        properties:
+                                          matchExpressions:
+                                            items:
+                                              properties:
+                                                key:
+                                                  type: string
+                                                operator:
+                                                  type: string
+                                                values:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                              type: object
+                                            type: array
+                                          matchLabels:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                        type: object
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   type: array
                               type: object
                             type: array
@@ -3823,13 +10608,72 @@ spec:
                               properties:
                                 from:
                                   items:
+                                    properties:
+                                      ipBlock:
+                                        properties:
+                                          cidr:
+                                            type: string
+                                          except:
+                                            items:
+                                              type: string
+                                            type: array
+                                        type: object
+                                      namespaceSelector:
+                                        properties:
+                                          matchExpressions:
+                                            items:
+                                              properties:
+                                                key:
+                                                  type: string
+                                                operator:
+                                                  type: string
+                                                values:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                              type: object
+                                            type: array
+                                          matchLabels:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                        type: object
+                                      podSelector:
+                                        properties:
+                                          matchExpressions:
+                                            items:
+                                              properties:
+                                                key:
+                                                  type: string
+                                                operator:
+                                                  type: string
+                                                values:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                              type: object
+                                            type: array
+                                          matchLabels:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                        type: object
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   type: array
                                 ports:
                                   items:
+                                    properties:
+                                      endPort:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      port:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        x-kubernetes-int-or-string: true
+                                      protocol:
+                                        type: string
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   type: array
                               type: object
                             type: array
@@ -3848,13 +10692,72 @@ spec:
                               properties:
                                 ports:
                                   items:
+                                    properties:
+                                      endPort:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      port:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        x-kubernetes-int-or-string: true
+                                      protocol:
+                                        type: string
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   type: array
                                 to:
                                   items:
+                                    properties:
+                                      ipBlock:
+                                        properties:
+                                          cidr:
+                                            type: string
+                                          except:
+                                            items:
+                                              type: string
+                                            type: array
+                                        type: object
+                                      namespaceSelector:
+                                        properties:
+                                          matchExpressions:
+                                            items:
+                                              properties:
+                                                key:
+                                                  type: string
+                                                operator:
+                                                  type: string
+                                                values:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                              type: object
+                                            type: array
+                                          matchLabels:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                        type: object
+                                      podSelector:
+                                        properties:
+                                          matchExpressions:
+                                            items:
+                                              properties:
+                                                key:
+                                                  type: string
+                                                operator:
+                                                  type: string
+                                                values:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                              type: object
+                                            type: array
+                                          matchLabels:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                        type: object
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   type: array
                               type: object
                             type: array
@@ -3863,13 +10766,72 @@ spec:
                               properties:
                                 from:
                                   items:
+                                    properties:
+                                      ipBlock:
+                                        properties:
+                                          cidr:
+                                            type: string
+                                          except:
+                                            items:
+                                              type: string
+                                            type: array
+                                        type: object
+                                      namespaceSelector:
+                                        properties:
+                                          matchExpressions:
+                                            items:
+                                              properties:
+                                                key:
+                                                  type: string
+                                                operator:
+                                                  type: string
+                                                values:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                              type: object
+                                            type: array
+                                          matchLabels:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                        type: object
+                                      podSelector:
+                                        properties:
+                                          matchExpressions:
+                                            items:
+                                              properties:
+                                                key:
+                                                  type: string
+                                                operator:
+                                                  type: string
+                                                values:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                              type: object
+                                            type: array
+                                          matchLabels:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                        type: object
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   type: array
                                 ports:
                                   items:
+                                    properties:
+                                      endPort:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      port:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        x-kubernetes-int-or-string: true
+                                      protocol:
+                                        type: string
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   type: array
                               type: object
                             type: array
@@ -3882,13 +10844,72 @@ spec:
                                 properties:
                                   ports:
                                     items:
+                                      properties:
+                                        endPort:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        port:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          x-kubernetes-int-or-string: true
+                                        protocol:
+                                          type: string
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                     type: array
                                   to:
                                     items:
+                                      properties:
+                                        ipBlock:
+                                          properties:
+                                            cidr:
+                                              type: string
+                                            except:
+                                              items:
+                                                type: string
+                                              type: array
+                                          type: object
+                                        namespaceSelector:
+                                          properties:
+                                            matchExpressions:
+                                              items:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  operator:
+                                                    type: string
+                                                  values:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                type: object
+                                              type: array
+                                            matchLabels:
+                                              additionalProperties:
+                                                type: string
+                                              type: object
+                                          type: object
+                                        podSelector:
+                                          properties:
+                                            matchExpressions:
+                                              items:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  operator:
+                                                    type: string
+                                                  values:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                type: object
+                                              type: array
+                                            matchLabels:
+                                              additionalProperties:
+                                                type: string
+                                              type: object
+                                          type: object
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                     type: array
                                 type: object
                               type: array
@@ -3899,13 +10920,72 @@ spec:
                                 properties:
                                   from:
                                     items:
+                                      properties:
+                                        ipBlock:
+                                          properties:
+                                            cidr:
+                                              type: string
+                                            except:
+                                              items:
+                                                type: string
+                                              type: array
+                                          type: object
+                                        namespaceSelector:
+                                          properties:
+                                            matchExpressions:
+                                              items:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  operator:
+                                                    type: string
+                                                  values:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                type: object
+                                              type: array
+                                            matchLabels:
+                                              additionalProperties:
+                                                type: string
+                                              type: object
+                                          type: object
+                                        podSelector:
+                                          properties:
+                                            matchExpressions:
+                                              items:
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                  operator:
+                                                    type: string
+                                                  values:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                type: object
+                                              type: array
+                                            matchLabels:
+                                              additionalProperties:
+                                                type: string
+                                              type: object
+                                          type: object
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                     type: array
                                   ports:
                                     items:
+                                      properties:
+                                        endPort:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          type: integer
+                                        port:
+                                          maximum: 2147483647.0
+                                          minimum: 0.0
+                                          x-kubernetes-int-or-string: true
+                                        protocol:
+                                          type: string
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                     type: array
                                 type: object
                               type: array
@@ -3929,6 +11009,8 @@ spec:
                   upgradeStrategy:
                     properties:
                       maxUnavailable:
+                        maximum: 2147483647.0
+                        minimum: -2147483648.0
                         x-kubernetes-int-or-string: true
                       type:
                         enum:
@@ -3944,7 +11026,8 @@ spec:
                         groupName:
                           type: string
                         idleTimeoutSeconds:
-                          format: int32
+                          maximum: 2147483647.0
+                          minimum: -2147483648.0
                           type: integer
                         labels:
                           additionalProperties:
@@ -3952,19 +11035,23 @@ spec:
                           type: object
                         maxReplicas:
                           default: 2147483647
-                          format: int32
+                          maximum: 2147483647.0
+                          minimum: -2147483648.0
                           type: integer
                         minReplicas:
                           default: 0
-                          format: int32
+                          maximum: 2147483647.0
+                          minimum: -2147483648.0
                           type: integer
                         numOfHosts:
                           default: 1
-                          format: int32
+                          maximum: 2147483647.0
+                          minimum: -2147483648.0
                           type: integer
                         priority:
                           default: 0
-                          format: int32
+                          maximum: 2147483647.0
+                          minimum: -2147483648.0
                           type: integer
                         rayStartParams:
                           additionalProperties:
@@ -3973,7 +11060,8 @@ spec:
                           type: object
                         replicas:
                           default: 0
-                          format: int32
+                          maximum: 2147483647.0
+                          minimum: -2147483648.0
                           type: integer
                         resources:
                           additionalProperties:
@@ -3981,6 +11069,18 @@ spec:
                           type: object
                         scaleStrategy:
                           properties:
+                            scaleGate:
+                              items:
+                                properties:
+                                  name:
+                                    type: string
+                                required:
+                                - name
+                                type: object
+                              type: array
+                              x-kubernetes-list-map-keys:
+                              - name
+                              x-kubernetes-list-type: map
                             workersToDelete:
                               items:
                                 type: string
@@ -4012,11 +11112,341 @@ spec:
                             spec:
                               properties:
                                 activeDeadlineSeconds:
-                                  format: int64
                                   type: integer
                                 affinity:
+                                  properties:
+                                    nodeAffinity:
+                                      properties:
+                                        preferredDuringSchedulingIgnoredDuringExecution:
+                                          items:
+                                            properties:
+                                              preference:
+                                                properties:
+                                                  matchExpressions:
+                                                    items:
+                                                      properties:
+                                                        key:
+                                                          type: string
+                                                        operator:
+                                                          type: string
+                                                        values:
+                                                          items:
+                                                            type: string
+                                                          type: array
+                                                      type: object
+                                                    type: array
+                                                  matchFields:
+                                                    items:
+                                                      properties:
+                                                        key:
+                                                          type: string
+                                                        operator:
+                                                          type: string
+                                                        values:
+                                                          items:
+                                                            type: string
+                                                          type: array
+                                                      type: object
+                                                    type: array
+                                                type: object
+                                              weight:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                type: integer
+                                            type: object
+                                          type: array
+                                        requiredDuringSchedulingIgnoredDuringExecution:
+                                          properties:
+                                            nodeSelectorTerms:
+                                              items:
+                                                properties:
+                                                  matchExpressions:
+                                                    items:
+                                                      properties:
+                                                        key:
+                                                          type: string
+                                                        operator:
+                                                          type: string
+                                                        values:
+                                                          items:
+                                                            type: string
+                                                          type: array
+                                                      type: object
+                                                    type: array
+                                                  matchFields:
+                                                    items:
+                                                      properties:
+                                                        key:
+                                                          type: string
+                                                        operator:
+                                                          type: string
+                                                        values:
+                                                          items:
+                                                            type: string
+                                                          type: array
+                                                      type: object
+                                                    type: array
+                                                type: object
+                                              type: array
+                                          type: object
+                                      type: object
+                                    podAffinity:
+                                      properties:
+                                        preferredDuringSchedulingIgnoredDuringExecution:
+                                          items:
+                                            properties:
+                                              podAffinityTerm:
+                                                properties:
+                                                  labelSelector:
+                                                    properties:
+                                                      matchExpressions:
+                                                        items:
+                                                          properties:
+                                                            key:
+                                                              type: string
+                                                            operator:
+                                                              type: string
+                                                            values:
+                                                              items:
+                                                                type: string
+                                                              type: array
+                                                          type: object
+                                                        type: array
+                                                      matchLabels:
+                                                        additionalProperties:
+                                                          type: string
+                                                        type: object
+                                                    type: object
+                                                  matchLabelKeys:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                  mismatchLabelKeys:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                  namespaceSelector:
+                                                    properties:
+                                                      matchExpressions:
+                                                        items:
+                                                          properties:
+                                                            key:
+                                                              type: string
+                                                            operator:
+                                                              type: string
+                                                            values:
+                                                              items:
+                                                                type: string
+                                                              type: array
+                                                          type: object
+                                                        type: array
+                                                      matchLabels:
+                                                        additionalProperties:
+                                                          type: string
+                                                        type: object
+                                                    type: object
+                                                  namespaces:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                  topologyKey:
+                                                    type: string
+                                                type: object
+                                              weight:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                type: integer
+                                            type: object
+                                          type: array
+                                        requiredDuringSchedulingIgnoredDuringExecution:
+                                          items:
+                                            properties:
+                                              labelSelector:
+                                                properties:
+                                                  matchExpressions:
+                                                    items:
+                                                      properties:
+                                                        key:
+                                                          type: string
+                                                        operator:
+                                                          type: string
+                                                        values:
+                                                          items:
+                                                            type: string
+                                                          type: array
+                                                      type: object
+                                                    type: array
+                                                  matchLabels:
+                                                    additionalProperties:
+                                                      type: string
+                                                    type: object
+                                                type: object
+                                              matchLabelKeys:
+                                                items:
+                                                  type: string
+                                                type: array
+                                              mismatchLabelKeys:
+                                                items:
+                                                  type: string
+                                                type: array
+                                              namespaceSelector:
+                                                properties:
+                                                  matchExpressions:
+                                                    items:
+                                                      properties:
+                                                        key:
+                                                          type: string
+                                                        operator:
+                                                          type: string
+                                                        values:
+                                                          items:
+                                                            type: string
+                                                          type: array
+                                                      type: object
+                                                    type: array
+                                                  matchLabels:
+                                                    additionalProperties:
+                                                      type: string
+                                                    type: object
+                                                type: object
+                                              namespaces:
+                                                items:
+                                                  type: string
+                                                type: array
+                                              topologyKey:
+                                                type: string
+                                            type: object
+                                          type: array
+                                      type: object
+                                    podAntiAffinity:
+                                      properties:
+                                        preferredDuringSchedulingIgnoredDuringExecution:
+                                          items:
+                                            properties:
+                                              podAffinityTerm:
+                                                properties:
+                                                  labelSelector:
+                                                    properties:
+                                                      matchExpressions:
+                                                        items:
+                                                          properties:
+                                                            key:
+                                                              type: string
+                                                            operator:
+                                                              type: string
+                                                            values:
+                                                              items:
+                                                                type: string
+                                                              type: array
+                                                          type: object
+                                                        type: array
+                                                      matchLabels:
+                                                        additionalProperties:
+                                                          type: string
+                                                        type: object
+                                                    type: object
+                                                  matchLabelKeys:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                  mismatchLabelKeys:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                  namespaceSelector:
+                                                    properties:
+                                                      matchExpressions:
+                                                        items:
+                                                          properties:
+                                                            key:
+                                                              type: string
+                                                            operator:
+                                                              type: string
+                                                            values:
+                                                              items:
+                                                                type: string
+                                                              type: array
+                                                          type: object
+                                                        type: array
+                                                      matchLabels:
+                                                        additionalProperties:
+                                                          type: string
+                                                        type: object
+                                                    type: object
+                                                  namespaces:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                  topologyKey:
+                                                    type: string
+                                                type: object
+                                              weight:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                type: integer
+                                            type: object
+                                          type: array
+                                        requiredDuringSchedulingIgnoredDuringExecution:
+                                          items:
+                                            properties:
+                                              labelSelector:
+                                                properties:
+                                                  matchExpressions:
+                                                    items:
+                                                      properties:
+                                                        key:
+                                                          type: string
+                                                        operator:
+                                                          type: string
+                                                        values:
+                                                          items:
+                                                            type: string
+                                                          type: array
+                                                      type: object
+                                                    type: array
+                                                  matchLabels:
+                                                    additionalProperties:
+                                                      type: string
+                                                    type: object
+                                                type: object
+                                              matchLabelKeys:
+                                                items:
+                                                  type: string
+                                                type: array
+                                              mismatchLabelKeys:
+                                                items:
+                                                  type: string
+                                                type: array
+                                              namespaceSelector:
+                                                properties:
+                                                  matchExpressions:
+                                                    items:
+                                                      properties:
+                                                        key:
+                                                          type: string
+                                                        operator:
+                                                          type: string
+                                                        values:
+                                                          items:
+                                                            type: string
+                                                          type: array
+                                                      type: object
+                                                    type: array
+                                                  matchLabels:
+                                                    additionalProperties:
+                                                      type: string
+                                                    type: object
+                                                type: object
+                                              namespaces:
+                                                items:
+                                                  type: string
+                                                type: array
+                                              topologyKey:
+                                                type: string
+                                            type: object
+                                          type: array
+                                      type: object
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 automountServiceAccountToken:
                                   type: boolean
                                 containers:
@@ -4038,8 +11468,56 @@ spec:
                                             value:
                                               type: string
                                             valueFrom:
+                                              properties:
+                                                configMapKeyRef:
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    name:
+                                                      type: string
+                                                    optional:
+                                                      type: boolean
+                                                  type: object
+                                                  x-kubernetes-map-type: atomic
+                                                fieldRef:
+                                                  additionalProperties:
+                                                    type: string
+                                                  type: object
+                                                  x-kubernetes-map-type: atomic
+                                                fileKeyRef:
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    optional:
+                                                      type: boolean
+                                                    path:
+                                                      type: string
+                                                    volumeName:
+                                                      type: string
+                                                  type: object
+                                                  x-kubernetes-map-type: atomic
+                                                resourceFieldRef:
+                                                  properties:
+                                                    containerName:
+                                                      type: string
+                                                    divisor:
+                                                      pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                                      x-kubernetes-int-or-string: true
+                                                    resource:
+                                                      type: string
+                                                  type: object
+                                                  x-kubernetes-map-type: atomic
+                                                secretKeyRef:
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    name:
+                                                      type: string
+                                                    optional:
+                                                      type: boolean
+                                                  type: object
+                                                  x-kubernetes-map-type: atomic
                                               type: object
-                                              x-kubernetes-preserve-unknown-fields: true
                                           required:
                                           - name
                                           type: object
@@ -4049,31 +11527,211 @@ spec:
                                         x-kubernetes-list-type: map
                                       envFrom:
                                         items:
+                                          properties:
+                                            configMapRef:
+                                              properties:
+                                                name:
+                                                  type: string
+                                                optional:
+                                                  type: boolean
+                                              type: object
+                                            prefix:
+                                              type: string
+                                            secretRef:
+                                              properties:
+                                                name:
+                                                  type: string
+                                                optional:
+                                                  type: boolean
+                                              type: object
                                           type: object
-                                          x-kubernetes-preserve-unknown-fields: true
                                         type: array
                                       image:
                                         type: string
                                       imagePullPolicy:
                                         type: string
                                       lifecycle:
+                                        properties:
+                                          postStart:
+                                            properties:
+                                              exec:
+                                                properties:
+                                                  command:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                type: object
+                                              httpGet:
+                                                properties:
+                                                  host:
+                                                    type: string
+                                                  httpHeaders:
+                                                    items:
+                                                      additionalProperties:
+                                                        type: string
+                                                      type: object
+                                                    type: array
+                                                  path:
+                                                    type: string
+                                                  port:
+                                                    maximum: 2147483647.0
+                                                    minimum: 0.0
+                                                    x-kubernetes-int-or-string: true
+                                                  protocol:
+                                                    type: string
+                                                  scheme:
+                                                    type: string
+                                                type: object
+                                              sleep:
+                                                properties:
+                                                  seconds:
+                                                    type: integer
+                                                type: object
+                                              tcpSocket:
+                                                properties:
+                                                  host:
+                                                    type: string
+                                                  port:
+                                                    maximum: 2147483647.0
+                                                    minimum: 0.0
+                                                    x-kubernetes-int-or-string: true
+                                                type: object
+                                            type: object
+                                          preStop:
+                                            properties:
+                                              exec:
+                                                properties:
+                                                  command:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                type: object
+                                              httpGet:
+                                                properties:
+                                                  host:
+                                                    type: string
+                                                  httpHeaders:
+                                                    items:
+                                                      additionalProperties:
+                                                        type: string
+                                                      type: object
+                                                    type: array
+                                                  path:
+                                                    type: string
+                                                  port:
+                                                    maximum: 2147483647.0
+                                                    minimum: 0.0
+                                                    x-kubernetes-int-or-string: true
+                                                  protocol:
+                                                    type: string
+                                                  scheme:
+                                                    type: string
+                                                type: object
+                                              sleep:
+                                                properties:
+                                                  seconds:
+                                                    type: integer
+                                                type: object
+                                              tcpSocket:
+                                                properties:
+                                                  host:
+                                                    type: string
+                                                  port:
+                                                    maximum: 2147483647.0
+                                                    minimum: 0.0
+                                                    x-kubernetes-int-or-string: true
+                                                type: object
+                                            type: object
+                                          stopSignal:
+                                            type: string
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                       livenessProbe:
+                                        properties:
+                                          exec:
+                                            properties:
+                                              command:
+                                                items:
+                                                  type: string
+                                                type: array
+                                            type: object
+                                          failureThreshold:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          grpc:
+                                            properties:
+                                              mode:
+                                                type: string
+                                              port:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                type: integer
+                                              service:
+                                                type: string
+                                            type: object
+                                          httpGet:
+                                            properties:
+                                              host:
+                                                type: string
+                                              httpHeaders:
+                                                items:
+                                                  additionalProperties:
+                                                    type: string
+                                                  type: object
+                                                type: array
+                                              path:
+                                                type: string
+                                              port:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                x-kubernetes-int-or-string: true
+                                              protocol:
+                                                type: string
+                                              scheme:
+                                                type: string
+                                            type: object
+                                          initialDelaySeconds:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          periodSeconds:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          successThreshold:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          tcpSocket:
+                                            properties:
+                                              host:
+                                                type: string
+                                              port:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                x-kubernetes-int-or-string: true
+                                            type: object
+                                          terminationGracePeriodSeconds:
+                                            type: integer
+                                          timeoutSeconds:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                       name:
                                         type: string
                                       ports:
                                         items:
                                           properties:
                                             containerPort:
-                                              format: int32
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
                                               type: integer
                                             hostIP:
                                               type: string
                                             hostPort:
-                                              format: int32
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
                                               type: integer
                                             name:
                                               type: string
@@ -4089,12 +11747,83 @@ spec:
                                         - protocol
                                         x-kubernetes-list-type: map
                                       readinessProbe:
+                                        properties:
+                                          exec:
+                                            properties:
+                                              command:
+                                                items:
+                                                  type: string
+                                                type: array
+                                            type: object
+                                          failureThreshold:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          grpc:
+                                            properties:
+                                              mode:
+                                                type: string
+                                              port:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                type: integer
+                                              service:
+                                                type: string
+                                            type: object
+                                          httpGet:
+                                            properties:
+                                              host:
+                                                type: string
+                                              httpHeaders:
+                                                items:
+                                                  additionalProperties:
+                                                    type: string
+                                                  type: object
+                                                type: array
+                                              path:
+                                                type: string
+                                              port:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                x-kubernetes-int-or-string: true
+                                              protocol:
+                                                type: string
+                                              scheme:
+                                                type: string
+                                            type: object
+                                          initialDelaySeconds:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          periodSeconds:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          successThreshold:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          tcpSocket:
+                                            properties:
+                                              host:
+                                                type: string
+                                              port:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                x-kubernetes-int-or-string: true
+                                            type: object
+                                          terminationGracePeriodSeconds:
+                                            type: integer
+                                          timeoutSeconds:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                       resizePolicy:
                                         items:
+                                          additionalProperties:
+                                            type: string
                                           type: object
-                                          x-kubernetes-preserve-unknown-fields: true
                                         type: array
                                       resources:
                                         properties:
@@ -4103,22 +11832,23 @@ spec:
                                               properties:
                                                 name:
                                                   type: string
+                                                request:
+                                                  type: string
                                               required:
                                               - name
                                               type: object
-                                              x-kubernetes-preserve-unknown-fields: true
                                             type: array
                                             x-kubernetes-list-map-keys:
                                             - name
                                             x-kubernetes-list-type: map
                                           limits:
                                             additionalProperties:
-                                              pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                              pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                               x-kubernetes-int-or-string: true
                                             type: object
                                           requests:
                                             additionalProperties:
-                                              pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                              pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                               x-kubernetes-int-or-string: true
                                             type: object
                                         type: object
@@ -4126,15 +11856,146 @@ spec:
                                         type: string
                                       restartPolicyRules:
                                         items:
+                                          properties:
+                                            action:
+                                              type: string
+                                            exitCodes:
+                                              properties:
+                                                operator:
+                                                  type: string
+                                                values:
+                                                  items:
+                                                    maximum: 2147483647.0
+                                                    minimum: -2147483648.0
+                                                    type: integer
+                                                  type: array
+                                              type: object
                                           type: object
-                                          x-kubernetes-preserve-unknown-fields: true
                                         type: array
                                       securityContext:
+                                        properties:
+                                          allowPrivilegeEscalation:
+                                            type: boolean
+                                          appArmorProfile:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                          capabilities:
+                                            properties:
+                                              add:
+                                                items:
+                                                  type: string
+                                                type: array
+                                              drop:
+                                                items:
+                                                  type: string
+                                                type: array
+                                            type: object
+                                          privileged:
+                                            type: boolean
+                                          procMount:
+                                            type: string
+                                          readOnlyRootFilesystem:
+                                            type: boolean
+                                          runAsGroup:
+                                            type: integer
+                                          runAsNonRoot:
+                                            type: boolean
+                                          runAsUser:
+                                            type: integer
+                                          seLinuxOptions:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                          seccompProfile:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                          windowsOptions:
+                                            properties:
+                                              gmsaCredentialSpec:
+                                                type: string
+                                              gmsaCredentialSpecName:
+                                                type: string
+                                              hostProcess:
+                                                type: boolean
+                                              runAsUserName:
+                                                type: string
+                                            type: object
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                       startupProbe:
+                                        properties:
+                                          exec:
+                                            properties:
+                                              command:
+                                                items:
+                                                  type: string
+                                                type: array
+                                            type: object
+                                          failureThreshold:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          grpc:
+                                            properties:
+                                              mode:
+                                                type: string
+                                              port:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                type: integer
+                                              service:
+                                                type: string
+                                            type: object
+                                          httpGet:
+                                            properties:
+                                              host:
+                                                type: string
+                                              httpHeaders:
+                                                items:
+                                                  additionalProperties:
+                                                    type: string
+                                                  type: object
+                                                type: array
+                                              path:
+                                                type: string
+                                              port:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                x-kubernetes-int-or-string: true
+                                              protocol:
+                                                type: string
+                                              scheme:
+                                                type: string
+                                            type: object
+                                          initialDelaySeconds:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          periodSeconds:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          successThreshold:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          tcpSocket:
+                                            properties:
+                                              host:
+                                                type: string
+                                              port:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                x-kubernetes-int-or-string: true
+                                            type: object
+                                          terminationGracePeriodSeconds:
+                                            type: integer
+                                          timeoutSeconds:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                       stdin:
                                         type: boolean
                                       stdinOnce:
@@ -4150,10 +12011,11 @@ spec:
                                           properties:
                                             devicePath:
                                               type: string
+                                            name:
+                                              type: string
                                           required:
                                           - devicePath
                                           type: object
-                                          x-kubernetes-preserve-unknown-fields: true
                                         type: array
                                         x-kubernetes-list-map-keys:
                                         - devicePath
@@ -4197,39 +12059,49 @@ spec:
                                   - name
                                   x-kubernetes-list-type: map
                                 dnsConfig:
+                                  properties:
+                                    nameservers:
+                                      items:
+                                        type: string
+                                      type: array
+                                    options:
+                                      items:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
+                                      type: array
+                                    searches:
+                                      items:
+                                        type: string
+                                      type: array
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 dnsPolicy:
                                   type: string
                                 enableServiceLinks:
                                   type: boolean
-                                ephemeralContainers:
+                                evictionResponders:
                                   items:
                                     properties:
                                       name:
                                         type: string
-                                    required:
-                                    - name
+                                      priority:
+                                        maximum: 2147483647.0
+                                        minimum: -2147483648.0
+                                        type: integer
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
-                                  type: array
-                                  x-kubernetes-list-map-keys:
-                                  - name
-                                  x-kubernetes-list-type: map
-                                evictionResponders:
-                                  items:
-                                    type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   type: array
                                 hostAliases:
                                   items:
                                     properties:
+                                      hostnames:
+                                        items:
+                                          type: string
+                                        type: array
                                       ip:
                                         type: string
                                     required:
                                     - ip
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   type: array
                                   x-kubernetes-list-map-keys:
                                   - ip
@@ -4277,8 +12149,56 @@ spec:
                                             value:
                                               type: string
                                             valueFrom:
+                                              properties:
+                                                configMapKeyRef:
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    name:
+                                                      type: string
+                                                    optional:
+                                                      type: boolean
+                                                  type: object
+                                                  x-kubernetes-map-type: atomic
+                                                fieldRef:
+                                                  additionalProperties:
+                                                    type: string
+                                                  type: object
+                                                  x-kubernetes-map-type: atomic
+                                                fileKeyRef:
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    optional:
+                                                      type: boolean
+                                                    path:
+                                                      type: string
+                                                    volumeName:
+                                                      type: string
+                                                  type: object
+                                                  x-kubernetes-map-type: atomic
+                                                resourceFieldRef:
+                                                  properties:
+                                                    containerName:
+                                                      type: string
+                                                    divisor:
+                                                      pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                                      x-kubernetes-int-or-string: true
+                                                    resource:
+                                                      type: string
+                                                  type: object
+                                                  x-kubernetes-map-type: atomic
+                                                secretKeyRef:
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    name:
+                                                      type: string
+                                                    optional:
+                                                      type: boolean
+                                                  type: object
+                                                  x-kubernetes-map-type: atomic
                                               type: object
-                                              x-kubernetes-preserve-unknown-fields: true
                                           required:
                                           - name
                                           type: object
@@ -4288,31 +12208,211 @@ spec:
                                         x-kubernetes-list-type: map
                                       envFrom:
                                         items:
+                                          properties:
+                                            configMapRef:
+                                              properties:
+                                                name:
+                                                  type: string
+                                                optional:
+                                                  type: boolean
+                                              type: object
+                                            prefix:
+                                              type: string
+                                            secretRef:
+                                              properties:
+                                                name:
+                                                  type: string
+                                                optional:
+                                                  type: boolean
+                                              type: object
                                           type: object
-                                          x-kubernetes-preserve-unknown-fields: true
                                         type: array
                                       image:
                                         type: string
                                       imagePullPolicy:
                                         type: string
                                       lifecycle:
+                                        properties:
+                                          postStart:
+                                            properties:
+                                              exec:
+                                                properties:
+                                                  command:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                type: object
+                                              httpGet:
+                                                properties:
+                                                  host:
+                                                    type: string
+                                                  httpHeaders:
+                                                    items:
+                                                      additionalProperties:
+                                                        type: string
+                                                      type: object
+                                                    type: array
+                                                  path:
+                                                    type: string
+                                                  port:
+                                                    maximum: 2147483647.0
+                                                    minimum: 0.0
+                                                    x-kubernetes-int-or-string: true
+                                                  protocol:
+                                                    type: string
+                                                  scheme:
+                                                    type: string
+                                                type: object
+                                              sleep:
+                                                properties:
+                                                  seconds:
+                                                    type: integer
+                                                type: object
+                                              tcpSocket:
+                                                properties:
+                                                  host:
+                                                    type: string
+                                                  port:
+                                                    maximum: 2147483647.0
+                                                    minimum: 0.0
+                                                    x-kubernetes-int-or-string: true
+                                                type: object
+                                            type: object
+                                          preStop:
+                                            properties:
+                                              exec:
+                                                properties:
+                                                  command:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                type: object
+                                              httpGet:
+                                                properties:
+                                                  host:
+                                                    type: string
+                                                  httpHeaders:
+                                                    items:
+                                                      additionalProperties:
+                                                        type: string
+                                                      type: object
+                                                    type: array
+                                                  path:
+                                                    type: string
+                                                  port:
+                                                    maximum: 2147483647.0
+                                                    minimum: 0.0
+                                                    x-kubernetes-int-or-string: true
+                                                  protocol:
+                                                    type: string
+                                                  scheme:
+                                                    type: string
+                                                type: object
+                                              sleep:
+                                                properties:
+                                                  seconds:
+                                                    type: integer
+                                                type: object
+                                              tcpSocket:
+                                                properties:
+                                                  host:
+                                                    type: string
+                                                  port:
+                                                    maximum: 2147483647.0
+                                                    minimum: 0.0
+                                                    x-kubernetes-int-or-string: true
+                                                type: object
+                                            type: object
+                                          stopSignal:
+                                            type: string
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                       livenessProbe:
+                                        properties:
+                                          exec:
+                                            properties:
+                                              command:
+                                                items:
+                                                  type: string
+                                                type: array
+                                            type: object
+                                          failureThreshold:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          grpc:
+                                            properties:
+                                              mode:
+                                                type: string
+                                              port:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                type: integer
+                                              service:
+                                                type: string
+                                            type: object
+                                          httpGet:
+                                            properties:
+                                              host:
+                                                type: string
+                                              httpHeaders:
+                                                items:
+                                                  additionalProperties:
+                                                    type: string
+                                                  type: object
+                                                type: array
+                                              path:
+                                                type: string
+                                              port:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                x-kubernetes-int-or-string: true
+                                              protocol:
+                                                type: string
+                                              scheme:
+                                                type: string
+                                            type: object
+                                          initialDelaySeconds:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          periodSeconds:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          successThreshold:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          tcpSocket:
+                                            properties:
+                                              host:
+                                                type: string
+                                              port:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                x-kubernetes-int-or-string: true
+                                            type: object
+                                          terminationGracePeriodSeconds:
+                                            type: integer
+                                          timeoutSeconds:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                       name:
                                         type: string
                                       ports:
                                         items:
                                           properties:
                                             containerPort:
-                                              format: int32
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
                                               type: integer
                                             hostIP:
                                               type: string
                                             hostPort:
-                                              format: int32
+                                              maximum: 2147483647.0
+                                              minimum: 0.0
                                               type: integer
                                             name:
                                               type: string
@@ -4328,12 +12428,83 @@ spec:
                                         - protocol
                                         x-kubernetes-list-type: map
                                       readinessProbe:
+                                        properties:
+                                          exec:
+                                            properties:
+                                              command:
+                                                items:
+                                                  type: string
+                                                type: array
+                                            type: object
+                                          failureThreshold:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          grpc:
+                                            properties:
+                                              mode:
+                                                type: string
+                                              port:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                type: integer
+                                              service:
+                                                type: string
+                                            type: object
+                                          httpGet:
+                                            properties:
+                                              host:
+                                                type: string
+                                              httpHeaders:
+                                                items:
+                                                  additionalProperties:
+                                                    type: string
+                                                  type: object
+                                                type: array
+                                              path:
+                                                type: string
+                                              port:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                x-kubernetes-int-or-string: true
+                                              protocol:
+                                                type: string
+                                              scheme:
+                                                type: string
+                                            type: object
+                                          initialDelaySeconds:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          periodSeconds:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          successThreshold:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          tcpSocket:
+                                            properties:
+                                              host:
+                                                type: string
+                                              port:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                x-kubernetes-int-or-string: true
+                                            type: object
+                                          terminationGracePeriodSeconds:
+                                            type: integer
+                                          timeoutSeconds:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                       resizePolicy:
                                         items:
+                                          additionalProperties:
+                                            type: string
                                           type: object
-                                          x-kubernetes-preserve-unknown-fields: true
                                         type: array
                                       resources:
                                         properties:
@@ -4342,22 +12513,23 @@ spec:
                                               properties:
                                                 name:
                                                   type: string
+                                                request:
+                                                  type: string
                                               required:
                                               - name
                                               type: object
-                                              x-kubernetes-preserve-unknown-fields: true
                                             type: array
                                             x-kubernetes-list-map-keys:
                                             - name
                                             x-kubernetes-list-type: map
                                           limits:
                                             additionalProperties:
-                                              pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                              pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                               x-kubernetes-int-or-string: true
                                             type: object
                                           requests:
                                             additionalProperties:
-                                              pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                              pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                               x-kubernetes-int-or-string: true
                                             type: object
                                         type: object
@@ -4365,15 +12537,146 @@ spec:
                                         type: string
                                       restartPolicyRules:
                                         items:
+                                          properties:
+                                            action:
+                                              type: string
+                                            exitCodes:
+                                              properties:
+                                                operator:
+                                                  type: string
+                                                values:
+                                                  items:
+                                                    maximum: 2147483647.0
+                                                    minimum: -2147483648.0
+                                                    type: integer
+                                                  type: array
+                                              type: object
                                           type: object
-                                          x-kubernetes-preserve-unknown-fields: true
                                         type: array
                                       securityContext:
+                                        properties:
+                                          allowPrivilegeEscalation:
+                                            type: boolean
+                                          appArmorProfile:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                          capabilities:
+                                            properties:
+                                              add:
+                                                items:
+                                                  type: string
+                                                type: array
+                                              drop:
+                                                items:
+                                                  type: string
+                                                type: array
+                                            type: object
+                                          privileged:
+                                            type: boolean
+                                          procMount:
+                                            type: string
+                                          readOnlyRootFilesystem:
+                                            type: boolean
+                                          runAsGroup:
+                                            type: integer
+                                          runAsNonRoot:
+                                            type: boolean
+                                          runAsUser:
+                                            type: integer
+                                          seLinuxOptions:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                          seccompProfile:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                          windowsOptions:
+                                            properties:
+                                              gmsaCredentialSpec:
+                                                type: string
+                                              gmsaCredentialSpecName:
+                                                type: string
+                                              hostProcess:
+                                                type: boolean
+                                              runAsUserName:
+                                                type: string
+                                            type: object
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                       startupProbe:
+                                        properties:
+                                          exec:
+                                            properties:
+                                              command:
+                                                items:
+                                                  type: string
+                                                type: array
+                                            type: object
+                                          failureThreshold:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          grpc:
+                                            properties:
+                                              mode:
+                                                type: string
+                                              port:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                type: integer
+                                              service:
+                                                type: string
+                                            type: object
+                                          httpGet:
+                                            properties:
+                                              host:
+                                                type: string
+                                              httpHeaders:
+                                                items:
+                                                  additionalProperties:
+                                                    type: string
+                                                  type: object
+                                                type: array
+                                              path:
+                                                type: string
+                                              port:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                x-kubernetes-int-or-string: true
+                                              protocol:
+                                                type: string
+                                              scheme:
+                                                type: string
+                                            type: object
+                                          initialDelaySeconds:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          periodSeconds:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          successThreshold:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          tcpSocket:
+                                            properties:
+                                              host:
+                                                type: string
+                                              port:
+                                                maximum: 2147483647.0
+                                                minimum: 0.0
+                                                x-kubernetes-int-or-string: true
+                                            type: object
+                                          terminationGracePeriodSeconds:
+                                            type: integer
+                                          timeoutSeconds:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                       stdin:
                                         type: boolean
                                       stdinOnce:
@@ -4389,10 +12692,11 @@ spec:
                                           properties:
                                             devicePath:
                                               type: string
+                                            name:
+                                              type: string
                                           required:
                                           - devicePath
                                           type: object
-                                          x-kubernetes-preserve-unknown-fields: true
                                         type: array
                                         x-kubernetes-list-map-keys:
                                         - devicePath
@@ -4443,34 +12747,40 @@ spec:
                                   type: object
                                   x-kubernetes-map-type: atomic
                                 os:
+                                  additionalProperties:
+                                    type: string
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 overhead:
                                   additionalProperties:
-                                    pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                    pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                     x-kubernetes-int-or-string: true
                                   type: object
                                 preemptionPolicy:
                                   type: string
                                 priority:
-                                  format: int32
+                                  maximum: 2147483647.0
+                                  minimum: -2147483648.0
                                   type: integer
                                 priorityClassName:
                                   type: string
                                 readinessGates:
                                   items:
+                                    additionalProperties:
+                                      type: string
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   type: array
                                 resourceClaims:
                                   items:
                                     properties:
                                       name:
                                         type: string
+                                      resourceClaimName:
+                                        type: string
+                                      resourceClaimTemplateName:
+                                        type: string
                                     required:
                                     - name
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   type: array
                                   x-kubernetes-list-map-keys:
                                   - name
@@ -4482,22 +12792,23 @@ spec:
                                         properties:
                                           name:
                                             type: string
+                                          request:
+                                            type: string
                                         required:
                                         - name
                                         type: object
-                                        x-kubernetes-preserve-unknown-fields: true
                                       type: array
                                       x-kubernetes-list-map-keys:
                                       - name
                                       x-kubernetes-list-type: map
                                     limits:
                                       additionalProperties:
-                                        pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                        pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                         x-kubernetes-int-or-string: true
                                       type: object
                                     requests:
                                       additionalProperties:
-                                        pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
+                                        pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                                         x-kubernetes-int-or-string: true
                                       type: object
                                   type: object
@@ -4515,17 +12826,64 @@ spec:
                                     required:
                                     - name
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   type: array
                                   x-kubernetes-list-map-keys:
                                   - name
                                   x-kubernetes-list-type: map
                                 schedulingGroup:
+                                  additionalProperties:
+                                    type: string
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 securityContext:
+                                  properties:
+                                    appArmorProfile:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                    fsGroup:
+                                      type: integer
+                                    fsGroupChangePolicy:
+                                      type: string
+                                    runAsGroup:
+                                      type: integer
+                                    runAsNonRoot:
+                                      type: boolean
+                                    runAsUser:
+                                      type: integer
+                                    seLinuxChangePolicy:
+                                      type: string
+                                    seLinuxOptions:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                    seccompProfile:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                    supplementalGroups:
+                                      items:
+                                        type: integer
+                                      type: array
+                                    supplementalGroupsPolicy:
+                                      type: string
+                                    sysctls:
+                                      items:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
+                                      type: array
+                                    windowsOptions:
+                                      properties:
+                                        gmsaCredentialSpec:
+                                          type: string
+                                        gmsaCredentialSpecName:
+                                          type: string
+                                        hostProcess:
+                                          type: boolean
+                                        runAsUserName:
+                                          type: string
+                                      type: object
                                   type: object
-                                  x-kubernetes-preserve-unknown-fields: true
                                 serviceAccount:
                                   type: string
                                 serviceAccountName:
@@ -4537,7 +12895,6 @@ spec:
                                 subdomain:
                                   type: string
                                 terminationGracePeriodSeconds:
-                                  format: int64
                                   type: integer
                                 tolerations:
                                   items:
@@ -4549,7 +12906,6 @@ spec:
                                       operator:
                                         type: string
                                       tolerationSeconds:
-                                        format: int64
                                         type: integer
                                       value:
                                         type: string
@@ -4558,6 +12914,42 @@ spec:
                                 topologySpreadConstraints:
                                   items:
                                     properties:
+                                      labelSelector:
+                                        properties:
+                                          matchExpressions:
+                                            items:
+                                              properties:
+                                                key:
+                                                  type: string
+                                                operator:
+                                                  type: string
+                                                values:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                              type: object
+                                            type: array
+                                          matchLabels:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                        type: object
+                                      matchLabelKeys:
+                                        items:
+                                          type: string
+                                        type: array
+                                      maxSkew:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      minDomains:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      nodeAffinityPolicy:
+                                        type: string
+                                      nodeTaintsPolicy:
+                                        type: string
                                       topologyKey:
                                         type: string
                                       whenUnsatisfiable:
@@ -4566,7 +12958,6 @@ spec:
                                     - topologyKey
                                     - whenUnsatisfiable
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   type: array
                                   x-kubernetes-list-map-keys:
                                   - topologyKey
@@ -4575,12 +12966,665 @@ spec:
                                 volumes:
                                   items:
                                     properties:
+                                      awsElasticBlockStore:
+                                        properties:
+                                          fsType:
+                                            type: string
+                                          partition:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          readOnly:
+                                            type: boolean
+                                          volumeID:
+                                            type: string
+                                        type: object
+                                      azureDisk:
+                                        properties:
+                                          cachingMode:
+                                            type: string
+                                          diskName:
+                                            type: string
+                                          diskURI:
+                                            type: string
+                                          fsType:
+                                            type: string
+                                          kind:
+                                            type: string
+                                          readOnly:
+                                            type: boolean
+                                        type: object
+                                      azureFile:
+                                        properties:
+                                          readOnly:
+                                            type: boolean
+                                          secretName:
+                                            type: string
+                                          shareName:
+                                            type: string
+                                        type: object
+                                      cephfs:
+                                        properties:
+                                          monitors:
+                                            items:
+                                              type: string
+                                            type: array
+                                          path:
+                                            type: string
+                                          readOnly:
+                                            type: boolean
+                                          secretFile:
+                                            type: string
+                                          secretRef:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                            x-kubernetes-map-type: atomic
+                                          user:
+                                            type: string
+                                        type: object
+                                      cinder:
+                                        properties:
+                                          fsType:
+                                            type: string
+                                          readOnly:
+                                            type: boolean
+                                          secretRef:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                            x-kubernetes-map-type: atomic
+                                          volumeID:
+                                            type: string
+                                        type: object
+                                      configMap:
+                                        properties:
+                                          defaultMode:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          defaultUser:
+                                            type: integer
+                                          items:
+                                            items:
+                                              properties:
+                                                key:
+                                                  type: string
+                                                mode:
+                                                  maximum: 2147483647.0
+                                                  minimum: 0.0
+                                                  type: integer
+                                                path:
+                                                  type: string
+                                                user:
+                                                  type: integer
+                                              type: object
+                                            type: array
+                                          name:
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                        type: object
+                                      csi:
+                                        properties:
+                                          driver:
+                                            type: string
+                                          fsType:
+                                            type: string
+                                          nodePublishSecretRef:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                            x-kubernetes-map-type: atomic
+                                          readOnly:
+                                            type: boolean
+                                          volumeAttributes:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                        type: object
+                                      downwardAPI:
+                                        properties:
+                                          defaultMode:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          defaultUser:
+                                            type: integer
+                                          items:
+                                            items:
+                                              properties:
+                                                fieldRef:
+                                                  additionalProperties:
+                                                    type: string
+                                                  type: object
+                                                  x-kubernetes-map-type: atomic
+                                                mode:
+                                                  maximum: 2147483647.0
+                                                  minimum: 0.0
+                                                  type: integer
+                                                path:
+                                                  type: string
+                                                resourceFieldRef:
+                                                  properties:
+                                                    containerName:
+                                                      type: string
+                                                    divisor:
+                                                      pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                                      x-kubernetes-int-or-string: true
+                                                    resource:
+                                                      type: string
+                                                  type: object
+                                                  x-kubernetes-map-type: atomic
+                                                user:
+                                                  type: integer
+                                              type: object
+                                            type: array
+                                        type: object
+                                      emptyDir:
+                                        properties:
+                                          medium:
+                                            type: string
+                                          mode:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          sizeLimit:
+                                            pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                            x-kubernetes-int-or-string: true
+                                        type: object
+                                      ephemeral:
+                                        properties:
+                                          volumeClaimTemplate:
+                                            properties:
+                                              metadata:
+                                                properties:
+                                                  annotations:
+                                                    additionalProperties:
+                                                      type: string
+                                                    type: object
+                                                  finalizers:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                  labels:
+                                                    additionalProperties:
+                                                      type: string
+                                                    type: object
+                                                  name:
+                                                    type: string
+                                                  namespace:
+                                                    type: string
+                                                type: object
+                                              spec:
+                                                properties:
+                                                  accessModes:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                  dataSource:
+                                                    additionalProperties:
+                                                      type: string
+                                                    type: object
+                                                  dataSourceRef:
+                                                    additionalProperties:
+                                                      type: string
+                                                    type: object
+                                                  resources:
+                                                    properties:
+                                                      limits:
+                                                        additionalProperties:
+                                                          pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                                          x-kubernetes-int-or-string: true
+                                                        type: object
+                                                      requests:
+                                                        additionalProperties:
+                                                          pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                                          x-kubernetes-int-or-string: true
+                                                        type: object
+                                                    type: object
+                                                  selector:
+                                                    properties:
+                                                      matchExpressions:
+                                                        items:
+                                                          properties:
+                                                            key:
+                                                              type: string
+                                                            operator:
+                                                              type: string
+                                                            values:
+                                                              items:
+                                                                type: string
+                                                              type: array
+                                                          type: object
+                                                        type: array
+                                                      matchLabels:
+                                                        additionalProperties:
+                                                          type: string
+                                                        type: object
+                                                    type: object
+                                                  storageClassName:
+                                                    type: string
+                                                  volumeAttributesClassName:
+                                                    type: string
+                                                  volumeMode:
+                                                    type: string
+                                                  volumeName:
+                                                    type: string
+                                                type: object
+                                            type: object
+                                        type: object
+                                      fc:
+                                        properties:
+                                          fsType:
+                                            type: string
+                                          lun:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          readOnly:
+                                            type: boolean
+                                          targetWWNs:
+                                            items:
+                                              type: string
+                                            type: array
+                                          wwids:
+                                            items:
+                                              type: string
+                                            type: array
+                                        type: object
+                                      flexVolume:
+                                        properties:
+                                          driver:
+                                            type: string
+                                          fsType:
+                                            type: string
+                                          options:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                          readOnly:
+                                            type: boolean
+                                          secretRef:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                            x-kubernetes-map-type: atomic
+                                        type: object
+                                      flocker:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
+                                      gcePersistentDisk:
+                                        properties:
+                                          fsType:
+                                            type: string
+                                          partition:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          pdName:
+                                            type: string
+                                          readOnly:
+                                            type: boolean
+                                        type: object
+                                      gitRepo:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
+                                      glusterfs:
+                                        properties:
+                                          endpoints:
+                                            type: string
+                                          path:
+                                            type: string
+                                          readOnly:
+                                            type: boolean
+                                        type: object
+                                      hostPath:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
+                                      image:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
+                                      iscsi:
+                                        properties:
+                                          chapAuthDiscovery:
+                                            type: boolean
+                                          chapAuthSession:
+                                            type: boolean
+                                          fsType:
+                                            type: string
+                                          initiatorName:
+                                            type: string
+                                          iqn:
+                                            type: string
+                                          iscsiInterface:
+                                            type: string
+                                          lun:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          portals:
+                                            items:
+                                              type: string
+                                            type: array
+                                          readOnly:
+                                            type: boolean
+                                          secretRef:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                            x-kubernetes-map-type: atomic
+                                          targetPortal:
+                                            type: string
+                                        type: object
                                       name:
                                         type: string
+                                      nfs:
+                                        properties:
+                                          path:
+                                            type: string
+                                          readOnly:
+                                            type: boolean
+                                          server:
+                                            type: string
+                                        type: object
+                                      persistentVolumeClaim:
+                                        properties:
+                                          claimName:
+                                            type: string
+                                          readOnly:
+                                            type: boolean
+                                        type: object
+                                      photonPersistentDisk:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
+                                      portworxVolume:
+                                        properties:
+                                          fsType:
+                                            type: string
+                                          readOnly:
+                                            type: boolean
+                                          volumeID:
+                                            type: string
+                                        type: object
+                                      projected:
+                                        properties:
+                                          defaultMode:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          defaultUser:
+                                            type: integer
+                                          sources:
+                                            items:
+                                              properties:
+                                                clusterTrustBundle:
+                                                  properties:
+                                                    labelSelector:
+                                                      properties:
+                                                        matchExpressions:
+                                                          items:
+                                                            properties:
+                                                              key:
+                                                                type: string
+                                                              operator:
+                                                                type: string
+                                                              values:
+                                                                items:
+                                                                  type: string
+                                                                type: array
+                                                            type: object
+                                                          type: array
+                                                        matchLabels:
+                                                          additionalProperties:
+                                                            type: string
+                                                          type: object
+                                                      type: object
+                                                    name:
+                                                      type: string
+                                                    optional:
+                                                      type: boolean
+                                                    path:
+                                                      type: string
+                                                    signerName:
+                                                      type: string
+                                                    user:
+                                                      type: integer
+                                                  type: object
+                                                configMap:
+                                                  properties:
+                                                    items:
+                                                      items:
+                                                        properties:
+                                                          key:
+                                                            type: string
+                                                          mode:
+                                                            maximum: 2147483647.0
+                                                            minimum: 0.0
+                                                            type: integer
+                                                          path:
+                                                            type: string
+                                                          user:
+                                                            type: integer
+                                                        type: object
+                                                      type: array
+                                                    name:
+                                                      type: string
+                                                    optional:
+                                                      type: boolean
+                                                  type: object
+                                                downwardAPI:
+                                                  properties:
+                                                    items:
+                                                      items:
+                                                        properties:
+                                                          fieldRef:
+                                                            additionalProperties:
+                                                              type: string
+                                                            type: object
+                                                            x-kubernetes-map-type: atomic
+                                                          mode:
+                                                            maximum: 2147483647.0
+                                                            minimum: 0.0
+                                                            type: integer
+                                                          path:
+                                                            type: string
+                                                          resourceFieldRef:
+                                                            properties:
+                                                              containerName:
+                                                                type: string
+                                                              divisor:
+                                                                pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
+                                                                x-kubernetes-int-or-string: true
+                                                              resource:
+                                                                type: string
+                                                            type: object
+                                                            x-kubernetes-map-type: atomic
+                                                          user:
+                                                            type: integer
+                                                        type: object
+                                                      type: array
+                                                  type: object
+                                                podCertificate:
+                                                  properties:
+                                                    certificateChainPath:
+                                                      type: string
+                                                    credentialBundlePath:
+                                                      type: string
+                                                    keyPath:
+                                                      type: string
+                                                    keyType:
+                                                      type: string
+                                                    maxExpirationSeconds:
+                                                      maximum: 2147483647.0
+                                                      minimum: 0.0
+                                                      type: integer
+                                                    signerName:
+                                                      type: string
+                                                    user:
+                                                      type: integer
+                                                    userAnnotations:
+                                                      additionalProperties:
+                                                        type: string
+                                                      type: object
+                                                  type: object
+                                                secret:
+                                                  properties:
+                                                    items:
+                                                      items:
+                                                        properties:
+                                                          key:
+                                                            type: string
+                                                          mode:
+                                                            maximum: 2147483647.0
+                                                            minimum: 0.0
+                                                            type: integer
+                                                          path:
+                                                            type: string
+                                                          user:
+                                                            type: integer
+                                                        type: object
+                                                      type: array
+                                                    name:
+                                                      type: string
+                                                    optional:
+                                                      type: boolean
+                                                  type: object
+                                                serviceAccountToken:
+                                                  properties:
+                                                    audience:
+                                                      type: string
+                                                    expirationSeconds:
+                                                      type: integer
+                                                    path:
+                                                      type: string
+                                                    user:
+                                                      type: integer
+                                                  type: object
+                                              type: object
+                                            type: array
+                                        type: object
+                                      quobyte:
+                                        properties:
+                                          group:
+                                            type: string
+                                          readOnly:
+                                            type: boolean
+                                          registry:
+                                            type: string
+                                          tenant:
+                                            type: string
+                                          user:
+                                            type: string
+                                          volume:
+                                            type: string
+                                        type: object
+                                      rbd:
+                                        properties:
+                                          fsType:
+                                            type: string
+                                          image:
+                                            type: string
+                                          keyring:
+                                            type: string
+                                          monitors:
+                                            items:
+                                              type: string
+                                            type: array
+                                          pool:
+                                            type: string
+                                          readOnly:
+                                            type: boolean
+                                          secretRef:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                            x-kubernetes-map-type: atomic
+                                          user:
+                                            type: string
+                                        type: object
+                                      scaleIO:
+                                        properties:
+                                          fsType:
+                                            type: string
+                                          gateway:
+                                            type: string
+                                          protectionDomain:
+                                            type: string
+                                          readOnly:
+                                            type: boolean
+                                          secretRef:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                            x-kubernetes-map-type: atomic
+                                          sslEnabled:
+                                            type: boolean
+                                          storageMode:
+                                            type: string
+                                          storagePool:
+                                            type: string
+                                          system:
+                                            type: string
+                                          volumeName:
+                                            type: string
+                                        type: object
+                                      secret:
+                                        properties:
+                                          defaultMode:
+                                            maximum: 2147483647.0
+                                            minimum: 0.0
+                                            type: integer
+                                          defaultUser:
+                                            type: integer
+                                          items:
+                                            items:
+                                              properties:
+                                                key:
+                                                  type: string
+                                                mode:
+                                                  maximum: 2147483647.0
+                                                  minimum: 0.0
+                                                  type: integer
+                                                path:
+                                                  type: string
+                                                user:
+                                                  type: integer
+                                              type: object
+                                            type: array
+                                          optional:
+                                            type: boolean
+                                          secretName:
+                                            type: string
+                                        type: object
+                                      storageos:
+                                        properties:
+                                          fsType:
+                                            type: string
+                                          readOnly:
+                                            type: boolean
+                                          secretRef:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                            x-kubernetes-map-type: atomic
+                                          volumeName:
+                                            type: string
+                                          volumeNamespace:
+                                            type: string
+                                        type: object
+                                      vsphereVolume:
+                                        additionalProperties:
+                                          type: string
+                                        type: object
                                     required:
                                     - name
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   type: array
                                   x-kubernetes-list-map-keys:
                                   - name
@@ -4600,7 +13644,7 @@ spec:
                 - headGroupSpec
                 type: object
               rayClusterDeletionDelaySeconds:
-                format: int32
+                maximum: 2147483647.0
                 minimum: 0.0
                 type: integer
               serveConfigV2:
@@ -4649,7 +13693,8 @@ spec:
                       externalTrafficPolicy:
                         type: string
                       healthCheckNodePort:
-                        format: int32
+                        maximum: 2147483647.0
+                        minimum: 0.0
                         type: integer
                       internalTrafficPolicy:
                         type: string
@@ -4675,15 +13720,19 @@ spec:
                             name:
                               type: string
                             nodePort:
-                              format: int32
+                              maximum: 2147483647.0
+                              minimum: 0.0
                               type: integer
                             port:
-                              format: int32
+                              maximum: 2147483647.0
+                              minimum: 0.0
                               type: integer
                             protocol:
                               default: TCP
                               type: string
                             targetPort:
+                              maximum: 2147483647.0
+                              minimum: 0.0
                               x-kubernetes-int-or-string: true
                           required:
                           - port
@@ -4703,19 +13752,72 @@ spec:
                       sessionAffinity:
                         type: string
                       sessionAffinityConfig:
+                        properties:
+                          clientIP:
+                            properties:
+                              timeoutSeconds:
+                                maximum: 2147483647.0
+                                minimum: 0.0
+                                type: integer
+                            type: object
                         type: object
-                        x-kubernetes-preserve-unknown-fields: true
                       trafficDistribution:
                         type: string
                       type:
                         type: string
                     type: object
                   status:
+                    properties:
+                      conditions:
+                        items:
+                          properties:
+                            lastTransitionTime:
+                              format: date-time
+                              type: string
+                            message:
+                              type: string
+                            observedGeneration:
+                              type: integer
+                            reason:
+                              type: string
+                            status:
+                              type: string
+                            type:
+                              type: string
+                          type: object
+                        type: array
+                      loadBalancer:
+                        properties:
+                          ingress:
+                            items:
+                              properties:
+                                hostname:
+                                  type: string
+                                ip:
+                                  type: string
+                                ipMode:
+                                  type: string
+                                ports:
+                                  items:
+                                    properties:
+                                      error:
+                                        type: string
+                                      port:
+                                        maximum: 2147483647.0
+                                        minimum: 0.0
+                                        type: integer
+                                      protocol:
+                                        type: string
+                                    type: object
+                                  type: array
+                              type: object
+                            type: array
+                        type: object
                     type: object
-                    x-kubernetes-preserve-unknown-fields: true
                 type: object
               serviceUnhealthySecondThreshold:
-                format: int32
+                maximum: 2147483647.0
+                minimum: -2147483648.0
                 type: integer
               suspend:
                 type: boolean
@@ -4726,14 +13828,17 @@ spec:
                       gatewayClassName:
                         type: string
                       intervalSeconds:
-                        format: int32
+                        maximum: 2147483647.0
+                        minimum: -2147483648.0
                         type: integer
                       maxSurgePercent:
                         default: 100
-                        format: int32
+                        maximum: 2147483647.0
+                        minimum: -2147483648.0
                         type: integer
                       stepSizePercent:
-                        format: int32
+                        maximum: 2147483647.0
+                        minimum: -2147483648.0
                         type: integer
                     required:
                     - gatewayClassName
@@ -4747,333 +13852,8 @@ spec:
             - rayClusterConfig
             type: object
           status:
-            properties:
-              activeServiceStatus:
-                properties:
-                  applicationStatuses:
-                    additionalProperties:
-                      properties:
-                        message:
-                          type: string
-                        serveDeploymentStatuses:
-                          additionalProperties:
-                            properties:
-                              message:
-                                type: string
-                              status:
-                                type: string
-                            type: object
-                          type: object
-                        status:
-                          type: string
-                      type: object
-                    type: object
-                  lastTrafficMigratedTime:
-                    format: date-time
-                    type: string
-                  rayClusterName:
-                    type: string
-                  rayClusterStatus:
-                    properties:
-                      availableWorkerReplicas:
-                        format: int32
-                        type: integer
-                      conditions:
-                        items:
-                          properties:
-                            lastTransitionTime:
-                              format: date-time
-                              type: string
-                            message:
-                              maxLength: 32768
-                              type: string
-                            observedGeneration:
-                              format: int64
-                              minimum: 0.0
-                              type: integer
-                            reason:
-                              maxLength: 1024
-                              minLength: 1
-                              pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
-                              type: string
-                            status:
-                              enum:
-                              - "True"
-                              - "False"
-                              - Unknown
-                              type: string
-                            type:
-                              maxLength: 316
-                              pattern: >-
-                                ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
-                              type: string
-                          required:
-                          - lastTransitionTime
-                          - message
-                          - reason
-                          - status
-                          - type
-                          type: object
-                        type: array
-                        x-kubernetes-list-map-keys:
-                        - type
-                        x-kubernetes-list-type: map
-                      desiredCPU:
-                        pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
-                        x-kubernetes-int-or-string: true
-                      desiredGPU:
-                        pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
-                        x-kubernetes-int-or-string: true
-                      desiredMemory:
-                        pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
-                        x-kubernetes-int-or-string: true
-                      desiredTPU:
-                        pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
-                        x-kubernetes-int-or-string: true
-                      desiredWorkerReplicas:
-                        format: int32
-                        type: integer
-                      endpoints:
-                        additionalProperties:
-                          type: string
-                        type: object
-                      head:
-                        properties:
-                          podIP:
-                            type: string
-                          podName:
-                            type: string
-                          serviceIP:
-                            type: string
-                          serviceName:
-                            type: string
-                        type: object
-                      lastUpdateTime:
-                        format: date-time
-                        type: string
-                      maxWorkerReplicas:
-                        format: int32
-                        type: integer
-                      minWorkerReplicas:
-                        format: int32
-                        type: integer
-                      observedGeneration:
-                        format: int64
-                        type: integer
-                      phase:
-                        type: string
-                      readyWorkerReplicas:
-                        format: int32
-                        type: integer
-                      reason:
-                        type: string
-                      restarts:
-                        format: int32
-                        type: integer
-                      state:
-                        type: string
-                      stateTransitionTimes:
-                        additionalProperties:
-                          format: date-time
-                          type: string
-                        type: object
-                    type: object
-                  targetCapacity:
-                    format: int32
-                    type: integer
-                  trafficRoutedPercent:
-                    format: int32
-                    type: integer
-                type: object
-              conditions:
-                items:
-                  properties:
-                    lastTransitionTime:
-                      format: date-time
-                      type: string
-                    message:
-                      maxLength: 32768
-                      type: string
-                    observedGeneration:
-                      format: int64
-                      minimum: 0.0
-                      type: integer
-                    reason:
-                      maxLength: 1024
-                      minLength: 1
-                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
-                      type: string
-                    status:
-                      enum:
-                      - "True"
-                      - "False"
-                      - Unknown
-                      type: string
-                    type:
-                      maxLength: 316
-                      pattern: >-
-                        ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
-                      type: string
-                  required:
-                  - lastTransitionTime
-                  - message
-                  - reason
-                  - status
-                  - type
-                  type: object
-                type: array
-                x-kubernetes-list-map-keys:
-                - type
-                x-kubernetes-list-type: map
-              lastUpdateTime:
-                format: date-time
-                type: string
-              numServeEndpoints:
-                format: int32
-                type: integer
-              observedGeneration:
-                format: int64
-                type: integer
-              pendingServiceStatus:
-                properties:
-                  applicationStatuses:
-                    additionalProperties:
-                      properties:
-                        message:
-                          type: string
-                        serveDeploymentStatuses:
-                          additionalProperties:
-                            properties:
-                              message:
-                                type: string
-                              status:
-                                type: string
-                            type: object
-                          type: object
-                        status:
-                          type: string
-                      type: object
-                    type: object
-                  lastTrafficMigratedTime:
-                    format: date-time
-                    type: string
-                  rayClusterName:
-                    type: string
-                  rayClusterStatus:
-                    properties:
-                      availableWorkerReplicas:
-                        format: int32
-                        type: integer
-                      conditions:
-                        items:
-                          properties:
-                            lastTransitionTime:
-                              format: date-time
-                              type: string
-                            message:
-                              maxLength: 32768
-                              type: string
-                            observedGeneration:
-                              format: int64
-                              minimum: 0.0
-                              type: integer
-                            reason:
-                              maxLength: 1024
-                              minLength: 1
-                              pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
-                              type: string
-                            status:
-                              enum:
-                              - "True"
-                              - "False"
-                              - Unknown
-                              type: string
-                            type:
-                              maxLength: 316
-                              pattern: >-
-                                ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
-                              type: string
-                          required:
-                          - lastTransitionTime
-                          - message
-                          - reason
-                          - status
-                          - type
-                          type: object
-                        type: array
-                        x-kubernetes-list-map-keys:
-                        - type
-                        x-kubernetes-list-type: map
-                      desiredCPU:
-                        pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
-                        x-kubernetes-int-or-string: true
-                      desiredGPU:
-                        pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
-                        x-kubernetes-int-or-string: true
-                      desiredMemory:
-                        pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
-                        x-kubernetes-int-or-string: true
-                      desiredTPU:
-                        pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$
-                        x-kubernetes-int-or-string: true
-                      desiredWorkerReplicas:
-                        format: int32
-                        type: integer
-                      endpoints:
-                        additionalProperties:
-                          type: string
-                        type: object
-                      head:
-                        properties:
-                          podIP:
-                            type: string
-                          podName:
-                            type: string
-                          serviceIP:
-                            type: string
-                          serviceName:
-                            type: string
-                        type: object
-                      lastUpdateTime:
-                        format: date-time
-                        type: string
-                      maxWorkerReplicas:
-                        format: int32
-                        type: integer
-                      minWorkerReplicas:
-                        format: int32
-                        type: integer
-                      observedGeneration:
-                        format: int64
-                        type: integer
-                      phase:
-                        type: string
-                      readyWorkerReplicas:
-                        format: int32
-                        type: integer
-                      reason:
-                        type: string
-                      restarts:
-                        format: int32
-                        type: integer
-                      state:
-                        type: string
-                      stateTransitionTimes:
-                        additionalProperties:
-                          format: date-time
-                          type: string
-                        type: object
-                    type: object
-                  targetCapacity:
-                    format: int32
-                    type: integer
-                  trafficRoutedPercent:
-                    format: int32
-                    type: integer
-                type: object
-              serviceStatus:
-                type: string
             type: object
+            x-kubernetes-preserve-unknown-fields: true
         type: object
     served: true
     storage: false

@@ -6,7 +6,7 @@
 use std::time::Duration;
 
 use bytes::Bytes;
-use http::header::{ACCEPT, ACCEPT_ENCODING, CONTENT_TYPE, HeaderValue, WARNING};
+use http::header::{ACCEPT, ACCEPT_ENCODING, CONTENT_TYPE, HeaderValue, RETRY_AFTER, WARNING};
 use kube::api::{GetParams, ListParams, Patch, PatchParams, PostParams};
 use kube::client::Body;
 use kube::core::params::WatchParams;
@@ -19,6 +19,8 @@ use crate::{ApiError, Kind, Object, Objects, protobuf};
 
 pub(crate) const CALL_DEADLINE: Duration = Duration::from_secs(20);
 pub(crate) const PAGE_DEADLINE: Duration = Duration::from_mins(1);
+/// How many seconds one request may wait in all because of `Retry-After`.
+const LONGEST_BACKOFF: u64 = 10;
 pub(crate) const PAGE_SIZE: u32 = 500;
 
 /// The part of an object that a patch is addressed to.
@@ -205,14 +207,30 @@ pub(crate) async fn send(
 }
 
 /// Gives a successful answer before its body has been read.
+///
+/// A request that got 429 was not applied, so it is sent again when `Retry-After` says.
 async fn open(
     client: &Client,
     request: http::Request<Vec<u8>>,
 ) -> Result<http::Response<Body>, ApiError> {
-    let response = client.send(request.map(Body::from)).await?;
-    match response.status() {
-        code if code.is_success() => Ok(response),
-        code => Err(refusal(code, &response.into_body().collect_bytes().await?)),
+    let (request, mut waited) = (request.map(Bytes::from), 0_u64);
+    loop {
+        let response = client.send(request.clone().map(Body::from)).await?;
+        let code = response.status();
+        if code.is_success() {
+            return Ok(response);
+        }
+        let pause =
+            response.headers().get(RETRY_AFTER).and_then(|it| it.to_str().ok()?.parse().ok());
+        let pause = pause.filter(|_| code == http::StatusCode::TOO_MANY_REQUESTS);
+        match pause.map(|seconds: u64| seconds.max(1)) {
+            Some(seconds) if waited.saturating_add(seconds) <= LONGEST_BACKOFF => {
+                drop(response);
+                waited += seconds;
+                tokio::time::sleep(Duration::from_secs(seconds)).await;
+            }
+            _ => return Err(refusal(code, &response.into_body().collect_bytes().await?)),
+        }
     }
 }
 

@@ -1,5 +1,9 @@
 //! Clients for the API server.
 
+mod renewal;
+#[cfg(test)]
+mod tests;
+
 use std::sync::Arc;
 
 use http::header::{HeaderValue, USER_AGENT};
@@ -25,7 +29,10 @@ impl ClusterArgs {
         config.default_retry = false;
         config.headers.extend(HeaderValue::from_str(agent).map(|agent| (USER_AGENT, agent)));
         let url = config.cluster_url.to_string();
-        let client = Client::try_from(config).map_err(misconfigured)?;
+        let mut client = Client::try_from(config.clone()).map_err(misconfigured)?;
+        if config.auth_info.exec.is_some() {
+            client = renewal::renewing(client, config);
+        }
         let greet = async {
             api::call(&client, Request::new("").get("api", &kube::api::GetParams::default())?).await
         };
@@ -101,18 +108,5 @@ impl Uplink {
         let code = response.as_ref().ok().map(http::Response::status);
         self.metrics.count_request(&method, code, began.elapsed());
         Ok(response?)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_broken_kubeconfig_is_located_but_not_quoted() {
-        let error =
-            Kubeconfig::from_yaml("users:\n- name: a\n  user:\n\ttoken: hunter2\n").unwrap_err();
-        let message = misconfigured(error).to_string();
-        assert!(message.contains("line 4") && !message.contains("hunter2"), "{message}");
     }
 }

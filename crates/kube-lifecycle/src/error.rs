@@ -90,6 +90,11 @@ impl ApiError {
         self.code() == Some(409)
     }
 
+    /// The name is taken. A quota that is busy answers a create with a conflict too.
+    pub fn is_already_exists(&self) -> bool {
+        matches!(self, Self::Refused(status) if status.reason == "AlreadyExists")
+    }
+
     /// The namespace is being deleted and accepts no new objects.
     pub fn is_namespace_terminating(&self) -> bool {
         let Self::Refused(status) = self else { return false };

@@ -11,6 +11,9 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+/// As a `Value`, an object can take 80 times the memory of its JSON.
+const LARGEST_KEPT: usize = 128 << 10;
+
 /// A Rust type that objects of one Kubernetes kind are decoded into. It may hold only some of
 /// their fields.
 pub trait Kind: Resource + DeserializeOwned + Send + Sync + 'static {}
@@ -70,7 +73,8 @@ pub struct Undecodable {
 }
 
 impl Undecodable {
-    /// The object as it is stored, from which the sound parts can still be read.
+    /// The object as it is stored, from which the sound parts can still be read. Of one over
+    /// 128 KiB, the spec keeps only its scalar fields.
     pub fn json(&self) -> &Value {
         &self.json
     }
@@ -109,11 +113,14 @@ impl<K: Kind> Object<K> {
 
     /// Tracking the path slows decoding, so it is done only after a failure.
     fn diagnose(json: &str, error: &serde_json::Error) -> Result<Undecodable, serde_json::Error> {
-        let json = crate::json::parse(json)?;
+        let (is_large, mut json) = (json.len() > LARGEST_KEPT, crate::json::parse(json)?);
         let (path, cause) = match serde_path_to_error::deserialize::<_, K>(&json) {
             Err(error) => (error.path().to_string(), error.inner().to_string()),
             Ok(_) => (".".to_owned(), error.to_string()),
         };
+        if is_large && let Some(spec) = json.get_mut("spec").and_then(Value::as_object_mut) {
+            spec.retain(|_, field| !field.is_object() && !field.is_array());
+        }
         Ok(Undecodable { meta: ObjectMeta::deserialize(&json["metadata"])?, json, path, cause })
     }
 

@@ -8,7 +8,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::{Answer, Error, Network, Transport};
+use crate::{Answer, Budget, Error, Network, Transport};
 
 const READ_DEADLINE: Duration = Duration::from_secs(10);
 /// Ray itself waits up to ten seconds for a job agent, and longer for Serve to start.
@@ -38,7 +38,7 @@ pub struct Dashboard {
 impl Dashboard {
     /// `address` is `host:port`. Give a token only where the cluster wants one.
     pub fn new(address: &str, token: Option<Token>) -> Result<Self, Error> {
-        Ok(Self::over(Network::new()?.to(address)?, token))
+        Ok(Self::over(Network::new()?.to(address, Budget::default())?, token))
     }
 
     /// The dashboard at the other end of a transport.
@@ -57,7 +57,15 @@ impl Dashboard {
         path: &str,
         body: &impl Serialize,
     ) -> Result<Vec<u8>, Error> {
-        let body = serde_json::to_vec(body).map_err(|_| Error::Garbled)?;
+        self.write_json(method, path, serde_json::to_vec(body).map_err(|_| Error::Garbled)?).await
+    }
+
+    pub(crate) async fn write_json(
+        &self,
+        method: Method,
+        path: &str,
+        body: Vec<u8>,
+    ) -> Result<Vec<u8>, Error> {
         let mut request = self.request(method, path, body)?;
         request.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
         self.call(request, WRITE_DEADLINE).await

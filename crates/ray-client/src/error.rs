@@ -28,8 +28,11 @@ pub enum Error {
         /// The start of the answer.
         text: String,
     },
-    /// The answer is too large, or is not what Ray sends.
-    #[error("the answer is not one that Ray's dashboard gives")]
+    /// The answer is larger than a transport reads.
+    #[error("the answer of Ray's dashboard is over the limit of {} MiB", crate::transport::LARGEST_ANSWER >> 20)]
+    TooLarge,
+    /// The answer is not what Ray sends, or lists more than the caller's type takes.
+    #[error("the answer is not one that Ray's dashboard gives, or is over Rayward's limits")]
     Garbled,
 }
 

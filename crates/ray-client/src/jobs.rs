@@ -23,6 +23,8 @@ pub struct Job {
     pub status: JobStatus,
     /// Ray's explanation of the status.
     pub message: Option<String>,
+    /// The command that it runs.
+    pub entrypoint: Option<String>,
     /// When it began, in milliseconds since 1970.
     pub start_time: Option<i64>,
     /// When it ended, likewise.

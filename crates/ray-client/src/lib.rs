@@ -13,5 +13,5 @@ mod transport;
 pub use dashboard::{Dashboard, Token};
 pub use error::Error;
 pub use jobs::{Job, JobStatus, Submission};
-pub use serve::proxy_is_healthy;
-pub use transport::{Answer, LARGEST_ANSWER, Network, Sending, Transport};
+pub use serve::{is_reachable, proxy_is_healthy};
+pub use transport::{Answer, Budget, Network, Sending, Transport};

@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use http::{Method, Request, Uri};
 use serde::de::DeserializeOwned;
-use serde_json::Value;
 
 use crate::dashboard::within;
 use crate::{Dashboard, Error, Transport};
@@ -18,9 +17,9 @@ impl Dashboard {
         self.get("/api/serve/applications/?api_type=declarative").await
     }
 
-    /// Hands Serve a config, which it then works towards.
-    pub async fn deploy(&self, config: &Value) -> Result<(), Error> {
-        self.write(Method::PUT, "/api/serve/applications/", config).await.map(drop)
+    /// Hands Serve a config as JSON, which it then works towards.
+    pub async fn deploy(&self, config: String) -> Result<(), Error> {
+        self.write_json(Method::PUT, "/api/serve/applications/", config.into()).await.map(drop)
     }
 }
 
@@ -29,4 +28,9 @@ pub async fn proxy_is_healthy(transport: &dyn Transport) -> Result<bool, Error> 
     let mut request = Request::new(Vec::new());
     *request.uri_mut() = Uri::from_static("/-/healthz");
     Ok(within(HEALTH_DEADLINE, transport, request).await?.code.is_success())
+}
+
+/// Whether any HTTP server answers at the other end, with whatever status.
+pub async fn is_reachable(transport: &dyn Transport) -> bool {
+    within(HEALTH_DEADLINE, transport, Request::new(Vec::new())).await.is_ok()
 }

@@ -17,25 +17,38 @@ const MAX_DEPTH: usize = 100;
 /// keys, so clones are cheap and equal JSON compares equal. Make one with `serde_json::from_value`. The default is
 /// `{}`. `Debug` leaves the content out, because environment variables hold passwords.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Embedded(Arc<str>);
+pub struct Embedded {
+    json: Arc<str>,
+    value_count: usize,
+}
 
 impl Embedded {
     /// The JSON that was stored.
     pub fn to_value(&self) -> Value {
         // Cannot fail: the text was written from a `Value` of bounded depth.
-        serde_json::from_str(&self.0).unwrap_or_default()
+        serde_json::from_str(&self.json).unwrap_or_default()
+    }
+
+    /// The length of the JSON, in bytes.
+    pub(crate) fn size(&self) -> usize {
+        self.json.len()
+    }
+
+    /// The number of JSON values, which is what decides the memory that [`Self::to_value`] takes.
+    pub(crate) fn value_count(&self) -> usize {
+        self.value_count
     }
 }
 
 impl Default for Embedded {
     fn default() -> Self {
-        Self("{}".into())
+        Self { json: "{}".into(), value_count: 1 }
     }
 }
 
 impl fmt::Debug for Embedded {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Embedded({} bytes)", self.0.len())
+        write!(f, "Embedded({} bytes)", self.size())
     }
 }
 
@@ -54,7 +67,15 @@ impl<'de> Deserialize<'de> for Embedded {
             )));
         }
         value.sort_all_objects();
-        serde_json::to_string(&value).map(|text| Self(text.into())).map_err(de::Error::custom)
+        Ok(Self { json: value.to_string().into(), value_count: count_values(&value) })
+    }
+}
+
+fn count_values(value: &Value) -> usize {
+    1 + match value {
+        Value::Array(items) => items.iter().map(count_values).sum(),
+        Value::Object(fields) => fields.values().map(count_values).sum(),
+        _ => 0,
     }
 }
 

@@ -31,6 +31,7 @@
 pub mod cluster;
 pub mod job;
 pub mod keys;
+pub mod limits;
 pub mod pod;
 pub mod service;
 

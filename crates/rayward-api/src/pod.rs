@@ -14,7 +14,7 @@ use crate::{Embedded, Quantity};
 /// A `PodTemplateSpec`, carried as JSON so that every stored field reaches the pod. See [`Embedded`].
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(transparent)]
-pub struct PodTemplate(Embedded);
+pub struct PodTemplate(pub(crate) Embedded);
 
 impl PodTemplate {
     /// The JSON that was stored.

@@ -1,30 +1,32 @@
 //! The RayCluster controller.
 
-mod apply;
 mod cleanup;
 mod idle;
 mod observe;
-mod update;
+mod poller;
+mod write;
 
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures::FutureExt;
 use jiff::Timestamp;
-use kube_lifecycle::{ApiError, Cache, Controller, Next, Object, Recorder, Term, Trigger};
+use kube_lifecycle::{ApiError, Cache, Controller, Next, Object, Recorder, Term};
 use parking_lot::Mutex;
 use rayward_api::{RayCluster, RayClusterStatus};
 use rayward_cleanup::{Caches, RedisCleanup};
-use rayward_plan::cluster::{Backlog, Failure, Observed, OwnFields, Pass, events_of, status_patch};
+use rayward_plan::cluster::{Observed, OwnFields, Pass, PollRequest, PollResult, status_patch};
 use rayward_plan::redis::CleanupReason;
-use rayward_plan::{ChildKind, Settings};
+use rayward_plan::{ChildKind, Effect, Settings, Written, events_of};
 
 use self::observe::Children;
+use crate::daemons::Daemons;
 use crate::doomed::Doomed;
 use crate::environment::Environment;
-use crate::events;
 use crate::gangs::Gangs;
 use crate::offspring::Offspring;
 use crate::pass::{self, salvage};
+use crate::{apply, events};
 
 /// How often a head that waits for an earlier cluster's cleanup asks again.
 const WAITING_POLL: Duration = Duration::from_secs(1);
@@ -32,7 +34,7 @@ const WAITING_POLL: Duration = Duration::from_secs(1);
 struct Reconciler {
     doomed: Doomed<RayCluster>,
     clusters: Cache<RayCluster>,
-    queue: Trigger,
+    pollers: Daemons<RayCluster, PollRequest, PollResult>,
     children: Children,
     redis: Arc<RedisCleanup>,
     recorder: Recorder,
@@ -56,10 +58,12 @@ pub(crate) async fn run(
     let (options, domain) =
         (environment.redis.clone(), environment.settings.cluster_domain.clone());
     let redis = RedisCleanup::open(&term, options, domain, caches, controller.trigger()).await;
+    let dialer = environment.dialer(&term);
+    let start = move |post| poller::run(dialer.clone(), post).boxed();
     let reconciler = Arc::new(Reconciler {
         doomed: Doomed::among(&clusters),
+        pollers: Daemons::new(clusters.clone(), controller.trigger(), start),
         clusters,
-        queue: controller.trigger(),
         children,
         redis: redis.clone(),
         recorder: Recorder::new(term.client(), "raycluster-controller"),
@@ -88,38 +92,48 @@ impl Reconciler {
         }
         let pass = Pass::new(&cluster, unreadable, &self.settings, Timestamp::now());
         let mut seen = self.children.observe(object).await?;
-        let mut plan = pass.plan(&seen.observed());
+        seen.polls = self.pollers.reports(object.uid());
+        let head = pass.next_head(&seen.observed());
         // The head is marked as starting before the cluster is read again. So either that read sees a
         // deletion, or the payment sees the mark and waits.
-        let _starting = plan.head().is_some().then(|| self.redis.starting_head(object.uid()));
-        if !plan.actions.is_empty() && !pass::is_current(&self.clusters, object).await? {
+        let _starting = head.is_some().then(|| self.redis.starting_head(object.uid()));
+        if head.is_some() && !pass::is_current(&self.clusters, object).await? {
             return Ok(Next::Retry { within: None });
         }
-        let cleanup = self.prepare_cleanup(object, &pass, &seen, &mut plan).await;
+        let (cleanup, news) = self.prepare_cleanup(object, &pass, &seen, head.as_ref()).await;
         if self.release_inherited(object, cleanup.as_ref()).await? {
             return Ok(Next::Idle);
         }
+        let plan = pass.plan(&Observed { cleanup: cleanup.as_ref(), ..seen.observed() });
+        if head.is_none()
+            && !plan.writes.is_empty()
+            && !pass::is_current(&self.clusters, object).await?
+        {
+            return Ok(Next::Retry { within: None });
+        }
+        self.pollers.assign(object.uid(), plan.polls);
 
-        let mut outcomes = Vec::new();
-        if !plan.actions.is_empty() {
-            outcomes = apply::all(&self.children, &seen, plan.actions).await;
-            if outcomes.iter().any(|it| it.failure == Some(Failure::NamespaceTerminating)) {
-                self.doomed.add(object);
-            }
-            seen = self.children.observe(object).await.unwrap_or(seen);
+        let is_new = cluster.status.is_none();
+        let written = apply::all(plan.writes, |write| self.children.write(write, is_new)).await;
+        if written.iter().any(|it| it.effect == Effect::NamespaceTerminating) {
+            self.doomed.add(object);
+        }
+        if !written.is_empty()
+            && let Ok(changed) = self.children.observe(object).await
+        {
+            seen = observe::Seen { polls: seen.polls, ..changed };
         }
 
-        let observed = Observed { cleanup: cleanup.as_ref(), ..seen.observed() };
-        let status = pass.status(&observed, &outcomes);
-        let backlog = if self.queue.has_backlog() { Backlog::Waiting } else { Backlog::Empty };
-        let deferred = pass.defers(&observed, &status, backlog);
+        let status =
+            pass.status(&Observed { cleanup: cleanup.as_ref(), ..seen.observed() }, &written);
+        let deferred = pass.defers(&status);
         let store = async {
             match deferred {
                 Some(_) => Ok(()),
                 None => self.write_status(object, cluster.status.as_ref(), &status).await,
             }
         };
-        let events = plan.warnings.into_iter().chain(events_of(&outcomes));
+        let events = plan.warnings.into_iter().chain(news).chain(events_of(&written));
         tokio::join!(store, events::publish(&self.recorder, object, events)).0?;
 
         let reason = cleanup.map(|cleanup| cleanup.reason);
@@ -128,8 +142,8 @@ impl Reconciler {
             _ => plan.wake_at.into_iter().chain(deferred).min().map(pass::until),
         };
         // What overtook an edit may bring no pass, since a user's claim is not watched.
-        let must_retry = outcomes.iter().any(|it| it.has_failed() || it.is_overtaken)
-            || reason == Some(CleanupReason::NotRecorded);
+        let must_retry =
+            written.iter().any(Written::needs_retry) || reason == Some(CleanupReason::NotRecorded);
         Ok(pass::next(within, must_retry))
     }
 

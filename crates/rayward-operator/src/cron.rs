@@ -5,30 +5,26 @@ mod zone;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use futures::future::join_all;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
-use kube::Client;
 use kube_lifecycle::{
     ApiError, Cache, Controller, Next, Object, Presence, Recorder, Term, Uid, Watch,
 };
 use parking_lot::Mutex;
 use rayward_api::job::RayCronJobStatus;
 use rayward_api::{FeatureGates, RayCronJob, keys};
-use rayward_plan::cron::{Pass, Run, Start, claim_patch, status_patch};
-use rayward_plan::{Effect, Write, Written};
+use rayward_plan::cron::{Pass, Run, Start, status_patch};
+use rayward_plan::{Effect, Write, Written, events_of};
 
 use crate::doomed::Doomed;
 use crate::environment::Environment;
-use crate::{events, offspring, pass};
-use kube_lifecycle::Objects;
+use crate::{apply, events, pass};
 
 /// Deletions in one pass, so that a long history does not hold up a tick.
 const PRUNED_AT_ONCE: usize = 20;
 
 struct Reconciler {
     doomed: Doomed<RayCronJob>,
-    client: Client,
     cron_jobs: Cache<RayCronJob>,
     runs: Cache<Run>,
     recorder: Recorder,
@@ -38,13 +34,11 @@ struct Reconciler {
     unstored: Arc<Mutex<HashMap<Uid, RayCronJobStatus>>>,
 }
 
-pub(crate) async fn run(term: Term, environment: Arc<Environment>) {
-    let cron_jobs = term.watch(Watch::<RayCronJob>::all());
+pub(crate) async fn run(term: Term, environment: Arc<Environment>, cron_jobs: Cache<RayCronJob>) {
     let runs = term.watch(Watch::all().labelled(keys::CRON_JOB_NAME));
     let controller = Controller::new(&term, cron_jobs.clone()).owns(&runs);
     let reconciler = Arc::new(Reconciler {
         doomed: Doomed::among(&cron_jobs),
-        client: term.client(),
         cron_jobs,
         runs,
         recorder: Recorder::new(term.client(), "raycronjob-controller"),
@@ -79,58 +73,37 @@ impl Reconciler {
             return Ok(Next::Retry { within: None });
         }
 
-        let (mut latest, mut written) = (object.clone(), Vec::new());
+        let mut written = Vec::new();
         if let Some(start) = plan.start.take() {
-            written = self.start(&mut latest, start).await?;
+            written = self.start(start).await;
             if written.iter().any(|it| it.effect == Effect::NamespaceTerminating) {
                 self.doomed.add(&object);
             }
             runs = self.runs_of(&object).await.unwrap_or(runs);
         }
-        let before = self.known_status(&latest);
+        let before = self.known_status(&object);
         let (status, news) = pass.report(&before, &pass::bodies(&runs), &plan, &written);
         let store =
-            async { if status == before { Ok(()) } else { self.store(&latest, status).await } };
+            async { if status == before { Ok(()) } else { self.store(&object, status).await } };
         tokio::join!(store, events::publish(&self.recorder, &object, news.into_iter())).0?;
 
         plan.pruning.truncate(PRUNED_AT_ONCE);
         let pruned = self.write_all(plan.pruning).await;
-        events::publish(&self.recorder, &object, pruned.iter().filter_map(Written::event)).await;
-        let has_failed = written.iter().chain(&pruned).any(Written::has_failed);
-        Ok(pass::next(plan.wake_at.map(pass::until), has_failed))
+        events::publish(&self.recorder, &object, events_of(&pruned).into_iter()).await;
+        let must_retry = written.iter().chain(&pruned).any(Written::needs_retry);
+        Ok(pass::next(plan.wake_at.map(pass::until), must_retry))
     }
 
-    /// Uses the tick up before it makes the RayJob, so that no crash can run it twice. A dry run
-    /// comes first, so that a refusal by a quota or a webhook leaves the tick due.
-    async fn start(
-        &self,
-        cron_job: &mut Arc<Object<RayCronJob>>,
-        Start { tick, replacing, job }: Start,
-    ) -> Result<Vec<Written>, ApiError> {
+    async fn start(&self, Start { replacing, job }: Start) -> Vec<Written> {
         let mut written = self.write_all(replacing).await;
-        if written.iter().any(Written::has_failed) {
-            return Ok(written);
+        if !written.iter().any(Written::has_failed) {
+            written.push(apply::to_watched(&self.runs, job).await);
         }
-        let live = Objects::of::<Run>(&self.client, cron_job.namespace());
-        let mut effect = offspring::rehearse(&live, &job.change).await;
-        if effect == Effect::Done {
-            *cron_job = self.cron_jobs.patch_status(cron_job, claim_patch(tick)).await?;
-            effect = match offspring::write(&self.runs, &job.change).await {
-                Effect::Failed(why) => Effect::Failed(format!(
-                    "the run for {tick} may not have been made, and is not tried again: {why}"
-                )),
-                effect => effect,
-            };
-        }
-        written.push(Written { write: job, effect });
-        Ok(written)
+        written
     }
 
     async fn write_all(&self, writes: Vec<Write>) -> Vec<Written> {
-        let write = |write: Write| async move {
-            Written { effect: offspring::write(&self.runs, &write.change).await, write }
-        };
-        join_all(writes.into_iter().map(write)).await
+        apply::all(writes, |write| apply::to_watched(&self.runs, write)).await
     }
 
     async fn runs_of(

@@ -1,15 +1,20 @@
 //! Opens the way to a cluster's HTTP ports: directly, or through the API server's proxy.
 
+use std::collections::HashMap;
+use std::sync::Arc;
+
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
-use http_body_util::{BodyExt, Limited};
 use k8s_openapi::api::core::v1::Secret;
 use kube::Client;
-use ray_client::{Answer, Dashboard, Error, LARGEST_ANSWER, Network, Sending, Token, Transport};
-use rayward_plan::{DashboardAccess, Endpoint, TokenSource};
-use serde_json::Value;
-
 use kube_lifecycle::Objects;
+use parking_lot::Mutex;
+use ray_client::{Budget, Dashboard, Error, Network, Sending, Token, Transport};
+use rayward_plan::{DashboardAccess, Endpoint, TokenSource};
+use serde::Deserialize;
+
+/// A tenant's server can pose as the API server, so its message is cut.
+const LONGEST_MESSAGE: usize = 600;
 
 /// How the operator's requests get to Ray.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -27,6 +32,8 @@ pub(crate) struct Dialer {
     /// Nothing where the proxy is used.
     network: Option<Network>,
     cluster_domain: String,
+    /// By namespace, so that one tenant's large answers delay no other's.
+    budgets: Arc<Mutex<HashMap<String, Budget>>>,
 }
 
 /// The dashboard that a daemon last used, so that its token is read once and not for each call.
@@ -37,16 +44,27 @@ pub(crate) struct Line {
 
 impl Dialer {
     pub(crate) fn new(client: Client, network: Option<Network>, cluster_domain: String) -> Self {
-        Self { client, network, cluster_domain }
+        Self { client, network, cluster_domain, budgets: Arc::default() }
     }
 
     pub(crate) fn transport(&self, endpoint: &Endpoint) -> Result<Box<dyn Transport>, Error> {
+        let budget = self.budget(&endpoint.namespace);
         match &self.network {
-            Some(network) => network.to(&endpoint.address(&self.cluster_domain)),
-            None => {
-                Ok(Box::new(Proxy { client: self.client.clone(), root: endpoint.proxy_path() }))
-            }
+            Some(network) => network.to(&endpoint.address(&self.cluster_domain), budget),
+            None => Ok(Box::new(Proxy {
+                client: self.client.clone(),
+                root: endpoint.proxy_path(),
+                budget,
+            })),
         }
+    }
+
+    fn budget(&self, namespace: &str) -> Budget {
+        let mut budgets = self.budgets.lock();
+        if !budgets.contains_key(namespace) {
+            budgets.retain(|_, budget| budget.is_shared());
+        }
+        budgets.entry(namespace.to_owned()).or_default().clone()
     }
 
     pub(crate) fn line(&self) -> Line {
@@ -98,6 +116,7 @@ impl Line {
 struct Proxy {
     client: Client,
     root: String,
+    budget: Budget,
 }
 
 impl Transport for Proxy {
@@ -113,15 +132,13 @@ impl Transport for Proxy {
             let path = format!("{}{}", self.root, head.uri);
             head.uri = path.parse().map_err(|error| Error::unreachable(&error))?;
             let response = self.client.send(http::Request::from_parts(head, body.into())).await;
-            let (head, body) = response.map_err(|error| Error::unreachable(&error))?.into_parts();
-            let body = Limited::new(body, LARGEST_ANSWER).collect().await;
-            let body =
-                body.map_err(|error| Error::unreachable(error.as_ref()))?.to_bytes().to_vec();
-            match own_refusal(&body).filter(|_| !head.status.is_success()) {
+            let answer =
+                self.budget.read(response.map_err(|error| Error::unreachable(&error))?).await?;
+            match (!answer.code.is_success()).then(|| own_refusal(&answer.body)).flatten() {
                 Some(message) => {
                     Err(Error::Unreachable(format!("the API server's proxy says: {message}")))
                 }
-                None => Ok(Answer { code: head.status, body }),
+                None => Ok(answer),
             }
         })
     }
@@ -129,6 +146,12 @@ impl Transport for Proxy {
 
 /// A 404 for a missing Service must not be taken for Ray's.
 fn own_refusal(body: &[u8]) -> Option<String> {
-    let status: Value = serde_json::from_slice(body).ok()?;
-    (status["kind"] == "Status").then(|| status["message"].as_str().unwrap_or_default().to_owned())
+    #[derive(Deserialize)]
+    struct Status {
+        kind: String,
+        #[serde(default)]
+        message: String,
+    }
+    let Status { kind, message } = serde_json::from_slice(body).ok()?;
+    (kind == "Status").then(|| message.chars().take(LONGEST_MESSAGE).collect())
 }

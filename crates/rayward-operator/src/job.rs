@@ -11,11 +11,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures::FutureExt;
-use futures::future::join_all;
 use jiff::Timestamp;
 use kube::Client;
 use kube_lifecycle::{ApiError, Cache, Controller, Next, Object, Recorder, Term, Watch};
-use rayward_api::{RayCluster, RayJob, keys};
+use rayward_api::{RayCluster, RayCronJob, RayJob, keys};
 use rayward_plan::job::{Errand, Pass, Report, Submitter, status_patch};
 use rayward_plan::{Effect, Part, Settings, Write, Written};
 
@@ -26,7 +25,7 @@ use crate::doomed::{self, Doomed};
 use crate::environment::Environment;
 use crate::gangs::Gangs;
 use crate::offspring::{self, Offspring, controller_of};
-use crate::{events, pass};
+use crate::{apply, events, pass};
 
 /// kubectl-ray gives up on a cluster that does not follow its name within seconds, so one pass takes
 /// several steps and does not queue between them.
@@ -36,6 +35,7 @@ struct Reconciler {
     client: Client,
     doomed: Doomed<RayJob>,
     jobs: Cache<RayJob>,
+    cron_jobs: Cache<RayCronJob>,
     /// All of them, since a job may run on any.
     clusters: Cache<RayCluster>,
     submitters: Cache<Submitter>,
@@ -51,22 +51,25 @@ pub(crate) async fn run(
     term: Term,
     environment: Arc<Environment>,
     jobs: Cache<RayJob>,
+    cron_jobs: Cache<RayCronJob>,
     clusters: Cache<RayCluster>,
     offspring: Offspring,
     gangs: Gangs,
 ) {
     let submitters = term.watch(Watch::all().labelled(keys::ORIGINATED_FROM_CR_NAME));
-    let controller =
-        Controller::new(&term, jobs.clone()).owns(&submitters).owns(&offspring.services);
+    let controller = Controller::new(&term, jobs.clone())
+        .owns(&submitters)
+        .owns(&offspring.services)
+        .owns(&offspring.clusters);
     offspring.relay(&offspring.pods, controller.trigger());
     gangs.wake_owners(|| controller.trigger());
     let (dialer, settings) = (environment.dialer(&term), environment.settings.clone());
     let debts = Arc::new(Debts::open(&term, jobs.clone(), dialer.clone(), settings.clone()).await);
     let (trigger, guests) = (controller.trigger(), observe::Guests::of(&jobs));
-    clusters.on_change(move |cluster, _| {
+    clusters.on_change(move |cluster, presence| {
         controller_of(cluster)
             .into_iter()
-            .chain(guests.on(cluster))
+            .chain(guests.on(cluster, presence))
             .for_each(|it| trigger.wake(&it));
     });
     let start = move |post| daemon::run(dialer.line(), post).boxed();
@@ -75,6 +78,7 @@ pub(crate) async fn run(
         doomed: Doomed::among(&jobs),
         daemons: Daemons::new(jobs.clone(), controller.trigger(), start),
         jobs,
+        cron_jobs,
         clusters,
         submitters,
         offspring,
@@ -106,7 +110,7 @@ impl Reconciler {
     async fn step(&self, object: &Object<RayJob>) -> Result<ControlFlow<Next>, ApiError> {
         let (job, unreadable) = pass::salvage(object);
         let pass = Pass::new(&job, unreadable, &self.settings, Timestamp::now());
-        let seen = self.observe(object, pass.cluster_name()).await?;
+        let seen = self.observe(object, &job, pass.cluster_name()).await?;
         let mut unrecorded = None;
         if object.meta().finalizers.iter().flatten().any(|name| name == keys::JOB_FINALIZER) {
             let debt = seen.with(|observed| pass.inherited_debt(observed));
@@ -133,7 +137,7 @@ impl Reconciler {
         unrecorded = self.debts.record(object, plan.debt.take()).await.err().or(unrecorded);
         let is_unsettled = plan.is_settled && !self.debts.close(object).await;
         self.daemons.assign(object.uid(), std::mem::take(&mut plan.errands));
-        let written = join_all(writes.into_iter().map(|write| self.write(object, write))).await;
+        let written = apply::all(writes, |write| self.write(write)).await;
 
         let (status, news) =
             seen.with(|observed| pass.report(observed, plan, &written, unrecorded.as_deref()));
@@ -167,26 +171,15 @@ impl Reconciler {
         })
     }
 
-    async fn write(&self, job: &Object<RayJob>, write: Write) -> Written {
-        let mut effect = match write.part {
-            Part::Cluster => offspring::write(&self.clusters, &write.change).await,
-            Part::Submitter => offspring::write(&self.submitters, &write.change).await,
-            Part::RayJob => offspring::write(&self.jobs, &write.change).await,
-            Part::PodGroup => match self.gangs.reservations() {
-                Some((_, cache)) => offspring::write(cache, &write.change).await,
-                None => Effect::KindMissing,
-            },
-            _ => offspring::write(&self.offspring.services, &write.change).await,
-        };
-        // A taken name fails the attempt, so make sure that it is not ours, from a create that landed late.
-        if (write.part, &effect) == (Part::Submitter, &Effect::NameTaken) {
-            let holder = self.submitters.read(job.namespace(), &write.name).await;
-            let holder = holder.ok().flatten();
-            if holder.is_none_or(|holder| controller_of(&holder).as_ref() == Some(job.uid())) {
-                effect = Effect::Overtaken;
-            }
+    async fn write(&self, write: Write) -> Written {
+        match (write.part, self.gangs.reservations()) {
+            (Part::Cluster, _) => apply::to_watched(&self.clusters, write).await,
+            (Part::Submitter, _) => apply::to_watched(&self.submitters, write).await,
+            (Part::RayJob, _) => apply::to_watched(&self.jobs, write).await,
+            (Part::EveryPod, _) => apply::to_watched(&self.offspring.pods, write).await,
+            (Part::Child(_), Some((_, pod_groups))) => apply::to_watched(pod_groups, write).await,
+            _ => apply::to_watched(&self.offspring.services, write).await,
         }
-        Written { write, effect }
     }
 }
 

@@ -4,6 +4,7 @@
 //! library: its items change with every release.
 #![doc(hidden)]
 
+mod apply;
 mod cluster;
 mod cron;
 mod daemons;
@@ -82,13 +83,13 @@ async fn lead(term: Term, environment: Arc<Environment>, metrics: Option<Arc<Obj
     let pods = Watch::all().labelled_as_read_by(keys::CLUSTER, Pod::label);
     let pods = term.watch(pods.protobuf_as_read_by(Pod::from_protobuf));
     let (clusters, jobs) = (term.watch(Watch::all()), term.watch(Watch::all()));
-    let services = term.watch(Watch::all());
+    let (services, cron_jobs) = (term.watch(Watch::all()), term.watch(Watch::all()));
     let offspring = Offspring::watch(&term, &clusters, pods);
     let gangs = Gangs::watch(&term, &environment.settings);
     let _shown = metrics.map(|it| it.show(clusters.clone(), jobs.clone(), services.clone()));
     // Unlike `join!`, this polls only the controller that was woken.
     let controllers = FuturesUnordered::from_iter([
-        cron::run(term.clone(), environment.clone()).boxed(),
+        cron::run(term.clone(), environment.clone(), cron_jobs.clone()).boxed(),
         cluster::run(
             term.clone(),
             environment.clone(),
@@ -103,7 +104,7 @@ async fn lead(term: Term, environment: Arc<Environment>, metrics: Option<Arc<Obj
         )
         .boxed(),
         service::run(term.clone(), environment.clone(), services, offspring.clone()).boxed(),
-        job::run(term, environment, jobs, clusters, offspring.clone(), gangs).boxed(),
+        job::run(term, environment, jobs, cron_jobs, clusters, offspring.clone(), gangs).boxed(),
     ]);
     controllers.collect().await
 }

@@ -18,6 +18,9 @@ use rayward_api::{RayCluster, RayJob, RayService};
 use self::samples::{Metric, Sample};
 use crate::pass::salvage;
 
+/// Each attempt is a series, so only a job's latest are kept.
+const MOST_ATTEMPTS: usize = 10;
+
 /// Shows the objects that the leader knows, and nothing on a standby.
 #[derive(Debug, Default)]
 pub(crate) struct ObjectMetrics(Mutex<Weak<Shown>>);
@@ -47,12 +50,12 @@ impl ObjectMetrics {
             } else if let Some(status) = status
                 && let Some(sample) = samples::of_retry(status, Timestamp::now())
             {
-                retried
-                    .lock()
-                    .entry(job.uid().clone())
-                    .or_default()
-                    .entry(status.failed)
-                    .or_insert(sample);
+                let mut retried = retried.lock();
+                let attempts = retried.entry(job.uid().clone()).or_default();
+                attempts.entry(status.failed).or_insert(sample);
+                if attempts.len() > MOST_ATTEMPTS {
+                    attempts.pop_first();
+                }
             }
         });
         *self.0.lock() = Arc::downgrade(&shown);

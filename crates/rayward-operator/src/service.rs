@@ -7,7 +7,6 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use futures::FutureExt;
-use futures::future::join_all;
 use jiff::Timestamp;
 use kube::Client;
 use kube_lifecycle::{ApiError, Cache, Controller, Next, Object, Recorder, Term};
@@ -20,7 +19,7 @@ use crate::daemons::Daemons;
 use crate::doomed::Doomed;
 use crate::environment::Environment;
 use crate::offspring::{self, Offspring};
-use crate::{events, inherited, pass};
+use crate::{apply, events, inherited, pass};
 
 struct Reconciler {
     doomed: Doomed<RayService>,
@@ -90,7 +89,7 @@ impl Reconciler {
         }
         self.daemons.assign(object.uid(), std::mem::take(&mut plan.errands));
 
-        let written = join_all(writes.into_iter().map(|write| self.write(object, write))).await;
+        let written = apply::all(writes, |write| self.write(object, write)).await;
         if written.iter().any(|it| it.effect == Effect::NamespaceTerminating) {
             self.doomed.add(object);
         }
@@ -105,21 +104,20 @@ impl Reconciler {
             }
         };
         tokio::join!(store, events::publish(&self.recorder, object, news.into_iter())).0?;
-        let must_retry = written.iter().any(|it| it.has_failed() || it.effect == Effect::Overtaken);
+        let must_retry = written.iter().any(Written::needs_retry);
         Ok(pass::next(plan.wake_at.map(pass::until), must_retry))
     }
 
     async fn write(&self, service: &Object<RayService>, write: Write) -> Written {
         let Offspring { clusters, services, pods } = &self.offspring;
-        let effect = match write.part {
-            Part::Cluster => offspring::write(clusters, &write.change).await,
-            Part::Service => offspring::write(services, &write.change).await,
-            Part::HeadServeLabel => offspring::write(pods, &write.change).await,
+        match write.part {
+            Part::Cluster => apply::to_watched(clusters, write).await,
+            Part::Service => apply::to_watched(services, write).await,
+            Part::HeadServeLabel => apply::to_watched(pods, write).await,
             part => {
-                let live = gateway_api(&self.client, part, service.namespace());
-                offspring::write_unwatched(&live, &write.name, &write.change).await
+                apply::to_unwatched(&gateway_api(&self.client, part, service.namespace()), write)
+                    .await
             }
-        };
-        Written { write, effect }
+        }
     }
 }

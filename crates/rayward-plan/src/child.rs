@@ -20,11 +20,17 @@ pub struct Child {
     pub(crate) metadata: ObjectMeta,
     spec: Option<Box<RawValue>>,
     status: Option<Box<RawValue>>,
+    /// A RoleBinding has this in place of a spec.
+    subjects: Option<Box<RawValue>>,
 }
 
 impl Child {
     pub(crate) fn spec(&self) -> Value {
         parse(self.spec.as_deref())
+    }
+
+    pub(crate) fn subjects(&self) -> Value {
+        parse(self.subjects.as_deref())
     }
 
     pub(crate) fn status(&self) -> Value {
@@ -143,6 +149,7 @@ impl ChildKind {
         matches!(
             self,
             Self::HeadService
+                | Self::RoleBinding
                 | Self::Ingress
                 | Self::Claim
                 | Self::Certificate

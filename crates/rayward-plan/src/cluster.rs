@@ -3,17 +3,20 @@
 //! A [`Pass`] is one look at one cluster. The shell asks it for a [`Plan`], carries that out,
 //! looks at the children again, and asks for the status.
 
-mod action;
+mod backoff;
 mod build;
 mod children;
 mod claim;
 mod gang;
 mod head;
+mod lost_head;
 mod members;
-mod outcome;
+mod plan;
+mod poll;
 mod replicas;
 mod rolling;
 mod safeguards;
+mod start;
 mod status;
 mod suspension;
 mod upgrade;
@@ -29,23 +32,22 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, ObjectMeta};
 use rayward_api::{Problem, RayCluster, RayClusterStatus, validate_cluster};
 use serde_json::Value;
 
-pub use self::action::{Action, Plan, Pods, Task};
 pub(crate) use self::build::{Blueprint, Container, OWN_RELEASE, env, spec_hash};
 pub use self::build::{Store, TOKEN_KEY, tagged_version};
-pub(crate) use self::head::has_lost_head;
+pub(crate) use self::head::{NOT_REPLACED, has_lost_head};
 use self::members::Members;
 pub use self::members::{Observed, ObservedPod};
-pub use self::outcome::{Failure, Outcome, events_of};
+pub use self::plan::Plan;
+pub use self::poll::{PollRequest, PollResult};
 use self::rolling::Progress;
 use self::safeguards::Safeguards;
-pub use self::status::{Backlog, OwnFields, status_patch};
+use self::start::MayStart;
 pub(crate) use self::status::{HEAD_READY, PROVISIONED, why_not_ready};
+pub use self::status::{OwnFields, status_patch};
 use self::suspension::Suspension;
-use self::upgrade::Successors;
 use crate::child::Ownership;
-use crate::gang::upkeep::Upkeep;
 use crate::parent::Parent;
-use crate::{Event, Settings};
+use crate::{Event, Settings, Written};
 
 /// One look at one RayCluster.
 pub struct Pass<'a> {
@@ -75,16 +77,6 @@ impl<'a> Pass<'a> {
 
     /// What to do next.
     pub fn plan(&self, observed: &Observed) -> Plan {
-        let upkeep = gang::upkeep(self, observed);
-        let mut plan = self.plan_unscheduled(observed, &upkeep);
-        if !self.is_deleting() {
-            gang::plan(self, upkeep, &mut plan);
-        }
-        plan
-    }
-
-    /// All but the gang scheduler's own part.
-    fn plan_unscheduled(&self, observed: &Observed, gang: &Upkeep) -> Plan {
         let mut plan = Plan::default();
         claim::release(self, observed, &mut plan);
         safeguards::adopt_secrets(self, observed, &mut plan);
@@ -93,12 +85,14 @@ impl<'a> Pass<'a> {
             return plan;
         }
         let members = Members::sort(self, observed);
-        plan.wake_at = members.next_loss();
+        plan.wake_at =
+            members.next_loss().into_iter().chain(backoff::next_review(self, &members)).min();
         members.adopt_orphans(self, &mut plan);
+        let gang = gang::upkeep(self, observed);
+        gang::plan(self, &gang, &mut plan);
 
         // Suspension needs nothing of the spec, so it works for an invalid one too.
-        let suspension = Suspension::of(self);
-        suspension.plan(&members, &mut plan);
+        Suspension::of(self).plan(&members, &mut plan);
         let blueprint = match &self.blueprint {
             Ok(blueprint) => blueprint,
             Err(problems) => {
@@ -109,44 +103,48 @@ impl<'a> Pass<'a> {
         };
 
         let service = children::head_service(self, observed);
-        let blueprint =
-            &blueprint.with_head_service(service.and_then(|it| it.metadata.name.as_deref()));
-        children::plan(self, blueprint, observed, &mut plan);
+        let blueprint = &blueprint.with_head_service(service);
+        children::plan(self, blueprint, observed, &members, &mut plan);
         claim::plan(self, blueprint, observed, &mut plan);
-        let may_start_pods = suspension == Suspension::Off && members.inheritance.is_none();
         let safeguards = Safeguards::of(self, observed, &members);
-        let successors = if safeguards.holds_pods() || gang.holds_pods {
-            Successors::AreHeld
-        } else {
-            Successors::CanCome
-        };
-        if may_start_pods
-            && !upgrade::plan_recreate(self, blueprint, &members, successors, &mut plan)
+        let may_start = MayStart::of(self, observed, &members, &safeguards, &gang);
+        safeguards.plan(&mut plan);
+        if may_start.any
+            && !upgrade::plan_recreate(self, blueprint, &members, &may_start, &mut plan)
         {
-            head::plan(self, blueprint, &members, service, &mut plan);
-            workers::plan(self, blueprint, &members, successors, &mut plan);
-            if let Some(Progress::Underway(_, Some(stalls_at))) = Progress::of(self, &members, None)
+            lost_head::plan(self, observed, &members, &mut plan);
+            head::plan(self, blueprint, &members, service, &may_start, &mut plan);
+            workers::plan(self, blueprint, &members, &may_start, &mut plan);
+            if let Some((Progress::Underway(_, Some(stalls_at)), _)) =
+                Progress::of(self, &members, None)
             {
                 plan.wake_by(stalls_at);
             }
         }
-        safeguards.amend(&mut plan);
         plan
     }
 
-    /// The status, given the children as they are after the plan, and how its actions went.
-    pub fn status(&self, observed: &Observed, outcomes: &[Outcome]) -> RayClusterStatus {
-        status::compute(self, observed, outcomes)
+    /// The head that [`plan`](Self::plan) would create. Its Redis debt is recorded first, and what
+    /// comes of that goes into the plan as [`Observed::cleanup`].
+    pub fn next_head(&self, observed: &Observed) -> Option<Value> {
+        let members = Members::sort(self, observed);
+        let blueprint = self.blueprint.as_ref().ok().filter(|_| members.head().is_none())?;
+        let (safeguards, gang) =
+            (Safeguards::of(self, observed, &members), gang::upkeep(self, observed));
+        let service = children::head_service(self, observed);
+        MayStart::of(self, observed, &members, &safeguards, &gang)
+            .head
+            .then(|| head::build(self, &blueprint.with_head_service(service), &members, service))
+    }
+
+    /// The status, given the children as they are after the plan, and how its writes went.
+    pub fn status(&self, observed: &Observed, written: &[Written]) -> RayClusterStatus {
+        status::compute(self, observed, written)
     }
 
     /// Until when this status may go unwritten, if it may.
-    pub fn defers(
-        &self,
-        observed: &Observed,
-        status: &RayClusterStatus,
-        backlog: Backlog,
-    ) -> Option<Timestamp> {
-        status::deferred_until(self, observed, status, backlog)
+    pub fn defers(&self, status: &RayClusterStatus) -> Option<Timestamp> {
+        status::deferred_until(self, status)
     }
 
     /// The UID of the head that counts.

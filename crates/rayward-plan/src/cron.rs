@@ -12,7 +12,7 @@ use rayward_api::{FeatureGates, Gate, Problem, RayCronJob, validate_cron_job};
 
 pub use self::run::Run;
 use self::run::Stage;
-pub use self::status::{claim_patch, status_patch};
+pub use self::status::{has_stored_tick, status_patch};
 use crate::child::Ownership;
 use crate::parent::Parent;
 use crate::{Part, Write};
@@ -43,10 +43,11 @@ pub struct Plan {
 }
 
 /// The RayJob for one tick.
+///
+/// Its name comes from the tick, so making it again is harmless. The tick is stored afterwards, and
+/// the job does not start until then; see [`has_stored_tick`]. So no crash loses a run or doubles one.
 #[derive(Debug)]
 pub struct Start {
-    /// It must be stored with [`claim_patch`] before the RayJob is made, which may not last to show that it ran.
-    pub tick: Timestamp,
     /// Deletions that must succeed first.
     pub replacing: Vec<Write>,
     /// The creation.
@@ -113,10 +114,7 @@ impl<'a> Pass<'a> {
             _ => Vec::new(),
         };
         let job = run::build(self.parent(), &spec.job_template, schedule, tick);
-        Plan {
-            start: Some(Start { tick, replacing, job: Write::create(Part::RayJob, job) }),
-            ..plan
-        }
+        Plan { start: Some(Start { replacing, job: Write::create(Part::RayJob, job) }), ..plan }
     }
 
     fn pruning(&self, runs: &[&Run]) -> Vec<Write> {
@@ -138,7 +136,7 @@ impl<'a> Pass<'a> {
         .concat()
     }
 
-    /// KubeRay makes a RayJob before it stores the tick, so one may be ahead of the status.
+    /// The latest tick that has had a RayJob. One is made before its tick is stored.
     fn last_tick(&self, runs: &[&Run]) -> Option<Timestamp> {
         let stored = self.cron_job.status.as_ref().and_then(|it| it.last_schedule_time.as_ref());
         let shown = runs.iter().filter_map(|run| run.tick()).filter(|tick| *tick <= self.now);

@@ -12,13 +12,16 @@ mod debt;
 mod ending;
 mod errand;
 mod finished;
+mod fixed_id;
 mod gang;
 mod inherited;
 mod observed;
+mod orphans;
 mod running;
 mod start;
 mod status;
 mod submission;
+mod submit_once;
 mod submitter;
 #[cfg(test)]
 mod tests;
@@ -36,13 +39,15 @@ use self::binding::Binding;
 pub use self::debt::SharedJob;
 pub use self::ending::Reason;
 pub use self::errand::{Answer, Errand, JobInfo, Order, Report};
+pub(crate) use self::inherited::REFUSED_BY_KUBERAY;
 pub use self::observed::Observed;
 pub use self::status::status_patch;
+pub use self::submit_once::{IfMissing, SubmitOnce};
 pub use self::submitter::Submitter;
 use self::wait::Wait;
 use crate::parent::Parent;
 use crate::redis::inherit_request;
-use crate::{Event, Settings, Write, Written, time};
+use crate::{Event, Settings, Write, Written, events_of, time};
 
 /// One look at one RayJob.
 pub struct Pass<'a> {
@@ -72,6 +77,9 @@ pub struct Plan {
     wait: Option<Wait>,
     /// The reason and the message for what keeps the job out of its gang.
     obstacle: Option<(String, String)>,
+    warnings: Vec<Event>,
+    /// Why the job's Service cannot follow the spec.
+    outdated_service: Option<String>,
 }
 
 /// A plan in the making.
@@ -79,6 +87,7 @@ struct Step<'a> {
     pass: &'a Pass<'a>,
     seen: &'a Observed<'a>,
     binding: Option<Binding>,
+    has_planned_gang: bool,
     plan: Plan,
 }
 
@@ -116,7 +125,8 @@ impl<'a> Pass<'a> {
             Some(State::Complete | State::Failed) => step.wind_up(),
             Some(_) => {}
         }
-        step.keep_gang();
+        step.adopt_orphans();
+        step.reserve_gang(None);
         step.pass_on_cleanup_request();
         step.plan
     }
@@ -143,12 +153,18 @@ impl<'a> Pass<'a> {
         } else {
             step.describe(written, unrecorded)
         };
-        (step.plan.status, written.iter().filter_map(Written::event).chain(news).collect())
+        (step.plan.status, [events_of(written), step.plan.warnings, news].concat())
     }
 
     fn step(&'a self, seen: &'a Observed) -> Step<'a> {
         let plan = Plan { status: self.stored.clone(), ..Plan::default() };
-        Step { pass: self, seen, binding: Binding::stored_on(self.job), plan }
+        Step {
+            pass: self,
+            seen,
+            binding: Binding::stored_on(self.job),
+            has_planned_gang: false,
+            plan,
+        }
     }
 
     fn parent(&self) -> Parent<'a> {
@@ -197,6 +213,11 @@ impl<'a> Step<'a> {
     /// Whether `length` has passed since `start`. If not, there is another pass when it has.
     fn has_passed(&mut self, start: Timestamp, length: Duration) -> bool {
         time::has_passed(self.pass.now, start, length, &mut self.plan.wake_at)
+    }
+
+    /// Asks for another step after this long, for a change that no watch shows.
+    fn poll_in(&mut self, length: Duration) {
+        self.has_passed(self.pass.now, length);
     }
 
     fn has_ended_in_ray(&self) -> bool {

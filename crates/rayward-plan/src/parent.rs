@@ -91,21 +91,29 @@ impl<'a> Parent<'a> {
     /// The Service under the parent's name that leads to this cluster's head.
     pub(crate) fn head_service(self, cluster: &RayCluster, settings: &Settings) -> Value {
         let name = self.name();
-        let mut spec = Blueprint::new(cluster, settings).head_service()["spec"].take();
+        let mut own = Blueprint::new(cluster, settings).head_service();
+        let mut spec = own["spec"].take();
         let template = json!(cluster.spec.head_group_spec.head_service);
         // The cluster's own Service holds whatever addresses its template asks for.
         if spec["clusterIP"] != "None" {
             spec.remove_at(&["clusterIP"]);
             spec.remove_at(&["clusterIPs"]);
         }
+        spec.remove_at(&["loadBalancerIP"]);
         for port in spec.get_mut("ports").and_then(Value::as_array_mut).into_iter().flatten() {
             port.remove_at(&["nodePort"]);
         }
         let labels = json!({keys::NODE_TYPE: "head", keys::IDENTIFIER: format!("{name}-head")});
         let mut service = json!({"metadata": {"name": format!("{name}-head-svc"), "labels": labels}, "spec": spec});
         // They may be what keeps a load balancer private.
-        for (key, value) in template["metadata"]["annotations"].fields() {
+        for (key, value) in own["metadata"]["annotations"].fields() {
             service.set_at(&["metadata", "annotations", key], value.clone());
+        }
+        // With the cluster's label, the cluster would take this Service for its own.
+        for (key, value) in
+            template["metadata"]["labels"].fields().filter(|it| it.0 != keys::CLUSTER)
+        {
+            service.default_at(&["metadata", "labels", key], value.clone());
         }
         self.mark(&mut service);
         self.child("v1", "Service", service)

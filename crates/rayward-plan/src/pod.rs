@@ -13,6 +13,8 @@ use self::wire::{Marks, WirePod};
 /// A pod that is still there this long after its grace period is on a lost node, or held by
 /// someone's finalizer. Nothing waits for it any longer.
 const LOST_AFTER: SignedDuration = SignedDuration::from_secs(60);
+/// The variable that marks the container which runs Ray.
+pub(crate) const RAY_MARKER: &str = "KUBERAY_GEN_RAY_START_CMD";
 /// Reasons for which a container waits in the ordinary course of starting.
 const STARTING: [&str; 2] = ["ContainerCreating", "PodInitializing"];
 
@@ -25,8 +27,18 @@ pub struct Pod {
     metadata: ObjectMeta,
     labels: Marks,
     annotations: Marks,
+    /// Ray's container comes first, wherever a webhook has put it.
     containers: Box<[Declared]>,
+    /// Only a head's is kept.
+    identity: Option<Box<Identity>>,
     status: Status,
+}
+
+/// The account and the pull secrets that a pod has after admission.
+#[derive(Clone, Debug)]
+struct Identity {
+    service_account: String,
+    pull_secrets: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -34,12 +46,23 @@ pub struct Pod {
 struct Spec {
     containers: Box<[Declared]>,
     restart_policy: RestartPolicy,
+    service_account_name: String,
+    image_pull_secrets: Vec<Named>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+struct Named {
+    name: String,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct Declared {
     name: String,
+    /// Whether it has the variable that Rayward and KubeRay give to Ray's container.
+    #[serde(rename = "env", deserialize_with = "wire::has_ray_marker")]
+    runs_ray: bool,
     /// Its own, or once read, the pod's.
     restart_policy: Option<RestartPolicy>,
     /// Each names exits after which the container restarts, whatever its policy.
@@ -261,6 +284,16 @@ impl Pod {
         self.metadata.deletion_timestamp.as_ref().map(|time| time.0)
     }
 
+    /// The ServiceAccount of a head.
+    pub(crate) fn service_account(&self) -> Option<&str> {
+        self.identity.as_ref().map(|it| it.service_account.as_str())
+    }
+
+    /// The image pull secrets of a head, with those that its ServiceAccount added.
+    pub(crate) fn pull_secrets(&self) -> &[String] {
+        self.identity.as_ref().map_or(&[], |it| &it.pull_secrets)
+    }
+
     pub(crate) fn ip(&self) -> Option<&str> {
         self.status.pod_ip.as_deref()
     }
@@ -316,7 +349,7 @@ impl Pod {
         conditions.find(|it| it.kind == ConditionKind::PodScheduled)
     }
 
-    /// Ray runs in the first container of the spec. Statuses come in another order.
+    /// The status of the container that runs Ray.
     pub(crate) fn ray_container(&self) -> Option<&Container> {
         self.container(&self.containers.first()?.name)
     }

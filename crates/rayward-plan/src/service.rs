@@ -6,15 +6,16 @@
 //! [`Report`].
 
 mod admission;
-mod built_from;
 mod clusters;
 mod deployer;
 mod errand;
 mod gateway;
+mod last_config;
 mod network;
 mod observed;
 mod retirement;
 mod roles;
+mod serve_state;
 mod shares;
 mod source;
 mod status;
@@ -31,15 +32,17 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, Time};
 use rayward_api::service::{RayServiceStatus, ServeConfig, ServiceUpgradeType};
 use rayward_api::{Gate, Problem, RayService, validate_service};
 
-pub use self::deployer::{Deployer, ServeState};
+pub use self::deployer::{Config, Deployer};
 pub use self::errand::{Errand, HeadHealth, Order, Report};
 pub use self::gateway::GatewayNames;
+pub(crate) use self::last_config::SERVE_CONFIG;
 pub use self::observed::{Lookup, Member, Observed};
 use self::roles::Roles;
+pub use self::serve_state::ServeState;
 pub use self::status::status_patch;
 use self::suspension::Suspension;
 use crate::parent::Parent;
-use crate::{Event, Settings, Write, Written, conditions, time};
+use crate::{Event, Settings, Write, Written, conditions, events_of, time};
 
 /// How often an object that is not watched is read while something waits for it.
 const POLL: Duration = Duration::from_secs(2);
@@ -67,6 +70,8 @@ pub struct Plan {
     pub wake_at: Option<Timestamp>,
     roles: Roles,
     suspension: Option<Suspension>,
+    /// Why a Service cannot follow the spec.
+    outdated_service: Option<String>,
 }
 
 /// What a change to the cluster's spec brings about.
@@ -139,8 +144,8 @@ impl<'a> Pass<'a> {
         written: &[Written],
     ) -> (RayServiceStatus, Vec<Event>) {
         let status = status::compute(self, &observed.claimed_by(self.parent()), plan, written);
-        let events = status::news(&self.stored, &status);
-        (status, written.iter().filter_map(Written::event).chain(events).collect())
+        let events = status::news(self, &status);
+        (status, [events_of(written), events].concat())
     }
 
     fn parent(&self) -> Parent<'a> {
@@ -149,6 +154,10 @@ impl<'a> Pass<'a> {
 
     fn is_valid(&self) -> bool {
         self.problems.is_empty()
+    }
+
+    fn has_config(&self) -> bool {
+        matches!(self.config, Ok(Some(_)))
     }
 
     fn strategy(&self) -> Strategy {

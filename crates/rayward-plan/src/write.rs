@@ -1,34 +1,46 @@
-//! One change to an object that a RayService, RayJob or RayCronJob is the parent of, and how it went.
+//! The writes that a plan asks for. Every controller changes its children through these types.
+
+mod result;
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 use serde_json::Value;
 
-use crate::Event;
+pub use self::result::{Effect, Written, events_of};
+use crate::ChildKind;
+use crate::json::JsonExt;
 
-/// The part that such an object plays.
+/// The role of the object that is written, which decides its kind and the reasons of its events.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[expect(missing_docs, reason = "the names say it all")]
 pub enum Part {
+    /// A child of a RayCluster other than a pod, or a gang scheduler's object.
+    Child(ChildKind),
+    HeadPod,
+    WorkerPod,
+    /// A pod that is deleted along with all others of its cluster.
+    EveryPod,
+    /// A pod of any role, whose metadata is patched.
+    Pod,
+    HeadServeLabel,
     Cluster,
     RayJob,
+    /// A Service of a RayJob or a RayService.
     Service,
-    HeadServeLabel,
     Gateway,
     Route,
     Submitter,
-    PodGroup,
 }
 
-/// A change to one object.
+/// A change to one object, or the creation of a batch of pods.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Write {
-    /// What kind of object it is.
+    /// The role of the object.
     pub part: Part,
-    /// Its name.
+    /// The object's name, or its `generateName`.
     pub name: String,
-    /// What to do.
+    /// What is done to it.
     pub change: Change,
-    /// The reason, for the event. Bookkeeping has none, and gets no event.
+    /// The reason that the event gives, which may be empty. With `None` there is no event.
     pub why: Option<String>,
 }
 
@@ -37,54 +49,104 @@ pub struct Write {
 #[expect(missing_docs, reason = "the fields explain themselves")]
 pub enum Change {
     Create(Value),
-    /// A merge patch, for the version of the object that the plan saw and no other.
+    /// Creates the pods in order, and gives up on the rest at the first error.
+    CreatePods(PodBatch),
+    /// A JSON merge patch, for the `resourceVersion` that the plan saw and no other.
     Patch {
         uid: String,
         version: String,
         patch: Value,
     },
-    /// The whole object, with the version that it replaces.
+    /// The whole object, with the `resourceVersion` that it replaces.
     Replace(Value),
     Delete {
         uid: String,
     },
 }
 
-/// What came of a [`Write`].
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Effect {
-    /// It was made.
-    Done,
-    /// The object changed or went meanwhile, which brings another pass.
-    Overtaken,
-    /// An object that is not the parent's has the name.
-    NameTaken,
-    /// The server does not know the kind.
-    KindMissing,
-    /// The namespace is being deleted, and the parent will go with it.
-    NamespaceTerminating,
-    /// The API server refused, or did not answer.
-    Failed(String),
+/// Pods that differ in a few labels alone.
+///
+/// The batch holds one copy of the pod, as text, so a plan for thousands of pods stays small.
+#[derive(Clone, Debug, PartialEq)]
+pub struct PodBatch {
+    pod: String,
+    labels: Vec<Vec<(&'static str, String)>>,
 }
 
-/// A [`Write`] that has been tried.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Written {
-    /// What was tried.
-    pub write: Write,
-    /// How it went.
-    pub effect: Effect,
+impl PodBatch {
+    pub(crate) fn new(pod: &Value, labels: Vec<Vec<(&'static str, String)>>) -> Self {
+        Self { pod: pod.to_string(), labels }
+    }
+
+    /// The size of each pod's JSON, in bytes.
+    pub fn pod_size(&self) -> usize {
+        self.pod.len()
+    }
+
+    /// Builds the pods one at a time.
+    pub fn pods(&self) -> impl ExactSizeIterator<Item = Value> + Send {
+        self.labels.iter().map(|labels| {
+            let mut pod: Value = serde_json::from_str(&self.pod).unwrap_or_default();
+            for (key, value) in labels {
+                pod.set_at(&["metadata", "labels", key], value.as_str());
+            }
+            pod
+        })
+    }
+}
+
+impl Part {
+    /// Whether the object is a pod.
+    pub fn is_pod(self) -> bool {
+        matches!(
+            self,
+            Self::HeadPod | Self::WorkerPod | Self::EveryPod | Self::Pod | Self::HeadServeLabel
+        )
+    }
+
+    /// The noun in KubeRay's event reasons.
+    fn noun(self) -> &'static str {
+        match self {
+            Self::Child(kind) => kind.noun(),
+            Self::HeadPod => "HeadPod",
+            Self::WorkerPod => "WorkerPod",
+            Self::EveryPod => "PodCollection",
+            Self::Pod => "Pod",
+            Self::HeadServeLabel => "HeadPodServeLabel",
+            Self::Cluster => "RayCluster",
+            Self::RayJob => "RayJob",
+            Self::Service => "Service",
+            Self::Gateway => "Gateway",
+            Self::Route => "HTTPRoute",
+            Self::Submitter => "RayJobSubmitter",
+        }
+    }
+}
+
+impl Change {
+    /// The verb in KubeRay's event reasons.
+    fn verb(&self) -> &'static str {
+        match self {
+            Self::Create(_) | Self::CreatePods(_) => "Create",
+            Self::Patch { .. } | Self::Replace(_) => "Update",
+            Self::Delete { .. } => "Delete",
+        }
+    }
 }
 
 impl Write {
     pub(crate) fn create(part: Part, object: Value) -> Self {
-        let name = object["metadata"]["name"].as_str().unwrap_or_default().to_owned();
+        let name = name_of(&object);
         Self { part, name, change: Change::Create(object), why: Some(String::new()) }
     }
 
+    pub(crate) fn create_workers(name_prefix: String, batch: PodBatch) -> Self {
+        let change = Change::CreatePods(batch);
+        Self { part: Part::WorkerPod, name: name_prefix, change, why: Some(String::new()) }
+    }
+
     pub(crate) fn replace(part: Part, object: Value) -> Self {
-        let name = object["metadata"]["name"].as_str().unwrap_or_default().to_owned();
-        Self { part, name, change: Change::Replace(object), why: None }
+        Self { part, name: name_of(&object), change: Change::Replace(object), why: None }
     }
 
     pub(crate) fn patch(part: Part, object: &ObjectMeta, patch: Value) -> Self {
@@ -98,69 +160,41 @@ impl Write {
         Self { part, name: text(object.name.as_ref()), change, why: Some(why.into()) }
     }
 
+    /// Gives the write an event, with this reason in it.
     pub(crate) fn because(self, why: impl Into<String>) -> Self {
         Self { why: Some(why.into()), ..self }
     }
 
-    /// The two words from which KubeRay's event reasons are made.
-    fn words(&self) -> (&'static str, &'static str) {
-        let verb = match self.change {
-            Change::Create(_) => "Create",
-            Change::Patch { .. } | Change::Replace(_) => "Update",
-            Change::Delete { .. } => "Delete",
-        };
-        let noun = match self.part {
-            Part::Cluster => "RayCluster",
-            Part::RayJob => "RayJob",
-            Part::Service => "Service",
-            Part::HeadServeLabel => "HeadPodServeLabel",
-            Part::Gateway => "Gateway",
-            Part::Route => "HTTPRoute",
-            Part::Submitter => "RayJobSubmitter",
-            Part::PodGroup => "PodGroup",
-        };
-        (verb, noun)
-    }
-}
-
-impl Written {
-    /// Whether the parent still lacks something because of it.
-    pub fn has_failed(&self) -> bool {
-        self.problem().is_some()
+    /// Whether this creates an object of that role.
+    pub fn creates(&self, part: Part) -> bool {
+        self.part == part && matches!(self.change, Change::Create(_) | Change::CreatePods(_))
     }
 
-    /// What users are told of it.
-    pub fn event(&self) -> Option<Event> {
-        let (verb, noun) = self.write.words();
-        let subject = if self.write.part == Part::HeadServeLabel { "pod" } else { noun };
-        match &self.effect {
-            Effect::Done => {
-                let why = self.write.why.as_deref()?;
-                let colon = if why.is_empty() { "" } else { ": " };
-                let note = format!("{verb}d {subject} {}{colon}{why}", self.write.name);
-                Some(Event::normal(verb, format!("{verb}d{noun}"), note))
-            }
-            Effect::NamespaceTerminating => None,
-            _ => self.problem().map(|(reason, message)| Event::warning(verb, reason, message)),
+    /// The order among a plan's writes. Those of one wave are independent of each other.
+    ///
+    /// Pods need their ServiceAccount and Secret, and a RoleBinding needs its Role. Workers come
+    /// last, so that under a quota the head gets the room.
+    pub fn wave(&self) -> u8 {
+        match self.part {
+            _ if self.creates(Part::WorkerPod) => 2,
+            Part::Child(ChildKind::RoleBinding) => 1,
+            part => part.is_pod().into(),
         }
     }
 
-    /// The reason and message for a condition.
-    pub(crate) fn problem(&self) -> Option<(String, String)> {
-        let ((verb, noun), name) = (self.write.words(), &self.write.name);
-        let message = match &self.effect {
-            Effect::Done | Effect::Overtaken => return None,
-            Effect::NameTaken => format!(
-                "{noun} {name} exists and belongs to something else, so it is left alone; delete or rename it"
-            ),
-            Effect::KindMissing => {
-                format!("this Kubernetes cluster does not know the kind {noun}; install its CRD")
-            }
-            Effect::NamespaceTerminating => "the namespace is being deleted".to_owned(),
-            Effect::Failed(message) => message.clone(),
-        };
-        Some((format!("FailedTo{verb}{noun}"), message))
+    /// Whether the writes of earlier waves allow this one. A worker without a head would only take
+    /// the head's place in a quota.
+    pub fn may_follow(&self, earlier: &[Written]) -> bool {
+        let is_missing_head =
+            |it: &Written| it.write.creates(Part::HeadPod) && it.effect != Effect::Done;
+        !(self.creates(Part::WorkerPod) && earlier.iter().any(is_missing_head))
     }
+}
+
+fn name_of(object: &Value) -> String {
+    let metadata = &object["metadata"];
+    let name = metadata["name"].as_str().filter(|name| !name.is_empty());
+    name.or(metadata["generateName"].as_str()).unwrap_or_default().to_owned()
 }
 
 fn text(field: Option<&String>) -> String {

@@ -104,7 +104,7 @@ fn execute(command: Command) -> anyhow::Result<ExitCode> {
     let result = runtime.block_on(async {
         match command {
             Command::Run(args) => run::run(*args).await,
-            Command::Check(args) => check::run(args),
+            Command::Check(args) => check::run(args).await,
             Command::Convert(args) => convert::run(args).await,
             Command::Completions(args) => completions::print(&args, Cli::command()),
             Command::Crds => crds::print(),

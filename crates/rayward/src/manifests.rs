@@ -2,29 +2,29 @@
 
 mod node;
 
-use std::collections::HashMap;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
-use std::rc::Rc;
 
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
 use serde_saphyr::{Budget, DuplicateKeyPolicy, Options, Spanned, UserMessageFormatter};
 
-use self::node::Node;
+use self::node::{Lines, Node};
 
 const LARGEST_MIB: u64 = 16;
 const DEEPEST: usize = 64;
+/// The keys and values of one document.
+const MOST_VALUES: usize = 1_000_000;
+/// The bytes of text in one document, once aliases are expanded.
+const LARGEST_TEXT: usize = 32 << 20;
 /// Values that aliases may add to a document.
 const MOST_ALIASED: usize = 100_000;
 
 /// One object from a file.
 pub(crate) struct Manifest {
     pub(crate) object: Value,
-    /// Where the object is in its document, such as `.items[2]`.
-    path: String,
-    lines: Rc<HashMap<String, u64>>,
+    lines: Lines,
 }
 
 /// The objects of a file, up to any place where it stops being YAML.
@@ -38,20 +38,12 @@ pub(crate) struct Contents {
 impl Manifest {
     /// An object that did not come from a file.
     pub(crate) fn live(object: Value) -> Self {
-        Self { object, path: String::new(), lines: Rc::default() }
+        Self { object, lines: Lines::default() }
     }
 
     /// The line of a field such as `spec.groups[0].name`, or of the nearest thing around one that is missing.
     pub(crate) fn line_of(&self, field: &str) -> Option<u64> {
-        let field = match field.split_once("annotations[") {
-            Some((start, key)) => format!("{start}annotations.{}", key.trim_end_matches(']')),
-            None => field.to_owned(),
-        };
-        let mut path = format!("{}.{field}", self.path);
-        while !self.lines.contains_key(&path) {
-            path.truncate(path.rfind(['.', '['])?);
-        }
-        self.lines.get(&path).copied()
+        Some(self.lines.of(field)).filter(|line| *line > 0)
     }
 
     /// The API group, version and kind.
@@ -96,8 +88,8 @@ pub(crate) fn read(path: &Path) -> Result<Contents> {
 pub(crate) fn parse(mut bytes: &[u8]) -> Contents {
     let mut budget = Budget::default();
     (budget.max_depth, budget.max_documents) = (DEEPEST, usize::MAX);
-    // The size of the file bounds these.
-    (budget.max_nodes, budget.max_events) = (usize::MAX, usize::MAX);
+    (budget.max_nodes, budget.max_events) = (MOST_VALUES, usize::MAX);
+    budget.max_total_scalar_bytes = LARGEST_TEXT;
     let mut options = Options::default();
     options.budget = Some(budget);
     options.alias_limits.max_total_replayed_events = MOST_ALIASED;
@@ -110,9 +102,9 @@ pub(crate) fn parse(mut bytes: &[u8]) -> Contents {
     for document in serde_saphyr::read_with_options::<_, Spanned<Node>>(&mut bytes, options) {
         match document {
             Ok(document) => {
-                let mut lines = HashMap::from([(String::new(), document.referenced.line())]);
-                let object = document.value.into_json("", &mut lines);
-                contents.add(Manifest { object, path: String::new(), lines: Rc::new(lines) });
+                let Node { value: object, parts } = document.value;
+                let lines = Lines { line: document.referenced.line(), parts };
+                contents.add(Manifest { object, lines });
             }
             Err(error) => {
                 let cause = error.without_snippet().render_with_formatter(&UserMessageFormatter);
@@ -127,13 +119,13 @@ pub(crate) fn parse(mut bytes: &[u8]) -> Contents {
 
 impl Contents {
     fn add(&mut self, mut manifest: Manifest) {
-        let (items, path) = match &mut manifest.object {
-            Value::Array(items) => (std::mem::take(items), manifest.path.clone()),
+        let items = match &mut manifest.object {
+            Value::Array(items) => std::mem::take(items),
             list if list["items"].is_array()
                 && list["kind"].as_str().is_some_and(|it| it.ends_with("List")) =>
             {
                 let Value::Array(items) = list["items"].take() else { return };
-                (items, format!("{}.items", manifest.path))
+                items
             }
             object if object["apiVersion"].is_string() && object["kind"].is_string() => {
                 return self.manifests.push(manifest);
@@ -143,12 +135,8 @@ impl Contents {
                 return self.faults.push((manifest.line_of("").unwrap_or(1), cause.to_owned()));
             }
         };
-        for (index, object) in items.into_iter().enumerate() {
-            self.add(Manifest {
-                object,
-                path: format!("{path}[{index}]"),
-                lines: manifest.lines.clone(),
-            });
+        for (object, lines) in items.into_iter().zip(manifest.lines.into_items()) {
+            self.add(Manifest { object, lines });
         }
     }
 }
@@ -199,6 +187,14 @@ mod tests {
         let lines =
             ["spec.groups[0].b", "spec.groups[0].c", "status"].map(|it| manifest.line_of(it));
         assert_eq!(lines, [Some(13), Some(12), Some(8)]);
+    }
+
+    #[test]
+    fn a_long_key_above_a_long_list_is_kept_once() {
+        let key = "k.".repeat(50_000);
+        let text = format!("{CLEAN}  ? {key}x\n  : [{}]\n", "0,".repeat(50_000));
+        let manifest = &parse(text.as_bytes()).manifests[0];
+        assert_eq!(manifest.line_of(&format!("spec.{key}x[49999]")), Some(6));
     }
 
     #[test]

@@ -6,10 +6,10 @@ patches:
   patch: |
     - op: add
       path: /rules/-
-      value: {apiGroups: [cert-manager.io], resources: [issuers, certificates], verbs: [get, list, watch, create, update]}
+      value: {apiGroups: [cert-manager.io], resources: [issuers, certificates], verbs: [get, list, watch, create, update, delete]}
     - op: add
       path: /rules/-
-      value: {apiGroups: [""], resources: [secrets], verbs: [update]}
+      value: {apiGroups: [""], resources: [secrets], verbs: [update, delete]}
     - op: add
       path: /rules/-
       value: {apiGroups: [networking.k8s.io], resources: [networkpolicies], verbs: [get, list, watch, create, update, delete]}

@@ -186,4 +186,17 @@ pub struct ScaleStrategy {
     /// The names of pods of this group to delete. Lower `replicas` in the same change, or they are replaced.
     #[serde(skip_serializing_if = "is_default")]
     pub workers_to_delete: Vec<String>,
+    /// Marks that tell Ray's autoscaler that the group cannot grow now, so that it falls back to another. Controllers
+    /// such as Kueue each add and remove their own. The operator does not read them.
+    #[serde(skip_serializing_if = "is_default")]
+    #[schemars(extend("x-kubernetes-list-type" = "map", "x-kubernetes-list-map-keys" = ["name"]))]
+    pub scale_gate: Vec<ScaleGate>,
+}
+
+/// One controller's mark that a worker group cannot grow.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct ScaleGate {
+    /// The gate's name, with its controller's domain as a prefix.
+    pub name: String,
 }

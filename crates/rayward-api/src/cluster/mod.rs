@@ -24,7 +24,7 @@ pub use gated::{
     NetworkRules, TlsOptions,
 };
 pub use groups::{
-    HeadGroupSpec, IngressOptions, PathType, ScaleStrategy, ServiceType, WorkerGroupSpec,
+    HeadGroupSpec, IngressOptions, PathType, ScaleGate, ScaleStrategy, ServiceType, WorkerGroupSpec,
 };
 pub use idle::{IdleTerminationOptions, IdleTerminationPolicy};
 pub use spec::{RayCluster, RayClusterSpec};

@@ -45,6 +45,9 @@ pub struct RayClusterStatus {
     #[serde(skip_serializing_if = "is_default", deserialize_with = "crate::lenient::tight")]
     #[schemars(schema_with = "shapes::conditions")]
     pub conditions: Vec<Condition>,
+    /// The worker groups whose rolling update has yet to end.
+    #[serde(skip_serializing_if = "is_default")]
+    pub updating_groups: Vec<String>,
     /// The number of worker pods wanted, over the groups that are not suspended.
     #[serde(skip_serializing_if = "is_default")]
     pub desired_worker_replicas: i32,

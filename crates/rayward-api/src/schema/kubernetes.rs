@@ -1,29 +1,18 @@
-//! Kubernetes' own types, cut down to fit in a CRD.
+//! Kubernetes' own types, as compactly as a CRD can have them.
 //!
-//! A RayJob holds three pod templates in each of two versions, and whole they would not pass client-side apply. So
-//! only the types where typos are common are spelt out. Any other is an object that keeps whatever it is given.
+//! Every field is typed, because one stored value that Go cannot decode stops every Go controller that lists the kind.
+//! A RayJob holds three pod templates in each of two versions, and must still pass client-side apply. So the schemas
+//! say no more than decoding needs.
 
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde_json::{Map, Value, json};
 
-/// The types whose fields are listed, and so checked.
-const SPELT_OUT: &[&str] = &[
-    "Container",
-    "ContainerPort",
-    "EnvVar",
-    "IngressTLS",
-    "LocalObjectReference",
-    "NetworkPolicyEgressRule",
-    "NetworkPolicyIngressRule",
-    "PodSpec",
-    "PodTemplateSpec",
-    "ResourceRequirements",
-    "Service",
-    "ServicePort",
-    "ServiceSpec",
-    "Toleration",
-    "VolumeMount",
-];
+/// The types whose required fields are checked. For the others the API server does that when a pod is created.
+const WITH_REQUIRED: &[&str] =
+    &["Container", "ContainerPort", "EnvVar", "PodSpec", "ServicePort", "VolumeMount"];
+
+/// The fields that are left out, as (type, field). No pod can be created with ephemeral containers.
+const LEFT_OUT: &[(&str, &str)] = &[("PodSpec", "ephemeralContainers")];
 
 /// The lists that server-side apply merges by key, as (type, field, keys). k8s-openapi's schemas do not say.
 const LIST_KEYS: &[(&str, &str, &[&str])] = &[
@@ -32,7 +21,6 @@ const LIST_KEYS: &[(&str, &str, &[&str])] = &[
     ("Container", "volumeDevices", &["devicePath"]),
     ("Container", "volumeMounts", &["mountPath"]),
     ("PodSpec", "containers", &["name"]),
-    ("PodSpec", "ephemeralContainers", &["name"]),
     ("PodSpec", "hostAliases", &["ip"]),
     ("PodSpec", "imagePullSecrets", &["name"]),
     ("PodSpec", "initContainers", &["name"]),
@@ -64,23 +52,23 @@ const ATOMIC: &[&str] = &[
 /// The maps that server-side apply replaces whole, as (type, field).
 const ATOMIC_MAPS: &[(&str, &str)] = &[("PodSpec", "nodeSelector"), ("ServiceSpec", "selector")];
 
-/// The schema of `T`. Its own fields are always listed.
+/// The schema of `T`.
 pub(super) fn schema_of<T: JsonSchema>() -> Schema {
     let mut generator = SchemaGenerator::default();
     let root = generator.subschema_for::<T>().to_value();
     let trimmer = Trimmer { definitions: generator.definitions() };
-    let schema = match trimmer.resolve(&root) {
-        Some((name, definition)) => trimmer.spelt_out(name, definition),
-        None => trimmer.trim(&root, &[]),
-    };
-    schema.try_into().unwrap_or_default()
+    trimmer.trim(&root, &[]).try_into().unwrap_or_default()
 }
 
 pub(super) fn quantity() -> Schema {
     json_schema!({
         "x-kubernetes-int-or-string": true,
-        "pattern": r"^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+\.?\d*|\.\d+))?$",
+        "pattern": r"^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$",
     })
+}
+
+fn int_or_string() -> Value {
+    json!({ "x-kubernetes-int-or-string": true })
 }
 
 /// All that the metadata of an embedded object may hold.
@@ -115,13 +103,12 @@ impl Trimmer<'_> {
         match self.resolve(schema) {
             Some(("ObjectMeta", _)) => metadata(),
             Some(("Quantity", _)) => quantity().to_value(),
-            Some(("IntOrString", _)) => json!({ "x-kubernetes-int-or-string": true }),
+            Some(("IntOrString", _)) => int_or_string(),
+            Some((_, definition)) if definition["type"] == "string" => {
+                self.unnamed(definition, &[])
+            }
             Some((name, definition)) => {
-                let mut object = if SPELT_OUT.contains(&name) {
-                    self.spelt_out(name, definition)
-                } else {
-                    self.open(definition, keys)
-                };
+                let mut object = self.object(name, definition, keys);
                 if ATOMIC.contains(&name) {
                     object["x-kubernetes-map-type"] = json!("atomic");
                 }
@@ -134,7 +121,7 @@ impl Trimmer<'_> {
     /// A scalar, a list or a map.
     fn unnamed(&self, schema: &Value, keys: &[&str]) -> Value {
         let mut trimmed = json!({ "type": schema["type"] });
-        if let Some(format) = schema.get("format") {
+        if let Some(format) = schema.get("format").filter(|format| *format != "int64") {
             trimmed["format"] = format.clone();
         }
         for child in ["items", "additionalProperties"] {
@@ -149,15 +136,28 @@ impl Trimmer<'_> {
         trimmed
     }
 
-    fn spelt_out(&self, name: &str, definition: &Value) -> Value {
+    fn object(&self, name: &str, definition: &Value, own_keys: &[&str]) -> Value {
         let mut object = json!({ "type": "object" });
+        let mut fields = definition["properties"].as_object().into_iter().flatten();
+        if own_keys.is_empty() && fields.all(|(_, field)| field["type"] == "string") {
+            object["additionalProperties"] = json!({ "type": "string" });
+            return object;
+        }
         for (field, schema) in definition["properties"].as_object().into_iter().flatten() {
+            if LEFT_OUT.contains(&(name, field)) {
+                continue;
+            }
             let keys = LIST_KEYS.iter().find(|entry| (entry.0, entry.1) == (name, field));
             let mut trimmed = self.trim(schema, keys.map_or(&[], |entry| entry.2));
             if let Some((.., default)) =
                 DEFAULTS.iter().find(|entry| (entry.0, entry.1) == (name, field))
             {
                 trimmed["default"] = json!(default);
+            }
+            // This is shorter than the least int32, and Kubernetes takes no other negative number.
+            let is_number = trimmed["format"] == "int32" || trimmed == int_or_string();
+            if is_number && field != "priority" {
+                trimmed["minimum"] = json!(0);
             }
             if ATOMIC_MAPS.contains(&(name, field)) {
                 trimmed["x-kubernetes-map-type"] = json!("atomic");
@@ -170,19 +170,12 @@ impl Trimmer<'_> {
         };
         let required =
             definition["required"].as_array().into_iter().flatten().filter_map(Value::as_str);
-        let required: Vec<_> = required.filter(|field| !may_be_left_out(field)).collect();
+        let required: Vec<_> = required
+            .filter(|field| WITH_REQUIRED.contains(&name) || own_keys.contains(field))
+            .filter(|field| !may_be_left_out(field))
+            .collect();
         if !required.is_empty() {
             object["required"] = json!(required);
-        }
-        object
-    }
-
-    /// An object that keeps any field. As an item of a keyed list it must still declare the keys.
-    fn open(&self, definition: &Value, keys: &[&str]) -> Value {
-        let mut object = json!({ "type": "object", "x-kubernetes-preserve-unknown-fields": true });
-        for key in keys {
-            object["properties"][key] = self.trim(&definition["properties"][key], &[]);
-            object["required"] = json!(keys);
         }
         object
     }

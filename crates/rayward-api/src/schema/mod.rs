@@ -4,6 +4,7 @@ mod kubernetes;
 pub(crate) mod shapes;
 #[cfg(test)]
 mod tests;
+mod v1alpha1;
 
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
     CustomResourceDefinition, CustomResourceDefinitionVersion, JSONSchemaProps,
@@ -18,9 +19,9 @@ use crate::{RayCluster, RayCronJob, RayJob, RayService};
 /// They store all that KubeRay v1.7.0's do, and are small enough for client-side `kubectl apply`.
 pub fn crds() -> Vec<CustomResourceDefinition> {
     vec![
-        with_v1alpha1(definition::<RayCluster>()),
-        with_v1alpha1(definition::<RayJob>()),
-        with_v1alpha1(definition::<RayService>()),
+        v1alpha1::add_to(definition::<RayCluster>()),
+        v1alpha1::add_to(definition::<RayJob>()),
+        v1alpha1::add_to(definition::<RayService>()),
         definition::<RayCronJob>(),
     ]
 }
@@ -56,6 +57,8 @@ fn definition<K: CustomResourceExt>() -> CustomResourceDefinition {
         root.required = None;
         visit(root, &mut |schema| {
             forbid_null(schema);
+            bound_int32(schema);
+            shorten_copied_status(schema);
             schema.description = schema.description.take().map(|text| text.replace('\n', " "));
         });
     }
@@ -71,23 +74,22 @@ fn forbid_null(schema: &mut JSONSchemaProps) {
     }
 }
 
-/// The old version needs the full schema, or it would be a way around the new one's. Only descriptions are left out.
-fn with_v1alpha1(mut crd: CustomResourceDefinition) -> CustomResourceDefinition {
-    let kind = &crd.spec.names.kind;
-    let mut old = CustomResourceDefinitionVersion {
-        name: "v1alpha1".to_owned(),
-        storage: false,
-        deprecated: Some(true),
-        deprecation_warning: Some(format!(
-            "ray.io/v1alpha1 {kind} is deprecated; change apiVersion to ray.io/v1"
-        )),
-        ..crd.spec.versions[0].clone()
-    };
-    if let Some(root) = root_schema(&mut old) {
-        visit(root, &mut |schema| schema.description = None);
+/// The fields of `rayClusterStatus` are described in the RayCluster's own CRD.
+fn shorten_copied_status(schema: &mut JSONSchemaProps) {
+    let copy = schema.properties.as_mut().and_then(|fields| fields.get_mut("rayClusterStatus"));
+    for field in copy.into_iter().flat_map(|copy| copy.properties.iter_mut().flatten()) {
+        visit(field.1, &mut |schema| schema.description = None);
     }
-    crd.spec.versions.push(old);
-    crd
+}
+
+/// The API server does not enforce `format: int32`, and Go decodes no larger number into such a field.
+fn bound_int32(schema: &mut JSONSchemaProps) {
+    let is_int_or_string =
+        schema.x_kubernetes_int_or_string == Some(true) && schema.pattern.is_none();
+    if schema.format.take_if(|format| format == "int32").is_some() || is_int_or_string {
+        schema.maximum.get_or_insert(i32::MAX.into());
+        schema.minimum.get_or_insert(i32::MIN.into());
+    }
 }
 
 fn root_schema(version: &mut CustomResourceDefinitionVersion) -> Option<&mut JSONSchemaProps> {

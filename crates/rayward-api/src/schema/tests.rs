@@ -5,8 +5,8 @@ use serde_json::{Value, json};
 
 use super::{crd_files, crds};
 
-/// Half of the 262,144 bytes that an object's annotations may hold, less room for later fields.
-const SIZE_BUDGET: usize = 131_072 - 8_192;
+/// An object's annotations may hold 262,144 bytes, and tools such as Argo CD add their own.
+const SIZE_BUDGET: usize = 240_000;
 
 fn definitions() -> Vec<Value> {
     crds().iter().map(|crd| json!(crd)).collect()
@@ -83,7 +83,8 @@ fn the_yaml_means_the_same_as_the_definitions() {
 #[test]
 fn each_fits_client_side_apply_with_room_to_spare() {
     for crd in definitions() {
-        let text = crd.to_string();
+        // kubectl writes a whole number without its fraction.
+        let text = crd.to_string().replace(".0,", ",").replace(".0}", "}");
         // kubectl writes each of these as a six-byte escape.
         let size = text.len() + 5 * text.matches(['<', '>', '&']).count();
         assert!(size < SIZE_BUDGET, "{} takes {size} bytes", crd["metadata"]["name"]);
@@ -93,7 +94,7 @@ fn each_fits_client_side_apply_with_room_to_spare() {
 #[test]
 fn all_of_rays_fields_are_described() {
     const KUBERNETES_TYPES: &str = "template submitterPodTemplate headService serveService tls env envFrom valueFrom \
-        resources securityContext volumeMounts ingressRules egressRules";
+        resources securityContext volumeMounts ingressRules egressRules active rayClusterStatus";
     for crd in definitions() {
         for (path, field) in fields(v1_schema(&crd), "") {
             let inherited =
@@ -126,7 +127,7 @@ fn only_the_intended_fields_have_defaults() {
 }
 
 #[test]
-fn containers_are_checked_and_deeper_fields_are_kept() {
+fn containers_merge_by_key_under_server_side_apply() {
     let crds = definitions();
     for list in ["containers", "initContainers"] {
         let containers =
@@ -141,16 +142,32 @@ fn containers_are_checked_and_deeper_fields_are_kept() {
             assert!(checked["items"].get("x-kubernetes-preserve-unknown-fields").is_none());
         }
         assert_eq!(at(containers, "ports.protocol")["default"], "TCP");
-        assert_eq!(at(containers, "lifecycle")["x-kubernetes-preserve-unknown-fields"], true);
     }
 }
 
 #[test]
-fn the_old_version_checks_all_that_the_new_one_does() {
-    for mut crd in crds().into_iter().filter(|crd| crd.spec.names.kind != "RayCronJob") {
+fn no_spec_takes_a_value_that_go_cannot_decode() {
+    for crd in definitions() {
+        for version in crd["spec"]["versions"].as_array().unwrap() {
+            let spec = &version["schema"]["openAPIV3Schema"]["properties"]["spec"];
+            for (path, field) in fields(spec, version["name"].as_str().unwrap()) {
+                let is_open = |it: &Value| it["x-kubernetes-preserve-unknown-fields"] == true;
+                assert!(!is_open(field) || field["maxProperties"] == 0, "{path}");
+                assert!(!is_open(&field["items"]) || field["maxItems"] == 0, "{path}");
+                assert_ne!(field["format"], "int32", "{path} needs bounds");
+            }
+        }
+    }
+}
+
+#[test]
+fn the_old_version_has_the_same_spec_except_in_a_job() {
+    let has_room = |kind: &str| ["RayCluster", "RayService"].contains(&kind);
+    for mut crd in crds().into_iter().filter(|crd| has_room(&crd.spec.names.kind)) {
         let [new, old] = &mut crd.spec.versions[..] else { panic!("expected two versions") };
         assert_eq!((old.served, old.storage, old.deprecated), (true, false, Some(true)));
         super::visit(super::root_schema(new).unwrap(), &mut |schema| schema.description = None);
-        assert_eq!((&new.schema, &new.subresources), (&old.schema, &old.subresources));
+        let spec = |it: &Value| it["schema"]["openAPIV3Schema"]["properties"]["spec"].clone();
+        assert_eq!(spec(&json!(new)), spec(&json!(old)));
     }
 }

@@ -9,6 +9,7 @@ use serde_json::Value;
 use serde_saphyr::Spanned;
 
 use super::RayServiceSpec;
+use crate::limits::MOST_APPLICATIONS;
 use crate::{Problem, yaml};
 
 const FIELD: &str = "spec.serveConfigV2";
@@ -20,7 +21,13 @@ pub struct ServeConfig(Arc<Value>);
 impl RayServiceSpec {
     /// The Serve config, unless it is blank. Only what every release of Ray refuses is a problem here.
     pub fn serve_config(&self) -> Result<Option<ServeConfig>, Problem> {
-        let text = self.serve_config_v2.as_deref().unwrap_or_default();
+        ServeConfig::parse(self.serve_config_v2.as_deref().unwrap_or_default())
+    }
+}
+
+impl ServeConfig {
+    /// Reads the text of a `serveConfigV2`. A blank one gives `None`.
+    pub fn parse(text: &str) -> Result<Option<Self>, Problem> {
         let config = match yaml::parse(FIELD, text)? {
             Value::Null => return Ok(None),
             config if config["applications"].is_array() => config,
@@ -30,11 +37,9 @@ impl RayServiceSpec {
             }
         };
         check_applications(&yaml::parse::<Outline>(FIELD, text)?.applications)?;
-        Ok(Some(ServeConfig(Arc::new(config))))
+        Ok(Some(Self(Arc::new(config))))
     }
-}
 
-impl ServeConfig {
     /// The whole config.
     pub fn json(&self) -> &Value {
         &self.0
@@ -62,6 +67,13 @@ fn name_of(application: &Value) -> &str {
 }
 
 fn check_applications(applications: &[Spanned<Value>]) -> Result<(), Problem> {
+    if applications.len() > MOST_APPLICATIONS {
+        let cause = format!(
+            "it has {} applications, and the limit is {MOST_APPLICATIONS}",
+            applications.len()
+        );
+        return Err(Problem::new(FIELD, cause, "split the service"));
+    }
     let mut taken = HashMap::new();
     for Spanned { value: application, referenced, .. } in applications {
         let (line, name) = (referenced.line(), name_of(application));
@@ -145,5 +157,7 @@ mod tests {
         let text =
             format!("applications: []\na0: &a0 [x]\n{}", (1..12).map(level).collect::<String>());
         assert!(read(&text).is_err());
+        let (long, copies) = ("x".repeat(100_000), "*a, ".repeat(50));
+        assert!(read(&format!("applications: []\na: &a {long}\nb: [{copies}]")).is_err());
     }
 }

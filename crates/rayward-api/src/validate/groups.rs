@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use super::{HEAD, Report, Subject, Worker, names, non_empty};
+use crate::limits::MOST_HOSTS;
 use crate::pod::PodView;
 use crate::{Gate, keys};
 
@@ -85,9 +86,6 @@ fn check_containers(path: &str, pod: &PodView, report: &mut Report) {
         );
     }
 }
-
-/// A replica is created in one go, so its size must be bounded.
-const MOST_HOSTS: i32 = 4096;
 
 fn check_counts(Worker { path, spec, .. }: &Worker, report: &mut Report) {
     let (min, max) = (spec.min_replicas, spec.max_replicas);

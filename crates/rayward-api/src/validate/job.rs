@@ -6,7 +6,7 @@ mod tests;
 
 use kube_core::ObjectMeta;
 
-use super::{MAX_PARENT_NAME, Report, check_name, check_nested};
+use super::{MAX_PARENT_NAME, Report, check_name, check_nested, size};
 use crate::job::{RayJobSpec, SubmissionMode};
 use crate::{FeatureGates, Problem, RayJob, keys};
 
@@ -72,10 +72,9 @@ fn check_submission(spec: &RayJobSpec, report: &mut Report) {
     }
     match spec.submission_mode {
         SubmissionMode::K8sJob => {
-            if spec
-                .submitter_pod_template
-                .as_ref()
-                .is_some_and(|it| it.view().containers.is_empty())
+            if let Some(template) = &spec.submitter_pod_template
+                && size::check_template("spec.submitterPodTemplate", template, report)
+                && template.view().containers.is_empty()
             {
                 report.add(
                     "spec.submitterPodTemplate.spec.containers",

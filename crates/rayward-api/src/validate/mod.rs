@@ -15,6 +15,7 @@ mod network_policy;
 mod problem;
 mod rocksdb;
 mod service;
+mod size;
 #[cfg(test)]
 mod tests;
 mod tls;
@@ -41,7 +42,7 @@ const HEAD: &str = "spec.headGroupSpec";
 pub fn validate_cluster(cluster: &RayCluster, gates: &FeatureGates) -> Vec<Problem> {
     let mut report = Report(Vec::new());
     check_name(&cluster.metadata, MAX_CLUSTER_NAME, &mut report);
-    check_spec(&Subject::new(&cluster.metadata, &cluster.spec, gates), &mut report);
+    check_spec(&cluster.metadata, &cluster.spec, gates, &mut report);
     report.0
 }
 
@@ -59,7 +60,7 @@ fn check_nested(
         ..parent.clone()
     };
     let mut nested = Report(Vec::new());
-    check_spec(&Subject::new(&metadata, spec, gates), &mut nested);
+    check_spec(&metadata, spec, gates, &mut nested);
     if spec.auth_options.as_ref().is_some_and(|options| options.enable_k8s_token_auth) {
         nested.add(
             "spec.authOptions.enableK8sTokenAuth",
@@ -82,7 +83,16 @@ fn check_nested(
     report.adopt(nested, path);
 }
 
-fn check_spec(subject: &Subject, report: &mut Report) {
+fn check_spec(
+    metadata: &ObjectMeta,
+    spec: &RayClusterSpec,
+    gates: &FeatureGates,
+    report: &mut Report,
+) {
+    if !size::check(spec, report) {
+        return;
+    }
+    let subject = &Subject::new(metadata, spec, gates);
     let checks = [
         groups::check,
         autoscaler::check,

@@ -3,7 +3,7 @@
 use http::{Request, StatusCode};
 use ray_client::{Answer, Dashboard, Sending, Transport};
 use rayward_api::RayService;
-use rayward_plan::service::{Deployer, Order, ServeState};
+use rayward_plan::service::{Deployer, Errand, Order, ServeState};
 
 use super::block_on;
 
@@ -45,11 +45,11 @@ pub(crate) fn answer(input: &[u8]) -> bool {
     assert!(state.news(&state, "a").is_none());
     // What Ray is found running is sent back with a new capacity, and then left alone.
     let (mut deployer, order) =
-        (Deployer::default(), Order { capacity: Some(7), ..Order::default() });
+        (Deployer::default(), errand(Order { capacity: Some(7), ..Order::default() }));
     if let Some(config) = deployer.next(&order, &state) {
         deployer.accepted(config);
     }
-    assert_eq!(deployer.next(&order, &state), None);
+    assert!(deployer.next(&order, &state).is_none());
     true
 }
 
@@ -60,9 +60,11 @@ pub(crate) fn serve_config(input: &[u8]) -> bool {
     let names = config.applications().collect::<Vec<_>>();
     assert!(names.iter().enumerate().all(|(place, name)| !names[..place].contains(name)));
     let order = Order { config: Some(config.clone()), ..Order::default() };
-    assert_eq!(
-        Deployer::default().next(&order, &ServeState::default()).as_ref(),
-        Some(config.json())
-    );
+    let sent = Deployer::default().next(&errand(order), &ServeState::default()).unwrap();
+    assert_eq!(sent.to_json(), config.json().to_string());
     true
+}
+
+fn errand(order: Order) -> Errand {
+    Errand { cluster: String::new(), dashboard: None, order, fallback: None, head: None }
 }

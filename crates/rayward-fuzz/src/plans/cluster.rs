@@ -4,11 +4,9 @@ use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use rayward_api::{RayCluster, validate_cluster};
-use rayward_plan::cluster::{
-    Action, Failure, Observed, ObservedPod, Outcome, OwnFields, Pass, status_patch,
-};
+use rayward_plan::cluster::{Observed, ObservedPod, OwnFields, Pass, status_patch};
 use rayward_plan::redis::{Fetched, storage_of};
-use rayward_plan::{Child, ChildKind, Pod, Settings};
+use rayward_plan::{Child, ChildKind, Part, Pod, Settings, Write, Written};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -43,10 +41,9 @@ impl Controller for Cluster {
         let pass = Pass::new(&cluster, unreadable, settings, server.now);
         // The ledger reads even an invalid spec.
         drop(storage_of(&pass.unbuilt_head(), &Fetched::new(), "cluster.local"));
-        let actions = self.observe(server, |seen| pass.plan(seen)).actions;
-        let outcomes =
-            actions.into_iter().map(|action| self.apply(server, action)).collect::<Vec<_>>();
-        let status = self.observe(server, |seen| pass.status(seen, &outcomes));
+        let writes = self.observe(server, |seen| pass.plan(seen)).writes;
+        let written: Vec<_> = writes.into_iter().flat_map(|it| self.apply(server, it)).collect();
+        let status = self.observe(server, |seen| pass.status(seen, &written));
         server.patch_status(
             status_patch(cluster.status.as_ref(), &status, OwnFields::Kept),
             was_read,
@@ -81,32 +78,14 @@ impl Cluster {
         })
     }
 
-    fn apply(&mut self, server: &mut Server, action: Action) -> Outcome {
-        let mut outcome = Outcome::new(action.task());
-        let is_done = match action {
-            Action::CreateChild { kind, object } => {
-                server.create(object).map(|uid| self.kinds.insert(uid, kind)).is_some()
-            }
-            Action::CreatePods { pods, .. } => {
-                pods.into_iter().all(|pod| server.create(pod).is_some())
-            }
-            Action::PatchChild { uid, patch, .. } | Action::PatchPod { uid, patch } => {
-                server.patch(&uid, patch);
-                true
-            }
-            Action::DeleteChild { uid, .. } => {
-                server.delete(&uid);
-                true
-            }
-            Action::DeletePods { uids, .. } => {
-                for uid in uids {
-                    server.delete(&uid);
-                }
-                true
-            }
-        };
-        outcome.failure = (!is_done).then(|| Failure::Api("refused".to_owned()));
-        outcome
+    fn apply(&mut self, server: &mut Server, write: Write) -> Vec<Written> {
+        if let Part::Child(kind) = write.part {
+            // The next child that is created gets this UID.
+            self.kinds.insert(server.suffix(), kind);
+        } else {
+            self.kinds.remove(&server.suffix());
+        }
+        server.write_all(vec![write])
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use jiff::tz::TimeZone;
 use rayward_api::{RayCronJob, validate_cron_job};
 use rayward_plan::Settings;
-use rayward_plan::cron::{Pass, Run, claim_patch, status_patch};
+use rayward_plan::cron::{Pass, Run, status_patch};
 use serde_json::json;
 
 use super::{Controller, Server, Shape, words};
@@ -29,7 +29,6 @@ impl Controller for CronJob {
         let mut plan = pass.plan(&Vec::from_iter(&server.all::<Run>("RayJob")));
         let mut written = Vec::new();
         if let Some(start) = plan.start.take() {
-            server.patch_status(Some(claim_patch(start.tick)), true);
             written = server.write_all([start.replacing, vec![start.job]].concat());
         }
         let before = server.read::<RayCronJob>().0.status.unwrap_or_default();

@@ -83,8 +83,16 @@ impl Controller for Job {
         }
         let times = [None, Some(server.now), Some(Timestamp::UNIX_EPOCH), Some(Timestamp::MAX)];
         let (start, end) = (dice.pick(&times), dice.pick(&times));
-        let known =
-            |status| Answer::Known(JobInfo { status, message: Some("é".into()), start, end });
+        let known = |status| {
+            Answer::Known(JobInfo {
+                status,
+                message: Some("é".into()),
+                start,
+                end,
+                entrypoint: None,
+                session: None,
+            })
+        };
         self.answer = Some(match dice.below(9) {
             0 | 1 => Answer::Unknown {
                 session: dice.pick(&[Some("a"), Some("b"), None]).map(str::to_owned),

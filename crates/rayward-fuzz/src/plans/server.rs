@@ -116,6 +116,11 @@ impl Server {
                 Change::Create(child) => {
                     effect = self.create(child).map_or(Effect::NameTaken, |_| effect)
                 }
+                Change::CreatePods(batch) => {
+                    if !batch.pods().all(|pod| self.create(pod).is_some()) {
+                        effect = Effect::Failed("exceeded quota".to_owned());
+                    }
+                }
                 Change::Patch { uid, patch, .. } => self.patch(&uid, patch),
                 Change::Delete { uid } => self.delete(&uid),
                 Change::Replace(child) => {
@@ -123,7 +128,7 @@ impl Server {
                     self.children.push(child);
                 }
             }
-            Written { write, effect }
+            Written::new(write, effect)
         };
         writes.into_iter().map(&mut write).collect()
     }

@@ -3,8 +3,8 @@
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
-use rayward_plan::Settings;
-use rayward_plan::cluster::{Action, Observed, Pass};
+use rayward_plan::cluster::{Observed, Pass};
+use rayward_plan::{Change, Settings};
 use tokio::time::sleep;
 
 use super::measure::{Figures, Measure};
@@ -181,13 +181,13 @@ pub(super) async fn floor(site: &Site, clusters: u32) -> Result<Figures> {
         let cluster = serde_json::from_value(
             site.create(&namespace, &small_cluster(&format!("ray-{number}"))).await?,
         )?;
-        for action in Pass::new(&cluster, None, &settings, jiff::Timestamp::now())
+        for write in Pass::new(&cluster, None, &settings, jiff::Timestamp::now())
             .plan(&Observed::default())
-            .actions
+            .writes
         {
-            let children = match action {
-                Action::CreateChild { object, .. } => vec![object],
-                Action::CreatePods { pods, .. } => pods,
+            let children = match write.change {
+                Change::Create(object) => vec![object],
+                Change::CreatePods(batch) => batch.pods().collect(),
                 _ => Vec::new(),
             };
             for child in &children {

@@ -81,14 +81,15 @@
 - row: A cluster's annotations
   fields:
     - RayCluster.metadata.annotations.rayward.dev/source
+    - RayCluster.metadata.annotations.rayward.dev/serve-config
     - RayCluster.metadata.annotations.ray.io/hash-without-replicas-and-workers-to-delete
 - row: Status
   fields: [RayService.status.conditions.Degraded]
 - row: "`lastTrafficMigratedTime`"
   fields: [RayService.status.activeServiceStatus.lastTrafficMigratedTime]
   rayward: "null"
-- row: An edit to `serveService`
-  fields: [Service.metadata.annotations.rayward.dev/built-from]
+- row: Children after an edit
+  fields: ["*.metadata.annotations.rayward.dev/built-from"]
 
 - row: The submitter
   fields: ["*.containers.ray-job-submitter.args"]

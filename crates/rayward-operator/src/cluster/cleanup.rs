@@ -5,35 +5,36 @@ use std::sync::Arc;
 use kube_lifecycle::Object;
 use rayward_api::RayCluster;
 use rayward_api::keys::REDIS_FINALIZER;
-use rayward_plan::Pod;
-use rayward_plan::cluster::{Pass, Plan};
+use rayward_plan::cluster::Pass;
 use rayward_plan::redis::{Cleanup, CleanupReason, is_fault_tolerant};
+use rayward_plan::{Event, Pod};
+use serde_json::Value;
 
 use super::Reconciler;
 use super::observe::Seen;
 
 impl Reconciler {
-    /// Records what the cluster owes, and takes the head out of the plan if it must wait.
+    /// Records what the cluster owes, before `next_head` is created. Gives the state of the debt,
+    /// which may hold that head back, and any event about the data that the head starts from.
     pub(super) async fn prepare_cleanup(
         &self,
         object: &Arc<Object<RayCluster>>,
         pass: &Pass<'_>,
         seen: &Seen,
-        plan: &mut Plan,
-    ) -> Option<Cleanup> {
+        next_head: Option<&Value>,
+    ) -> (Option<Cleanup>, Option<Event>) {
+        let mut news = None;
         let is_fault_tolerant = object.body().is_ok_and(is_fault_tolerant);
         let head = pass.head(&seen.observed()).and_then(|uid| seen.pod(uid));
         // KubeRay would have cleaned up after a cluster that has its finalizer.
         let is_inherited = has_finalizer(object) && !self.redis.has_debts(object);
-        let recorded = match (head, plan.head()) {
+        let recorded = match (head, next_head) {
             (Some(head), _) if head.body().is_ok_and(Pod::is_fault_tolerant) => {
                 self.redis.with_head(object, head).await
             }
-            (None, Some(planned)) if is_fault_tolerant => self
-                .redis
-                .before_head(object, planned)
-                .await
-                .map(|event| plan.warnings.extend(event)),
+            (None, Some(planned)) if is_fault_tolerant => {
+                self.redis.before_head(object, planned).await.map(|event| news = event)
+            }
             (None, None) if is_fault_tolerant && (is_inherited || !object.is_deleting()) => {
                 self.redis.without_head(object, || pass.unbuilt_head()).await
             }
@@ -41,11 +42,10 @@ impl Reconciler {
                 .because("the spec cannot be read, so its Redis is not known")),
             _ => Ok(()),
         };
-        let Err(problem) = recorded else { return self.redis.report(object).await };
-        if problem.reason.holds_head() {
-            plan.hold_head();
+        match recorded {
+            Ok(()) => (self.redis.report(object).await, news),
+            Err(problem) => (Some(problem), news),
         }
-        Some(problem)
     }
 
     /// Takes KubeRay's finalizer off once the debt stands in for it, or once it holds up a deletion.

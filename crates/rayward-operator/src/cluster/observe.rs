@@ -7,7 +7,7 @@ use kube::Client;
 use kube::core::ApiResource;
 use kube_lifecycle::{ApiError, Cache, Controller, Object, Term, Watch};
 use rayward_api::RayCluster;
-use rayward_plan::cluster::{Observed, ObservedPod, Store};
+use rayward_plan::cluster::{Observed, ObservedPod, PollResult, Store};
 use rayward_plan::{Child, ChildKind, Pod, Settings};
 
 use crate::offspring::Offspring;
@@ -20,11 +20,10 @@ pub(super) struct Children {
 
 /// One cluster's children at one moment.
 pub(super) struct Seen {
-    /// The cluster has never had a status.
-    pub(super) is_new: bool,
+    pub(super) polls: BTreeMap<String, PollResult>,
     /// Each with whether we have deleted it.
-    pods: Vec<(Arc<Object<Pod>>, bool)>,
-    others: Vec<(ChildKind, Arc<Object<Child>>)>,
+    pub(super) pods: Vec<(Arc<Object<Pod>>, bool)>,
+    pub(super) others: Vec<(ChildKind, Arc<Object<Child>>)>,
 }
 
 impl Children {
@@ -74,13 +73,16 @@ impl Children {
             others.push((ChildKind::Claim, claim));
         }
         let pods = self.pods.group(namespace, name).await?;
-        // Left out, it would be replaced again and again.
+        // The reconcile fails, since a pod that was ignored would get a replacement each time.
         if let Some(pod) = pods.iter().find(|pod| pod.body().is_err()) {
             return Err(ApiError::Garbled(format!("pod {pod} cannot be decoded")));
         }
         let with_deletion = |pod: Arc<Object<Pod>>| (pod.clone(), self.pods.was_deleted(&pod));
-        let is_new = cluster.body().is_ok_and(|it| it.status.is_none());
-        Ok(Seen { is_new, pods: pods.into_iter().map(with_deletion).collect(), others })
+        Ok(Seen {
+            polls: BTreeMap::new(),
+            pods: pods.into_iter().map(with_deletion).collect(),
+            others,
+        })
     }
 
     /// The claim that the head mounts may be the user's, and then lacks the label that we watch.
@@ -105,17 +107,15 @@ impl Seen {
         });
         let children =
             self.others.iter().filter_map(|(kind, child)| Some((*kind, child.body().ok()?)));
-        Observed { pods: pods.collect(), children: children.collect(), cleanup: None }
+        Observed {
+            pods: pods.collect(),
+            children: children.collect(),
+            cleanup: None,
+            polls: self.polls.clone(),
+        }
     }
 
     pub(super) fn pod(&self, uid: &str) -> Option<&Object<Pod>> {
         self.pods.iter().map(|(pod, _)| pod.as_ref()).find(|pod| pod.uid().as_str() == uid)
-    }
-
-    pub(super) fn child(&self, uid: &str) -> Option<&Object<Child>> {
-        self.others
-            .iter()
-            .map(|(_, child)| child.as_ref())
-            .find(|child| child.uid().as_str() == uid)
     }
 }

@@ -6,7 +6,7 @@ use http::StatusCode;
 use jiff::Timestamp;
 use ray_client::{Dashboard, Error, Job};
 use rayward_api::job::JobStatus;
-use rayward_plan::job::{Answer, Errand, JobInfo, Order, Report};
+use rayward_plan::job::{Answer, Errand, IfMissing, JobInfo, Order, Report, SubmitOnce};
 use tokio::time::Instant;
 
 use crate::daemons::Post;
@@ -19,16 +19,15 @@ const RESTS_PER_CALL: u32 = 4;
 /// A busy head misses a call now and then, and that must not cause a write.
 const MISSES: u32 = 3;
 const SECOND_TRY: Duration = Duration::from_millis(250);
+/// Ray's message ends with the job's last lines of output.
+const LONGEST_TEXT: usize = 32 << 10;
 
-/// What this process has seen of the job.
+/// What this poller has seen of the job.
 #[derive(Default)]
-enum History {
-    #[default]
-    Nothing,
-    /// The last try to submit it failed.
-    Unsent,
-    Refused(String),
-    Known,
+struct History {
+    submission: SubmitOnce,
+    /// The job's start time, and the session that Ray had when the poller first saw that.
+    run: Option<(Option<i64>, Option<String>)>,
 }
 
 pub(super) async fn run(mut line: Line, mut post: Post<Errand, Report>) {
@@ -74,44 +73,55 @@ pub(super) async fn run(mut line: Line, mut post: Post<Errand, Report>) {
 impl History {
     async fn visit(&mut self, dashboard: &Dashboard, errand: &Errand) -> Result<Answer, Error> {
         if let Some(job) = dashboard.find_job(&errand.id).await? {
-            *self = Self::Known;
             if errand.order == Order::Stop && !job.status.is_final() {
                 dashboard.stop_job(&errand.id).await?;
             }
-            return Ok(Answer::Known(describe(job)));
+            return self.found(dashboard, job).await;
         }
-        match (&*self, &errand.order) {
-            (Self::Known, _) => return Ok(Answer::Forgotten),
-            (Self::Refused(why), _) => return Ok(Answer::Refused(why.clone())),
-            // That Ray has no such job does not show that it would now take one.
-            (Self::Unsent, Order::Confirm(_)) => {
+        match self.submission.if_missing(&errand.order) {
+            IfMissing::Report(answer) => return Ok(answer),
+            IfMissing::CountFailure => {
                 return Err(Error::Unreachable("it does not take the job".to_owned()));
             }
-            _ => {}
+            IfMissing::AskForSession => {}
         }
-        // Asked second: if it is still the bound session, that is the one that had no such job.
-        let session = dashboard.session().await?;
-        let request = match &errand.order {
-            Order::Submit { request, session: bound } if bound.is_none() || *bound == session => {
-                request
-            }
-            _ => return Ok(Answer::Unknown { session }),
+        let session = dashboard.session().await?.map(shortened);
+        let Some(request) = SubmitOnce::request(&errand.order, session.as_deref()) else {
+            return Ok(Answer::Unknown { session });
         };
         match dashboard.submit_job(request).await {
             Ok(()) => {
-                *self = Self::Known;
-                Ok(Answer::Known(describe(dashboard.job(&errand.id).await?)))
+                self.submission = SubmitOnce::Seen;
+                self.found(dashboard, dashboard.job(&errand.id).await?).await
             }
             Err(Error::Refused { code: StatusCode::BAD_REQUEST, text }) => {
-                *self = Self::Refused(text.clone());
+                self.submission = SubmitOnce::Rejected(text.clone());
                 Ok(Answer::Refused(text))
             }
             Err(error) => {
-                *self = Self::Unsent;
+                self.submission = SubmitOnce::Unsent;
                 Err(error)
             }
         }
     }
+
+    async fn found(&mut self, dashboard: &Dashboard, job: Job) -> Result<Answer, Error> {
+        self.submission = SubmitOnce::Seen;
+        // The job is cut down before the next call, which may take a while.
+        let (start_time, info) = (job.start_time, describe(job));
+        let session = match self.run.take().filter(|(start, _)| *start == start_time) {
+            Some((_, session)) => session,
+            None => dashboard.session().await?.map(shortened),
+        };
+        self.run = Some((start_time, session.clone()));
+        Ok(Answer::Known(JobInfo { session, ..info }))
+    }
+}
+
+fn shortened(mut text: String) -> String {
+    text.truncate(text.floor_char_boundary(LONGEST_TEXT));
+    text.shrink_to_fit();
+    text
 }
 
 fn describe(job: Job) -> JobInfo {
@@ -123,5 +133,12 @@ fn describe(job: Job) -> JobInfo {
         ray_client::JobStatus::Succeeded => JobStatus::Succeeded,
         ray_client::JobStatus::Failed => JobStatus::Failed,
     };
-    JobInfo { status, message: job.message, start: time(job.start_time), end: time(job.end_time) }
+    JobInfo {
+        status,
+        message: job.message.map(shortened),
+        entrypoint: job.entrypoint.map(shortened),
+        session: None,
+        start: time(job.start_time),
+        end: time(job.end_time),
+    }
 }

@@ -80,10 +80,10 @@ impl Debts {
         is_closed
     }
 
-    /// The name of a RayJob that answers for this job now.
-    pub(super) fn claimant(&self, debt: &SharedJob) -> Option<String> {
+    /// The name of a RayJob that passes the test.
+    pub(super) fn find_job(&self, test: impl Fn(&RayJob) -> bool) -> Option<String> {
         let mut jobs = self.jobs.all().into_iter();
-        jobs.find(|job| debt.is_claimed_by(&salvage(job).0)).map(|job| job.name().to_owned())
+        jobs.find(|job| test(&salvage(job).0)).map(|job| job.name().to_owned())
     }
 }
 

@@ -5,17 +5,20 @@ use std::sync::Arc;
 
 use kube_lifecycle::{ApiError, Cache, Object, Presence, Uid};
 use parking_lot::Mutex;
-use rayward_api::job::JobDeploymentStatus as State;
+use rayward_api::job::{JobDeploymentStatus as State, JobStatus};
 use rayward_api::{RayCluster, RayJob};
+use rayward_plan::cron::has_stored_tick;
 use rayward_plan::job::{Observed, Report, SharedJob, Submitter};
 use rayward_plan::{Child, GangKind, Pod};
 
 use super::Reconciler;
+use crate::offspring::controller_of;
 use crate::pass::{bodies, salvage};
 
 /// One job's surroundings at one moment.
 pub(super) struct Seen {
     cluster: Option<Arc<Object<RayCluster>>>,
+    labelled_clusters: Vec<Arc<Object<RayCluster>>>,
     pods: Vec<Arc<Object<Pod>>>,
     submitters: Vec<Arc<Object<Submitter>>>,
     services: Vec<Arc<Object<Child>>>,
@@ -23,12 +26,15 @@ pub(super) struct Seen {
     reports: BTreeMap<String, Report>,
     debts: Vec<SharedJob>,
     is_claimed: bool,
+    rival: Option<String>,
+    awaits_tick: bool,
 }
 
 impl Reconciler {
     pub(super) async fn observe(
         &self,
         job: &Object<RayJob>,
+        body: &RayJob,
         cluster: Option<&str>,
     ) -> Result<Seen, ApiError> {
         let (namespace, debts) = (job.namespace(), self.debts.of(job.uid()));
@@ -44,18 +50,29 @@ impl Reconciler {
             ),
             None => (None, Vec::new()),
         };
-        // This looks at every job, and matters only to one that has failed.
-        let has_failed = job.body().is_ok_and(|job| {
-            job.status.as_ref().is_some_and(|it| it.job_deployment_status == Some(State::Failed))
-        });
+        let state = body.status.as_ref().and_then(|it| it.job_deployment_status.as_ref());
+        // The next two look at every job, so each is asked only in the state where it matters.
+        let is_claimed = state == Some(&State::Failed)
+            && debts.iter().any(|debt| self.debts.find_job(|it| debt.is_claimed_by(it)).is_some());
+        let may_collide = state == Some(&State::Initializing) && body.spec.job_id.is_some();
+        let host = cluster.as_ref().filter(|_| may_collide);
+        let rival = host
+            .and_then(|host| SharedJob::of(body, &salvage(host).0))
+            .and_then(|ours| self.debts.find_job(|other| ours.is_rival(body, other)));
+        let cron_job = controller_of(job).and_then(|uid| self.cron_jobs.get(&uid));
         Ok(Seen {
             cluster,
+            labelled_clusters: self.offspring.clusters.group(namespace, job.name()).await?,
+            awaits_tick: cron_job.is_some_and(|it| {
+                !it.is_deleting() && !has_stored_tick(&salvage(&it).0, job.meta())
+            }),
+            rival,
             pods,
             submitters: self.submitters.group(namespace, job.name()).await?,
             services: self.offspring.services.group(namespace, job.name()).await?,
             gang: self.gangs.of_job(job.meta()).await,
             reports: self.daemons.reports(job.uid()),
-            is_claimed: has_failed && debts.iter().any(|it| self.debts.claimant(it).is_some()),
+            is_claimed,
             debts,
         })
     }
@@ -78,36 +95,56 @@ impl Seen {
             reports: self.reports.clone(),
             debts: self.debts.clone(),
             is_claimed: self.is_claimed,
+            rival: self.rival.clone(),
+            awaits_tick: self.awaits_tick,
+            labelled_clusters: self.labelled_clusters.iter().map(|it| it.meta()).collect(),
         })
     }
 }
 
-/// The namespace and name of the shared cluster that each job may still have something running on.
-pub(super) struct Guests(Arc<Mutex<HashMap<Uid, (String, String)>>>);
+/// The jobs whose status says something about a shared cluster.
+pub(super) struct Guests(Arc<Mutex<HashMap<Uid, Guest>>>);
+
+struct Guest {
+    namespace: String,
+    cluster: String,
+    has_ended: bool,
+}
 
 impl Guests {
     pub(super) fn of(jobs: &Cache<RayJob>) -> Self {
-        let hosts = Arc::<Mutex<HashMap<_, _>>>::default();
-        let guests = Self(hosts.clone());
+        let guests = Arc::<Mutex<HashMap<_, _>>>::default();
+        let shared = guests.clone();
         jobs.on_change(move |object, presence| {
-            let job = object.body().ok().filter(|job| {
-                let in_ray = job.status.as_ref().and_then(|status| status.job_status.as_ref());
-                presence == Presence::Present && !matches!(in_ray, Some(state) if state.is_final())
-            });
-            let host = job.and_then(|job| object.namespace().zip(job.spec.selected_cluster()));
-            match host.map(|(namespace, name)| (namespace.to_owned(), name.to_owned())) {
-                Some(host) => hosts.lock().insert(object.uid().clone(), host),
-                None => hosts.lock().remove(object.uid()),
+            let job = object.body().ok().filter(|_| presence == Presence::Present);
+            match job.and_then(Guest::of) {
+                Some(guest) => shared.lock().insert(object.uid().clone(), guest),
+                None => shared.lock().remove(object.uid()),
             };
         });
-        guests
+        Self(guests)
     }
 
-    pub(super) fn on(&self, cluster: &Object<RayCluster>) -> Vec<Uid> {
-        let hosts = self.0.lock();
-        let here = hosts.iter().filter(|(_, (namespace, name))| {
-            name == cluster.name() && Some(&**namespace) == cluster.namespace()
+    /// The jobs that this change to a cluster concerns. One that has ended cares only that it goes.
+    pub(super) fn on(&self, cluster: &Object<RayCluster>, presence: Presence) -> Vec<Uid> {
+        let is_going = presence != Presence::Present || cluster.is_deleting();
+        let guests = self.0.lock();
+        let here = guests.iter().filter(|(_, guest)| {
+            guest.cluster == cluster.name()
+                && Some(&*guest.namespace) == cluster.namespace()
+                && (is_going || !guest.has_ended)
         });
         here.map(|(job, _)| job.clone()).collect()
+    }
+}
+
+impl Guest {
+    fn of(job: &RayJob) -> Option<Self> {
+        let in_ray = job.status.as_ref().and_then(|status| status.job_status.as_ref());
+        Some(Self {
+            namespace: job.metadata.namespace.clone()?,
+            cluster: job.spec.selected_cluster()?.to_owned(),
+            has_ended: in_ray.is_some_and(JobStatus::is_final),
+        })
     }
 }

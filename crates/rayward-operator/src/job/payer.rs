@@ -107,8 +107,12 @@ impl Payer for Settlement {
         _: &Claim,
     ) -> Result<Payment, Failure> {
         let Debts { client, dialer, settings, .. } = &*self.0;
-        if let Some(name) = self.0.claimant(&job.0) {
+        if let Some(name) = self.0.find_job(|it| job.0.is_followed_by(it)) {
             return Ok(Payment::Moot(format!("RayJob {name} has taken the job over")));
+        }
+        // A new RayJob with the job's ID has yet to find out whether it runs the same command.
+        if self.0.find_job(|it| job.0.is_claimed_by(it)).is_some() {
+            return Ok(Payment::Underway);
         }
         let is_recent = Timestamp::now().duration_since(debt.since()) < LATE_SUBMISSION;
         Ok(match job.stop_with(client, dialer, settings).await {

@@ -82,8 +82,8 @@ async fn converge(
     errand: &Errand,
 ) -> Result<(ServeState, Option<Event>), Error> {
     let before = dashboard.serve_state().await?;
-    let Some(config) = deployer.next(&errand.order, &before) else { return Ok((before, None)) };
-    match dashboard.deploy(&config).await {
+    let Some(config) = deployer.next(errand, &before) else { return Ok((before, None)) };
+    match dashboard.deploy(config.to_json()).await {
         Ok(()) => deployer.accepted(config),
         Err(Error::Refused { code: StatusCode::BAD_REQUEST, text }) => {
             deployer.refused(errand.order.clone(), text);

@@ -44,10 +44,12 @@ pub(crate) use self::container::{Container, env};
 use self::group::NodeType;
 pub use self::image::tagged_version;
 pub(crate) use self::pods::{HostSlot, WorkerSlot};
+pub(crate) use self::ports::AGENT_PORT;
 pub(crate) use self::ray_resources::is_gpu;
 pub use self::rocksdb::Store;
 pub(crate) use self::spec_hash::{group_hash, spec_hash};
 pub(crate) use self::tls::{CERTIFICATE_WAIT, LIFE_HOURS, RENEWAL_HOURS};
+use crate::Child;
 use crate::json::{JsonExt, is_true};
 use crate::parent::Parent;
 use crate::settings::Settings;
@@ -105,7 +107,8 @@ impl<'a> Blueprint<'a> {
 
     /// The blueprint for a cluster whose head Service exists, perhaps under a name that the spec no
     /// longer gives it.
-    pub(crate) fn with_head_service(&self, name: Option<&str>) -> Cow<'_, Self> {
+    pub(crate) fn with_head_service(&self, service: Option<&Child>) -> Cow<'_, Self> {
+        let name = service.and_then(|it| it.metadata.name.as_deref());
         match name.filter(|name| *name != self.head_service_name()) {
             Some(name) => {
                 Cow::Owned(Self { existing_head_service: Some(name.to_owned()), ..self.clone() })
@@ -190,6 +193,11 @@ impl<'a> Blueprint<'a> {
             NodeType::Head => format!("127.0.0.1:{}", self.gcs_port()),
             NodeType::Worker => format!("{}:{}", self.head_host(), self.gcs_port()),
         }
+    }
+
+    /// The same for a worker, as one shell word. The port is the user's own shell text.
+    fn gcs_address_in_shell(&self) -> String {
+        format!("{}:{}", flags::literal(&self.head_host()), self.gcs_port())
     }
 }
 

@@ -1,75 +1,183 @@
-//! Makes the children that are missing. Once made they are left as they are, except the Ingress
-//! and the autoscaler's right to delete its cluster.
+//! Creates a cluster's children other than pods, and keeps each as the spec describes it.
+
+mod autoscaler;
+mod ingress;
 
 use rayward_api::keys;
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
-use super::build::{Blueprint, MAY_DELETE};
-use super::{Action, Observed, Pass, Plan};
+use super::build::Blueprint;
+use super::members::Members;
+use super::plan::patch_child;
+use super::status::CHILD_FAILURE;
+use super::{Observed, Pass, Plan};
+use crate::built_from::{self, Drift};
 use crate::child::Ownership;
-use crate::parent::annotation;
-use crate::{Child, ChildKind, Event, merge_patch};
-
-/// Lists the annotations that were copied to an Ingress, so that they can be taken off again
-/// without touching those that an ingress controller adds.
-const COPIED_ANNOTATIONS: &str = "rayward.dev/copied-annotations";
+use crate::parent::label;
+use crate::{Child, ChildKind, Event, Part, Write, conditions, merge_patch};
 
 pub(super) const CANNOT_BUILD_SERVICE: &str = "FailedToCreateService";
 
-pub(super) fn plan(pass: &Pass, blueprint: &Blueprint, observed: &Observed, plan: &mut Plan) {
+/// The children that are planned here. The others have rules of their own, in `claim`, `gang` and
+/// `safeguards`.
+const KINDS: [ChildKind; 9] = [
+    ChildKind::ServiceAccount,
+    ChildKind::Role,
+    ChildKind::RoleBinding,
+    ChildKind::TokenSecret,
+    ChildKind::HeadService,
+    ChildKind::HeadlessService,
+    ChildKind::ServeService,
+    ChildKind::Ingress,
+    ChildKind::Route,
+];
+
+pub(super) fn plan(
+    pass: &Pass,
+    blueprint: &Blueprint,
+    observed: &Observed,
+    members: &Members,
+    plan: &mut Plan,
+) {
     if let Some(message) = unbuildable(blueprint) {
         plan.warnings.push(Event::warning("Create", CANNOT_BUILD_SERVICE, message));
     }
-    let service = head_service(pass, observed);
-    let has_own_service = service.is_some_and(|it| pass.ownership(&it.metadata) == Ownership::Ours);
-    for kind in ChildKind::ALL {
-        let wanted = match kind {
-            ChildKind::ServiceAccount => blueprint.service_account(),
-            ChildKind::Role => blueprint.role(),
-            ChildKind::RoleBinding => blueprint.role_binding(),
-            ChildKind::TokenSecret => blueprint.token_secret(),
-            ChildKind::HeadService if has_own_service => continue,
-            ChildKind::HeadService => Some(blueprint.head_service()),
-            ChildKind::HeadlessService => blueprint.headless_service(),
-            ChildKind::ServeService => blueprint.serve_service().and_then(Result::ok),
-            ChildKind::Ingress => blueprint.ingress().map(with_copies_listed),
-            ChildKind::Route => blueprint.route(),
-            // These have rules of their own, in `claim` and `gang`.
-            ChildKind::Claim | ChildKind::Gang(_) => None,
-            // Pods wait for these; see `safeguards`.
-            ChildKind::Issuer | ChildKind::Certificate | ChildKind::NetworkPolicy => continue,
+    for kind in KINDS {
+        let Some(wanted) = build(blueprint, kind) else {
+            plan.writes.extend(close(pass, observed, kind));
+            continue;
         };
-        let Some(wanted) = wanted else { continue };
-        // Workers hold the head Service's name, so one that exists stays, whatever the spec calls it.
-        let in_use = service.filter(|_| kind == ChildKind::HeadService);
-        let namesake = of_kind(observed, kind)
-            .find(|child| child.metadata.name.as_deref() == wanted["metadata"]["name"].as_str());
-        match in_use.or(namesake).map(|child| (child, pass.ownership(&child.metadata))) {
-            Some((child, Ownership::Ours)) => {
-                let patch = match kind {
-                    ChildKind::Ingress => drift(child, wanted),
-                    ChildKind::Role => role_drift(child, &wanted),
-                    _ => None,
-                };
-                let uid = child.metadata.uid.clone().unwrap_or_default();
-                plan.actions.extend(patch.map(|patch| Action::PatchChild { kind, uid, patch }));
-            }
-            Some((_, Ownership::Predecessor)) => {}
+        let stored = find(pass, observed, kind, &wanted);
+        plan.writes.extend(match stored.map(|it| (it, pass.ownership(&it.metadata))) {
+            Some((child, Ownership::Ours)) => update(kind, child, wanted, members),
+            Some((_, Ownership::Predecessor)) => None,
             Some((orphan, Ownership::Nobody)) if was_ours(kind, orphan, &wanted) => {
-                let (uid, metadata) = (
-                    orphan.metadata.uid.clone().unwrap_or_default(),
-                    pass.adoption(&orphan.metadata),
-                );
-                plan.actions.push(Action::PatchChild {
-                    kind,
-                    uid,
-                    patch: json!({"metadata": metadata}),
-                });
+                let metadata = pass.adoption(&orphan.metadata);
+                Some(patch_child(kind, orphan, json!({"metadata": metadata})))
             }
-            _ if in_use.is_some() => {}
-            _ => plan.actions.push(Action::CreateChild { kind, object: wanted }),
-        }
+            _ if kind == ChildKind::HeadService && head_service(pass, observed).is_some() => None,
+            _ => Some(create(kind, wanted)),
+        });
     }
+}
+
+fn build(blueprint: &Blueprint, kind: ChildKind) -> Option<Value> {
+    match kind {
+        ChildKind::ServiceAccount => blueprint.service_account(),
+        ChildKind::Role => blueprint.role(),
+        ChildKind::RoleBinding => blueprint.role_binding(),
+        ChildKind::TokenSecret => blueprint.token_secret(),
+        ChildKind::HeadService => Some(blueprint.head_service()),
+        ChildKind::HeadlessService => blueprint.headless_service(),
+        ChildKind::ServeService => blueprint.serve_service().and_then(Result::ok),
+        ChildKind::Ingress => blueprint.ingress().map(ingress::with_copies_listed),
+        ChildKind::Route => blueprint.route(),
+        _ => None,
+    }
+}
+
+/// Workers hold the head Service's name, so one that exists stays, whatever the spec calls it.
+fn find<'a>(
+    pass: &Pass,
+    observed: &Observed<'a>,
+    kind: ChildKind,
+    wanted: &Value,
+) -> Option<&'a Child> {
+    let in_use = (kind == ChildKind::HeadService).then(|| head_service(pass, observed)).flatten();
+    let name = wanted["metadata"]["name"].as_str();
+    in_use.or_else(|| of_kind(observed, kind).find(|it| it.metadata.name.as_deref() == name))
+}
+
+fn create(kind: ChildKind, wanted: Value) -> Write {
+    let part = Part::Child(kind);
+    match kind {
+        ChildKind::HeadService | ChildKind::ServeService | ChildKind::Route => {
+            Write::create(part, built_from::stamped(&wanted))
+        }
+        ChildKind::TokenSecret => Write::create(part, wanted)
+            .because("it holds a new token, which a running pod gets only if it is deleted"),
+        _ => Write::create(part, wanted),
+    }
+}
+
+fn update(kind: ChildKind, child: &Child, wanted: Value, members: &Members) -> Option<Write> {
+    let patch = match kind {
+        ChildKind::HeadService | ChildKind::ServeService | ChildKind::Route => {
+            // A running head has the labels that its Service selects now.
+            let is_between_heads = kind == ChildKind::HeadService && members.head().is_none();
+            let selector = is_between_heads.then(|| selector_patch(child, &wanted)).flatten();
+            if selector.is_none() {
+                return built_from::drift(Part::Child(kind), child, &wanted).write();
+            }
+            selector
+        }
+        ChildKind::Ingress => ingress::drift(child, wanted),
+        ChildKind::Role => autoscaler::role_drift(child, &wanted),
+        ChildKind::RoleBinding => autoscaler::binding_drift(child, &wanted, members),
+        _ => None,
+    };
+    Some(patch_child(kind, child, patch?))
+}
+
+/// Deletes a way into the cluster that its spec no longer asks for.
+fn close(pass: &Pass, observed: &Observed, kind: ChildKind) -> Option<Write> {
+    let is_unwanted = |child: &&Child| {
+        let is_way_in = match kind {
+            ChildKind::Ingress | ChildKind::Route => {
+                !pass.cluster.spec.head_group_spec.enable_ingress
+                    && label(&child.metadata, keys::IDENTIFIER).is_some()
+            }
+            // A RayService gives its cluster a Service of the same name, with another label.
+            ChildKind::ServeService => {
+                label(&child.metadata, keys::ORIGINATED_FROM_CRD) == Some("RayCluster")
+                    && pass.blueprint.as_ref().is_ok_and(|it| it.serve_service().is_none())
+            }
+            _ => false,
+        };
+        is_way_in
+            && pass.ownership(&child.metadata) == Ownership::Ours
+            && child.metadata.deletion_timestamp.is_none()
+    };
+    let child = of_kind(observed, kind).find(is_unwanted)?;
+    Some(Write::delete(Part::Child(kind), &child.metadata, "the cluster no longer asks for it"))
+}
+
+fn selector_patch(service: &Child, wanted: &Value) -> Option<Value> {
+    let selector = merge_patch::between(&service.spec()["selector"], &wanted["spec"]["selector"])?;
+    Some(json!({"spec": {"selector": selector}}))
+}
+
+/// Whether the next head should wait until its Service selects the labels in its template. If that
+/// patch fails, the head comes all the same, with the labels that the Service selects.
+pub(super) fn head_awaits_selector(pass: &Pass, observed: &Observed) -> bool {
+    let service = head_service(pass, observed);
+    let service = service.filter(|it| pass.ownership(&it.metadata) == Ownership::Ours);
+    let (Some(service), Ok(blueprint)) = (service, &pass.blueprint) else { return false };
+    conditions::find(pass.conditions(), CHILD_FAILURE).is_none()
+        && selector_patch(service, &blueprint.head_service()).is_some()
+}
+
+/// Says which Service cannot follow the spec, and how to mend that.
+pub(super) fn outdated(pass: &Pass, observed: &Observed) -> Option<String> {
+    let blueprint = pass.blueprint.as_ref().ok()?;
+    [ChildKind::HeadService, ChildKind::ServeService].into_iter().find_map(|kind| {
+        let wanted = build(blueprint, kind)?;
+        let child = find(pass, observed, kind, &wanted)?;
+        let name = child.metadata.name.as_deref()?;
+        if pass.ownership(&child.metadata) != Ownership::Ours {
+            return None;
+        }
+        if wanted["metadata"]["name"] != name {
+            return Some(format!(
+                "Service {name} keeps its name, since running workers use it; to rename it, \
+                 suspend the cluster, delete the Service and resume"
+            ));
+        }
+        match built_from::drift(Part::Child(kind), child, &wanted) {
+            Drift::Outdated(message) => Some(message),
+            Drift::None | Drift::Patch(_) => None,
+        }
+    })
 }
 
 /// Why a child that the cluster asks for cannot be built.
@@ -77,18 +185,13 @@ pub(super) fn unbuildable(blueprint: &Blueprint) -> Option<String> {
     blueprint.serve_service()?.err().map(|problem| problem.to_string())
 }
 
-/// The head's Service, found by its labels. Of several, the oldest that is ours.
+/// The head's Service, found by its labels. Of several, this is the oldest that is ours.
 pub(super) fn head_service<'a>(pass: &Pass, observed: &Observed<'a>) -> Option<&'a Child> {
-    let label = |service: &'a Child, key| {
-        service.metadata.labels.as_ref().and_then(|labels| labels.get(key))
-    };
     let ownership = |service: &Child| pass.ownership(&service.metadata);
     of_kind(observed, ChildKind::HeadService)
         .filter(|service| {
-            label(service, keys::NODE_TYPE).is_some_and(|node_type| node_type == "head")
-        })
-        .filter(|service| {
-            label(service, keys::IDENTIFIER).is_some()
+            label(&service.metadata, keys::NODE_TYPE) == Some("head")
+                && label(&service.metadata, keys::IDENTIFIER).is_some()
                 && ownership(service) != Ownership::Predecessor
         })
         .min_by_key(|service| {
@@ -103,11 +206,9 @@ pub(super) fn head_service<'a>(pass: &Pass, observed: &Observed<'a>) -> Option<&
 /// Whether a child with no owner was made by the operator, and so may go with the cluster. A token
 /// has too few labels to tell, and may be the only copy of one that the user made.
 pub(super) fn was_ours(kind: ChildKind, child: &Child, wanted: &Value) -> bool {
-    let has = |key: &str| {
-        child.metadata.labels.as_ref().and_then(|labels| labels.get(key)).map(String::as_str)
-    };
     let mut labels = wanted["metadata"]["labels"].as_object().into_iter().flatten();
-    kind != ChildKind::TokenSecret && labels.all(|(key, value)| has(key) == value.as_str())
+    kind != ChildKind::TokenSecret
+        && labels.all(|(key, value)| label(&child.metadata, key) == value.as_str())
 }
 
 pub(super) fn of_kind<'a>(
@@ -115,56 +216,4 @@ pub(super) fn of_kind<'a>(
     kind: ChildKind,
 ) -> impl Iterator<Item = &'a Child> {
     observed.children.iter().filter(move |(its, _)| *its == kind).map(|(_, child)| *child)
-}
-
-fn with_copies_listed(mut ingress: Value) -> Value {
-    if let Some(annotations) =
-        ingress["metadata"]["annotations"].as_object_mut().filter(|all| !all.is_empty())
-    {
-        let keys = annotations.keys().cloned().collect::<Vec<_>>().join(",");
-        annotations.insert(COPIED_ANNOTATIONS.to_owned(), keys.into());
-    }
-    ingress
-}
-
-fn role_drift(role: &Child, wanted: &Value) -> Option<Value> {
-    let mark = &wanted["metadata"]["annotations"][MAY_DELETE];
-    (annotation(&role.metadata, MAY_DELETE) != mark.as_str())
-        .then(|| json!({"metadata": {"annotations": {MAY_DELETE: mark}}, "rules": wanted["rules"]}))
-}
-
-/// The patch that brings an Ingress back to what the cluster asks for.
-fn drift(ingress: &Child, mut wanted: Value) -> Option<Value> {
-    let (metadata, spec) = (&ingress.metadata, &ingress.spec());
-    // The server fills in the default class.
-    if wanted["spec"]["ingressClassName"].is_null() && !spec["ingressClassName"].is_null() {
-        wanted["spec"]["ingressClassName"] = spec["ingressClassName"].clone();
-    }
-    let part = |name| wanted["metadata"][name].as_object().cloned().unwrap_or_default();
-    let (labels, annotations) = (part("labels"), part("annotations"));
-    let copied = metadata
-        .annotations
-        .as_ref()
-        .and_then(|all| all.get(COPIED_ANNOTATIONS))
-        .map_or("", String::as_str);
-    let was_copied =
-        |key: &str| key == COPIED_ANNOTATIONS || copied.split(',').any(|copied| copied == key);
-
-    let entry = |(key, value): (&String, &String)| (key.clone(), Value::from(value.as_str()));
-    let our_labels: Map<_, _> = metadata
-        .labels
-        .iter()
-        .flatten()
-        .filter(|(key, _)| labels.contains_key(*key))
-        .map(entry)
-        .collect();
-    let stored = metadata.annotations.iter().flatten();
-    let our_annotations: Map<_, _> = stored
-        .filter(|(key, _)| annotations.contains_key(*key) || was_copied(key))
-        .map(entry)
-        .collect();
-    merge_patch::between(
-        &json!({"metadata": {"labels": our_labels, "annotations": our_annotations}, "spec": spec}),
-        &json!({"metadata": {"labels": labels, "annotations": annotations}, "spec": wanted["spec"]}),
-    )
 }

@@ -12,11 +12,12 @@ use serde_json::{Value, json};
 use super::build::{Blueprint, Store};
 use super::children::of_kind;
 use super::members::later;
-use super::{Action, Observed, Pass, Plan};
+use super::plan::patch_child;
+use super::{Observed, Pass, Plan};
 use crate::child::Ownership;
 use crate::json::JsonExt;
 use crate::parent::label;
-use crate::{Child, ChildKind, Event};
+use crate::{Child, ChildKind, Event, Part, Write};
 
 /// A claim without the cluster's label is not watched, so its going brings no pass.
 const LOOK_AGAIN: SignedDuration = SignedDuration::from_secs(10);
@@ -58,7 +59,7 @@ pub(super) fn release(pass: &Pass, observed: &Observed, plan: &mut Plan) {
             let owners = claim.metadata.owner_references.iter().flatten();
             let others: Vec<_> =
                 owners.filter(|it| Some(&it.uid) != pass.cluster.metadata.uid.as_ref()).collect();
-            plan.actions.push(patch(claim, json!({"ownerReferences": others})));
+            plan.writes.push(patch(claim, json!({"ownerReferences": others})));
         }
     }
 }
@@ -78,7 +79,7 @@ pub(super) fn plan(pass: &Pass, blueprint: &Blueprint, observed: &Observed, plan
         // For a foreign claim the attempt finds the name taken, and reports that.
         Standing::Missing | Standing::Foreign => {
             let object = blueprint.claim(&store);
-            plan.actions.push(Action::CreateChild { kind: ChildKind::Claim, object });
+            plan.writes.push(Write::create(Part::Child(ChildKind::Claim), object));
         }
         Standing::Doomed => {
             warn(
@@ -101,7 +102,7 @@ pub(super) fn plan(pass: &Pass, blueprint: &Blueprint, observed: &Observed, plan
                 );
             }
             if pass.ownership(&claim.metadata) == Ownership::Nobody {
-                plan.actions.extend(take_up(pass, &store, claim));
+                plan.writes.extend(take_up(pass, &store, claim));
             }
         }
     }
@@ -109,7 +110,7 @@ pub(super) fn plan(pass: &Pass, blueprint: &Blueprint, observed: &Observed, plan
 
 /// Takes up a claim that has no owner. An earlier cluster may have retained it, so it becomes this
 /// cluster's only if the spec says `DeleteWithCluster` outright. Otherwise it only gets the label.
-fn take_up(pass: &Pass, store: &Store, claim: &Child) -> Option<Action> {
+fn take_up(pass: &Pass, store: &Store, claim: &Child) -> Option<Write> {
     let name = pass.cluster.metadata.name.as_deref();
     let mut metadata = match store.storage.deletion_policy {
         Some(StorageDeletionPolicy::DeleteWithCluster) => pass.adoption(&claim.metadata),
@@ -138,12 +139,8 @@ fn is_mounted(claim: &Child, store: &Store) -> bool {
     claim.metadata.name.as_ref() == Some(&store.claim_name)
 }
 
-fn patch(claim: &Child, metadata: Value) -> Action {
-    Action::PatchChild {
-        kind: ChildKind::Claim,
-        uid: claim.metadata.uid.clone().unwrap_or_default(),
-        patch: Value::from_iter([("metadata", metadata)]),
-    }
+fn patch(claim: &Child, metadata: Value) -> Write {
+    patch_child(ChildKind::Claim, claim, Value::from_iter([("metadata", metadata)]))
 }
 
 /// The fields that the user has set and that the claim's `spec` does not match.

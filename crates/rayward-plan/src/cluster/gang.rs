@@ -2,26 +2,16 @@
 //! longer wanted go all the same.
 
 use super::suspension::Suspension;
-use super::{Action, Observed, Pass, Plan, Task};
-use crate::gang::upkeep::{BLOCKED, Edit, POLL, Upkeep};
+use super::{Observed, Pass, Plan};
+use crate::gang::upkeep::{BLOCKED, POLL, Upkeep};
 use crate::gang::{self, Gang};
 use crate::{Child, ChildKind};
 
-/// Comes after all that plans pods, since it may take those actions back.
-pub(super) fn plan(pass: &Pass, upkeep: Upkeep, plan: &mut Plan) {
+pub(super) fn plan(pass: &Pass, upkeep: &Upkeep, plan: &mut Plan) {
     if upkeep.holds_pods {
-        plan.actions.retain(|action| !matches!(action.task(), Task::CreatePods(_)));
         plan.wake_by(pass.now + POLL);
     }
-    let uid = |child: &Child| child.metadata.uid.clone().unwrap_or_default();
-    plan.actions.extend(upkeep.edit.map(|(kind, edit)| {
-        let kind = ChildKind::Gang(kind);
-        match edit {
-            Edit::Create(object) => Action::CreateChild { kind, object },
-            Edit::Patch(child, patch) => Action::PatchChild { kind, uid: uid(child), patch },
-            Edit::Delete(child) => Action::DeleteChild { kind, uid: uid(child) },
-        }
-    }));
+    plan.writes.extend(upkeep.write.clone());
 }
 
 /// The reason and the message for what keeps pods from being made.
@@ -29,7 +19,7 @@ pub(super) fn obstacle(pass: &Pass, observed: &Observed) -> Option<(String, Stri
     Some((BLOCKED.to_owned(), upkeep(pass, observed).obstacle?))
 }
 
-pub(super) fn upkeep<'a>(pass: &Pass, observed: &Observed<'a>) -> Upkeep<'a> {
+pub(super) fn upkeep<'a>(pass: &Pass, observed: &Observed<'a>) -> Upkeep {
     let Some(scheduler) = gang::scheduler(pass.settings) else { return Upkeep::default() };
     let gang = Gang::of(pass.cluster);
     let of_gang = |(kind, child): &(ChildKind, &'a Child)| match kind {

@@ -1,10 +1,12 @@
 //! Sorts the pods that carry a cluster's label by whose they are and whether they still count.
 
+use std::collections::BTreeMap;
+
 use jiff::{SignedDuration, Timestamp};
 use rayward_api::keys;
 
-use super::action::BATCH;
-use super::{Pass, Plan};
+use super::plan::BATCH;
+use super::{Pass, Plan, PollResult, lost_head};
 use crate::child::Ownership;
 use crate::pod::Pod;
 use crate::redis::Cleanup;
@@ -13,8 +15,6 @@ use crate::{Child, ChildKind};
 /// A group may have this many lost pods, or as many as it wants in all, before they count again.
 /// Otherwise pods that can never go would pile up without end.
 const LOST_ALLOWANCE: usize = 10;
-/// A pod is not replaced younger than this, which bounds the churn of pods that fail at once.
-const SHORTEST_LIFE: SignedDuration = SignedDuration::from_secs(5);
 
 /// The objects that carry one cluster's name in their labels.
 #[derive(Default)]
@@ -23,8 +23,10 @@ pub struct Observed<'a> {
     pub pods: Vec<ObservedPod<'a>>,
     /// Everything else.
     pub children: Vec<(ChildKind, &'a Child)>,
-    /// How the cluster stands with the ledger, for its status.
+    /// The state of the cluster's Redis debt.
     pub cleanup: Option<&'a Cleanup>,
+    /// The latest results of the plan's polls.
+    pub polls: BTreeMap<String, PollResult>,
 }
 
 /// A pod, and what we know of it beyond its fields.
@@ -57,6 +59,8 @@ pub(super) struct Members<'a> {
     pub(super) inheritance: Option<Inheritance<'a>>,
     /// Why the claim that a new head would mount is not fit for it.
     pub(super) unfit_claim: Option<String>,
+    /// A lost head that may still be running Ray.
+    pub(super) serving_lost_head: Option<&'a Pod>,
 }
 
 #[derive(Clone, Copy)]
@@ -103,6 +107,7 @@ impl<'a> Members<'a> {
             workers: Vec::new(),
             inheritance: token.map(|(_, secret)| Inheritance::Token(secret)),
             unfit_claim: super::claim::holds_up_head(pass, observed),
+            serving_lost_head: None,
         };
         for member in observed.pods.iter().map(|pod| Member::new(pod, pass.now)) {
             match (pass.ownership(member.pod.metadata()), member.pod.label(keys::NODE_TYPE)) {
@@ -128,6 +133,8 @@ impl<'a> Members<'a> {
                 pod.name(),
             )
         });
+        let mut lost = members.heads.iter().filter(|head| head.is_lost()).map(|head| head.pod);
+        members.serving_lost_head = lost.find(|pod| lost_head::may_serve(pass, observed, pod));
         members.workers.sort_by_key(|worker| (worker.pod.created(), worker.pod.name()));
         members
     }
@@ -181,11 +188,6 @@ pub(super) fn lost_beyond_allowance(members: &[Member], wanted: usize) -> usize 
         .filter(|member| member.is_lost())
         .count()
         .saturating_sub(wanted.max(LOST_ALLOWANCE))
-}
-
-/// The earliest that a pod which has ended may be replaced.
-pub(super) fn replaceable_at(pod: &Pod) -> Timestamp {
-    later(pod.created(), SHORTEST_LIFE)
 }
 
 pub(super) fn later(time: Timestamp, by: SignedDuration) -> Timestamp {

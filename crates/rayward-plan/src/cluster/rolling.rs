@@ -10,6 +10,7 @@ use rayward_api::WorkerGroupSpec;
 use rayward_api::cluster::{UpgradeStrategy, UpgradeType};
 
 use super::Pass;
+use super::backoff::WORKER_BACKOFF;
 use super::build::{Blueprint, GROUP_HASH};
 use super::members::{self, Member, Members};
 use super::replicas::Replica;
@@ -74,12 +75,16 @@ pub(super) enum Progress {
 }
 
 impl Progress {
-    /// Nothing, unless the cluster asks for rolling updates.
-    pub(super) fn of(pass: &Pass, members: &Members, refusal: Option<&str>) -> Option<Self> {
+    /// The progress and the groups that are being updated, or `None` unless the cluster asks for rolling updates.
+    pub(super) fn of(
+        pass: &Pass,
+        members: &Members,
+        refusal: Option<&str>,
+    ) -> Option<(Self, Vec<String>)> {
         let blueprint = pass.blueprint.as_ref().ok()?;
         strategy(pass)?;
         let stored = conditions::find(pass.conditions(), UP_TO_DATE);
-        let (mut tallies, mut unready) = (Vec::new(), Vec::new());
+        let (mut groups, mut tallies, mut unready) = (Vec::new(), Vec::new(), Vec::new());
         for group in &pass.cluster.spec.worker_group_specs {
             let (name, roll) = (&group.group_name, Roll::of(pass, blueprint, group)?);
             let own = members.workers.iter().filter(|it| it.group() == name && !it.is_lost());
@@ -88,17 +93,19 @@ impl Progress {
             let ready = members::live(&current).filter(|pod| pod.is_ready()).count();
             let wanted = group.wanted_replicas().saturating_mul(group.hosts());
             let wanted = usize::try_from(wanted).unwrap_or(0);
-            // A group's update ends once its last pods are ready, and later trouble is not the
-            // update's. The stored message says which groups have yet to get there.
-            let subject = format!("workers of group {name} are updated and ready");
-            let has_begun = stored.is_some_and(|it| it.message.contains(&subject));
+            // A group's update ends once its last pods are ready, and later trouble is not the update's.
+            let status = pass.cluster.status.as_ref();
+            let has_begun = status.is_some_and(|it| it.updating_groups.contains(name));
             if !outdated.is_empty() || (has_begun && ready < wanted) {
-                tallies.push(format!("{ready} of {wanted} {subject}"));
+                groups.push(name.clone());
+                tallies.push(format!(
+                    "{ready} of {wanted} workers of group {name} are updated and ready"
+                ));
                 unready.extend(members::live(&current).filter(|pod| !pod.is_ready()));
             }
         }
         if tallies.is_empty() {
-            return Some(Self::Done);
+            return Some((Self::Done, groups));
         }
 
         let tally = tallies.join("; ");
@@ -115,14 +122,23 @@ impl Progress {
         let unmoved = stored.filter(|it| {
             it.reason == STALLED
                 && it.observed_generation == pass.cluster.metadata.generation
-                && it.message.strip_prefix(&tally).is_some_and(|why| why.contains("pod "))
+                && conditions::find(pass.conditions(), WORKER_BACKOFF).is_some()
+                && !has_progressed(pass, members)
         });
-        Some(match (obstacle, unmoved) {
+        let progress = match (obstacle, unmoved) {
             (Some(why), _) => Self::Stalled(format!("{tally}, and the update has stopped: {why}")),
             (None, Some(stored)) => Self::Stalled(stored.message.clone()),
             (None, None) => Self::Underway(tally, unready.into_iter().map(stalls_at).min()),
-        })
+        };
+        Some((progress, groups))
     }
+}
+
+/// Whether more workers are ready than the stored status counts.
+fn has_progressed(pass: &Pass, members: &Members) -> bool {
+    let stored = pass.cluster.status.as_ref().map_or(0, |it| it.ready_worker_replicas);
+    let ready = members.live_workers().filter(|pod| pod.is_ready()).count();
+    usize::try_from(stored).is_ok_and(|stored| ready > stored)
 }
 
 /// Without one, no new worker could join.

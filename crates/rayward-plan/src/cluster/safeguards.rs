@@ -3,16 +3,18 @@
 mod isolation;
 mod tls;
 
-use rayward_api::keys;
+use std::collections::BTreeSet;
+
 use serde_json::{Value, json};
 
 pub(super) use self::tls::adopt_secrets;
 use super::build::Blueprint;
 use super::members::Members;
-use super::{Action, Observed, Pass, Plan, children};
+use super::plan::patch_child as patch;
+use super::{Observed, Pass, Plan, children};
 use crate::child::Ownership;
 use crate::conditions::Conditions;
-use crate::{Child, ChildKind, Event};
+use crate::{Child, ChildKind, Event, Part, Write};
 
 const TLS_READY: &str = "TLSReady";
 const POLICY_READY: &str = "NetworkPolicyReady";
@@ -20,7 +22,7 @@ const POLICY_READY: &str = "NetworkPolicyReady";
 /// How a cluster's safeguards stand, and what is to be done about them.
 #[derive(Default)]
 pub(super) struct Safeguards {
-    actions: Vec<Action>,
+    writes: Vec<Write>,
     warnings: Vec<Event>,
     /// The groups, the head's among them, that may not have new pods yet.
     held: Vec<String>,
@@ -59,8 +61,7 @@ impl Safeguards {
         let mut safeguards = Self::default();
         if let Ok(blueprint) = &pass.blueprint {
             let service = children::head_service(pass, observed);
-            let blueprint =
-                &blueprint.with_head_service(service.and_then(|it| it.metadata.name.as_deref()));
+            let blueprint = &blueprint.with_head_service(service);
             let scene = Scene { pass, blueprint, observed, members };
             safeguards.tls = tls::review(&scene, &mut safeguards);
             safeguards.isolation = isolation::review(&scene, &mut safeguards);
@@ -68,20 +69,13 @@ impl Safeguards {
         safeguards
     }
 
-    pub(super) fn holds_pods(&self) -> bool {
-        !self.held.is_empty()
+    /// The groups whose pods would start unprotected.
+    pub(super) fn held_groups(&self) -> BTreeSet<String> {
+        self.held.iter().cloned().collect()
     }
 
-    /// Adds to a finished plan, and takes from it the pods that would start unprotected.
-    pub(super) fn amend(self, plan: &mut Plan) {
-        let is_held = |pod: &Value| {
-            self.held.iter().any(|group| pod["metadata"]["labels"][keys::GROUP] == **group)
-        };
-        plan.actions.retain(|action| match action {
-            Action::CreatePods { pods, .. } => !pods.iter().any(is_held),
-            _ => true,
-        });
-        plan.actions.extend(self.actions);
+    pub(super) fn plan(self, plan: &mut Plan) {
+        plan.writes.extend(self.writes);
         plan.warnings.extend(self.warnings);
     }
 
@@ -116,16 +110,12 @@ impl Safeguards {
             Some((_, Ownership::Predecessor)) => {}
             Some((orphan, Ownership::Nobody)) if children::was_ours(kind, orphan, wanted) => {
                 let metadata = scene.pass.adoption(&orphan.metadata);
-                self.actions.push(patch(kind, orphan, json!({"metadata": metadata})));
+                self.writes.push(patch(kind, orphan, json!({"metadata": metadata})));
             }
-            _ => self.actions.push(Action::CreateChild { kind, object: wanted.clone() }),
+            _ => self.writes.push(Write::create(Part::Child(kind), wanted.clone())),
         }
         None
     }
-}
-
-fn patch(kind: ChildKind, child: &Child, patch: Value) -> Action {
-    Action::PatchChild { kind, uid: child.metadata.uid.clone().unwrap_or_default(), patch }
 }
 
 fn name_of(object: &Value) -> &str {

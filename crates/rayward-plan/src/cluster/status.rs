@@ -11,18 +11,18 @@ use rayward_api::cluster::ClusterState;
 use serde_json::Value;
 
 use self::health::{Health, Phase, Report};
-pub use self::pace::Backlog;
 pub(super) use self::pace::deferred_until;
 pub use self::patch::{OwnFields, status_patch};
 use super::members::Members;
 use super::rolling::{self, Progress, UP_TO_DATE};
 use super::safeguards::Safeguards;
 use super::suspension::Suspension;
-use super::{Observed, Outcome, Pass, children, describe_problems, head};
-use crate::Child;
+use super::{Observed, Pass, backoff, children, describe_problems, head};
+use crate::built_from::{CHILD_OUTDATED, NEEDS_RECREATION};
 use crate::conditions::{self, Conditions};
 use crate::json::JsonExt;
 use crate::redis::{CLEANUP, Cleanup};
+use crate::{Child, Written};
 
 pub(crate) const HEAD_READY: &str = "HeadPodReady";
 pub(crate) const PROVISIONED: &str = "RayClusterProvisioned";
@@ -31,9 +31,9 @@ pub(super) const SUSPENDING: &str = "RayClusterSuspending";
 pub(super) const SUSPENDED: &str = "RayClusterSuspended";
 const READY: &str = "Ready";
 const INVALID_SPEC: &str = "InvalidSpec";
-const CHILD_FAILURE: &str = "ChildFailure";
+pub(super) const CHILD_FAILURE: &str = "ChildFailure";
 
-pub(super) fn compute(pass: &Pass, observed: &Observed, outcomes: &[Outcome]) -> RayClusterStatus {
+pub(super) fn compute(pass: &Pass, observed: &Observed, written: &[Written]) -> RayClusterStatus {
     let mut status = pass.cluster.status.clone().unwrap_or_default();
     status.observed_generation = pass.cluster.metadata.generation;
     if pass.is_deleting() {
@@ -49,10 +49,11 @@ pub(super) fn compute(pass: &Pass, observed: &Observed, outcomes: &[Outcome]) ->
             totals::fill(&pass.cluster.spec, &mut status);
         }
         locate(&members, children::head_service(pass, observed), &mut status);
-        let mut health = Health::new(pass, &members, outcomes, observed.cleanup);
+        let mut health = Health::new(pass, &members, written, observed.cleanup);
         health.child_failure = super::gang::obstacle(pass, observed).or(health.child_failure);
         status.available_worker_replicas = health.running_workers();
         status.ready_worker_replicas = health.ready_workers();
+        status.updating_groups.clone_from(&health.updating_groups);
         status.restarts = Some(head::restarts(pass, &members));
         let mut report = health.report();
         let safeguards = Safeguards::of(pass, observed, &members);
@@ -61,6 +62,14 @@ pub(super) fn compute(pass: &Pass, observed: &Observed, outcomes: &[Outcome]) ->
         }
         set_conditions(pass, &health, &report, &mut status);
         report_cleanup(observed.cleanup, &mut editor(pass, &mut status));
+        let is_failing =
+            health.suspension == Suspension::Off && backoff::are_workers_failing(pass, &members);
+        let pause = "a worker exited soon after it was created; successors that exit too are replaced after a growing pause";
+        editor(pass, &mut status)
+            .flag(backoff::WORKER_BACKOFF, is_failing.then_some(("WorkerExited", pause)));
+        let outdated = children::outdated(pass, observed);
+        editor(pass, &mut status)
+            .flag(CHILD_OUTDATED, outdated.as_deref().map(|it| (NEEDS_RECREATION, it)));
         safeguards.report(&mut editor(pass, &mut status));
         summarise(pass, &mut status, &report);
     }

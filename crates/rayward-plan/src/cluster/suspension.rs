@@ -5,8 +5,8 @@
 
 use super::members::Members;
 use super::status::{SUSPENDED, SUSPENDING};
-use super::{Pass, Plan, Pods};
-use crate::conditions;
+use super::{Pass, Plan};
+use crate::{Part, conditions};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Suspension {
@@ -32,7 +32,7 @@ impl Suspension {
         if matches!(self, Self::Underway | Self::Complete) {
             let live =
                 members.all().filter(super::members::Member::is_live).map(|member| member.pod);
-            plan.delete(Pods::All, "the cluster is suspended", live);
+            plan.delete(Part::EveryPod, "the cluster is suspended", live);
         }
     }
 

@@ -2,12 +2,14 @@
 
 mod children;
 mod claim;
+mod following;
 mod gang;
 mod head;
 mod idle;
 mod multi_host;
 mod pace;
 mod properties;
+mod recovery;
 mod rolling;
 mod safeguards;
 mod status;

@@ -6,19 +6,13 @@ use serde_json::json;
 
 use super::build::{Blueprint, OWN_RELEASE, SPEC_HASH};
 use super::members::Members;
+use super::start::MayStart;
 use super::status::PROVISIONED;
-use super::{Pass, Plan, Pods};
-use crate::conditions;
+use super::{Pass, Plan};
 use crate::pod::Pod;
+use crate::{Part, conditions};
 
 pub(super) const SPEC_CHANGED: &str = "the spec has changed";
-
-/// Whether pods may be given up for an edit. One that works does not make way for one that cannot come.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Successors {
-    CanCome,
-    AreHeld,
-}
 
 /// Replaces the pods when the head is outdated and the strategy, or common sense, calls for it.
 /// Returns whether that is under way, in which case no pod may be created.
@@ -26,7 +20,7 @@ pub(super) fn plan_recreate(
     pass: &Pass,
     blueprint: &Blueprint,
     members: &Members,
-    successors: Successors,
+    may_start: &MayStart,
     plan: &mut Plan,
 ) -> bool {
     let Some(head) = members.head() else { return false };
@@ -42,16 +36,16 @@ pub(super) fn plan_recreate(
     let never_worked = !conditions::is_true(pass.conditions(), PROVISIONED)
         && (head.pod.cannot_start() || head.pod.has_ended());
     let is_due = (wants_recreate(pass) || never_worked) && is_outdated(head.pod, blueprint);
-    if !is_due || successors == Successors::AreHeld {
+    if !is_due || !may_start.successors {
         return false;
     }
     let mut workers =
         members.live_workers().filter(|pod| wants_recreate(pass) || !pod.is_running()).peekable();
     // The head goes last: while it is there, an interrupted upgrade is taken up again.
     if workers.peek().is_some() {
-        plan.delete(Pods::All, SPEC_CHANGED, workers);
+        plan.delete(Part::EveryPod, SPEC_CHANGED, workers);
     } else {
-        plan.delete(Pods::All, SPEC_CHANGED, super::members::live(&members.heads));
+        plan.delete(Part::EveryPod, SPEC_CHANGED, super::members::live(&members.heads));
     }
     true
 }

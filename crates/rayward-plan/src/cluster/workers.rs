@@ -6,16 +6,16 @@ use std::collections::BTreeMap;
 use jiff::SignedDuration;
 use rayward_api::{Gate, WorkerGroupSpec, keys};
 
-use super::action::BATCH;
 use super::build::{Blueprint, WorkerSlot};
 use super::members::{self, Member, Members};
+use super::plan::BATCH;
 use super::replicas::{self, Replica};
 use super::rolling::{self, Roll};
+use super::start::MayStart;
 use super::status::REPLICA_FAILURE;
-use super::upgrade::Successors;
-use super::{Action, Pass, Plan, Pods, head, upgrade};
-use crate::conditions;
+use super::{Pass, Plan, backoff, upgrade};
 use crate::pod::{Container, Pod};
+use crate::{Part, conditions};
 
 /// How long before a failure is stored the pods of the same batch may have been made.
 const BATCH_DURATION: SignedDuration = SignedDuration::from_mins(1);
@@ -24,7 +24,7 @@ pub(super) fn plan(
     pass: &Pass,
     blueprint: &Blueprint,
     members: &Members,
-    successors: Successors,
+    may_start: &MayStart,
     plan: &mut Plan,
 ) {
     let mut by_group = BTreeMap::<&str, Vec<Member>>::new();
@@ -33,10 +33,14 @@ pub(super) fn plan(
     }
     for spec in &pass.cluster.spec.worker_group_specs {
         let own = by_group.remove(spec.group_name.as_str()).unwrap_or_default();
-        Group { pass, blueprint, cluster: members, spec, members: &own, successors }.plan(plan);
+        Group { pass, blueprint, cluster: members, spec, members: &own, may_start }.plan(plan);
     }
     for removed in by_group.values() {
-        plan.delete(Pods::Workers, "their group is no longer in the spec", members::live(removed));
+        plan.delete(
+            Part::WorkerPod,
+            "their worker group is no longer in the spec",
+            members::live(removed),
+        );
     }
 }
 
@@ -46,7 +50,7 @@ struct Group<'a> {
     cluster: &'a Members<'a>,
     spec: &'a WorkerGroupSpec,
     members: &'a [Member<'a>],
-    successors: Successors,
+    may_start: &'a MayStart,
 }
 
 enum Verdict {
@@ -81,32 +85,36 @@ impl Group<'_> {
             )
         });
         let surplus = staying.split_off(self.ceiling(wanted).min(staying.len()));
-        let why = if self.spec.suspend {
-            "their group is suspended"
+        let group = &self.spec.group_name;
+        let scaled_down = if self.spec.suspend {
+            format!("group {group} is suspended")
         } else {
-            "their group has more than it wants"
+            format!(
+                "group {group} is scaled down from {} to {wanted}",
+                staying.len() + surplus.len()
+            )
         };
         removals
-            .entry(why)
+            .entry(&scaled_down)
             .or_default()
             .extend(surplus.iter().flat_map(|(replica, _)| replica.pods()));
         if let Some(roll) = Roll::of(self.pass, self.blueprint, self.spec)
             && rolling::has_ready_head(self.cluster)
-            && self.successors == Successors::CanCome
+            && self.may_start.successors
         {
             let candidates: Vec<_> = staying.iter().map(|(replica, _)| *replica).collect();
             let outgoing = roll.next(&candidates, wanted, hosts);
             staying.retain(|(replica, _)| !outgoing.iter().any(|it| std::ptr::eq(*it, *replica)));
             removals
-                .entry("their group's pods have changed")
+                .entry("the rolling update replaces them")
                 .or_default()
                 .extend(outgoing.iter().flat_map(|it| it.pods()));
         }
         for (why, pods) in removals {
-            plan.delete(Pods::Workers, why, pods);
+            plan.delete(Part::WorkerPod, why, pods);
         }
 
-        if members::live(&self.cluster.heads).next().is_none() && head::is_final(self.pass) {
+        if !self.may_start.group(&self.spec.group_name) {
             return;
         }
         let mut slots: Vec<_> = staying.into_iter().flat_map(|(_, vacancies)| vacancies).collect();
@@ -118,17 +126,16 @@ impl Group<'_> {
             slots = replicas::new_slots(self.pass, &self.spec.group_name, &replicas, hosts, count);
         }
         if !slots.is_empty() {
-            let pods = self.blueprint.worker_pods(self.spec, &slots);
-            plan.actions.push(Action::CreatePods { which: Pods::Workers, pods });
+            plan.writes.push(self.blueprint.create_workers(self.spec, &slots));
         }
     }
 
     fn judge(&self, replica: &Replica, plan: &mut Plan) -> Verdict {
         let named = &self.spec.scale_strategy.workers_to_delete;
         if replica.pods().any(|pod| named.iter().any(|name| name == pod.name())) {
-            return Verdict::Remove("named in workersToDelete");
+            return Verdict::Remove("scaleStrategy.workersToDelete asks for it");
         }
-        if self.successors == Successors::CanCome
+        if self.may_start.successors
             && replica.pods().any(|pod| upgrade::replaces_worker(self.pass, self.blueprint, pod))
         {
             return Verdict::Remove(upgrade::SPEC_CHANGED);
@@ -139,9 +146,10 @@ impl Group<'_> {
         if was_multi_host || !replica.members.iter().all(Member::is_live) {
             return broken;
         }
-        match replica.pods().filter(|pod| pod.has_ended()).map(members::replaceable_at).min() {
-            Some(time) if time <= self.pass.now => return Verdict::Remove("Ray has ended there"),
-            Some(time) => plan.wake_by(time),
+        let ended = replica.pods().filter(|pod| pod.has_ended());
+        match ended.map(|pod| backoff::held_until(self.pass, pod)).min() {
+            Some(None) => return Verdict::Remove("Ray has exited"),
+            Some(Some(time)) => plan.wake_by(time),
             None => {}
         }
         if replica.members.len() == self.hosts() {

@@ -56,7 +56,7 @@ impl Run {
     }
 
     pub(super) fn tick(&self) -> Option<Timestamp> {
-        annotation(&self.metadata, keys::CRON_JOB_TICK)?.parse().ok()
+        tick_of(&self.metadata)
     }
 
     pub(super) fn succeeded_at(&self) -> Option<Time> {
@@ -79,6 +79,10 @@ impl Run {
             ..ObjectReference::default()
         }
     }
+}
+
+pub(super) fn tick_of(job: &ObjectMeta) -> Option<Timestamp> {
+    annotation(job, keys::CRON_JOB_TICK)?.parse().ok()
 }
 
 pub(super) fn build(

@@ -1,13 +1,16 @@
 //! What a RayCronJob's status and events say.
 
-use jiff::Timestamp;
-use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
+use jiff::SignedDuration;
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::{ObjectMeta, Time};
+use rayward_api::RayCronJob;
 use rayward_api::job::RayCronJobStatus;
 use serde_json::{Value, json};
 
 use super::{Halt, Overdue, Pass, Plan, Run, Stage};
 use crate::conditions::{self, Conditions};
-use crate::{Event, Written, merge_patch};
+use crate::{Event, Written, events_of, merge_patch};
+
+const CLOCK_SKEW: SignedDuration = SignedDuration::from_mins(1);
 
 const READY: &str = "Ready";
 const OVERDUE: &str = "Overdue";
@@ -44,7 +47,7 @@ impl Pass<'_> {
         conditions.flag("ChildFailure", failure.as_ref().map(|(a, b)| (a.as_str(), b.as_str())));
 
         let news = [READY, OVERDUE].into_iter().filter_map(|kind| news(kind, before, &status));
-        let events = written.iter().filter_map(Written::event).chain(news).collect();
+        let events = events_of(written).into_iter().chain(news).collect();
         (status, events)
     }
 
@@ -107,9 +110,14 @@ fn news(kind: &str, before: &RayCronJobStatus, after: &RayCronJobStatus) -> Opti
     }
 }
 
-/// The status patch that uses a tick up. It needs no field that KubeRay's CRD lacks.
-pub fn claim_patch(tick: Timestamp) -> Value {
-    json!({"lastScheduleTime": Time(tick)})
+/// Whether a RayCronJob's status has the tick of one of its RayJobs, so that it will not make that again.
+pub fn has_stored_tick(cron_job: &RayCronJob, job: &ObjectMeta) -> bool {
+    let stored = cron_job.status.as_ref().and_then(|it| it.last_schedule_time.as_ref());
+    // A job that someone made by hand from an earlier one may carry any time.
+    let tick = super::run::tick_of(job).filter(|tick| {
+        job.creation_timestamp.as_ref().is_some_and(|it| tick.duration_since(it.0) < CLOCK_SKEW)
+    });
+    tick <= stored.map(|it| it.0)
 }
 
 /// The merge patch that turns the stored status into the new one.

@@ -61,7 +61,6 @@ fn years_of_missed_ticks_give_one_job_for_the_latest() {
     let plan = plan(&[("metadata.labels", labels)], &[]);
     assert_eq!(plan.wake_at, "2026-06-01T13:00:00Z".parse().ok());
     let start = plan.start.unwrap();
-    assert_eq!(claim_patch(start.tick), json!({"lastScheduleTime": TICK}));
     let Change::Create(job) = start.job.change else { panic!("expected a creation") };
     let owner = json!({"apiVersion": "ray.io/v1", "kind": "RayCronJob", "name": "etl", "uid": "1", "controller": true, "blockOwnerDeletion": true});
     let metadata = json!({
@@ -161,7 +160,7 @@ fn the_status_lists_active_jobs_names_a_refusal_and_outlasts_history() {
     let (pass, runs) = (pass(&cron_job), Vec::from_iter(&runs));
     let mut plan = pass.plan(&runs);
     let write = plan.start.take().unwrap().job;
-    let refused = [Written { write, effect: Effect::Failed("over quota".into()) }];
+    let refused = [Written::new(write, Effect::Failed("over quota".into()))];
     let (status, _) = pass.report(&RayCronJobStatus::default(), &runs, &plan, &refused);
     let shown = json!(status);
     assert_eq!((&shown["active"][0]["name"], status.active.len()), (&json!("etl-10"), 1));
@@ -172,4 +171,14 @@ fn the_status_lists_active_jobs_names_a_refusal_and_outlasts_history() {
     assert_eq!(later["lastSuccessfulTime"], "2026-06-01T09:00:00Z");
     assert_eq!(later["lastScheduleTime"], "2026-06-01T10:00:00Z");
     assert_eq!((&later["active"], &later["conditions"][1]), (&Value::Null, &Value::Null));
+}
+
+#[test]
+fn a_run_waits_until_its_tick_is_stored_and_is_not_made_twice_meanwhile() {
+    let (run, unstored) = (run(12, "", ""), cron_job(&[]));
+    assert!(!has_stored_tick(&unstored, &run.metadata));
+    let plan = pass(&unstored).plan(&[&run]);
+    assert!(plan.start.is_none());
+    let (status, _) = pass(&unstored).report(&RayCronJobStatus::default(), &[&run], &plan, &[]);
+    assert!(has_stored_tick(&cron_job(&[("status", json!(status))]), &run.metadata));
 }

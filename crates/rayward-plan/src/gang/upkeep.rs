@@ -10,7 +10,7 @@ use super::demand::Resources;
 use super::{Gang, GangKind, Scheduler, Wanted};
 use crate::json::JsonExt;
 use crate::parent::{Parent, label};
-use crate::{Child, merge_patch};
+use crate::{Child, ChildKind, Part, Write, merge_patch};
 
 /// The reason under which an obstacle is reported.
 pub(crate) const BLOCKED: &str = "GangSchedulingBlocked";
@@ -22,24 +22,18 @@ const PROTECTION: &str = "scheduling.k8s.io/podgroup-protection";
 /// The objects that have the gang's names, whoever owns them.
 pub(crate) type Found<'a> = [(GangKind, &'a Child)];
 
-pub(crate) enum Edit<'a> {
-    Create(Value),
-    Patch(&'a Child, Value),
-    Delete(&'a Child),
-}
-
 #[derive(Default)]
-pub(crate) struct Upkeep<'a> {
-    pub(crate) edit: Option<(GangKind, Edit<'a>)>,
+pub(crate) struct Upkeep {
+    pub(crate) write: Option<Write>,
     /// A pod that was made now would be outside its gang.
     pub(crate) holds_pods: bool,
     /// What someone else must put right.
     pub(crate) obstacle: Option<String>,
 }
 
-impl<'a> Upkeep<'a> {
+impl Upkeep {
     /// The next step towards the objects that the gang needs.
-    pub(crate) fn of(scheduler: &dyn Scheduler, gang: &Gang, found: &Found<'a>) -> Self {
+    pub(crate) fn of(scheduler: &dyn Scheduler, gang: &Gang, found: &Found) -> Self {
         let wanted = scheduler.objects(gang);
         if wanted.is_empty() {
             return Self::release(gang.owner, found);
@@ -48,11 +42,10 @@ impl<'a> Upkeep<'a> {
     }
 
     /// The next step towards having none.
-    pub(crate) fn release(owner: Parent, found: &Found<'a>) -> Self {
+    pub(crate) fn release(owner: Parent, found: &Found) -> Self {
         let own = found.iter().filter(|(_, child)| is_owned_by(child, owner.metadata.uid.as_ref()));
         let last = own.max_by_key(|(kind, _)| *kind);
-        let edit = last.and_then(|(kind, child)| Some((*kind, removal(child)?)));
-        Self { edit, ..Self::default() }
+        Self { write: last.and_then(|(kind, child)| removal(*kind, child)), ..Self::default() }
     }
 
     /// For a cluster whose RayJob, with this UID, keeps the object.
@@ -69,21 +62,21 @@ impl<'a> Upkeep<'a> {
     }
 
     /// Nothing, once this object is as it should be.
-    fn towards(wanted: Wanted, owner: Parent, found: &Found<'a>) -> Option<Self> {
+    fn towards(wanted: Wanted, owner: Parent, found: &Found) -> Option<Self> {
         let kind = wanted.kind;
         let (noun, name) = (kind.noun(), kind.name(owner.metadata));
-        let step = |edit, holds_pods| Self { edit: Some((kind, edit)), holds_pods, obstacle: None };
+        let step = |write, holds_pods| Self { write: Some(write), holds_pods, obstacle: None };
         let Some(child) = find(found, kind) else {
             return Some(match wanted.flaw {
                 Some(flaw) => Self::blocked(flaw),
-                None => step(Edit::Create(complete(wanted, owner)), true),
+                None => step(Write::create(part(kind), complete(wanted, owner)), true),
             });
         };
 
         let is_ours = is_owned_by(child, owner.metadata.uid.as_ref());
         if child.metadata.deletion_timestamp.is_some() {
-            return Some(match removal(child).filter(|_| is_ours) {
-                Some(edit) => step(edit, true),
+            return Some(match removal(kind, child).filter(|_| is_ours) {
+                Some(write) => step(write, true),
                 None => Self::blocked(format!(
                     "waiting for {noun} {name} to go; it is being deleted, and a finalizer holds it"
                 )),
@@ -94,7 +87,7 @@ impl<'a> Upkeep<'a> {
             return match is_ownerless(child) {
                 true if is_marked => {
                     let patch = json!({"metadata": owner.adoption(&child.metadata)});
-                    Some(step(Edit::Patch(child, patch), true))
+                    Some(step(update(kind, child, patch), true))
                 }
                 // The user's own, to set fields that no label does.
                 true if kind.fixed_size().is_none() => None,
@@ -108,13 +101,13 @@ impl<'a> Upkeep<'a> {
 
         let (stored, spec) = (&child.spec(), &wanted.body["spec"]);
         match kind.fixed_size() {
-            None => resize(stored, spec).map(|patch| step(Edit::Patch(child, patch), false)),
+            None => resize(stored, spec).map(|patch| step(update(kind, child, patch), false)),
             Some(size) if stored.pointer(size) == spec.pointer(size) => None,
             Some(_) => {
                 let later: Vec<_> = found.iter().copied().filter(|it| it.0 >= kind).collect();
-                let edit = Self::release(owner, &later).edit;
+                let write = Self::release(owner, &later).write;
                 // A successor that cannot go is no reason to keep this one.
-                Some(Self { edit: edit.or(Some((kind, Edit::Delete(child)))), ..Self::holding() })
+                Some(Self { write: write.or_else(|| removal(kind, child)), ..Self::holding() })
             }
         }
     }
@@ -153,14 +146,22 @@ fn complete(Wanted { kind, mut body, .. }: Wanted, owner: Parent) -> Value {
     owner.child(&gvk.api_version(), &gvk.kind, body)
 }
 
+fn part(kind: GangKind) -> Part {
+    Part::Child(ChildKind::Gang(kind))
+}
+
+fn update(kind: GangKind, child: &Child, patch: Value) -> Write {
+    Write::patch(part(kind), &child.metadata, patch).because("")
+}
+
 /// Nothing, if only other people's finalizers are left to wait for.
-fn removal(child: &Child) -> Option<Edit<'_>> {
+fn removal(kind: GangKind, child: &Child) -> Option<Write> {
     if child.metadata.deletion_timestamp.is_none() {
-        return Some(Edit::Delete(child));
+        return Some(Write::delete(part(kind), &child.metadata, "no gang of this size runs"));
     }
     let (ours, others): (Vec<_>, Vec<_>) =
         child.metadata.finalizers.iter().flatten().partition(|name| *name == PROTECTION);
-    (!ours.is_empty()).then(|| Edit::Patch(child, json!({"metadata": {"finalizers": others}})))
+    (!ours.is_empty()).then(|| update(kind, child, json!({"metadata": {"finalizers": others}})))
 }
 
 /// The patch that gives a PodGroup its size. Amounts count, however they are spelt.

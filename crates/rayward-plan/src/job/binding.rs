@@ -5,6 +5,7 @@
 //! This is an annotation because KubeRay's CRD has no room for it in the status.
 
 use jiff::Timestamp;
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 use rayward_api::{RayCluster, RayJob};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -28,11 +29,26 @@ pub(super) struct Binding {
     /// Nothing if Ray did not say.
     pub(super) session: Option<String>,
     pub(super) since: Timestamp,
+    /// Someone submitted the job again after the head lost its state.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(super) resubmitted: bool,
 }
 
 impl Binding {
+    fn read(job: &RayJob) -> Option<Self> {
+        serde_json::from_str(annotation(&job.metadata, BINDING)?).ok()
+    }
+
+    /// Whether the annotation names another cluster of this name, as it does after a restore.
+    pub(super) fn names_original_of(job: &RayJob, cluster: &ObjectMeta) -> bool {
+        Self::read(job).is_some_and(|it| {
+            cluster.name.as_ref() == Some(&it.cluster)
+                && cluster.uid.as_ref() != Some(&it.cluster_uid)
+        })
+    }
+
     pub(super) fn stored_on(job: &RayJob) -> Option<Self> {
-        let binding: Self = serde_json::from_str(annotation(&job.metadata, BINDING)?).ok()?;
+        let binding = Self::read(job)?;
         let is_current = binding.version == VERSION
             && Some(&binding.job_uid) == job.metadata.uid.as_ref()
             && Some(&binding.cluster) == job.status.as_ref()?.ray_cluster_name.as_ref();
@@ -46,7 +62,8 @@ impl Binding {
 }
 
 impl Step<'_> {
-    /// It takes effect with the next pass, which finds it stored.
+    /// Binds the attempt. That takes effect in the next step, which finds it stored. Only a job that
+    /// was submitted again is bound a second time.
     pub(super) fn bind(&mut self, cluster: &RayCluster, session: Option<&str>) {
         let metadata = &self.pass.job.metadata;
         let binding = Binding {
@@ -56,6 +73,7 @@ impl Step<'_> {
             cluster_uid: cluster.metadata.uid.clone().unwrap_or_default(),
             session: session.map(str::to_owned),
             since: time::whole_second(self.pass.now).0,
+            resubmitted: self.binding.is_some(),
         };
         let patch = json!({"metadata": {"annotations": {BINDING: json!(binding).to_string()}}});
         self.plan.writes.push(Write::patch(Part::RayJob, metadata, patch));

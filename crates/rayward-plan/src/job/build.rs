@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use super::Pass;
 use super::submission::{self, Script};
+use crate::Pod;
 use crate::cluster::{Blueprint, Container, env};
 use crate::gang::{self, Gang};
 use crate::json::JsonExt;
@@ -26,7 +27,7 @@ pub(super) fn cluster(pass: &Pass, name: &str) -> Option<Value> {
             .set_at(&["metadata", "annotations", keys::DISABLE_PROVISIONED_HEAD_RESTART], "true");
         let head = cluster.pointer_mut("/spec/headGroupSpec/template/spec")?;
         head.set_at(&["restartPolicy"], "Never");
-        head.push_at(&["containers"], sidecar);
+        sidecar.add_to(head, "containers");
     }
     if let Some(scheduler) = gang::scheduler(pass.settings) {
         let built = RayCluster::deserialize(&cluster).ok()?;
@@ -42,19 +43,36 @@ pub(super) fn submitter_template(pass: &Pass, cluster: &RayCluster) -> Value {
     if let Some(template) = &pass.job.spec.submitter_pod_template {
         return template.to_value();
     }
-    json!({"spec": {"containers": [default_container(&Blueprint::new(cluster, pass.settings)).0]}})
+    let blueprint = Blueprint::new(cluster, pass.settings);
+    let mut template = json!({"spec": {"containers": [default_container(&blueprint).0]}});
+    // It runs the head's image, in a namespace whose Pod Security Standard the head meets.
+    for field in ["imagePullSecrets", "securityContext"] {
+        if let Some(value) = blueprint.head_pod_spec().get(field) {
+            template.set_at(&["spec", field], value.clone());
+        }
+    }
+    // The head's node may allow sysctls that the submitter's does not.
+    template.remove_at(&["spec", "securityContext", "sysctls"]);
+    template
 }
 
 /// `address` is the dashboard's, and `session` the only one of Ray's that may get the job.
 pub(super) fn submitter_job(
     pass: &Pass,
     cluster: &RayCluster,
+    head: Option<&Pod>,
     address: &str,
     session: Option<&str>,
 ) -> Value {
     let (spec, parent) = (&pass.job.spec, pass.parent());
     let blueprint = Blueprint::new(cluster, pass.settings);
     let mut template = submitter_template(pass, cluster);
+    // The head may have its pull secrets from its ServiceAccount.
+    let secrets = head.map_or(&[][..], Pod::pull_secrets);
+    if spec.submitter_pod_template.is_none() && !secrets.is_empty() {
+        let secrets: Value = secrets.iter().map(|name| json!({"name": name})).collect();
+        template.set_at(&["spec", "imagePullSecrets"], secrets);
+    }
     if let Some(scheduler) = gang::scheduler(pass.settings) {
         let gang = super::observed::is_own(pass, cluster).then(|| Gang::of(cluster));
         scheduler.place_submitter(parent.metadata, gang.as_ref(), &mut template);
@@ -83,7 +101,7 @@ pub(super) fn submitter_job(
     parent.child("batch/v1", "Job", job)
 }
 
-fn sidecar(pass: &Pass, cluster: &RayCluster) -> Value {
+fn sidecar(pass: &Pass, cluster: &RayCluster) -> Container {
     let blueprint = Blueprint::new(cluster, pass.settings);
     let mut container = default_container(&blueprint);
     let is_restarted = pass.settings.gates.is_enabled(Gate::SidecarSubmitterRestart);
@@ -94,19 +112,22 @@ fn sidecar(pass: &Pass, cluster: &RayCluster) -> Value {
     let address = &format!("127.0.0.1:{}", blueprint.dashboard_port_in_pod());
     let script = Script { address, session: None, exits_with_job: !is_restarted };
     submission::run_in(&mut container, pass, &script);
-    container.0
+    container
 }
 
 /// Kueue has its own copy of these amounts.
 fn default_container(blueprint: &Blueprint) -> Container {
-    Container(json!({
+    let mut container = Container(json!({
         "name": CONTAINER,
-        "image": blueprint.head_image(),
         "resources": {
             "requests": {"cpu": "500m", "memory": "200Mi"},
             "limits": {"cpu": "1", "memory": "1Gi"},
         },
-    }))
+    }));
+    let ray = blueprint.head_ray_container();
+    container.inherit(&ray, &["image", "imagePullPolicy"]);
+    container.confine_like(&ray);
+    container
 }
 
 fn add_env(pass: &Pass, blueprint: &Blueprint, address: &str, container: &mut Container) {

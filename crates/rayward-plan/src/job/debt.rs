@@ -59,7 +59,21 @@ impl SharedJob {
             && id_of(job).or(job.spec.job_id.as_deref()) == Some(&self.job_id)
             && cluster.or(job.spec.selected_cluster()) == Some(&self.cluster)
             && job.metadata.deletion_timestamp.is_none()
-            && !matches!(state, Some(State::Complete | State::Failed))
+            && !matches!(state, Some(State::Complete | State::Failed | State::ValidationFailed))
+    }
+
+    /// Whether this RayJob has checked the job in Ray, and follows it as its own.
+    pub fn is_followed_by(&self, job: &RayJob) -> bool {
+        let state = job.status.as_ref().and_then(|it| it.job_deployment_status.as_ref());
+        self.is_claimed_by(job) && state == Some(&State::Running)
+    }
+
+    /// Whether `other` has a better right to this job's ID than `job`: it follows the job, or is older.
+    pub fn is_rival(&self, job: &RayJob, other: &RayJob) -> bool {
+        let age = |it: &RayJob| (it.metadata.creation_timestamp.clone(), it.metadata.name.clone());
+        other.metadata.uid != job.metadata.uid
+            && self.is_claimed_by(other)
+            && (self.is_followed_by(other) || age(other) < age(job))
     }
 
     /// Whether this is its cluster, and is not on its way out.

@@ -14,6 +14,11 @@ use crate::{Part, Write, time};
 
 /// A child that someone's finalizer still holds this long after its deletion is waited for no more.
 const STUCK_AFTER: Duration = Duration::from_mins(2);
+/// The least time from the start of the second attempt to the start of the third. It doubles after that.
+const FIRST_BACKOFF: Duration = Duration::from_secs(10);
+const LONGEST_BACKOFF: Duration = Duration::from_mins(5);
+/// No watch leads from a deleted cluster's pods to its job.
+const POD_POLL: Duration = Duration::from_secs(1);
 
 /// The values of `status.reason`, spelt as they are here.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,11 +42,13 @@ impl fmt::Display for Reason {
 pub(super) struct Failure {
     pub(super) reason: Reason,
     message: String,
+    /// Whether `backoffLimit` applies.
+    pub(super) may_retry: bool,
 }
 
 impl Failure {
     pub(super) fn new(reason: Reason, message: impl Into<String>) -> Self {
-        Self { reason, message: message.into() }
+        Self { reason, message: message.into(), may_retry: reason != Reason::DeadlineExceeded }
     }
 
     pub(super) fn cluster_gone() -> Self {
@@ -108,14 +115,14 @@ impl Step<'_> {
     }
 
     /// Watchers never see `Failed` for an attempt that is followed by another.
-    pub(super) fn fail(&mut self, Failure { reason, message }: Failure) {
+    pub(super) fn fail(&mut self, Failure { reason, message, may_retry }: Failure) {
         let (spec, status) = (&self.pass.job.spec, &mut self.plan.status);
         status.failed = status.failed.saturating_add(1);
         (status.reason, status.message) = (Some(reason.to_string()), Some(message));
         let is_retried = status.failed <= spec.backoff_limit
             && spec.cluster_selector.is_empty()
             && spec.submission_mode != SubmissionMode::Interactive
-            && !matches!(reason, Reason::DeadlineExceeded | Reason::JobStatusCheckTimeoutExceeded);
+            && may_retry;
         status.end_time = (!is_retried).then(|| time::whole_second(self.pass.now));
         self.enter(if is_retried { State::Retrying } else { State::Failed });
     }
@@ -131,8 +138,38 @@ impl Step<'_> {
                 self.wait_for(Wait::Deletion(child.name.clone().unwrap_or_default()));
             }
         }
+        if is_retry && self.plan.wait.is_none() && !self.pass.wants_suspension() {
+            self.await_last_attempt(why);
+        }
         if self.plan.wait.is_none() {
             self.begin(random);
+        }
+    }
+
+    /// Holds a retry back while the last attempt's pods may still run, and then for the backoff.
+    fn await_last_attempt(&mut self, why: &str) {
+        let is_anothers = self.seen.cluster.is_some() && self.own_cluster().is_none();
+        let pods = self.seen.pods.iter().filter(|_| !is_anothers);
+        for pod in pods.filter(|pod| !pod.has_ended() && !pod.is_lost(self.pass.now)) {
+            // A pod counts as lost a minute after its grace period, which bounds this wait.
+            if pod.due_to_go().is_none() {
+                self.plan.writes.push(Write::delete(Part::EveryPod, pod.metadata(), why));
+            }
+            self.plan.wait = Some(Wait::LastAttempt);
+        }
+        if self.plan.wait.is_some() {
+            return self.poll_in(POD_POLL);
+        }
+        let status = &self.plan.status;
+        let (Some(start), Ok(doublings)) =
+            (&status.start_time, u32::try_from(status.failed.saturating_sub(2)))
+        else {
+            return;
+        };
+        let pause =
+            FIRST_BACKOFF.saturating_mul(2_u32.saturating_pow(doublings)).min(LONGEST_BACKOFF);
+        if !self.has_passed(start.0, pause) {
+            self.wait_for(Wait::Backoff { seconds: pause.as_secs() });
         }
     }
 

@@ -76,6 +76,9 @@ pub struct JobInfo {
     pub message: Option<String>,
     pub start: Option<Timestamp>,
     pub end: Option<Timestamp>,
+    pub entrypoint: Option<String>,
+    /// The session of Ray's that has the job.
+    pub session: Option<String>,
 }
 
 impl fmt::Debug for Order {

@@ -1,14 +1,27 @@
-//! Makes sure that nothing of a finished job starts late, or runs on past its deadline.
+//! Makes sure that nothing of a finished job starts late or runs on past its deadline, and that its
+//! status does not say that it does.
 
+use rayward_api::RayClusterStatus;
 use rayward_api::job::JobStatus;
 use serde_json::json;
 
 use super::submitter::Progress;
 use super::wait::Wait;
-use super::{Answer, Order, Reason, Step};
+use super::{Answer, JobInfo, Order, Reason, Step};
 use crate::{Part, Write, time};
 
-impl Step<'_> {
+/// What has become of a finished RayJob's job in Ray.
+#[derive(PartialEq)]
+pub(super) enum InRay<'a> {
+    MayRun,
+    Ended(&'a JobInfo),
+    /// Ray has no such job, or the cluster has gone.
+    Gone,
+    /// Ray is not asked about it any longer.
+    NotFollowed,
+}
+
+impl<'a> Step<'a> {
     /// The `Complete` and `Failed` states.
     pub(super) fn wind_up(&mut self) {
         self.clean_up();
@@ -19,10 +32,48 @@ impl Step<'_> {
             let is_late =
                 deadlines.iter().any(|it| self.plan.status.reason == Some(it.to_string()));
             let may_yet_submit = self.halt_submitter();
-            self.plan.is_settled = self.is_over_in_ray(is_late) && !may_yet_submit;
+            let in_ray = self.fate_in_ray(is_late);
+            self.plan.is_settled = in_ray != InRay::MayRun && !may_yet_submit;
+            if self.plan.is_settled || self.cluster().is_none() {
+                self.retire_job_status(&in_ray, is_late);
+            }
         }
         if self.plan.is_settled {
             self.order(Order::Rest);
+        }
+        self.follow_last_cluster();
+    }
+
+    /// Replaces a `jobStatus` of `PENDING` or `RUNNING` that is no longer known to be true.
+    fn retire_job_status(&mut self, in_ray: &InRay, is_late: bool) {
+        let status = &mut self.plan.status;
+        let was_running = status.job_status.as_ref().is_some_and(|it| !it.is_final());
+        match in_ray {
+            InRay::Ended(job)
+                if job.status == JobStatus::Stopped
+                    || (was_running && job.status == JobStatus::Failed) =>
+            {
+                status.job_status = Some(job.status.clone());
+                status.ray_job_info.end_time = job.end.map(time::whole_second);
+            }
+            _ if !was_running => {}
+            InRay::Gone if is_late => status.job_status = Some(JobStatus::Stopped),
+            InRay::Gone => status.job_status = Some(JobStatus::Failed),
+            // A success came too late to count, and Kueue would take `SUCCEEDED` for one.
+            InRay::Ended(_) | InRay::NotFollowed | InRay::MayRun => status.job_status = None,
+        }
+    }
+
+    /// Keeps the copy of the job's own cluster's status current, and drops what is said of a cluster
+    /// that has gone.
+    fn follow_last_cluster(&mut self) {
+        match self.cluster() {
+            Some(cluster) if self.own_cluster().is_some() => self.copy_status(cluster),
+            Some(_) => {}
+            None => {
+                self.plan.status.ray_cluster_status = RayClusterStatus::default();
+                self.plan.status.dashboard_url = None;
+            }
         }
     }
 
@@ -44,35 +95,30 @@ impl Step<'_> {
     }
 
     /// Follows the job for as long as it is a debt, and stops it if it ran out of time.
-    pub(super) fn is_over_in_ray(&mut self, is_late: bool) -> bool {
-        let Some(cluster) = self.cluster() else { return true };
-        let is_ours_to_follow = match self.own_cluster() {
-            Some(_) => {
-                is_late && (self.binding.is_some() || self.plan.status.dashboard_url.is_some())
-            }
+    pub(super) fn fate_in_ray(&mut self, is_late: bool) -> InRay<'a> {
+        let Some(cluster) = self.cluster() else { return InRay::Gone };
+        let (status, is_own) = (&self.plan.status, self.own_cluster().is_some());
+        let is_ours_to_follow = if is_own {
+            let may_have_submitted = self.binding.is_some() || status.dashboard_url.is_some();
+            let says_running = status.job_status.is_some() && !self.pass.has_finished_unseen();
+            says_running || (is_late && may_have_submitted)
+        } else {
             // Once the debt is closed, a job with that ID is someone else's.
-            None => !self.seen.debts.is_empty() && !self.seen.is_claimed,
+            !self.seen.debts.is_empty() && !self.seen.is_claimed
         };
         if !is_ours_to_follow {
-            return true;
+            return InRay::NotFollowed;
         }
-        let answer = self.ask(cluster).and_then(|report| report.answer.as_ref());
-        match answer {
-            Some(Answer::Known(job)) if job.status.is_final() => {
-                // Any other end came too late to count, and Kueue would take SUCCEEDED for a success.
-                if job.status == JobStatus::Stopped {
-                    self.plan.status.job_status = Some(JobStatus::Stopped);
-                    self.plan.status.ray_job_info.end_time = job.end.map(time::whole_second);
-                }
-                true
-            }
-            Some(Answer::Unknown { .. } | Answer::Forgotten | Answer::Refused(_)) => true,
+        match self.ask(cluster).and_then(|report| report.answer.as_ref()) {
+            Some(Answer::Known(job)) if job.status.is_final() => InRay::Ended(job),
+            Some(Answer::Unknown { .. } | Answer::Forgotten | Answer::Refused(_)) => InRay::Gone,
+            Some(Answer::Silent { .. }) if is_own && !is_late => InRay::NotFollowed,
             Some(Answer::Known(_) | Answer::Silent { .. }) | None => {
                 if is_late {
                     self.order(Order::Stop);
                     self.wait_for(Wait::Stop);
                 }
-                false
+                InRay::MayRun
             }
         }
     }

@@ -4,9 +4,11 @@
 
 use rayward_api::job::JobDeploymentStatus as State;
 
+use super::finished::InRay;
 use super::{Order, Pass, Step};
 
-/// It is also how a later pass knows such a job.
+/// The `status.reason` of a job that KubeRay refused, and that stays as it is until it is edited.
+pub(crate) const REFUSED_BY_KUBERAY: &str = "RefusedByKubeRay";
 const HELD: &str = "KubeRay refused this job for good. Its spec is valid now; edit the spec, or \
                     create the RayJob again, to run it.";
 
@@ -25,7 +27,7 @@ impl Pass<'_> {
     pub(super) fn is_held(&self) -> bool {
         let is_untouched = self.stored.observed_generation.is_none_or(|seen| {
             Some(seen) == self.job.metadata.generation
-                && self.stored.message.as_deref() == Some(HELD)
+                && crate::migration::job_reason(&self.stored) == Some(REFUSED_BY_KUBERAY)
         });
         let has_never_run = self.stored.dashboard_url.is_none();
         is_untouched && has_never_run && self.is_valid() && !self.job.spec.suspend
@@ -34,6 +36,7 @@ impl Pass<'_> {
 
 impl Step<'_> {
     pub(super) fn hold(&mut self) {
+        self.plan.status.reason = Some(REFUSED_BY_KUBERAY.to_owned());
         self.plan.status.message = Some(HELD.to_owned());
     }
 
@@ -43,7 +46,7 @@ impl Step<'_> {
         if !is_refused && self.pass.job.spec.cluster_selector.is_empty() {
             self.clean_up();
         }
-        self.plan.is_settled = self.has_ended_in_ray() || self.is_over_in_ray(false);
+        self.plan.is_settled = self.has_ended_in_ray() || self.fate_in_ray(false) != InRay::MayRun;
         if self.plan.is_settled {
             self.order(Order::Rest);
         }

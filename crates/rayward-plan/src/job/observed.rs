@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 use rayward_api::{RayCluster, keys};
 
 use super::{Pass, Report, SharedJob, Submitter};
@@ -15,7 +16,9 @@ pub struct Observed<'a> {
     pub cluster: Option<&'a RayCluster>,
     /// That cluster's spec could not be decoded, and is empty.
     pub is_unreadable: bool,
-    /// That cluster's pods.
+    /// The metadata of every cluster that is labelled with the job's name.
+    pub labelled_clusters: Vec<&'a ObjectMeta>,
+    /// The pods of the cluster that the status names.
     pub pods: Vec<&'a Pod>,
     /// Kubernetes Jobs.
     pub submitters: Vec<&'a Submitter>,
@@ -29,6 +32,10 @@ pub struct Observed<'a> {
     pub debts: Vec<SharedJob>,
     /// Another RayJob answers for the same job in Ray; see [`SharedJob::is_claimed_by`].
     pub is_claimed: bool,
+    /// The name of a RayJob that has the better right to this one's ID; see [`SharedJob::is_rival`].
+    pub rival: Option<String>,
+    /// The RayCronJob that made this job has yet to store its tick.
+    pub awaits_tick: bool,
 }
 
 pub(super) fn is_own(pass: &Pass, cluster: &RayCluster) -> bool {

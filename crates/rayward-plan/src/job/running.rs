@@ -10,15 +10,19 @@ use super::ending::{Failure, Reason};
 use super::submitter::Progress;
 use super::wait::Wait;
 use super::{Answer, JobInfo, Order, Step, submission};
+use crate::built_from::{self, Drift};
+use crate::cluster::HEAD_READY;
 use crate::parent::repoint;
-use crate::{Part, Write, time};
+use crate::{Event, Part, Write, conditions, time};
 
 /// How long this process must itself have failed to reach Ray before it acts without Ray's word.
 const PATIENCE: Duration = Duration::from_secs(10);
 /// A submitter may have a node to wait for and an image to pull, so it gets this many status timeouts.
 const TIMEOUTS_TO_SUBMIT: u32 = 3;
-/// Ray's message ends with the job's last lines of output.
-const LONGEST_MESSAGE: usize = 32 << 10;
+
+pub(super) const RESUBMITTED: &str = "Resubmitted";
+pub(super) const RAN_TWICE: &str = "Ray's head lost its state, and the submitter then submitted the \
+                                    job again, so all or part of it may have run twice";
 
 impl Step<'_> {
     pub(super) fn follow(&mut self) {
@@ -34,6 +38,12 @@ impl Step<'_> {
             }
         }
         let answer = report.and_then(|report| report.answer.as_ref());
+        if let (Some(cluster), Some(Answer::Known(job))) = (cluster, answer)
+            && self.is_second_run(job)
+        {
+            self.plan.warnings.push(Event::warning("Run", RESUBMITTED, RAN_TWICE));
+            return self.bind(cluster, job.session.as_deref());
+        }
         self.note(answer);
         self.plan.debt = self.debt();
         if self.has_ended_in_ray() {
@@ -68,9 +78,17 @@ impl Step<'_> {
         }
     }
 
-    fn note(&mut self, answer: Option<&Answer>) {
-        let status = &mut self.plan.status;
-        let failing_since = &mut status.job_status_check_failure_start_time;
+    /// A submitter with a command of its own may submit again, to a head that has lost its state.
+    fn is_second_run(&self, job: &JobInfo) -> bool {
+        let start = job.start.map(time::whole_second);
+        job.session.is_some()
+            && self.binding.as_ref().is_some_and(|it| it.is_outlived_by(job.session.as_deref()))
+            && self.pass.job.spec.submission_mode != SubmissionMode::Interactive
+            && (start.is_none() || start != self.plan.status.ray_job_info.start_time)
+    }
+
+    pub(super) fn note_silence(&mut self, answer: Option<&Answer>) {
+        let failing_since = &mut self.plan.status.job_status_check_failure_start_time;
         match answer {
             None => {}
             Some(Answer::Silent { since, .. }) => {
@@ -78,10 +96,14 @@ impl Step<'_> {
             }
             Some(_) => *failing_since = None,
         }
-        if let Some(Answer::Known(JobInfo { status: state, message, start, end })) = answer {
+    }
+
+    fn note(&mut self, answer: Option<&Answer>) {
+        self.note_silence(answer);
+        let status = &mut self.plan.status;
+        if let Some(Answer::Known(JobInfo { status: state, message, start, end, .. })) = answer {
             status.job_status = Some(state.clone());
-            status.message =
-                message.as_ref().map(|it| it[..it.floor_char_boundary(LONGEST_MESSAGE)].to_owned());
+            status.message.clone_from(message);
             status.ray_job_info.start_time = start.map(time::whole_second);
             status.ray_job_info.end_time = end.map(time::whole_second);
         }
@@ -108,16 +130,19 @@ impl Step<'_> {
         })
     }
 
-    fn is_out_of_patience(&mut self, since: Timestamp) -> bool {
+    pub(super) fn is_out_of_patience(&mut self, since: Timestamp) -> bool {
         self.has_passed(since, PATIENCE.min(self.pass.settings.job_status_timeout))
     }
 
-    fn missed_answer(&mut self, why: &str) -> Option<Failure> {
+    pub(super) fn missed_answer(&mut self, why: &str) -> Option<Failure> {
         let since = self.plan.status.job_status_check_failure_start_time.as_ref()?.0;
         let limit = self.pass.settings.job_status_timeout;
         let message = format!("Ray has not answered for {} seconds: {why}", limit.as_secs());
-        self.has_passed(since, limit)
-            .then(|| Failure::new(Reason::JobStatusCheckTimeoutExceeded, message))
+        let mut failure = Failure::new(Reason::JobStatusCheckTimeoutExceeded, message);
+        // With a head that is ready the fault lies on the way to it, and a new cluster would not help.
+        let conditions = &self.plan.status.ray_cluster_status.conditions;
+        failure.may_retry = conditions::false_since(conditions, HEAD_READY).is_some();
+        self.has_passed(since, limit).then_some(failure)
     }
 
     /// For a job that Ray has never been seen to have.
@@ -178,9 +203,18 @@ impl Step<'_> {
             service.metadata.name.as_deref() == model["metadata"]["name"].as_str()
                 && parent.claims(&service.metadata)
         });
-        self.plan.writes.extend(match ours {
-            Some(service) => repoint(service, &model, true),
-            None => Some(Write::create(Part::Service, model)),
-        });
+        let Some(service) = ours else {
+            return self
+                .plan
+                .writes
+                .push(Write::create(Part::Service, built_from::stamped(&model)));
+        };
+        match repoint(service, &model, true) {
+            Some(write) => self.plan.writes.push(write),
+            None => match built_from::drift(Part::Service, service, &model) {
+                Drift::Outdated(message) => self.plan.outdated_service = Some(message),
+                drift => self.plan.writes.extend(drift.write()),
+            },
+        }
     }
 }

@@ -1,8 +1,11 @@
 //! From a spec to an attempt that runs.
 
+use std::time::Duration;
+
 use rayward_api::RayCluster;
 use rayward_api::cluster::ClusterState;
 use rayward_api::job::{JobDeploymentStatus as State, JobStatus, RayJobStatus, SubmissionMode};
+use serde::Deserialize;
 
 use super::ending::{Failure, Reason};
 use super::submitter::Progress;
@@ -10,6 +13,9 @@ use super::wait::Wait;
 use super::{Answer, Step, build};
 use crate::cluster::{Blueprint, HEAD_READY, PROVISIONED, has_lost_head, why_not_ready};
 use crate::{Part, Write, conditions, time};
+
+/// How often a job looks whether its RayCronJob has stored its tick.
+const TICK_POLL: Duration = Duration::from_millis(250);
 
 impl Step<'_> {
     /// Starts an attempt, if the spec allows one. Only the counts remain of any before it.
@@ -76,6 +82,11 @@ impl Step<'_> {
         }
         if !self.pass.is_valid() {
             return self.wait_for(Wait::ValidSpec);
+        }
+        // Until then the RayCronJob would make this job again if it went, so it must not have run.
+        if self.seen.awaits_tick {
+            self.poll_in(TICK_POLL);
+            return self.wait_for(Wait::Tick);
         }
         if let Some(name) = self.better_name(random) {
             self.plan.status.ray_cluster_name = Some(name);
@@ -165,9 +176,11 @@ impl Step<'_> {
         if self.pass.job.spec.selected_cluster().is_some() {
             return self.wait_for(Wait::SelectedCluster(name));
         }
-        if self.seen.cluster.is_none() {
-            let cluster = build::cluster(self.pass, &name);
-            self.plan.writes.extend(cluster.map(|it| Write::create(Part::Cluster, it)));
+        if self.seen.cluster.is_none()
+            && let Some(cluster) = build::cluster(self.pass, &name)
+            && self.reserve_gang(RayCluster::deserialize(&cluster).ok().as_ref())
+        {
+            self.plan.writes.push(Write::create(Part::Cluster, cluster));
         }
         self.wait_for(Wait::Cluster { name, why: None });
     }
@@ -187,6 +200,10 @@ impl Step<'_> {
             self.plan.status.job_id = self.pass.job.metadata.uid.clone();
             return;
         }
+        // The debt comes second, since it would stop whichever job has the ID.
+        if !self.secures_id(cluster) {
+            return;
+        }
         self.plan.debt = self.debt();
         let answer = self.ask(cluster).and_then(|report| report.answer.as_ref());
         match answer {
@@ -196,6 +213,7 @@ impl Step<'_> {
             }
             _ if self.binding.is_some() => self.create_submitter(cluster),
             Some(Answer::Unknown { session }) => self.bind(cluster, session.as_deref()),
+            Some(Answer::Known(job)) => self.bind(cluster, job.session.as_deref()),
             // The submitter may have a way to Ray that the operator lacks.
             Some(_) => self.bind(cluster, None),
             None => self.wait_for(Wait::Ray(None)),

@@ -4,8 +4,10 @@ use rayward_api::Problem;
 use rayward_api::job::{JobDeploymentStatus as State, JobStatus, RayJobStatus};
 use serde_json::{Value, json};
 
+use super::running::{RAN_TWICE, RESUBMITTED};
 use super::wait::Wait;
 use super::{Pass, Step};
+use crate::built_from::{CHILD_OUTDATED, NEEDS_RECREATION};
 use crate::conditions::Conditions;
 use crate::{Event, Written, merge_patch, time};
 
@@ -59,6 +61,10 @@ impl Step<'_> {
         });
         conditions.flag("InvalidSpec", invalid.map(|reason| (reason, complaint.as_str())));
         conditions.flag("ChildFailure", failure.as_ref().map(|(reason, why)| (&**reason, &**why)));
+        let outdated = self.plan.outdated_service.as_deref();
+        conditions.flag(CHILD_OUTDATED, outdated.map(|message| (NEEDS_RECREATION, message)));
+        let ran_twice = self.binding.as_ref().is_some_and(|it| it.resubmitted);
+        conditions.flag(RESUBMITTED, ran_twice.then_some(("HeadLostItsState", RAN_TWICE)));
         conditions.flag("DebtUnrecorded", unrecorded.map(|why| ("LedgerUnwritable", why)));
 
         let is_edited = pass.stored.observed_generation != status.observed_generation;

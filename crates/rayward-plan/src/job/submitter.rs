@@ -118,7 +118,12 @@ impl<'a> Step<'a> {
     pub(super) fn own_submitters(&self) -> impl Iterator<Item = &'a Submitter> + use<'a> {
         let parent = self.pass.parent();
         let jobs = self.seen.submitters.iter().copied();
-        jobs.filter(move |job| parent.ownership(&job.metadata) == Ownership::Ours)
+        // A Job that was restored along with the status is this attempt's, and is about to be adopted.
+        let has_submitted = self.pass.stored.dashboard_url.is_some();
+        jobs.filter(move |job| {
+            parent.ownership(&job.metadata) == Ownership::Ours
+                || (has_submitted && parent.claims(&job.metadata))
+        })
     }
 
     pub(super) fn submitter_job(&self) -> Option<&'a Submitter> {
@@ -129,17 +134,24 @@ impl<'a> Step<'a> {
     pub(super) fn create_submitter(&mut self, cluster: &RayCluster) {
         let parent = self.pass.parent();
         let earlier = self.seen.submitters.iter().find(|job| {
-            matches!(parent.ownership(&job.metadata), Ownership::Ours | Ownership::Predecessor)
+            parent.claims(&job.metadata)
+                || parent.ownership(&job.metadata) == Ownership::Predecessor
         });
         if let Some(earlier) = earlier
-            && !self.is_rid_of(Part::Submitter, &earlier.metadata, "its RayJob is gone")
+            && !self.is_rid_of(
+                Part::Submitter,
+                &earlier.metadata,
+                "it belongs to an earlier RayJob of this name",
+            )
         {
             return self.wait_for(Wait::Deletion(parent.name().to_owned()));
         }
         let address = self.dashboard_url(cluster).unwrap_or_default();
         let session = self.binding.as_ref().and_then(|binding| binding.session.as_deref());
-        let job = build::submitter_job(self.pass, cluster, &address, session);
-        self.plan.writes.push(Write::create(Part::Submitter, job));
+        let job = build::submitter_job(self.pass, cluster, self.head(), &address, session);
+        if self.reserve_gang(None) {
+            self.plan.writes.push(Write::create(Part::Submitter, job));
+        }
         self.wait_for(Wait::Submission(SubmissionMode::K8sJob));
     }
 

@@ -4,6 +4,7 @@ mod children;
 mod decisions;
 mod gang;
 mod inherited;
+mod truth;
 
 use jiff::SignedDuration;
 use serde::de::DeserializeOwned;
@@ -31,6 +32,9 @@ struct Scene {
     order: Option<Order>,
     /// Every write but those to the status, such as `delete Cluster`.
     writes: Vec<String>,
+    /// The reasons of the Warning events.
+    warnings: Vec<String>,
+    rival: Option<String>,
 }
 
 fn decode<T: DeserializeOwned>(json: &Value) -> T {
@@ -38,7 +42,14 @@ fn decode<T: DeserializeOwned>(json: &Value) -> T {
 }
 
 fn known(status: JobStatus) -> Answer {
-    Answer::Known(JobInfo { status, message: None, start: None, end: None })
+    Answer::Known(JobInfo {
+        status,
+        message: None,
+        start: None,
+        end: None,
+        entrypoint: Some("true".to_owned()),
+        session: None,
+    })
 }
 
 fn unknown(session: &str) -> Answer {
@@ -65,6 +76,8 @@ impl Scene {
             now: "2026-01-01T00:00:00Z".parse().unwrap(),
             order: None,
             writes: Vec::new(),
+            warnings: Vec::new(),
+            rival: None,
         };
         scene.settle();
         scene
@@ -73,12 +86,16 @@ impl Scene {
     /// The same, on a cluster that is ready.
     fn ready(spec: Value) -> Self {
         let mut scene = Self::new(spec);
-        let cluster = scene.cluster.get_or_insert_with(|| json!(fixtures::cluster(json!({}))));
+        scene.start_cluster();
+        scene
+    }
+
+    fn start_cluster(&mut self) {
+        let cluster = self.cluster.get_or_insert_with(|| json!(fixtures::cluster(json!({}))));
         cluster["status"] =
             json!({"state": "ready", "head": {"serviceName": "head", "serviceIP": "10.0.0.1"}});
-        scene.head = Some(json!({"metadata": {"labels": {"ray.io/node-type": "head"}}}));
-        scene.settle();
-        scene
+        self.head = Some(json!({"metadata": {"labels": {"ray.io/node-type": "head"}}}));
+        self.settle();
     }
 
     fn hears(&mut self, answer: Answer) -> String {
@@ -129,6 +146,7 @@ impl Scene {
             gang: pod_group.iter().map(|it| (GangKind::VolcanoGroup, it)).collect(),
             reports: key.map(|key| (key, report)).into_iter().collect(),
             debts: self.debts.clone(),
+            rival: self.rival.clone(),
             ..Observed::default()
         };
         let settings = self.settings.clone();
@@ -140,7 +158,10 @@ impl Scene {
         let order = plan.errands.values().next().map(|errand| errand.order.clone());
         let is_new_order = std::mem::replace(&mut self.order, order) != self.order;
         let written: Vec<_> = plan.writes.drain(..).map(|write| self.apply(write)).collect();
-        let patch = status_patch(job.status.as_ref(), &pass.report(&seen, plan, &written, None).0);
+        let (status, events) = pass.report(&seen, plan, &written, None);
+        let warnings = events.into_iter().filter(|it| it.severity == crate::Severity::Warning);
+        self.warnings.extend(warnings.map(|it| it.reason));
+        let patch = status_patch(job.status.as_ref(), &status);
         let has_changed = is_new_order || patch.is_some() || !written.is_empty();
         if let Some(patch) = patch {
             // As under KubeRay's CRD, so that nothing can come to depend on a condition.
@@ -156,7 +177,8 @@ impl Scene {
             Part::Cluster => &mut self.cluster,
             Part::Submitter => &mut self.submitter,
             Part::RayJob => &mut job,
-            Part::PodGroup => &mut self.pod_group,
+            Part::Child(_) => &mut self.pod_group,
+            Part::EveryPod => &mut self.head,
             _ => &mut self.service,
         };
         let stamp = json!({"metadata": {"uid": self.writes.len().to_string(), "creationTimestamp": self.now}});
@@ -171,7 +193,10 @@ impl Scene {
         let deleted =
             || merged(self.job.clone(), json!({"status": {"jobDeploymentStatus": "Gone"}}));
         self.job = job.unwrap_or_else(deleted);
-        self.writes.push(format!("{verb} {:?}", write.part));
-        Written { write, effect: Effect::Done }
+        self.writes.push(match write.part {
+            Part::Child(_) => format!("{verb} PodGroup"),
+            part => format!("{verb} {part:?}"),
+        });
+        Written::new(write, Effect::Done)
     }
 }

@@ -16,6 +16,9 @@ pub(super) enum Wait {
     Job,
     Log,
     Deletion(String),
+    LastAttempt,
+    Backoff { seconds: u64 },
+    Tick,
     Stop,
     Ttl { action: DeletionAction, seconds: u64 },
 }
@@ -32,6 +35,9 @@ impl Wait {
             Self::Job => "JobRunning",
             Self::Log => "WaitingForSubmitter",
             Self::Deletion(_) => "WaitingForDeletion",
+            Self::LastAttempt => "WaitingForLastAttempt",
+            Self::Backoff { .. } => "BackOff",
+            Self::Tick => "WaitingForCronJob",
             Self::Stop => "StoppingJob",
             Self::Ttl { .. } => "WaitingForTTL",
         }
@@ -62,6 +68,11 @@ impl fmt::Display for Wait {
             Self::Job => f.write_str("the job to end"),
             Self::Log => f.write_str("the submitter to print the rest of the log, and exit"),
             Self::Deletion(name) => write!(f, "{name} to be deleted"),
+            Self::LastAttempt => f.write_str("the pods of the last attempt to stop"),
+            Self::Backoff { seconds } => {
+                write!(f, "{seconds} seconds to pass since the last attempt started")
+            }
+            Self::Tick => f.write_str("the RayCronJob to record this run in its status"),
             Self::Stop => f.write_str("Ray to stop the job"),
             Self::Ttl { action, seconds } => {
                 write!(f, "{seconds} seconds to pass after the end, before {action:?}")

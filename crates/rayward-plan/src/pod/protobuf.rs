@@ -83,12 +83,24 @@ struct Spec {
     containers: Vec<Declared>,
     #[prost(bytes = "bytes", tag = 3)]
     restart_policy: Text,
+    #[prost(bytes = "bytes", tag = 8)]
+    service_account_name: Text,
+    #[prost(message, repeated, tag = 15)]
+    image_pull_secrets: Vec<Named>,
+}
+
+#[derive(Message)]
+struct Named {
+    #[prost(bytes = "bytes", tag = 1)]
+    name: Text,
 }
 
 #[derive(Message)]
 struct Declared {
     #[prost(bytes = "bytes", tag = 1)]
     name: Text,
+    #[prost(message, repeated, tag = 7)]
+    env: Vec<Named>,
     #[prost(bytes = "bytes", optional, tag = 24)]
     restart_policy: Option<Text>,
     #[prost(message, repeated, tag = 25)]
@@ -220,12 +232,17 @@ impl From<Spec> for super::Spec {
             };
         let declared = |it: Declared| super::Declared {
             name: text(&it.name),
+            runs_ray: it.env.iter().any(|variable| variable.name == super::RAY_MARKER),
             restart_policy: it.restart_policy.as_deref().map(word),
             restart_policy_rules: it.restart_policy_rules.into_iter().map(rule).collect(),
         };
         Self {
             containers: it.containers.into_iter().map(declared).collect(),
             restart_policy: word(&it.restart_policy),
+            service_account_name: text(&it.service_account_name),
+            image_pull_secrets: (it.image_pull_secrets.iter())
+                .map(|it| super::Named { name: text(&it.name) })
+                .collect(),
         }
     }
 }

@@ -7,7 +7,7 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::{ObjectMeta, OwnerReference,
 use serde::de::{IgnoredAny, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
-use super::{ConditionKind, Pod, PodCondition, Spec, Status, Truth};
+use super::{ConditionKind, Identity, Pod, PodCondition, RAY_MARKER, Spec, Status, Truth};
 
 const SEPARATOR: char = '\0';
 const USUAL_LENGTH: usize = 512;
@@ -73,6 +73,16 @@ impl<'de> Visitor<'de> for Marks {
     }
 }
 
+/// Reads a container's `env`, and keeps only whether it marks Ray's container.
+pub(super) fn has_ray_marker<'de, D: Deserializer<'de>>(env: D) -> Result<bool, D::Error> {
+    #[derive(Deserialize)]
+    struct Variable<'a> {
+        #[serde(borrow)]
+        name: Cow<'a, str>,
+    }
+    Ok(Vec::<Variable>::deserialize(env)?.iter().any(|it| it.name == RAY_MARKER))
+}
+
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub(super) struct WirePod {
@@ -106,6 +116,15 @@ impl From<WirePod> for Pod {
         for container in &mut spec.containers {
             container.restart_policy.get_or_insert(spec.restart_policy);
         }
+        // A service mesh may have put its proxy first.
+        if let Some(ray) = spec.containers.iter().position(|it| it.runs_ray) {
+            spec.containers[..=ray].rotate_right(1);
+        }
+        let labels = it.labels.unwrap_or_default();
+        let identity = (labels.get(rayward_api::keys::NODE_TYPE) == Some("head")).then(|| {
+            let pull_secrets = spec.image_pull_secrets.into_iter().map(|it| it.name).collect();
+            Box::new(Identity { service_account: spec.service_account_name, pull_secrets })
+        });
         // Of one that has done its work, plans read only the name.
         for container in &mut status.init_container_statuses {
             if container.exit().is_some() && !container.has_failed() {
@@ -123,7 +142,8 @@ impl From<WirePod> for Pod {
                 owner_references: it.owner_references,
                 ..ObjectMeta::default()
             },
-            labels: it.labels.unwrap_or_default(),
+            labels,
+            identity,
             annotations: it.annotations.unwrap_or_default(),
             containers: spec.containers,
             status,

@@ -13,7 +13,7 @@ use crate::parent::annotation;
 /// No tenant may hold a namespace for longer.
 const LONGEST_DEADLINE: Duration = Duration::from_hours(1);
 pub(super) const STORAGE_NAMESPACE_VARIABLE: &str = "RAY_external_storage_namespace";
-pub(super) const GENERATED_COMMAND: &str = "KUBERAY_GEN_RAY_START_CMD";
+pub(super) const GENERATED_COMMAND: &str = crate::pod::RAY_MARKER;
 const SYSTEM_CONFIG_KEY: &str = "external_storage_namespace";
 
 /// Every storage namespace that a RayCluster or a head pod may use. It reads JSON, so that one that

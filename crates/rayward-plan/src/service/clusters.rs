@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::roles::{Course, Roles};
 use super::source::{SOURCE, Source};
 use super::wait::Wait;
-use super::{Member, Observed, Pass, Plan, retirement};
+use super::{Member, Observed, Pass, Plan, last_config, retirement};
 use crate::child::Ownership;
 use crate::cluster::OWN_RELEASE;
 use crate::json::JsonExt;
@@ -73,6 +73,7 @@ fn update(pass: &Pass, roles: &Roles, member: &Member) -> Option<Write> {
         if Source::stored_on(member).as_ref() != Some(&source) {
             stamp(&mut new, &source);
         }
+        last_config::record(pass, roles, member, &mut new);
         let count = ["metadata", "annotations", WORKER_GROUPS];
         let is_moving = matches!(roles.course, Course::Forward | Course::Back { .. });
         if is_moving && goal == Some(member.name()) {

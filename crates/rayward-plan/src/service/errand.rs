@@ -7,7 +7,7 @@ use rayward_api::service::{ApplicationStatus, ServeConfig};
 use serde_json::json;
 
 use super::roles::Roles;
-use super::{Member, Observed, Pass, Plan};
+use super::{Member, Observed, Pass, Plan, last_config};
 use crate::cluster::Blueprint;
 use crate::{DashboardAccess, Endpoint, Host, Part, Write};
 
@@ -20,6 +20,8 @@ pub struct Errand {
     pub dashboard: Option<DashboardAccess>,
     /// What Serve should run.
     pub order: Order,
+    /// What Serve should run if it has nothing, and the order names no config.
+    pub fallback: Option<ServeConfig>,
     /// The UID of the head pod and its Serve proxy, if it may take requests.
     pub head: Option<(String, Endpoint)>,
 }
@@ -83,6 +85,7 @@ pub(super) fn plan(pass: &Pass, seen: &Observed, roles: &Roles, plan: &mut Plan)
             cluster: member.name().to_owned(),
             dashboard: blueprint.dashboard_access().filter(|_| member.has_ready_head()),
             order: roles.order(pass, block),
+            fallback: last_config::fallback(pass, member),
             head,
         };
         plan.errands.insert(member.metadata().uid.clone().unwrap_or_default(), errand);

@@ -3,10 +3,10 @@
 use rayward_api::keys;
 use serde_json::{Value, json};
 
-use super::built_from::{refresh, stamped};
 use super::observed::{is_for_serve, serve_service_name};
 use super::roles::{Course, Roles};
 use super::{Member, Observed, Pass, Plan, Strategy, shares};
+use crate::built_from::{Drift, drift, stamped};
 use crate::child::Ownership;
 use crate::cluster::Blueprint;
 use crate::json::JsonExt;
@@ -42,10 +42,15 @@ pub(super) fn plan(pass: &Pass, seen: &Observed, roles: &Roles, plan: &mut Plan)
     for service in seen.services.iter().filter(|it| it.metadata.deletion_timestamp.is_none()) {
         let model = if is_for_serve(service) { &serve } else { &head };
         let is_current = wanted.iter().any(|it| name_of(it) == service.metadata.name);
-        let write = repoint(service, model, is_current)
-            .or_else(|| adopt(pass.parent(), service))
-            .or_else(|| refresh(service, model).filter(|_| is_current && is_settled));
-        plan.writes.extend(write);
+        let write = repoint(service, model, is_current).or_else(|| adopt(pass.parent(), service));
+        if write.is_some() || !(is_current && is_settled) {
+            plan.writes.extend(write);
+            continue;
+        }
+        match drift(Part::Service, service, model) {
+            Drift::Outdated(message) => plan.outdated_service = Some(message),
+            drift => plan.writes.extend(drift.write()),
+        }
     }
 }
 
@@ -84,15 +89,10 @@ fn serve_service(pass: &Pass, owner: &str, member: &Member, mut service: Value) 
     }
 
     let blueprint = Blueprint::new(member.cluster, pass.settings);
-    let own = service["spec"]["ports"].clone();
-    let as_the_user_has_it =
-        |port: Value| own.named(port["name"].as_str().unwrap_or_default()).cloned().unwrap_or(port);
-    let ports: Vec<_> = blueprint.serve_ports().into_iter().map(as_the_user_has_it).collect();
-    if !ports.is_empty() {
-        service.set_at(&["spec", "ports"], ports);
-    } else if own.items().is_empty() {
-        service
-            .set_at(&["spec", "ports"], json!([{"name": "serve", "port": blueprint.serve_port()}]));
+    let mut ports = blueprint.serve_ports_beside(service["spec"]["ports"].items());
+    if ports.is_empty() {
+        ports.push(json!({"name": "serve", "port": blueprint.serve_port()}));
     }
+    service.set_at(&["spec", "ports"], ports);
     service
 }

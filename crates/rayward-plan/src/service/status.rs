@@ -10,6 +10,7 @@ pub(super) use self::flags::news;
 pub use self::patch::status_patch;
 use super::observed::is_for_serve;
 use super::roles::{Course, Roles};
+use super::serve_state::fit_in_status;
 use super::suspension::Suspension;
 use super::{Observed, Pass, Plan, wait};
 use crate::Written;
@@ -76,6 +77,9 @@ fn filled_in(seen: &Observed, block: &ServingClusterStatus) -> ServingClusterSta
     } else if let Some(applications) = member.report.and_then(|report| report.applications.as_ref())
     {
         block.application_statuses.clone_from(applications);
+    } else {
+        // KubeRay may have stored more than leaves room for anything else.
+        fit_in_status(&mut block.application_statuses);
     }
     block
 }

@@ -1,5 +1,6 @@
 mod children;
 mod incremental;
 mod properties;
+mod recovery;
 mod rollout;
 mod world;

@@ -44,7 +44,11 @@ pub(super) async fn tend(cluster: Cluster, mut handle: PodHandle) {
     loop {
         let containers = progress.borrow_and_update().clone();
         handle.report(&containers).await;
-        if let Some(grace) = handle.latest().metadata.deletion_grace_period_seconds {
+        let latest = handle.latest();
+        // As under a kubelet that hangs, the containers of a stuck pod run on.
+        let is_stuck =
+            matches!(super::simulated::wish(&latest), Ok(crate::Simulate::StuckTerminating));
+        if let Some(grace) = latest.metadata.deletion_grace_period_seconds.filter(|_| !is_stuck) {
             shutdown.within(seconds(grace));
             if !is_running {
                 handle.finish_deletion().await;

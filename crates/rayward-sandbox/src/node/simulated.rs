@@ -44,7 +44,7 @@ pub(super) async fn tend(mut handle: PodHandle) {
     }
 }
 
-fn wish(pod: &Pod) -> Result<Simulate> {
+pub(super) fn wish(pod: &Pod) -> Result<Simulate> {
     pod.annotations().get(ANNOTATION).map_or(Ok(Simulate::Ready), |text| text.parse())
 }
 

@@ -66,6 +66,8 @@ pub(super) async fn start_api_server(cluster: &Cluster, daemons: &mut Daemons) -
         "--authorization-mode=RBAC",
         "--kubelet-preferred-address-types=InternalIP",
         "--disable-admission-plugins=TaintNodesByCondition",
+        // OpenShift has this on, and it asks for more RBAC rights than Kubernetes' defaults do.
+        "--enable-admission-plugins=OwnerReferencesPermissionEnforcement",
         // With it, a watch that names no version waits for a progress report that this etcd cannot give, and fails.
         "--feature-gates=WatchList=false",
         "--audit-policy-file=audit-policy.yaml",

@@ -156,7 +156,7 @@ status: {state: 7}
             (
                 "small",
                 "small\n    replicas: 3000000000",
-                "16: spec.workerGroupSpecs[0].replicas: it is out of range",
+                "16: spec.workerGroupSpecs[0].replicas: it is above 2147483647",
             ),
             (
                 "small",

@@ -111,8 +111,7 @@ fn wrong_value(schema: &Value, value: &Value, path: &str) -> Option<(String, &'s
     let allowed =
         if path.ends_with(".managedBy") { MANAGERS.to_vec() } else { texts(&schema["enum"]) };
     let bound = |key: &str| schema[key].as_u64().and_then(|bound| usize::try_from(bound).ok());
-    let fits_format =
-        |number: f64| schema["format"] != "int32" || number.abs() <= f64::from(i32::MAX);
+    let refused = || ("this version of the kind does not take it".to_owned(), "use ray.io/v1");
     let (cause, remedy) = match value {
         Value::String(text) if !allowed.is_empty() && !allowed.contains(&text.as_str()) => {
             (format!("it is not one of {}", allowed.join(", ")), "use one of those")
@@ -136,8 +135,16 @@ fn wrong_value(schema: &Value, value: &Value, path: &str) -> Option<(String, &'s
         Value::Number(number) if number.as_f64() < schema["minimum"].as_f64() => {
             (format!("it is below {}", schema["minimum"].as_f64()?), "raise it")
         }
-        Value::Number(number) if !number.as_f64().is_some_and(fits_format) => {
-            ("it is out of range".to_owned(), "use 2147483647 at most")
+        Value::Number(number)
+            if schema["maximum"].as_f64().is_some_and(|most| number.as_f64() > Some(most)) =>
+        {
+            (format!("it is above {}", schema["maximum"].as_f64()?), "lower it")
+        }
+        Value::Array(items) if bound("maxItems").is_some_and(|most| items.len() > most) => {
+            refused()
+        }
+        Value::Object(fields) if bound("maxProperties").is_some_and(|most| fields.len() > most) => {
+            refused()
         }
         _ => return None,
     };

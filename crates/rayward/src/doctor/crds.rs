@@ -8,11 +8,28 @@ use super::case::Case;
 use super::finding::{Cause, Finding, Severity, Subject, some_of};
 
 /// What Rayward adds to KubeRay's specs. No manifest written for KubeRay needs these, nor a status field.
-const ADDITIONS: [&str; 4] = [
-    "spec.concurrencyPolicy",
-    "spec.failedJobsHistoryLimit",
-    "spec.startingDeadlineSeconds",
-    "spec.successfulJobsHistoryLimit",
+const ADDITIONS: [&str; 8] = [
+    ".concurrencyPolicy",
+    ".failedJobsHistoryLimit",
+    ".idleSuspend",
+    ".idleTerminationOptions",
+    ".maxUnavailable",
+    ".scaleGate",
+    ".startingDeadlineSeconds",
+    ".successfulJobsHistoryLimit",
+];
+/// The fields that hold Kubernetes' own types, besides templates.
+const KUBERNETES_TYPES: [&str; 10] = [
+    "active",
+    "egressRules",
+    "env",
+    "envFrom",
+    "ingressRules",
+    "resources",
+    "securityContext",
+    "tls",
+    "valueFrom",
+    "volumeMounts",
 ];
 
 impl Case<'_> {
@@ -30,7 +47,7 @@ impl Case<'_> {
             dropped.extend(missing(schema(installed), schema(&ours), ""));
             let (harmless, needed): (Vec<_>, Vec<_>) =
                 missing(schema(&ours), schema(installed), "").into_iter().partition(|path| {
-                    path.starts_with("status.") || ADDITIONS.contains(&path.as_str())
+                    path.starts_with("status.") || ADDITIONS.iter().any(|end| path.ends_with(end))
                 });
             if !needed.is_empty() {
                 finding.severity = Severity::Problem;
@@ -73,7 +90,11 @@ fn missing(wanted: &Value, found: &Value, prefix: &str) -> Vec<String> {
     let compare = |(name, inner): (&String, &Value)| match &found["properties"][name] {
         _ if ["apiVersion", "kind", "metadata"].contains(&name.as_str()) => Vec::new(),
         Value::Null => vec![format!("{prefix}{name}")],
-        _ if name == "volumeMounts" || inner["properties"]["spec"].is_object() => Vec::new(),
+        _ if KUBERNETES_TYPES.contains(&name.as_str())
+            || inner["properties"]["spec"].is_object() =>
+        {
+            Vec::new()
+        }
         other => missing(inner, other, &format!("{prefix}{name}.")),
     };
     fields.flat_map(compare).collect()

@@ -1,6 +1,7 @@
 //! Tests on a real Kubernetes API server. They share one binary, since each costs a link.
 #![allow(clippy::unwrap_used, reason = "helpers are test code too")]
 
+mod adoption;
 mod autoscaler;
 mod cleanup;
 mod convert;

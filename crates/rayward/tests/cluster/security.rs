@@ -1,6 +1,6 @@
 //! Mutual TLS and network policies, under the rights that the chart gives for them.
 
-mod cert_manager;
+pub(crate) mod cert_manager;
 mod real_ray;
 
 use k8s_openapi::api::core::v1::{Pod, Secret};

@@ -15,7 +15,7 @@
 - apiGroups: [ray.io]
   resources: [rayclusters/finalizers, rayjobs/finalizers, rayservices/finalizers, raycronjobs/finalizers]
   verbs: [update]
-# There, changing a claim's owner takes delete.
+# There, adopting any object or changing its owner takes delete.
 - apiGroups: [""]
   resources: [pods, services, persistentvolumeclaims]
   verbs: [get, list, watch, create, patch, delete]
@@ -37,20 +37,20 @@
 # The autoscaler's account. Only who has a right can grant it, hence pods/resize.
 - apiGroups: [""]
   resources: [serviceaccounts]
-  verbs: [get, list, watch, create, patch]
+  verbs: [get, list, watch, create, patch, delete]
 - apiGroups: [rbac.authorization.k8s.io]
   resources: [roles, rolebindings]
-  verbs: [get, list, watch, create, patch]
+  verbs: [get, list, watch, create, patch, delete]
 - apiGroups: [""]
   resources: [pods/resize]
   verbs: [patch]
 # Dashboards.
 - apiGroups: [networking.k8s.io]
   resources: [ingresses]
-  verbs: [get, list, watch, create, patch]
+  verbs: [get, list, watch, create, patch, delete]
 - apiGroups: [route.openshift.io]
   resources: [routes]
-  verbs: [get, list, watch, create, patch]
+  verbs: [get, list, watch, create, patch, delete]
 # Incremental upgrades.
 - apiGroups: [gateway.networking.k8s.io]
   resources: [gateways, httproutes]

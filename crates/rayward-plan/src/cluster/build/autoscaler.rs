@@ -24,7 +24,11 @@ const GCS_ADDRESS_FLAG_SINCE: RayVersion = RayVersion::new(2, 60, 0);
 impl Blueprint<'_> {
     /// The autoscaler's ServiceAccount, unless the head's template names one.
     pub(crate) fn service_account(&self) -> Option<Value> {
-        self.rbac_child("v1", "ServiceAccount", json!({}))
+        let mut account = json!({});
+        for secret in self.head_template["spec"]["imagePullSecrets"].items() {
+            account.push_at(&["imagePullSecrets"], secret.clone());
+        }
+        self.rbac_child("v1", "ServiceAccount", account)
             .filter(|_| self.own_service_account().is_none())
     }
 
@@ -87,13 +91,17 @@ impl Blueprint<'_> {
     ) -> Container {
         let mut sidecar = Container(json!({
             "name": "autoscaler",
-            "imagePullPolicy": non_empty(options.image_pull_policy.as_deref()).unwrap_or("IfNotPresent"),
+            "imagePullPolicy": "IfNotPresent",
             "resources": guaranteed("500m", "512Mi"),
         }));
         match non_empty(options.image.as_deref()) {
             Some(image) => sidecar.0.set_at(&["image"], image),
-            None => sidecar.inherit(ray, &["image"]),
+            None => sidecar.inherit(ray, &["image", "imagePullPolicy"]),
         }
+        if let Some(policy) = non_empty(options.image_pull_policy.as_deref()) {
+            sidecar.0.set_at(&["imagePullPolicy"], policy);
+        }
+        sidecar.confine_like(ray);
         let start = self.sidecar_start(&sidecar);
         // Under the user's own `command`, the argument may be no shell script.
         let script = if options.command.is_empty() { run(&start) } else { start.clone() };

@@ -20,7 +20,9 @@ impl Blueprint<'_> {
     pub(super) fn add_collector(&self, draft: &mut Draft, group: &Group) {
         let options = self.cluster.spec.history_server_options.as_ref();
         let Some(options) = options.and_then(|it| it.collector_options.as_ref()) else { return };
-        draft.collector = Some(self.collector(options, group));
+        let mut collector = self.collector(options, group);
+        collector.confine_like(&draft.ray);
+        draft.collector = Some(collector);
         let address = format!("http://localhost:{EVENTS_PORT}/v1/events");
         for variable in [
             env("RAY_enable_ray_event", "true"),

@@ -59,7 +59,7 @@ pub(super) fn gcs_wait(ray: &Container, address: &str, settings: &Settings) -> C
         "trap 'exit 143' TERM\n\
          check() {{ ray health-check --address {address}; }}\n\
          until if ((SECONDS < 120)); then check >/dev/null 2>&1; else check; fi; do\n  \
-           echo \"Waiting for the GCS at {address} (${{SECONDS}} s so far).\"\n  \
+           echo Waiting for the GCS at {address} \"(${{SECONDS}} s so far).\"\n  \
            sleep 5\n\
          done\n\
          echo 'The GCS is ready.'\n"

@@ -4,6 +4,16 @@ use serde_json::{Value, json};
 
 use crate::json::JsonExt;
 
+/// The fields of a `securityContext` that confine a container, or name its user.
+const CONFINING: [&str; 6] = [
+    "appArmorProfile",
+    "runAsGroup",
+    "runAsNonRoot",
+    "runAsUser",
+    "seLinuxOptions",
+    "seccompProfile",
+];
+
 /// One container of a pod that is being built.
 pub(crate) struct Container(pub(crate) Value);
 
@@ -44,12 +54,56 @@ impl Container {
     }
 
     /// Copies those of `fields` that `other` has.
-    pub(super) fn inherit(&mut self, other: &Self, fields: &[&str]) {
+    pub(crate) fn inherit(&mut self, other: &Self, fields: &[&str]) {
         for field in fields {
             if let Some(value) = other.0.get(field) {
                 self.0.set_at(&[field], value.clone());
             }
         }
+    }
+
+    /// Takes over the restrictions in the `securityContext` of `other`, but none of its privileges.
+    /// This container then meets any Pod Security Standard that `other` meets.
+    pub(crate) fn confine_like(&mut self, other: &Self) {
+        let context = &other.0["securityContext"];
+        for (field, value) in context.fields() {
+            let forbids = field == "allowPrivilegeEscalation" && *value == false;
+            if forbids || CONFINING.contains(&field.as_str()) {
+                self.0.set_at(&["securityContext", field], value.clone());
+            }
+        }
+        if let Some(dropped) = context["capabilities"].get("drop") {
+            self.0.set_at(&["securityContext", "capabilities", "drop"], dropped.clone());
+        }
+    }
+
+    /// Appends the container to a list of a pod's spec. If the template has one of the same name
+    /// there, the two are merged in its place, and the template's fields win.
+    pub(crate) fn add_to(mut self, pod_spec: &mut Value, list: &str) {
+        let mut all = pod_spec.get_mut(list).and_then(Value::as_array_mut).into_iter().flatten();
+        let Some(own) = all.find(|it| it["name"] == self.0["name"]) else {
+            return pod_spec.push_at(&[list], self.0);
+        };
+        if !own["command"].items().is_empty() {
+            self.0.remove_at(&["args"]);
+        }
+        for (field, value) in own.fields() {
+            let key = match field.as_str() {
+                "env" => "name",
+                "volumeMounts" => "mountPath",
+                // Go's encoder writes `resources: {}` for a container that has none.
+                _ if *value == json!({}) || *value == json!([]) => continue,
+                _ => {
+                    self.0.set_at(&[field], value.clone());
+                    continue;
+                }
+            };
+            let is_ours_alone = |ours: &&Value| value.items().iter().all(|it| it[key] != ours[key]);
+            let ours = self.0[field].items().iter().filter(is_ours_alone);
+            let entries: Value = ours.chain(value.items()).cloned().collect();
+            self.0.set_at(&[field], entries);
+        }
+        *own = self.0;
     }
 }
 

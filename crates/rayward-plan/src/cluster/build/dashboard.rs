@@ -76,7 +76,7 @@ impl Blueprint<'_> {
     fn exposure_metadata(&self, name: &str, withheld: &[&str]) -> Value {
         let mut metadata = json!({"name": name, "labels": self.identifying_labels(NodeType::Head)});
         for (key, value) in self.cluster.metadata.annotations.iter().flatten() {
-            if !withheld.contains(&key.as_str()) {
+            if !withheld.contains(&key.as_str()) && key != crate::service::SERVE_CONFIG {
                 metadata.set_at(&["annotations", key], value.as_str());
             }
         }

@@ -74,11 +74,17 @@ impl Draft {
         if let Some(slot) = pod.pointer_mut(RAY_CONTAINER) {
             *slot = ray.0;
         }
-        if let Some(container) = gcs_wait {
-            pod.push_at(&["spec", "initContainers"], container.0);
-        }
-        for container in autoscaler.into_iter().chain(collector) {
-            pod.push_at(&["spec", "containers"], container.0);
+        if let Some(spec) = pod.get_mut("spec") {
+            let added = [
+                ("initContainers", gcs_wait),
+                ("containers", autoscaler),
+                ("containers", collector),
+            ];
+            for (list, container) in added {
+                if let Some(container) = container {
+                    container.add_to(spec, list);
+                }
+            }
         }
         for sidecar in sidecars {
             let name = sidecar["name"].as_str().unwrap_or_default();

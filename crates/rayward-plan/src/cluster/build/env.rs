@@ -31,7 +31,7 @@ impl Blueprint<'_> {
         ray.force_env(field_env("RAY_CLUSTER_NAMESPACE", "metadata.namespace"));
         ray.force_env(field_env("RAY_CLOUD_INSTANCE_ID", "metadata.name"));
         ray.force_env(label_env("RAY_NODE_TYPE_NAME", keys::GROUP));
-        ray.force_env(env("KUBERAY_GEN_RAY_START_CMD", ray_start));
+        ray.force_env(env(crate::pod::RAY_MARKER, ray_start));
         ray.default_env(env("RAY_PORT", &self.gcs_port()));
         if self.origin() == Origin::Service {
             for (name, value) in SERVE_TIMEOUTS {

@@ -56,7 +56,7 @@ fn connect(ray: &mut Container, flags: &mut Flags, options: &GcsFaultToleranceOp
         let mut variable = json!(credential);
         variable.set_at(&["name"], name);
         ray.force_env(variable);
-        flags.set(flag, format!("${name}"));
+        flags.set(flag, format!("\"${name}\""));
     }
 }
 

@@ -53,7 +53,7 @@ impl Blueprint<'_> {
         flags.set_default(AGENT_PORT_FLAG, ports::AGENT_PORT.to_string());
         match group.node_type {
             NodeType::Head => flags.set_default("dashboard-host", "0.0.0.0"),
-            NodeType::Worker => flags.set_default("address", self.gcs_address(NodeType::Worker)),
+            NodeType::Worker => flags.set_default("address", self.gcs_address_in_shell()),
         }
         if group.is_head() && self.cluster.spec.is_autoscaling() {
             flags.set("no-monitor", "true");
@@ -72,7 +72,7 @@ impl Blueprint<'_> {
 ///
 /// Legal labels need no quotes and get none, since quotes would reach Ray from a command that
 /// runs `$KUBERAY_GEN_RAY_START_CMD`.
-fn literal(text: &str) -> String {
+pub(super) fn literal(text: &str) -> String {
     if text.chars().all(|c| c.is_ascii_alphanumeric() || "-_./=,".contains(c)) {
         text.to_owned()
     } else {

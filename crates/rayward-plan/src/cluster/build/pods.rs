@@ -4,10 +4,11 @@ use rayward_api::{Gate, WorkerGroupSpec, keys};
 use serde_json::Value;
 
 use super::draft::Draft;
-use super::group::{Group, NodeType};
+use super::group::Group;
 use super::{Blueprint, EARLIER_RESTARTS, GROUP_HASH, OWN_RELEASE, Origin, SPEC_HASH, group_hash};
 use super::{command, is_true, names, non_empty, ports, volumes};
 use crate::json::JsonExt;
+use crate::{PodBatch, Write};
 
 /// A worker's place in its group.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -47,26 +48,28 @@ impl Blueprint<'_> {
         pod
     }
 
-    /// One pod of `group` for each slot.
-    pub(crate) fn worker_pods(&self, group: &WorkerGroupSpec, slots: &[WorkerSlot]) -> Vec<Value> {
+    /// The creation of one pod of `group` for each slot.
+    pub(crate) fn create_workers(&self, group: &WorkerGroupSpec, slots: &[WorkerSlot]) -> Write {
         let mut draft = self.draft(&Group::workers(group), group.template.to_value());
         draft.annotate(GROUP_HASH, &group_hash(group));
-        let mut model = draft.finish();
+        let mut pod = draft.finish();
         let stem = names::pod_stem(&format!("{}-{}", self.name, group.group_name));
-        model.remove_at(&["metadata", "name"]);
-        model.set_at(&["metadata", "generateName"], format!("{stem}-worker-"));
+        let prefix = format!("{stem}-worker-");
+        pod.remove_at(&["metadata", "name"]);
+        pod.set_at(&["metadata", "generateName"], prefix.as_str());
 
-        let mut pods = vec![model; slots.len()];
-        if self.settings.gates.is_enabled(Gate::RayMultiHostIndexing) {
-            for (pod, slot) in pods.iter_mut().zip(slots) {
-                set_label(pod, keys::REPLICA_INDEX, &slot.replica_index.to_string());
+        let labels = |slot: &WorkerSlot| {
+            let mut labels = Vec::new();
+            if self.settings.gates.is_enabled(Gate::RayMultiHostIndexing) {
+                labels.push((keys::REPLICA_INDEX, slot.replica_index.to_string()));
                 if let Some(host) = &slot.host {
-                    set_label(pod, keys::REPLICA_NAME, &host.replica_name);
-                    set_label(pod, keys::HOST_INDEX, &host.index.to_string());
+                    labels.push((keys::REPLICA_NAME, host.replica_name.clone()));
+                    labels.push((keys::HOST_INDEX, host.index.to_string()));
                 }
             }
-        }
-        pods
+            labels
+        };
+        Write::create_workers(prefix, PodBatch::new(&pod, slots.iter().map(labels).collect()))
     }
 
     fn draft(&self, group: &Group, template: Value) -> Draft {
@@ -79,7 +82,7 @@ impl Blueprint<'_> {
         }
         // First, while the Ray container that it copies holds only what the user wrote.
         if !group.is_head() && self.settings.init_container_injection {
-            let address = self.gcs_address(NodeType::Worker);
+            let address = self.gcs_address_in_shell();
             draft.gcs_wait = Some(command::gcs_wait(&draft.ray, &address, self.settings));
         }
 

@@ -18,7 +18,7 @@ pub(super) const METRICS: Port = Port { name: "metrics", number: 8080 };
 pub(super) const SERVE: Port = Port { name: "serve", number: 8000 };
 
 /// Where each node's dashboard agent answers health checks. No Service exposes it.
-pub(super) const AGENT_PORT: u16 = 52365;
+pub(crate) const AGENT_PORT: u16 = 52365;
 
 impl Port {
     pub(super) fn on_container(self) -> Value {

@@ -5,7 +5,7 @@ use std::net::IpAddr;
 use serde_json::Value;
 
 use super::auth::{Auth, MODE_VARIABLE, TOKEN_KEY, TOKEN_VARIABLE};
-use super::{Blueprint, non_empty, ports};
+use super::{Blueprint, Container, non_empty, ports};
 use crate::json::JsonExt;
 use crate::{DashboardAccess, Endpoint, Host, TokenSource};
 
@@ -40,8 +40,14 @@ impl Blueprint<'_> {
         param.and_then(|text| text.parse().ok()).or(declared).unwrap_or(ports::DASHBOARD.number)
     }
 
-    pub(crate) fn head_image(&self) -> &Value {
-        &self.head_container()["image"]
+    /// The head's Ray container, as the template has it.
+    pub(crate) fn head_ray_container(&self) -> Container {
+        Container(self.head_container().clone())
+    }
+
+    /// The spec of the head's template.
+    pub(crate) fn head_pod_spec(&self) -> &Value {
+        &self.head_template["spec"]
     }
 
     /// The variables with which another container authenticates as the head expects.
@@ -58,6 +64,18 @@ impl Blueprint<'_> {
             Vec::new(),
             ports::offered_by(self.head_container()).into_iter().filter(serves),
         )
+    }
+
+    /// Every port in a user's `serveService`, and those of [`Self::serve_ports`] that they leave room for.
+    pub(crate) fn serve_ports_beside(&self, own: &[Value]) -> Vec<Value> {
+        let generated = self.serve_ports();
+        if generated.is_empty() {
+            return own.to_vec();
+        }
+        let mut all =
+            ports::distinct(own.iter().cloned().map(ports::with_name).collect(), generated);
+        all.sort_by(|a, b| ports::name(a).cmp(ports::name(b)));
+        all
     }
 
     /// Where Serve's HTTP proxy listens.

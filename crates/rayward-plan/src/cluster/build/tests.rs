@@ -5,6 +5,7 @@
     reason = "a path to a method fixes the lifetime of the blueprint, which `built` must choose"
 )]
 
+mod additions;
 mod auth;
 mod autoscaler;
 mod defaults;
@@ -42,7 +43,13 @@ fn worker(patch: Value) -> Value {
 
 fn first_worker(blueprint: &Blueprint) -> Value {
     let slot = WorkerSlot { replica_index: 0, host: None };
-    blueprint.worker_pods(&blueprint.cluster.spec.worker_group_specs[0], &[slot]).remove(0)
+    workers(blueprint, &[slot]).remove(0)
+}
+
+fn workers(blueprint: &Blueprint, slots: &[WorkerSlot]) -> Vec<Value> {
+    let write = blueprint.create_workers(&blueprint.cluster.spec.worker_group_specs[0], slots);
+    let crate::Change::CreatePods(batch) = write.change else { panic!("{write:?}") };
+    batch.pods().collect()
 }
 
 fn spec(patch: Value) -> Value {

@@ -5,10 +5,10 @@ use serde_json::{Value, json};
 
 use super::{Finding, Safeguards, Scene, name_of, patch};
 use crate::child::Ownership;
-use crate::cluster::{Action, children};
+use crate::cluster::children;
 use crate::json::JsonExt;
 use crate::parent::label;
-use crate::{ChildKind, merge_patch};
+use crate::{ChildKind, Part, Write, merge_patch};
 
 const KIND: ChildKind = ChildKind::NetworkPolicy;
 /// OpenShift's DNS pods listen on the second.
@@ -23,7 +23,7 @@ pub(super) fn review(scene: &Scene, safeguards: &mut Safeguards) -> Option<Findi
             let Some(spec) = merge_patch::between(&stored.spec(), &wanted["spec"]) else {
                 continue;
             };
-            safeguards.actions.push(patch(KIND, stored, json!({"spec": spec})));
+            safeguards.writes.push(patch(KIND, stored, json!({"spec": spec})));
         }
         safeguards.held.push(group_of(wanted).to_owned());
         let message = format!(
@@ -48,8 +48,7 @@ fn remove_stale(scene: &Scene, wanted: &[Value], safeguards: &mut Safeguards) {
             !wanted.is_empty() && scene.members.all().any(|it| Some(it.group()) == group);
         let is_ours = scene.pass.ownership(metadata) == Ownership::Ours;
         if is_ours && !is_wanted && !is_in_use && metadata.deletion_timestamp.is_none() {
-            let uid = metadata.uid.clone().unwrap_or_default();
-            safeguards.actions.push(Action::DeleteChild { kind: KIND, uid });
+            safeguards.writes.push(Write::delete(Part::Child(KIND), metadata, "no group needs it"));
         }
     }
 }

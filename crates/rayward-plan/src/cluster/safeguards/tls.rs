@@ -43,7 +43,7 @@ pub(super) fn review(scene: &Scene, safeguards: &mut Safeguards) -> Option<Findi
         if kind == ChildKind::Issuer {
             continue;
         }
-        safeguards.actions.extend(drift(stored, wanted).map(|it| patch(kind, stored, it)));
+        safeguards.writes.extend(drift(stored, wanted).map(|it| patch(kind, stored, it)));
         // Each new address makes a Certificate unready for a while, and that holds up no other pod.
         let (end, why) = (valid_until(stored), why_unready(stored));
         if end.is_none() && why.is_some() {
@@ -84,7 +84,7 @@ pub(in crate::cluster) fn adopt_secrets(pass: &Pass, observed: &Observed, plan: 
             "name": metadata.name, "uid": metadata.uid,
         });
         let adoption = json!({"metadata": {"ownerReferences": [owner]}});
-        plan.actions.extend(secret.map(|it| patch(ChildKind::TokenSecret, it, adoption)));
+        plan.writes.extend(secret.map(|it| patch(ChildKind::TokenSecret, it, adoption)));
     }
 }
 

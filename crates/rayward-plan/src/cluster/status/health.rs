@@ -4,11 +4,11 @@ use crate::cluster::members::{self, Inheritance, Member, Members};
 use crate::cluster::rolling::Progress;
 use crate::cluster::status::PROVISIONED;
 use crate::cluster::suspension::Suspension;
-use crate::cluster::{Outcome, Pass, children, describe_problems, head};
-use crate::conditions;
+use crate::cluster::{Pass, backoff, children, describe_problems, head};
 use crate::pod::Pod;
 use crate::redis::Cleanup;
 use crate::trouble::{Trouble, waiting_for};
+use crate::{Written, conditions};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Phase {
@@ -57,6 +57,7 @@ pub(super) struct Health<'a> {
     cleanup: Option<&'a Cleanup>,
     pub(super) suspension: Suspension,
     pub(super) update: Option<Progress>,
+    pub(super) updating_groups: Vec<String>,
     /// A reason and a message.
     pub(super) pod_failure: Option<(String, String)>,
     pub(super) child_failure: Option<(String, String)>,
@@ -66,24 +67,27 @@ impl<'a> Health<'a> {
     pub(super) fn new(
         pass: &'a Pass,
         members: &'a Members,
-        outcomes: &[Outcome],
+        written: &[Written],
         cleanup: Option<&'a Cleanup>,
     ) -> Self {
         let failure = |for_pods| {
-            outcomes
+            written
                 .iter()
-                .filter(|it| it.task.is_for_pods() == for_pods)
-                .find_map(Outcome::problem)
+                .filter(|it| it.write.part.is_pod() == for_pods)
+                .find_map(Written::problem)
         };
         let unbuildable = pass.blueprint.as_ref().ok().and_then(children::unbuildable);
         let (suspension, pod_failure) = (Suspension::of(pass).next(members), failure(true));
         let refusal = pod_failure.as_ref().map(|(_, message)| message.as_str());
+        let update = Progress::of(pass, members, refusal).filter(|_| suspension == Suspension::Off);
+        let (update, updating_groups) = update.unzip();
         Self {
             pass,
             members,
             cleanup,
             suspension,
-            update: Progress::of(pass, members, refusal).filter(|_| suspension == Suspension::Off),
+            update,
+            updating_groups: updating_groups.unwrap_or_default(),
             pod_failure,
             child_failure: failure(false)
                 .or(unbuildable.map(|why| (children::CANNOT_BUILD_SERVICE.to_owned(), why))),
@@ -171,7 +175,9 @@ impl<'a> Health<'a> {
     /// The status, reason and message of `HeadPodReady`.
     pub(super) fn head_readiness(&self) -> (bool, String, String) {
         let Some(head) = self.members.head() else {
-            return (false, "HeadPodNotFound".to_owned(), self.why_no_head());
+            let reason =
+                if head::is_final(self.pass) { head::NOT_REPLACED } else { "HeadPodNotFound" };
+            return (false, reason.to_owned(), self.why_no_head());
         };
         let pod = head.pod;
         if !head.is_live() {
@@ -196,8 +202,8 @@ impl<'a> Health<'a> {
     fn head_trouble(&self) -> Option<Trouble> {
         let head = self.members.head().filter(Member::is_live)?.pod;
         let trouble = Trouble::of(head).filter(|_| !head.is_ready() || head.has_ended())?;
-        match head::backoff_end(self.pass, head)
-            .and(head::held_until(self.pass, head))
+        match backoff::head_pause_end(self.pass, head)
+            .and(backoff::held_until(self.pass, head))
             .filter(|_| head.has_ended())
         {
             Some(time) => Some(Trouble {
@@ -212,6 +218,13 @@ impl<'a> Health<'a> {
         if let Some(cleanup) = self.cleanup.filter(|it| it.reason.holds_head()) {
             return cleanup.message.clone();
         }
+        if let Some(pod) = self.members.serving_lost_head {
+            return format!(
+                "head pod {} is stuck terminating and Ray may still run in it, so no new head starts \
+                 until it stops answering; repair or shut down its node",
+                pod.name()
+            );
+        }
         let leftover = |kind, name| {
             format!("waiting for {kind} {name}, left by an earlier cluster of this name, to go")
         };
@@ -220,7 +233,10 @@ impl<'a> Health<'a> {
             Some(Inheritance::Token(secret)) => {
                 leftover("Secret", secret.metadata.name.as_deref().unwrap_or_default())
             }
-            None if head::is_final(self.pass) => head::NO_OTHER.to_owned(),
+            None if head::is_final(self.pass) => format!(
+                "the head pod is gone, and the annotation {} forbids a new one",
+                rayward_api::keys::DISABLE_PROVISIONED_HEAD_RESTART
+            ),
             None => self.members.unfit_claim.clone().unwrap_or_else(|| {
                 format!("there is no head pod{}", hindrance(&self.members.heads))
             }),

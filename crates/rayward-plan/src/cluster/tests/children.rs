@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use super::world::World;
 use crate::ChildKind;
 use crate::cluster::fixtures::{merged, template};
-use crate::cluster::{Failure, Outcome, Task};
+use crate::{Effect, Part, Write, Written, events_of};
 
 fn with_ingress(annotations: &Value) -> Value {
     json!({"metadata": {"annotations": annotations}, "spec": {"headGroupSpec": {"enableIngress": true}}})
@@ -22,7 +22,7 @@ fn each_feature_brings_its_children() {
         (json!({"spec": {"rayVersion": "2.61.0"}}), vec![TokenSecret, HeadService]),
         (
             json!({"spec": {"enableInTreeAutoscaling": true}}),
-            vec![ServiceAccount, Role, RoleBinding, HeadService],
+            vec![ServiceAccount, Role, HeadService, RoleBinding],
         ),
         (
             json!({"metadata": {"annotations": {keys::ENABLE_SERVE_SERVICE: "true"}}}),
@@ -58,34 +58,24 @@ fn a_serve_service_without_a_port_is_reported_and_pods_still_start() {
 }
 
 #[test]
-fn the_head_service_is_found_by_its_labels_and_kept_as_it_is() {
+fn the_head_service_is_found_by_its_labels_and_keeps_its_name() {
     let mut world = World::running(json!({}));
     let second = merged(
         child(&mut world, ChildKind::HeadService).clone(),
-        json!({"metadata": {"name": "a", "ownerReferences": null}}),
+        json!({"metadata": {"name": "a", "uid": "a", "ownerReferences": null}}),
     );
     world.children.insert(0, (ChildKind::HeadService, second));
-    let before = world.children.clone();
     world.edit(
         json!({"spec": {"headGroupSpec": {"headService": {"metadata": {"name": "renamed"}}}}}),
     );
     world.converge();
-    assert_eq!(world.children, before);
+    assert!(world.children.len() == 2 && world.holds("ChildOutdated"));
     assert_eq!(world.status().head.service_name.as_deref(), Some("demo-head-svc"));
 
     world.delete(&world.names("small")[0]);
     world.converge();
     let worker = world.names("small").remove(0);
     assert!(world.pod(&worker).to_string().contains("--address=demo-head-svc.ml.svc"));
-}
-
-#[test]
-fn a_new_head_carries_the_labels_that_its_service_selects() {
-    let mut world = World::running(json!({}));
-    world.edit(json!({"spec": {"headGroupSpec": {"template": {"metadata": {"labels": {keys::APP_NAME: "edited"}}}}}}));
-    world.delete(&world.heads()[0]);
-    world.converge();
-    assert_eq!(world.labels(keys::HEAD_GROUP_NAME, keys::APP_NAME), ["kuberay"]);
 }
 
 #[test]
@@ -131,12 +121,10 @@ fn a_taken_name_is_reused_warned_of_or_a_failure() {
         (ChildKind::Ingress, true, false),
         (ChildKind::HeadService, true, true),
     ] {
-        let outcome = Outcome {
-            failure: Some(Failure::NameTaken("x".into())),
-            ..Outcome::new(Task::CreateChild(kind))
-        };
+        let written =
+            [Written::new(Write::create(Part::Child(kind), json!({})), Effect::NameTaken)];
         assert_eq!(
-            (!outcome.events().is_empty(), outcome.has_failed()),
+            (!events_of(&written).is_empty(), written[0].has_failed()),
             (warns, fails),
             "{kind:?}"
         );

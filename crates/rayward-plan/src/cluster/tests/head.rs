@@ -125,9 +125,12 @@ fn a_head_on_a_lost_node_is_replaced_and_taken_out_of_its_service() {
     world.delete(&old);
     world.settle();
     assert!(world.heads().is_empty());
-    assert_eq!(world.wake_at.unwrap().duration_since(world.now).as_secs(), 30 + 60);
+    assert_eq!(world.wake_at.unwrap().duration_since(world.now).as_secs(), 30);
+    world.wait(30);
+    world.settle();
+    assert_eq!(world.wake_at.unwrap().duration_since(world.now).as_secs(), 60);
 
-    world.wait(90);
+    world.wait(60);
     world.settle();
     assert_eq!((world.heads().len(), world.status().restarts), (1, Some(1)));
     assert!(world.pod(&old)["metadata"]["labels"][keys::IDENTIFIER].is_null());

@@ -1,10 +1,8 @@
 //! Writes that are merged, or put off.
 
-use rayward_api::keys;
 use serde_json::json;
 
-use super::world::{World, groups, ready, waiting};
-use crate::cluster::Backlog;
+use super::world::{World, groups, ready};
 
 #[test]
 fn a_start_is_one_event_that_names_all_it_made() {
@@ -31,43 +29,20 @@ fn what_does_not_fit_in_the_heads_event_has_its_own() {
 }
 
 #[test]
-fn a_first_status_gives_way_to_a_backlog_for_five_seconds() {
-    let mut world = World::new(json!({}));
-    assert_eq!(world.deferral(Backlog::Empty), None);
-    for (passed, left) in [(0, Some(5)), (4, Some(1)), (1, None), (-60, None)] {
-        world.wait(passed);
-        assert_eq!(world.deferral(Backlog::Waiting), left);
-    }
-}
-
-#[test]
-fn a_first_status_that_tells_of_trouble_or_must_be_remembered_never_waits() {
-    let mut refused = World::new(json!({}));
-    refused.refuses = |_, object| object["metadata"]["labels"][keys::NODE_TYPE] == "worker";
-    let mut stuck = World::new(json!({}));
-    stuck.pass_without_status();
-    stuck.set_head_status(waiting("ImagePullBackOff"));
-    let only_head = json!({keys::DISABLE_PROVISIONED_HEAD_RESTART: "true"});
-    for mut world in [refused, stuck, World::new(json!({"metadata": {"annotations": only_head}}))] {
-        assert_eq!(world.deferral(Backlog::Waiting), None);
-    }
-}
-
-#[test]
 fn workers_that_come_up_are_counted_once_a_second_but_the_last_at_once() {
     let mut world = World::new(groups([json!({"replicas": 3})]));
     world.settle();
     world.set_head_status(ready(0));
-    assert_eq!(world.deferral(Backlog::Empty), None);
+    assert_eq!(world.deferral(), None);
     world.settle();
     let workers = world.names("small");
     world.pod(&workers[0])["status"] = ready(0);
-    assert_eq!(world.deferral(Backlog::Empty), Some(1));
+    assert_eq!(world.deferral(), Some(1));
     world.wait(1);
-    assert_eq!(world.deferral(Backlog::Empty), None);
+    assert_eq!(world.deferral(), None);
     world.settle();
     for worker in &workers {
         world.pod(worker)["status"] = ready(0);
     }
-    assert_eq!(world.deferral(Backlog::Empty), None);
+    assert_eq!(world.deferral(), None);
 }

@@ -1,16 +1,18 @@
 //! Just enough of an API server and a node to carry plans out, on a clock that the test moves.
 
+use std::collections::BTreeMap;
+
 use jiff::{SignedDuration, Timestamp};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Condition;
 use rayward_api::{RayCluster, RayClusterStatus, keys};
 use serde_json::{Value, json};
 
 use crate::cluster::fixtures::{self, merged};
-use crate::cluster::{
-    Action, Backlog, Failure, Observed, ObservedPod, Outcome, OwnFields, Pass, events_of,
-    status_patch,
+use crate::cluster::{Observed, ObservedPod, OwnFields, Pass, PollResult, status_patch};
+use crate::{
+    Change, Child, ChildKind, Effect, Event, Part, Pod, Settings, Write, Written, conditions,
+    events_of,
 };
-use crate::{Child, ChildKind, Event, Pod, Settings, conditions};
 
 const GRACE: SignedDuration = SignedDuration::from_secs(30);
 
@@ -24,6 +26,9 @@ pub(super) struct World {
     pub(super) events: Vec<Event>,
     /// Objects for which this holds are refused.
     pub(super) refuses: fn(&World, &Value) -> bool,
+    /// What Ray answers to every poll.
+    pub(super) answer: PollResult,
+    polls: BTreeMap<String, PollResult>,
     serial: u32,
 }
 
@@ -38,6 +43,8 @@ impl World {
             wake_at: None,
             events: Vec::new(),
             refuses: |_, _| false,
+            answer: PollResult::Unreachable,
+            polls: BTreeMap::new(),
             serial: 0,
         }
     }
@@ -78,18 +85,26 @@ impl World {
         let (cluster, settings) = (self.cluster.clone(), self.settings.clone());
         let pass = Pass::new(&cluster, None, &settings, self.now);
         let plan = self.observe(|observed| pass.plan(observed));
-        let outcomes: Vec<_> = plan.actions.into_iter().map(|action| self.apply(action)).collect();
+        let (mut writes, mut written) = (plan.writes, Vec::new());
+        writes.sort_by_key(Write::wave);
+        for write in writes {
+            if write.may_follow(&written) {
+                written.push(self.apply(write));
+            }
+        }
         self.wake_at = plan.wake_at;
-        self.events.extend(plan.warnings.into_iter().chain(events_of(&outcomes)));
-        let acted = outcomes.iter().any(|outcome| !outcome.done.is_empty());
-        (acted, self.observe(|observed| pass.status(observed, &outcomes)))
+        self.events.extend(plan.warnings.into_iter().chain(events_of(&written)));
+        let polls = plan.polls.into_keys().map(|key| (key, self.answer.clone())).collect();
+        let has_news = std::mem::replace(&mut self.polls, polls) != self.polls;
+        let acted = written.iter().any(|it| it.effect == Effect::Done || !it.created.is_empty());
+        (acted || has_news, self.observe(|observed| pass.status(observed, &written)))
     }
 
     /// For how many seconds the status of a pass that has just acted may go unwritten.
-    pub(super) fn deferral(&mut self, backlog: Backlog) -> Option<i64> {
+    pub(super) fn deferral(&mut self) -> Option<i64> {
         let (_, status) = self.pass_without_status();
         let pass = Pass::new(&self.cluster, None, &self.settings, self.now);
-        let until = self.observe(|observed| pass.defers(observed, &status, backlog))?;
+        let until = pass.defers(&status)?;
         Some(until.duration_since(self.now).as_secs())
     }
 
@@ -181,55 +196,52 @@ impl World {
             pods: pods.iter().map(|pod| ObservedPod { pod, deleted: false }).collect(),
             children: children.iter().map(|(kind, child)| (*kind, child)).collect(),
             cleanup: None,
+            polls: self.polls.clone(),
         })
     }
 
     /// Pods and children have their names for UIDs.
-    fn apply(&mut self, action: Action) -> Outcome {
-        let mut outcome = Outcome::new(action.task());
-        match action {
-            Action::CreateChild { kind, object } => {
-                let stored = self.admit(object, &mut outcome);
+    fn apply(&mut self, write: Write) -> Written {
+        let mut written = Written::new(write.clone(), Effect::Done);
+        match (write.part, write.change) {
+            (Part::Child(kind), Change::Create(object)) => {
+                let stored = self.admit(object, &mut written);
                 self.children.extend(stored.map(|child| (kind, child)));
             }
-            Action::DeleteChild { kind, uid } => {
-                self.children
-                    .retain(|(its, child)| *its != kind || child["metadata"]["uid"] != uid);
-                outcome.done.push(uid);
+            (Part::Child(kind), Change::Delete { uid }) => {
+                self.children.retain(|(its, it)| *its != kind || it["metadata"]["uid"] != uid);
             }
-            Action::CreatePods { pods, .. } => {
-                for pod in pods {
-                    let Some(pod) = self.admit(pod, &mut outcome) else { break };
+            (Part::Child(kind), Change::Patch { uid, patch, .. }) => {
+                let mut all = self.children.iter_mut();
+                let found = all.find(|(its, it)| *its == kind && it["metadata"]["uid"] == uid);
+                let (_, child) = found.unwrap();
+                *child = merged(child.take(), patch);
+            }
+            (_, Change::Create(pod)) => {
+                let stored = self.admit(pod, &mut written);
+                self.pods.extend(stored);
+            }
+            (_, Change::CreatePods(batch)) => {
+                for pod in batch.pods() {
+                    let Some(pod) = self.admit(pod, &mut written) else { break };
                     self.pods.push(pod);
                 }
             }
-            Action::DeletePods { uids, .. } => {
-                for uid in uids {
-                    assert!(!is_terminating(self.pod(&uid)), "{uid} is deleted twice");
-                    self.delete(&uid);
-                    outcome.done.push(uid);
-                }
+            (_, Change::Delete { uid }) => {
+                assert!(!is_terminating(self.pod(&uid)), "{uid} is deleted twice");
+                self.delete(&uid);
             }
-            Action::PatchPod { uid, patch } => {
+            (_, Change::Patch { uid, patch, .. }) => {
                 *self.pod(&uid) = merged(self.pod(&uid).clone(), patch);
-                outcome.done.push(uid);
             }
-            Action::PatchChild { kind, uid, patch } => {
-                let (_, child) = self
-                    .children
-                    .iter_mut()
-                    .find(|(its, child)| *its == kind && child["metadata"]["uid"] == uid)
-                    .unwrap();
-                *child = merged(child.take(), patch);
-                outcome.done.push(uid);
-            }
+            (_, Change::Replace(_)) => panic!("a cluster's children are patched"),
         }
-        outcome
+        written
     }
 
-    fn admit(&mut self, object: Value, outcome: &mut Outcome) -> Option<Value> {
+    fn admit(&mut self, object: Value, written: &mut Written) -> Option<Value> {
         if (self.refuses)(self, &object) {
-            outcome.failure = Some(Failure::Api("exceeded quota".to_owned()));
+            written.effect = Effect::Failed("exceeded quota".to_owned());
             return None;
         }
         self.serial += 1;
@@ -237,7 +249,7 @@ impl World {
         let generated =
             || format!("{}{:03}", metadata["generateName"].as_str().unwrap(), self.serial);
         let name = metadata["name"].as_str().map_or_else(generated, str::to_owned);
-        outcome.done.push(name.clone());
+        written.created.push(name.clone());
         Some(merged(
             object,
             json!({"metadata": {"name": name, "uid": name, "creationTimestamp": self.now}}),

@@ -19,7 +19,7 @@ fn a_job_is_sent_only_to_the_session_that_it_is_bound_to() {
     let mut scene = Scene::ready(http(json!({"backoffLimit": 1})));
     scene.hears(known(JobStatus::Running));
     assert_eq!(scene.hears(unknown(SESSION)), "Initializing//");
-    assert_eq!(scene.writes[3..], ["delete Cluster", "create Cluster"]);
+    assert_eq!(scene.writes[3..], ["delete Cluster", "delete EveryPod", "create Cluster"]);
 }
 
 #[test]
@@ -77,7 +77,7 @@ fn silence_is_timed_from_its_stored_start_and_is_not_retried() {
     // A new process tries for itself first.
     scene.goes_silent();
     assert_eq!(scene.waits(9), "Running/RUNNING/");
-    assert_eq!(scene.waits(1), "Failed/RUNNING/JobStatusCheckTimeoutExceeded");
+    assert_eq!(scene.waits(1), "Failed//JobStatusCheckTimeoutExceeded");
 }
 
 #[test]

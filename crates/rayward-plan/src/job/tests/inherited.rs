@@ -72,7 +72,10 @@ fn a_job_that_kuberay_refused_starts_only_after_an_edit() {
     scene.cluster = None;
     scene.job["status"] =
         json!({"jobDeploymentStatus": "ValidationFailed", "reason": "ValidationFailed"});
-    assert_eq!(scene.settle(), "ValidationFailed//ValidationFailed");
+    assert_eq!(scene.settle(), "ValidationFailed//RefusedByKubeRay");
+    // The first release stored this state in the message alone.
+    scene.job["status"]["reason"] = "ValidationFailed".into();
+    assert_eq!(scene.settle(), "ValidationFailed//RefusedByKubeRay");
     assert!(scene.cluster.is_none());
     let edit = json!({"metadata": {"generation": 2}, "spec": {"entrypoint": "date"}});
     assert_eq!(scene.edits(edit), "Initializing//");

@@ -4,6 +4,7 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::Condition;
 use rayward_api::service::RayServiceStatus;
 
 use super::{INITIALIZING_TIMEOUT, UPGRADE_TIMEOUT, VALIDATION_FAILED};
+use crate::built_from::{CHILD_OUTDATED, NEEDS_RECREATION};
 use crate::conditions::{self, Conditions};
 use crate::redis::pinned_storage_namespace;
 use crate::service::{Observed, Pass, Plan, Strategy};
@@ -31,6 +32,7 @@ pub(super) fn report(
     };
     flag(INVALID_CONFIG, invalid_config(pass, seen, plan));
     flag(DEGRADED, written.iter().find_map(Written::problem).or_else(|| unreachable(seen, plan)));
+    flag(CHILD_OUTDATED, plan.outdated_service.clone().map(|it| (NEEDS_RECREATION.to_owned(), it)));
     flag(SHARED_STORAGE, shared_storage(pass));
 }
 
@@ -77,18 +79,20 @@ fn shared_storage(pass: &Pass) -> Option<(String, String)> {
 }
 
 /// A warning for each problem that the stored status did not have.
-pub(in crate::service) fn news(stored: &RayServiceStatus, status: &RayServiceStatus) -> Vec<Event> {
+pub(in crate::service) fn news(pass: &Pass, status: &RayServiceStatus) -> Vec<Event> {
     let is_new = |it: &&Condition| {
-        let old = conditions::find(&stored.conditions, &it.type_);
+        let old = conditions::find(&pass.stored.conditions, &it.type_);
         old.is_none_or(|old| old.reason != it.reason || old.message != it.message)
     };
-    status.conditions.iter().filter(is_new).filter_map(warning).collect()
+    status.conditions.iter().filter(is_new).filter_map(|it| warning(pass, it)).collect()
 }
 
-fn warning(condition: &Condition) -> Option<Event> {
+fn warning(pass: &Pass, condition: &Condition) -> Option<Event> {
     let message = condition.message.as_str();
     let (action, reason, note) = match (condition.type_.as_str(), condition.reason.as_str()) {
-        (_, VALIDATION_FAILED) if message.starts_with("metadata.") => {
+        (_, VALIDATION_FAILED)
+            if pass.problems.first().is_some_and(|it| it.field.starts_with("metadata.")) =>
+        {
             ("Validate", "InvalidRayServiceMetadata", message)
         }
         (_, VALIDATION_FAILED) => ("Validate", "InvalidRayServiceSpec", message),

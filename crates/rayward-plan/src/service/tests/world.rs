@@ -270,7 +270,7 @@ impl World {
     fn apply(&mut self, write: Write) -> Written {
         self.writes += 1;
         if self.refused.contains(&write.part) {
-            return Written { write, effect: Effect::Failed("forbidden".to_owned()) };
+            return Written::new(write, Effect::Failed("forbidden".to_owned()));
         }
         let name = write.name.clone();
         if let Change::Patch { patch, .. } = &write.change {
@@ -278,10 +278,7 @@ impl World {
             if after["spec"]["ports"][0]["nodePort"].is_number()
                 && after["spec"]["type"] != "NodePort"
             {
-                return Written {
-                    write,
-                    effect: Effect::Failed("a node port needs a type".to_owned()),
-                };
+                return Written::new(write, Effect::Failed("a node port needs a type".to_owned()));
             }
         }
         match write.change.clone() {
@@ -299,6 +296,7 @@ impl World {
                 }
                 assert!(self.objects.insert(name, object).is_none(), "{write:?}");
             }
+            Change::CreatePods(_) => panic!("a service creates no pods"),
             Change::Patch { patch, .. } => self.edit_object(&name, patch),
             Change::Replace(mut object) => {
                 object["metadata"]["generation"] =
@@ -319,7 +317,7 @@ impl World {
                 self.delete_cluster(&name);
             }
         }
-        Written { write, effect: Effect::Done }
+        Written::new(write, Effect::Done)
     }
 
     fn run_daemons(&mut self, errands: BTreeMap<String, Errand>) {
@@ -329,10 +327,8 @@ impl World {
             let (deployer, report) = self.daemons.entry(name.clone()).or_default();
             report.fulfilled = None;
             if errand.dashboard.is_some() && is_up {
-                if let Some(config) =
-                    deployer.next(&errand.order, &serve_state(self.ray.get(&name)))
-                {
-                    self.ray.insert(name.clone(), config.clone());
+                if let Some(config) = deployer.next(&errand, &serve_state(self.ray.get(&name))) {
+                    self.ray.insert(name.clone(), serde_json::from_str(&config.to_json()).unwrap());
                     deployer.accepted(config);
                 }
                 report.applications = Some(serve_state(self.ray.get(&name)).applications());

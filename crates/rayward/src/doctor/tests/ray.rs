@@ -33,11 +33,8 @@ fn a_cluster_is_stray_only_once_its_deletion_delay_has_passed() {
 fn a_crd_is_outdated_by_the_fields_that_it_lacks() {
     let without = |part: &str, field: &str| {
         let mut crd = json!(rayward_api::crds()[0]);
-        for version in crd["spec"]["versions"].as_array_mut().unwrap() {
-            let fields =
-                &mut version["schema"]["openAPIV3Schema"]["properties"][part]["properties"];
-            fields.as_object_mut().unwrap().remove(field);
-        }
+        let schema = &mut crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"];
+        schema["properties"][part]["properties"].as_object_mut().unwrap().remove(field);
         let crds = [("rayclusters.ray.io".to_owned(), crd)].into();
         let finding = diagnose(&Snapshot { crds, ..snapshot(&[]) }).pop()?;
         Some((finding.severity, finding.evidence.concat()))

@@ -45,7 +45,10 @@ impl Jobs {
                 self.started.push(request);
                 Some(json!({}))
             }
-            ["api", "jobs", id] => self.states.get(id).map(|state| json!({"status": state})),
+            ["api", "jobs", id] => self.states.get(id).map(|state| {
+                let request = self.started.iter().rfind(|it| it["submission_id"] == id);
+                json!({"status": state, "entrypoint": request.map(|it| &it["entrypoint"])})
+            }),
             ["api", "jobs", id, "stop"] => self.states.get_mut(id).map(|state| {
                 *state = if *state == "RUNNING" { "STOPPED" } else { *state };
                 json!({"stopped": true})

@@ -93,7 +93,7 @@ impl<'a> Lab<'a> {
 /// What any rig can do with jobs.
 impl Rig<'_> {
     /// Creates a job in `HTTPMode` on a cluster of its own, after a JSON merge patch to the spec.
-    pub(super) async fn submit(&self, name: &str, spec: Value) {
+    pub(crate) async fn submit(&self, name: &str, spec: Value) {
         let own = cluster(groups([]))["spec"].take();
         let base =
             json!({"entrypoint": "true", "submissionMode": "HTTPMode", "rayClusterSpec": own});
@@ -120,7 +120,7 @@ impl Rig<'_> {
     }
 
     /// Waits until the deployment status, job status and reason, with slashes between, start like this.
-    pub(super) async fn is(&self, name: &str, state: &str) -> RayJobStatus {
+    pub(crate) async fn is(&self, name: &str, state: &str) -> RayJobStatus {
         self.job_where(name, state, |status| {
             let status = json!(status);
             let words = ["jobDeploymentStatus", "jobStatus", "reason"]

@@ -18,7 +18,7 @@ use crate::rig::Rig;
 /// By the name of the Secret that holds each.
 type Authorities = HashMap<String, CertifiedIssuer<'static, KeyPair>>;
 
-pub(super) async fn install_crds(rig: &Rig<'_>) {
+pub(crate) async fn install_crds(rig: &Rig<'_>) {
     let crds = include_str!("cert-manager-crds.yaml");
     rig.kubectl_with_input(&["apply", "-f", "-"], crds).await.unwrap();
     rig.kubectl_with_input(&["wait", "--for=condition=Established", "-f", "-"], crds)
@@ -26,13 +26,13 @@ pub(super) async fn install_crds(rig: &Rig<'_>) {
         .unwrap();
 }
 
-pub(super) fn api(rig: &Rig<'_>, kind: &str) -> Api<DynamicObject> {
+pub(crate) fn api(rig: &Rig<'_>, kind: &str) -> Api<DynamicObject> {
     let resource = ApiResource::from_gvk(&GroupVersionKind::gvk("cert-manager.io", "v1", kind));
     Api::namespaced_with(rig.client.clone(), &rig.namespace, &resource)
 }
 
 /// Issues certificates for as long as the scenario runs.
-pub(super) async fn beside(rig: &Rig<'_>, scenario: impl Future<Output = ()>) {
+pub(crate) async fn beside(rig: &Rig<'_>, scenario: impl Future<Output = ()>) {
     let serve = async {
         let mut authorities = Authorities::new();
         loop {

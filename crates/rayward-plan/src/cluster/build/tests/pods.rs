@@ -60,9 +60,7 @@ fn each_worker_is_labelled_with_its_slot() {
             "ray.io/worker-group-replica-name",
             "ray.io/replica-host-index",
         ];
-        let pods = built_with(settings, json!({}), |it| {
-            it.worker_pods(&it.cluster.spec.worker_group_specs[0], &slots)
-        });
+        let pods = built_with(settings, json!({}), |it| super::workers(it, &slots));
         pods.iter()
             .map(|pod| json!(keys.map(|key| &pod["metadata"]["labels"][key])))
             .collect::<Value>()

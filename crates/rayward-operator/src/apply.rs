@@ -1,0 +1,164 @@
+//! Carries out a plan's writes, for every controller. A write that fails stops no other.
+
+mod pods;
+
+use futures::{StreamExt, stream};
+use kube_lifecycle::{ApiError, Cache, Created, Kind, Object, Objects};
+use rayward_plan::{Change, Effect, Write, Written};
+use serde_json::Value;
+
+use crate::pass::is_current;
+
+const PARALLEL_WRITES: usize = 16;
+
+/// Carries the writes out wave by wave. `apply` picks the cache for each, and calls [`to_watched`].
+pub(crate) async fn all<F: Future<Output = Written>>(
+    mut writes: Vec<Write>,
+    apply: impl Fn(Write) -> F,
+) -> Vec<Written> {
+    let mut written = Vec::new();
+    while let Some(first) = writes.iter().map(Write::wave).min() {
+        let wave = writes.extract_if(.., |write| write.wave() == first);
+        let wave: Vec<_> = wave.filter(|write| write.may_follow(&written)).map(&apply).collect();
+        written.extend(stream::iter(wave).buffered(PARALLEL_WRITES).collect::<Vec<_>>().await);
+    }
+    written
+}
+
+/// Writes to an object of a kind that is watched.
+pub(crate) async fn to_watched<K: Kind>(cache: &Cache<K>, write: Write) -> Written {
+    let (mut created, mut warnings) = (Vec::new(), Vec::new());
+    let mut note = |it: Created<K>| {
+        created.push(it.object.name().to_owned());
+        if warnings.is_empty() {
+            warnings = it.warnings;
+        }
+    };
+    let effect = match &write.change {
+        Change::Create(object) => match cache.create(object).await {
+            Ok(stored) => {
+                note(stored);
+                Effect::Done
+            }
+            // A create whose answer was lost may have made this very object.
+            Err(error) if error.is_already_exists() => {
+                holder_of_name(cache, object).await.unwrap_or(Effect::Overtaken)
+            }
+            Err(error) => failed_creation(&error, &write.name),
+        },
+        Change::CreatePods(batch) => match pods::create(cache, batch, note).await {
+            Ok(()) => Effect::Done,
+            Err(error) => failed_creation(&error, &write.name),
+        },
+        Change::Patch { uid, version, patch } => match as_planned(cache, uid, version) {
+            Some(object) => {
+                let patched = cache.patch(&object, patch.clone()).await;
+                let result = patched.map(|it| it.meta().resource_version.as_ref() != Some(version));
+                effect_of_edit(cache, &object, result).await
+            }
+            None => Effect::Overtaken,
+        },
+        Change::Delete { uid } => {
+            match cache.get(&uid.as_str().into()).filter(|it| !cache.was_deleted(it)) {
+                Some(object) => {
+                    cache.delete(&object).await.map_or_else(|it| failed(&it), |()| Effect::Done)
+                }
+                None => Effect::Overtaken,
+            }
+        }
+        Change::Replace(_) => {
+            Effect::Failed("a watched object is patched, not replaced".to_owned())
+        }
+    };
+    Written { write, effect, created, warnings }
+}
+
+/// Writes to an object of a kind that is read by name.
+pub(crate) async fn to_unwatched(objects: &Objects, write: Write) -> Written {
+    let name = &write.name;
+    let result = match &write.change {
+        Change::Create(object) => objects.create(object).await.map(drop),
+        Change::Replace(object) => objects.replace(name, object).await,
+        Change::Delete { uid } => objects.delete(name, uid).await,
+        Change::Patch { .. } | Change::CreatePods(_) => {
+            let effect = Effect::Failed("an unwatched object is replaced, not patched".to_owned());
+            return Written::new(write, effect);
+        }
+    };
+    let effect = match (result, &write.change) {
+        (Ok(()), _) => Effect::Done,
+        (Err(error), Change::Create(_)) if error.is_already_exists() => Effect::NameTaken,
+        (Err(error), Change::Create(_)) => failed_creation(&error, name),
+        (Err(error), Change::Replace(object)) if error.is_conflict() || error.is_not_found() => {
+            let version = |it: &Value| it["metadata"]["resourceVersion"].clone();
+            match objects.get(name).await {
+                Ok(Some(live)) if version(&live) == version(object) => failed(&error),
+                _ => Effect::Overtaken,
+            }
+        }
+        (Err(error), _) => failed(&error),
+    };
+    Written::new(write, effect)
+}
+
+/// The cached object, if it still has the `resourceVersion` that the plan saw.
+pub(crate) fn as_planned<K: Kind>(
+    cache: &Cache<K>,
+    uid: &str,
+    version: &str,
+) -> Option<std::sync::Arc<Object<K>>> {
+    cache.get(&uid.into()).filter(|it| it.meta().resource_version.as_deref() == Some(version))
+}
+
+/// What a creation would run into, or `None` if its name is free. An object without our label is not
+/// in the cache, so this asks the API server.
+pub(crate) async fn holder_of_name<K: Kind>(cache: &Cache<K>, object: &Value) -> Option<Effect> {
+    let metadata = &object["metadata"];
+    let existing =
+        match cache.read(metadata["namespace"].as_str(), metadata["name"].as_str()?).await {
+            Ok(existing) => existing?,
+            Err(error) => return Some(failed(&error)),
+        };
+    let mut owners = existing.meta().owner_references.iter().flatten();
+    let is_ours = owners.any(|owner| metadata["ownerReferences"][0]["uid"] == owner.uid);
+    Some(if is_ours { Effect::Overtaken } else { Effect::NameTaken })
+}
+
+/// `result` says whether the edit changed the object. A webhook may have undone it.
+pub(crate) async fn effect_of_edit<K: Kind>(
+    cache: &Cache<K>,
+    object: &Object<K>,
+    result: Result<bool, ApiError>,
+) -> Effect {
+    match result {
+        Ok(true) => Effect::Done,
+        Ok(false) => Effect::Overtaken,
+        Err(error) if error.is_not_found() => Effect::Overtaken,
+        // Admission may answer 409 too, and that is an error like any other.
+        Err(error)
+            if error.is_conflict() && matches!(is_current(cache, object).await, Ok(false)) =>
+        {
+            Effect::Overtaken
+        }
+        Err(error) => failed(&error),
+    }
+}
+
+fn failed_creation(error: &ApiError, name: &str) -> Effect {
+    match failed(error) {
+        _ if error.is_namespace_gone() => Effect::NamespaceTerminating,
+        _ if error.is_not_found() => Effect::KindMissing,
+        Effect::Failed(message) if name.ends_with('-') => {
+            Effect::Failed(pods::without_generated_name(&message, name))
+        }
+        effect => effect,
+    }
+}
+
+fn failed(error: &ApiError) -> Effect {
+    if error.is_namespace_terminating() {
+        Effect::NamespaceTerminating
+    } else {
+        Effect::Failed(error.to_string())
+    }
+}

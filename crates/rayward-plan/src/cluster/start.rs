@@ -1,0 +1,63 @@
+//! The one place that says whether a head or a worker group may get new pods.
+
+use std::collections::BTreeSet;
+
+use rayward_api::keys;
+
+use super::members::{self, Members};
+use super::safeguards::Safeguards;
+use super::suspension::Suspension;
+use super::{Observed, Pass, children, head};
+use crate::gang::upkeep::Upkeep;
+
+/// Which pods of a cluster may be created in this reconcile.
+#[expect(clippy::struct_excessive_bools, reason = "each answers a question of its own")]
+pub(super) struct MayStart {
+    /// The cluster should have pods at all: it is not suspended, and waits for no predecessor.
+    pub(super) any: bool,
+    /// A head is missing, and nothing holds it back.
+    pub(super) head: bool,
+    /// A pod that is deleted for an edit can be replaced at once.
+    pub(super) successors: bool,
+    workers: bool,
+    /// The groups that wait for a certificate or a NetworkPolicy.
+    held_groups: BTreeSet<String>,
+}
+
+impl MayStart {
+    pub(super) fn of(
+        pass: &Pass,
+        observed: &Observed,
+        members: &Members,
+        safeguards: &Safeguards,
+        gang: &Upkeep,
+    ) -> Self {
+        let any = !pass.is_deleting()
+            && Suspension::of(pass) == Suspension::Off
+            && members.inheritance.is_none();
+        let held_groups = safeguards.held_groups();
+        let head = any
+            && !gang.holds_pods
+            && members.head().is_none()
+            && !head::is_final(pass)
+            && members::lost_beyond_allowance(&members.heads, 1) == 0
+            && members.unfit_claim.is_none()
+            && members.serving_lost_head.is_none()
+            && !held_groups.contains(keys::HEAD_GROUP_NAME)
+            && !observed.cleanup.is_some_and(|it| it.reason.holds_head())
+            && !children::head_awaits_selector(pass, observed);
+        // Under a quota, a worker that came first would take the head's place and wait for it for ever.
+        let has_head = head || members::live(&members.heads).next().is_some();
+        Self {
+            any,
+            head,
+            successors: !gang.holds_pods && held_groups.is_empty(),
+            workers: any && !gang.holds_pods && has_head,
+            held_groups,
+        }
+    }
+
+    pub(super) fn group(&self, name: &str) -> bool {
+        self.workers && !self.held_groups.contains(name)
+    }
+}

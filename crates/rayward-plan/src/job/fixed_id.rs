@@ -1,0 +1,66 @@
+//! Makes sure that a job with `spec.jobId` does not report another job's run as its own.
+//!
+//! Ray keeps a job's ID after its end, so a shared cluster, or one that starts from retained storage,
+//! may have the ID already.
+
+use rayward_api::{RayCluster, keys};
+
+use super::ending::{Failure, Reason};
+use super::wait::Wait;
+use super::{Answer, JobInfo, Step};
+use crate::parent::label;
+
+impl Step<'_> {
+    /// Whether the attempt may go on under its ID. If not, it waits, gets a new ID, or has failed.
+    pub(super) fn secures_id(&mut self, cluster: &RayCluster) -> bool {
+        let spec = &self.pass.job.spec;
+        let is_unchecked = self.binding.is_none() && self.plan.status.job_id == spec.job_id;
+        let Some(id) = spec.job_id.as_deref().filter(|_| is_unchecked) else { return true };
+        let answer = self.ask(cluster).and_then(|report| report.answer.as_ref());
+        self.note_silence(answer);
+        let holder = match (answer, &self.seen.rival) {
+            (_, Some(rival)) => format!("RayJob {rival} uses the ID {id:?} on this cluster"),
+            (Some(Answer::Known(job)), None) if self.may_take_over(job) => return true,
+            (Some(Answer::Known(_)), None) => {
+                format!(
+                    "Ray already has a job with the ID {id:?}, which this attempt did not submit"
+                )
+            }
+            (Some(Answer::Silent { since, why }), None) => {
+                self.wait_for(Wait::Ray(Some(why.clone())));
+                if self.is_out_of_patience(*since)
+                    && let Some(failure) = self.missed_answer(why)
+                {
+                    self.fail(failure);
+                }
+                return false;
+            }
+            (None, None) => {
+                self.wait_for(Wait::Ray(None));
+                return false;
+            }
+            (Some(_), None) => return true,
+        };
+        if self.is_scheduled() {
+            // Every run of a RayCronJob has the template's ID, so nobody can depend on it.
+            let tick = self.pass.parent().name().rsplit('-').next().unwrap_or_default();
+            self.plan.status.job_id = Some(format!("{id}-{tick}"));
+        } else {
+            let message = format!("{holder}. Remove spec.jobId, or give it a new value.");
+            self.fail(Failure::new(Reason::SubmissionFailed, message));
+        }
+        false
+    }
+
+    /// A RayJob that is deleted and created again follows its job, if that still runs the same command.
+    fn may_take_over(&self, job: &JobInfo) -> bool {
+        let entrypoint = self.pass.job.spec.entrypoint.as_deref().map(str::trim);
+        !job.status.is_final()
+            && !self.is_scheduled()
+            && job.entrypoint.as_deref().map(str::trim) == entrypoint
+    }
+
+    fn is_scheduled(&self) -> bool {
+        label(&self.pass.job.metadata, keys::CRON_JOB_NAME).is_some()
+    }
+}
