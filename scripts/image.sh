@@ -9,11 +9,7 @@ flags=(-C target-feature=+crt-static -C strip=symbols)
 if printf '%s\n' 'glibc 2.36' "$(getconf GNU_LIBC_VERSION)" | sort --version-sort --check=quiet; then
   flags+=(-C 'link-arg=-Wl,-z,pack-relative-relocs')
 fi
-# Side by side, the operator's functions keep less of the program resident; see hot-code.sh.
-if [[ $profile == release ]]; then
-  flags+=(-C "link-arg=-T$PWD/scripts/hot-code.ld")
-fi
-# Only the last step differs from `cargo build`, so what that has compiled is used again.
-cargo rustc --locked --package rayward --bin rayward --profile "$profile" -- "${flags[@]}"
+# The sandbox cannot work in the image, so its code is left out.
+cargo rustc --locked --package rayward --bin rayward --no-default-features --profile "$profile" -- "${flags[@]}"
 target=${CARGO_TARGET_DIR:-target}
 exec python3 scripts/pack_image.py --output "$target/rayward-image.tar" "$@" "$target/${profile/#dev/debug}/rayward"

@@ -11,7 +11,7 @@ mod layout;
 mod lookup;
 mod marker;
 mod reach;
-mod resp;
+pub mod resp;
 mod scan;
 mod search;
 mod store;

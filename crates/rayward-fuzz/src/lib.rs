@@ -7,6 +7,8 @@
 mod dice;
 mod parsers;
 mod plans;
+#[cfg(test)]
+mod properties;
 
 use std::sync::LazyLock;
 use std::{env, fs, panic};

@@ -1,4 +1,4 @@
-//! Targets for what Rayward parses itself. Parsers that no crate exports are compiled by path.
+//! Targets for what Rayward parses itself.
 
 pub(crate) mod legacy;
 pub(crate) mod ray;

@@ -171,7 +171,7 @@ pub(crate) async fn run(args: Args) -> Result<ExitCode> {
                 (Entrant::TunedPeer, Some(peer)) => Contender::new(peer, TUNED),
                 (_, None) => continue,
             };
-            let figures = trial::run(&rayward, None, &contender, Work::Measure(load)).await?;
+            let figures = trial::run(None, &contender, Work::Measure(load)).await?;
             eprintln!("Run {run}, {entrant:?}, {load:?}: {figures:.3?}");
             report = report.with(Sample { run, entrant, load, figures });
             // After each trial, since the whole takes hours.

@@ -65,8 +65,7 @@ pub(crate) async fn run(args: Args) -> Result<ExitCode> {
     let snapshots = async |name: &str, contender| -> Result<Snapshots> {
         eprintln!("Running {name} on {} files", cases.len());
         let snapshots =
-            trial::run(&rayward, args.crds.as_deref(), &contender, Work::Play(cases.clone()))
-                .await?;
+            trial::run(args.crds.as_deref(), &contender, Work::Play(cases.clone())).await?;
         if let Some(folder) = &args.keep {
             std::fs::create_dir_all(folder)?;
             std::fs::write(

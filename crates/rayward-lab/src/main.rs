@@ -23,8 +23,14 @@ enum Command {
     Trial,
 }
 
+fn main() -> ExitCode {
+    // The image's program, which is the one measured, has no sandbox code. So the lab is its own helper.
+    rayward_sandbox::run_helper_if_asked();
+    run()
+}
+
 #[tokio::main]
-async fn main() -> ExitCode {
+async fn run() -> ExitCode {
     let result = match Command::parse() {
         Command::Compare(args) => compare::run(args).await,
         Command::Bench(args) => bench::run(args).await,

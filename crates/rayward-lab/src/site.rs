@@ -21,9 +21,9 @@ pub(crate) struct Site {
 }
 
 impl Site {
-    pub(crate) async fn open(rayward: &Path) -> Result<Self> {
+    pub(crate) async fn open() -> Result<Self> {
         let kubeconfig = std::env::var_os("KUBECONFIG").context("this runs only in a sandbox")?;
-        let access = Access::open(rayward, Path::new(&kubeconfig)).await?;
+        let access = Access::open(std::env::current_exe()?, Path::new(&kubeconfig)).await?;
         Ok(Self { client: access.client()?, access })
     }
 

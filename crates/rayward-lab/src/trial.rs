@@ -49,14 +49,12 @@ pub(crate) enum Work {
 
 #[derive(Serialize, Deserialize)]
 struct Order {
-    rayward: PathBuf,
     contender: Contender,
     work: Work,
 }
 
 /// `crds` is a folder to install beside Rayward's CRDs.
 pub(crate) async fn run<T: DeserializeOwned>(
-    rayward: &Path,
     crds: Option<&Path>,
     contender: &Contender,
     work: Work,
@@ -70,13 +68,13 @@ pub(crate) async fn run<T: DeserializeOwned>(
         std::fs::copy(entry.path(), own_crds.path().join(entry.file_name()))?;
     }
     let runs_pods = matches!(&work, Work::Measure(load) if load.needs_real_ray());
-    let builder = Sandbox::builder(rayward).crds(own_crds.path());
+    let builder = Sandbox::builder(std::env::current_exe()?).crds(own_crds.path());
     let builder = if runs_pods { builder.node(Node::Process) } else { builder.stand_in_for_pods() };
     let sandbox = builder.start().await?;
 
     let mut command = sandbox.on_node(std::env::current_exe()?)?;
     let mut child = command.arg("trial").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
-    let order = Order { rayward: rayward.to_owned(), contender: contender.clone(), work };
+    let order = Order { contender: contender.clone(), work };
     child.stdin.take().context("no pipe")?.write_all(&serde_json::to_vec(&order)?).await?;
     let output = child.wait_with_output().await?;
     sandbox.stop().await;
@@ -86,8 +84,8 @@ pub(crate) async fn run<T: DeserializeOwned>(
 
 /// Reads an order from standard input, and prints what came of it.
 pub(crate) async fn serve() -> Result<ExitCode> {
-    let Order { rayward, contender, work } = serde_json::from_reader(std::io::stdin().lock())?;
-    let site = Site::open(&rayward).await?;
+    let Order { contender, work } = serde_json::from_reader(std::io::stdin().lock())?;
+    let site = Site::open().await?;
     let result = match work {
         Work::Play(cases) => {
             compare::play(&site, &contender, &cases).await.map(|it| serde_json::json!(it))

@@ -19,8 +19,6 @@ mod metrics;
 mod offspring;
 mod pass;
 mod platform;
-#[cfg(test)]
-mod properties;
 mod rights;
 mod service;
 

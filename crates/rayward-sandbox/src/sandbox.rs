@@ -35,7 +35,7 @@ pub struct Sandbox {
 }
 
 impl Sandbox {
-    /// Begins to describe a sandbox. `program` is the `rayward` binary, which it runs for its helpers.
+    /// Begins to describe a sandbox. `program` is run for its helpers, so its `main` must call `run_helper_if_asked`.
     pub fn builder(program: impl Into<PathBuf>) -> Builder {
         Builder::new(program.into())
     }

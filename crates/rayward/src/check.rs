@@ -1,21 +1,16 @@
 //! `rayward check`: validates manifests or stored objects, by the rules of the CRDs and of the operator.
 
-mod rules;
-mod schema;
-
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use kube::api::ListParams;
-use kube::core::ApiResource;
-use kube_lifecycle::{ClusterArgs, Objects};
-use rayward_api::{FeatureGates, RayCluster, RayCronJob, RayJob, RayService};
-use serde::Serialize;
+use kube_lifecycle::ClusterArgs;
+use rayward_api::FeatureGates;
+use rayward_tools::check::{CheckReport, ManifestProblem, Rules};
+use rayward_tools::manifests;
 use serde_json::json;
 
-pub(crate) use self::rules::Rules;
-use crate::manifests::{self, Contents, Manifest};
 use crate::tool::{self, Format, Output, safe};
 
 #[derive(clap::Args)]
@@ -48,27 +43,9 @@ pub(crate) struct Args {
     cluster: ClusterArgs,
 }
 
-#[derive(Default, Serialize)]
-struct Report {
-    checked: usize,
-    skipped: usize,
-    problems: Vec<Finding>,
-}
-
-#[derive(Serialize)]
-struct Finding {
-    /// For a stored object, its namespace.
-    file: String,
-    line: Option<u64>,
-    /// Neither is known where the file cannot be read.
-    object: Option<String>,
-    field: Option<String>,
-    message: String,
-}
-
 pub(crate) async fn run(args: Args) -> Result<ExitCode> {
     let rules = Rules::new(args.feature_gates.clone().unwrap_or_default());
-    let (mut report, mut could_not_read) = (Report::default(), false);
+    let (mut report, mut could_not_read) = (CheckReport::default(), false);
     if args.live {
         check_live(&args, &rules, &mut report).await?;
     }
@@ -83,7 +60,7 @@ pub(crate) async fn run(args: Args) -> Result<ExitCode> {
     }
     match args.output.format {
         Format::Json => tool::print_json(&json!(report))?,
-        Format::Table => tool::print(&report)?,
+        Format::Table => tool::print(Text(&report))?,
     }
     Ok(if could_not_read {
         crate::COULD_NOT_RUN.into()
@@ -92,75 +69,25 @@ pub(crate) async fn run(args: Args) -> Result<ExitCode> {
     })
 }
 
-async fn check_live(args: &Args, rules: &Rules, report: &mut Report) -> Result<()> {
+async fn check_live(args: &Args, rules: &Rules, report: &mut CheckReport) -> Result<()> {
     let client = args.cluster.connect(concat!("rayward/", env!("CARGO_PKG_VERSION"))).await?;
     let namespace = args.namespace.as_deref().unwrap_or(client.default_namespace());
     let params = ListParams { label_selector: args.selector.clone(), ..ListParams::default() };
-    for kind in [
-        ApiResource::erase::<RayCluster>(&()),
-        ApiResource::erase::<RayJob>(&()),
-        ApiResource::erase::<RayService>(&()),
-        ApiResource::erase::<RayCronJob>(&()),
-    ] {
-        let objects =
-            Objects::new(&client, kind.clone(), (!args.all_namespaces).then_some(namespace));
-        // Each object is checked as it is read, so only the findings are kept.
-        let check = |object: serde_json::Value| {
-            let namespace = object["metadata"]["namespace"].as_str().unwrap_or_default().to_owned();
-            let contents = Contents { manifests: vec![Manifest::live(object)], faults: Vec::new() };
-            let mut own = Report::default();
-            own.add(&namespace, contents, rules);
-            own.problems
-        };
-        let findings = match objects.list_with(&params, check).await {
-            Err(error) if error.is_not_found() => continue,
-            listed => listed.with_context(|| format!("cannot list {}", kind.plural))?,
-        };
-        report.checked += findings.len();
-        report.problems.extend(findings.into_iter().flatten());
-    }
-    Ok(())
+    report.add_live(&client, (!args.all_namespaces).then_some(namespace), &params, rules).await
 }
 
-impl Report {
-    fn add(&mut self, file: &str, contents: Contents, rules: &Rules) {
-        let mut found = Vec::new();
-        for manifest in &contents.manifests {
-            let Some(problems) = rules.check(manifest) else {
-                self.skipped += 1;
-                continue;
-            };
-            self.checked += 1;
-            found.extend(problems.into_iter().map(|problem| Finding {
-                file: file.to_owned(),
-                line: manifest.line_of(&problem.field),
-                object: Some(manifest.title()),
-                message: format!("{}; {}", problem.cause, problem.remedy),
-                field: Some(problem.field),
-            }));
-        }
-        let unread = |(line, message)| Finding {
-            file: file.to_owned(),
-            line: Some(line),
-            object: None,
-            field: None,
-            message,
-        };
-        found.extend(contents.faults.into_iter().map(unread));
-        found.sort_by_key(|finding| finding.line);
-        self.problems.extend(found);
-    }
-}
+/// A report as lines of text.
+struct Text<'a>(&'a CheckReport);
 
-impl std::fmt::Display for Report {
+impl std::fmt::Display for Text<'_> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        for Finding { file, line, object, field, message } in &self.problems {
+        for ManifestProblem { file, line, object, field, message } in &self.0.problems {
             let parts: Vec<_> =
                 object.iter().chain(field).chain([message]).map(|it| safe(it)).collect();
             let line = line.map(|line| format!(":{line}")).unwrap_or_default();
             writeln!(f, "{}{line}: {}", safe(file), parts.join(": "))?;
         }
-        let Self { checked, skipped, problems } = self;
+        let CheckReport { checked, skipped, problems } = self.0;
         writeln!(
             f,
             "Ray objects checked: {checked}. Others skipped: {skipped}. Problems: {}.",

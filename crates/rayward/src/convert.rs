@@ -1,13 +1,5 @@
 //! `rayward convert`: turns the legacy Ray operator's clusters into `ray.io/v1` ones.
 
-mod cluster;
-mod commands;
-mod group;
-mod notes;
-mod shell;
-#[cfg(test)]
-mod tests;
-
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -15,13 +7,12 @@ use anyhow::{Context, Result, bail, ensure};
 use kube::api::{ApiResource, GroupVersionKind, ListParams};
 use kube_lifecycle::{ClusterArgs, Objects};
 use rayward_api::{FeatureGates, Problem};
+use rayward_tools::check::Rules;
+use rayward_tools::convert::{LEGACY_GROUP, convert};
+use rayward_tools::manifests::{self, Contents, Manifest};
 use serde_json::{Value, json};
 
-use crate::check::Rules;
-use crate::manifests::{self, Contents, Manifest};
 use crate::tool::{self, safe};
-
-pub(crate) const LEGACY_GROUP: &str = "cluster.ray.io";
 
 #[derive(clap::Args)]
 #[command(
@@ -112,7 +103,7 @@ fn convert_aloud(source: &str, manifest: &Manifest, rules: &Rules) -> Option<Val
             manifest.line_of(&problem.field).map(|line| format!(":{line}")).unwrap_or_default();
         eprintln!("{level}: {}", safe(&format!("{source}{line}: {}: {problem}", manifest.title())));
     };
-    let (cluster, notes) = cluster::convert(&manifest.object);
+    let (cluster, notes) = convert(&manifest.object);
     notes.warnings.iter().for_each(|warning| say("warning", warning));
     notes.errors.iter().for_each(|error| say("error", error));
     let converted = Manifest::live(Some(cluster).filter(|_| notes.errors.is_empty())?);

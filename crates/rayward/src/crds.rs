@@ -1,7 +1,6 @@
 //! `rayward crds`.
 
 use std::io::{self, ErrorKind, Write};
-use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
@@ -15,14 +14,4 @@ pub(crate) fn print() -> Result<ExitCode> {
         }
         _ => Ok(ExitCode::SUCCESS),
     }
-}
-
-/// Writes the files of `deploy/crds` into a folder that exists.
-pub(crate) fn write_to(folder: impl AsRef<Path>) -> Result<()> {
-    for file in crd_files() {
-        let path = folder.as_ref().join(&file.name);
-        std::fs::write(&path, &file.yaml)
-            .with_context(|| format!("cannot write {}", path.display()))?;
-    }
-    Ok(())
 }

@@ -1,16 +1,14 @@
 //! `rayward debts`: what is still to be cleaned up, and a person's word on it.
 
-pub(crate) mod ledgers;
-
 use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use kube_lifecycle::{ClusterArgs, Standing};
+use rayward_tools::ledgers::{Entry, Ledgers, Listing, Typed};
 use serde_json::json;
 use tokio::time::{Instant, sleep};
 
-use self::ledgers::{Entry, Ledgers, Listing, Typed};
 use crate::tool::{self, Confirmation, Format, Output, Table, safe};
 
 /// How long `pay` watches the operator at work.

@@ -1,9 +1,9 @@
 //! `rayward demo`: the lives of two Ray clusters, on a throwaway Kubernetes.
 
 mod basics;
+mod cluster;
 mod job;
 mod recovery;
-mod stage;
 
 use std::process::ExitCode;
 use std::time::Duration;
@@ -11,7 +11,7 @@ use std::time::Duration;
 use anyhow::{Result, anyhow};
 use rayward_sandbox::{Node, Sandbox};
 
-use self::stage::Stage;
+use self::cluster::DemoCluster;
 use crate::progress::Progress;
 use crate::stack::{self, Operator};
 
@@ -33,13 +33,13 @@ async fn play(progress: &Progress) -> Result<()> {
     let sandbox = stack::start_sandbox(builder, progress).await?;
     progress.step("Starting the operator");
     let mut operator = Operator::start(&sandbox)?;
-    let stage = Stage { sandbox: &sandbox, progress };
+    let demo = DemoCluster { sandbox: &sandbox, progress };
     let acts = async {
         tokio::select! {
-            result = basics::play(&stage) => result?,
+            result = basics::play(&demo) => result?,
             failure = operator.failed() => return Err(failure),
         }
-        recovery::play(&stage, &mut operator).await
+        recovery::play(&demo, &mut operator).await
     };
     tokio::select! {
         result = acts => result?,

@@ -1,41 +1,21 @@
 //! `rayward doctor`: why a namespace or an object will not go. It only reads.
 
-mod apis;
-mod case;
-mod chain;
 mod cluster;
-mod controller;
-mod crds;
-mod finding;
-mod gather;
-mod namespace;
-mod pod;
-mod shell;
-mod snapshot;
-mod strays;
-#[cfg(test)]
-mod tests;
 mod tree;
-mod webhooks;
 
 use std::process::ExitCode;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use k8s_openapi::jiff::SignedDuration;
+use rayward_tools::doctor::{DoctorFinding, Evidence, Shell};
+use rayward_tools::rescue::kinds::Reference;
 use serde_json::json;
 
-use self::case::Case;
 use self::cluster::Cluster;
-use self::finding::Finding;
-use self::gather::Scope;
-use self::shell::Shell;
-pub(crate) use self::shell::quote;
-use self::snapshot::{Object, Snapshot};
 use self::tree::Tree;
 use crate::invocation::Invocation;
 use crate::progress::Progress;
-use crate::rescue::kinds::{Kind, Kinds, Reference};
-use crate::tool::{self, Format, Output, safe};
+use crate::tool::{self, Format, Output};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -67,61 +47,25 @@ pub(crate) async fn run(args: Args) -> Result<ExitCode> {
     let progress = Progress::default();
     progress.step("Finding the kinds");
     let client = args.cluster.args.connect(concat!("rayward/", env!("CARGO_PKG_VERSION"))).await?;
-    let kinds = Kinds::discover(&client).await?;
-    let home = args.namespace.unwrap_or_else(|| client.default_namespace().to_owned());
-    let mut scope = Scope { namespace: Some(home.clone()).filter(|_| !args.all_namespaces), home };
-    let mut target = None;
-    if let Some(reference) = &args.target {
-        let meant = kinds.resolve(&reference.kind)?;
-        if meant[0].is("", "Namespace") {
-            let name = reference.name.clone();
-            scope = Scope { namespace: Some(name.clone()), home: name };
-        } else {
-            // What waits on a cluster-wide object can be anywhere.
-            scope.namespace = scope.namespace.filter(|_| meant[0].is_namespaced);
-            target = Some((meant, reference));
-        }
-    }
-    let snapshot = gather::snapshot(&client, &kinds, &scope, target.is_some(), &progress).await?;
+    let (namespace, on_step) = (args.namespace, |title: &str| progress.step(title));
+    let evidence =
+        Evidence::gather(&client, namespace, args.all_namespaces, args.target, &on_step).await?;
     progress.finish();
 
     let shell = Shell { program: Invocation::current().program(), flags: args.cluster.flags };
-    let case = Case::new(&snapshot, args.patience, &shell);
-    let findings = match target {
-        Some((meant, reference)) => case.explain_each(&find(&snapshot, &meant, reference, &scope)?),
-        None => case.explain_all(),
-    };
+    let findings = evidence.diagnose(args.patience, &shell)?;
     match args.output.format {
         Format::Json => {
-            tool::print_json(&json!({"findings": findings, "unread": snapshot.unread}))?
+            tool::print_json(&json!({"findings": findings, "unread": evidence.unread()}))?
         }
         Format::Table => tool::print(Tree {
             findings: &findings,
-            unread: &snapshot.unread,
-            place: &scope.to_string(),
+            unread: evidence.unread(),
+            place: &evidence.place(),
             has_colour: tree::wants_colour(),
         })?,
     }
-    Ok(tool::exit_code(findings.iter().any(Finding::is_problem)))
-}
-
-fn find<'a>(
-    snapshot: &'a Snapshot,
-    meant: &[&Kind],
-    reference: &Reference,
-    scope: &Scope,
-) -> Result<Vec<&'a Object>> {
-    let is_meant = |object: &&Object| {
-        object.name == reference.name && meant.iter().any(|it| it.resource == *object.resource)
-    };
-    let found: Vec<_> = snapshot.objects.iter().filter(is_meant).collect();
-    let (kind, name) = (meant[0].to_string(), safe(&reference.name));
-    if let Some(unread) = snapshot.unread.iter().find(|it| it.what.split(' ').next() == Some(&kind))
-    {
-        ensure!(!found.is_empty(), "cannot list {} in {scope}: {}", safe(&kind), safe(&unread.why));
-    }
-    ensure!(!found.is_empty(), "there is no {}/{name} in {scope}; it may be gone", safe(&kind));
-    Ok(found)
+    Ok(tool::exit_code(findings.iter().any(DoctorFinding::is_problem)))
 }
 
 /// The name goes into URLs as it is.

@@ -1,12 +1,6 @@
 //! `rayward drain`: deletes Ray objects, and waits for them and their debts.
 
-mod choice;
-mod custody;
-mod debts;
-mod objects;
-mod progress;
 mod report;
-mod uninstall;
 
 use std::process::ExitCode;
 use std::time::Duration;
@@ -14,11 +8,8 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 use kube::Client;
 use kube_lifecycle::ClusterArgs;
+use rayward_tools::drain::{self, Choice, DrainReport, Installer, Scope, ownership};
 
-use self::choice::Choice;
-use self::objects::Scope;
-use self::report::Report;
-use self::uninstall::Installer;
 use crate::tool::{self, Confirmation, Output, name, safe, selector};
 
 const HOOK_PAUSES: [Duration; 2] = [Duration::from_secs(2), Duration::from_secs(5)];
@@ -85,37 +76,39 @@ async fn drain(args: &Args) -> Result<bool> {
     let client = args.cluster.connect(concat!("rayward/", env!("CARGO_PKG_VERSION"))).await?;
     let home = args.operator_namespace.as_deref();
     let installer = match args.hook.as_deref().zip(home) {
-        Some((job, home)) => Some(uninstall::check_hook(&client, home, job).await?),
+        Some((job, home)) => Some(drain::check_hook(&client, home, job).await?),
         None => None,
     };
     let (scope, problems) = Scope::open(client.clone(), args.namespaces(&client)).await?;
-    let mut report = Report { problems, ..Report::default() };
+    let mut report = DrainReport { problems, ..DrainReport::default() };
     let operator = args.stop_operator.as_deref().zip(home);
-    let doubt = match operator.filter(|_| args.hook.is_some() && !args.keep_objects) {
-        Some((deployment, home)) => custody::doubt(&scope, home, deployment).await?,
+    let reason = match operator.filter(|_| args.hook.is_some() && !args.keep_objects) {
+        Some((deployment, home)) => ownership::reason_to_skip(&scope, home, deployment).await?,
         None => None,
     };
 
-    if let Some(doubt) = doubt {
+    if let Some(reason) = reason {
         report.problems.push(format!(
-            "nothing was deleted, since {doubt}; to delete the Ray objects, run `rayward drain`"
+            "nothing was deleted, since {reason}; to delete the Ray objects, run `rayward drain`"
         ));
     } else if args.keep_objects {
         args.confirm(&Choice::default()).await?;
         report.staying = scope.list(None).await.unwrap_or_default();
         report.staying.retain(|item| item.owners().is_empty() && !item.is_deleting());
     } else {
-        let ledgers = debts::find_ledgers(&scope, home, &mut report.problems).await?;
+        let ledgers = drain::find_ledgers(&scope, home, &mut report.problems).await?;
         let choice = match scope.choose(args.selector.as_deref()).await {
             // A selector that the server refuses must not leave the finalizers on.
-            Err(error) if args.hook.is_some() && objects::code(&error) == Some(400) => {
+            Err(error) if args.hook.is_some() && drain::code(&error) == Some(400) => {
                 report.problems.push(format!("nothing was deleted: {error:#}"));
                 Choice::default()
             }
             choice => choice?,
         };
         args.confirm(&choice).await?;
-        progress::see_through(&scope, &ledgers, choice, args.timeout, &mut report).await;
+        let show =
+            |left, unpaid| eprintln!("Objects and pods yet to go: {left}. Debts unpaid: {unpaid}.");
+        drain::see_through(&scope, &ledgers, choice, args.timeout, &mut report, show).await;
     }
     match operator {
         Some((deployment, home)) if args.keep_objects && installer == Some(Installer::ArgoCd) => {
@@ -126,11 +119,11 @@ async fn drain(args: &Args) -> Result<bool> {
             ));
         }
         Some((deployment, home)) => {
-            uninstall::stop_operator(&scope, home, deployment, &mut report).await
+            drain::stop_operator(&scope, home, deployment, &mut report).await
         }
         None => {}
     }
-    report.print(args.output.format)?;
+    report::print(&report, args.output.format)?;
     Ok(report.wants_attention())
 }
 

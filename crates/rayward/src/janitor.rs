@@ -1,9 +1,5 @@
 //! `rayward janitor`: `unstick`, unattended, for namespaces that are terminating past a deadline.
 
-mod metrics;
-mod records;
-mod rounds;
-
 use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::Duration;
@@ -12,10 +8,10 @@ use anyhow::Result;
 use clap::Arg;
 use kube_lifecycle::Operator;
 use rayward_api::keys::DOMAIN;
+use rayward_tools::janitor::{Janitor, Rules};
+use rayward_tools::rescue::redis::{Given, Options, Serves};
+use rayward_tools::rescue::stuck::is_kubernetes_own;
 
-use self::metrics::Metrics;
-use crate::rescue::redis::{Given, Options, Serves};
-use crate::rescue::stuck::is_kubernetes_own;
 use crate::run::Logs;
 use crate::sweep::Login;
 
@@ -29,7 +25,7 @@ const LEASE: &str = "rayward-janitor";
 #[command(mut_args(hide_if_moot))]
 pub(crate) struct Args {
     #[command(flatten)]
-    rules: Rules,
+    rules: RuleArgs,
     #[command(flatten)]
     lifecycle: kube_lifecycle::Args,
     #[command(flatten)]
@@ -45,7 +41,7 @@ pub(crate) struct Args {
 }
 
 #[derive(clap::Args)]
-struct Rules {
+struct RuleArgs {
     /// The kinds to free, as PLURAL.GROUP, separated by commas
     #[arg(long = "kind", value_name = "KINDS", value_delimiter = ',', required = true)]
     kinds: Vec<String>,
@@ -66,12 +62,6 @@ struct Rules {
     keep_records: Duration,
 }
 
-struct Janitor {
-    rules: Rules,
-    redis: Options,
-    metrics: Metrics,
-}
-
 pub(crate) async fn run(args: Args) -> Result<ExitCode> {
     args.logs.start()?;
     let given = args.login.target_if_given(args.redis.as_deref())?;
@@ -82,11 +72,13 @@ pub(crate) async fn run(args: Args) -> Result<ExitCode> {
         pinned: Vec::new(),
         may_use_job: false,
     };
-    let janitor = Arc::new(Janitor { rules: args.rules, redis, metrics: Metrics::default() });
+    let RuleArgs { kinds, listed, after, selector, interval, keep_records } = args.rules;
+    let rules = Rules { kinds, listed, after, selector, interval, keep_records };
+    let janitor = Arc::new(Janitor::new(rules, redis));
     let serve = async {
         let operator = Operator::connect(DOMAIN, args.lifecycle).await?.lease_name(LEASE);
-        let operator = operator.metrics(|registry| janitor.metrics.register(registry));
-        operator.lead(move |term| rounds::lead(janitor.clone(), term)).run().await
+        let operator = operator.metrics(|registry| janitor.register_metrics(registry));
+        operator.lead(move |term| janitor.clone().lead(term)).run().await
     };
     match serve.await {
         Ok(()) | Err(kube_lifecycle::Error::Interrupted) => Ok(ExitCode::SUCCESS),

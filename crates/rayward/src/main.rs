@@ -5,16 +5,17 @@ mod completions;
 mod convert;
 mod crds;
 mod debts;
+#[cfg(feature = "sandbox")]
 mod demo;
 mod doctor;
 mod drain;
 mod invocation;
 mod janitor;
-mod manifests;
 mod progress;
-mod rescue;
 mod run;
+#[cfg(feature = "sandbox")]
 mod sandbox;
+#[cfg(feature = "sandbox")]
 mod stack;
 mod sweep;
 mod tool;
@@ -61,6 +62,7 @@ enum Command {
     /// List, pay or forgive what deleted clusters have left in Redis
     Debts(debts::Args),
     /// Show Ray clusters come up, recover and go away, on a throwaway local cluster
+    #[cfg(feature = "sandbox")]
     Demo,
     /// Say why a namespace or an object will not go, and what frees it
     Doctor(doctor::Args),
@@ -69,6 +71,7 @@ enum Command {
     /// Free namespaces that are terminating past a deadline, unattended
     Janitor(Box<janitor::Args>),
     /// Keep a throwaway Kubernetes cluster up, with the operator in it
+    #[cfg(feature = "sandbox")]
     Sandbox(sandbox::Args),
     /// Find and remove keys in a Redis whose clusters are gone
     Sweep(sweep::Args),
@@ -77,6 +80,7 @@ enum Command {
 }
 
 fn main() -> ExitCode {
+    #[cfg(feature = "sandbox")]
     rayward_sandbox::run_helper_if_asked();
     let invocation = Invocation::current();
     let result = if invocation == Invocation::PluginCompletion {
@@ -97,9 +101,6 @@ fn execute(command: Command) -> anyhow::Result<ExitCode> {
         matches!(command, Command::Run(_)) && std::env::var_os("TOKIO_WORKER_THREADS").is_none();
     let mut runtime =
         if needs_one { Builder::new_current_thread() } else { Builder::new_multi_thread() };
-    if needs_one {
-        runtime.on_thread_park(kube_lifecycle::gather_answers);
-    }
     let runtime = runtime.enable_all().build()?;
     let result = runtime.block_on(async {
         match command {
@@ -109,10 +110,12 @@ fn execute(command: Command) -> anyhow::Result<ExitCode> {
             Command::Completions(args) => completions::print(&args, Cli::command()),
             Command::Crds => crds::print(),
             Command::Debts(args) => debts::run(args).await,
+            #[cfg(feature = "sandbox")]
             Command::Demo => demo::run().await,
             Command::Doctor(args) => doctor::run(args).await,
             Command::Drain(args) => drain::run(args).await,
             Command::Janitor(args) => janitor::run(*args).await,
+            #[cfg(feature = "sandbox")]
             Command::Sandbox(args) => sandbox::run(args).await,
             Command::Sweep(args) => sweep::run(args).await,
             Command::Unstick(args) => unstick::run(*args).await,

@@ -1,15 +1,15 @@
 //! A sandbox with Rayward in it, for `rayward sandbox` and `rayward demo`.
 
 use std::fs::{self, File};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
 use anyhow::{Context, Result, anyhow};
+use rayward_api::crd_files;
 use rayward_sandbox::{Builder, Sandbox};
 use tokio::process::Child;
 use tokio::signal::unix::{SignalKind, signal};
 
-use crate::crds;
 use crate::progress::Progress;
 
 /// The running program, which serves as the sandbox's helper and as the operator.
@@ -21,9 +21,18 @@ pub(crate) fn this_program() -> Result<PathBuf> {
 pub(crate) async fn start_sandbox(builder: Builder, progress: &Progress) -> Result<Sandbox> {
     let folder = tempfile::tempdir()
         .context("cannot make a temporary folder; set TMPDIR to a writable one")?;
-    crds::write_to(folder.path())?;
+    write_crds(folder.path())?;
     let progress = progress.clone();
     builder.crds(folder.path()).on_step(move |step| progress.step(step.to_string())).start().await
+}
+
+/// Writes the files of `deploy/crds` into a folder that exists.
+fn write_crds(folder: &Path) -> Result<()> {
+    for file in crd_files() {
+        let path = folder.join(&file.name);
+        fs::write(&path, &file.yaml).with_context(|| format!("cannot write {}", path.display()))?;
+    }
+    Ok(())
 }
 
 /// Resolves on Ctrl-C or SIGTERM. From its first poll on, these no longer end the process by themselves.

@@ -16,7 +16,7 @@ use rayward_cleanup::rules::markers::Guards;
 use rayward_cleanup::rules::sweep::{self, Finding, Named};
 use rayward_cleanup::{Eraser, Outcome, Survey, deadline_for_tools, find_keys};
 
-use self::report::{Action, Report};
+use self::report::{Action, SweepReport};
 pub(crate) use self::target::Login;
 use crate::tool::{self, Confirmation, Format, Output};
 
@@ -54,7 +54,7 @@ pub(crate) async fn run(args: Args) -> Result<ExitCode> {
     let named =
         Named { installations: args.installations, storage_namespaces: args.storage_namespaces };
     let sweep = Sweep { target, kubernetes: identity(&client).await?, client, keys, named };
-    let mut report = Report::new(sweep.look(&mut store).await?.findings, &sweep.named);
+    let mut report = SweepReport::new(sweep.look(&mut store).await?.findings, &sweep.named);
 
     let planned = report.count(Action::Remove);
     match args.output.format {
@@ -111,7 +111,7 @@ impl Sweep {
             .context("cannot list rayclusters and pods in all namespaces, so nothing can be judged")
     }
 
-    async fn remove(&self, report: &mut Report) -> Result<()> {
+    async fn remove(&self, report: &mut SweepReport) -> Result<()> {
         // The answer may have taken long enough for Redis to hang up, or to fail over.
         let mut store = Store::connect(&self.target).await?;
         let mut look = self.look(&mut store).await?;

@@ -5,6 +5,7 @@ use std::io::{self, ErrorKind, IsTerminal, Write as _};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
+pub(crate) use rayward_tools::text::safe;
 use serde_json::Value;
 
 /// The exit code of a tool that ran: 1 if it found something that wants attention.
@@ -86,15 +87,6 @@ fn ascii_json(value: &Value) -> String {
         }
     }
     json
-}
-
-/// Someone else's text, with all that is invisible or controls a terminal spelled out.
-pub(crate) fn safe(text: &str) -> String {
-    let shown = |it: char| match it {
-        '"' | '\'' => it.to_string(),
-        _ => it.escape_debug().to_string(),
-    };
-    text.chars().map(shown).collect()
 }
 
 /// Columns as kubectl prints them. Every cell is made [`safe`].

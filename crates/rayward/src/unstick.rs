@@ -1,26 +1,21 @@
 //! `rayward unstick`: does what a finalizer stood for, and lifts it.
 
-mod activity;
-mod folder;
 mod report;
-mod search;
 
-use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use jiff::Timestamp;
 use kube_lifecycle::ClusterArgs;
+use rayward_tools::rescue::free::Rescuer;
+use rayward_tools::rescue::kinds::Reference;
+use rayward_tools::rescue::redis::{Given, Options, Serves};
+use rayward_tools::unstick::{Folder, Search, activity, ensure_one_redis};
 
-use self::folder::Folder;
-use self::report::{Item, Outcome, Report};
-use self::search::Search;
+use self::report::{Item, UnstickOutcome, UnstickReport};
 use crate::progress::Progress;
-use crate::rescue::free::Rescuer;
-use crate::rescue::redis::{self, Given, Options, Serves};
-use crate::rescue::stuck::Stuck;
 use crate::sweep::Login;
 use crate::tool::{self, Confirmation, Format, Output, safe};
 
@@ -37,7 +32,7 @@ It touches only objects that are already being deleted, and that no controller i
 Exits with 1 if something was not freed, could not be read, or has leaked.")]
 pub(crate) struct Args {
     #[command(flatten)]
-    search: Search,
+    search: SearchArgs,
     /// Do none of the finalizers' work, and record what leaks
     #[arg(long)]
     skip_cleanup: bool,
@@ -64,6 +59,22 @@ pub(crate) struct Args {
     redis: Option<String>,
     #[command(flatten, next_help_heading = "Redis")]
     login: Login,
+}
+
+#[derive(clap::Args)]
+struct SearchArgs {
+    /// One object. A namespace stands for what is in it, unless it has the finalizer itself [default: all that are stuck]
+    #[arg(value_name = "KIND/NAME")]
+    object: Option<Reference>,
+    /// The namespace to look in [default: the kubeconfig's]
+    #[arg(short, long, value_name = "NAME", value_parser = tool::name)]
+    namespace: Option<String>,
+    /// Look in every namespace, and at what is in none
+    #[arg(short = 'A', long, conflicts_with_all = ["namespace", "object"])]
+    all_namespaces: bool,
+    /// Lift only this finalizer, on any kind [default: those of KubeRay, Ray and Rayward]
+    #[arg(long, value_name = "NAME")]
+    finalizer: Option<String>,
 }
 
 pub(crate) async fn run(args: Args) -> Result<ExitCode> {
@@ -103,10 +114,16 @@ pub(crate) async fn run(args: Args) -> Result<ExitCode> {
     Ok(tool::exit_code(report.needs_attention()))
 }
 
-async fn plan(args: &Args, rescuer: &Rescuer) -> Result<Report> {
+async fn plan(args: &Args, rescuer: &Rescuer) -> Result<UnstickReport> {
     let progress = Progress::default();
     progress.step("Looking for what is stuck");
-    let mut found = args.search.run(&rescuer.client).await?;
+    let search = Search {
+        object: args.search.object.clone(),
+        namespace: args.search.namespace.clone(),
+        all_namespaces: args.search.all_namespaces,
+        finalizer: args.search.finalizer.clone(),
+    };
+    let mut found = search.run(&rescuer.client).await?;
     let wait = activity::time_to_watch(&found.stuck, args.quiet_period, Timestamp::now());
     if !wait.is_zero() {
         progress.step(format!(
@@ -129,31 +146,10 @@ async fn plan(args: &Args, rescuer: &Rescuer) -> Result<Report> {
     for stuck in found.stuck {
         let task = rescuer.plan(&stuck).await;
         let task = if args.skip_cleanup { task.given_up("--skip-cleanup was given") } else { task };
-        items.push(Item { stuck, task, outcome: Outcome::Planned });
+        items.push(Item { stuck, task, outcome: UnstickOutcome::Planned });
     }
     progress.finish();
-    Ok(Report { items, active, unread: found.unread })
-}
-
-/// In the wrong Redis, a cluster's keys would seem gone, and a pinned name would be someone else's.
-async fn ensure_one_redis(rescuer: &Rescuer, all: &[Stuck]) -> Result<()> {
-    let mut addresses = BTreeSet::new();
-    for stuck in all.iter().filter(|it| it.kind.is("ray.io", "RayCluster")) {
-        if let Ok(Some(storage)) = redis::storage(rescuer, stuck).await {
-            addresses.insert(if storage.own_service().is_some() {
-                format!("{} in {}", storage.address, storage.namespace)
-            } else {
-                storage.address.to_string()
-            });
-        }
-    }
-    let addresses: Vec<_> = addresses.into_iter().collect();
-    ensure!(
-        addresses.len() < 2,
-        "--redis names one Redis, but these clusters have several ({}); give one cluster as KIND/NAME",
-        addresses.join(", ")
-    );
-    Ok(())
+    Ok(UnstickReport { items, active, unread: found.unread })
 }
 
 async fn free(rescuer: &Rescuer, item: &mut Item, folder: &Folder) {
@@ -162,9 +158,9 @@ async fn free(rescuer: &Rescuer, item: &mut Item, folder: &Folder) {
     item.outcome = match rescuer.free(&item.stuck, &item.task, folder).await {
         Ok(freed) => {
             progress.finish();
-            freed.map_or(Outcome::Gone, Outcome::Freed)
+            freed.map_or(UnstickOutcome::Gone, UnstickOutcome::Freed)
         }
-        Err(error) => Outcome::Failed(format!("{error:#}")),
+        Err(error) => UnstickOutcome::Failed(format!("{error:#}")),
     };
     drop(progress);
     eprint!("{}", item.outcome);

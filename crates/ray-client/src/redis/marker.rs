@@ -43,17 +43,19 @@ struct Details {
 }
 
 impl Marker {
-    pub(super) fn field(&self) -> String {
+    /// Encodes the name of the hash field that holds this marker.
+    pub fn field(&self) -> String {
         json!([self.installation, self.cluster_uid, self.storage_namespace]).to_string()
     }
 
-    pub(super) fn value(&self) -> String {
+    /// Encodes the value of that field.
+    pub fn value(&self) -> String {
         let Self { namespace, name, kubernetes, keep, erasing, .. } = self.clone();
         json!(Details { version: VERSION, namespace, name, kubernetes, keep, erasing }).to_string()
     }
 
-    /// Gives nothing only if the field names no storage namespace.
-    pub(super) fn read(field: &[u8], value: &[u8]) -> Option<Self> {
+    /// Decodes a marker, and gives `None` only if the field names no storage namespace.
+    pub fn read(field: &[u8], value: &[u8]) -> Option<Self> {
         let parts: Vec<Value> = serde_json::from_slice(field).ok()?;
         let part = |index: usize| Some(parts.get(index)?.as_str()?.to_owned());
         let details = serde_json::from_slice::<Details>(value).ok();

@@ -13,15 +13,17 @@ const DEEPEST: usize = 8;
 /// How a TLS record that holds an alert begins.
 const TLS_ALERT: u8 = 0x15;
 
-/// A command with a fixed name. Arguments go with their lengths, so none can become a command.
-pub(super) struct Command {
+/// A command is one request with a fixed name. Arguments go with their lengths, so none can become a command.
+pub struct Command {
     pub(super) name: &'static str,
-    pub(super) encoded: Vec<u8>,
+    /// These are the bytes to send.
+    pub encoded: Vec<u8>,
 }
 
 impl Command {
+    /// Encodes a command.
     /// `name` may include a subcommand, after a space.
-    pub(super) fn new(name: &'static str, arguments: &[&[u8]]) -> Self {
+    pub fn new(name: &'static str, arguments: &[&[u8]]) -> Self {
         let mut words: Vec<_> = name.split(' ').map(str::as_bytes).collect();
         words.extend(arguments);
         let mut encoded = format!("*{}\r\n", words.len()).into_bytes();
@@ -34,8 +36,9 @@ impl Command {
     }
 }
 
+/// A reply is Redis's answer to one command.
 #[derive(Debug, PartialEq, Eq)]
-pub(super) enum Reply {
+pub enum Reply {
     Text(Vec<u8>),
     Integer(i64),
     List(Vec<Reply>),
@@ -45,9 +48,9 @@ pub(super) enum Reply {
     Failure(Failure),
 }
 
-/// An error reply, without its text.
+/// A failure is an error reply, without its text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Failure {
+pub enum Failure {
     NoAuth,
     WrongPassword,
     NoPasswordSet,
@@ -112,18 +115,20 @@ impl Reply {
     }
 }
 
-/// Reads the replies to one pipeline. A connection that ends gives [`Error::NoAnswer`].
-pub(super) struct Reader<'a, R> {
+/// A reader reads the replies to one pipeline. A connection that ends gives [`Error::NoAnswer`].
+pub struct Reader<'a, R> {
     input: &'a mut R,
     memory_left: usize,
 }
 
 impl<'a, R: AsyncBufRead + Unpin> Reader<'a, R> {
-    pub(super) fn new(input: &'a mut R) -> Self {
+    /// Makes a reader with a fresh allowance of memory.
+    pub fn new(input: &'a mut R) -> Self {
         Self { input, memory_left: MEMORY }
     }
 
-    pub(super) async fn reply(&mut self) -> Result<Reply, Error> {
+    /// Reads the next reply.
+    pub async fn reply(&mut self) -> Result<Reply, Error> {
         let mut open_lists: Vec<(Vec<Reply>, i64)> = Vec::new();
         loop {
             let (kind, line) = self.line().await?;

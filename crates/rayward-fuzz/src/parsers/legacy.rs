@@ -1,20 +1,9 @@
 //! The shell lines of the legacy operator's clusters, through the whole of their conversion.
-#![expect(dead_code, reason = "the command's reporting is left out")]
-
-#[path = "../../../rayward/src/convert/cluster.rs"]
-mod cluster;
-#[path = "../../../rayward/src/convert/commands.rs"]
-mod commands;
-#[path = "../../../rayward/src/convert/group.rs"]
-mod group;
-#[path = "../../../rayward/src/convert/notes.rs"]
-mod notes;
-#[path = "../../../rayward/src/convert/shell.rs"]
-mod shell;
 
 use std::sync::LazyLock;
 
 use rayward_api::{FeatureGates, RayCluster, validate_cluster};
+use rayward_tools::convert::{convert, shell};
 use serde_json::{Value, json};
 
 pub(crate) const COMMANDS: &[&str] = &[
@@ -40,7 +29,7 @@ pub(crate) fn commands(input: &[u8]) -> bool {
     let mut legacy = EXAMPLE.clone();
     legacy["spec"]["headStartRayCommands"] = json!([line]);
     legacy["spec"]["workerStartRayCommands"] = json!([line]);
-    let (converted, notes) = cluster::convert(&legacy);
+    let (converted, notes) = convert(&legacy);
     let converted: RayCluster = serde_json::from_value(converted).unwrap();
     validate_cluster(&converted, &FeatureGates::default()).is_empty() && notes.errors.is_empty()
 }

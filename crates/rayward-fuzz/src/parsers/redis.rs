@@ -1,14 +1,9 @@
 //! Redis's addresses and replies.
 
-#[path = "../../../ray-client/src/redis/resp.rs"]
-#[expect(dead_code, reason = "only reading and writing are tried")]
-mod resp;
-
-use ray_client::redis::Error;
+use ray_client::redis::resp::{Command, Reader, Reply};
 use rayward_plan::redis::Address;
 use tokio::io::BufReader;
 
-use self::resp::{Command, Reader, Reply};
 use super::block_on;
 
 pub(crate) const ADDRESSES: &[&str] = &[

@@ -1,20 +1,16 @@
 //! The ledger's records, the Redis debt in them, and markers.
 
-#[path = "../../../ray-client/src/redis/marker.rs"]
-#[expect(dead_code, unreachable_pub, reason = "it is written for its own crate")]
-mod marker;
-
 use std::convert::Infallible;
 
 use http::{Method, Request, Response};
 use k8s_openapi::ByteString;
 use kube::client::{Body, Client};
 use kube_lifecycle::{Book, Owed};
+use ray_client::redis::Marker;
 use rayward_plan::redis::{CleanupJob, Storage};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use self::marker::Marker;
 use super::block_on;
 
 macro_rules! record {

@@ -7,7 +7,7 @@ use kube::api::ListParams;
 use rayward_api::keys;
 use rayward_sandbox::Sandbox;
 
-use super::{NAMESPACE, Stage, job};
+use super::{DemoCluster, NAMESPACE, job};
 
 const CLUSTER: &str = "hello";
 const SQUARES: &str = r#"python - <<'END'
@@ -21,29 +21,29 @@ def square(number: int) -> str:
 print(*ray.get([square.remote(number) for number in (2, 3, 4)]), sep="\n")
 END"#;
 
-pub(super) async fn play(stage: &Stage<'_>) -> Result<()> {
-    stage.kubectl(&["create", "namespace", NAMESPACE]).await?;
-    stage.apply(NAMESPACE, "examples/raycluster.yaml", include_str!("raycluster.yaml")).await?;
-    stage.await_ready(CLUSTER, 0).await?;
+pub(super) async fn play(demo: &DemoCluster<'_>) -> Result<()> {
+    demo.kubectl(&["create", "namespace", NAMESPACE]).await?;
+    demo.apply(NAMESPACE, "examples/raycluster.yaml", include_str!("raycluster.yaml")).await?;
+    demo.await_ready(CLUSTER, 0).await?;
 
-    run_squares(stage).await?;
-    stage.kubectl(&["get", "rayclusters", "-n", NAMESPACE]).await?;
-    stage.kubectl(&["get", "pods,services,secrets", "-n", NAMESPACE]).await?;
-    let processes = ray_processes(stage.sandbox).await?;
+    run_squares(demo).await?;
+    demo.kubectl(&["get", "rayclusters", "-n", NAMESPACE]).await?;
+    demo.kubectl(&["get", "pods,services,secrets", "-n", NAMESPACE]).await?;
+    let processes = ray_processes(demo.sandbox).await?;
 
-    stage.delete_namespace().await?;
-    let objects = stage.kubectl(&["get", "rayclusters,pods,secrets", "--all-namespaces"]).await?;
-    let left = ray_processes(stage.sandbox).await?;
+    demo.delete_namespace().await?;
+    let objects = demo.kubectl(&["get", "rayclusters,pods,secrets", "--all-namespaces"]).await?;
+    let left = ray_processes(demo.sandbox).await?;
     println!("Ray's processes on the node: {processes} before, {left} now.");
     ensure!(objects.is_empty() && processes > 0 && left == 0, "something was left behind");
     println!("Nothing is left.\n");
     Ok(())
 }
 
-async fn run_squares(stage: &Stage<'_>) -> Result<()> {
-    stage.progress.step("Running a Ray job");
-    let logs = job::run(stage.sandbox, CLUSTER, "squares", SQUARES).await?;
-    stage.progress.finish();
+async fn run_squares(demo: &DemoCluster<'_>) -> Result<()> {
+    demo.progress.step("Running a Ray job");
+    let logs = job::run(demo.sandbox, CLUSTER, "squares", SQUARES).await?;
+    demo.progress.finish();
 
     // The log also repeats the program.
     let printed =
@@ -51,7 +51,7 @@ async fn run_squares(stage: &Stage<'_>) -> Result<()> {
     let answers: Vec<_> = printed.filter_map(|line| line.split_once(", says ")).collect();
     let selector = ListParams::default().labels(&format!("{}=worker", keys::NODE_TYPE));
     let workers =
-        Api::<Pod>::namespaced(stage.sandbox.client()?, NAMESPACE).list_metadata(&selector).await?;
+        Api::<Pod>::namespaced(demo.sandbox.client()?, NAMESPACE).list_metadata(&selector).await?;
     ensure!(!answers.is_empty(), "the job printed no answer:\n{logs}");
     for (answer, host) in answers {
         ensure!(

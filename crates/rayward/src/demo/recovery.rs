@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use tokio::time::{Instant, sleep};
 
-use super::{NAMESPACE, PATIENCE, Stage, job};
+use super::{DemoCluster, NAMESPACE, PATIENCE, job};
 use crate::stack::Operator;
 
 const CLUSTER: &str = "durable";
@@ -25,46 +25,45 @@ counter = Counter.options(name="counter", lifetime="detached", get_if_exists=Tru
 print(ray.get(counter.add.remote()), "counted")
 END"#;
 
-pub(super) async fn play(stage: &Stage<'_>, operator: &mut Operator) -> Result<()> {
+pub(super) async fn play(demo: &DemoCluster<'_>, operator: &mut Operator) -> Result<()> {
     println!("Now a cluster that keeps its state in Redis.");
-    stage.kubectl(&["create", "namespace", NAMESPACE]).await?;
-    stage.apply("default", "examples/redis.yaml", include_str!("redis.yaml")).await?;
-    stage
-        .apply(NAMESPACE, "examples/raycluster-redis.yaml", include_str!("raycluster-redis.yaml"))
+    demo.kubectl(&["create", "namespace", NAMESPACE]).await?;
+    demo.apply("default", "examples/redis.yaml", include_str!("redis.yaml")).await?;
+    demo.apply(NAMESPACE, "examples/raycluster-redis.yaml", include_str!("raycluster-redis.yaml"))
         .await?;
-    let status = stage.await_ready(CLUSTER, 0).await?;
-    count(stage, 1).await?;
+    let status = demo.await_ready(CLUSTER, 0).await?;
+    count(demo, 1).await?;
 
     let head = status.head.pod_name.context("the cluster has no head")?;
-    stage.kubectl(&["delete", "pod", "-n", NAMESPACE, &head, "--now"]).await?;
-    stage.await_ready(CLUSTER, 1).await?;
-    count(stage, 2).await?;
-    stage.kubectl(&["get", "rayclusters", "-n", NAMESPACE]).await?;
+    demo.kubectl(&["delete", "pod", "-n", NAMESPACE, &head, "--now"]).await?;
+    demo.await_ready(CLUSTER, 1).await?;
+    count(demo, 2).await?;
+    demo.kubectl(&["get", "rayclusters", "-n", NAMESPACE]).await?;
 
     operator.kill().await?;
     println!("\nThe operator has been killed with SIGKILL. Deletion does not need it.");
-    stage.delete_namespace().await?;
-    let owed = keys(stage).await?;
+    demo.delete_namespace().await?;
+    let owed = keys(demo).await?;
     ensure!(owed > 0, "the cluster wrote nothing to Redis");
     println!("Keys in Redis: {owed}.");
 
-    stage.progress.step("Starting the operator again, which finds the debt in its ledger");
-    *operator = Operator::start(stage.sandbox)?;
+    demo.progress.step("Starting the operator again, which finds the debt in its ledger");
+    *operator = Operator::start(demo.sandbox)?;
     let deadline = Instant::now() + PATIENCE;
-    while keys(stage).await? > 0 {
+    while keys(demo).await? > 0 {
         ensure!(Instant::now() < deadline, "the cluster's keys are still in Redis");
         sleep(Duration::from_millis(250)).await;
     }
-    stage.progress.finish();
+    demo.progress.finish();
     println!("Keys in Redis: 0. Nothing is left.\n");
     Ok(())
 }
 
 /// Only the actor's own memory holds the count, so one that was started anew would say 1.
-async fn count(stage: &Stage<'_>, expected: u32) -> Result<()> {
-    stage.progress.step("Calling the named actor `counter`");
-    let logs = job::run(stage.sandbox, CLUSTER, &format!("count-{expected}"), COUNT).await?;
-    stage.progress.finish();
+async fn count(demo: &DemoCluster<'_>, expected: u32) -> Result<()> {
+    demo.progress.step("Calling the named actor `counter`");
+    let logs = job::run(demo.sandbox, CLUSTER, &format!("count-{expected}"), COUNT).await?;
+    demo.progress.finish();
     ensure!(
         logs.lines().any(|line| line == format!("{expected} counted")),
         "the actor did not count to {expected}:\n{logs}"
@@ -73,8 +72,8 @@ async fn count(stage: &Stage<'_>, expected: u32) -> Result<()> {
     Ok(())
 }
 
-async fn keys(stage: &Stage<'_>) -> Result<u64> {
-    let output = stage
+async fn keys(demo: &DemoCluster<'_>) -> Result<u64> {
+    let output = demo
         .sandbox
         .exec("default", "redis", None, ["redis-cli", "DBSIZE"])
         .await?

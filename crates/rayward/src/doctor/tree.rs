@@ -5,9 +5,8 @@ use std::io::{self, IsTerminal};
 
 use clap::builder::styling::{AnsiColor, Style};
 use k8s_openapi::jiff::SignedDuration;
+use rayward_tools::doctor::{DoctorFinding, Severity, Unread, brief};
 
-use super::finding::{Finding, Severity, brief};
-use super::snapshot::Unread;
 use crate::tool::safe;
 
 /// A thousand pods on one lost node would bury the rest.
@@ -15,7 +14,7 @@ const MOST_BLOCKERS: usize = 20;
 const LONGEST_EVIDENCE: usize = 400;
 
 pub(super) struct Tree<'a> {
-    pub(super) findings: &'a [Finding],
+    pub(super) findings: &'a [DoctorFinding],
     pub(super) unread: &'a [Unread],
     /// Where it looked.
     pub(super) place: &'a str,
@@ -55,7 +54,7 @@ impl Tree<'_> {
     fn branch(
         &self,
         f: &mut fmt::Formatter<'_>,
-        finding: &Finding,
+        finding: &DoctorFinding,
         first: &str,
         rest: &str,
     ) -> fmt::Result {
@@ -97,3 +96,6 @@ impl Tree<'_> {
         Ok(())
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use crate::tool::{Table, safe};
 
-pub(super) struct Report(Vec<Row>);
+pub(super) struct SweepReport(Vec<Row>);
 
 pub(super) struct Row {
     pub(super) name: String,
@@ -26,7 +26,7 @@ pub(super) enum Action {
     Spared,
 }
 
-impl Report {
+impl SweepReport {
     pub(super) fn new(findings: BTreeMap<String, Finding>, named: &Named) -> Self {
         let row = |(name, finding): (String, Finding)| {
             // An installation's name stands only for its clusters' own UIDs.
@@ -92,7 +92,7 @@ impl Report {
     }
 }
 
-impl fmt::Display for Report {
+impl fmt::Display for SweepReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.0.is_empty() {
             return writeln!(f, "This Redis holds nothing of Ray's.");

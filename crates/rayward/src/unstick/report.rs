@@ -4,15 +4,15 @@ use std::fmt;
 use std::time::Duration;
 
 use jiff::Timestamp;
+use rayward_tools::rescue::finalizers::known;
+use rayward_tools::rescue::free::Freed;
+use rayward_tools::rescue::stuck::{Stuck, finalizers_of};
+use rayward_tools::rescue::task::CleanupTask;
 use serde_json::{Value, json};
 
-use crate::rescue::finalizers::known;
-use crate::rescue::free::Freed;
-use crate::rescue::stuck::{Stuck, finalizers_of};
-use crate::rescue::task::Task;
 use crate::tool::safe;
 
-pub(super) struct Report {
+pub(super) struct UnstickReport {
     pub(super) items: Vec<Item>,
     /// The objects that are left alone, each with the field manager that is at work on it.
     pub(super) active: Vec<(Stuck, String)>,
@@ -21,11 +21,11 @@ pub(super) struct Report {
 
 pub(super) struct Item {
     pub(super) stuck: Stuck,
-    pub(super) task: Task,
-    pub(super) outcome: Outcome,
+    pub(super) task: CleanupTask,
+    pub(super) outcome: UnstickOutcome,
 }
 
-pub(super) enum Outcome {
+pub(super) enum UnstickOutcome {
     Planned,
     Freed(Freed),
     /// It went by itself, after it was shown.
@@ -33,12 +33,12 @@ pub(super) enum Outcome {
     Failed(String),
 }
 
-impl Report {
+impl UnstickReport {
     pub(super) fn needs_attention(&self) -> bool {
         let is_settled = |item: &Item| match &item.outcome {
-            Outcome::Freed(freed) => freed.cleanup.leak().is_none(),
-            Outcome::Gone => true,
-            Outcome::Planned | Outcome::Failed(_) => false,
+            UnstickOutcome::Freed(freed) => freed.cleanup.leak().is_none(),
+            UnstickOutcome::Gone => true,
+            UnstickOutcome::Planned | UnstickOutcome::Failed(_) => false,
         };
         !self.unread.is_empty() || !self.active.is_empty() || !self.items.iter().all(is_settled)
     }
@@ -46,10 +46,10 @@ impl Report {
     pub(super) fn to_json(&self) -> Value {
         let item = |Item { stuck, task, outcome }: &Item| {
             let mut json = match outcome {
-                Outcome::Planned => json!({"result": "planned"}),
-                Outcome::Gone => json!({"result": "gone"}),
-                Outcome::Failed(error) => json!({"result": "failed", "error": error}),
-                Outcome::Freed(Freed { cleanup, copy, record }) => {
+                UnstickOutcome::Planned => json!({"result": "planned"}),
+                UnstickOutcome::Gone => json!({"result": "gone"}),
+                UnstickOutcome::Failed(error) => json!({"result": "failed", "error": error}),
+                UnstickOutcome::Freed(Freed { cleanup, copy, record }) => {
                     json!({"result": "freed", "cleanup": cleanup.to_json(), "copy": copy, "record": record})
                 }
             };
@@ -65,7 +65,7 @@ impl Report {
     }
 }
 
-impl fmt::Display for Report {
+impl fmt::Display for UnstickReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for (stuck, manager) in &self.active {
             writeln!(f, "{} is not stuck, and is left alone", safe(&stuck.to_string()))?;
@@ -98,7 +98,7 @@ impl fmt::Display for Item {
         let age = humantime::format_duration(Duration::from_secs(age.try_into().unwrap_or(0)));
         writeln!(f, "{}, deleted {age} ago", safe(&stuck.to_string()))?;
         line(f, "work", task)?;
-        if let Task::Leave(leak) = task {
+        if let CleanupTask::Leave(leak) = task {
             // Quoting has made it printable, and to escape it again would change it.
             writeln!(f, "  remedy {}", leak.remedy)?;
         }
@@ -112,7 +112,7 @@ impl fmt::Display for Item {
     }
 }
 
-impl fmt::Display for Outcome {
+impl fmt::Display for UnstickOutcome {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Planned => Ok(()),
@@ -137,12 +137,12 @@ fn line(f: &mut fmt::Formatter<'_>, label: &str, text: impl fmt::Display) -> fmt
 #[cfg(test)]
 mod tests {
     use rayward_api::RayJob;
+    use rayward_tools::rescue::kinds::Kind;
+    use rayward_tools::rescue::stuck::Wanted;
+    use rayward_tools::rescue::task::Leak;
+    use rayward_tools::text::quote;
 
     use super::*;
-    use crate::doctor::quote;
-    use crate::rescue::kinds::Kind;
-    use crate::rescue::stuck::Wanted;
-    use crate::rescue::task::Leak;
 
     #[test]
     fn a_remedy_is_shown_as_it_was_quoted() {
@@ -152,8 +152,11 @@ mod tests {
         let remedy = format!("ray job stop -- {}", quote(id));
         let leak =
             Leak { what: id.into(), why: id.into(), remedy: remedy.clone(), may_pass: false };
-        let item =
-            Item { stuck: stuck.unwrap(), task: Task::Leave(leak), outcome: Outcome::Planned };
+        let item = Item {
+            stuck: stuck.unwrap(),
+            task: CleanupTask::Leave(leak),
+            outcome: UnstickOutcome::Planned,
+        };
         let shown = item.to_string();
         assert!(shown.contains(&remedy) && !shown.contains('\x1b'), "{shown:?}");
     }

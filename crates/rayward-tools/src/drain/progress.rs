@@ -1,0 +1,150 @@
+//! Deletes what was chosen, in rounds, until it is gone and paid for or the time is up.
+
+use std::collections::{HashMap, HashSet};
+use std::time::Duration;
+
+use anyhow::Result;
+use futures::{StreamExt, stream};
+use kube_lifecycle::Standing;
+
+use super::choice::{Choice, Item, Kind};
+use super::debts::{self, Owing};
+use super::objects::Scope;
+use super::report::DrainReport;
+use crate::ledgers::Ledgers;
+
+const POLL: Duration = Duration::from_secs(1);
+const PARALLEL_DELETES: usize = 16;
+
+struct Progress<'a> {
+    scope: &'a Scope,
+    ledgers: &'a Ledgers,
+    is_whole: bool,
+    /// What was chosen, and its descendants. Nothing else that appears meanwhile is touched.
+    doomed: HashSet<String>,
+    left: Vec<Item>,
+    /// Why an object could not be deleted, by UID.
+    refusals: HashMap<String, String>,
+    debts: Vec<Owing>,
+    /// The debts that were failing before anything was deleted. To wait would not mend them.
+    failing: HashSet<String>,
+    /// Why the last round could not finish.
+    trouble: Option<String>,
+}
+
+/// Deletes what was chosen, and waits for it and its debts.
+///
+/// `on_change` is told how many objects are left and how many debts are unpaid, whenever that changes.
+pub async fn see_through(
+    scope: &Scope,
+    ledgers: &Ledgers,
+    choice: Choice,
+    timeout: Duration,
+    report: &mut DrainReport,
+    on_change: impl Fn(usize, usize),
+) {
+    let before = debts::read(ledgers).await.unwrap_or_default().into_iter();
+    let mut progress = Progress {
+        failing: before.filter(|it| it.standing == Standing::Failing).map(|it| it.name).collect(),
+        scope,
+        ledgers,
+        is_whole: choice.is_whole,
+        doomed: choice.doomed.iter().map(|item| item.uid().to_owned()).collect(),
+        left: choice.doomed.clone(),
+        refusals: HashMap::new(),
+        debts: Vec::new(),
+        trouble: None,
+    };
+    if tokio::time::timeout(timeout, progress.finish(on_change)).await.is_err() {
+        report.problems.push(format!("gave up after {}", humantime::format_duration(timeout)));
+    }
+    let left: HashSet<_> = progress.left.iter().map(Item::uid).collect();
+    report.deleted = choice.doomed.into_iter().filter(|it| !left.contains(it.uid())).collect();
+    report.left = progress.left.iter().map(|it| (it.clone(), progress.why_left(it))).collect();
+    report.spared = choice.spared;
+    report.debts = progress.debts;
+    report.problems.extend(progress.trouble);
+}
+
+impl Progress<'_> {
+    async fn finish(&mut self, on_change: impl Fn(usize, usize)) {
+        let mut said = None;
+        loop {
+            let round = self.round().await;
+            self.trouble = round.as_ref().err().map(|error| format!("{error:#}"));
+            let is_awaited = |debt: &&Owing| {
+                !matches!(debt.standing, Standing::Held | Standing::Retained)
+                    && !self.failing.contains(&debt.name)
+            };
+            let unpaid = self.debts.iter().filter(is_awaited).count();
+            if round.is_ok() && self.left.is_empty() && unpaid == 0 {
+                return;
+            }
+            let news = Some((self.left.len(), unpaid));
+            if news != said {
+                on_change(self.left.len(), unpaid);
+                said = news;
+            }
+            tokio::time::sleep(POLL).await;
+        }
+    }
+
+    async fn round(&mut self) -> Result<()> {
+        let mut present = self.scope.list(None).await?;
+        // Deleting does not depend on the right to list pods.
+        let pods = self.scope.ray_pods().await;
+        present.extend(pods.iter().flatten().cloned());
+        for item in &present {
+            if item.goes_with(&self.doomed) {
+                self.doomed.insert(item.uid().to_owned());
+            }
+        }
+        self.left = present.iter().filter(|it| self.doomed.contains(it.uid())).cloned().collect();
+        self.delete().await;
+        pods?;
+
+        // A whole drain also answers for what was deleted just before it.
+        let living: HashSet<_> = present.iter().map(Item::uid).collect();
+        let goes = |owner: &Item| {
+            self.doomed.contains(owner.uid())
+                || (self.is_whole
+                    && self.scope.holds(owner.namespace())
+                    && !living.contains(owner.uid()))
+        };
+        self.debts = debts::outstanding(&debts::read(self.ledgers).await?, &present, goes);
+        Ok(())
+    }
+
+    /// A parent that cannot be deleted keeps its children, which it would only make again.
+    async fn delete(&mut self) {
+        let scope = self.scope;
+        let undeleted = || self.left.iter().filter(|item| !item.is_deleting());
+        let mut standing: HashSet<_> = undeleted().map(Item::uid).collect();
+        for kind in Kind::RAY {
+            let is_free =
+                |item: &&Item| !item.owners().iter().any(|it| standing.contains(&*it.uid));
+            let due: Vec<_> = undeleted().filter(|it| it.kind == kind).filter(is_free).collect();
+            let mut answers = stream::iter(due)
+                .map(async |item| (item, scope.beside(item).delete(item.name(), item.uid()).await))
+                .buffer_unordered(PARALLEL_DELETES);
+            while let Some((item, answer)) = answers.next().await {
+                if let Err(error) = answer {
+                    self.refusals.insert(item.uid().to_owned(), format!("{error:#}"));
+                } else {
+                    self.refusals.remove(item.uid());
+                    standing.remove(item.uid());
+                }
+            }
+        }
+    }
+
+    fn why_left(&self, item: &Item) -> String {
+        match (self.refusals.get(item.uid()), item.is_deleting(), item.finalizers()) {
+            (Some(refusal), false, _) => refusal.clone(),
+            (None, false, _) if item.owners().is_empty() => "it has not gone yet".to_owned(),
+            (None, false, _) => "it goes after its parent".to_owned(),
+            (_, true, []) => "it is terminating".to_owned(),
+            (_, true, finalizers) => format!("it waits for {}", finalizers.join(", ")),
+        }
+    }
+}
