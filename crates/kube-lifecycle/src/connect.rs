@@ -15,7 +15,6 @@ use tokio::time::Instant;
 use tower::BoxError;
 
 use crate::metrics::Metrics;
-use crate::pace::Waiting;
 use crate::throttle::{self, Throttle};
 use crate::{ClusterArgs, Error, api};
 
@@ -103,7 +102,6 @@ impl Uplink {
             return Err("this replica is no longer the leader".into());
         }
         let (method, began) = (request.method().clone(), Instant::now());
-        let _waiting = is_work.then(Waiting::begin);
         let response = self.client.send(request).await;
         let code = response.as_ref().ok().map(http::Response::status);
         self.metrics.count_request(&method, code, began.elapsed());

@@ -138,11 +138,6 @@ impl Trigger {
             queue.add(uid, lane);
         }
     }
-
-    /// Whether objects are waiting for their turn, so that work which can wait should.
-    pub fn has_backlog(&self) -> bool {
-        self.queue.upgrade().is_some_and(|queue| queue.has_backlog())
-    }
 }
 
 fn lane<K: Kind>(object: &Object<K>) -> Lane {

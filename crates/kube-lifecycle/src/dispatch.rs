@@ -65,10 +65,6 @@ impl Dispatcher {
         self.queue.lock().depth(Instant::now())
     }
 
-    pub(crate) fn has_backlog(&self) -> bool {
-        self.queue.lock().next_due(Lane::Ordinary).is_some_and(|due| due <= Instant::now())
-    }
-
     /// `job` gives the work for an object, or nothing when the object is gone.
     pub(crate) async fn run<Job>(
         self: Arc<Self>,

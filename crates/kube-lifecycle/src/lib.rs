@@ -62,7 +62,6 @@ mod metrics;
 mod object;
 mod objects;
 mod operator;
-mod pace;
 mod probes;
 mod protobuf;
 mod queue;
@@ -90,6 +89,5 @@ pub use ledger::{
 pub use object::{Kind, Object, Uid, Undecodable};
 pub use objects::Objects;
 pub use operator::Operator;
-pub use pace::gather_answers;
 pub use stop::StopReason;
 pub use term::Term;

@@ -4,7 +4,6 @@
 //! know how far the watch has come, and its first list has no deadline.
 
 mod feed;
-mod frames;
 pub(crate) mod replay;
 
 use std::sync::Arc;

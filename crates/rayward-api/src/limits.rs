@@ -12,6 +12,8 @@ pub const LARGEST_TEMPLATE: usize = 512 << 10;
 pub const MOST_TEMPLATE_VALUES: usize = 10_000;
 /// The fields and list items of all Kubernetes objects in one cluster's spec.
 pub const MOST_SPEC_VALUES: usize = 100_000;
+/// The bytes of all Kubernetes objects in one cluster's spec, with shared rules counted once per group.
+pub const LARGEST_SPEC: usize = 4 << 20;
 /// The nodes of the YAML in `serveConfigV2` or `runtimeEnvYAML`, once aliases are expanded.
 pub const MOST_YAML_NODES: usize = 50_000;
 /// The bytes of text in that YAML, once aliases are expanded.

@@ -103,7 +103,12 @@ fn take_over(part: Part, child: &Child, model: &Value, today: &BuiltFrom) -> Dri
             patch.set_at(&["metadata", "annotations", key], value.clone());
         }
     }
-    match spec_conflict(&child.spec(), &model["spec"]) {
+    let differs = |(key, value): (&String, &Value)| {
+        annotation(&child.metadata, key).is_some_and(|stored| value != stored)
+    };
+    let mut annotations = model["metadata"]["annotations"].fields();
+    let conflict = annotations.any(differs).then_some("has another annotation than its template");
+    match conflict.or_else(|| spec_conflict(&child.spec(), &model["spec"])) {
         None => today.stamp(&mut patch),
         Some(cause) if patch.is_null() => return outdated(child, cause),
         Some(_) => {}
@@ -112,11 +117,23 @@ fn take_over(part: Part, child: &Child, model: &Value, today: &BuiltFrom) -> Dri
 }
 
 fn spec_conflict(stored: &Value, wanted: &Value) -> Option<&'static str> {
-    let has = |port: &Value| stored["ports"].items().iter().any(|it| it["port"] == port["port"]);
+    let lacks_port = |has: &Value, wants: &Value| {
+        let has = |port: &Value| has["ports"].items().iter().any(|it| it["port"] == port["port"]);
+        !wants["ports"].items().iter().all(has)
+    };
+    // The API server fills in defaults, and Go clients write unset fields as empty ones.
+    let differs = |(key, value): (&String, &Value)| {
+        let is_set = value.as_str().is_some_and(|it| !it.is_empty()) || !value.items().is_empty();
+        is_set && !["ports", "clusterIP", "clusterIPs"].contains(&&**key) && stored[key] != *value
+    };
     if service_type(stored) != service_type(wanted) {
         Some("has another type than its template")
-    } else if !wanted["ports"].items().iter().all(has) {
+    } else if lacks_port(stored, wanted) {
         Some("lacks a port of its template")
+    } else if lacks_port(wanted, stored) {
+        Some("has a port that its template lacks")
+    } else if wanted.fields().any(differs) {
+        Some("has another spec than its template")
     } else {
         address_conflict(stored, wanted)
     }

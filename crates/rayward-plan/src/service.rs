@@ -38,7 +38,7 @@ pub use self::gateway::GatewayNames;
 pub(crate) use self::last_config::SERVE_CONFIG;
 pub use self::observed::{Lookup, Member, Observed};
 use self::roles::Roles;
-pub use self::serve_state::ServeState;
+pub use self::serve_state::{ServeState, ServeSummary};
 pub use self::status::status_patch;
 use self::suspension::Suspension;
 use crate::parent::Parent;

@@ -1,16 +1,25 @@
 //! Reads the events of one open watch: lines of JSON, or frames of protobuf.
 
-use bytes::Bytes;
+use std::io;
+
+use bytes::{Bytes, BytesMut};
+use futures::stream::BoxStream;
+use futures::{StreamExt, TryStreamExt};
 use http::header::CONTENT_TYPE;
+use http_body_util::BodyExt;
 use kube::client::Body;
 use kube::core::{ObjectMeta, Status};
 use serde::Deserialize;
 use serde::de::IntoDeserializer;
 use serde_json::value::RawValue;
+use tokio_util::codec::{AnyDelimiterCodec, FramedRead, LengthDelimitedCodec};
+use tokio_util::io::StreamReader;
 
-use super::frames::{Frames, Framing};
 use crate::encoding::{Encoding, salvage, text};
 use crate::{ApiError, Kind, Object, protobuf};
+
+/// No event is longer than this, since etcd stores no object that is.
+const LONGEST_EVENT: usize = 64 << 20;
 
 pub(super) enum Event<K> {
     Stored(Object<K>),
@@ -20,7 +29,8 @@ pub(super) enum Event<K> {
 }
 
 pub(super) struct Feed<'a, K> {
-    frames: Frames,
+    frames: BoxStream<'static, io::Result<Bytes>>,
+    is_protobuf: bool,
     encoding: &'a Encoding<K>,
     kind: &'a str,
 }
@@ -56,21 +66,29 @@ impl<'a, K: Kind> Feed<'a, K> {
         kind: &'a str,
     ) -> Self {
         let media_type = response.headers().get(CONTENT_TYPE).and_then(|it| it.to_str().ok());
-        let framing = match media_type {
-            Some(it) if it.starts_with(protobuf::MEDIA_TYPE) => Framing::Lengths,
-            _ => Framing::Lines,
+        let is_protobuf = media_type.is_some_and(|it| it.starts_with(protobuf::MEDIA_TYPE));
+        let body =
+            StreamReader::new(response.into_body().into_data_stream().map_err(io::Error::other));
+        let frames = if is_protobuf {
+            let codec = LengthDelimitedCodec::builder().max_frame_length(LONGEST_EVENT).new_codec();
+            FramedRead::new(body, codec).map_ok(BytesMut::freeze).boxed()
+        } else {
+            let codec =
+                AnyDelimiterCodec::new_with_max_length(b"\n".into(), Vec::new(), LONGEST_EVENT);
+            FramedRead::new(body, codec).map_err(io::Error::other).boxed()
         };
-        Self { frames: Frames::new(response.into_body(), framing), encoding, kind }
+        Self { frames, is_protobuf, encoding, kind }
     }
 
     /// Nothing, once the server has ended the watch.
     pub(super) async fn next(&mut self) -> Result<Option<Event<K>>, ApiError> {
         while let Some(frame) =
-            self.frames.next().await.map_err(|error| ApiError::transport(&error))?
+            self.frames.try_next().await.map_err(|error| ApiError::transport(&error))?
         {
-            let event = match self.frames.framing {
-                Framing::Lines => self.read_line(text(&frame)?)?,
-                Framing::Lengths => self.read_frame(frame)?,
+            let event = if self.is_protobuf {
+                self.read_frame(frame)?
+            } else {
+                self.read_line(text(&frame)?)?
             };
             if event.is_some() {
                 return Ok(event);
@@ -80,9 +98,6 @@ impl<'a, K: Kind> Feed<'a, K> {
     }
 
     fn read_line(&self, line: &str) -> Result<Option<Event<K>>, ApiError> {
-        if let Some(object) = usual_change(line) {
-            return Ok(Some(Event::Stored(object)));
-        }
         let Line { kind, object } = serde_json::from_str(line)?;
         Ok(match kind {
             EventKind::Added | EventKind::Modified => salvage(object, self.kind).map(Event::Stored),
@@ -115,13 +130,6 @@ impl<'a, K: Kind> Feed<'a, K> {
             }
         })
     }
-}
-
-/// Reads nearly every line, without first scanning it for the end of its object.
-fn usual_change<K: Kind>(line: &str) -> Option<Object<K>> {
-    let openings = [r#"{"type":"MODIFIED","object":"#, r#"{"type":"ADDED","object":"#];
-    let rest = openings.into_iter().find_map(|opening| line.strip_prefix(opening))?;
-    Object::decode(rest.trim_end().strip_suffix('}')?).ok().filter(|object| object.body().is_ok())
 }
 
 #[cfg(test)]

@@ -2,7 +2,8 @@
 
 use super::{HEAD, Report};
 use crate::limits::{
-    LARGEST_TEMPLATE, MOST_GROUPS, MOST_SPEC_VALUES, MOST_TEMPLATE_VALUES, MOST_WORKERS,
+    LARGEST_SPEC, LARGEST_TEMPLATE, MOST_GROUPS, MOST_SPEC_VALUES, MOST_TEMPLATE_VALUES,
+    MOST_WORKERS,
 };
 use crate::{Embedded, PodTemplate, RayClusterSpec};
 
@@ -28,6 +29,14 @@ pub(super) fn check(spec: &RayClusterSpec, report: &mut Report) -> bool {
     if report.0.len() == known && values > MOST_SPEC_VALUES {
         let cause = format!(
             "the spec has {values} fields and list items, and the limit is {MOST_SPEC_VALUES}"
+        );
+        report.add(GROUPS, cause, "split the cluster");
+    }
+    let bytes: usize = embedded(spec).map(Embedded::size).sum();
+    if report.0.len() == known && bytes > LARGEST_SPEC {
+        let cause = format!(
+            "the spec takes {bytes} bytes once each group has its copy of the shared rules, and \
+             the limit is {LARGEST_SPEC}"
         );
         report.add(GROUPS, cause, "split the cluster");
     }
@@ -105,6 +114,7 @@ mod tests {
             (cause(2, 10_001, &small, 0), "20000"),
             (cause(1, 1, &small, 5_000), "10000"),
             (cause(1, 1, &long, 1), "524288"),
+            (cause(10, 1, &json!("x".repeat(500_000)), 1), "4194304"),
             (cause(20, 1, &small, 4_000), "100000"),
         ] {
             assert!(

@@ -42,7 +42,8 @@ pub(crate) fn answer(input: &[u8]) -> bool {
     });
     let Ok(state) = state else { return is_known };
     assert!(state.applications().keys().all(|name| !name.is_empty()));
-    assert!(state.news(&state, "a").is_none());
+    let summary = state.clone().summary();
+    assert!(summary.change_event(&summary, "a").is_none());
     // What Ray is found running is sent back with a new capacity, and then left alone.
     let (mut deployer, order) =
         (Deployer::default(), errand(Order { capacity: Some(7), ..Order::default() }));

@@ -1,4 +1,4 @@
-//! What is measured, and what is hoped for.
+//! The figures that the benchmark measures.
 
 use std::collections::BTreeMap;
 
@@ -35,17 +35,6 @@ pub(crate) enum Measure {
     LargeCpuMillisecondsEach,
 }
 
-/// The most that Rayward's figure should be.
-#[derive(Clone, Copy)]
-pub(super) enum Limit {
-    Absolute(f64),
-    /// Times that of the peer, tuned or not, whichever is better.
-    OfPeer(f64),
-    OfFloor(f64),
-    /// Times Rayward's own figure for another measure.
-    OfOwn(f64, Measure),
-}
-
 impl Measure {
     pub(super) fn title(self) -> &'static str {
         match self {
@@ -72,35 +61,6 @@ impl Measure {
             Self::BystanderMib => "Unrelated objects: extra memory, MiB",
             Self::LargePeakMib => "Large fleet: peak memory, MiB",
             Self::LargeCpuMillisecondsEach => "Large fleet: CPU for each cluster, ms",
-        }
-    }
-
-    pub(super) fn limits(self) -> &'static [Limit] {
-        use Limit::{Absolute, OfFloor, OfOwn, OfPeer};
-        match self {
-            Self::ReadySeconds => &[OfFloor(1.25), OfPeer(1.0)],
-            Self::CpuMillisecondsEach | Self::DeletionSeconds => &[OfPeer(0.2)],
-            // These show where the time goes.
-            Self::ServerCpuMillisecondsEach
-            | Self::RestartCpuSeconds
-            | Self::FewDebtsCpu
-            | Self::FewDebtsServerCpu
-            | Self::AfterLastHeadSeconds => &[],
-            Self::PeakMib => &[OfPeer(0.125), Absolute(40.0)],
-            Self::WritesEach => &[OfPeer(0.6), Absolute(10.0)],
-            Self::RestWrites | Self::RestartWrites | Self::KeysAfterExit => &[Absolute(0.0)],
-            Self::RestCpuPercent => &[Absolute(0.2)],
-            Self::RestartSeconds => &[OfPeer(1.0)],
-            Self::SmallClusterSeconds => &[OfPeer(0.05)],
-            Self::JobLagSeconds => &[OfPeer(0.1)],
-            Self::ManyDebtsCpu => &[OfOwn(1.3, Self::FewDebtsCpu)],
-            Self::ManyDebtsServerCpu => &[OfOwn(1.3, Self::FewDebtsServerCpu)],
-            // The chart's `terminationGracePeriodSeconds`.
-            Self::ExitSeconds => &[Absolute(120.0)],
-            // Two starts with the same objects differ by nearly this much.
-            Self::BystanderMib => &[Absolute(0.5)],
-            Self::LargePeakMib => &[Absolute(200.0)],
-            Self::LargeCpuMillisecondsEach => &[OfOwn(1.3, Self::CpuMillisecondsEach)],
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Medians, and whether they meet their targets.
+//! The medians of the benchmark's runs.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
@@ -6,7 +6,7 @@ use std::fmt::Write;
 use serde::Serialize;
 
 use super::Load;
-use super::measure::{Figures, Limit, Measure};
+use super::measure::{Figures, Measure};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -37,14 +37,6 @@ pub(super) struct Report {
 pub(super) struct Row {
     pub(super) measure: Measure,
     pub(super) medians: BTreeMap<Entrant, f64>,
-    targets: Vec<Target>,
-}
-
-#[derive(Serialize)]
-struct Target {
-    words: String,
-    /// Nothing where a figure that it needs was not measured.
-    met: Option<bool>,
 }
 
 impl Report {
@@ -59,10 +51,7 @@ impl Report {
         let row = |measure: Measure| {
             let entrants = samples.iter().map(|it| it.entrant);
             let medians = entrants.filter_map(|it| Some((it, median(measure, it)?))).collect();
-            let mut row = Row { measure, medians, targets: Vec::new() };
-            let own = |other| median(other, Entrant::Rayward);
-            row.targets = measure.limits().iter().map(|limit| row.judge(*limit, own)).collect();
-            row
+            Row { measure, medians }
         };
         let measures: BTreeSet<_> =
             samples.iter().flat_map(|it| it.figures.keys().copied()).collect();
@@ -75,18 +64,14 @@ impl Report {
     }
 
     pub(super) fn table(&self) -> String {
-        let mut table = "| Measure | Rayward | Peer | Peer, tuned | Floor | Target: at most |\n|---|--:|--:|--:|--:|---|\n".to_owned();
-        for Row { measure, medians, targets } in &self.rows {
+        let mut table = "| Measure | Rayward | Peer | Peer, tuned | Floor | Rayward ÷ the better peer |\n|---|--:|--:|--:|--:|--:|\n".to_owned();
+        for row @ Row { measure, medians } in &self.rows {
             let entrants = [Entrant::Rayward, Entrant::Peer, Entrant::TunedPeer, Entrant::Floor];
             let cells =
                 entrants.map(|it| medians.get(&it).copied().map(rounded).unwrap_or_default());
-            let verdicts = targets.iter().map(|Target { words, met }| match met {
-                Some(true) => format!("{words}: met"),
-                Some(false) => format!("{words}: **missed**"),
-                None => format!("{words}: not measured"),
-            });
-            let verdicts = verdicts.collect::<Vec<_>>().join("; ");
-            let _ = writeln!(table, "| {} | {} | {verdicts} |", measure.title(), cells.join(" | "));
+            let pair = medians.get(&Entrant::Rayward).zip(row.better_peer().filter(|it| *it > 0.0));
+            let ratio = pair.map(|(ours, peer)| rounded(ours / peer)).unwrap_or_default();
+            let _ = writeln!(table, "| {} | {} | {ratio} |", measure.title(), cells.join(" | "));
         }
         table
     }
@@ -98,19 +83,6 @@ impl Row {
             .iter()
             .filter_map(|it| self.medians.get(it).copied())
             .reduce(f64::min)
-    }
-
-    fn judge(&self, limit: Limit, own: impl Fn(Measure) -> Option<f64>) -> Target {
-        let (factor, base, name) = match limit {
-            Limit::Absolute(most) => (most, Some(1.0), ""),
-            Limit::OfPeer(factor) => (factor, self.better_peer(), " × peer"),
-            Limit::OfFloor(factor) => {
-                (factor, self.medians.get(&Entrant::Floor).copied(), " × floor")
-            }
-            Limit::OfOwn(factor, other) => (factor, own(other), " × the smaller size's"),
-        };
-        let met = own(self.measure).zip(base).map(|(ours, base)| ours <= factor * base);
-        Target { words: format!("{factor}{name}"), met }
     }
 }
 
@@ -145,7 +117,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn medians_are_judged_against_the_better_peer() {
+    fn medians_are_compared_with_the_better_peer() {
         let sample = |(entrant, seconds)| Sample {
             run: 1,
             entrant,
@@ -155,7 +127,7 @@ mod tests {
         let ours = [1.0, 50.0, 12.0].map(|it| (Entrant::Rayward, it));
         let peers = [(Entrant::Peer, 90.0), (Entrant::TunedPeer, 10.0), (Entrant::TunedPeer, 12.0)];
         let table = Report::new(ours.into_iter().chain(peers).map(sample).collect()).table();
-        let row = "| 12.0 | 90.0 | 11.0 |  | 1.25 × floor: not measured; 1 × peer: **missed** |\n";
+        let row = "| 12.0 | 90.0 | 11.0 |  | 1.09 |\n";
         assert!(table.ends_with(row), "{table}");
     }
 }

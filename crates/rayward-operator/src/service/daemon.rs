@@ -8,7 +8,7 @@ use kube_lifecycle::{Cache, Recorder};
 use ray_client::{Dashboard, Error, proxy_is_healthy};
 use rayward_api::RayService;
 use rayward_plan::Event;
-use rayward_plan::service::{Deployer, Errand, HeadHealth, Report, ServeState};
+use rayward_plan::service::{Deployer, Errand, HeadHealth, Report, ServeState, ServeSummary};
 use tokio::time::Instant;
 
 use crate::daemons;
@@ -56,7 +56,7 @@ async fn follow_serve(tools: &Tools, mut post: Post) {
                 post.report(|report| {
                     report.rejected = deployer.rejected().cloned();
                     report.fulfilled = report.rejected.is_none().then_some(errand.order);
-                    (report.applications, report.trouble) = (Some(state.applications()), None);
+                    (report.applications, report.trouble) = (Some(state.applications), None);
                 });
                 if let Some(service) = tools.services.get(&post.owner) {
                     events::publish(&tools.recorder, &service, news.into_iter()).await;
@@ -80,9 +80,10 @@ async fn converge(
     dashboard: &Dashboard,
     deployer: &mut Deployer,
     errand: &Errand,
-) -> Result<(ServeState, Option<Event>), Error> {
+) -> Result<(ServeSummary, Option<Event>), Error> {
     let before = dashboard.serve_state().await?;
-    let Some(config) = deployer.next(errand, &before) else { return Ok((before, None)) };
+    let (config, before) = (deployer.next(errand, &before), before.summary());
+    let Some(config) = config else { return Ok((before, None)) };
     match dashboard.deploy(config.to_json()).await {
         Ok(()) => deployer.accepted(config),
         Err(Error::Refused { code: StatusCode::BAD_REQUEST, text }) => {
@@ -94,8 +95,8 @@ async fn converge(
             return Err(error);
         }
     }
-    let after: ServeState = dashboard.serve_state().await?;
-    let news = after.news(&before, &errand.cluster);
+    let after = ServeState::summary(dashboard.serve_state().await?);
+    let news = after.change_event(&before, &errand.cluster);
     Ok((after, news))
 }
 

@@ -29,6 +29,10 @@ pub(super) fn held_until(pass: &Pass, pod: &Pod) -> Option<Timestamp> {
         // The edit may be the fix.
         _ if is_outdated => None,
         true => head_pause_end(pass, pod),
+        // The worker stays until the status has recorded its failure, or its successor would get no pause.
+        false if has_ended_young(pass, pod) && workers_failing_since(pass).is_none() => {
+            Some(later(pass.now, SignedDuration::from_secs(1)))
+        }
         false => worker_pause_end(pass, pod),
     };
     Some(later(pod.created(), SHORTEST_LIFE)).max(pause_end).filter(|time| *time > pass.now)
@@ -56,12 +60,13 @@ fn workers_failing_since(pass: &Pass) -> Option<Timestamp> {
     conditions::find(pass.conditions(), WORKER_BACKOFF).map(|it| it.last_transition_time.0)
 }
 
+fn has_ended_young(pass: &Pass, worker: &Pod) -> bool {
+    worker.has_ended() && pass.now < later(worker.created(), LONGEST_PAUSE + SETTLED_AFTER)
+}
+
 /// Whether a young worker has ended, or the successors of one have yet to start well.
 pub(super) fn are_workers_failing(pass: &Pass, members: &Members) -> bool {
-    let has_ended_young = |pod: &Pod| {
-        pod.has_ended() && pass.now < later(pod.created(), LONGEST_PAUSE + SETTLED_AFTER)
-    };
-    if members.live_workers().any(has_ended_young) {
+    if members.live_workers().any(|pod| has_ended_young(pass, pod)) {
         return true;
     }
     let Some(since) = workers_failing_since(pass) else { return false };

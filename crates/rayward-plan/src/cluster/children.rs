@@ -49,7 +49,7 @@ pub(super) fn plan(
         };
         let stored = find(pass, observed, kind, &wanted);
         plan.writes.extend(match stored.map(|it| (it, pass.ownership(&it.metadata))) {
-            Some((child, Ownership::Ours)) => update(kind, child, wanted, members),
+            Some((child, Ownership::Ours)) => update(pass, observed, kind, child, wanted, members),
             Some((_, Ownership::Predecessor)) => None,
             Some((orphan, Ownership::Nobody)) if was_ours(kind, orphan, &wanted) => {
                 let metadata = pass.adoption(&orphan.metadata);
@@ -100,11 +100,20 @@ fn create(kind: ChildKind, wanted: Value) -> Write {
     }
 }
 
-fn update(kind: ChildKind, child: &Child, wanted: Value, members: &Members) -> Option<Write> {
+fn update(
+    pass: &Pass,
+    observed: &Observed,
+    kind: ChildKind,
+    child: &Child,
+    wanted: Value,
+    members: &Members,
+) -> Option<Write> {
     let patch = match kind {
         ChildKind::HeadService | ChildKind::ServeService | ChildKind::Route => {
-            // A running head has the labels that its Service selects now.
-            let is_between_heads = kind == ChildKind::HeadService && members.head().is_none();
+            // A head that runs, or is being created, has the labels that its Service selects now.
+            let is_between_heads = kind == ChildKind::HeadService
+                && members.head().is_none()
+                && head_awaits_selector(pass, observed);
             let selector = is_between_heads.then(|| selector_patch(child, &wanted)).flatten();
             if selector.is_none() {
                 return built_from::drift(Part::Child(kind), child, &wanted).write();

@@ -2,7 +2,10 @@
 //!
 //! Its kubelet may hang while Ray runs on. Ray has no fencing, so beside a second head the workers
 //! would stay with the first, and new work would hang. A lost head is therefore replaced only when
-//! it has stopped, or no longer answers.
+//! it has stopped, or no longer answers. A firewall can silence a head that runs, so unless a worker
+//! answers the same probe, the workers are replaced too.
+
+use std::collections::BTreeMap;
 
 use rayward_api::keys;
 use serde_json::json;
@@ -13,25 +16,36 @@ use super::{Observed, Pass, Plan, PollRequest, PollResult};
 use crate::pod::Pod;
 use crate::{Endpoint, Host, Part};
 
+/// How many workers are probed beside a lost head. Some may have been on its node.
+const WORKERS_PROBED: usize = 3;
+
 pub(super) fn plan(pass: &Pass, observed: &Observed, members: &Members, plan: &mut Plan) {
-    for head in &members.heads {
+    for head in members.heads.iter().filter(|head| is_selected(head.pod)) {
         let pod = head.pod;
         let Some(due) = pod.due_to_go() else { continue };
-        // The probe starts when the grace period ends, so it has a result when the head counts as lost.
+        // The probes start when the grace period ends, so they have results when the head counts as lost.
         if pass.now < due {
             plan.wake_by(due);
-        } else if let Some(endpoint) = probe_target(pass, pod).filter(|_| is_selected(pod)) {
-            plan.polls.insert(pod.uid().to_owned(), PollRequest::Probe(endpoint));
+            continue;
+        }
+        let may_run = agent_of(pass, pod).is_some();
+        let attached: Vec<_> =
+            members.live_workers().filter(|worker| may_run && worker.created() < due).collect();
+        let running = attached.iter().copied().filter(|it| agent_of(pass, it).is_some());
+        let probed: Vec<_> = running.take(WORKERS_PROBED).collect();
+        for pod in probed.iter().chain([&pod]) {
+            let probe = agent_of(pass, pod).map(PollRequest::Probe);
+            plan.polls.extend(probe.map(|probe| (pod.uid().to_owned(), probe)));
         }
         if !head.is_lost() || may_serve(pass, observed, pod) {
             continue;
         }
-        if is_selected(pod) {
+        let results: Vec<_> = probed.iter().map(|it| observed.polls.get(it.uid())).collect();
+        let is_way_open = results.contains(&Some(&PollResult::Reachable)) && !is_isolated(pass);
+        if is_way_open || attached.is_empty() {
             // The head Service publishes unready pods too, and would send workers to the dead address.
             plan.patch(pod, json!({"labels": {keys::IDENTIFIER: null}}));
-        }
-        if probe_target(pass, pod).is_some() && is_probe_blocked(pass) {
-            let attached = members.live_workers().filter(|worker| worker.created() < due);
+        } else if !results.contains(&None) {
             let why = format!("they may still be attached to the lost head {}", pod.name());
             plan.delete(Part::WorkerPod, &why, attached);
         }
@@ -41,7 +55,7 @@ pub(super) fn plan(pass: &Pass, observed: &Observed, members: &Members, plan: &m
 /// Whether a lost head may still be running Ray. Once it is out of its Service, it has been given up.
 pub(super) fn may_serve(pass: &Pass, observed: &Observed, head: &Pod) -> bool {
     is_selected(head)
-        && probe_target(pass, head).is_some()
+        && agent_of(pass, head).is_some()
         && observed.polls.get(head.uid()) != Some(&PollResult::Unreachable)
 }
 
@@ -49,19 +63,27 @@ fn is_selected(head: &Pod) -> bool {
     head.label(keys::IDENTIFIER).is_some()
 }
 
-/// Ray's agent on the head, or `None` if the pod's status shows that Ray is not running.
-fn probe_target(pass: &Pass, head: &Pod) -> Option<Endpoint> {
-    let ip = head.ip().filter(|_| head.is_running() && !head.has_ended())?;
-    let params = &pass.cluster.spec.head_group_spec.ray_start_params;
-    let port = params.get("dashboard-agent-listen-port").and_then(|text| text.parse().ok());
+/// Ray's agent in a pod, or `None` if the pod's status shows that Ray is not running.
+fn agent_of(pass: &Pass, pod: &Pod) -> Option<Endpoint> {
+    let ip = pod.ip().filter(|_| pod.is_running() && !pod.has_ended())?;
+    let port = start_params(pass, pod).and_then(|it| it.get("dashboard-agent-listen-port"));
     Some(Endpoint {
         namespace: pass.cluster.metadata.namespace.clone()?,
-        host: Host::Pod { name: head.name().to_owned(), ip: ip.to_owned() },
-        port: port.unwrap_or(AGENT_PORT),
+        host: Host::Pod { name: pod.name().to_owned(), ip: ip.to_owned() },
+        port: port.and_then(|text| text.parse().ok()).unwrap_or(AGENT_PORT),
     })
 }
 
+fn start_params<'a>(pass: &Pass<'a>, pod: &Pod) -> Option<&'a BTreeMap<String, String>> {
+    let spec = &pass.cluster.spec;
+    if pod.is_head() {
+        return Some(&spec.head_group_spec.ray_start_params);
+    }
+    let mut groups = spec.worker_group_specs.iter();
+    Some(&groups.find(|it| pod.label(keys::GROUP) == Some(&it.group_name))?.ray_start_params)
+}
+
 /// Whether the cluster's own NetworkPolicy may be what silences the head.
-fn is_probe_blocked(pass: &Pass) -> bool {
+fn is_isolated(pass: &Pass) -> bool {
     pass.cluster.spec.network_policy.as_ref().is_some_and(|it| it.mode.denies_ingress())
 }

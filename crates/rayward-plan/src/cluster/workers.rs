@@ -15,8 +15,11 @@ use super::start::MayStart;
 use super::status::REPLICA_FAILURE;
 use super::{Pass, Plan, backoff, upgrade};
 use crate::pod::{Container, Pod};
-use crate::{Part, conditions};
+use crate::{Change, Part, conditions};
 
+/// The bytes of pod JSON after which a plan creates no more. The other groups follow in the next
+/// reconcile. Fields that every group shares could otherwise multiply past the memory limit.
+const POD_BYTES_PER_PLAN: usize = 8 << 20;
 /// How long before a failure is stored the pods of the same batch may have been made.
 const BATCH_DURATION: SignedDuration = SignedDuration::from_mins(1);
 
@@ -31,9 +34,18 @@ pub(super) fn plan(
     for worker in &members.workers {
         by_group.entry(worker.group()).or_default().push(*worker);
     }
+    let mut room = POD_BYTES_PER_PLAN;
     for spec in &pass.cluster.spec.worker_group_specs {
         let own = by_group.remove(spec.group_name.as_str()).unwrap_or_default();
-        Group { pass, blueprint, cluster: members, spec, members: &own, may_start }.plan(plan);
+        let group = Group { pass, blueprint, cluster: members, spec, members: &own, may_start };
+        let slots = group.plan(plan);
+        if !slots.is_empty() && room > 0 {
+            let write = blueprint.create_workers(spec, &slots);
+            if let Change::CreatePods(batch) = &write.change {
+                room = room.saturating_sub(batch.pod_size());
+            }
+            plan.writes.push(write);
+        }
     }
     for removed in by_group.values() {
         plan.delete(
@@ -60,7 +72,8 @@ enum Verdict {
 }
 
 impl Group<'_> {
-    fn plan(&self, plan: &mut Plan) {
+    /// Plans the group's deletions, and returns the places that new workers should fill.
+    fn plan(&self, plan: &mut Plan) -> Vec<WorkerSlot> {
         let (hosts, wanted) = (self.hosts(), self.replicas(self.spec.wanted_replicas()));
         let replicas = Replica::assemble(self.members, hosts);
         let mut removals = BTreeMap::<&str, Vec<&Pod>>::new();
@@ -115,7 +128,7 @@ impl Group<'_> {
         }
 
         if !self.may_start.group(&self.spec.group_name) {
-            return;
+            return Vec::new();
         }
         let mut slots: Vec<_> = staying.into_iter().flat_map(|(_, vacancies)| vacancies).collect();
         if slots.is_empty() {
@@ -125,9 +138,7 @@ impl Group<'_> {
             let count = wanted.saturating_sub(replicas.len() + lost).min((BATCH / hosts).max(1));
             slots = replicas::new_slots(self.pass, &self.spec.group_name, &replicas, hosts, count);
         }
-        if !slots.is_empty() {
-            plan.writes.push(self.blueprint.create_workers(self.spec, &slots));
-        }
+        slots
     }
 
     fn judge(&self, replica: &Replica, plan: &mut Plan) -> Verdict {

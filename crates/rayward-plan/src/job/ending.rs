@@ -138,6 +138,10 @@ impl Step<'_> {
                 self.wait_for(Wait::Deletion(child.name.clone().unwrap_or_default()));
             }
         }
+        self.follow_last_cluster();
+        if self.cluster().is_none() {
+            self.plan.status.job_status.take_if(|status| !status.is_final());
+        }
         if is_retry && self.plan.wait.is_none() && !self.pass.wants_suspension() {
             self.await_last_attempt(why);
         }

@@ -42,6 +42,9 @@ impl<'a> Step<'a> {
             self.order(Order::Rest);
         }
         self.follow_last_cluster();
+        if let Some(cluster) = self.cluster() {
+            self.keep_head_service(cluster, false);
+        }
     }
 
     /// Replaces a `jobStatus` of `PENDING` or `RUNNING` that is no longer known to be true.
@@ -66,7 +69,7 @@ impl<'a> Step<'a> {
 
     /// Keeps the copy of the job's own cluster's status current, and drops what is said of a cluster
     /// that has gone.
-    fn follow_last_cluster(&mut self) {
+    pub(super) fn follow_last_cluster(&mut self) {
         match self.cluster() {
             Some(cluster) if self.own_cluster().is_some() => self.copy_status(cluster),
             Some(_) => {}
@@ -81,7 +84,10 @@ impl<'a> Step<'a> {
     fn halt_submitter(&mut self) -> bool {
         let may_yet_submit = match self.submitter() {
             Progress::Starting { .. } => true,
-            Progress::Running => self.plan.status.job_status.is_none(),
+            Progress::Running => {
+                let status = &self.plan.status;
+                status.job_status.is_none() && status.ray_job_info.start_time.is_none()
+            }
             _ => false,
         };
         // A sidecar cannot be halted, so Ray is watched until that has submitted the job or ended.

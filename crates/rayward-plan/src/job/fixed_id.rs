@@ -3,6 +3,7 @@
 //! Ray keeps a job's ID after its end, so a shared cluster, or one that starts from retained storage,
 //! may have the ID already.
 
+use rayward_api::job::SubmissionMode;
 use rayward_api::{RayCluster, keys};
 
 use super::ending::{Failure, Reason};
@@ -43,13 +44,31 @@ impl Step<'_> {
         };
         if self.is_scheduled() {
             // Every run of a RayCronJob has the template's ID, so nobody can depend on it.
-            let tick = self.pass.parent().name().rsplit('-').next().unwrap_or_default();
-            self.plan.status.job_id = Some(format!("{id}-{tick}"));
+            let parent = self.pass.parent();
+            let tick = parent.name().rsplit('-').next().unwrap_or_default();
+            let uid = parent.metadata.uid.as_deref().unwrap_or_default();
+            let (uid, attempt) = (uid.get(..8).unwrap_or(uid), self.plan.status.failed + 1);
+            self.plan.status.job_id = Some(format!("{id}-{tick}-{uid}-{attempt}"));
         } else {
             let message = format!("{holder}. Remove spec.jobId, or give it a new value.");
             self.fail(Failure::new(Reason::SubmissionFailed, message));
         }
         false
+    }
+
+    /// The failure of a sidecar's attempt whose ID belongs to a job that ended before the attempt began.
+    /// A sidecar submits unasked, so its ID cannot be checked beforehand.
+    pub(super) fn sidecar_id_taken(&self, job: &JobInfo) -> Option<Failure> {
+        let spec = &self.pass.job.spec;
+        let id =
+            spec.job_id.as_ref().filter(|_| spec.submission_mode == SubmissionMode::Sidecar)?;
+        (job.end? < self.plan.status.start_time.as_ref()?.0).then(|| {
+            let message = format!(
+                "Ray's retained storage has an earlier job with the ID {id:?}. Remove spec.jobId, \
+                 or give it a new value."
+            );
+            Failure::new(Reason::SubmissionFailed, message)
+        })
     }
 
     /// A RayJob that is deleted and created again follows its job, if that still runs the same command.

@@ -50,6 +50,9 @@ impl Step<'_> {
         if self.plan.is_settled {
             self.order(Order::Rest);
         }
+        if let Some(cluster) = self.cluster() {
+            self.keep_head_service(cluster, false);
+        }
         self.plan.status = self.pass.stored.clone();
     }
 }

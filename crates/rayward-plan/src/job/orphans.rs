@@ -52,7 +52,6 @@ impl Step<'_> {
 
     fn is_restored(&self, cluster: &ObjectMeta) -> bool {
         label(cluster, VELERO_RESTORE).is_some()
-            || cluster.creation_timestamp > self.pass.job.metadata.creation_timestamp
             || Binding::names_original_of(self.pass.job, cluster)
     }
 }

@@ -32,7 +32,7 @@ impl Step<'_> {
             self.copy_status(cluster);
             self.plan.status.dashboard_url =
                 self.dashboard_url(cluster).or(self.plan.status.dashboard_url.take());
-            self.keep_head_service(cluster);
+            self.keep_head_service(cluster, true);
             if !self.has_ended_in_ray() {
                 report = self.ask(cluster);
             }
@@ -43,6 +43,11 @@ impl Step<'_> {
         {
             self.plan.warnings.push(Event::warning("Run", RESUBMITTED, RAN_TWICE));
             return self.bind(cluster, job.session.as_deref());
+        }
+        if let Some(Answer::Known(job)) = answer
+            && let Some(failure) = self.sidecar_id_taken(job)
+        {
+            return self.fail(failure);
         }
         self.note(answer);
         self.plan.debt = self.debt();
@@ -193,7 +198,8 @@ impl Step<'_> {
         }
     }
 
-    fn keep_head_service(&mut self, cluster: &RayCluster) {
+    /// Keeps the job's own Service as its cluster's template describes it.
+    pub(super) fn keep_head_service(&mut self, cluster: &RayCluster, may_create: bool) {
         if self.own_cluster().is_none() || self.seen.is_unreadable {
             return;
         }
@@ -204,10 +210,8 @@ impl Step<'_> {
                 && parent.claims(&service.metadata)
         });
         let Some(service) = ours else {
-            return self
-                .plan
-                .writes
-                .push(Write::create(Part::Service, built_from::stamped(&model)));
+            let create = || Write::create(Part::Service, built_from::stamped(&model));
+            return self.plan.writes.extend(may_create.then(create));
         };
         match repoint(service, &model, true) {
             Some(write) => self.plan.writes.push(write),

@@ -119,16 +119,13 @@ impl ServeState {
         applications
     }
 
-    /// The event for what a config changed since `before`. One that is only sent again has none.
-    pub fn news(&self, before: &Self, cluster: &str) -> Option<Event> {
-        if self.digest() != before.digest() {
-            let note = format!("Sent the Serve config to RayCluster {cluster}");
-            return Some(Event::normal("Update", "UpdatedServeApplications", note));
+    /// Reduces the state to what is needed of it after a config has been sent.
+    pub fn summary(self) -> ServeSummary {
+        ServeSummary {
+            applications: self.applications(),
+            digest: self.digest(),
+            target_capacity: self.target_capacity,
         }
-        let capacity =
-            self.target_capacity.filter(|_| self.target_capacity != before.target_capacity)?;
-        let note = format!("Set the capacity of RayCluster {cluster} to {capacity}%");
-        Some(Event::normal("Update", "UpdatedServeTargetCapacity", note))
     }
 
     pub(super) fn is_empty(&self) -> bool {
@@ -162,6 +159,28 @@ impl ServeState {
 
     fn app_configs(&self) -> impl Iterator<Item = &str> {
         self.applications.values().filter_map(|it| Some(it.deployed_app_config.as_ref()?.get()))
+    }
+}
+
+/// A [`ServeState`] without its configs, which may take megabytes.
+pub struct ServeSummary {
+    /// The applications, as a RayService's status shows them.
+    pub applications: BTreeMap<String, ApplicationStatus>,
+    digest: [u8; 32],
+    target_capacity: Option<f64>,
+}
+
+impl ServeSummary {
+    /// The event for what a config changed since `before`. A config that is only sent again has none.
+    pub fn change_event(&self, before: &Self, cluster: &str) -> Option<Event> {
+        if self.digest != before.digest {
+            let note = format!("Sent the Serve config to RayCluster {cluster}");
+            return Some(Event::normal("Update", "UpdatedServeApplications", note));
+        }
+        let capacity =
+            self.target_capacity.filter(|_| self.target_capacity != before.target_capacity)?;
+        let note = format!("Set the capacity of RayCluster {cluster} to {capacity}%");
+        Some(Event::normal("Update", "UpdatedServeTargetCapacity", note))
     }
 }
 

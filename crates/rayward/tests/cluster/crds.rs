@@ -52,8 +52,10 @@ async fn no_kind_or_version_stores_a_value_that_go_cannot_decode() {
             objects.push(json!({"apiVersion": format!("ray.io/{version}"), "kind": kind, "metadata": metadata, "spec": spec}));
         }
     }
+    // With a list, kubectl would refuse these itself, and the server would not be asked.
+    let list = json!({"apiVersion": "v1", "kind": "List", "items": objects}).to_string();
     let refusal = rig
-        .apply(&json!({"apiVersion": "v1", "kind": "List", "items": objects}))
+        .kubectl_with_input(&["create", "--validate=false", "-f", "-"], &list)
         .await
         .unwrap_err();
     for (_, field) in mistakes {
@@ -138,10 +140,9 @@ async fn the_operator_works_under_a_crd_that_drops_its_fields_and_checks_no_type
     let mut crd: Value = serde_json::from_str(&stored).unwrap();
     for version in crd["spec"]["versions"].as_array_mut().unwrap() {
         let schema = &mut version["schema"]["openAPIV3Schema"]["properties"];
-        schema["status"]["properties"]
-            .as_object_mut()
-            .unwrap()
-            .retain(|key, _| key != "phase" && key != "restarts");
+        if let Some(fields) = schema["status"].get_mut("properties") {
+            fields.as_object_mut().unwrap().retain(|key, _| key != "phase" && key != "restarts");
+        }
         schema["spec"]["properties"]["rayVersion"] =
             json!({"x-kubernetes-preserve-unknown-fields": true});
     }

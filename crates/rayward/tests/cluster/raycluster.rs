@@ -217,16 +217,15 @@ async fn a_full_quota_is_reported_once_and_work_resumes_when_it_frees() {
 }
 
 #[tokio::test]
-async fn every_stored_field_reaches_the_pod_and_a_deep_typo_becomes_an_event() {
-    let probe = json!({"exec": {"command": ["true"], "comand": ["typo"]}});
-    let rig =
-        Rig::running(groups([json!({"template": template(json!({"startupProbe": probe}))})])).await;
+async fn a_stored_field_reaches_the_pod_and_the_api_servers_warning_becomes_an_event() {
+    let deprecated = json!({"spec": {"nodeSelector": {"beta.kubernetes.io/os": "linux"}}});
+    let probe = json!({"exec": {"command": ["true"]}});
+    let template = merged(template(json!({"startupProbe": probe})), deprecated);
+    let rig = Rig::new().await;
+    rig.create(groups([json!({"template": template})])).await;
+    assert!(rig.events("WorkerPodWarning").await[0].contains("beta.kubernetes.io/os"));
     let pod = rig.api::<Pod>().get(&rig.workers().await[0]).await.unwrap();
-    assert_eq!(
-        json!(pod)["spec"]["containers"][0]["startupProbe"]["exec"],
-        json!({"command": ["true"]})
-    );
-    assert!(rig.events("WorkerPodWarning").await[0].contains("startupProbe.exec.comand"));
+    assert_eq!(json!(pod)["spec"]["containers"][0]["startupProbe"]["exec"], probe["exec"]);
 }
 
 #[tokio::test]

@@ -43,7 +43,7 @@ async fn pods_wait_for_cert_manager_and_its_secrets_go_with_the_cluster() {
     let rig = with_gate("RayClusterMTLS", "mtls").await;
     rig.create(json!({"spec": {"tlsOptions": {"enabled": true}}})).await;
     let failure = rig.condition("ChildFailure", "True").await.message;
-    assert!(failure.contains("has no Issuer in cert-manager.io/v1"), "{failure}");
+    assert!(failure.contains("has no kind Issuer in cert-manager.io/v1"), "{failure}");
     cert_manager::install_crds(&rig).await;
     says(&rig, "TLSReady", "NotIssued").await;
     assert_eq!(rig.count_writes("create pods"), 0);

@@ -4,8 +4,9 @@ use rayward_api::keys;
 use serde_json::{Value, json};
 
 use super::world::{World, ended, groups, ready, unready};
-use crate::cluster::PollResult;
+use crate::Part;
 use crate::cluster::fixtures::merged;
+use crate::cluster::{Observed, Pass, PollResult};
 
 fn room_for_two(world: &World, object: &Value) -> bool {
     object["kind"] == "Pod" && world.pods.len() >= 2
@@ -72,6 +73,42 @@ fn a_lost_head_that_a_network_policy_may_hide_takes_its_workers_with_it() {
     world.wait(100);
     world.settle();
     assert!(world.heads().len() == 1 && !world.names("small").contains(&worker));
+}
+
+#[test]
+fn a_lost_head_takes_its_workers_with_it_if_they_are_as_silent_as_it_is() {
+    let mut world = World::running(json!({}));
+    let (head, worker) = (world.heads().remove(0), world.names("small").remove(0));
+    world.workers_answer = false;
+    world.delete(&head);
+    world.wait(100);
+    world.settle();
+    assert!(world.heads().len() == 1 && !world.names("small").contains(&worker));
+}
+
+#[test]
+fn a_worker_that_ends_after_its_first_seconds_starts_the_backoff() {
+    let mut world = World::running(json!({}));
+    let name = world.names("small").remove(0);
+    world.wait(20);
+    world.pod(&name)["status"] = unready("Failed", json!({}));
+    world.settle();
+    assert!(!world.names("small").contains(&name));
+    world.finish_deletions();
+    world.settle();
+    assert!(world.holds("WorkerBackOff"));
+}
+
+#[test]
+fn a_field_that_all_groups_share_cannot_make_a_plan_huge() {
+    let many: [Value; 200] = std::array::from_fn(|index| json!({"groupName": format!("g{index}")}));
+    let head = json!({"spec": {"headGroupSpec": {"rayStartParams": {"port": "1".repeat(50_000)}}}});
+    let cluster = crate::cluster::fixtures::cluster(merged(groups(many), head));
+    let settings = crate::Settings::default();
+    let pass = Pass::new(&cluster, None, &settings, jiff::Timestamp::UNIX_EPOCH);
+    let writes = pass.plan(&Observed::default()).writes;
+    let batches = writes.iter().filter(|write| write.creates(Part::WorkerPod)).count();
+    assert!((1..100).contains(&batches), "{batches}");
 }
 
 #[test]

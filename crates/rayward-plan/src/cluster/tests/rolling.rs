@@ -129,7 +129,7 @@ fn a_pod_that_fails_again_and_again_is_no_progress() {
     for _ in 0..3 {
         world.pod(&new)["status"] = ended("Failed", world.now);
         world.settle();
-        world.wait(60);
+        world.wait(300);
         new = step(&mut world).remove(0);
         assert_eq!((survivors(&world, &old), verdict(&world).1), (2, "RollingUpdateStalled"));
     }

@@ -26,7 +26,9 @@ pub(super) struct World {
     pub(super) events: Vec<Event>,
     /// Objects for which this holds are refused.
     pub(super) refuses: fn(&World, &Value) -> bool,
-    /// What Ray answers to every poll.
+    /// Whether the workers answer a probe.
+    pub(super) workers_answer: bool,
+    /// The result of every other poll.
     pub(super) answer: PollResult,
     polls: BTreeMap<String, PollResult>,
     serial: u32,
@@ -43,6 +45,7 @@ impl World {
             wake_at: None,
             events: Vec::new(),
             refuses: |_, _| false,
+            workers_answer: true,
             answer: PollResult::Unreachable,
             polls: BTreeMap::new(),
             serial: 0,
@@ -94,7 +97,15 @@ impl World {
         }
         self.wake_at = plan.wake_at;
         self.events.extend(plan.warnings.into_iter().chain(events_of(&written)));
-        let polls = plan.polls.into_keys().map(|key| (key, self.answer.clone())).collect();
+        let answer = |uid: &str| {
+            let is_worker = |pod: &Value| {
+                pod["metadata"]["uid"] == uid
+                    && pod["metadata"]["labels"][keys::NODE_TYPE] == "worker"
+            };
+            let answers = self.workers_answer && self.pods.iter().any(is_worker);
+            if answers { PollResult::Reachable } else { self.answer.clone() }
+        };
+        let polls = plan.polls.into_keys().map(|key| (key.clone(), answer(&key))).collect();
         let has_news = std::mem::replace(&mut self.polls, polls) != self.polls;
         let acted = written.iter().any(|it| it.effect == Effect::Done || !it.created.is_empty());
         (acted || has_news, self.observe(|observed| pass.status(observed, &written)))

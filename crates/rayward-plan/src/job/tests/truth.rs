@@ -41,9 +41,9 @@ fn a_scheduled_run_whose_id_is_taken_gets_its_own() {
     scene.job = merged(scene.job.take(), json!({"metadata": metadata}));
     scene.rival = Some("etl-29671860".to_owned());
     scene.start_cluster();
-    assert!(
-        matches!(&scene.order, Some(Order::Submit { request, .. }) if request["submission_id"] == "nightly-29671920")
-    );
+    let uid: String = scene.job["metadata"]["uid"].as_str().unwrap().chars().take(8).collect();
+    let Some(Order::Submit { request, .. }) = &scene.order else { panic!("{:?}", scene.order) };
+    assert_eq!(request["submission_id"], format!("nightly-29671920-{uid}-1"));
 }
 
 #[test]
@@ -137,5 +137,23 @@ fn a_templates_own_sidecar_submitter_is_merged() {
 fn the_jobs_own_load_balancer_is_as_private_as_its_clusters() {
     let cluster = json!({"headServiceAnnotations": {"internal": "true"}, "headGroupSpec": {"serviceType": "LoadBalancer"}});
     let scene = Scene::ready(json!({"submissionMode": "HTTPMode", "rayClusterSpec": cluster}));
+    assert_eq!(scene.service.unwrap()["metadata"]["annotations"]["internal"], "true");
+}
+
+#[test]
+fn a_sidecar_does_not_report_an_earlier_job_from_retained_storage() {
+    let mut scene = Scene::ready(json!({"submissionMode": "SidecarMode", "jobId": "nightly"}));
+    let Answer::Known(mut job) = known(JobStatus::Succeeded) else { unreachable!() };
+    job.end = Some(scene.now - jiff::SignedDuration::from_hours(24));
+    assert_eq!(scene.hears(Answer::Known(job)), "Failed//SubmissionFailed");
+}
+
+#[test]
+fn a_finished_jobs_load_balancer_still_follows_its_template() {
+    let cluster = json!({"headGroupSpec": {"serviceType": "LoadBalancer"}});
+    let mut scene = Scene::ready(json!({"submissionMode": "HTTPMode", "rayClusterSpec": cluster}));
+    scene.hears(known(JobStatus::Succeeded));
+    scene.cluster.as_mut().unwrap()["spec"]["headServiceAnnotations"] = json!({"internal": "true"});
+    scene.settle();
     assert_eq!(scene.service.unwrap()["metadata"]["annotations"]["internal"], "true");
 }

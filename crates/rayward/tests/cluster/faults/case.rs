@@ -66,12 +66,6 @@ impl Case {
             Some(Fault::At(_, Mischief::Hang) | Fault::Freeze(_) | Fault::Lag(_, LONG_LAG))
         )
     }
-
-    /// A tick is stored before its RayJob is made, so a fault between the two skips it.
-    pub(super) fn may_skip_a_tick(&self) -> bool {
-        let Some(Fault::At(target, _) | Fault::Freeze(target)) = &self.fault else { return false };
-        ["patch-raycronjobs.status-1", "create-rayjobs-1"].contains(&&*target.to_string())
-    }
 }
 
 fn at(call: &Call, target: &Target, seed: impl Hash) -> Vec<Fault> {

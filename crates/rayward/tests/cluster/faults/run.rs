@@ -79,17 +79,12 @@ impl Run<'_> {
         let start = self.stage.proxy.count(|_| true);
         self.lay_fault();
         case.scenario.play(&mut self.stage).await;
-        let has_skipped = |all: &[Value]| {
-            case.may_skip_a_tick()
-                && all.iter().all(|it| it["kind"] != "RayJob")
-                && all.iter().any(|it| it["status"]["lastScheduleTime"] == "2025-01-01T00:00:00Z")
-        };
         let is_the_end = |stage: &Stage, all: &[Value]| {
             let is_as_clean = clean.is_none_or(|clean| oracles::shape(stage, all) == clean.shape);
             let has_started = case.scenario != Scenario::Restart
                 || stage.proxy.count(|it| it.process > 1 && it.label() == "list-pods") > 0;
             let has_happened = has_started && case.scenario.has_happened(all) && is_as_clean;
-            is_at_rest(all) && (has_happened || has_skipped(all))
+            is_at_rest(all) && has_happened
         };
         let end = self.come_to_rest(Call::is_write, is_the_end).await;
 
@@ -105,7 +100,7 @@ impl Run<'_> {
             let why = oracles::difference(&shape, clean.map_or(&[], |it| &it.shape));
             violations.push(Violation(Oracle::Convergence, format!("no rest: {why}")));
         }
-        if let Some(clean) = clean.filter(|clean| clean.counts != counts && !has_skipped(all)) {
+        if let Some(clean) = clean.filter(|clean| clean.counts != counts) {
             let why = format!("{counts:?} in place of {:?}", clean.counts);
             violations.push(Violation(Oracle::Counts, why));
         }

@@ -136,7 +136,7 @@ async fn a_sidecars_cluster_never_gets_a_second_head_even_before_its_workers_are
     lab.is("train", "Failed//AppFailed").await;
     eventually("the cluster's last word", async || {
         let clusters = lab.kubectl(&["get", "rayclusters", "-o=json"]).await.unwrap();
-        clusters.contains("forbids another").then_some(())
+        clusters.contains("HeadPodNotReplaced").then_some(())
     })
     .await;
     assert_eq!(lab.pods(&format!("{}=head", keys::NODE_TYPE)).await, [""; 0]);

@@ -117,7 +117,7 @@ async fn after_an_outage_ray_is_asked_first_and_nothing_runs_twice() {
     lab.is("done", "Complete/SUCCEEDED").await;
     lab.is("late", "Failed/STOPPED/DeadlineExceeded").await;
     lab.is_stopped(&late).await;
-    lab.is("homeless", "Failed/RUNNING/AppFailed").await;
+    lab.is("homeless", "Failed/FAILED/AppFailed").await;
     assert!(
         lab.is("unheard", "Failed//AppFailed").await.message.unwrap().contains("lost its state")
     );

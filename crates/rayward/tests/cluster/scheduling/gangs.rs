@@ -90,7 +90,10 @@ async fn without_the_workload_api_only_a_cluster_that_asks_for_a_gang_waits() {
     let rig = operated(&["--feature-gates=KubernetesWAS=true"]).await;
     rig.create(json!({"metadata": {"labels": {keys::GANG_SCHEDULING_ENABLED: "true"}}})).await;
     let failure = rig.condition("ChildFailure", "True").await;
-    assert!(failure.message.contains("no Workload in scheduling.k8s.io/v1alpha2"), "{failure:?}");
+    assert!(
+        failure.message.contains("no kind Workload in scheduling.k8s.io/v1alpha2"),
+        "{failure:?}"
+    );
     assert_eq!(rig.count_writes("create pods"), 0);
     rig.edit(json!({"metadata": {"labels": {keys::GANG_SCHEDULING_ENABLED: null}}})).await;
     rig.reaches("Running").await;

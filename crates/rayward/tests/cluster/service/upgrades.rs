@@ -93,7 +93,7 @@ async fn missing_gateway_crds_are_named_and_stop_no_suspension() {
     let spec =
         json!({"upgradeStrategy": strategy, "rayClusterConfig": {"enableInTreeAutoscaling": true}});
     let shop = Shop::open(json!({"spec": spec})).await;
-    shop.says("Degraded", "does not know the kind Gateway; install its CRD").await;
+    shop.says("Degraded", "has no kind Gateway; install its CRD").await;
     shop.change(json!({"spec": {"suspend": true}})).await;
     shop.says("Suspended", "True/SuspendComplete").await;
     shop.is_left_with(&[]).await;
