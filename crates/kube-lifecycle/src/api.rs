@@ -10,7 +10,7 @@ use http::header::{ACCEPT, ACCEPT_ENCODING, CONTENT_TYPE, HeaderValue, RETRY_AFT
 use kube::api::{GetParams, ListParams, Patch, PatchParams, PostParams};
 use kube::client::Body;
 use kube::core::params::WatchParams;
-use kube::core::{ApiResource, DynamicObject, PartialObjectMeta, Request, Status};
+use kube::core::{ApiResource, DynamicObject, ObjectMeta, PartialObjectMeta, Request, Status};
 use kube::{Client, Resource};
 use serde_json::Value;
 
@@ -163,6 +163,20 @@ impl<K: Kind> Api<K> {
             Part::Main => at.patch(object.name(), &params, &patch)?,
             Part::Status => at.patch_subresource("status", object.name(), &params, &patch)?,
         };
+        self.encoding.object(&self.call(request).await?.body)
+    }
+
+    /// Creates or updates an object by server-side apply, and takes over the fields that conflict.
+    pub(crate) async fn apply(
+        &self,
+        meta: &ObjectMeta,
+        manager: &str,
+        object: &Value,
+    ) -> Result<Object<K>, ApiError> {
+        let (name, params) =
+            (meta.name.as_deref().unwrap_or_default(), PatchParams::apply(manager).force());
+        let request =
+            self.at(meta.namespace.as_deref()).patch(name, &params, &Patch::Apply(object))?;
         self.encoding.object(&self.call(request).await?.body)
     }
 

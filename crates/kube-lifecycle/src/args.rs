@@ -8,10 +8,9 @@ use std::time::Duration;
 use clap::ArgAction;
 use clap::builder::BoolishValueParser;
 
+use crate::config::{Config, DEFAULT_CONCURRENCY, Listener};
 use crate::throttle::Rate;
 use crate::{Finalizers, Scope};
-
-pub(crate) const DEFAULT_CONCURRENCY: NonZeroUsize = NonZeroUsize::new(8).unwrap();
 
 /// Longer than anyone means, and short enough to add to any clock.
 const LONGEST_DURATION: Duration = Duration::from_hours(24 * 365 * 10);
@@ -46,18 +45,18 @@ pub struct Args {
     watch_namespace: Vec<String>,
     /// Where the ledger and the Lease are kept [default: the pod's namespace, else the kubeconfig's]
     #[arg(long, value_name = "NAME")]
-    pub(crate) operator_namespace: Option<String>,
+    operator_namespace: Option<String>,
     /// How many objects of a kind to work on at a time
     #[arg(long, value_name = "COUNT", default_value_t = DEFAULT_CONCURRENCY)]
-    pub(crate) reconcile_concurrency: NonZeroUsize,
+    reconcile_concurrency: NonZeroUsize,
 
     /// Act only while holding a Lease, so that several replicas can run
     #[arg(long, value_name = "BOOL", default_value = "true", default_missing_value = "true")]
     #[arg(num_args = 0..=1, action = ArgAction::Set, value_parser = BoolishValueParser::new(), hide_possible_values = true)]
-    pub(crate) enable_leader_election: bool,
+    enable_leader_election: bool,
     /// Where the Lease is kept [default: the operator's namespace]
     #[arg(long, value_name = "NAME")]
-    pub(crate) leader_election_namespace: Option<String>,
+    leader_election_namespace: Option<String>,
 
     /// Whether deletion waits for this operator
     #[arg(long, value_name = "MODE", default_value = "persistent")]
@@ -67,23 +66,23 @@ pub struct Args {
     ephemeral_finalizers: bool,
     /// How long after its deletion an object is let go, whatever is left undone
     #[arg(long, value_name = "DURATION", default_value = "5m", value_parser = duration)]
-    pub(crate) finalizer_deadline: Duration,
+    finalizer_deadline: Duration,
     /// How long a debt that cannot be paid is retried
     #[arg(long, value_name = "DURATION", default_value = "7d", value_parser = duration)]
-    pub(crate) cleanup_retention: Duration,
+    cleanup_retention: Duration,
     /// How long exiting may take. Keep it a few seconds below the pod's grace period
     #[arg(long, value_name = "DURATION", default_value = "25s", value_parser = duration)]
-    pub(crate) shutdown_timeout: Duration,
+    shutdown_timeout: Duration,
 
     /// Where to serve /metrics, or 0 for nowhere [default: :8080, if free]
     #[arg(long, value_name = "ADDRESS", value_parser = listen)]
-    pub(crate) metrics_addr: Option<Listen>,
+    metrics_addr: Option<Listen>,
     /// Where to serve /healthz and /readyz, or 0 for nowhere [default: :8082, if free]
     #[arg(long, value_name = "ADDRESS", value_parser = listen)]
-    pub(crate) health_probe_bind_address: Option<Listen>,
+    health_probe_bind_address: Option<Listen>,
 
     #[arg(skip)]
-    pub(crate) rate: Option<Rate>,
+    rate: Option<Rate>,
 }
 
 /// kubectl's flags for choosing a cluster. [`Args`] includes them; a tool can take them alone.
@@ -99,7 +98,7 @@ pub struct ClusterArgs {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Listen {
+enum Listen {
     Nowhere,
     At(SocketAddr),
 }
@@ -122,15 +121,35 @@ impl Args {
         Self { rate: Some(Rate { interval, burst }), ..self }
     }
 
-    pub(crate) fn scope(&self) -> Scope {
-        let names =
-            self.watch_namespace.iter().map(|name| name.trim()).filter(|name| !name.is_empty());
-        let names: std::collections::BTreeSet<_> = names.map(str::to_owned).collect();
-        if names.is_empty() { Scope::All } else { Scope::Namespaces(names) }
-    }
-
-    pub(crate) fn finalizers(&self) -> Finalizers {
-        if self.ephemeral_finalizers { Finalizers::Ephemeral } else { self.finalizers }
+    pub(crate) fn config(&self) -> Config {
+        let listeners = [
+            ("--metrics-addr", self.metrics_addr, 8080),
+            ("--health-probe-bind-address", self.health_probe_bind_address, 8082),
+        ];
+        let listeners = listeners.into_iter().filter_map(|(setting, asked, port)| {
+            let default = Listen::At((Ipv6Addr::UNSPECIFIED, port).into());
+            let Listen::At(address) = asked.unwrap_or(default) else { return None };
+            // The default ports are free in a pod, and not needed on a laptop.
+            Some(Listener { address, setting, is_required: asked.is_some() })
+        });
+        let given = |name: &Option<String>| name.clone().filter(|name| !name.is_empty());
+        Config {
+            scope: Scope::of_names(self.watch_namespace.iter().map(String::as_str)),
+            namespace: given(&self.operator_namespace),
+            concurrency: self.reconcile_concurrency,
+            elects_leader: self.enable_leader_election,
+            lease_namespace: given(&self.leader_election_namespace),
+            finalizers: if self.ephemeral_finalizers {
+                Finalizers::Ephemeral
+            } else {
+                self.finalizers
+            },
+            finalizer_deadline: self.finalizer_deadline,
+            cleanup_retention: self.cleanup_retention,
+            shutdown_timeout: self.shutdown_timeout,
+            listeners: listeners.collect(),
+            rate: self.rate,
+        }
     }
 }
 
@@ -154,7 +173,7 @@ fn listen(text: &str) -> Result<Listen, String> {
 }
 
 #[cfg(test)]
-pub(crate) mod tests {
+mod tests {
     use clap::Parser;
 
     use super::*;
@@ -165,13 +184,13 @@ pub(crate) mod tests {
         args: Args,
     }
 
-    pub(crate) fn parse(flags: &[&str]) -> Result<Args, clap::Error> {
+    fn parse(flags: &[&str]) -> Result<Args, clap::Error> {
         Cli::try_parse_from(["operator"].iter().chain(flags)).map(|cli| cli.args)
     }
 
     #[test]
     fn finalizers_have_one_mode() {
-        let mode = |flags| parse(flags).map(|args| args.finalizers()).ok();
+        let mode = |flags| parse(flags).map(|args| args.config().finalizers).ok();
         assert_eq!(mode(&[]), Some(Finalizers::Persistent));
         assert_eq!(mode(&["--ephemeral-finalizers"]), Some(Finalizers::Ephemeral));
         assert_eq!(mode(&["--finalizers", "none"]), Some(Finalizers::None));
@@ -190,7 +209,7 @@ pub(crate) mod tests {
 
     #[test]
     fn namespaces_are_trimmed_and_none_means_all() {
-        let scope = |value| parse(&["--watch-namespace", value]).unwrap().scope();
+        let scope = |value| parse(&["--watch-namespace", value]).unwrap().config().scope;
         assert_eq!(scope("b, a,,a"), Scope::Namespaces(["a".into(), "b".into()].into()));
         assert_eq!(scope(""), Scope::All);
     }

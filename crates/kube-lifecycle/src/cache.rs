@@ -8,6 +8,7 @@ use bytes::Bytes;
 use kube::Client;
 use kube::core::{ApiResource, ClusterResourceScope};
 use parking_lot::{Mutex, RwLock};
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tokio::task::JoinSet;
 
@@ -17,9 +18,6 @@ use crate::index::{GroupKey, Grouping};
 use crate::store::Change;
 use crate::watch::{Follower, Listener, Partition, Readiness, replay};
 use crate::{ApiError, Kind, Object, Uid, finalizer};
-
-/// Room for most objects' JSON, which then needs no moving as it grows.
-const USUAL_OBJECT: usize = 4 << 10;
 
 /// The namespaces that an operator serves.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -32,6 +30,13 @@ pub enum Scope {
 }
 
 impl Scope {
+    /// The scope of these namespaces, or of all if every name is blank.
+    pub fn of_names<'a>(names: impl IntoIterator<Item = &'a str>) -> Self {
+        let names = names.into_iter().map(str::trim).filter(|name| !name.is_empty());
+        let names: BTreeSet<_> = names.map(str::to_owned).collect();
+        if names.is_empty() { Self::All } else { Self::Namespaces(names) }
+    }
+
     /// Where to look for a kind, `None` being everywhere. A cluster-wide kind is in no namespace.
     pub(crate) fn namespaces<K: Kind>(&self) -> Vec<Option<String>> {
         match self {
@@ -292,24 +297,29 @@ impl<K: Kind> Cache<K> {
         }
     }
 
-    /// Creates an object, once: a failure is never retried here, since it may have been applied.
+    /// Creates an object, which may be a typed one or JSON. A failure is never retried here, since
+    /// the request may have been applied.
     ///
-    /// The future keeps the object as text, so the far larger `Value` can be dropped meanwhile.
-    pub fn create<'a>(
+    /// The future keeps the object as text, so the object itself can be dropped meanwhile.
+    pub fn create<'a, T: Serialize>(
         &'a self,
-        object: &Value,
-    ) -> impl Future<Output = Result<Created<K>, ApiError>> + Send + use<'a, K> {
-        let metadata = &object["metadata"];
-        let namespace = metadata["namespace"].as_str().map(str::to_owned);
-        let group = match &self.view.grouping {
-            Grouping::Name => &metadata["name"],
-            Grouping::Label(label, _) => &metadata["labels"][label],
-        };
-        let group = group.as_str().map(|value| GroupKey::new(namespace.as_deref(), value));
-        let mut json = Vec::with_capacity(USUAL_OBJECT);
-        let written = serde_json::to_writer(&mut json, object);
+        object: &T,
+    ) -> impl Future<Output = Result<Created<K>, ApiError>> + Send + use<'a, K, T> {
+        #[derive(Deserialize)]
+        struct Header {
+            metadata: Value,
+        }
+        let json = serde_json::to_vec(object);
         async move {
-            written?;
+            let json = json?;
+            let Header { metadata } = serde_json::from_slice(&json)?;
+            let namespace = metadata["namespace"].as_str().map(str::to_owned);
+            let group = match &self.view.grouping {
+                Grouping::Name => &metadata["name"],
+                Grouping::Label(label, _) => &metadata["labels"][label],
+            };
+            let group = group.as_str().map(|value| GroupKey::new(namespace.as_deref(), value));
+            drop(metadata);
             let mut doubt = Doubt { doubts: &self.view.doubts, group };
             let result = self.source.api.create(namespace.as_deref(), json).await;
             if !result.as_ref().is_err_and(ApiError::may_have_applied) {
@@ -323,17 +333,18 @@ impl<K: Kind> Cache<K> {
     pub async fn patch(
         &self,
         object: &Object<K>,
-        patch: Value,
+        patch: impl Serialize,
     ) -> Result<Arc<Object<K>>, ApiError> {
-        self.patch_part(object, Part::Main, patch).await
+        self.patch_part(object, Part::Main, serde_json::to_value(patch)?).await
     }
 
     /// Merges `status` into the status, provided that the object has not changed since it was read.
     pub async fn patch_status(
         &self,
         object: &Object<K>,
-        status: Value,
+        status: impl Serialize,
     ) -> Result<Arc<Object<K>>, ApiError> {
+        let status = serde_json::to_value(status)?;
         self.patch_part(object, Part::Status, Value::from_iter([("status", status)])).await
     }
 
@@ -411,7 +422,7 @@ impl<K: Kind> Cache<K> {
         }
     }
 
-    async fn patch_part(
+    pub(crate) async fn patch_part(
         &self,
         object: &Object<K>,
         part: Part,

@@ -1,21 +1,15 @@
-//! Clients for the API server.
+//! Finds the cluster that the flags name, and makes a client for it.
 
 mod renewal;
 #[cfg(test)]
 mod tests;
 
-use std::sync::Arc;
-
 use http::header::{HeaderValue, USER_AGENT};
-use kube::client::Body;
 use kube::config::{KubeConfigOptions, Kubeconfig};
 use kube::core::Request;
 use kube::{Client, Config};
-use tokio::time::Instant;
 use tower::BoxError;
 
-use crate::metrics::Metrics;
-use crate::throttle::{self, Throttle};
 use crate::{ClusterArgs, Error, api};
 
 impl ClusterArgs {
@@ -55,56 +49,4 @@ impl ClusterArgs {
 /// After its first line, a YAML error quotes the file, tokens and all.
 fn misconfigured(error: impl std::fmt::Display) -> Error {
     Error::Configuration(error.to_string().lines().next().unwrap_or_default().to_owned())
-}
-
-/// Makes clients whose requests are throttled, fenced and counted. That is one layer, since each
-/// `Client` that a request passes costs it a queue and a task.
-#[derive(Clone)]
-pub(crate) struct Uplink {
-    pub(crate) client: Client,
-    pub(crate) throttle: Option<Arc<Throttle>>,
-    pub(crate) metrics: Arc<Metrics>,
-}
-
-impl Uplink {
-    pub(crate) fn unfenced(&self) -> Client {
-        self.fenced(|| true)
-    }
-
-    /// For the Lease, which no backlog may cost.
-    pub(crate) fn unthrottled(&self) -> Client {
-        Self { throttle: None, ..self.clone() }.unfenced()
-    }
-
-    /// A client that asks before each write, even if this process was frozen and has yet to find out.
-    pub(crate) fn fenced(&self, may_write: impl Fn() -> bool + Send + Sync + 'static) -> Client {
-        let shared = Arc::new((self.clone(), may_write));
-        let send = move |request: http::Request<Body>| {
-            let shared = shared.clone();
-            async move { shared.0.send(request, &shared.1).await }
-        };
-        Client::new(tower::service_fn(send), self.client.default_namespace())
-    }
-
-    async fn send(
-        &self,
-        request: http::Request<Body>,
-        may_write: impl Fn() -> bool,
-    ) -> Result<http::Response<Body>, BoxError> {
-        let is_work = !throttle::is_exempt(request.uri());
-        if let Some(throttle) = self.throttle.as_ref().filter(|_| is_work) {
-            let began = Instant::now();
-            throttle.admit().await;
-            self.metrics.throttled.inc_by(began.elapsed().as_secs_f64());
-        }
-        // The Lease may be lost while a request waits, so this comes after the throttle.
-        if !request.method().is_safe() && !may_write() {
-            return Err("this replica is no longer the leader".into());
-        }
-        let (method, began) = (request.method().clone(), Instant::now());
-        let response = self.client.send(request).await;
-        let code = response.as_ref().ok().map(http::Response::status);
-        self.metrics.count_request(&method, code, began.elapsed());
-        Ok(response?)
-    }
 }

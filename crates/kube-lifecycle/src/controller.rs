@@ -8,8 +8,9 @@ use futures::future::BoxFuture;
 use tracing::Instrument;
 
 use crate::dispatch::{Dispatcher, Limits};
+use crate::failure::Retry;
 use crate::queue::Lane;
-use crate::{Cache, Kind, Object, Term, Uid};
+use crate::{Cache, Failure, Kind, Object, Term, Uid};
 
 /// When a reconcile function wants to run again, if nothing changes before then.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,8 +52,7 @@ impl<K: Kind> Controller<K> {
             _ => {}
         });
         let first_lists = vec![objects.tried().boxed()];
-        let limits =
-            Limits { concurrency: term.shared().args.reconcile_concurrency, ..Limits::default() };
+        let limits = Limits { concurrency: term.shared().config.concurrency, ..Limits::default() };
         Self { term: term.clone(), objects, dispatcher, limits, first_lists }
     }
 
@@ -85,6 +85,22 @@ impl<K: Kind> Controller<K> {
         self
     }
 
+    /// Like [`run`](Self::run), for a function that returns a `Result`, so that it can use `?`.
+    ///
+    /// An error is logged, and the object is retried as its [`Failure`] says: with backoff, unless you
+    /// chose otherwise. A 404 or 409 from the library is retried without a warning.
+    pub async fn try_run<F, Fut, E>(self, reconcile: F)
+    where
+        F: Fn(Arc<Object<K>>) -> Fut + Send + Sync + 'static,
+        Fut: Future<Output = Result<Next, E>> + Send + 'static,
+        E: Into<Failure> + 'static,
+    {
+        self.run(move |object| {
+            reconcile(object).map(|it| it.unwrap_or_else(|it| after(&it.into())))
+        })
+        .await;
+    }
+
     /// Reconciles until the term ends, and then gives the calls under way five seconds to end.
     ///
     /// A call that takes over two minutes is cancelled; that, or a panic, counts as a failure.
@@ -105,7 +121,7 @@ impl<K: Kind> Controller<K> {
             let (object, reconcile) = (objects.get(uid)?, reconcile.clone());
             let span = tracing::info_span!("reconcile", kind = objects.kind(), %object);
             let (term, objects) = (term.clone(), objects.clone());
-            let pass = async move {
+            let work = async move {
                 let next = reconcile(object.clone()).await;
                 let resource_version = object.meta().resource_version.as_deref();
                 tracing::debug!(resource_version, "reconciled");
@@ -115,7 +131,7 @@ impl<K: Kind> Controller<K> {
                 next
             };
             // It is large, and would be copied into each task that it passes through.
-            Some(pass.instrument(span).boxed())
+            Some(work.instrument(span).boxed())
         };
         let stopwatch = term.shared().metrics.follow_queue(objects.kind(), &self.dispatcher);
         self.dispatcher.run(self.limits, stopwatch, job, stop).await;
@@ -137,6 +153,17 @@ impl Trigger {
         if let (Some(queue), Some(lane)) = (self.queue.upgrade(), (self.lane_of)(uid)) {
             queue.add(uid, lane);
         }
+    }
+}
+
+fn after(failure: &Failure) -> Next {
+    if !failure.is_stale_read {
+        tracing::warn!(error = %failure, "the reconcile failed");
+    }
+    match failure.retry {
+        Retry::WithBackoff => Next::Retry { within: None },
+        Retry::After(pause) => Next::After(pause),
+        Retry::Never => Next::Idle,
     }
 }
 

@@ -11,8 +11,8 @@ use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep_until, timeout};
 use tokio_util::task::AbortOnDropHandle;
 
-use crate::args::DEFAULT_CONCURRENCY;
 use crate::backoff::jittered;
+use crate::config::DEFAULT_CONCURRENCY;
 use crate::metrics::Stopwatch;
 use crate::queue::{Lane, Queue, Turn};
 use crate::{Next, Uid};

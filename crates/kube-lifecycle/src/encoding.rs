@@ -54,7 +54,8 @@ impl<K: Kind> Encoding<K> {
             (objects, Some(metadata.version), Some(metadata.continuation))
         } else {
             let JsonPage { metadata, items } = serde_json::from_str(text(body)?)?;
-            let objects = items.into_iter().flatten().filter_map(|it| salvage(it, kind)).collect();
+            let objects =
+                items.into_iter().flatten().filter_map(|it| decode_or_skip(it, kind)).collect();
             (objects, metadata.resource_version, metadata.continue_)
         };
         Ok(Page { objects, version, continuation: continuation.filter(|it| !it.is_empty()) })
@@ -67,7 +68,7 @@ impl<K: Kind> Encoding<K> {
 }
 
 /// Decodes one object of many, so that even one without metadata costs only itself.
-pub(crate) fn salvage<K: Kind>(json: &RawValue, kind: &str) -> Option<Object<K>> {
+pub(crate) fn decode_or_skip<K: Kind>(json: &RawValue, kind: &str) -> Option<Object<K>> {
     let object = Object::<K>::decode(json.get());
     match &object {
         Err(_) => tracing::error!(kind, "skipping an object whose metadata cannot be read"),

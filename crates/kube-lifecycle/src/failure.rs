@@ -4,6 +4,8 @@ use std::error::Error;
 use std::fmt;
 use std::time::Duration;
 
+use crate::ApiError;
+
 /// The error of a handler, daemon or timer.
 ///
 /// `?` turns any error into a temporary failure, which is retried with backoff. The message is
@@ -26,6 +28,8 @@ use std::time::Duration;
 pub struct Failure {
     message: String,
     pub(crate) retry: Retry,
+    /// The object changed or went since it was read, which is not worth a warning.
+    pub(crate) is_stale_read: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,12 +42,12 @@ pub(crate) enum Retry {
 impl Failure {
     /// A failure that may pass. The work is tried again.
     pub fn temporary(message: impl fmt::Display) -> Self {
-        Self { message: message.to_string(), retry: Retry::WithBackoff }
+        Self { message: message.to_string(), retry: Retry::WithBackoff, is_stale_read: false }
     }
 
     /// A failure that trying again cannot mend. The work counts as finished.
     pub fn permanent(message: impl fmt::Display) -> Self {
-        Self { message: message.to_string(), retry: Retry::Never }
+        Self { retry: Retry::Never, ..Self::temporary(message) }
     }
 
     /// Tries again after this pause, in place of the backoff.
@@ -62,7 +66,10 @@ impl<E: Into<Box<dyn Error + Send + Sync>>> From<E> for Failure {
     fn from(error: E) -> Self {
         let error: Box<dyn Error> = error.into();
         let chain = std::iter::successors(Some(error.as_ref()), |&error| error.source());
-        Self::temporary(chain.map(ToString::to_string).collect::<Vec<_>>().join(": "))
+        let message = chain.map(ToString::to_string).collect::<Vec<_>>().join(": ");
+        let is_stale_read =
+            error.downcast_ref().is_some_and(|it: &ApiError| it.is_conflict() || it.is_not_found());
+        Self { is_stale_read, ..Self::temporary(message) }
     }
 }
 

@@ -23,7 +23,8 @@ const PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(1);
 const MOST_TRIES: usize = 5;
 
 /// Whether deletion waits for the operator.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
 #[non_exhaustive]
 pub enum Finalizers {
     /// Never
@@ -131,7 +132,7 @@ pub(crate) async fn release_all<K: Kind<DynamicType = ()>>(
         names: holds.iter().map(|hold| hold.name(&term.shared().domain)).collect(),
         slots: Semaphore::new(PARALLEL_RELEASES),
     };
-    let namespaces = term.shared().scope.namespaces::<K>();
+    let namespaces = term.shared().config.scope.namespaces::<K>();
     join_all(namespaces.iter().map(|name| release.namespace(name.as_deref())))
         .await
         .into_iter()

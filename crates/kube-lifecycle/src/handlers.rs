@@ -1,5 +1,6 @@
 //! Daemons, timers and change handlers for the objects of one kind.
 
+mod children;
 mod context;
 mod engine;
 mod entry;
@@ -10,6 +11,7 @@ mod plan;
 mod progress;
 mod run;
 mod schedule;
+mod testing;
 
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
@@ -22,6 +24,7 @@ pub(crate) use self::engine::serve;
 pub use self::filter::{Filter, Is};
 pub use self::handler::Handler;
 pub use self::schedule::Schedule;
+pub use self::testing::HandlerTest;
 use crate::{Failure, Kind, Owed, Trigger};
 
 type Deadline = Arc<dyn Fn(&ObjectMeta) -> Option<Duration> + Send + Sync>;
@@ -58,6 +61,7 @@ pub struct Handlers<K, S = ()> {
     filter: Filter<K>,
     registered: Vec<Arc<Registered<K, S>>>,
     guards: Vec<guard::Starter<K>>,
+    children: Vec<children::Starter>,
     deadline: Option<Deadline>,
     trigger: Arc<OnceLock<Trigger>>,
 }
@@ -74,6 +78,7 @@ enum Role {
     /// With a JSON pointer.
     Field(String),
     Resume,
+    Reconcile,
     Delete,
     Daemon,
     Timer(Schedule),
@@ -101,12 +106,13 @@ impl<K> Default for Handlers<K> {
 
 impl<K, S> Clone for Handlers<K, S> {
     fn clone(&self) -> Self {
-        let Self { state, filter, registered, guards, deadline, trigger } = self;
+        let Self { state, filter, registered, guards, children, deadline, trigger } = self;
         Self {
             state: state.clone(),
             filter: filter.clone(),
             registered: registered.clone(),
             guards: guards.clone(),
+            children: children.clone(),
             deadline: deadline.clone(),
             trigger: trigger.clone(),
         }
@@ -121,6 +127,7 @@ impl<K, S> Handlers<K, S> {
             filter: Filter::new(),
             registered: Vec::new(),
             guards: Vec::new(),
+            children: Vec::new(),
             deadline: None,
             trigger: Arc::default(),
         }
@@ -156,7 +163,7 @@ impl<K, S> Handlers<K, S> {
     }
 
     /// Runs when the object's labels, annotations or any field outside its metadata and status have
-    /// changed, even while the operator was down. Only a digest is stored, so there is no old value.
+    /// changed, even while the operator was down. See [`Handler::keep_old`] for the old value.
     pub fn on_update(self, handler: Handler<K, S>) -> Self {
         self.add(Role::Update, handler)
     }
@@ -180,6 +187,19 @@ impl<K, S> Handlers<K, S> {
     /// Runs once for each object that an earlier process or leader has served.
     pub fn on_resume(self, handler: Handler<K, S>) -> Self {
         self.add(Role::Resume, handler)
+    }
+
+    /// Runs when the object is first served, after each restart, when it is edited, and when a child
+    /// that [`owns`](Self::owns) watches appears, changes or goes. This is the place for [`Context::apply`].
+    pub fn on_reconcile(self, handler: Handler<K, S>) -> Self {
+        self.add(Role::Reconcile, handler)
+    }
+
+    /// Watches the children of the kind `C` that [`Context::apply`] wrote. A change to one runs its
+    /// parent's [`on_reconcile`](Self::on_reconcile) handlers.
+    pub fn owns<C: Kind<DynamicType = ()>>(mut self) -> Self {
+        self.children.push(children::watch::<C>);
+        self
     }
 
     /// Runs when the object is being deleted and its daemons have stopped, and holds a finalizer

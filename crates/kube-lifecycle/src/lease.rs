@@ -27,10 +27,10 @@ const CALL_DEADLINE: Duration = Duration::from_secs(3);
 
 /// Until when this replica may write.
 #[derive(Clone)]
-pub(crate) struct Fence(watch::Sender<Tenure>);
+pub(crate) struct Fence(watch::Sender<Leadership>);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Tenure {
+enum Leadership {
     /// There is no election.
     Unlimited,
     Until(Instant),
@@ -40,36 +40,38 @@ enum Tenure {
 
 impl Fence {
     pub(crate) fn unlimited() -> Self {
-        Self(watch::Sender::new(Tenure::Unlimited))
+        Self(watch::Sender::new(Leadership::Unlimited))
     }
 
     pub(crate) fn is_open(&self) -> bool {
         match *self.0.borrow() {
-            Tenure::Unlimited => true,
-            Tenure::Until(end) => Instant::now() < end,
-            Tenure::Over => false,
+            Leadership::Unlimited => true,
+            Leadership::Until(end) => Instant::now() < end,
+            Leadership::Over => false,
         }
     }
 
     pub(crate) fn close(&self) {
-        self.0.send_replace(Tenure::Over);
+        self.0.send_replace(Leadership::Over);
     }
 
     /// Resolves when this replica may no longer write.
     pub(crate) async fn closed(&self) {
-        let mut tenure = self.0.subscribe();
+        let mut leadership = self.0.subscribe();
         while self.is_open() {
-            let current = *tenure.borrow_and_update();
+            let current = *leadership.borrow_and_update();
             match current {
-                Tenure::Until(end) => drop(tokio::time::timeout_at(end, tenure.changed()).await),
-                _ => drop(tenure.changed().await),
+                Leadership::Until(end) => {
+                    drop(tokio::time::timeout_at(end, leadership.changed()).await)
+                }
+                _ => drop(leadership.changed().await),
             }
         }
     }
 
     /// Resolves when another replica is known to lead.
     pub(crate) async fn succeeded(&self) {
-        drop(self.0.subscribe().wait_for(|tenure| *tenure == Tenure::Over).await);
+        drop(self.0.subscribe().wait_for(|leadership| *leadership == Leadership::Over).await);
     }
 }
 
@@ -102,7 +104,7 @@ impl Elector {
         loop {
             let began = Instant::now();
             let obstacle = match self.bounded_try().await {
-                Ok(true) => return Fence(watch::Sender::new(Tenure::Until(began + VALIDITY))),
+                Ok(true) => return Fence(watch::Sender::new(Leadership::Until(began + VALIDITY))),
                 Ok(false) => {
                     format!("{} holds it", self.holder().unwrap_or_default().escape_debug())
                 }
@@ -129,7 +131,7 @@ impl Elector {
             let began = Instant::now();
             match self.bounded_try().await {
                 Ok(true) if fence.is_open() => {
-                    fence.0.send_replace(Tenure::Until(began + VALIDITY));
+                    fence.0.send_replace(Leadership::Until(began + VALIDITY));
                 }
                 Ok(true) => {}
                 Ok(false) => fence.close(),

@@ -30,7 +30,7 @@ pub use self::payer::{Claim, Due, Fate, Payer, Payment, Review};
 use crate::dispatch::Dispatcher;
 use crate::queue::Lane;
 use crate::store::Change;
-use crate::{ApiError, Cache, Kind, Object, Scope, StopReason, Term, Uid, Watch};
+use crate::{ApiError, Cache, Failure, Kind, Object, Scope, StopReason, Term, Uid, Watch};
 
 /// The debts of one type, each a Secret in the operator's namespace with no owner and no finalizer.
 ///
@@ -52,7 +52,7 @@ struct Inner<T> {
     /// Debts that have yet to have their turn, or want another soon. Exit waits for them.
     busy: Mutex<BTreeSet<String>>,
     /// The operator is exiting because its own namespace is being deleted.
-    is_doomed: AtomicBool,
+    is_namespace_terminating: AtomicBool,
 }
 
 #[derive(Clone)]
@@ -73,12 +73,13 @@ impl<T: Owed> Ledger<T> {
     pub async fn open(term: &Term) -> Self {
         let shared = term.shared();
         // A compare-and-swap alone would not stop a former leader, whose watch gives it each new version.
-        let tenure = term.clone();
-        let client = shared.uplink.fenced(move || tenure.may_settle());
+        let leadership = term.clone();
+        let client = shared.clients.fenced(move || leadership.may_settle());
         let book = Book::with_domain(client.clone(), shared.domain.clone(), &shared.namespace);
         let scope = Scope::Namespaces([shared.namespace.clone()].into());
         let secrets = Watch::all().labelled(book.owner_label()).start(client, &scope);
-        let (installation, unsaved, groups, queue, busy, is_doomed) = Default::default();
+        let (installation, unsaved, groups, queue, busy, is_namespace_terminating) =
+            Default::default();
         let ledger = Self(Arc::new(Inner {
             term: term.clone(),
             book,
@@ -88,7 +89,7 @@ impl<T: Owed> Ledger<T> {
             groups,
             queue,
             busy,
-            is_doomed,
+            is_namespace_terminating,
         }));
         let weak = Arc::downgrade(&ledger.0);
         ledger.0.secrets.subscribe(move |change| {
@@ -198,7 +199,10 @@ impl<T: Owed> Ledger<T> {
 
     /// The operator's own namespace, once it is exiting because that is being deleted.
     pub fn doomed_namespace(&self) -> Option<&str> {
-        self.0.is_doomed.load(Ordering::Relaxed).then_some(&self.0.term.shared().namespace)
+        self.0
+            .is_namespace_terminating
+            .load(Ordering::Relaxed)
+            .then_some(&self.0.term.shared().namespace)
     }
 
     /// Has an owner's debts looked at again now, because something that the payer depends on changed.
@@ -216,6 +220,17 @@ impl<T: Owed> Ledger<T> {
     /// to. `owners` must follow [`Watch::all`], since an object that leaves it is taken to be gone.
     pub async fn settle<K: Kind>(self, owners: Cache<K>, payer: impl Payer<Owed = T>) {
         settle::run(self, owners, payer).await;
+    }
+
+    /// Like [`settle`](Self::settle), with a function that cleans up once the owner is gone.
+    pub async fn settle_with<K: Kind, Fut>(
+        self,
+        owners: Cache<K>,
+        pay: impl Fn(T) -> Fut + Send + Sync + 'static,
+    ) where
+        Fut: Future<Output = Result<(), Failure>> + Send,
+    {
+        self.settle(owners, payer::Function(pay, std::marker::PhantomData)).await;
     }
 
     async fn forestall(&self, debt: &Debt<T>, state: State) -> Result<(), ApiError> {

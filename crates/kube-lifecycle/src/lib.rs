@@ -1,48 +1,14 @@
-//! The machinery of a Kubernetes operator, built so that deletion always ends.
-//!
-//! An [`Operator`] runs your [`Handlers`]: daemons and timers that live as long as their object,
-//! and functions for its creation, changes and deletion. This is a whole operator:
-//!
-//! ```no_run
-//! use std::time::Duration;
-//! use k8s_openapi::api::core::v1::ConfigMap;
-//! use kube_lifecycle::{Args, Context, Failure, Handler, Handlers, Operator};
-//!
-//! async fn greet(context: Context<ConfigMap>) -> Result<(), Failure> {
-//!     while context.sleep(Duration::from_secs(5)).await {
-//!         println!("Hello, {:?}", context.object().metadata.name);
-//!     }
-//!     Ok(())
-//! }
-//!
-//! #[tokio::main]
-//! async fn main() -> Result<(), kube_lifecycle::Error> {
-//!     let handlers = Handlers::new().daemon(Handler::new("greet", greet));
-//!     let operator = Operator::connect("greeter.example.com", Args::from_command_line()).await?;
-//!     operator.handle(handlers).run().await
-//! }
-//! ```
-//!
-//! The daemon holds a finalizer, so that it has stopped before its object goes. But finalizers here
-//! let go: on exit, when a [`Filter`] stops matching, and always at a deadline. For cleanup that
-//! should hold nothing up, and happen even if the object went while the operator was down, there
-//! is [`Handlers::on_gone`], which rests on the [`Ledger`].
-//!
-//! `examples/notes` is a fuller operator to copy, with its manifests.
-//!
-//! Handlers are built from parts that you can also use directly, through [`Operator::lead`]:
-//!
-//! - A [`Cache`] follows one kind by UID, decodes each object on its own, and shows its own
-//!   writes at once, so that nothing is done twice.
-//! - A [`Controller`] feeds changed objects to a function, fairly, under a deadline and isolated
-//!   from panics.
-//! - [`Objects`] sends single requests for a kind that is not watched.
-//! - A [`Recorder`] writes Kubernetes events.
+#![doc = include_str!("../README.md")]
 
 mod api;
+#[cfg(feature = "clap")]
 mod args;
 mod backoff;
+mod builder;
 mod cache;
+mod clients;
+mod config;
+#[cfg(feature = "clap")]
 mod connect;
 mod controller;
 mod dispatch;
@@ -73,14 +39,16 @@ mod term;
 mod throttle;
 mod watch;
 
+#[cfg(feature = "clap")]
 pub use args::{Args, ClusterArgs};
+pub use builder::Builder;
 pub use cache::{Cache, Created, Presence, Scope, Watch};
 pub use controller::{Controller, Next, Trigger};
 pub use error::{ApiError, Error};
 pub use events::{Event, Recorder};
 pub use failure::Failure;
 pub use finalizer::Finalizers;
-pub use handlers::{Context, FieldChange, Filter, Handler, Handlers, Is, Schedule};
+pub use handlers::{Context, FieldChange, Filter, Handler, HandlerTest, Handlers, Is, Schedule};
 #[doc(hidden)]
 pub use ledger::machine;
 pub use ledger::{

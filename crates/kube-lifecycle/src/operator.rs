@@ -11,17 +11,13 @@ use serde::Serialize;
 use tokio::task::JoinSet;
 use tokio::time::{Instant, timeout, timeout_at};
 
-use crate::connect::Uplink;
-use crate::domain::Domain;
+use crate::config::Config;
 use crate::finalizer::{self, Hold};
 use crate::isolated::{Isolated, Panic};
 use crate::lease::{Elector, Fence};
-use crate::metrics::Metrics;
-use crate::probes::Probes;
 use crate::signals::Signals;
-use crate::term::Shared;
-use crate::throttle::Throttle;
-use crate::{ApiError, Args, Error, Failure, Handlers, Kind, Scope, StopReason, Term, Watch};
+use crate::term::{Process, Shared};
+use crate::{ApiError, Builder, Error, Failure, Handlers, Kind, Scope, StopReason, Term, Watch};
 
 const STARTUP_DEADLINE: Duration = Duration::from_mins(1);
 /// Cleanup handlers get this long even when all else has used up `--shutdown-timeout`.
@@ -44,51 +40,63 @@ pub struct Operator {
     _servers: JoinSet<std::io::Result<()>>,
 }
 
+/// An operator that handles signals and serves probes, and has no client yet.
+pub(crate) struct Starting {
+    process: Process,
+    signals: Signals,
+    servers: JoinSet<std::io::Result<()>>,
+}
+
+impl Starting {
+    pub(crate) async fn new(domain: &str, config: Config) -> Result<Self, Error> {
+        let process = Process::new(domain, config)?;
+        let signals = Signals::listen().map_err(Error::Signals)?;
+        let servers = process.probes.serve(&process.config.listeners).await?;
+        Ok(Self { process, signals, servers })
+    }
+
+    pub(crate) fn with_client(self, client: Client) -> Operator {
+        Operator {
+            lease_name: self.process.domain.as_str().to_owned(),
+            shared: Arc::new(Shared::new(self.process, client)),
+            duties: Vec::new(),
+            cleanups: Vec::new(),
+            signals: self.signals,
+            _servers: self.servers,
+        }
+    }
+}
+
 impl Operator {
-    /// Finds the cluster, and starts serving probes.
+    /// Starts to set an operator up on your own client, with no flags.
     ///
     /// `domain` is a DNS name of your own, such as `greeter.example.com`. It names the operator's
     /// finalizers, annotations and Lease, so no two operators may share one. Its first label names
     /// the metrics and the ledger's Secrets.
-    pub async fn connect(domain: &str, args: Args) -> Result<Self, Error> {
-        let domain = Domain::new(domain)?;
-        let signals = Signals::listen().map_err(Error::Signals)?;
-        let (metrics, mut registry) = (Arc::<Metrics>::default(), Registry::default());
-        metrics.register(registry.sub_registry_with_prefix(domain.short().replace('-', "_")));
-        let probes = Arc::new(Probes::new(registry));
-        let servers = probes.serve(&args).await?;
+    ///
+    /// By default kube's client repeats a request after a 504, which can create an object with a
+    /// generated name twice. Turn `Config::default_retry` off to prevent that.
+    pub fn builder(domain: &str, client: Client) -> Builder {
+        Builder::new(domain, client)
+    }
 
-        let agent = format!("{}/kube-lifecycle-{}", domain.short(), env!("CARGO_PKG_VERSION"));
+    /// Finds the cluster that the flags name, and starts serving probes. See
+    /// [`builder`](Self::builder) for `domain`.
+    #[cfg(feature = "clap")]
+    pub async fn connect(domain: &str, args: crate::Args) -> Result<Self, Error> {
+        let starting = Starting::new(domain, args.config()).await?;
+        let name = starting.process.domain.short();
+        let agent = format!("{name}/kube-lifecycle-{}", env!("CARGO_PKG_VERSION"));
         let client = tokio::select! {
             client = args.cluster.connect(&agent) => client?,
-            () = signals.exit() => return Err(Error::Interrupted),
+            () = starting.signals.exit() => return Err(Error::Interrupted),
         };
-        let namespace = args.operator_namespace.clone().filter(|name| !name.is_empty());
-        let namespace = namespace.unwrap_or_else(|| client.default_namespace().to_owned());
-        let lease_name = domain.as_str().to_owned();
-        let throttle = args.rate.map(Throttle::new).map(Arc::new);
-        let shared = Arc::new(Shared {
-            domain,
-            scope: args.scope(),
-            args,
-            uplink: Uplink { client, throttle, metrics: metrics.clone() },
-            namespace,
-            metrics,
-            probes,
-        });
-        Ok(Self {
-            shared,
-            lease_name,
-            duties: Vec::new(),
-            cleanups: Vec::new(),
-            signals,
-            _servers: servers,
-        })
+        Ok(starting.with_client(client))
     }
 
     /// The namespaces that `--watch-namespace` chose.
     pub fn scope(&self) -> &Scope {
-        &self.shared.scope
+        &self.shared.config.scope
     }
 
     /// The operator's own namespace, where the ledger is kept.
@@ -106,7 +114,7 @@ impl Operator {
         Fut: Future<Output = Result<S, Failure>>,
     {
         tokio::select! {
-            state = timeout(STARTUP_DEADLINE, handler(self.shared.uplink.unfenced())) => {
+            state = timeout(STARTUP_DEADLINE, handler(self.shared.clients.unfenced())) => {
                 let out_of_time = |_| Err(Failure::temporary(format_args!("it did not finish within {STARTUP_DEADLINE:?}")));
                 state.unwrap_or_else(out_of_time).map(Arc::new).map_err(Error::Startup)
             }
@@ -185,13 +193,11 @@ impl Operator {
     /// A task that was abandoned may still block a thread, and dropping a Tokio runtime waits for
     /// that. So end `main` with [`std::process::exit`], or shut the runtime down in the background.
     pub async fn run(mut self) -> Result<(), Error> {
-        let Shared { args, uplink, namespace, .. } = &*self.shared.clone();
-        let lease_namespace =
-            args.leader_election_namespace.clone().filter(|name| !name.is_empty());
-        let lease_namespace = lease_namespace.unwrap_or_else(|| namespace.clone());
-        let mut elector = args
-            .enable_leader_election
-            .then(|| Elector::new(uplink.unthrottled(), lease_namespace, self.lease_name.clone()));
+        let Shared { config, clients, namespace, .. } = &*self.shared.clone();
+        let lease_namespace = config.lease_namespace.as_ref().unwrap_or(namespace).clone();
+        let mut elector = config
+            .elects_leader
+            .then(|| Elector::new(clients.unthrottled(), lease_namespace, self.lease_name.clone()));
         loop {
             *self.shared.probes.unready.lock() = None;
             let fence = tokio::select! {
@@ -200,7 +206,7 @@ impl Operator {
                 fence = async { Some(elector.as_mut()?.acquire().await) } => Some(fence.unwrap_or_else(Fence::unlimited)),
             };
             let Some(fence) = fence else {
-                self.clean_up(Instant::now() + args.shutdown_timeout).await;
+                self.clean_up(Instant::now() + config.shutdown_timeout).await;
                 return Ok(());
             };
             let outcome = match &mut elector {
@@ -221,7 +227,7 @@ impl Operator {
     }
 
     async fn serve_term(&mut self, fence: &Fence) -> Result<StopReason, Error> {
-        tracing::info!(scope = ?self.shared.scope, "this replica has started to lead");
+        tracing::info!(scope = ?self.shared.config.scope, "this replica has started to lead");
         self.shared.metrics.leader.set(1);
         let term = Term::new(self.shared.clone(), fence.clone());
         let mut duties: JoinSet<()> = self.duties.iter().map(|duty| duty(term.clone())).collect();
@@ -237,7 +243,7 @@ impl Operator {
         *self.shared.probes.unready.lock() = Some("stopping");
         term.stop(reason);
 
-        let deadline = Instant::now() + self.shared.args.shutdown_timeout;
+        let deadline = Instant::now() + self.shared.config.shutdown_timeout;
         let finished =
             timeout_at(deadline, async move { while duties.join_next().await.is_some() {} });
         tokio::select! {

@@ -14,8 +14,8 @@ use prometheus_client::registry::Registry;
 use tokio::net::TcpListener;
 use tokio::task::JoinSet;
 
-use crate::args::Listen;
-use crate::{Args, Error};
+use crate::Error;
+use crate::config::Listener;
 
 pub(crate) type Check = (String, Arc<dyn Fn() -> Result<(), String> + Send + Sync>);
 
@@ -41,7 +41,7 @@ impl Probes {
     /// Serves until the result is dropped. Each address serves all three paths.
     pub(crate) async fn serve(
         self: &Arc<Self>,
-        args: &Args,
+        listeners: &[Listener],
     ) -> Result<JoinSet<io::Result<()>>, Error> {
         let router = Router::new()
             .route(
@@ -52,12 +52,7 @@ impl Probes {
             .route("/metrics", get(async |State(probes): State<Arc<Self>>| probes.metrics()))
             .with_state(self.clone());
         let (mut servers, mut bound) = (JoinSet::new(), None);
-        for (flag, asked, default_port) in [
-            ("--metrics-addr", args.metrics_addr, 8080),
-            ("--health-probe-bind-address", args.health_probe_bind_address, 8082),
-        ] {
-            let default = Listen::At((Ipv6Addr::UNSPECIFIED, default_port).into());
-            let Listen::At(address) = asked.unwrap_or(default) else { continue };
+        for &Listener { address, setting: flag, is_required } in listeners {
             if bound.replace(address) == Some(address) {
                 continue;
             }
@@ -65,8 +60,7 @@ impl Probes {
                 Ok(listener) => {
                     drop(servers.spawn(axum::serve(listener, router.clone()).into_future()))
                 }
-                // In a pod these ports are free. On a laptop, nobody is asking.
-                Err(error) if asked.is_none() => tracing::warn!("{error}"),
+                Err(error) if !is_required => tracing::warn!("{error}"),
                 Err(error) => return Err(error),
             }
         }

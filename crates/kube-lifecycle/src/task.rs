@@ -39,7 +39,7 @@ pub(crate) enum Ending {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Stage {
+pub(crate) enum TaskState {
     Running,
     /// It blocks its thread. Nothing waits for it, but it is not started again while it lives.
     Abandoned,
@@ -49,46 +49,48 @@ pub(crate) enum Stage {
 /// The owner's side of some running work. Dropping it asks the work to stop.
 pub(crate) struct Task {
     stop: Stop,
-    stage: watch::Receiver<Stage>,
+    state: watch::Receiver<TaskState>,
 }
 
 /// The work's side.
 #[derive(Clone)]
 pub(crate) struct Supervisor {
     pub(crate) stop: Stop,
-    stage: watch::Sender<Stage>,
-    on_change: Arc<dyn Fn(&Stage) + Send + Sync>,
+    state: watch::Sender<TaskState>,
+    on_change: Arc<dyn Fn(&TaskState) + Send + Sync>,
 }
 
 impl Task {
     /// `work` is our own code, which runs the user's through [`Supervisor::attempt`].
     pub(crate) fn spawn<Work>(
         work: impl FnOnce(Supervisor) -> Work,
-        on_change: impl Fn(&Stage) + Send + Sync + 'static,
+        on_change: impl Fn(&TaskState) + Send + Sync + 'static,
     ) -> Self
     where
         Work: Future<Output = Ending> + Send + 'static,
     {
-        let (stop, (sender, stage)) = (Stop::default(), watch::channel(Stage::Running));
+        let (stop, (sender, state)) = (Stop::default(), watch::channel(TaskState::Running));
         let supervisor =
-            Supervisor { stop: stop.clone(), stage: sender, on_change: Arc::new(on_change) };
+            Supervisor { stop: stop.clone(), state: sender, on_change: Arc::new(on_change) };
         let work = work(supervisor.clone());
-        tokio::spawn(async move { supervisor.enter(&Stage::Ended(work.await)) }.in_current_span());
-        Self { stop, stage }
+        tokio::spawn(
+            async move { supervisor.enter(&TaskState::Ended(work.await)) }.in_current_span(),
+        );
+        Self { stop, state }
     }
 
     pub(crate) fn stop(&self, reason: StopReason) {
         self.stop.request(reason);
     }
 
-    pub(crate) fn stage(&self) -> Stage {
-        self.stage.borrow().clone()
+    pub(crate) fn state(&self) -> TaskState {
+        self.state.borrow().clone()
     }
 
     /// Resolves once the work has ended or been abandoned.
     pub(crate) fn quiet(&self) -> impl Future<Output = ()> + use<> {
-        let mut stage = self.stage.clone();
-        async move { drop(stage.wait_for(|stage| *stage != Stage::Running).await) }
+        let mut state = self.state.clone();
+        async move { drop(state.wait_for(|state| *state != TaskState::Running).await) }
     }
 }
 
@@ -129,16 +131,16 @@ impl Supervisor {
         };
         let mut cancelled = pin!(isolated.cancel());
         if timeout(stopping.cancel, &mut cancelled).await.is_err() {
-            self.enter(&Stage::Abandoned);
+            self.enter(&TaskState::Abandoned);
             cancelled.await;
-            self.enter(&Stage::Running);
+            self.enter(&TaskState::Running);
         }
         ending
     }
 
-    fn enter(&self, stage: &Stage) {
-        self.stage.send_replace(stage.clone());
-        (self.on_change)(stage);
+    fn enter(&self, state: &TaskState) {
+        self.state.send_replace(state.clone());
+        (self.on_change)(state);
     }
 }
 

@@ -1,4 +1,4 @@
-//! One spell of leadership.
+//! The period in which one replica is the leader, and the state that outlasts it.
 
 use std::convert::Infallible;
 use std::sync::Arc;
@@ -7,33 +7,68 @@ use futures::FutureExt;
 use futures::future::BoxFuture;
 use kube::Client;
 use parking_lot::Mutex;
+use prometheus_client::registry::Registry;
 use serde::Serialize;
 use tokio::sync::Notify;
 
-use crate::connect::Uplink;
+use crate::clients::ClientFactory;
+use crate::config::Config;
 use crate::domain::Domain;
 use crate::lease::Fence;
 use crate::metrics::Metrics;
 use crate::probes::Probes;
 use crate::stop::Stop;
+use crate::throttle::Throttle;
 use crate::{
-    Args, Cache, Finalizers, Handlers, Kind, Recorder, Scope, StopReason, Watch, handlers,
+    Cache, Error, Finalizers, Handlers, Kind, Recorder, Scope, StopReason, Watch, handlers,
 };
 
-/// What lasts as long as the process.
+/// The part of [`Shared`] that exists before there is a client.
+pub(crate) struct Process {
+    pub(crate) domain: Domain,
+    pub(crate) config: Config,
+    metrics: Arc<Metrics>,
+    pub(crate) probes: Arc<Probes>,
+}
+
+/// The state that all of a process's terms share.
 pub(crate) struct Shared {
     pub(crate) domain: Domain,
-    pub(crate) args: Args,
-    pub(crate) scope: Scope,
-    pub(crate) uplink: Uplink,
-    /// The operator's own.
+    pub(crate) config: Config,
+    pub(crate) clients: ClientFactory,
+    /// The operator's own namespace.
     pub(crate) namespace: String,
     pub(crate) metrics: Arc<Metrics>,
     pub(crate) probes: Arc<Probes>,
 }
 
-/// One spell of leadership, given to [`Operator::lead`](crate::Operator::lead). Caches, controllers
-/// and ledgers are made from it, and end with it.
+impl Process {
+    pub(crate) fn new(domain: &str, config: Config) -> Result<Self, Error> {
+        let domain = Domain::new(domain)?;
+        let (metrics, mut registry) = (Arc::<Metrics>::default(), Registry::default());
+        metrics.register(registry.sub_registry_with_prefix(domain.short().replace('-', "_")));
+        Ok(Self { domain, config, metrics, probes: Arc::new(Probes::new(registry)) })
+    }
+}
+
+impl Shared {
+    pub(crate) fn new(
+        Process { domain, config, metrics, probes }: Process,
+        client: Client,
+    ) -> Self {
+        let namespace =
+            config.namespace.as_deref().unwrap_or(client.default_namespace()).to_owned();
+        let throttle = config.rate.map(Throttle::new).map(Arc::new);
+        let clients = ClientFactory { client, throttle, metrics: metrics.clone() };
+        Self { domain, config, clients, namespace, metrics, probes }
+    }
+}
+
+/// The period in which this replica is the leader. Caches, controllers and ledgers are made from
+/// it, and end with it.
+///
+/// [`Operator::lead`](crate::Operator::lead) hands one out each time that the Lease is won, and
+/// [`Builder::standalone`](crate::Builder::standalone) makes one with no Lease.
 #[derive(Clone)]
 pub struct Term(Arc<Inner>);
 
@@ -49,8 +84,8 @@ struct Inner {
 
 impl Term {
     pub(crate) fn new(shared: Arc<Shared>, fence: Fence) -> Self {
-        let tenure = fence.clone();
-        let client = shared.uplink.fenced(move || tenure.is_open());
+        let leadership = fence.clone();
+        let client = shared.clients.fenced(move || leadership.is_open());
         let recorder = Recorder::new(client.clone(), shared.domain.as_str());
         let (stop, first_lists, watch_started) = Default::default();
         Self(Arc::new(Inner { shared, client, recorder, fence, stop, first_lists, watch_started }))
@@ -63,7 +98,7 @@ impl Term {
 
     /// The mode that `--finalizers` chose.
     pub fn finalizers(&self) -> Finalizers {
-        self.shared().args.finalizers()
+        self.shared().config.finalizers
     }
 
     /// The operator's own namespace, where its ledger is.
@@ -73,7 +108,7 @@ impl Term {
 
     /// Whether `--watch-namespace` takes this namespace in.
     pub fn serves(&self, namespace: &str) -> bool {
-        match &self.shared().scope {
+        match &self.shared().config.scope {
             Scope::All => true,
             Scope::Namespaces(names) => names.contains(namespace),
         }
@@ -81,7 +116,7 @@ impl Term {
 
     /// Starts a watch on the namespaces that the operator serves. `/readyz` waits for it.
     pub fn watch<K: Kind>(&self, watch: Watch<K>) -> Cache<K> {
-        let cache = watch.start(self.client(), &self.shared().scope);
+        let cache = watch.start(self.client(), &self.shared().config.scope);
         self.0.first_lists.lock().push(cache.tried().boxed());
         self.0.watch_started.notify_one();
         cache
@@ -104,6 +139,12 @@ impl Term {
     /// Resolves when the term is ending: [`StopReason::Paused`] or [`StopReason::Exiting`].
     pub async fn stopped(&self) -> StopReason {
         self.0.stop.requested().await
+    }
+
+    /// Asks all that was made from a standalone term to end, as an [`Operator`](crate::Operator) does
+    /// on SIGTERM. Then await their futures, which release finalizers and pay the debts that are due.
+    pub fn shut_down(&self) {
+        self.stop(StopReason::Exiting);
     }
 
     pub(crate) fn stop_reason(&self) -> Option<StopReason> {
@@ -141,18 +182,10 @@ impl Term {
 
 #[cfg(test)]
 impl Term {
-    pub(crate) fn for_test(client: Client, flags: &[&str]) -> Self {
-        let args = crate::args::tests::parse(flags).unwrap();
-        let shared = Shared {
-            domain: Domain::new("test.example.com").unwrap(),
-            scope: args.scope(),
-            args,
-            namespace: client.default_namespace().to_owned(),
-            uplink: Uplink { client, throttle: None, metrics: Arc::default() },
-            metrics: Arc::default(),
-            probes: Arc::new(Probes::new(prometheus_client::registry::Registry::default())),
-        };
-        Self::new(Arc::new(shared), Fence::unlimited())
+    pub(crate) fn for_test(client: Client, scope: Scope) -> Self {
+        let mut builder = crate::Operator::builder("test.example.com", client);
+        builder.config.scope = scope;
+        builder.standalone().unwrap()
     }
 
     pub(crate) fn lose_lease(&self) {

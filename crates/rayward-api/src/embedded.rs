@@ -14,7 +14,7 @@ const MAX_DEPTH: usize = 100;
 /// A piece of a Kubernetes object, such as an environment variable or a Service, carried as JSON.
 ///
 /// A typed copy would drop the fields that are newer than its types. This keeps them all, as compact text with sorted
-/// keys, so clones are cheap and equal JSON compares equal. Make one with `serde_json::from_value`. The default is
+/// keys, so clones are cheap and equal JSON compares equal. Make one with [`Embedded::encode`]. The default is
 /// `{}`. `Debug` leaves the content out, because environment variables hold passwords.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Embedded {

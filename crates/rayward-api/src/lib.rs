@@ -1,28 +1,4 @@
-//! The `ray.io` Kubernetes types, with their schemas and validation. Nothing here does I/O.
-//!
-//! [`RayCluster`], [`RayJob`], [`RayService`] and [`RayCronJob`] have every field of KubeRay v1.7.0 and work with
-//! `kube::Api`. Install them with [`crds`], which finishes what each type's own `crd()` starts.
-//!
-//! ```
-//! use rayward_api::{FeatureGates, RayCluster, validate_cluster};
-//!
-//! let template = serde_json::json!({ "spec": { "containers": [{ "name": "ray", "image": "rayproject/ray" }] } });
-//! let cluster: RayCluster = serde_json::from_value(serde_json::json!({
-//!     "metadata": { "name": "demo" },
-//!     "spec": {
-//!         "headGroupSpec": { "template": template },
-//!         "workerGroupSpecs": [{ "groupName": "cpu", "minReplicas": 3, "maxReplicas": 2, "template": template }],
-//!     },
-//! }))?;
-//!
-//! let problems = validate_cluster(&cluster, &FeatureGates::default());
-//! assert_eq!(
-//!     problems[0].to_string(),
-//!     "spec.workerGroupSpecs[0].minReplicas: 3 is above maxReplicas (2); lower it or raise maxReplicas",
-//! );
-//! # Ok::<(), serde_json::Error>(())
-//! ```
-
+#![doc = include_str!("../README.md")]
 #![allow(
     clippy::duplicated_attributes,
     reason = "it takes two printer columns of the same type for a repeat"
@@ -35,6 +11,7 @@ pub mod limits;
 pub mod pod;
 pub mod service;
 
+mod constructors;
 mod embedded;
 mod gates;
 mod lenient;

@@ -4,7 +4,7 @@
 //! |---|---|
 //! | `record` | Writes a cluster's debts, during its reconcile |
 //! | `admit` | Holds a first head back while its storage namespace may be erased |
-//! | `upkeep` | Keeps markers current, and finds debts whose ledger was lost |
+//! | `refresh` | Keeps markers current, and finds debts whose ledger was lost |
 //! | `payer`, `pay_directly`, `pay_by_job` | Answers the ledger: is a debt due, may it be paid, and is it paid |
 //! | `finalizer` | Makes a deletion wait for the payment, if `--finalizers` asks for that |
 //! | `facts`, `index`, `last_seen` | What Kubernetes says |
@@ -21,7 +21,7 @@ mod pay_directly;
 mod payer;
 mod recent;
 mod record;
-mod upkeep;
+mod refresh;
 
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
@@ -140,7 +140,7 @@ impl RedisCleanup {
             self.ledger.clone().settle(self.clusters.clone(), payer).await;
         };
         let handlers =
-            finalizer::add(&self, upkeep::handlers(&self)).share_trigger(self.handlers.clone());
+            finalizer::add(&self, refresh::handlers(&self)).share_trigger(self.handlers.clone());
         tokio::join!(paying, self.term.handle(self.clusters.clone(), handlers));
     }
 

@@ -15,7 +15,7 @@ mod tests;
 use rayward_plan::redis::Storage;
 
 pub use self::inventory::{
-    Arrival, Cluster, DebtFacts, Head, Heads, Inventory, Life, Server, Stage, User,
+    Arrival, Cluster, DebtFacts, DebtProgress, Head, Heads, Inventory, Life, Server, User,
 };
 
 /// Any Ray that is given a Redis and no storage namespace uses this one, and writes no marker.

@@ -30,7 +30,7 @@ pub(crate) trait Controller: Default {
     fn shape() -> &'static Shape;
 
     /// Says whether the object was valid.
-    fn pass(&mut self, server: &mut Server, settings: &Settings) -> bool;
+    fn reconcile(&mut self, server: &mut Server, settings: &Settings) -> bool;
 
     /// The node, Ray or another controller does something.
     fn stir(&mut self, server: &mut Server, dice: &mut Dice);
@@ -53,7 +53,7 @@ pub(crate) fn history<C: Controller>(input: &[u8]) -> bool {
         server.now += SignedDuration::from_secs(dice.pick(&[1, 10, 100, 1000, 100_000]));
         let is_at_rest = (0..MOST_PASSES).any(|_| {
             server.writes.clear();
-            is_valid = controller.pass(&mut server, &settings);
+            is_valid = controller.reconcile(&mut server, &settings);
             server.writes.is_empty() || server.object == Value::Null
         });
         assert!(is_at_rest, "it goes on with {:?}, for {}", server.writes, server.object);

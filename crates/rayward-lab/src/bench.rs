@@ -21,7 +21,7 @@ use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
 use self::measure::{Figures, Measure};
-use self::report::{Entrant, Report, Sample};
+use self::report::{Entrant, Results, Sample};
 use crate::contender::Contender;
 use crate::site::Site;
 use crate::trial::{self, OwnProgram, Work, existing};
@@ -161,7 +161,7 @@ pub(crate) async fn run(args: Args) -> Result<ExitCode> {
     std::fs::create_dir_all(&args.output)?;
     // A trial has no network from which to fetch it.
     rayward_sandbox::redis_programs().await?;
-    let mut report = Report::new(Vec::new());
+    let mut report = Results::new(Vec::new());
     // Runs are the outer loop, so that a slow spell of the machine falls on every entrant.
     for run in 1..=args.runs.get() {
         for &(entrant, load) in &trials {

@@ -7,7 +7,7 @@ use kube_lifecycle::{ApiError, Cache, Created, Kind, Object, Objects};
 use rayward_plan::{Change, Effect, Write, Written};
 use serde_json::Value;
 
-use crate::pass::is_current;
+use crate::reconcile::is_current;
 
 const PARALLEL_WRITES: usize = 16;
 
@@ -42,7 +42,7 @@ pub(crate) async fn to_watched<K: Kind>(cache: &Cache<K>, write: Write) -> Writt
             }
             // A create whose answer was lost may have made this very object.
             Err(error) if error.is_already_exists() => {
-                holder_of_name(cache, object).await.unwrap_or(Effect::Overtaken)
+                holder_of_name(cache, object).await.unwrap_or(Effect::Stale)
             }
             Err(error) => failed_creation(&error, &write.name),
         },
@@ -56,14 +56,14 @@ pub(crate) async fn to_watched<K: Kind>(cache: &Cache<K>, write: Write) -> Writt
                 let result = patched.map(|it| it.meta().resource_version.as_ref() != Some(version));
                 effect_of_edit(cache, &object, result).await
             }
-            None => Effect::Overtaken,
+            None => Effect::Stale,
         },
         Change::Delete { uid } => {
             match cache.get(&uid.as_str().into()).filter(|it| !cache.was_deleted(it)) {
                 Some(object) => {
                     cache.delete(&object).await.map_or_else(|it| failed(&it), |()| Effect::Done)
                 }
-                None => Effect::Overtaken,
+                None => Effect::Stale,
             }
         }
         Change::Replace(_) => {
@@ -93,7 +93,7 @@ pub(crate) async fn to_unwatched(objects: &Objects, write: Write) -> Written {
             let version = |it: &Value| it["metadata"]["resourceVersion"].clone();
             match objects.get(name).await {
                 Ok(Some(live)) if version(&live) == version(object) => failed(&error),
-                _ => Effect::Overtaken,
+                _ => Effect::Stale,
             }
         }
         (Err(error), _) => failed(&error),
@@ -121,7 +121,7 @@ pub(crate) async fn holder_of_name<K: Kind>(cache: &Cache<K>, object: &Value) ->
         };
     let mut owners = existing.meta().owner_references.iter().flatten();
     let is_ours = owners.any(|owner| metadata["ownerReferences"][0]["uid"] == owner.uid);
-    Some(if is_ours { Effect::Overtaken } else { Effect::NameTaken })
+    Some(if is_ours { Effect::Stale } else { Effect::NameTaken })
 }
 
 /// `result` says whether the edit changed the object. A webhook may have undone it.
@@ -132,13 +132,13 @@ pub(crate) async fn effect_of_edit<K: Kind>(
 ) -> Effect {
     match result {
         Ok(true) => Effect::Done,
-        Ok(false) => Effect::Overtaken,
-        Err(error) if error.is_not_found() => Effect::Overtaken,
+        Ok(false) => Effect::Stale,
+        Err(error) if error.is_not_found() => Effect::Stale,
         // Admission may answer 409 too, and that is an error like any other.
         Err(error)
             if error.is_conflict() && matches!(is_current(cache, object).await, Ok(false)) =>
         {
-            Effect::Overtaken
+            Effect::Stale
         }
         Err(error) => failed(&error),
     }

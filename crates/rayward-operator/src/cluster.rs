@@ -15,26 +15,26 @@ use kube_lifecycle::{ApiError, Cache, Controller, Next, Object, Recorder, Term};
 use parking_lot::Mutex;
 use rayward_api::{RayCluster, RayClusterStatus};
 use rayward_cleanup::{Caches, RedisCleanup};
-use rayward_plan::cluster::{Observed, OwnFields, Pass, PollRequest, PollResult, status_patch};
+use rayward_plan::cluster::{Observed, OwnFields, Planner, PollRequest, PollResult, status_patch};
 use rayward_plan::redis::CleanupReason;
 use rayward_plan::{ChildKind, Effect, Settings, Written, events_of};
 
 use self::observe::Children;
-use crate::daemons::Daemons;
-use crate::doomed::Doomed;
 use crate::environment::Environment;
 use crate::gangs::Gangs;
-use crate::offspring::Offspring;
-use crate::pass::{self, salvage};
+use crate::pollers::Pollers;
+use crate::reconcile::{self, decode_partial};
+use crate::shared_caches::SharedCaches;
+use crate::terminating::InTerminatingNamespace;
 use crate::{apply, events};
 
 /// How often a head that waits for an earlier cluster's cleanup asks again.
 const WAITING_POLL: Duration = Duration::from_secs(1);
 
 struct Reconciler {
-    doomed: Doomed<RayCluster>,
+    terminating: InTerminatingNamespace<RayCluster>,
     clusters: Cache<RayCluster>,
-    pollers: Daemons<RayCluster, PollRequest, PollResult>,
+    pollers: Pollers<RayCluster, PollRequest, PollResult>,
     children: Children,
     redis: Arc<RedisCleanup>,
     recorder: Recorder,
@@ -46,11 +46,11 @@ pub(crate) async fn run(
     term: Term,
     environment: Arc<Environment>,
     caches: Caches,
-    offspring: &Offspring,
+    shared: &SharedCaches,
     gangs: Gangs,
 ) {
     let clusters = caches.clusters.clone();
-    let mut children = Children::watch(&term, &environment.settings, offspring);
+    let mut children = Children::watch(&term, &environment.settings, shared);
     let controller = Controller::new(&term, clusters.clone()).resync(environment.cluster_resync);
     let controller = children.trigger(controller);
     gangs.wake_owners(|| controller.trigger());
@@ -59,10 +59,10 @@ pub(crate) async fn run(
         (environment.redis.clone(), environment.settings.cluster_domain.clone());
     let redis = RedisCleanup::open(&term, options, domain, caches, controller.trigger()).await;
     let dialer = environment.dialer(&term);
-    let start = move |post| poller::run(dialer.clone(), post).boxed();
+    let start = move |handle| poller::run(dialer.clone(), handle).boxed();
     let reconciler = Arc::new(Reconciler {
-        doomed: Doomed::among(&clusters),
-        pollers: Daemons::new(clusters.clone(), controller.trigger(), start),
+        terminating: InTerminatingNamespace::among(&clusters),
+        pollers: Pollers::new(clusters.clone(), controller.trigger(), start),
         clusters,
         children,
         redis: redis.clone(),
@@ -72,42 +72,38 @@ pub(crate) async fn run(
     });
     let reconcile = move |cluster: Arc<Object<RayCluster>>| {
         let reconciler = reconciler.clone();
-        async move {
-            Box::pin(reconciler.reconcile(&cluster))
-                .await
-                .unwrap_or_else(|error| pass::retry(&error))
-        }
+        async move { Box::pin(reconciler.reconcile(&cluster)).await }
     };
-    tokio::join!(controller.run(reconcile), redis.run());
+    tokio::join!(controller.try_run(reconcile), redis.run());
 }
 
 impl Reconciler {
     async fn reconcile(&self, object: &Arc<Object<RayCluster>>) -> Result<Next, ApiError> {
-        if self.doomed.has(object) || self.release_idle(object).await? {
+        if self.terminating.has(object) || self.release_idle(object).await? {
             return Ok(Next::Idle);
         }
-        let (cluster, unreadable) = salvage(object);
+        let (cluster, unreadable) = decode_partial(object);
         if cluster.spec.is_managed_elsewhere() {
             return self.release_inherited(object, None).await.map(|_| Next::Idle);
         }
-        let pass = Pass::new(&cluster, unreadable, &self.settings, Timestamp::now());
+        let planner = Planner::new(&cluster, unreadable, &self.settings, Timestamp::now());
         let mut seen = self.children.observe(object).await?;
-        seen.polls = self.pollers.reports(object.uid());
-        let head = pass.next_head(&seen.observed());
+        seen.polls = self.pollers.poll_results(object.uid());
+        let head = planner.next_head(&seen.observed());
         // The head is marked as starting before the cluster is read again. So either that read sees a
         // deletion, or the payment sees the mark and waits.
         let _starting = head.is_some().then(|| self.redis.starting_head(object.uid()));
-        if head.is_some() && !pass::is_current(&self.clusters, object).await? {
+        if head.is_some() && !reconcile::is_current(&self.clusters, object).await? {
             return Ok(Next::Retry { within: None });
         }
-        let (cleanup, news) = self.prepare_cleanup(object, &pass, &seen, head.as_ref()).await;
+        let (cleanup, news) = self.prepare_cleanup(object, &planner, &seen, head.as_ref()).await;
         if self.release_inherited(object, cleanup.as_ref()).await? {
             return Ok(Next::Idle);
         }
-        let plan = pass.plan(&Observed { cleanup: cleanup.as_ref(), ..seen.observed() });
+        let plan = planner.plan(&Observed { cleanup: cleanup.as_ref(), ..seen.observed() });
         if head.is_none()
             && !plan.writes.is_empty()
-            && !pass::is_current(&self.clusters, object).await?
+            && !reconcile::is_current(&self.clusters, object).await?
         {
             return Ok(Next::Retry { within: None });
         }
@@ -116,17 +112,17 @@ impl Reconciler {
         let is_new = cluster.status.is_none();
         let written = apply::all(plan.writes, |write| self.children.write(write, is_new)).await;
         if written.iter().any(|it| it.effect == Effect::NamespaceTerminating) {
-            self.doomed.add(object);
+            self.terminating.add(object);
         }
         if !written.is_empty()
             && let Ok(changed) = self.children.observe(object).await
         {
-            seen = observe::Seen { polls: seen.polls, ..changed };
+            seen = observe::Observation { polls: seen.polls, ..changed };
         }
 
         let status =
-            pass.status(&Observed { cleanup: cleanup.as_ref(), ..seen.observed() }, &written);
-        let deferred = pass.defers(&status);
+            planner.status(&Observed { cleanup: cleanup.as_ref(), ..seen.observed() }, &written);
+        let deferred = planner.defers(&status);
         let store = async {
             match deferred {
                 Some(_) => Ok(()),
@@ -139,12 +135,12 @@ impl Reconciler {
         let reason = cleanup.map(|cleanup| cleanup.reason);
         let within = match reason {
             Some(reason) if reason.holds_head() => Some(WAITING_POLL),
-            _ => plan.wake_at.into_iter().chain(deferred).min().map(pass::until),
+            _ => plan.wake_at.into_iter().chain(deferred).min().map(reconcile::until),
         };
         // What overtook an edit may bring no pass, since a user's claim is not watched.
         let must_retry =
             written.iter().any(Written::needs_retry) || reason == Some(CleanupReason::NotRecorded);
-        Ok(pass::next(within, must_retry))
+        Ok(reconcile::next(within, must_retry))
     }
 
     async fn write_status(
@@ -157,7 +153,7 @@ impl Reconciler {
             return Ok(());
         };
         let written = self.clusters.patch_status(object, patch).await?;
-        let own_fields = OwnFields::after_write(salvage(&written).0.status.as_ref());
+        let own_fields = OwnFields::after_write(decode_partial(&written).0.status.as_ref());
         if std::mem::replace(&mut *self.own_fields.lock(), own_fields) == OwnFields::Kept
             && own_fields == OwnFields::Pruned
         {

@@ -13,18 +13,18 @@ use kube_lifecycle::{
 use parking_lot::Mutex;
 use rayward_api::job::RayCronJobStatus;
 use rayward_api::{FeatureGates, RayCronJob, keys};
-use rayward_plan::cron::{Pass, Run, Start, status_patch};
+use rayward_plan::cron::{Planner, Run, Start, status_patch};
 use rayward_plan::{Effect, Write, Written, events_of};
 
-use crate::doomed::Doomed;
 use crate::environment::Environment;
-use crate::{apply, events, pass};
+use crate::terminating::InTerminatingNamespace;
+use crate::{apply, events, reconcile};
 
 /// Deletions in one pass, so that a long history does not hold up a tick.
 const PRUNED_AT_ONCE: usize = 20;
 
 struct Reconciler {
-    doomed: Doomed<RayCronJob>,
+    terminating: InTerminatingNamespace<RayCronJob>,
     cron_jobs: Cache<RayCronJob>,
     runs: Cache<Run>,
     recorder: Recorder,
@@ -38,7 +38,7 @@ pub(crate) async fn run(term: Term, environment: Arc<Environment>, cron_jobs: Ca
     let runs = term.watch(Watch::all().labelled(keys::CRON_JOB_NAME));
     let controller = Controller::new(&term, cron_jobs.clone()).owns(&runs);
     let reconciler = Arc::new(Reconciler {
-        doomed: Doomed::among(&cron_jobs),
+        terminating: InTerminatingNamespace::among(&cron_jobs),
         cron_jobs,
         runs,
         recorder: Recorder::new(term.client(), "raycronjob-controller"),
@@ -54,22 +54,23 @@ pub(crate) async fn run(term: Term, environment: Arc<Environment>, cron_jobs: Ca
     });
     let reconcile = move |cron_job| {
         let reconciler = reconciler.clone();
-        async move { reconciler.reconcile(cron_job).await.unwrap_or_else(|error| pass::retry(&error)) }
+        async move { reconciler.reconcile(cron_job).await }
     };
-    controller.run(reconcile).await;
+    controller.try_run(reconcile).await;
 }
 
 impl Reconciler {
     async fn reconcile(&self, object: Arc<Object<RayCronJob>>) -> Result<Next, ApiError> {
-        if object.is_deleting() || self.doomed.has(&object) {
+        if object.is_deleting() || self.terminating.has(&object) {
             return Ok(Next::Idle);
         }
-        let (cron_job, unreadable) = pass::salvage(&object);
-        let pass = Pass::new(&cron_job, unreadable, &self.gates, &self.local, Timestamp::now());
+        let (cron_job, unreadable) = reconcile::decode_partial(&object);
+        let planner =
+            Planner::new(&cron_job, unreadable, &self.gates, &self.local, Timestamp::now());
         let mut runs = self.runs_of(&object).await?;
-        let mut plan = pass.plan(&pass::bodies(&runs));
+        let mut plan = planner.plan(&reconcile::bodies(&runs));
         let has_work = plan.start.is_some() || !plan.pruning.is_empty();
-        if has_work && !pass::is_current(&self.cron_jobs, &object).await? {
+        if has_work && !reconcile::is_current(&self.cron_jobs, &object).await? {
             return Ok(Next::Retry { within: None });
         }
 
@@ -77,12 +78,12 @@ impl Reconciler {
         if let Some(start) = plan.start.take() {
             written = self.start(start).await;
             if written.iter().any(|it| it.effect == Effect::NamespaceTerminating) {
-                self.doomed.add(&object);
+                self.terminating.add(&object);
             }
             runs = self.runs_of(&object).await.unwrap_or(runs);
         }
         let before = self.known_status(&object);
-        let (status, news) = pass.report(&before, &pass::bodies(&runs), &plan, &written);
+        let (status, news) = planner.report(&before, &reconcile::bodies(&runs), &plan, &written);
         let store =
             async { if status == before { Ok(()) } else { self.store(&object, status).await } };
         tokio::join!(store, events::publish(&self.recorder, &object, news.into_iter())).0?;
@@ -91,7 +92,7 @@ impl Reconciler {
         let pruned = self.write_all(plan.pruning).await;
         events::publish(&self.recorder, &object, events_of(&pruned).into_iter()).await;
         let must_retry = written.iter().chain(&pruned).any(Written::needs_retry);
-        Ok(pass::next(plan.wake_at.map(pass::until), must_retry))
+        Ok(reconcile::next(plan.wake_at.map(reconcile::until), must_retry))
     }
 
     async fn start(&self, Start { replacing, job }: Start) -> Vec<Written> {
@@ -148,5 +149,5 @@ impl Reconciler {
 }
 
 fn stored_status(cron_job: &Object<RayCronJob>) -> RayCronJobStatus {
-    pass::salvage(cron_job).0.status.clone().unwrap_or_default()
+    reconcile::decode_partial(cron_job).0.status.clone().unwrap_or_default()
 }

@@ -37,7 +37,7 @@ pub(crate) struct Dialer {
 }
 
 /// The dashboard that a daemon last used, so that its token is read once and not for each call.
-pub(crate) struct Line {
+pub(crate) struct DashboardClient {
     dialer: Dialer,
     open: Option<(DashboardAccess, Dashboard)>,
 }
@@ -67,8 +67,8 @@ impl Dialer {
         budgets.entry(namespace.to_owned()).or_default().clone()
     }
 
-    pub(crate) fn line(&self) -> Line {
-        Line { dialer: self.clone(), open: None }
+    pub(crate) fn dashboard_client(&self) -> DashboardClient {
+        DashboardClient { dialer: self.clone(), open: None }
     }
 
     async fn token(&self, namespace: &str, source: &TokenSource) -> Result<Token, Error> {
@@ -88,7 +88,7 @@ impl Dialer {
     }
 }
 
-impl Line {
+impl DashboardClient {
     pub(crate) async fn dashboard(
         &mut self,
         access: &DashboardAccess,

@@ -1,9 +1,9 @@
 //! The RayJob controller.
 
-mod daemon;
 mod debts;
 mod observe;
 mod payer;
+mod poller;
 
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
@@ -15,17 +15,17 @@ use jiff::Timestamp;
 use kube::Client;
 use kube_lifecycle::{ApiError, Cache, Controller, Next, Object, Recorder, Term, Watch};
 use rayward_api::{RayCluster, RayCronJob, RayJob, keys};
-use rayward_plan::job::{Errand, Pass, Report, Submitter, status_patch};
+use rayward_plan::job::{Planner, PollRequest, PollResult, Submitter, status_patch};
 use rayward_plan::{Effect, Part, Settings, Write, Written};
 
 use self::debts::Debts;
 pub use self::payer::{RunningJob, Stopping};
-use crate::daemons::Daemons;
-use crate::doomed::{self, Doomed};
 use crate::environment::Environment;
 use crate::gangs::Gangs;
-use crate::offspring::{self, Offspring, controller_of};
-use crate::{apply, events, pass};
+use crate::pollers::Pollers;
+use crate::shared_caches::{self, SharedCaches, controller_of};
+use crate::terminating::{self, InTerminatingNamespace};
+use crate::{apply, events, reconcile};
 
 /// kubectl-ray gives up on a cluster that does not follow its name within seconds, so one pass takes
 /// several steps and does not queue between them.
@@ -33,15 +33,15 @@ const MOST_STEPS: usize = 4;
 
 struct Reconciler {
     client: Client,
-    doomed: Doomed<RayJob>,
+    terminating: InTerminatingNamespace<RayJob>,
     jobs: Cache<RayJob>,
     cron_jobs: Cache<RayCronJob>,
     /// All of them, since a job may run on any.
     clusters: Cache<RayCluster>,
     submitters: Cache<Submitter>,
-    offspring: Offspring,
+    shared: SharedCaches,
     gangs: Gangs,
-    daemons: Daemons<RayJob, Errand, Report>,
+    pollers: Pollers<RayJob, PollRequest, PollResult>,
     debts: Arc<Debts>,
     recorder: Recorder,
     settings: Settings,
@@ -53,35 +53,35 @@ pub(crate) async fn run(
     jobs: Cache<RayJob>,
     cron_jobs: Cache<RayCronJob>,
     clusters: Cache<RayCluster>,
-    offspring: Offspring,
+    shared: SharedCaches,
     gangs: Gangs,
 ) {
     let submitters = term.watch(Watch::all().labelled(keys::ORIGINATED_FROM_CR_NAME));
     let controller = Controller::new(&term, jobs.clone())
         .owns(&submitters)
-        .owns(&offspring.services)
-        .owns(&offspring.clusters);
-    offspring.relay(&offspring.pods, controller.trigger());
+        .owns(&shared.services)
+        .owns(&shared.clusters);
+    shared.relay(&shared.pods, controller.trigger());
     gangs.wake_owners(|| controller.trigger());
     let (dialer, settings) = (environment.dialer(&term), environment.settings.clone());
     let debts = Arc::new(Debts::open(&term, jobs.clone(), dialer.clone(), settings.clone()).await);
-    let (trigger, guests) = (controller.trigger(), observe::Guests::of(&jobs));
+    let (trigger, shared_jobs) = (controller.trigger(), observe::SharedClusterJobs::of(&jobs));
     clusters.on_change(move |cluster, presence| {
         controller_of(cluster)
             .into_iter()
-            .chain(guests.on(cluster, presence))
+            .chain(shared_jobs.on(cluster, presence))
             .for_each(|it| trigger.wake(&it));
     });
-    let start = move |post| daemon::run(dialer.line(), post).boxed();
+    let start = move |handle| poller::run(dialer.dashboard_client(), handle).boxed();
     let reconciler = Arc::new(Reconciler {
         client: term.client(),
-        doomed: Doomed::among(&jobs),
-        daemons: Daemons::new(jobs.clone(), controller.trigger(), start),
+        terminating: InTerminatingNamespace::among(&jobs),
+        pollers: Pollers::new(jobs.clone(), controller.trigger(), start),
         jobs,
         cron_jobs,
         clusters,
         submitters,
-        offspring,
+        shared,
         gangs,
         debts: debts.clone(),
         recorder: Recorder::new(term.client(), "rayjob-controller"),
@@ -89,9 +89,9 @@ pub(crate) async fn run(
     });
     let reconcile = move |job: Arc<Object<RayJob>>| {
         let reconciler = reconciler.clone();
-        async move { reconciler.reconcile(job).await.unwrap_or_else(|error| pass::retry(&error)) }
+        async move { reconciler.reconcile(job).await }
     };
-    tokio::join!(controller.run(reconcile), debts.run(&term));
+    tokio::join!(controller.try_run(reconcile), debts.run(&term));
 }
 
 impl Reconciler {
@@ -108,12 +108,12 @@ impl Reconciler {
 
     /// Continues if it changed something that the next step builds on.
     async fn step(&self, object: &Object<RayJob>) -> Result<ControlFlow<Next>, ApiError> {
-        let (job, unreadable) = pass::salvage(object);
-        let pass = Pass::new(&job, unreadable, &self.settings, Timestamp::now());
-        let seen = self.observe(object, &job, pass.cluster_name()).await?;
+        let (job, unreadable) = reconcile::decode_partial(object);
+        let planner = Planner::new(&job, unreadable, &self.settings, Timestamp::now());
+        let seen = self.observe(object, &job, planner.cluster_name()).await?;
         let mut unrecorded = None;
         if object.meta().finalizers.iter().flatten().any(|name| name == keys::JOB_FINALIZER) {
-            let debt = seen.with(|observed| pass.inherited_debt(observed));
+            let debt = seen.with(|observed| planner.inherited_debt(observed));
             unrecorded = self.debts.record(object, debt).await.err();
             // A debt in memory is paid all the same, and nothing may hold up a deletion.
             if unrecorded.is_none() || object.is_deleting() {
@@ -124,28 +124,30 @@ impl Reconciler {
             }
         }
         // Children go by owner reference. To make one now would only fight the garbage collector.
-        if object.is_deleting() || self.doomed.has(object) || job.spec.is_managed_elsewhere() {
-            self.daemons.assign(object.uid(), BTreeMap::new());
-            return Ok(ControlFlow::Break(pass::next(None, unrecorded.is_some())));
+        if object.is_deleting() || self.terminating.has(object) || job.spec.is_managed_elsewhere() {
+            self.pollers.assign(object.uid(), BTreeMap::new());
+            return Ok(ControlFlow::Break(reconcile::next(None, unrecorded.is_some())));
         }
 
-        let mut plan = seen.with(|observed| pass.plan(observed, &offspring::random_suffix()));
+        let mut plan =
+            seen.with(|observed| planner.plan(observed, &shared_caches::random_suffix()));
         let (writes, wake_at) = (std::mem::take(&mut plan.writes), plan.wake_at);
-        if !writes.is_empty() && !pass::is_current(&self.jobs, object).await? {
+        if !writes.is_empty() && !reconcile::is_current(&self.jobs, object).await? {
             return Ok(ControlFlow::Break(Next::Retry { within: None }));
         }
         unrecorded = self.debts.record(object, plan.debt.take()).await.err().or(unrecorded);
         let is_unsettled = plan.is_settled && !self.debts.close(object).await;
-        self.daemons.assign(object.uid(), std::mem::take(&mut plan.errands));
+        self.pollers.assign(object.uid(), std::mem::take(&mut plan.polls));
         let written = apply::all(writes, |write| self.write(write)).await;
 
         let (status, news) =
-            seen.with(|observed| pass.report(observed, plan, &written, unrecorded.as_deref()));
+            seen.with(|observed| planner.report(observed, plan, &written, unrecorded.as_deref()));
         let has_failed = status.failed > job.status.as_ref().map_or(0, |it| it.failed);
         if written.iter().any(|it| it.effect == Effect::NamespaceTerminating)
-            || (has_failed && doomed::is_going(&self.client, object.namespace()).await)
+            || (has_failed
+                && terminating::is_namespace_terminating(&self.client, object.namespace()).await)
         {
-            self.doomed.add(object);
+            self.terminating.add(object);
             return Ok(ControlFlow::Continue(()));
         }
         let was_done = |it: &Written| it.effect == Effect::Done;
@@ -167,7 +169,7 @@ impl Reconciler {
         Ok(if has_changed && !must_retry {
             ControlFlow::Continue(())
         } else {
-            ControlFlow::Break(pass::next(wake_at.map(pass::until), must_retry))
+            ControlFlow::Break(reconcile::next(wake_at.map(reconcile::until), must_retry))
         })
     }
 
@@ -176,9 +178,9 @@ impl Reconciler {
             (Part::Cluster, _) => apply::to_watched(&self.clusters, write).await,
             (Part::Submitter, _) => apply::to_watched(&self.submitters, write).await,
             (Part::RayJob, _) => apply::to_watched(&self.jobs, write).await,
-            (Part::EveryPod, _) => apply::to_watched(&self.offspring.pods, write).await,
+            (Part::EveryPod, _) => apply::to_watched(&self.shared.pods, write).await,
             (Part::Child(_), Some((_, pod_groups))) => apply::to_watched(pod_groups, write).await,
-            _ => apply::to_watched(&self.offspring.services, write).await,
+            _ => apply::to_watched(&self.shared.services, write).await,
         }
     }
 }

@@ -7,20 +7,20 @@
 mod apply;
 mod cluster;
 mod cron;
-mod daemons;
 mod dialer;
-mod doomed;
 mod environment;
 mod events;
 mod gangs;
 mod inherited;
 mod job;
 mod metrics;
-mod offspring;
-mod pass;
 mod platform;
+mod pollers;
+mod reconcile;
 mod rights;
 mod service;
+mod shared_caches;
+mod terminating;
 
 use std::sync::Arc;
 
@@ -36,7 +36,7 @@ use crate::environment::Environment;
 use crate::gangs::Gangs;
 pub use crate::job::{RunningJob, Stopping};
 use crate::metrics::ObjectMetrics;
-use crate::offspring::Offspring;
+use crate::shared_caches::SharedCaches;
 
 /// KubeRay's, so that the two never act at once.
 pub const LEASE: &str = "ray-operator-leader";
@@ -82,7 +82,7 @@ async fn lead(term: Term, environment: Arc<Environment>, metrics: Option<Arc<Obj
     let pods = term.watch(pods.protobuf_as_read_by(Pod::from_protobuf));
     let (clusters, jobs) = (term.watch(Watch::all()), term.watch(Watch::all()));
     let (services, cron_jobs) = (term.watch(Watch::all()), term.watch(Watch::all()));
-    let offspring = Offspring::watch(&term, &clusters, pods);
+    let shared = SharedCaches::watch(&term, &clusters, pods);
     let gangs = Gangs::watch(&term, &environment.settings);
     let _shown = metrics.map(|it| it.show(clusters.clone(), jobs.clone(), services.clone()));
     // Unlike `join!`, this polls only the controller that was woken.
@@ -93,16 +93,16 @@ async fn lead(term: Term, environment: Arc<Environment>, metrics: Option<Arc<Obj
             environment.clone(),
             Caches {
                 clusters: clusters.clone(),
-                pods: offspring.pods.clone(),
+                pods: shared.pods.clone(),
                 jobs: jobs.clone(),
                 services: services.clone(),
             },
-            &offspring,
+            &shared,
             gangs.clone(),
         )
         .boxed(),
-        service::run(term.clone(), environment.clone(), services, offspring.clone()).boxed(),
-        job::run(term, environment, jobs, cron_jobs, clusters, offspring.clone(), gangs).boxed(),
+        service::run(term.clone(), environment.clone(), services, shared.clone()).boxed(),
+        job::run(term, environment, jobs, cron_jobs, clusters, shared.clone(), gangs).boxed(),
     ]);
     controllers.collect().await
 }

@@ -16,7 +16,7 @@ use prometheus_client::metrics::MetricType;
 use rayward_api::{RayCluster, RayJob, RayService};
 
 use self::samples::{Metric, Sample};
-use crate::pass::salvage;
+use crate::reconcile::decode_partial;
 
 /// Each attempt is a series, so only a job's latest are kept.
 const MOST_ATTEMPTS: usize = 10;
@@ -103,7 +103,7 @@ fn labelled<K: Kind + Clone + Default>(
             ("namespace", object.namespace().unwrap_or_default()),
             ("uid", object.uid().as_str()),
         ];
-        for mut sample in samples_of(object.uid(), &salvage(&object).0) {
+        for mut sample in samples_of(object.uid(), &decode_partial(&object).0) {
             sample.labels.splice(..0, identity.map(|(label, value)| (label, value.to_owned())));
             all.push(sample);
         }

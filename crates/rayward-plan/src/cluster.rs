@@ -1,6 +1,6 @@
 //! Decisions for a RayCluster.
 //!
-//! A [`Pass`] is one look at one cluster. The shell asks it for a [`Plan`], carries that out,
+//! A [`Planner`] is one look at one cluster. The shell asks it for a [`Plan`], carries that out,
 //! looks at the children again, and asks for the status.
 
 mod backoff;
@@ -50,7 +50,7 @@ use crate::parent::Parent;
 use crate::{Event, Settings, Written};
 
 /// One look at one RayCluster.
-pub struct Pass<'a> {
+pub struct Planner<'a> {
     cluster: &'a RayCluster,
     settings: &'a Settings,
     /// What to build, or why nothing can be built.
@@ -58,7 +58,7 @@ pub struct Pass<'a> {
     now: Timestamp,
 }
 
-impl<'a> Pass<'a> {
+impl<'a> Planner<'a> {
     /// `unreadable` names a field that could not be decoded; `cluster` then holds only what could.
     pub fn new(
         cluster: &'a RayCluster,
@@ -88,7 +88,7 @@ impl<'a> Pass<'a> {
         plan.wake_at =
             members.next_loss().into_iter().chain(backoff::next_review(self, &members)).min();
         members.adopt_orphans(self, &mut plan);
-        let gang = gang::upkeep(self, observed);
+        let gang = gang::gang_plan(self, observed);
         gang::plan(self, &gang, &mut plan);
 
         // Suspension needs nothing of the spec, so it works for an invalid one too.
@@ -130,7 +130,7 @@ impl<'a> Pass<'a> {
         let members = Members::sort(self, observed);
         let blueprint = self.blueprint.as_ref().ok().filter(|_| members.head().is_none())?;
         let (safeguards, gang) =
-            (Safeguards::of(self, observed, &members), gang::upkeep(self, observed));
+            (Safeguards::of(self, observed, &members), gang::gang_plan(self, observed));
         let service = children::head_service(self, observed);
         MayStart::of(self, observed, &members, &safeguards, &gang)
             .head

@@ -11,14 +11,14 @@ use rayward_api::job::{ConcurrencyPolicy, Schedule};
 use rayward_api::{FeatureGates, Gate, Problem, RayCronJob, validate_cron_job};
 
 pub use self::run::Run;
-use self::run::Stage;
+use self::run::RunState;
 pub use self::status::{has_stored_tick, status_patch};
 use crate::child::Ownership;
 use crate::parent::Parent;
 use crate::{Part, Write};
 
 /// One look at one RayCronJob.
-pub struct Pass<'a> {
+pub struct Planner<'a> {
     cron_job: &'a RayCronJob,
     schedule: Result<Schedule, Halt>,
     now: Timestamp,
@@ -61,7 +61,7 @@ enum Overdue {
     Missed { tick: Timestamp },
 }
 
-impl<'a> Pass<'a> {
+impl<'a> Planner<'a> {
     /// `unreadable` is the field that did not decode, if any. `local` is the operator's time zone.
     pub fn new(
         cron_job: &'a RayCronJob,
@@ -99,7 +99,7 @@ impl<'a> Pass<'a> {
         let Some(tick) = due else { return plan };
 
         let delay = self.now.as_second() - tick.as_second();
-        let mut active = runs.iter().filter(|run| run.stage() == Stage::Active).peekable();
+        let mut active = runs.iter().filter(|run| run.state() == RunState::Active).peekable();
         let replacing = match (&spec.concurrency_policy, active.peek()) {
             _ if spec.starting_deadline_seconds.is_some_and(|it| delay > it.into()) => {
                 return Plan { overdue: Some(Overdue::Missed { tick }), ..plan };
@@ -119,19 +119,19 @@ impl<'a> Pass<'a> {
 
     fn pruning(&self, runs: &[&Run]) -> Vec<Write> {
         let spec = &self.cron_job.spec;
-        let surplus = |stage, limit: Option<i32>, field| {
+        let surplus = |state, limit: Option<i32>, field| {
             let kept = limit.and_then(|it| it.try_into().ok()).unwrap_or(usize::MAX);
-            let newest_first = runs.iter().rev().filter(|run| run.stage() == stage);
+            let newest_first = runs.iter().rev().filter(|run| run.state() == state);
             let why = format!("it is beyond {field}");
             newest_first.filter_map(|run| run.deletion(&why)).skip(kept).collect::<Vec<_>>()
         };
         [
             surplus(
-                Stage::Succeeded,
+                RunState::Succeeded,
                 spec.successful_jobs_history_limit,
                 "successfulJobsHistoryLimit",
             ),
-            surplus(Stage::Failed, spec.failed_jobs_history_limit, "failedJobsHistoryLimit"),
+            surplus(RunState::Failed, spec.failed_jobs_history_limit, "failedJobsHistoryLimit"),
         ]
         .concat()
     }

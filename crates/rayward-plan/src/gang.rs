@@ -1,12 +1,12 @@
 //! Gang scheduling: what each scheduler needs on pods, and the objects that it needs beside them.
 //!
-//! A [`Scheduler`] only describes. [`upkeep`] decides, for a cluster and a job alike.
+//! A [`Scheduler`] only describes. [`gang_plan`] decides, for a cluster and a job alike.
 
 mod demand;
 mod kai;
 mod kind;
+pub(crate) mod plan;
 mod plugins;
-pub(crate) mod upkeep;
 mod volcano;
 mod workload;
 mod yunikorn;

@@ -1,22 +1,22 @@
 //! Decisions for a RayJob.
 //!
-//! `status.jobDeploymentStatus` is the state, in KubeRay's words, and a [`Pass`] takes one step from it.
+//! `status.jobDeploymentStatus` is the state, in KubeRay's words, and a [`Planner`] takes one step from it.
 //! A name is stored before it is used, and a state is entered only once its children exist, so a crash
-//! between two writes loses nothing. Ray itself is left to a daemon, which gets an [`Errand`] and gives
-//! a [`Report`].
+//! between two writes loses nothing. Ray itself is left to a daemon, which gets an [`PollRequest`] and gives
+//! a [`PollResult`].
 
 mod binding;
 mod build;
 mod cleanup;
 mod debt;
 mod ending;
-mod errand;
 mod finished;
 mod fixed_id;
 mod gang;
 mod inherited;
 mod observed;
 mod orphans;
+mod poll;
 mod running;
 mod start;
 mod status;
@@ -38,9 +38,9 @@ pub(crate) use self::binding::BINDING;
 use self::binding::Binding;
 pub use self::debt::SharedJob;
 pub use self::ending::Reason;
-pub use self::errand::{Answer, Errand, JobInfo, Order, Report};
 pub(crate) use self::inherited::REFUSED_BY_KUBERAY;
 pub use self::observed::Observed;
+pub use self::poll::{Answer, Command, JobInfo, PollRequest, PollResult};
 pub use self::status::status_patch;
 pub use self::submit_once::{IfMissing, SubmitOnce};
 pub use self::submitter::Submitter;
@@ -50,7 +50,7 @@ use crate::redis::inherit_request;
 use crate::{Event, Settings, Write, Written, events_of, time};
 
 /// One look at one RayJob.
-pub struct Pass<'a> {
+pub struct Planner<'a> {
     job: &'a RayJob,
     settings: &'a Settings,
     stored: RayJobStatus,
@@ -68,7 +68,7 @@ pub struct Plan {
     /// Nothing of the job's runs on a shared cluster any longer, so its debts can be closed.
     pub is_settled: bool,
     /// What Ray should be told and asked. There is one at most.
-    pub errands: BTreeMap<String, Errand>,
+    pub polls: BTreeMap<String, PollRequest>,
     /// Independent of one another.
     pub writes: Vec<Write>,
     /// When time alone will change the plan.
@@ -84,14 +84,14 @@ pub struct Plan {
 
 /// A plan in the making.
 struct Step<'a> {
-    pass: &'a Pass<'a>,
+    planner: &'a Planner<'a>,
     seen: &'a Observed<'a>,
     binding: Option<Binding>,
     has_planned_gang: bool,
     plan: Plan,
 }
 
-impl<'a> Pass<'a> {
+impl<'a> Planner<'a> {
     /// `unreadable` names a field that could not be decoded; `job` then holds only what could.
     pub fn new(
         job: &'a RayJob,
@@ -159,7 +159,7 @@ impl<'a> Pass<'a> {
     fn step(&'a self, seen: &'a Observed) -> Step<'a> {
         let plan = Plan { status: self.stored.clone(), ..Plan::default() };
         Step {
-            pass: self,
+            planner: self,
             seen,
             binding: Binding::stored_on(self.job),
             has_planned_gang: false,
@@ -200,24 +200,25 @@ impl<'a> Step<'a> {
 
     /// The cluster that the status names, if it was made for this job.
     fn own_cluster(&self) -> Option<&'a RayCluster> {
-        self.seen.cluster.filter(|cluster| observed::is_own(self.pass, cluster))
+        self.seen.cluster.filter(|cluster| observed::is_own(self.planner, cluster))
     }
 
     /// Copies the annotation `rayward.dev/redis-cleanup` to the job's own cluster.
     fn pass_on_cleanup_request(&mut self) {
         let cluster = self.own_cluster();
-        let write = cluster.and_then(|it| inherit_request(&self.pass.job.metadata, &it.metadata));
+        let write =
+            cluster.and_then(|it| inherit_request(&self.planner.job.metadata, &it.metadata));
         self.plan.writes.extend(write);
     }
 
     /// Whether `length` has passed since `start`. If not, there is another pass when it has.
     fn has_passed(&mut self, start: Timestamp, length: Duration) -> bool {
-        time::has_passed(self.pass.now, start, length, &mut self.plan.wake_at)
+        time::has_passed(self.planner.now, start, length, &mut self.plan.wake_at)
     }
 
     /// Asks for another step after this long, for a change that no watch shows.
     fn poll_in(&mut self, length: Duration) {
-        self.has_passed(self.pass.now, length);
+        self.has_passed(self.planner.now, length);
     }
 
     fn has_ended_in_ray(&self) -> bool {

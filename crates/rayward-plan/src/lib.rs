@@ -21,9 +21,9 @@ mod merge_patch;
 mod migration;
 mod parent;
 mod pod;
+mod pod_problem;
 mod settings;
 mod time;
-mod trouble;
 mod write;
 
 pub use access::{DashboardAccess, Endpoint, Host, TokenSource};

@@ -8,7 +8,7 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 use rayward_api::keys;
 use serde::Deserialize;
 
-use self::wire::{Marks, WirePod};
+use self::wire::{PackedLabels, WirePod};
 
 /// A pod that is still there this long after its grace period is on a lost node, or held by
 /// someone's finalizer. Nothing waits for it any longer.
@@ -25,8 +25,8 @@ const STARTING: [&str; 2] = ["ContainerCreating", "PodInitializing"];
 pub struct Pod {
     /// Its identity, times and owners alone.
     metadata: ObjectMeta,
-    labels: Marks,
-    annotations: Marks,
+    labels: PackedLabels,
+    annotations: PackedLabels,
     /// Ray's container comes first, wherever a webhook has put it.
     containers: Box<[Declared]>,
     /// Only a head's is kept.

@@ -1,18 +1,18 @@
 //! Decisions for a RayService.
 //!
 //! The status is the state: it names the active and the pending cluster, and their shares of capacity
-//! and traffic. A [`Pass`] decides what it should be next, and what to write so that the children
-//! follow it. Ray itself is left to a daemon for each cluster, which gets an [`Errand`] and gives a
-//! [`Report`].
+//! and traffic. A [`Planner`] decides what it should be next, and what to write so that the children
+//! follow it. Ray itself is left to a daemon for each cluster, which gets an [`PollRequest`] and gives a
+//! [`PollResult`].
 
 mod admission;
 mod clusters;
 mod deployer;
-mod errand;
 mod gateway;
 mod last_config;
 mod network;
 mod observed;
+mod poll;
 mod retirement;
 mod roles;
 mod serve_state;
@@ -33,10 +33,10 @@ use rayward_api::service::{RayServiceStatus, ServeConfig, ServiceUpgradeType};
 use rayward_api::{Gate, Problem, RayService, validate_service};
 
 pub use self::deployer::{Config, Deployer};
-pub use self::errand::{Errand, HeadHealth, Order, Report};
 pub use self::gateway::GatewayNames;
 pub(crate) use self::last_config::SERVE_CONFIG;
 pub use self::observed::{Lookup, Member, Observed};
+pub use self::poll::{DesiredServe, HeadHealth, PollRequest, PollResult};
 use self::roles::Roles;
 pub use self::serve_state::{ServeState, ServeSummary};
 pub use self::status::status_patch;
@@ -48,7 +48,7 @@ use crate::{Event, Settings, Write, Written, conditions, events_of, time};
 const POLL: Duration = Duration::from_secs(2);
 
 /// One look at one RayService.
-pub struct Pass<'a> {
+pub struct Planner<'a> {
     service: &'a RayService,
     settings: &'a Settings,
     stored: RayServiceStatus,
@@ -65,7 +65,7 @@ pub struct Plan {
     /// Independent of one another. They must be tried before the status is written.
     pub writes: Vec<Write>,
     /// What Ray should be told and asked, by the cluster's UID.
-    pub errands: BTreeMap<String, Errand>,
+    pub polls: BTreeMap<String, PollRequest>,
     /// When time alone will change the plan.
     pub wake_at: Option<Timestamp>,
     roles: Roles,
@@ -82,7 +82,7 @@ enum Strategy {
     Incremental,
 }
 
-impl<'a> Pass<'a> {
+impl<'a> Planner<'a> {
     /// `unreadable` names a field that could not be decoded; `service` then holds only what could.
     pub fn new(
         service: &'a RayService,
@@ -128,7 +128,7 @@ impl<'a> Pass<'a> {
         clusters::plan(self, &seen, &mut roles, &mut plan);
         network::plan(self, &seen, &roles, &mut plan);
         gateway::plan(self, &seen, &mut roles, &mut plan);
-        errand::plan(self, &seen, &roles, &mut plan);
+        poll::plan(self, &seen, &roles, &mut plan);
         retirement::plan(self, &seen, &roles, &mut plan);
         // Last, so that Ray and the route follow only shares that have been stored.
         shares::step(self, &seen, &mut roles, &mut plan);

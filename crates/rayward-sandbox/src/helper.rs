@@ -80,7 +80,7 @@ impl Role {
             Self::Enter(sandbox, place) => return enter::enter(sandbox.as_ref(), &place, argv),
         };
         if let Err(error) = &outcome {
-            Report::Failed(format!("{error:#}")).send();
+            StartupMessage::Failed(format!("{error:#}")).send();
         }
         Ok(outcome.is_err().into())
     }
@@ -88,13 +88,13 @@ impl Role {
 
 /// What the helpers tell the caller, a line each on the output that they share.
 #[derive(Serialize, Deserialize)]
-pub(crate) enum Report {
+pub(crate) enum StartupMessage {
     Step(Step),
     Ready,
     Failed(String),
 }
 
-impl Report {
+impl StartupMessage {
     pub(crate) fn send(&self) {
         if let Ok(line) = serde_json::to_string(self) {
             // Writing fails only when the caller is gone, and then the lifeline ends everything.

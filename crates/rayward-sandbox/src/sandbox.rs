@@ -16,7 +16,7 @@ use tokio::{process::Command, sync::mpsc, sync::watch};
 
 use crate::{
     Access, Builder, Forward, Step, Target,
-    helper::{Report, Role},
+    helper::{Role, StartupMessage},
     programs::ProgramSet,
     state::StateDir,
     supervisor::Settings,
@@ -49,9 +49,9 @@ impl Sandbox {
         let (mut reports, failure) = keeper.reports()?;
         loop {
             match reports.recv().await {
-                Some(Report::Step(step)) => on_step(step),
-                Some(Report::Ready) => break,
-                Some(Report::Failed(reason)) => {
+                Some(StartupMessage::Step(step)) => on_step(step),
+                Some(StartupMessage::Ready) => break,
+                Some(StartupMessage::Failed(reason)) => {
                     return Err(anyhow!(reason).context("the sandbox did not start"));
                 }
                 None => return Err(anyhow!("the sandbox ended without a word while starting")),
@@ -142,14 +142,14 @@ impl Keeper {
 
     fn reports(
         &mut self,
-    ) -> Result<(mpsc::UnboundedReceiver<Report>, watch::Receiver<Option<String>>)> {
+    ) -> Result<(mpsc::UnboundedReceiver<StartupMessage>, watch::Receiver<Option<String>>)> {
         let output = self.0.stdout.take().context("the keeper has no output")?;
         let (report_sender, reports) = mpsc::unbounded_channel();
         let (failure_sender, failure) = watch::channel(None);
         thread::Builder::new().name("sandbox-reports".into()).spawn(move || {
             let lines = BufReader::new(output).lines().map_while(Result::ok);
             for report in lines.filter_map(|line| serde_json::from_str(&line).ok()) {
-                if let Report::Failed(reason) = &report {
+                if let StartupMessage::Failed(reason) = &report {
                     failure_sender.send_replace(Some(reason.clone()));
                 }
                 let _ = report_sender.send(report);

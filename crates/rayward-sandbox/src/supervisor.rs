@@ -18,7 +18,8 @@ use self::{
     daemons::Daemons,
 };
 use crate::{
-    Node, Step, Version, access, forward, helper::Report, node, programs::Cache, state::StateDir,
+    Node, Step, Version, access, forward, helper::StartupMessage, node, programs::Cache,
+    state::StateDir,
 };
 
 /// The caller's choices, with every program installed.
@@ -62,7 +63,7 @@ pub(crate) fn supervise(state: StateDir, settings: Settings) -> Result<()> {
 }
 
 async fn run(state: StateDir, settings: Settings) -> Result<Infallible> {
-    Report::Step(Step::ControlPlane).send();
+    StartupMessage::Step(Step::ControlPlane).send();
     network::set_up_node(settings.api_port).await?;
     let credentials = Credentials::write(&state, settings.api_port)?;
     let client = Client::try_from(access::client_config(&User::Node.kubeconfig(&state)).await?)?;
@@ -74,11 +75,11 @@ async fn run(state: StateDir, settings: Settings) -> Result<Infallible> {
     daemons.spawn_task(forward::relay(relay, cluster.client.clone()));
     control_plane::start_api_server(&cluster, &mut daemons).await?;
     if let Some(crds) = &cluster.settings.crds {
-        Report::Step(Step::Crds).send();
+        StartupMessage::Step(Step::Crds).send();
         control_plane::apply_crds(&cluster, crds).await?;
     }
 
-    Report::Step(Step::Node).send();
+    StartupMessage::Step(Step::Node).send();
     control_plane::start_controller_manager(&cluster, &mut daemons)?;
     node::start(&cluster, &credentials, &mut daemons).await?;
     if cluster.settings.node == Node::Process {
@@ -88,6 +89,6 @@ async fn run(state: StateDir, settings: Settings) -> Result<Infallible> {
     }
     control_plane::await_controller_manager(&cluster, &mut daemons).await?;
 
-    Report::Ready.send();
+    StartupMessage::Ready.send();
     Err(daemons.first_failure().await)
 }

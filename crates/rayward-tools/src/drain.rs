@@ -9,7 +9,7 @@ mod report;
 mod uninstall;
 
 pub use self::choice::{Choice, Item, Kind};
-pub use self::debts::{Owing, find_ledgers};
+pub use self::debts::{OpenDebt, find_ledgers};
 pub use self::objects::{Scope, code};
 pub use self::progress::see_through;
 pub use self::report::DrainReport;

@@ -140,7 +140,7 @@ impl Args {
     async fn confirm(&self, choice: &Choice) -> Result<()> {
         eprint!("{}", report::preview(choice));
         let stop = "stop the operator, take off its finalizers and erase the ledger's credentials";
-        let question = match (choice.doomed.len(), &self.stop_operator) {
+        let question = match (choice.terminating.len(), &self.stop_operator) {
             (0, None) => return Ok(()),
             (0, Some(_)) => format!("Delete nothing, but {stop}?"),
             (count, None) => format!("Delete {count} of these, and whatever runs on them?"),

@@ -13,7 +13,7 @@ use kube::Client;
 use kube_lifecycle::{ClusterArgs, Objects};
 use ray_client::redis::{KeySearch, Marker, Store, Target};
 use rayward_cleanup::rules::markers::Guards;
-use rayward_cleanup::rules::sweep::{self, Finding, Named};
+use rayward_cleanup::rules::sweep::{self, Named, StorageUse};
 use rayward_cleanup::{Eraser, Outcome, Survey, deadline_for_tools, find_keys};
 
 use self::report::{Action, SweepReport};
@@ -89,7 +89,7 @@ struct Sweep {
 }
 
 struct Look {
-    findings: BTreeMap<String, Finding>,
+    findings: BTreeMap<String, StorageUse>,
     taken: Instant,
 }
 
@@ -151,7 +151,7 @@ impl Sweep {
         &self,
         store: &mut Store,
         name: &str,
-        finding: &Finding,
+        finding: &StorageUse,
         search: &KeySearch,
     ) -> Outcome {
         // An orphan is announced under its own UID, so that a sweep which is cut short leaves it an orphan.

@@ -30,7 +30,7 @@ impl Server {
             }
         };
         let client = Client::new(tower::service_fn(answer), "a");
-        (server, Term::for_test(client, &["--watch-namespace", namespaces]))
+        (server, Term::for_test(client, crate::Scope::of_names(namespaces.split(','))))
     }
 
     fn answer(&mut self, method: &http::Method) -> (u16, Value) {

@@ -20,9 +20,9 @@ use super::filter::Match;
 use super::guard::Recorder;
 use super::plan::{self, Candidate, Plan, Situation, Start};
 use super::progress::{Progress, Stored};
-use super::{Handlers, Role, run};
+use super::{Handlers, Role, children, run};
 use crate::finalizer::{self, Hold};
-use crate::task::{Stage, Task};
+use crate::task::{Task, TaskState};
 use crate::{
     ApiError, Cache, Controller, Event, Kind, Next, Object, StopReason, Term, Trigger, Uid,
 };
@@ -60,6 +60,15 @@ where
     let controller = Controller::new(&term, objects.clone());
     let trigger = controller.trigger();
     handlers.trigger.get_or_init(|| trigger.clone());
+    let (known, waker) = (Arc::downgrade(&tasks), trigger.clone());
+    let on_child_change: children::Listener = Arc::new(move |parent| {
+        if let Some(tasks) = known.upgrade() {
+            tasks.lock().entries.get_mut(parent).into_iter().for_each(|it| it.child_changes += 1);
+        }
+        waker.wake(parent);
+    });
+    let watches = handlers.children.iter().map(|watch| watch(&term, on_child_change.clone()));
+    let _children = join_all(watches.collect::<Vec<_>>()).await;
     let engine = Arc::new(Engine {
         term: term.clone(),
         objects,
@@ -69,16 +78,16 @@ where
         tasks: tasks.clone(),
     });
 
-    let passes = controller.run(move |object| {
+    let reconciles = controller.run(move |object| {
         let engine = engine.clone();
-        async move { engine.pass(object).await }
+        async move { engine.reconcile(object).await }
     });
     let stopping = async {
         let reason = term.stopped().await;
         let quiet = join_all(tasks.lock().stop_all(reason));
         // However long a handler may take to stop, the release needs its share of the exit.
         let patience = match reason {
-            StopReason::Exiting => term.shared().args.shutdown_timeout / 2,
+            StopReason::Exiting => term.shared().config.shutdown_timeout / 2,
             _ => Duration::MAX,
         };
         if tokio::time::timeout(patience, quiet).await.is_err() {
@@ -87,7 +96,7 @@ where
         reason
     };
     let serving = async {
-        let ((), reason) = tokio::join!(passes, stopping);
+        let ((), reason) = tokio::join!(reconciles, stopping);
         let holds = Hold::released_on_exit(term.finalizers());
         if reason == StopReason::Exiting && !holds.is_empty() {
             match finalizer::release_all::<K>(&term, holds).await {
@@ -103,7 +112,7 @@ where
 
 impl<K> Tasks<K> {
     fn dismiss(&mut self, uid: &Uid, reason: StopReason) {
-        self.departed.retain(|task| task.stage() == Stage::Running);
+        self.departed.retain(|task| task.state() == TaskState::Running);
         for task in self.entries.remove(uid).into_iter().flat_map(Entry::into_tasks) {
             task.stop(reason);
             self.departed.push(task);
@@ -117,7 +126,7 @@ impl<K> Tasks<K> {
 }
 
 impl<K: Kind<DynamicType = ()> + Serialize, S: Send + Sync + 'static> Engine<K, S> {
-    async fn pass(&self, object: Arc<Object<K>>) -> Next {
+    async fn reconcile(&self, object: Arc<Object<K>>) -> Next {
         let stored = self.stored_progress(&object);
         let Some(plan) = self.decide(&object, &stored) else { return Next::Idle };
         let is_served = self.handlers.filter.test(&object);
@@ -190,7 +199,7 @@ impl<K: Kind<DynamicType = ()> + Serialize, S: Send + Sync + 'static> Engine<K, 
         let matches: Vec<_> = registered.iter().map(|it| test(&it.handler.filter)).collect();
         let compares = registered.iter().any(|it| match it.role {
             Role::Timer(schedule) => schedule.minds_changes(),
-            ref role => matches!(role, Role::Update | Role::Field(_)),
+            ref role => matches!(role, Role::Update | Role::Field(_) | Role::Reconcile),
         });
         let json = object
             .body()
@@ -205,7 +214,7 @@ impl<K: Kind<DynamicType = ()> + Serialize, S: Send + Sync + 'static> Engine<K, 
                 });
             since
                 .0
-                .checked_add(own.unwrap_or(shared.args.finalizer_deadline))
+                .checked_add(own.unwrap_or(shared.config.finalizer_deadline))
                 .unwrap_or(Timestamp::MAX)
         });
 
@@ -215,12 +224,13 @@ impl<K: Kind<DynamicType = ()> + Serialize, S: Send + Sync + 'static> Engine<K, 
         let now = Timestamp::now();
         let entry = tasks.entries.entry(object.uid().clone()).or_insert_with(|| Entry::new(stored));
         entry.observe(object, json.as_ref());
-        entry.harvest(registered, object.uid(), stored, now);
+        entry.collect_ended(registered, object.uid(), stored, now);
         let candidates =
             registered.iter().zip(matches).enumerate().map(|(index, (it, matches))| Candidate {
                 name: &it.handler.name,
                 role: &it.role,
                 holds_finalizer: it.handler.holds_finalizer,
+                keeps_old: it.handler.keeps_old,
                 matches,
                 activity: entry.activity(index),
             });
@@ -232,6 +242,8 @@ impl<K: Kind<DynamicType = ()> + Serialize, S: Send + Sync + 'static> Engine<K, 
             hold: Hold::of(object.meta(), &shared.domain),
             progress: entry.progress(stored),
             resuming: entry.resuming(),
+            reconciled: &entry.reconciled,
+            child_changes: entry.child_changes,
             mode: self.term.finalizers(),
             now,
         });
@@ -300,15 +312,15 @@ impl<K: Kind<DynamicType = ()> + Serialize, S: Send + Sync + 'static> Engine<K, 
         else {
             return;
         };
-        for Start { handler, failures, target, field } in starts {
-            let Some(sight) = entry.sight() else { return };
+        for Start { handler, failures, target, field, old } in starts {
+            let Some(latest) = entry.latest() else { return };
             let registered = self.handlers.registered[handler].clone();
             let _span = tracing::info_span!("handler", name = registered.handler.name).entered();
             let (trigger, uid, name) =
                 (self.trigger.clone(), object.uid().clone(), registered.handler.name.clone());
             let metrics = self.term.shared().metrics.clone();
-            let on_change = move |stage: &Stage| {
-                if *stage == Stage::Abandoned {
+            let on_change = move |state: &TaskState| {
+                if *state == TaskState::Abandoned {
                     tracing::warn!("abandoning a task that blocks its thread");
                     metrics.count_run(&name, "abandoned");
                 }
@@ -320,7 +332,16 @@ impl<K: Kind<DynamicType = ()> + Serialize, S: Send + Sync + 'static> Engine<K, 
                 let (stop, field) = (supervisor.stop.clone(), field.map(Arc::new));
                 run::run(
                     registered,
-                    Context { sight, objects, state, term, stop, failures, field },
+                    Context {
+                        latest,
+                        objects,
+                        state,
+                        term,
+                        stop,
+                        failures,
+                        field,
+                        old: old.map(Arc::new),
+                    },
                     supervisor,
                 )
             };

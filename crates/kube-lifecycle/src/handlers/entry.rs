@@ -8,22 +8,24 @@ use serde_json::Value;
 use tokio::sync::watch;
 use tokio::time::Instant;
 
-use super::context::Sight;
+use super::context::Latest;
 use super::plan::Activity;
 use super::progress::{Progress, Record, Seen, Stored};
 use super::{Registered, Role};
-use crate::task::{Ending, Stage, Task};
+use crate::task::{Ending, Task, TaskState};
 use crate::{Kind, Object, StopReason, Uid};
 
 /// Handlers are named by their index.
 pub(super) struct Entry<K> {
-    sight: Option<watch::Sender<Sight<K>>>,
+    latest: Option<watch::Sender<Latest<K>>>,
     essence: Option<Seen>,
     started: BTreeMap<usize, Started>,
     retired: BTreeSet<usize>,
     /// Results that the annotation does not show yet. They keep a handler from running twice.
     unsaved: Option<Progress>,
     resuming: Option<BTreeMap<String, Record>>,
+    pub(super) reconciled: BTreeMap<String, Record>,
+    pub(super) child_changes: u64,
 }
 
 pub(super) struct Started {
@@ -34,8 +36,18 @@ pub(super) struct Started {
 impl<K> Entry<K> {
     pub(super) fn new(stored: &Stored) -> Self {
         let was_served = matches!(stored, Stored::Progress(progress) if progress.created);
-        let (sight, essence, started, retired, unsaved) = Default::default();
-        Self { sight, essence, started, retired, unsaved, resuming: was_served.then(BTreeMap::new) }
+        let (latest, essence, started, retired, unsaved, reconciled, child_changes) =
+            Default::default();
+        Self {
+            latest,
+            essence,
+            started,
+            retired,
+            unsaved,
+            reconciled,
+            child_changes,
+            resuming: was_served.then(BTreeMap::new),
+        }
     }
 
     pub(super) fn tasks(&self) -> impl Iterator<Item = &Task> {
@@ -46,8 +58,8 @@ impl<K> Entry<K> {
         self.started.into_values().map(|started| started.task)
     }
 
-    pub(super) fn sight(&self) -> Option<watch::Receiver<Sight<K>>> {
-        self.sight.as_ref().map(watch::Sender::subscribe)
+    pub(super) fn latest(&self) -> Option<watch::Receiver<Latest<K>>> {
+        self.latest.as_ref().map(watch::Sender::subscribe)
     }
 
     pub(super) fn started(&mut self, handler: usize, started: Started) {
@@ -60,8 +72,8 @@ impl<K> Entry<K> {
 
     /// A task that has ended since the harvest counts as running: its end brings another pass.
     pub(super) fn activity(&self, handler: usize) -> Activity {
-        match self.started.get(&handler).map(|started| started.task.stage()) {
-            Some(Stage::Abandoned) => Activity::Abandoned,
+        match self.started.get(&handler).map(|started| started.task.state()) {
+            Some(TaskState::Abandoned) => Activity::Abandoned,
             Some(_) => Activity::Running,
             None if self.retired.contains(&handler) => Activity::Retired,
             None => Activity::Idle,
@@ -84,7 +96,7 @@ impl<K> Entry<K> {
     }
 
     /// Takes note of the tasks that have ended.
-    pub(super) fn harvest<S>(
+    pub(super) fn collect_ended<S>(
         &mut self,
         handlers: &[Arc<Registered<K, S>>],
         uid: &Uid,
@@ -92,12 +104,12 @@ impl<K> Entry<K> {
         now: Timestamp,
     ) {
         for (index, Started { task, target }) in
-            self.started.extract_if(.., |_, it| matches!(it.task.stage(), Stage::Ended(_)))
+            self.started.extract_if(.., |_, it| matches!(it.task.state(), TaskState::Ended(_)))
         {
             let Registered { role, handler } = &*handlers[index];
-            let failure = match task.stage() {
-                Stage::Ended(Ending::Succeeded) => None,
-                Stage::Ended(Ending::Failed(failure)) => Some(failure),
+            let failure = match task.state() {
+                TaskState::Ended(Ending::Succeeded) => None,
+                TaskState::Ended(Ending::Failed(failure)) => Some(failure),
                 _ => continue,
             };
             let records = match role {
@@ -105,6 +117,7 @@ impl<K> Entry<K> {
                     self.retired.insert(index);
                     continue;
                 }
+                Role::Reconcile => &mut self.reconciled,
                 Role::Resume => self.resuming.get_or_insert_default(),
                 _ => {
                     let last_saved = || {
@@ -135,19 +148,19 @@ impl<K: Kind> Entry<K> {
         let Some(body) = object.shared_body() else { return };
         let essence = json.map(Seen::essence);
         let unchanged_since = self
-            .sight
+            .latest
             .as_ref()
             .filter(|_| essence == self.essence)
-            .map(|sight| sight.borrow().changed);
-        let sight = Sight {
+            .map(|latest| latest.borrow().changed);
+        let latest = Latest {
             object: object.clone(),
             body,
             changed: unchanged_since.unwrap_or_else(Instant::now),
         };
         self.essence = essence;
-        match &self.sight {
-            Some(sender) => drop(sender.send_replace(sight)),
-            None => self.sight = Some(watch::Sender::new(sight)),
+        match &self.latest {
+            Some(sender) => drop(sender.send_replace(latest)),
+            None => self.latest = Some(watch::Sender::new(latest)),
         }
     }
 }

@@ -1,15 +1,12 @@
 //! Connects `on_gone` to a ledger, and hides the type of what is owed from the engine.
 
-use std::marker::PhantomData;
 use std::sync::Arc;
 
 use futures::FutureExt;
 use futures::future::BoxFuture;
 
 use crate::domain::digest;
-use crate::{
-    ApiError, Cache, Claim, Debt, Failure, Kind, Ledger, Object, Owed, Payer, Payment, Term,
-};
+use crate::{ApiError, Cache, Failure, Kind, Ledger, Object, Owed, Term};
 
 /// Records what an object owes.
 pub(super) type Recorder<K> =
@@ -36,7 +33,7 @@ where
         let (owed, pay) = (owed.clone(), pay.clone());
         let start = async move {
             let ledger = Ledger::<T>::open(&term).await;
-            let paying = ledger.clone().settle(owners, Function(pay, PhantomData)).boxed();
+            let paying = ledger.clone().settle_with(owners, move |owed| pay(owed)).boxed();
             let record: Recorder<K> = Box::new(move |object| {
                 let (ledger, owed) =
                     (ledger.clone(), object.body().ok().and_then(|body| owed(body)));
@@ -52,19 +49,4 @@ where
         };
         start.boxed()
     })
-}
-
-struct Function<F, T>(Arc<F>, PhantomData<fn(T)>);
-
-impl<T, F, Fut> Payer for Function<F, T>
-where
-    T: Owed,
-    F: Fn(T) -> Fut + Send + Sync + 'static,
-    Fut: Future<Output = Result<(), Failure>> + Send,
-{
-    type Owed = T;
-
-    async fn pay(&self, owed: &T, _: &Debt<T>, _: &Claim) -> Result<Payment, Failure> {
-        (self.0)(owed.clone()).await.map(|()| Payment::Done)
-    }
 }

@@ -27,6 +27,7 @@ pub struct Handler<K, S = ()> {
     pub(super) initial_delay: Duration,
     pub(super) stopping: Stopping,
     pub(super) holds_finalizer: bool,
+    pub(super) keeps_old: bool,
     attempts: u32,
     backoff: Backoff,
 }
@@ -48,6 +49,7 @@ impl<K, S> Handler<K, S> {
             initial_delay: Duration::ZERO,
             stopping: Stopping::default(),
             holds_finalizer: true,
+            keeps_old: false,
             attempts: u32::MAX,
             backoff: Backoff { first: Duration::from_secs(1), longest: Duration::from_mins(1) },
         }
@@ -91,6 +93,13 @@ impl<K, S> Handler<K, S> {
     /// handler runs only if something else holds the object.
     pub fn optional(self) -> Self {
         Self { holds_finalizer: false, ..self }
+    }
+
+    /// Gives an update handler the old object, in [`Context::old`].
+    ///
+    /// The object is then copied into an annotation, so do not use this for a kind that holds secrets.
+    pub fn keep_old(self) -> Self {
+        Self { keeps_old: true, ..self }
     }
 
     /// The pause before the next attempt, unless there is to be none. `failures` includes this one.

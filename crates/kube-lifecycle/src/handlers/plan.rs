@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use jiff::Timestamp;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::filter::Match;
 use super::progress::{Progress, Record, Seen, Stored};
@@ -24,6 +24,10 @@ pub(super) struct Situation<'a> {
     /// The resume handlers' records, which last only for this term. Nothing if the object is new to
     /// the operator.
     pub(super) resuming: Option<&'a BTreeMap<String, Record>>,
+    /// The reconcile handlers' records, which also last only for this term.
+    pub(super) reconciled: &'a BTreeMap<String, Record>,
+    /// How often a child of the object has changed in this term.
+    pub(super) child_changes: u64,
     pub(super) mode: Finalizers,
     pub(super) now: Timestamp,
 }
@@ -33,6 +37,7 @@ pub(super) struct Candidate<'a> {
     pub(super) name: &'a str,
     pub(super) role: &'a Role,
     pub(super) holds_finalizer: bool,
+    pub(super) keeps_old: bool,
     pub(super) matches: Match,
     pub(super) activity: Activity,
 }
@@ -67,6 +72,8 @@ pub(super) struct Start {
     /// What an update or field handler will have seen once it finishes.
     pub(super) target: Option<Seen>,
     pub(super) field: Option<FieldChange>,
+    /// The object as an update handler last saw it.
+    pub(super) old: Option<Value>,
 }
 
 pub(super) fn plan(situation: &Situation) -> Plan {
@@ -82,7 +89,10 @@ impl Candidate<'_> {
     }
 
     fn keeps_progress(&self) -> bool {
-        matches!(self.role, Role::Create | Role::Update | Role::Field(_) | Role::Resume)
+        matches!(
+            self.role,
+            Role::Create | Role::Update | Role::Field(_) | Role::Resume | Role::Reconcile
+        )
     }
 }
 
@@ -243,6 +253,14 @@ impl Situation<'_> {
             Role::Create if !progress.created => Some((start, unfinished(record)?)),
             _ if !progress.created => None,
             Role::Resume => Some((start, unfinished(self.resuming?.get(handler.name))?)),
+            Role::Reconcile => {
+                let target = Seen::Value(json!([Seen::essence(self.json?), self.child_changes]));
+                let record = self.reconciled.get(handler.name);
+                let is_done =
+                    |it: &Record| it.seen.as_ref() == Some(&target) && it.failing.is_none();
+                (!record.is_some_and(is_done))
+                    .then_some((Start { target: Some(target), ..start }, record))
+            }
             Role::Update | Role::Field(_) => {
                 let (record, target) = (record?, self.target(handler)?);
                 // A failed run may have done half its work, so it runs again even if the edit is undone.
@@ -254,8 +272,11 @@ impl Situation<'_> {
                 } else {
                     None
                 };
-                let field = self.field(handler).map(|new| FieldChange { old, new: new.clone() });
-                Some((Start { target: Some(target), field, ..start }, Some(record)))
+                let start = match self.field(handler).cloned() {
+                    Some(new) => Start { field: Some(FieldChange { old, new }), ..start },
+                    None => Start { old, ..start },
+                };
+                Some((Start { target: Some(target), ..start }, Some(record)))
             }
             _ => None,
         }
@@ -289,6 +310,7 @@ impl Situation<'_> {
 
     fn target(&self, handler: &Candidate) -> Option<Seen> {
         match handler.role {
+            Role::Update if handler.keeps_old => self.json.map(Seen::old_object),
             Role::Update => self.json.map(Seen::essence),
             _ => self.field(handler).map(Seen::field),
         }

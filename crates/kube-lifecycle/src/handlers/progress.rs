@@ -113,8 +113,23 @@ impl Seen {
         if text.len() > LARGEST_VALUE { Self::Digest(digest(&text)) } else { Self::Value(value) }
     }
 
-    /// All of an object that its user decides.
+    /// A digest of all of an object that its user decides.
     pub(super) fn essence(object: &Value) -> Self {
+        let mut essence = Self::users_parts(object);
+        essence.sort_all_objects();
+        Self::Digest(digest(&essence.to_string()))
+    }
+
+    /// All of an object that its user decides, in the shape of the object.
+    pub(super) fn old_object(object: &Value) -> Self {
+        let mut parts = Self::users_parts(object);
+        let mut old = parts[2].take();
+        old["metadata"] = json!({"labels": parts[0], "annotations": parts[1]});
+        Self::field(&old)
+    }
+
+    /// A list of the labels, the annotations, and the fields outside the metadata and the status.
+    fn users_parts(object: &Value) -> Value {
         let metadata = &object["metadata"];
         let is_users = |key: &str| {
             !key.ends_with(PROGRESS_SUFFIX) && !BOOKKEEPING.iter().any(|own| key.starts_with(own))
@@ -133,8 +148,7 @@ impl Seen {
             fields.collect::<BTreeMap<_, _>>()
         ]);
         drop_nulls(&mut essence);
-        essence.sort_all_objects();
-        Self::Digest(digest(&essence.to_string()))
+        essence
     }
 }
 

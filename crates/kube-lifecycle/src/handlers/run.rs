@@ -47,7 +47,7 @@ impl<K: Kind<DynamicType = ()>, S: Send + Sync + 'static> Runner<K, S> {
     async fn tick(&mut self, schedule: Schedule) -> Ending {
         let (started, mut last) = (Instant::now(), None);
         loop {
-            let due = schedule.next(last, self.context.sight.borrow_and_update().changed, started);
+            let due = schedule.next(last, self.context.latest.borrow_and_update().changed, started);
             let firing = async {
                 let Some(due) = due else { return pending().await };
                 sleep_until(due).await;
@@ -56,7 +56,7 @@ impl<K: Kind<DynamicType = ()>, S: Send + Sync + 'static> Runner<K, S> {
             let due = tokio::select! {
                 biased;
                 _ = self.supervisor.stop.requested() => return Ending::Stopped,
-                Ok(()) = self.context.sight.changed(), if schedule.minds_changes() => continue,
+                Ok(()) = self.context.latest.changed(), if schedule.minds_changes() => continue,
                 due = firing => due,
             };
             match self.persist().await {

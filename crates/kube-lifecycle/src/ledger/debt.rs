@@ -119,6 +119,17 @@ impl Standing {
 }
 
 impl Owner {
+    /// The owner for an object that was read with kube's own API, or `None` if it has no UID yet.
+    pub fn from_resource<K: kube::Resource<DynamicType = ()>>(object: &K) -> Option<Self> {
+        let meta = object.meta();
+        Some(Self {
+            kind: K::kind(&()).into_owned(),
+            namespace: meta.namespace.clone(),
+            name: meta.name.clone()?,
+            uid: meta.uid.clone()?,
+        })
+    }
+
     /// Names an object that is not at hand.
     pub fn new(kind: &str, namespace: Option<&str>, name: &str, uid: &str) -> Self {
         let namespace = namespace.map(str::to_owned);

@@ -88,7 +88,7 @@ pub struct Approval {
 
 /// What a state calls for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stage {
+pub enum NextStep {
     Checking,
     Reviewing,
     Paying,
@@ -98,7 +98,7 @@ pub enum Stage {
 
 /// What came of the work that a state called for.
 #[derive(Clone, Debug)]
-pub enum Finding {
+pub enum StepResult {
     Checked { due: Due, is_foreign: bool },
     Reviewed(Review),
     Paid(Payment),
@@ -110,7 +110,7 @@ pub enum Finding {
 pub struct Own {
     /// Enough for a try.
     pub has_time_left: bool,
-    /// See [`Finding::may_have_destroyed`]. The write that would say so can have failed.
+    /// See [`StepResult::may_have_destroyed`]. The write that would say so can have failed.
     pub may_have_destroyed: bool,
 }
 
@@ -123,7 +123,7 @@ pub enum Claiming {
     Store(State),
 }
 
-impl Finding {
+impl StepResult {
     /// Whether the try at payment that ended so may have destroyed something.
     pub fn may_have_destroyed(&self) -> bool {
         !matches!(self, Self::Paid(Payment::Untouched(_) | Payment::Underway | Payment::Hold(_)))
@@ -131,23 +131,23 @@ impl Finding {
 }
 
 impl State {
-    pub fn stage(&self) -> Stage {
+    pub fn stage(&self) -> NextStep {
         match self {
-            Self::Open | Self::Unverified { .. } => Stage::Checking,
-            Self::Due { .. } => Stage::Reviewing,
-            Self::Paying { .. } => Stage::Paying,
-            Self::Held { .. } | Self::Retained { .. } | Self::Abandoned { .. } => Stage::Resting,
-            Self::Closed { .. } => Stage::Removing,
+            Self::Open | Self::Unverified { .. } => NextStep::Checking,
+            Self::Due { .. } => NextStep::Reviewing,
+            Self::Paying { .. } => NextStep::Paying,
+            Self::Held { .. } | Self::Retained { .. } | Self::Abandoned { .. } => NextStep::Resting,
+            Self::Closed { .. } => NextStep::Removing,
         }
     }
 
     #[must_use]
-    pub fn after(&self, finding: Finding, retention: Duration, now: Timestamp) -> Self {
+    pub fn after(&self, step_result: StepResult, retention: Duration, now: Timestamp) -> Self {
         let closed = |note| Self::Closed { at: now, note };
         let retained = |reason| Self::Retained { since: now, reason };
-        match (self, finding) {
-            (_, Finding::Failed(failure)) => self.after_failure(&failure, retention, now),
-            (Self::Open | Self::Unverified { .. }, Finding::Checked { due, is_foreign }) => {
+        match (self, step_result) {
+            (_, StepResult::Failed(failure)) => self.after_failure(&failure, retention, now),
+            (Self::Open | Self::Unverified { .. }, StepResult::Checked { due, is_foreign }) => {
                 match due {
                     Due::No | Due::Soon => Self::Open,
                     Due::Yes if is_foreign => self.held(FOREIGN.to_owned(), now),
@@ -156,7 +156,7 @@ impl State {
                     }
                 }
             }
-            (&Self::Due { since, approval, .. }, Finding::Reviewed(review)) => match review {
+            (&Self::Due { since, approval, .. }, StepResult::Reviewed(review)) => match review {
                 Review::Pay => Self::Paying {
                     since,
                     until: now + CLAIM,
@@ -169,22 +169,26 @@ impl State {
                 Review::Void(note) => closed(note),
                 Review::Later => self.clone(),
             },
-            (_, Finding::Reviewed(Review::Void(note))) if self.may_be_revisited() => closed(note),
+            (_, StepResult::Reviewed(Review::Void(note))) if self.may_be_revisited() => {
+                closed(note)
+            }
             (
                 Self::Held { touched: false, approved: false, .. },
-                Finding::Reviewed(Review::Retain(reason)),
+                StepResult::Reviewed(Review::Retain(reason)),
             ) => retained(reason),
-            (Self::Paying { .. }, Finding::Paid(Payment::Done)) => closed("paid".to_owned()),
-            (Self::Paying { .. }, Finding::Paid(Payment::Moot(note))) => closed(note),
-            (Self::Paying { .. }, Finding::Paid(Payment::Hold(reason))) => self.held(reason, now),
+            (Self::Paying { .. }, StepResult::Paid(Payment::Done)) => closed("paid".to_owned()),
+            (Self::Paying { .. }, StepResult::Paid(Payment::Moot(note))) => closed(note),
+            (Self::Paying { .. }, StepResult::Paid(Payment::Hold(reason))) => {
+                self.held(reason, now)
+            }
             (
                 &Self::Paying { since, approval, touched: false, .. },
-                Finding::Paid(Payment::Untouched(failure)),
+                StepResult::Paid(Payment::Untouched(failure)),
             ) => Self::Due { since, approval, error: None }.after_failure(&failure, retention, now),
-            (Self::Paying { .. }, Finding::Paid(Payment::Untouched(failure))) => {
+            (Self::Paying { .. }, StepResult::Paid(Payment::Untouched(failure))) => {
                 self.after_failure(&failure, retention, now)
             }
-            (Self::Paying { .. }, Finding::Paid(Payment::Underway))
+            (Self::Paying { .. }, StepResult::Paid(Payment::Underway))
                 if self.is_past(retention, now) =>
             {
                 Self::Abandoned { at: now, note: "its payment never ended".to_owned() }
@@ -290,7 +294,7 @@ impl State {
     }
 
     pub fn is_open(&self) -> bool {
-        self.stage() == Stage::Checking
+        self.stage() == NextStep::Checking
     }
 
     pub fn is_final(&self) -> bool {
@@ -301,16 +305,17 @@ impl State {
     /// late attempt to record a debt never takes it back from falling due.
     pub fn yields_to(&self, remembered: &Self) -> bool {
         match self.stage() {
-            Stage::Checking => true,
-            Stage::Reviewing | Stage::Paying => !remembered.is_open(),
-            Stage::Resting | Stage::Removing => false,
+            NextStep::Checking => true,
+            NextStep::Reviewing | NextStep::Paying => !remembered.is_open(),
+            NextStep::Resting | NextStep::Removing => false,
         }
     }
 
     /// Whether this only notes another try at what `earlier` called for. Such a write must not cut
     /// its own backoff short.
     pub fn is_retry_of(&self, earlier: &Self) -> bool {
-        let is_payment = |state: &Self| matches!(state.stage(), Stage::Reviewing | Stage::Paying);
+        let is_payment =
+            |state: &Self| matches!(state.stage(), NextStep::Reviewing | NextStep::Paying);
         (self.stage() == earlier.stage() || (is_payment(self) && is_payment(earlier)))
             && matches!(self.standing(), Standing::Paying | Standing::Failing)
     }

@@ -133,3 +133,19 @@ impl Claim {
         }
     }
 }
+
+/// A payer that only calls a function, once the owner is gone.
+pub(super) struct Function<F, T>(pub(super) F, pub(super) std::marker::PhantomData<fn(T)>);
+
+impl<T, F, Fut> Payer for Function<F, T>
+where
+    T: Owed,
+    F: Fn(T) -> Fut + Send + Sync + 'static,
+    Fut: Future<Output = Result<(), Failure>> + Send,
+{
+    type Owed = T;
+
+    async fn pay(&self, owed: &T, _: &Debt<T>, _: &Claim) -> Result<Payment, Failure> {
+        (self.0)(owed.clone()).await.map(|()| Payment::Done)
+    }
+}

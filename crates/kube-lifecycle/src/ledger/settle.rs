@@ -17,7 +17,7 @@ use tokio::time::{Instant, sleep, timeout};
 use tracing::Instrument;
 
 use self::slots::Slots;
-use super::machine::Stage;
+use super::machine::NextStep;
 use super::{Claim, Debt, Ledger, Payer, Standing};
 use crate::dispatch::Limits;
 use crate::{Cache, Kind, Next, Owed, StopReason, Uid};
@@ -58,7 +58,7 @@ pub(super) async fn run<K: Kind, P: Payer>(ledger: Ledger<P::Owed>, owners: Cach
         owners,
         payer: Arc::new(payer),
         seen_deleted,
-        slots: Slots::new(ledger.0.term.shared().args.reconcile_concurrency.get()),
+        slots: Slots::new(ledger.0.term.shared().config.concurrency.get()),
         memos,
     });
     let weak = Arc::downgrade(&settler);
@@ -148,7 +148,7 @@ impl<K: Kind, P: Payer> Settler<K, P> {
             self.ledger
                 .debts()
                 .into_iter()
-                .filter(|debt| debt.record.state.stage() != Stage::Resting)
+                .filter(|debt| debt.record.state.stage() != NextStep::Resting)
         };
         unsettled()
             .filter(|debt| debt.standing() != Standing::Pending)
@@ -158,7 +158,7 @@ impl<K: Kind, P: Payer> Settler<K, P> {
         };
         let mut linger = LINGER;
         while unsettled().next().is_some() && began.elapsed() < linger {
-            if !ledger.is_doomed.load(Ordering::Relaxed) {
+            if !ledger.is_namespace_terminating.load(Ordering::Relaxed) {
                 let is_going = timeout(LINGER, ledger.book.is_going()).await;
                 let is_denied = matches!(&is_going, Ok(Err(error)) if error.is_denial());
                 linger =
@@ -167,7 +167,7 @@ impl<K: Kind, P: Payer> Settler<K, P> {
                     tracing::info!(
                         "the operator's own namespace is being deleted, so its debts fall due now"
                     );
-                    ledger.is_doomed.store(true, Ordering::Relaxed);
+                    ledger.is_namespace_terminating.store(true, Ordering::Relaxed);
                     unsettled().for_each(|debt| self.ledger.queue(debt.name()));
                 }
             }

@@ -4,15 +4,15 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 
-use super::machine::{Approval, Claiming, Finding, Own, Stage, State};
+use super::machine::{Approval, Claiming, NextStep, Own, State, StepResult};
 use super::{Due, Payment, Review, Standing};
 use crate::Failure;
 
 const WEEK: Duration = Duration::from_hours(7 * 24);
 const START: Timestamp = Timestamp::UNIX_EPOCH;
 
-fn checked(due: Due) -> Finding {
-    Finding::Checked { due, is_foreign: false }
+fn checked(due: Due) -> StepResult {
+    StepResult::Checked { due, is_foreign: false }
 }
 
 fn paying() -> State {
@@ -29,17 +29,18 @@ fn paying() -> State {
 fn a_payment_goes_back_to_due_only_if_no_try_can_have_destroyed_anything() {
     let untouched = |state: State| {
         state
-            .after(Finding::Paid(Payment::Untouched(Failure::temporary("down"))), WEEK, START)
+            .after(StepResult::Paid(Payment::Untouched(Failure::temporary("down"))), WEEK, START)
             .stage()
     };
-    assert_eq!(untouched(paying().claimed(true, START)), Stage::Reviewing);
-    assert_eq!(untouched(paying().claimed(false, START)), Stage::Paying);
-    assert_eq!(untouched(paying().after(failed(), WEEK, START)), Stage::Paying);
+    assert_eq!(untouched(paying().claimed(true, START)), NextStep::Reviewing);
+    assert_eq!(untouched(paying().claimed(false, START)), NextStep::Paying);
+    assert_eq!(untouched(paying().after(failed(), WEEK, START)), NextStep::Paying);
 }
 
 #[test]
 fn a_debt_that_is_held_halfway_is_still_known_to_have_begun() {
-    let hold = |state: State| state.after(Finding::Paid(Payment::Hold(String::new())), WEEK, START);
+    let hold =
+        |state: State| state.after(StepResult::Paid(Payment::Hold(String::new())), WEEK, START);
     assert!(!hold(paying()).has_begun() && hold(paying().after(failed(), WEEK, START)).has_begun());
 }
 
@@ -51,14 +52,14 @@ fn a_backup_of_a_debt_that_was_due_or_being_paid_is_held_unless_approved() {
     assert_eq!(standing(due.approved(START).unwrap()), None);
 }
 
-fn failed() -> Finding {
-    Finding::Failed(Failure::temporary("down"))
+fn failed() -> StepResult {
+    StepResult::Failed(Failure::temporary("down"))
 }
 
 /// Plays findings a day apart.
-fn standings(findings: impl IntoIterator<Item = Finding>) -> Vec<Standing> {
-    let step = |(state, now): &mut (State, Timestamp), finding| {
-        (*state, *now) = (state.after(finding, WEEK, *now), *now + Duration::from_hours(24));
+fn standings(findings: impl IntoIterator<Item = StepResult>) -> Vec<Standing> {
+    let step = |(state, now): &mut (State, Timestamp), step_result| {
+        (*state, *now) = (state.after(step_result, WEEK, *now), *now + Duration::from_hours(24));
         Some(state.standing())
     };
     findings.into_iter().scan((State::Open, START), step).collect()
@@ -67,17 +68,18 @@ fn standings(findings: impl IntoIterator<Item = Finding>) -> Vec<Standing> {
 #[test]
 fn a_debt_is_paid_only_after_it_is_due_and_reviewed() {
     use Standing::{Closed, Due as IsDue, Paying, Pending};
-    let (pay, done) = (Finding::Reviewed(Review::Pay), Finding::Paid(Payment::Done));
+    let (pay, done) = (StepResult::Reviewed(Review::Pay), StepResult::Paid(Payment::Done));
     let story = [pay.clone(), checked(Due::Soon), checked(Due::Yes), done.clone(), pay, done];
     assert_eq!(standings(story), [Pending, Pending, IsDue, IsDue, Paying, Closed]);
 }
 
 #[test]
 fn another_installations_debt_is_held_until_a_person_approves() {
-    let held = State::Open.after(Finding::Checked { due: Due::Yes, is_foreign: true }, WEEK, START);
+    let held =
+        State::Open.after(StepResult::Checked { due: Due::Yes, is_foreign: true }, WEEK, START);
     assert_eq!(held.standing(), Standing::Held);
     assert_eq!(held.after(failed(), WEEK, START + 9 * WEEK), held);
-    assert_eq!(held.approved(START).unwrap().stage(), Stage::Reviewing);
+    assert_eq!(held.approved(START).unwrap().stage(), NextStep::Reviewing);
     assert_eq!(State::Open.approved(START), None);
 }
 
@@ -85,14 +87,14 @@ fn another_installations_debt_is_held_until_a_person_approves() {
 fn a_payment_that_has_begun_is_neither_held_nor_voided() {
     let paying = paying();
     for review in [Review::Hold(String::new()), Review::Void(String::new())] {
-        assert_eq!(paying.after(Finding::Reviewed(review), WEEK, START), paying);
+        assert_eq!(paying.after(StepResult::Reviewed(review), WEEK, START), paying);
     }
-    assert_eq!(paying.after(failed(), WEEK, START).stage(), Stage::Paying);
+    assert_eq!(paying.after(failed(), WEEK, START).stage(), NextStep::Paying);
 }
 
 #[test]
 fn retention_counts_from_falling_due_or_from_losing_sight_of_the_owner() {
-    let due = [checked(Due::Yes), Finding::Reviewed(Review::Pay)];
+    let due = [checked(Due::Yes), StepResult::Reviewed(Review::Pay)];
     let paying = standings(due.into_iter().chain(vec![failed(); 6]));
     let unverified = standings(vec![failed(); 8]);
     for standings in [paying, unverified] {
@@ -123,7 +125,7 @@ fn the_note_of_a_failure_is_no_news_but_an_approval_is() {
 
 #[test]
 fn a_permanent_failure_ends_it_at_once() {
-    let story = [checked(Due::Yes), Finding::Failed(Failure::permanent("no such bucket"))];
+    let story = [checked(Due::Yes), StepResult::Failed(Failure::permanent("no such bucket"))];
     assert_eq!(standings(story)[1], Standing::Abandoned);
 }
 
@@ -144,7 +146,7 @@ fn a_payment_that_was_held_halfway_goes_on_when_it_is_approved() {
 
 #[test]
 fn a_retained_debt_is_paid_only_on_a_persons_word_which_overrules_only_a_hold() {
-    let review = |state: &State, review| state.after(Finding::Reviewed(review), WEEK, START);
+    let review = |state: &State, review| state.after(StepResult::Reviewed(review), WEEK, START);
     let due = State::Open.after(checked(Due::Yes), WEEK, START);
     let retained = review(&due, Review::Retain(String::new()));
     assert_eq!(review(&retained, Review::Pay), retained);

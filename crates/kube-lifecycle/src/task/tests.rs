@@ -18,10 +18,10 @@ where
 }
 
 /// How the task ends, and after how many seconds.
-async fn end_of(task: &Task) -> (Stage, u64) {
+async fn end_of(task: &Task) -> (TaskState, u64) {
     let began = Instant::now();
     task.quiet().await;
-    (task.stage(), began.elapsed().as_secs())
+    (task.state(), began.elapsed().as_secs())
 }
 
 #[tokio::test(start_paused = true)]
@@ -35,7 +35,7 @@ async fn work_that_heeds_the_signal_learns_the_first_reason_and_ends_in_its_own_
     task.stop(StopReason::Exiting);
     assert_eq!(
         end_of(&task).await,
-        (Stage::Ended(Ending::Failed(Failure::permanent(StopReason::Deleted))), 1)
+        (TaskState::Ended(Ending::Failed(Failure::permanent(StopReason::Deleted))), 1)
     );
 }
 
@@ -48,7 +48,7 @@ async fn work_that_ignores_the_signal_is_cancelled() {
     });
     sleep(Duration::from_hours(1)).await;
     task.stop(StopReason::Unmatched);
-    assert_eq!(end_of(&task).await, (Stage::Ended(Ending::Stopped), 3));
+    assert_eq!(end_of(&task).await, (TaskState::Ended(Ending::Stopped), 3));
     assert!(dropped.await.is_err());
 }
 
@@ -70,18 +70,18 @@ async fn work_that_blocks_its_thread_is_abandoned_and_holds_up_nothing() {
         for _ in 0..10 {
             tokio::task::yield_now().await;
         }
-        stages.push(task.stage() == Stage::Abandoned);
+        stages.push(task.state() == TaskState::Abandoned);
         advance(SECOND).await;
     }
     assert_eq!(stages, [false, false, false, false, false, true]);
 
     drop(unblock);
-    task.stage.clone().wait_for(|stage| *stage == Stage::Ended(Ending::Stopped)).await.unwrap();
+    task.state.clone().wait_for(|state| *state == TaskState::Ended(Ending::Stopped)).await.unwrap();
 }
 
 #[tokio::test(start_paused = true)]
 async fn a_panic_and_an_overrun_are_temporary_failures() {
-    let failed = |message| Stage::Ended(Ending::Failed(Failure::temporary(message)));
+    let failed = |message| TaskState::Ended(Ending::Failed(Failure::temporary(message)));
     assert_eq!(
         end_of(&start(None, async |_| panic!("oh no"))).await,
         (failed("it panicked: oh no"), 0)

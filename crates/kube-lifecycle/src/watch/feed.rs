@@ -15,7 +15,7 @@ use serde_json::value::RawValue;
 use tokio_util::codec::{AnyDelimiterCodec, FramedRead, LengthDelimitedCodec};
 use tokio_util::io::StreamReader;
 
-use crate::encoding::{Encoding, salvage, text};
+use crate::encoding::{Encoding, decode_or_skip, text};
 use crate::{ApiError, Kind, Object, protobuf};
 
 /// No event is longer than this, since etcd stores no object that is.
@@ -100,8 +100,10 @@ impl<'a, K: Kind> Feed<'a, K> {
     fn read_line(&self, line: &str) -> Result<Option<Event<K>>, ApiError> {
         let Line { kind, object } = serde_json::from_str(line)?;
         Ok(match kind {
-            EventKind::Added | EventKind::Modified => salvage(object, self.kind).map(Event::Stored),
-            EventKind::Deleted => salvage(object, self.kind).map(Event::Deleted),
+            EventKind::Added | EventKind::Modified => {
+                decode_or_skip(object, self.kind).map(Event::Stored)
+            }
+            EventKind::Deleted => decode_or_skip(object, self.kind).map(Event::Deleted),
             EventKind::Bookmark => {
                 let Bookmark { metadata } = serde_json::from_str(object.get())?;
                 metadata.resource_version.map(Event::Bookmark)

@@ -1,13 +1,13 @@
 //! Rules for token authentication.
 
-use super::{Report, Subject};
+use super::{Problems, Subject};
 use crate::RayVersion;
 use crate::cluster::AuthMode;
 
 const FIRST_WITH_TOKENS: RayVersion = RayVersion::new(2, 52, 0);
 const FIRST_WITH_KUBERNETES_TOKENS: RayVersion = RayVersion::new(2, 55, 0);
 
-pub(super) fn check(subject: &Subject, report: &mut Report) {
+pub(super) fn check(subject: &Subject, report: &mut Problems) {
     let Some(options) = &subject.spec.auth_options else { return };
     match (options.mode == Some(AuthMode::Token), options.enable_k8s_token_auth) {
         (false, false) => {}

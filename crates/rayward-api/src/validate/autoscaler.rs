@@ -1,6 +1,6 @@
 //! Rules for Ray's autoscaler and the fields that only it reads.
 
-use super::{HEAD, Report, Subject, Worker};
+use super::{HEAD, Problems, Subject, Worker};
 use crate::RayVersion;
 use crate::cluster::{AutoscalerOptions, AutoscalerVersion};
 use crate::pod::EnvView;
@@ -10,7 +10,7 @@ const START_COMMAND: &str = "KUBERAY_GEN_AUTOSCALER_START_CMD";
 const FIRST_WITH_PRIORITY: RayVersion = RayVersion::new(2, 56, 0);
 const FIRST_WITH_IDLE_TERMINATION: RayVersion = RayVersion::new(2, 61, 0);
 
-pub(super) fn check(subject: &Subject, report: &mut Report) {
+pub(super) fn check(subject: &Subject, report: &mut Problems) {
     let options = subject.spec.autoscaler_options.as_ref();
     let version = options.and_then(|options| options.version);
     let switch = subject.head_env(ENABLE_V2);
@@ -49,7 +49,7 @@ pub(super) fn check(subject: &Subject, report: &mut Report) {
     }
 }
 
-fn check_idle_termination(subject: &Subject, runs_v2: bool, report: &mut Report) {
+fn check_idle_termination(subject: &Subject, runs_v2: bool, report: &mut Problems) {
     let Some(options) = &subject.spec.idle_termination_options else { return };
     if !runs_v2 {
         report.add(
@@ -72,7 +72,7 @@ fn check_idle_termination(subject: &Subject, runs_v2: bool, report: &mut Report)
     }
 }
 
-fn check_restart_policies(subject: &Subject, report: &mut Report) {
+fn check_restart_policies(subject: &Subject, report: &mut Problems) {
     let workers = subject.workers.iter().map(|worker| (worker.path.as_str(), &worker.pod));
     for (path, pod) in [(HEAD, &subject.head)].into_iter().chain(workers) {
         if pod.restart_policy.as_ref().is_some_and(|policy| policy != "Never") {
@@ -85,7 +85,7 @@ fn check_restart_policies(subject: &Subject, report: &mut Report) {
     }
 }
 
-fn check_options(options: &AutoscalerOptions, report: &mut Report) {
+fn check_options(options: &AutoscalerOptions, report: &mut Problems) {
     if let Some(seconds) = options.idle_timeout_seconds {
         report
             .require_not_negative("spec.autoscalerOptions.idleTimeoutSeconds".to_owned(), seconds);
@@ -101,7 +101,7 @@ fn check_options(options: &AutoscalerOptions, report: &mut Report) {
     }
 }
 
-fn check_v2_fields(Worker { path, spec, .. }: &Worker, is_v2: bool, report: &mut Report) {
+fn check_v2_fields(Worker { path, spec, .. }: &Worker, is_v2: bool, report: &mut Problems) {
     if let Some(seconds) = spec.idle_timeout_seconds {
         report.require_not_negative(format!("{path}.idleTimeoutSeconds"), seconds);
     }

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{Report, Subject};
+use super::{Problems, Subject};
 use crate::Gate;
 use crate::cluster::CollectorOptions;
 use crate::pod::ContainerView;
@@ -22,7 +22,7 @@ const INJECTED: [&str; 8] = [
 const AZURE_CONNECTION: &str = "AZURE_STORAGE_CONNECTION_STRING";
 const AZURE_ACCOUNT: &str = "AZURE_STORAGE_ACCOUNT_URL";
 
-pub(super) fn check(subject: &Subject, report: &mut Report) {
+pub(super) fn check(subject: &Subject, report: &mut Problems) {
     let Some(options) = &subject.spec.history_server_options else { return };
     if !subject.require_gate(Gate::RayClusterHistoryServer, OPTIONS, report) {
         return;
@@ -53,7 +53,7 @@ pub(super) fn check(subject: &Subject, report: &mut Report) {
     }
 }
 
-fn check_storage(collector: &ContainerView, report: &mut Report) {
+fn check_storage(collector: &ContainerView, report: &mut Problems) {
     let field = format!("{COLLECTOR}.env");
     let literal = |name| Some(collector.env_var(name)?.value.as_ref()?.trim().to_uppercase());
     let Some(backend) = literal("STORAGE_BACKEND") else {

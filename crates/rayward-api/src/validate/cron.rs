@@ -4,7 +4,7 @@ use jiff::tz::TimeZone;
 use kube_core::ObjectMeta;
 
 use super::job::check_job_spec;
-use super::{MAX_PARENT_NAME, Report, check_name, name_of};
+use super::{MAX_PARENT_NAME, Problems, check_name, name_of};
 use crate::job::ConcurrencyPolicy;
 use crate::{FeatureGates, Problem, RayCronJob};
 
@@ -14,7 +14,7 @@ const TICK: &str = "-0000000000";
 /// Everything that is wrong with the cron job. None means that it is valid.
 pub fn validate_cron_job(cron_job: &RayCronJob, gates: &FeatureGates) -> Vec<Problem> {
     let RayCronJob { metadata, spec, .. } = cron_job;
-    let mut report = Report(Vec::new());
+    let mut report = Problems(Vec::new());
     check_name(metadata, MAX_PARENT_NAME - TICK.len(), &mut report);
     report.0.extend(spec.ticks(&TimeZone::UTC).err());
     if let Some(ConcurrencyPolicy::Other(_)) = spec.concurrency_policy {

@@ -1,14 +1,14 @@
 //! Rules for GCS fault tolerance, which has two forms that must not be mixed: the options, and the older annotations
 //! with variables and flags.
 
-use super::{HEAD, Report, Subject, non_empty};
+use super::{HEAD, Problems, Subject, non_empty};
 use crate::cluster::{GcsBackend, GcsFaultToleranceOptions};
 use crate::keys;
 
 const OPTIONS: &str = "spec.gcsFaultToleranceOptions";
 const REDIS_ADDRESS: &str = "RAY_REDIS_ADDRESS";
 
-pub(super) fn check(subject: &Subject, report: &mut Report) {
+pub(super) fn check(subject: &Subject, report: &mut Problems) {
     let annotated = subject
         .annotation(keys::FT_ENABLED)
         .is_some_and(|value| value.eq_ignore_ascii_case("true"));
@@ -34,7 +34,7 @@ pub(super) fn check(subject: &Subject, report: &mut Report) {
     }
 }
 
-fn check_options(subject: &Subject, options: &GcsFaultToleranceOptions, report: &mut Report) {
+fn check_options(subject: &Subject, options: &GcsFaultToleranceOptions, report: &mut Problems) {
     let conflict = format!("it cannot be combined with {OPTIONS}");
     if let Some(field) = annotation(subject, keys::FT_ENABLED) {
         report.add(field, &conflict, "remove the annotation");

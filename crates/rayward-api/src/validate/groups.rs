@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::{HEAD, Report, Subject, Worker, names, non_empty};
+use super::{HEAD, Problems, Subject, Worker, names, non_empty};
 use crate::limits::MOST_HOSTS;
 use crate::pod::PodView;
 use crate::{Gate, keys};
@@ -16,7 +16,7 @@ const LABEL_RULE: &str =
 
 type StringMap = BTreeMap<String, String>;
 
-pub(super) fn check(subject: &Subject, report: &mut Report) {
+pub(super) fn check(subject: &Subject, report: &mut Problems) {
     let head = &subject.spec.head_group_spec;
     check_containers(HEAD, &subject.head, report);
     check_resources(HEAD, &head.resources, &head.ray_start_params, report);
@@ -43,7 +43,7 @@ pub(super) fn check(subject: &Subject, report: &mut Report) {
     }
 }
 
-fn check_name(subject: &Subject, Worker { path, spec, .. }: &Worker, report: &mut Report) {
+fn check_name(subject: &Subject, Worker { path, spec, .. }: &Worker, report: &mut Problems) {
     let (field, name) = (format!("{path}.groupName"), &spec.group_name);
     if name == keys::HEAD_GROUP_NAME {
         return report.add(
@@ -77,7 +77,7 @@ fn check_name(subject: &Subject, Worker { path, spec, .. }: &Worker, report: &mu
     }
 }
 
-fn check_containers(path: &str, pod: &PodView, report: &mut Report) {
+fn check_containers(path: &str, pod: &PodView, report: &mut Problems) {
     if pod.containers.is_empty() {
         report.add(
             format!("{path}.template.spec.containers"),
@@ -87,7 +87,7 @@ fn check_containers(path: &str, pod: &PodView, report: &mut Report) {
     }
 }
 
-fn check_counts(Worker { path, spec, .. }: &Worker, report: &mut Report) {
+fn check_counts(Worker { path, spec, .. }: &Worker, report: &mut Problems) {
     let (min, max) = (spec.min_replicas, spec.max_replicas);
     report.require_not_negative(format!("{path}.minReplicas"), min);
     report.require_not_negative(format!("{path}.maxReplicas"), max);
@@ -102,7 +102,7 @@ fn check_counts(Worker { path, spec, .. }: &Worker, report: &mut Report) {
     }
 }
 
-fn check_resources(path: &str, resources: &StringMap, params: &StringMap, report: &mut Report) {
+fn check_resources(path: &str, resources: &StringMap, params: &StringMap, report: &mut Problems) {
     for param in ["num-cpus", "num-gpus", "memory", "resources"] {
         if !resources.is_empty() && non_empty(params, param).is_some() {
             report.add(
@@ -114,7 +114,7 @@ fn check_resources(path: &str, resources: &StringMap, params: &StringMap, report
     }
 }
 
-fn check_labels(path: &str, labels: &StringMap, params: &StringMap, report: &mut Report) {
+fn check_labels(path: &str, labels: &StringMap, params: &StringMap, report: &mut Problems) {
     if params.contains_key("labels") {
         report.add(
             format!("{path}.rayStartParams[labels]"),
@@ -138,7 +138,7 @@ fn check_labels(path: &str, labels: &StringMap, params: &StringMap, report: &mut
     }
 }
 
-fn check_suspend(subject: &Subject, Worker { path, spec, .. }: &Worker, report: &mut Report) {
+fn check_suspend(subject: &Subject, Worker { path, spec, .. }: &Worker, report: &mut Problems) {
     const GATE: Gate = Gate::RayJobDeletionPolicy;
     if !spec.suspend {
         return;

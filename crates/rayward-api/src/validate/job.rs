@@ -6,13 +6,13 @@ mod tests;
 
 use kube_core::ObjectMeta;
 
-use super::{MAX_PARENT_NAME, Report, check_name, check_nested, size};
+use super::{MAX_PARENT_NAME, Problems, check_name, check_nested, size};
 use crate::job::{RayJobSpec, SubmissionMode};
 use crate::{FeatureGates, Problem, RayJob, keys};
 
 /// Everything that is wrong with the job. None means that it is valid.
 pub fn validate_job(job: &RayJob, gates: &FeatureGates) -> Vec<Problem> {
-    let mut report = Report(Vec::new());
+    let mut report = Problems(Vec::new());
     check_name(&job.metadata, MAX_PARENT_NAME, &mut report);
     check_job_spec(&job.metadata, "spec", &job.spec, gates, &mut report);
     report.0
@@ -24,9 +24,9 @@ pub(super) fn check_job_spec(
     path: &str,
     spec: &RayJobSpec,
     gates: &FeatureGates,
-    report: &mut Report,
+    report: &mut Problems,
 ) {
-    let mut nested = Report(Vec::new());
+    let mut nested = Problems(Vec::new());
     check_placement(spec, &mut nested);
     check_submission(spec, &mut nested);
     check_limits(spec, &mut nested);
@@ -37,7 +37,7 @@ pub(super) fn check_job_spec(
     report.adopt(nested, path);
 }
 
-fn check_placement(spec: &RayJobSpec, report: &mut Report) {
+fn check_placement(spec: &RayJobSpec, report: &mut Problems) {
     if spec.cluster_selector.is_empty() {
         if spec.ray_cluster_spec.is_none() {
             let remedy = "describe one here, or name one in clusterSelector";
@@ -65,7 +65,7 @@ fn check_placement(spec: &RayJobSpec, report: &mut Report) {
     }
 }
 
-fn check_submission(spec: &RayJobSpec, report: &mut Report) {
+fn check_submission(spec: &RayJobSpec, report: &mut Problems) {
     report.0.extend(spec.runtime_env().err());
     if spec.is_submitted_from_spec() {
         report.0.extend(spec.resources().err());
@@ -101,7 +101,7 @@ fn check_submission(spec: &RayJobSpec, report: &mut Report) {
     }
 }
 
-fn check_sidecar(spec: &RayJobSpec, report: &mut Report) {
+fn check_sidecar(spec: &RayJobSpec, report: &mut Problems) {
     for (is_set, field) in [
         (spec.submitter_pod_template.is_some(), "spec.submitterPodTemplate"),
         (spec.submitter_config.is_some(), "spec.submitterConfig"),
@@ -120,7 +120,7 @@ fn check_sidecar(spec: &RayJobSpec, report: &mut Report) {
     }
 }
 
-fn check_limits(spec: &RayJobSpec, report: &mut Report) {
+fn check_limits(spec: &RayJobSpec, report: &mut Problems) {
     report.require_not_negative("spec.backoffLimit".to_owned(), spec.backoff_limit);
     for (seconds, field) in [
         (spec.active_deadline_seconds, "spec.activeDeadlineSeconds"),

@@ -40,7 +40,7 @@ const HEAD: &str = "spec.headGroupSpec";
 
 /// Everything that is wrong with the cluster. None means that it is valid.
 pub fn validate_cluster(cluster: &RayCluster, gates: &FeatureGates) -> Vec<Problem> {
-    let mut report = Report(Vec::new());
+    let mut report = Problems(Vec::new());
     check_name(&cluster.metadata, MAX_CLUSTER_NAME, &mut report);
     check_spec(&cluster.metadata, &cluster.spec, gates, &mut report);
     report.0
@@ -52,14 +52,14 @@ fn check_nested(
     path: &str,
     spec: &RayClusterSpec,
     gates: &FeatureGates,
-    report: &mut Report,
+    report: &mut Problems,
 ) {
     let metadata = ObjectMeta {
         name: Some(format!("{}-xxxxx", name_of(parent))),
         labels: None,
         ..parent.clone()
     };
-    let mut nested = Report(Vec::new());
+    let mut nested = Problems(Vec::new());
     check_spec(&metadata, spec, gates, &mut nested);
     if spec.auth_options.as_ref().is_some_and(|options| options.enable_k8s_token_auth) {
         nested.add(
@@ -87,7 +87,7 @@ fn check_spec(
     metadata: &ObjectMeta,
     spec: &RayClusterSpec,
     gates: &FeatureGates,
-    report: &mut Report,
+    report: &mut Problems,
 ) {
     if !size::check(spec, report) {
         return;
@@ -109,9 +109,9 @@ fn check_spec(
     }
 }
 
-struct Report(Vec<Problem>);
+struct Problems(Vec<Problem>);
 
-impl Report {
+impl Problems {
     fn add(
         &mut self,
         field: impl Into<String>,
@@ -192,7 +192,7 @@ impl<'a> Subject<'a> {
     }
 
     /// Whether the gate that `field` needs is on.
-    fn require_gate(&self, gate: Gate, field: &str, report: &mut Report) -> bool {
+    fn require_gate(&self, gate: Gate, field: &str, report: &mut Problems) -> bool {
         let is_on = self.gates.is_enabled(gate);
         if !is_on {
             report.add(
@@ -204,7 +204,7 @@ impl<'a> Subject<'a> {
         is_on
     }
 
-    fn require_ray_version(&self, least: RayVersion, feature: &str, report: &mut Report) {
+    fn require_ray_version(&self, least: RayVersion, feature: &str, report: &mut Problems) {
         let cause = match self.spec.ray_version.as_deref().map(str::parse::<RayVersion>) {
             Some(Ok(version)) if version >= least => return,
             Some(Ok(version)) => format!("it is {version}"),
@@ -229,7 +229,7 @@ fn name_of(metadata: &ObjectMeta) -> String {
     metadata.name.clone().or_else(generated).unwrap_or_default()
 }
 
-fn check_name(metadata: &ObjectMeta, longest: usize, report: &mut Report) {
+fn check_name(metadata: &ObjectMeta, longest: usize, report: &mut Problems) {
     let name = name_of(metadata);
     if !names::is_dns_1035_label(&name) {
         report.add(

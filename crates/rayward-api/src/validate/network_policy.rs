@@ -2,13 +2,13 @@
 
 use serde_json::Value;
 
-use super::{Report, Subject, names};
+use super::{Problems, Subject, names};
 use crate::cluster::NetworkPolicyMode;
 use crate::{Embedded, Gate};
 
 const POLICY: &str = "spec.networkPolicy";
 
-pub(super) fn check(subject: &Subject, report: &mut Report) {
+pub(super) fn check(subject: &Subject, report: &mut Problems) {
     let Some(policy) = &subject.spec.network_policy else { return };
     if !subject.require_gate(Gate::RayClusterNetworkPolicy, POLICY, report) {
         return;
@@ -44,7 +44,7 @@ fn check_rules(
     mode: NetworkPolicyMode,
     ingress: &[Embedded],
     egress: &[Embedded],
-    report: &mut Report,
+    report: &mut Problems,
 ) {
     for (field, rules, is_denied) in [
         ("ingressRules", ingress, mode.denies_ingress()),
@@ -64,7 +64,7 @@ fn check_rules(
 }
 
 /// The API server would drop a misspelt field, and a rule without it allows more.
-fn check_fields(path: &str, field: &str, value: &Value, report: &mut Report) {
+fn check_fields(path: &str, field: &str, value: &Value, report: &mut Problems) {
     let known: &[&str] = match field {
         "ingressRules" => &["from", "ports"],
         "egressRules" => &["ports", "to"],

@@ -1,12 +1,12 @@
 //! Rules for the RocksDB backend of GCS fault tolerance, whose volume and variables are the operator's to set.
 
-use super::{HEAD, Report, Subject};
+use super::{HEAD, Problems, Subject};
 use crate::Gate;
 use crate::cluster::{GcsBackend, GcsFaultToleranceOptions, GcsStorage};
 
 const OPTIONS: &str = "spec.gcsFaultToleranceOptions";
 
-pub(super) fn check(subject: &Subject, report: &mut Report) {
+pub(super) fn check(subject: &Subject, report: &mut Problems) {
     let options = subject.spec.gcs_fault_tolerance_options.as_ref();
     let Some(options) = options.filter(|it| it.backend == Some(GcsBackend::RocksDb)) else {
         return;
@@ -27,7 +27,7 @@ pub(super) fn check(subject: &Subject, report: &mut Report) {
     check_volumes(subject, report);
 }
 
-fn check_redis_fields(options: &GcsFaultToleranceOptions, report: &mut Report) {
+fn check_redis_fields(options: &GcsFaultToleranceOptions, report: &mut Problems) {
     for (field, is_set) in [
         ("redisAddress", options.redis_address.is_some()),
         ("redisUsername", options.redis_username.is_some()),
@@ -41,7 +41,7 @@ fn check_redis_fields(options: &GcsFaultToleranceOptions, report: &mut Report) {
     }
 }
 
-fn check_storage(storage: &GcsStorage, report: &mut Report) {
+fn check_storage(storage: &GcsStorage, report: &mut Problems) {
     for (field, is_set) in [
         ("size", storage.size.is_some()),
         ("storageClassName", storage.storage_class_name.is_some()),
@@ -57,7 +57,7 @@ fn check_storage(storage: &GcsStorage, report: &mut Report) {
     }
 }
 
-fn check_variables(subject: &Subject, report: &mut Report) {
+fn check_variables(subject: &Subject, report: &mut Problems) {
     for name in ["RAY_gcs_storage", "RAY_gcs_storage_path"] {
         if let Some((field, _)) = subject.head_env(name) {
             report.add(field, format!("the rocksdb backend sets {name}"), "remove the variable");
@@ -65,7 +65,7 @@ fn check_variables(subject: &Subject, report: &mut Report) {
     }
 }
 
-fn check_volumes(subject: &Subject, report: &mut Report) {
+fn check_volumes(subject: &Subject, report: &mut Problems) {
     let (volume, path) = (GcsStorage::VOLUME, GcsStorage::MOUNT_PATH);
     let own_claim =
         format!("to keep the store on a claim of yours, set {OPTIONS}.storage.claimName");

@@ -1,6 +1,6 @@
 //! The rules for a RayService.
 
-use super::{MAX_PARENT_NAME, Report, check_name, check_nested};
+use super::{MAX_PARENT_NAME, Problems, check_name, check_nested};
 use crate::service::{RayServiceSpec, ServiceUpgradeType};
 use crate::{FeatureGates, Problem, RayService};
 
@@ -11,7 +11,7 @@ const OPTIONS: &str = "spec.upgradeStrategy.clusterUpgradeOptions";
 /// and [`RayServiceSpec::serve_config`] finds it.
 pub fn validate_service(service: &RayService, gates: &FeatureGates) -> Vec<Problem> {
     let RayService { metadata, spec, .. } = service;
-    let mut report = Report(Vec::new());
+    let mut report = Problems(Vec::new());
     check_name(metadata, MAX_PARENT_NAME, &mut report);
     let timeouts = [service.initializing_timeout(), service.upgrade_timeout()];
     report.0.extend(timeouts.into_iter().filter_map(Result::err));
@@ -41,7 +41,7 @@ pub fn validate_service(service: &RayService, gates: &FeatureGates) -> Vec<Probl
     report.0
 }
 
-fn check_incremental(spec: &RayServiceSpec, report: &mut Report) {
+fn check_incremental(spec: &RayServiceSpec, report: &mut Problems) {
     if !spec.ray_cluster_config.is_autoscaling() {
         report.add(
             format!("{CLUSTER}.enableInTreeAutoscaling"),

@@ -1,6 +1,6 @@
 //! Refuses a spec that is past a [limit](crate::limits), before any template in it is parsed.
 
-use super::{HEAD, Report};
+use super::{HEAD, Problems};
 use crate::limits::{
     LARGEST_SPEC, LARGEST_TEMPLATE, MOST_GROUPS, MOST_SPEC_VALUES, MOST_TEMPLATE_VALUES,
     MOST_WORKERS,
@@ -8,7 +8,7 @@ use crate::limits::{
 use crate::{Embedded, PodTemplate, RayClusterSpec};
 
 /// Whether the spec is within every limit.
-pub(super) fn check(spec: &RayClusterSpec, report: &mut Report) -> bool {
+pub(super) fn check(spec: &RayClusterSpec, report: &mut Problems) -> bool {
     const GROUPS: &str = "spec.workerGroupSpecs";
     let (groups, known) = (&spec.worker_group_specs, report.0.len());
     if groups.len() > MOST_GROUPS {
@@ -49,7 +49,7 @@ pub(super) fn check(spec: &RayClusterSpec, report: &mut Report) -> bool {
 }
 
 /// Whether one template is within its limits.
-pub(super) fn check_template(field: &str, template: &PodTemplate, report: &mut Report) -> bool {
+pub(super) fn check_template(field: &str, template: &PodTemplate, report: &mut Problems) -> bool {
     let (bytes, values) = (template.0.size(), template.0.value_count());
     let cause = if bytes > LARGEST_TEMPLATE {
         format!("it takes {bytes} bytes, and the limit is {LARGEST_TEMPLATE}")
@@ -100,7 +100,7 @@ mod tests {
         let group = json!({"replicas": replicas, "template": template});
         let spec =
             serde_json::from_value(json!({"workerGroupSpecs": vec![group; groups]})).unwrap();
-        let mut report = Report(Vec::new());
+        let mut report = Problems(Vec::new());
         check(&spec, &mut report);
         report.0.pop().map(|problem| problem.cause)
     }

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{Report, Subject};
+use super::{Problems, Subject};
 use crate::Gate;
 use crate::cluster::TlsOptions;
 use crate::pod::ContainerView;
@@ -10,7 +10,7 @@ use crate::pod::ContainerView;
 const VARIABLES: [&str; 4] =
     ["RAY_USE_TLS", "RAY_TLS_SERVER_CERT", "RAY_TLS_SERVER_KEY", "RAY_TLS_CA_CERT"];
 
-pub(super) fn check(subject: &Subject, report: &mut Report) {
+pub(super) fn check(subject: &Subject, report: &mut Problems) {
     let Some(options) = &subject.spec.tls_options else { return };
     if !subject.require_gate(Gate::RayClusterMtls, "spec.tlsOptions", report) || !options.enabled {
         return;
@@ -25,7 +25,7 @@ pub(super) fn check(subject: &Subject, report: &mut Report) {
     }
 }
 
-fn check_container(path: &str, container: &ContainerView, report: &mut Report) {
+fn check_container(path: &str, container: &ContainerView, report: &mut Problems) {
     for (index, variable) in container.env.iter().enumerate() {
         if VARIABLES.contains(&variable.name.as_str()) {
             report.add(

@@ -1,10 +1,10 @@
 //! Rules for `upgradeStrategy`.
 
-use super::{Report, Subject, non_empty};
+use super::{Problems, Subject, non_empty};
 use crate::cluster::UpgradeType;
 use crate::keys;
 
-pub(super) fn check(subject: &Subject, report: &mut Report) {
+pub(super) fn check(subject: &Subject, report: &mut Problems) {
     let Some(strategy) = &subject.spec.upgrade_strategy else { return };
     let labels = subject.metadata.labels.as_ref();
     let owner = labels.and_then(|labels| non_empty(labels, keys::ORIGINATED_FROM_CRD));

@@ -8,7 +8,7 @@ use rayward_plan::redis::Request;
 use super::views::index;
 use super::world::{Admitting, Chore, Each, Head, Life, NOW, Seat, WHOLE, World};
 use super::{Event, Histories, Rule};
-use crate::rules::Stage;
+use crate::rules::DebtProgress;
 use crate::rules::admission::{self, Admission, LONGEST_WAIT};
 
 impl Histories {
@@ -107,7 +107,7 @@ impl Histories {
         let mut inventory = self.inventory(world, site, cluster);
         inventory
             .debts
-            .retain(|debt| debt.stage != Stage::Paying || self.keeps(Rule::WaitForPayment));
+            .retain(|debt| debt.stage != DebtProgress::Paying || self.keeps(Rule::WaitForPayment));
         markers.inspect(|markers| admission::place_by_markers(&mut inventory, markers));
         let waited =
             if world.clusters[cluster].has_waited { LONGEST_WAIT } else { SignedDuration::ZERO };

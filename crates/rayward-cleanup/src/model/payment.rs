@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use kube_lifecycle::machine::{Claiming, Finding, Own, Stage, State};
+use kube_lifecycle::machine::{Claiming, NextStep, Own, State, StepResult};
 use kube_lifecycle::{Due, Failure, Payment, Review};
 
 use super::erasure::{Chore, End, Erasure};
@@ -28,10 +28,10 @@ impl World {
     pub(super) fn conclude(&mut self, seat: Seat, cluster: usize, end: End, retention: Duration) {
         let failure = Failure::temporary("");
         let finding = match end {
-            End::Erased => Finding::Paid(Payment::Done),
-            End::InUse => Finding::Paid(Payment::Hold(String::new())),
-            End::Untouched => Finding::Paid(Payment::Untouched(failure)),
-            End::Interrupted => Finding::Failed(failure),
+            End::Erased => StepResult::Paid(Payment::Done),
+            End::InUse => StepResult::Paid(Payment::Hold(String::new())),
+            End::Untouched => StepResult::Paid(Payment::Untouched(failure)),
+            End::Interrupted => StepResult::Failed(failure),
         };
         let desk = self.desk_mut(seat, cluster);
         let Some(Turn::Erasing { read, .. }) = desk.turn.take() else { return };
@@ -101,12 +101,12 @@ impl Histories {
         let is_foreign = is_restored && self.keeps(Rule::InstallationId);
         let next = match (state.when_foreign(NOW).filter(|_| is_foreign), state.stage()) {
             (Some(held), _) => held,
-            (_, Stage::Checking) if is_restored || !world.clusters[cluster].exists() => {
+            (_, NextStep::Checking) if is_restored || !world.clusters[cluster].exists() => {
                 let due = self.check(world, seat, cluster);
-                state.after(Finding::Checked { due, is_foreign }, RETENTION, NOW)
+                state.after(StepResult::Checked { due, is_foreign }, RETENTION, NOW)
             }
-            (_, Stage::Reviewing) => {
-                state.after(Finding::Reviewed(self.review(world, seat, cluster)), RETENTION, NOW)
+            (_, NextStep::Reviewing) => {
+                state.after(StepResult::Reviewed(self.review(world, seat, cluster)), RETENTION, NOW)
             }
             _ if state.may_be_revisited() => {
                 let (debt, inventory) = self.around(world, seat, cluster);
@@ -116,18 +116,18 @@ impl Histories {
                 let review =
                     payment::without_erasing(&debt, &inventory, self.cast[cluster].is_pinned);
                 let review = review.filter(|it| !is_foreign || matches!(it, Review::Void(_)));
-                state.after(Finding::Reviewed(review.unwrap_or(Review::Later)), RETENTION, NOW)
+                state.after(StepResult::Reviewed(review.unwrap_or(Review::Later)), RETENTION, NOW)
             }
-            (_, Stage::Paying) => match self.claim(world, seat, cluster, &state) {
+            (_, NextStep::Paying) => match self.claim(world, seat, cluster, &state) {
                 Claiming::Stands => return self.begin_try(world, seat, cluster, state),
                 Claiming::Wait(_) => return,
                 Claiming::Store(claimed) => claimed,
             },
             _ => return,
         };
-        world.note(is_foreign && next.stage() == Stage::Resting, Event::HeldAsForeign);
+        world.note(is_foreign && next.stage() == NextStep::Resting, Event::HeldAsForeign);
         world.desk_mut(seat, cluster).turn = match next.stage() {
-            Stage::Paying => Some(Turn::Writing { state: next, is_claim: true }),
+            NextStep::Paying => Some(Turn::Writing { state: next, is_claim: true }),
             _ => change(&state, next),
         };
     }

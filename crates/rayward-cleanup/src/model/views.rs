@@ -10,7 +10,7 @@ use super::world::{Head, NOW, Seat, World};
 use super::{Histories, Role, Rule};
 use crate::marker_of;
 use crate::rules::{
-    self, Arrival, DebtFacts, Heads, Inventory, Life, PinnedStorage, Policy, Stage, location,
+    self, Arrival, DebtFacts, DebtProgress, Heads, Inventory, Life, PinnedStorage, Policy, location,
 };
 
 /// What never changes about a cluster.
@@ -74,13 +74,13 @@ impl Histories {
     pub(super) fn facts(&self, world: &World, site: usize, cluster: usize) -> Option<DebtFacts> {
         let debt = world.sites[site].ledger[cluster].as_ref().filter(|it| !it.state.is_final())?;
         let stage = match debt.state {
-            ref state if state.has_begun() => Stage::Paying,
-            State::Due { .. } => Stage::Due,
-            State::Held { .. } | State::Retained { .. } => Stage::Resting,
-            _ => Stage::Pending,
+            ref state if state.has_begun() => DebtProgress::Paying,
+            State::Due { .. } => DebtProgress::Due,
+            State::Held { .. } | State::Retained { .. } => DebtProgress::Resting,
+            _ => DebtProgress::Pending,
         };
         let life = match world.clusters[cluster] {
-            _ if stage != Stage::Pending || self.cast[cluster].site != site => Life::Gone,
+            _ if stage != DebtProgress::Pending || self.cast[cluster].site != site => Life::Gone,
             it if it.exists() => Life::Alive,
             it if it.head != Head::None => Life::HeadRemains,
             _ => Life::Gone,

@@ -17,7 +17,7 @@ use super::RedisCleanup;
 use super::facts::Servers;
 use crate::rules::admission::{self, Admission};
 use crate::rules::location::Route;
-use crate::rules::{Server, Stage};
+use crate::rules::{DebtProgress, Server};
 
 const REUSED: &str = "a new cluster has taken its storage namespace, so the data stays";
 const CHECKING: &str = "checking whether anything is erasing the pinned storage namespace";
@@ -146,7 +146,7 @@ impl RedisCleanup {
         }
         let is_listed = inventory
             .debts_of_others(&owner.uid)
-            .any(|it| it.server == Server::Same && it.stage != Stage::Pending);
+            .any(|it| it.server == Server::Same && it.stage != DebtProgress::Pending);
         Ok(ask(&mut store, async |store| store.has_state(name).await).await.unwrap_or(is_listed))
     }
 

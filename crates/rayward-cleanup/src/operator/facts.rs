@@ -15,7 +15,7 @@ use super::RedisCleanup;
 use crate::RedisKeys;
 use crate::rules::location::{self, NamespaceState, Route};
 use crate::rules::{
-    Arrival, Cluster, DebtFacts, Head, Heads, Inventory, Life, Mode, Policy, Server, Stage,
+    Arrival, Cluster, DebtFacts, DebtProgress, Head, Heads, Inventory, Life, Mode, Policy, Server,
 };
 
 /// For each debt, by its name, whether its Redis is the one in question.
@@ -55,15 +55,15 @@ impl RedisCleanup {
     /// Describes a debt, as one on the Redis in question.
     pub(super) fn facts(&self, debt: &Debt<RedisKeys>, storage: &Storage) -> DebtFacts {
         let stage = match debt.standing() {
-            _ if debt.has_begun() => Stage::Paying,
-            _ if debt.is_due() => Stage::Due,
-            Standing::Held | Standing::Retained => Stage::Resting,
-            _ => Stage::Pending,
+            _ if debt.has_begun() => DebtProgress::Paying,
+            _ if debt.is_due() => DebtProgress::Due,
+            Standing::Held | Standing::Retained => DebtProgress::Resting,
+            _ => DebtProgress::Pending,
         };
         DebtFacts {
             name: debt.name().to_owned(),
             owner: debt.owner().clone(),
-            life: if stage == Stage::Pending { self.life(debt) } else { Life::Gone },
+            life: if stage == DebtProgress::Pending { self.life(debt) } else { Life::Gone },
             stage,
             since: debt.since(),
             policy: Policy::of(storage, &debt.owner().uid, self.options.pinned),

@@ -12,7 +12,7 @@ use rayward_plan::redis::{Request, finalizer_deadline};
 
 use super::RedisCleanup;
 use super::facts::Servers;
-use super::upkeep::uid;
+use super::refresh::uid;
 use crate::RedisKeys;
 use crate::rules::payment::{self, Deletion};
 use crate::rules::{Mode, Policy};

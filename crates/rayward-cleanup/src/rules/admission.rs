@@ -8,7 +8,7 @@ use jiff::SignedDuration;
 use ray_client::redis::Marker;
 use rayward_plan::redis::{Cleanup, CleanupReason};
 
-use super::{DebtFacts, Inventory, Life, Policy, Server, Stage};
+use super::{DebtFacts, DebtProgress, Inventory, Life, Policy, Server};
 
 /// How long a new cluster waits for a payment that has yet to begin.
 pub const LONGEST_WAIT: SignedDuration = SignedDuration::from_mins(3);
@@ -39,14 +39,14 @@ pub fn admit(
     if is_being_erased(uid, markers) {
         return Admission::Wait(marked_as_erasing());
     }
-    if rivals().any(|debt| debt.stage == Stage::Paying) {
+    if rivals().any(|debt| debt.stage == DebtProgress::Paying) {
         return Admission::Wait(being_erased());
     }
     let would_erase = |debt: &&DebtFacts| debt.policy == Policy::Erase || debt.is_approved;
     let is_about_to_erase = |debt: &DebtFacts| {
         debt.server == Server::Same
             && matches!(debt.life, Life::HeadRemains | Life::Gone)
-            && debt.stage != Stage::Resting
+            && debt.stage != DebtProgress::Resting
             && inventory.users(&debt.owner.uid).all(|user| user.is_head_of(&debt.owner))
     };
     let is_newcomer = inventory.clusters.iter().any(|it| it.id.uid == uid && it.is_newcomer);
@@ -55,7 +55,7 @@ pub fn admit(
             "waiting for the keys that a deleted cluster left in this storage namespace to be erased",
         ));
     }
-    let due = || rivals().filter(would_erase).filter(|debt| debt.stage == Stage::Due);
+    let due = || rivals().filter(would_erase).filter(|debt| debt.stage == DebtProgress::Due);
     let on = |server| due().filter(|it| it.server == server).map(|it| it.name.clone()).collect();
     Admission::After { void: on(Server::Same), hold: on(Server::Unknown) }
 }
@@ -64,8 +64,8 @@ pub fn admit(
 /// so it waits for every one that could concern it.
 pub fn admit_unrecorded(debts: &[DebtFacts]) -> Option<Cleanup> {
     let may_erase = |debt: &DebtFacts| match debt.stage {
-        Stage::Due => debt.policy == Policy::Erase || debt.is_approved,
-        stage => stage == Stage::Paying,
+        DebtProgress::Due => debt.policy == Policy::Erase || debt.is_approved,
+        stage => stage == DebtProgress::Paying,
     };
     debts.iter().any(may_erase).then(being_erased)
 }

@@ -82,7 +82,7 @@ pub struct DebtFacts {
     /// What has become of that cluster.
     pub life: Life,
     /// How far it has come.
-    pub stage: Stage,
+    pub stage: DebtProgress,
     /// When it came to that stage.
     pub since: Timestamp,
     /// What is to become of its keys.
@@ -110,7 +110,7 @@ pub enum Life {
 
 /// How far a debt has come.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stage {
+pub enum DebtProgress {
     /// It has not fallen due.
     Pending,
     /// It has fallen due, and can still be closed unpaid.
@@ -154,7 +154,7 @@ impl Inventory {
         // A debt also knows a storage namespace that comes from a Secret, or from an earlier spec.
         let by_debt = self
             .debts_of_others(except)
-            .filter(|debt| debt.stage == Stage::Pending && debt.life != Life::Gone);
+            .filter(|debt| debt.stage == DebtProgress::Pending && debt.life != Life::Gone);
         let clusters = by_spec.map(|it| &it.id).chain(by_debt.map(|it| &it.owner));
         clusters.map(User::Cluster).chain(self.running_heads().map(User::Head))
     }
@@ -174,7 +174,9 @@ impl Inventory {
     /// The debt of a living cluster, other than this one, for the very same keys.
     pub fn heir<'a>(&'a self, of: &'a str) -> Option<&'a DebtFacts> {
         self.debts_of_others(of).find(|debt| {
-            debt.stage == Stage::Pending && debt.life == Life::Alive && debt.server == Server::Same
+            debt.stage == DebtProgress::Pending
+                && debt.life == Life::Alive
+                && debt.server == Server::Same
         })
     }
 

@@ -2,7 +2,7 @@
 
 use kube_lifecycle::{Due, Review};
 
-use super::{DebtFacts, Heads, Inventory, Life, Mode, Policy, Server, Stage};
+use super::{DebtFacts, DebtProgress, Heads, Inventory, Life, Mode, Policy, Server};
 
 /// The note on a debt that is retained because a user named its storage namespace.
 pub const PINNED: &str = "its storage namespace is pinned; `rayward debts pay` erases it";
@@ -117,7 +117,7 @@ pub fn listings<'a>(
     inventory: &'a Inventory,
 ) -> impl Iterator<Item = &'a DebtFacts> {
     let others = inventory.debts_of_others(&debt.owner.uid);
-    others.filter(|other| other.stage == Stage::Resting && other.server == Server::Same)
+    others.filter(|other| other.stage == DebtProgress::Resting && other.server == Server::Same)
 }
 
 /// The UIDs of the clusters whose markers need not stop a cleanup Job, which cannot ask Kubernetes.

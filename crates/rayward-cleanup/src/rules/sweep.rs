@@ -17,7 +17,7 @@ pub struct Named {
 
 /// Whose a storage namespace is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Verdict {
+pub enum SweepVerdict {
     /// A cluster or a head of this Kubernetes has it.
     InUse,
     /// A marker asks to keep it, or cannot be read.
@@ -34,13 +34,13 @@ pub enum Verdict {
 
 /// What was found of one storage namespace.
 #[derive(Debug, PartialEq, Eq)]
-pub struct Finding {
+pub struct StorageUse {
     /// How many keys it has.
     pub keys: usize,
     /// Its markers.
     pub markers: Vec<Marker>,
     /// Whose it is.
-    pub verdict: Verdict,
+    pub verdict: SweepVerdict,
     /// Whether it may be removed.
     pub may_go: bool,
 }
@@ -52,7 +52,7 @@ pub fn judge(
     markers: Vec<Marker>,
     (survey, kubernetes): (&Survey, Option<&str>),
     named: &Named,
-) -> BTreeMap<String, Finding> {
+) -> BTreeMap<String, StorageUse> {
     let mut all: BTreeMap<_, _> = keys.keys().map(|name| (name.clone(), Vec::new())).collect();
     for marker in markers.into_iter().filter(|marker| !marker.storage_namespace.is_empty()) {
         all.entry(marker.storage_namespace.clone()).or_default().push(marker);
@@ -61,29 +61,29 @@ pub fn judge(
     let finding = |(name, markers): (String, Vec<Marker>)| {
         let is_pinned = markers.iter().any(|marker| marker.cluster_uid != name);
         let verdict = if is_in_use(&name, &markers, survey) {
-            Verdict::InUse
+            SweepVerdict::InUse
         } else if markers.is_empty() {
-            Verdict::Unmarked
+            SweepVerdict::Unmarked
         } else if markers.iter().any(|marker| marker.keep) {
-            Verdict::Kept
+            SweepVerdict::Kept
         } else if !markers.iter().all(is_from_here) {
-            Verdict::Elsewhere
+            SweepVerdict::Elsewhere
         } else if is_pinned {
-            Verdict::Retained
+            SweepVerdict::Retained
         } else {
-            Verdict::Orphaned
+            SweepVerdict::Orphaned
         };
         let is_vouched_for =
             |it: &Marker| is_from_here(it) || named.installations.contains(&it.installation);
         let may_go = match verdict {
-            Verdict::InUse => false,
-            Verdict::Orphaned => true,
+            SweepVerdict::InUse => false,
+            SweepVerdict::Orphaned => true,
             _ if named.storage_namespaces.contains(&name) => true,
-            Verdict::Elsewhere => !is_pinned && markers.iter().all(is_vouched_for),
-            Verdict::Kept | Verdict::Retained | Verdict::Unmarked => false,
+            SweepVerdict::Elsewhere => !is_pinned && markers.iter().all(is_vouched_for),
+            SweepVerdict::Kept | SweepVerdict::Retained | SweepVerdict::Unmarked => false,
         };
         let keys = keys.get(&name).copied().unwrap_or(0);
-        (name, Finding { keys, markers, verdict, may_go })
+        (name, StorageUse { keys, markers, verdict, may_go })
     };
     all.into_iter().map(finding).collect()
 }

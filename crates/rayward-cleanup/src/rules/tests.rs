@@ -32,7 +32,7 @@ fn storage(name: &str) -> Storage {
 }
 
 /// The debt of a deleted cluster that asked for its keys to be erased.
-fn debt(uid: &str, stage: Stage) -> DebtFacts {
+fn debt(uid: &str, stage: DebtProgress) -> DebtFacts {
     DebtFacts {
         name: uid.to_owned(),
         owner: owner(uid),
@@ -47,7 +47,7 @@ fn debt(uid: &str, stage: Stage) -> DebtFacts {
 }
 
 fn living(uid: &str) -> DebtFacts {
-    DebtFacts { life: Life::Alive, ..debt(uid, Stage::Pending) }
+    DebtFacts { life: Life::Alive, ..debt(uid, DebtProgress::Pending) }
 }
 
 fn cluster(uid: &str) -> Cluster {
@@ -95,7 +95,7 @@ fn only_a_clusters_own_uid_is_erased_unasked() {
 
 #[test]
 fn a_debt_falls_due_only_when_its_heads_and_the_other_users_have_gone() {
-    let (ours, nobody) = (debt("a", Stage::Pending), Inventory::default());
+    let (ours, nobody) = (debt("a", DebtProgress::Pending), Inventory::default());
     let due = |deletion, heads, inventory: &Inventory| {
         payment::falls_due(&ours, deletion, heads, inventory)
     };
@@ -143,7 +143,7 @@ fn only_its_kubelets_word_shows_that_a_terminating_head_has_stopped() {
 fn a_debt_is_handed_on_only_to_a_living_cluster_on_the_very_same_redis() {
     let review = |server| {
         let inventory = with(&[cluster("b")], &[DebtFacts { server, ..living("b") }]);
-        word(&payment::review(&debt("a", Stage::Due), &inventory, PINNED))
+        word(&payment::review(&debt("a", DebtProgress::Due), &inventory, PINNED))
     };
     assert_eq!(
         [Server::Same, Server::Unknown, Server::Different].map(review),
@@ -153,24 +153,27 @@ fn a_debt_is_handed_on_only_to_a_living_cluster_on_the_very_same_redis() {
 
 #[test]
 fn a_keep_outranks_an_erase_until_a_person_says_otherwise() {
-    let kept = DebtFacts { policy: Policy::Keep, ..debt("k", Stage::Resting) };
+    let kept = DebtFacts { policy: Policy::Keep, ..debt("k", DebtProgress::Resting) };
     let review = |ours: &DebtFacts, others: &[DebtFacts]| {
         word(&payment::review(ours, &with(&[], others), PINNED))
     };
-    let (ours, others) = (debt("a", Stage::Due), [kept.clone()]);
+    let (ours, others) = (debt("a", DebtProgress::Due), [kept.clone()]);
     assert_eq!(review(&ours, &others), "Retain");
     assert_eq!(review(&DebtFacts { is_approved: true, ..ours.clone() }, &others), "Pay");
     assert_eq!(review(&DebtFacts { is_approved: true, ..ours.clone() }, &[living("b")]), "Hold");
     assert_eq!(review(&kept, &[living("b")]), "Retain");
     assert_eq!(
-        payment::spent_for_job(&ours, &with(&[], &[kept, debt("b", Stage::Due), living("c")])),
+        payment::spent_for_job(
+            &ours,
+            &with(&[], &[kept, debt("b", DebtProgress::Due), living("c")])
+        ),
         ["b"]
     );
 
     let retained = |is_headless| DebtFacts {
         policy: Policy::Retain,
         is_headless,
-        ..debt("r", Stage::Resting)
+        ..debt("r", DebtProgress::Resting)
     };
     assert_eq!(review(&ours, &[retained(false)]), "Retain");
     assert_eq!(review(&ours, &[retained(true)]), "Pay");
@@ -183,7 +186,11 @@ fn a_debt_that_was_found_by_its_marker_or_may_not_be_paid_is_held() {
         Circumstances { mode: Mode::Off, ..PINNED },
     ] {
         assert_eq!(
-            word(&payment::review(&debt("a", Stage::Due), &Inventory::default(), circumstances)),
+            word(&payment::review(
+                &debt("a", DebtProgress::Due),
+                &Inventory::default(),
+                circumstances
+            )),
             "Hold"
         );
     }
@@ -191,10 +198,10 @@ fn a_debt_that_was_found_by_its_marker_or_may_not_be_paid_is_held() {
 
 #[test]
 fn a_listing_is_superseded_only_by_one_that_protects_as_much() {
-    let older = |uid, policy| DebtFacts { policy, ..debt(uid, Stage::Resting) };
+    let older = |uid, policy| DebtFacts { policy, ..debt(uid, DebtProgress::Resting) };
     let inventory = with(&[], &[older("kept", Policy::Keep), older("retained", Policy::Retain)]);
     let by = |policy| {
-        let newer = DebtFacts { policy, since: Timestamp::MAX, ..debt("a", Stage::Resting) };
+        let newer = DebtFacts { policy, since: Timestamp::MAX, ..debt("a", DebtProgress::Resting) };
         payment::superseded(&newer, &inventory)
             .map(|it| it.name.clone())
             .collect::<Vec<_>>()
@@ -220,9 +227,9 @@ fn a_head_waits_for_a_payment_that_has_begun_and_only_a_while_for_one_that_has_n
         }
         Admission::After { .. } => None,
     };
-    let (due, at_once) = (debt("a", Stage::Due), SignedDuration::ZERO);
+    let (due, at_once) = (debt("a", DebtProgress::Due), SignedDuration::ZERO);
     assert_eq!(
-        reason(admit(debt("a", Stage::Paying), LONGEST_WAIT)),
+        reason(admit(debt("a", DebtProgress::Paying), LONGEST_WAIT)),
         Some(CleanupReason::StorageBeingErased)
     );
     assert_eq!(reason(admit(due.clone(), at_once)), Some(CleanupReason::WaitingForEarlierCleanup));
@@ -238,7 +245,7 @@ fn a_head_waits_for_a_payment_that_has_begun_and_only_a_while_for_one_that_has_n
     let free = Admission::After { void: vec![], hold: vec![] };
     assert_eq!(admit(DebtFacts { policy: Policy::Retain, ..due }, at_once), free);
     assert_eq!(
-        admit(DebtFacts { server: Server::Different, ..debt("a", Stage::Paying) }, at_once),
+        admit(DebtFacts { server: Server::Different, ..debt("a", DebtProgress::Paying) }, at_once),
         free
     );
 
@@ -249,7 +256,7 @@ fn a_head_waits_for_a_payment_that_has_begun_and_only_a_while_for_one_that_has_n
 
 #[test]
 fn a_cluster_that_pins_its_predecessors_uid_is_no_newcomer() {
-    let earlier = [debt("a", Stage::Pending)];
+    let earlier = [debt("a", DebtProgress::Pending)];
     let is_newcomer =
         |arrival: Arrival, name| arrival.makes_newcomer(&owner("new"), name, false, &earlier);
     assert!(is_newcomer(Arrival::Alone, "prod") && !is_newcomer(Arrival::Alone, "a"));
@@ -258,7 +265,7 @@ fn a_cluster_that_pins_its_predecessors_uid_is_no_newcomer() {
 
 #[test]
 fn markers_tell_whose_debts_are_on_a_redis_unless_a_person_may_overrule_them() {
-    let doubtful = |uid| DebtFacts { server: Server::Unknown, ..debt(uid, Stage::Due) };
+    let doubtful = |uid| DebtFacts { server: Server::Unknown, ..debt(uid, DebtProgress::Due) };
     let mut inventory = with(
         &[],
         &[doubtful("a"), doubtful("b"), DebtFacts { is_approved: true, ..doubtful("c") }],
@@ -385,7 +392,7 @@ fn a_rescue_erases_nothing_that_is_pinned_shared_or_still_written_to() {
 
 #[test]
 fn a_sweep_removes_unasked_only_the_uid_of_a_cluster_that_is_gone_from_here() {
-    use sweep::{Named, Verdict};
+    use sweep::{Named, SweepVerdict};
     let live = json!({"metadata": {"name": "live", "namespace": "ml", "uid": "live"}, "spec": {}});
     let survey = Survey::of(&[live], &[], Timestamp::UNIX_EPOCH).unwrap();
     let theirs = |marker| Marker {
@@ -414,8 +421,11 @@ fn a_sweep_removes_unasked_only_the_uid_of_a_cluster_that_is_gone_from_here() {
 
     let verdicts: Vec<_> = judge(&Named::default()).into_values().map(|it| it.verdict).collect();
     let [far, gone, kept, live] =
-        [Verdict::Elsewhere, Verdict::Orphaned, Verdict::Kept, Verdict::InUse];
-    assert_eq!(verdicts, [far, far, gone, kept, live, Verdict::Retained, Verdict::Unmarked]);
+        [SweepVerdict::Elsewhere, SweepVerdict::Orphaned, SweepVerdict::Kept, SweepVerdict::InUse];
+    assert_eq!(
+        verdicts,
+        [far, far, gone, kept, live, SweepVerdict::Retained, SweepVerdict::Unmarked]
+    );
     assert_eq!(going(Named::default()), ["gone"]);
     assert_eq!(
         going(Named { installations: vec!["theirs".to_owned()], ..Named::default() }),

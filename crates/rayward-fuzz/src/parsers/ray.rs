@@ -3,7 +3,7 @@
 use http::{Request, StatusCode};
 use ray_client::{Answer, Dashboard, Sending, Transport};
 use rayward_api::RayService;
-use rayward_plan::service::{Deployer, Errand, Order, ServeState};
+use rayward_plan::service::{Deployer, DesiredServe, PollRequest, ServeState};
 
 use super::block_on;
 
@@ -45,12 +45,12 @@ pub(crate) fn answer(input: &[u8]) -> bool {
     let summary = state.clone().summary();
     assert!(summary.change_event(&summary, "a").is_none());
     // What Ray is found running is sent back with a new capacity, and then left alone.
-    let (mut deployer, order) =
-        (Deployer::default(), errand(Order { capacity: Some(7), ..Order::default() }));
-    if let Some(config) = deployer.next(&order, &state) {
+    let (mut deployer, desired) =
+        (Deployer::default(), poll(DesiredServe { capacity: Some(7), ..DesiredServe::default() }));
+    if let Some(config) = deployer.next(&desired, &state) {
         deployer.accepted(config);
     }
-    assert!(deployer.next(&order, &state).is_none());
+    assert!(deployer.next(&desired, &state).is_none());
     true
 }
 
@@ -60,12 +60,12 @@ pub(crate) fn serve_config(input: &[u8]) -> bool {
     let Ok(Some(config)) = spec.serve_config() else { return false };
     let names = config.applications().collect::<Vec<_>>();
     assert!(names.iter().enumerate().all(|(place, name)| !names[..place].contains(name)));
-    let order = Order { config: Some(config.clone()), ..Order::default() };
-    let sent = Deployer::default().next(&errand(order), &ServeState::default()).unwrap();
+    let desired = DesiredServe { config: Some(config.clone()), ..DesiredServe::default() };
+    let sent = Deployer::default().next(&poll(desired), &ServeState::default()).unwrap();
     assert_eq!(sent.to_json(), config.json().to_string());
     true
 }
 
-fn errand(order: Order) -> Errand {
-    Errand { cluster: String::new(), dashboard: None, order, fallback: None, head: None }
+fn poll(desired: DesiredServe) -> PollRequest {
+    PollRequest { cluster: String::new(), dashboard: None, desired, fallback: None, head: None }
 }

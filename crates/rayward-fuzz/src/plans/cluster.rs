@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use rayward_api::{RayCluster, validate_cluster};
-use rayward_plan::cluster::{Observed, ObservedPod, OwnFields, Pass, status_patch};
+use rayward_plan::cluster::{Observed, ObservedPod, OwnFields, Planner, status_patch};
 use rayward_plan::redis::{Fetched, storage_of};
 use rayward_plan::{Child, ChildKind, Part, Pod, Settings, Write, Written};
 use serde::Deserialize;
@@ -35,15 +35,15 @@ impl Controller for Cluster {
         &SHAPE
     }
 
-    fn pass(&mut self, server: &mut Server, settings: &Settings) -> bool {
+    fn reconcile(&mut self, server: &mut Server, settings: &Settings) -> bool {
         let (cluster, unreadable) = server.read::<RayCluster>();
         let was_read = unreadable.is_none();
-        let pass = Pass::new(&cluster, unreadable, settings, server.now);
+        let planner = Planner::new(&cluster, unreadable, settings, server.now);
         // The ledger reads even an invalid spec.
-        drop(storage_of(&pass.unbuilt_head(), &Fetched::new(), "cluster.local"));
-        let writes = self.observe(server, |seen| pass.plan(seen)).writes;
+        drop(storage_of(&planner.unbuilt_head(), &Fetched::new(), "cluster.local"));
+        let writes = self.observe(server, |seen| planner.plan(seen)).writes;
         let written: Vec<_> = writes.into_iter().flat_map(|it| self.apply(server, it)).collect();
-        let status = self.observe(server, |seen| pass.status(seen, &written));
+        let status = self.observe(server, |seen| planner.status(seen, &written));
         server.patch_status(
             status_patch(cluster.status.as_ref(), &status, OwnFields::Kept),
             was_read,

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use rayward_api::job::JobStatus;
 use rayward_api::{RayCluster, RayJob, validate_job};
 use rayward_plan::job::{
-    Answer, JobInfo, Observed, Order, Pass, Report, SharedJob, Submitter, status_patch,
+    Answer, Command, JobInfo, Observed, Planner, PollResult, SharedJob, Submitter, status_patch,
 };
 use rayward_plan::{Child, Pod, Settings};
 use serde_json::json;
@@ -20,7 +20,7 @@ use crate::Dice;
 pub(crate) struct Job {
     /// What Ray says whenever it is asked.
     answer: Option<Answer>,
-    reports: BTreeMap<String, Report>,
+    poll_results: BTreeMap<String, PollResult>,
     debts: Vec<SharedJob>,
 }
 
@@ -36,36 +36,41 @@ impl Controller for Job {
         &SHAPE
     }
 
-    fn pass(&mut self, server: &mut Server, settings: &Settings) -> bool {
+    fn reconcile(&mut self, server: &mut Server, settings: &Settings) -> bool {
         let (job, unreadable) = server.read::<RayJob>();
         let was_read = unreadable.is_none();
-        let pass = Pass::new(&job, unreadable, settings, server.now);
+        let planner = Planner::new(&job, unreadable, settings, server.now);
         let (clusters, pods): (Vec<RayCluster>, Vec<Pod>) =
             (server.all("RayCluster"), server.all("Pod"));
         let (submitters, services): (Vec<Submitter>, Vec<Child>) =
             (server.all("Job"), server.all("Service"));
         let seen = Observed {
-            cluster: clusters.iter().find(|it| it.metadata.name.as_deref() == pass.cluster_name()),
+            cluster: clusters
+                .iter()
+                .find(|it| it.metadata.name.as_deref() == planner.cluster_name()),
             pods: pods.iter().collect(),
             submitters: submitters.iter().collect(),
             services: services.iter().collect(),
-            reports: self.reports.clone(),
+            poll_results: self.poll_results.clone(),
             debts: self.debts.clone(),
             ..Observed::default()
         };
-        drop(pass.inherited_debt(&seen));
-        let mut plan = pass.plan(&seen, &server.suffix());
+        drop(planner.inherited_debt(&seen));
+        let mut plan = planner.plan(&seen, &server.suffix());
         self.debts.extend(plan.debt.take().filter(|debt| !seen.debts.contains(debt)));
         self.debts.retain(|_| !plan.is_settled);
-        let report = |order: &Order| {
-            let confirms = if let Order::Confirm(reason) = order { Some(*reason) } else { None };
-            Report { answer: self.answer.clone(), confirms }
+        let polled = |command: &Command| {
+            let confirms =
+                if let Command::Confirm(reason) = command { Some(*reason) } else { None };
+            PollResult { answer: self.answer.clone(), confirms }
         };
-        self.reports =
-            plan.errands.iter().map(|(key, it)| (key.clone(), report(&it.order))).collect();
-        server.writes.extend((self.reports != seen.reports).then(|| "a new errand".to_owned()));
+        self.poll_results =
+            plan.polls.iter().map(|(key, it)| (key.clone(), polled(&it.command))).collect();
+        server
+            .writes
+            .extend((self.poll_results != seen.poll_results).then(|| "a new errand".to_owned()));
         let written = server.write_all(std::mem::take(&mut plan.writes));
-        let (status, _) = pass.report(&seen, plan, &written, None);
+        let (status, _) = planner.report(&seen, plan, &written, None);
         server.patch_status(status_patch(job.status.as_ref(), &status), was_read);
         was_read && validate_job(&job, &settings.gates).is_empty()
     }

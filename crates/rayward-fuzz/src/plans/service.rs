@@ -6,7 +6,8 @@ use std::sync::LazyLock;
 use kube::ResourceExt;
 use rayward_api::{RayCluster, RayService, keys, validate_service};
 use rayward_plan::service::{
-    Errand, HeadHealth, Lookup, Member, Observed, Pass, Report, ServeState, status_patch,
+    HeadHealth, Lookup, Member, Observed, Planner, PollRequest, PollResult, ServeState,
+    status_patch,
 };
 use rayward_plan::{Child, Pod, Settings};
 use serde_json::json;
@@ -19,7 +20,7 @@ use crate::Dice;
 pub(crate) struct Service {
     /// What Ray says of every application that it is given.
     health: &'static str,
-    reports: BTreeMap<String, Report>,
+    poll_results: BTreeMap<String, PollResult>,
 }
 
 impl Controller for Service {
@@ -36,18 +37,21 @@ impl Controller for Service {
         &SHAPE
     }
 
-    fn pass(&mut self, server: &mut Server, settings: &Settings) -> bool {
+    fn reconcile(&mut self, server: &mut Server, settings: &Settings) -> bool {
         let (service, unreadable) = server.read::<RayService>();
         let was_read = unreadable.is_none();
-        let pass = Pass::new(&service, unreadable, settings, server.now);
-        let mut plan = self.observe(server, &pass, |seen| pass.plan(seen, &server.suffix()));
+        let planner = Planner::new(&service, unreadable, settings, server.now);
+        let mut plan = self.observe(server, &planner, |seen| planner.plan(seen, &server.suffix()));
         let written = server.write_all(std::mem::take(&mut plan.writes));
-        let (status, _) = self.observe(server, &pass, |seen| pass.report(seen, &plan, &written));
+        let (status, _) =
+            self.observe(server, &planner, |seen| planner.report(seen, &plan, &written));
         server.patch_status(status_patch(service.status.as_ref(), &status), was_read);
-        let reports =
-            plan.errands.into_iter().map(|(uid, errand)| (uid, self.report(errand))).collect();
-        server.writes.extend((self.reports != reports).then(|| "a new errand".to_owned()));
-        self.reports = reports;
+        let poll_results =
+            plan.polls.into_iter().map(|(uid, poll)| (uid, self.report(poll))).collect();
+        server
+            .writes
+            .extend((self.poll_results != poll_results).then(|| "a new errand".to_owned()));
+        self.poll_results = poll_results;
         was_read && validate_service(&service, &settings.gates).is_empty()
     }
 
@@ -69,7 +73,12 @@ impl Controller for Service {
 }
 
 impl Service {
-    fn observe<T>(&self, server: &Server, pass: &Pass, decide: impl FnOnce(&Observed) -> T) -> T {
+    fn observe<T>(
+        &self,
+        server: &Server,
+        planner: &Planner,
+        decide: impl FnOnce(&Observed) -> T,
+    ) -> T {
         let (clusters, services): (Vec<RayCluster>, Vec<Child>) =
             (server.all("RayCluster"), server.all("Service"));
         let pods: Vec<Pod> = server.all("Pod");
@@ -88,11 +97,13 @@ impl Service {
                 .filter(|it| it.labels().get(keys::CLUSTER) == cluster.metadata.name.as_ref())
                 .collect(),
             services: made_for(cluster.name_any()),
-            report: cluster.uid().and_then(|uid| self.reports.get(&uid)),
+            polled: cluster.uid().and_then(|uid| self.poll_results.get(&uid)),
         });
         let lookup = |kind: &str| {
             let found = server.children.iter().find(|it| it["kind"] == kind);
-            found.filter(|_| pass.gateway_names().is_some()).map_or(Lookup::Absent, Lookup::Found)
+            found
+                .filter(|_| planner.gateway_names().is_some())
+                .map_or(Lookup::Absent, Lookup::Found)
         };
         decide(&Observed {
             clusters: members.collect(),
@@ -102,18 +113,18 @@ impl Service {
         })
     }
 
-    fn report(&self, errand: Errand) -> Report {
+    fn report(&self, poll: PollRequest) -> PollResult {
         let names =
-            errand.order.config.iter().flat_map(|config| config.applications().collect::<Vec<_>>());
+            poll.desired.config.iter().flat_map(|config| config.applications().collect::<Vec<_>>());
         let applications =
             names.map(|name| (name, json!({"status": self.health}))).collect::<BTreeMap<_, _>>();
         let state: ServeState =
             serde_json::from_value(json!({"applications": applications})).unwrap();
-        Report {
-            applications: errand.dashboard.is_some().then(|| state.applications()),
-            fulfilled: errand.dashboard.map(|_| errand.order),
-            head: errand.head.map(|(uid, _)| HeadHealth { uid, is_serving: true }),
-            ..Report::default()
+        PollResult {
+            applications: poll.dashboard.is_some().then(|| state.applications()),
+            fulfilled: poll.dashboard.map(|_| poll.desired),
+            head: poll.head.map(|(uid, _)| HeadHealth { uid, is_serving: true }),
+            ..PollResult::default()
         }
     }
 }

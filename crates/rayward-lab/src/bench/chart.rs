@@ -45,7 +45,7 @@ mod tests {
     use super::*;
     use crate::bench::Load;
     use crate::bench::measure::Measure;
-    use crate::bench::report::{Report, Sample};
+    use crate::bench::report::{Results, Sample};
 
     #[test]
     fn bars_are_to_scale_and_the_better_peer_is_drawn() {
@@ -58,7 +58,7 @@ mod tests {
         let samples =
             [(Entrant::Rayward, 25.0), (Entrant::Peer, 100.0), (Entrant::TunedPeer, 150.0)]
                 .map(sample);
-        let chart = draw(&Report::new(samples.into()).rows);
+        let chart = draw(&Results::new(samples.into()).rows);
         assert!(
             chart.contains(r#"width="130.0""#) && chart.contains(r#"width="520.0""#),
             "{chart}"

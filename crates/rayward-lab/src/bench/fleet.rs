@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
-use rayward_plan::cluster::{Observed, Pass};
+use rayward_plan::cluster::{Observed, Planner};
 use rayward_plan::{Change, Settings};
 use tokio::time::sleep;
 
@@ -181,7 +181,7 @@ pub(super) async fn floor(site: &Site, clusters: u32) -> Result<Figures> {
         let cluster = serde_json::from_value(
             site.create(&namespace, &small_cluster(&format!("ray-{number}"))).await?,
         )?;
-        for write in Pass::new(&cluster, None, &settings, jiff::Timestamp::now())
+        for write in Planner::new(&cluster, None, &settings, jiff::Timestamp::now())
             .plan(&Observed::default())
             .writes
         {

@@ -27,7 +27,7 @@ pub(super) struct Sample {
 }
 
 #[derive(Serialize)]
-pub(super) struct Report {
+pub(super) struct Results {
     machine: String,
     pub(super) rows: Vec<Row>,
     samples: Vec<Sample>,
@@ -39,7 +39,7 @@ pub(super) struct Row {
     pub(super) medians: BTreeMap<Entrant, f64>,
 }
 
-impl Report {
+impl Results {
     pub(super) fn new(samples: Vec<Sample>) -> Self {
         let median = |measure, entrant| {
             let of_entrant = samples.iter().filter(|it| it.entrant == entrant);
@@ -126,7 +126,7 @@ mod tests {
         };
         let ours = [1.0, 50.0, 12.0].map(|it| (Entrant::Rayward, it));
         let peers = [(Entrant::Peer, 90.0), (Entrant::TunedPeer, 10.0), (Entrant::TunedPeer, 12.0)];
-        let table = Report::new(ours.into_iter().chain(peers).map(sample).collect()).table();
+        let table = Results::new(ours.into_iter().chain(peers).map(sample).collect()).table();
         let row = "| 12.0 | 90.0 | 11.0 |  | 1.09 |\n";
         assert!(table.ends_with(row), "{table}");
     }

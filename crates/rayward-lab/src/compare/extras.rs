@@ -9,7 +9,7 @@ use crate::dashboards::{Dashboards, Job};
 use crate::site::{Site, text};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Stage {
+pub(super) enum Checkpoint {
     /// Every pod is ready, and every job runs.
     Running,
     /// Every job has succeeded, and its submitter has exited.
@@ -25,17 +25,20 @@ pub(super) async fn submit(
     site: &Site,
     dashboards: &Dashboards,
     objects: &[Value],
-    stage: Stage,
+    checkpoint: Checkpoint,
 ) -> Result<()> {
     for job in
         of_kind(objects, "RayJob").filter(|it| it["status"]["jobDeploymentStatus"] == "Running")
     {
         let id = text(&job["status"]["jobId"]);
         if dashboards.has(id) || job["spec"]["submissionMode"] != "HTTPMode" {
-            dashboards.set(id, if stage == Stage::Running { Job::Running } else { Job::Succeeded });
+            dashboards.set(
+                id,
+                if checkpoint == Checkpoint::Running { Job::Running } else { Job::Succeeded },
+            );
         }
     }
-    for pod in of_kind(objects, "Pod").filter(|_| stage == Stage::Finished) {
+    for pod in of_kind(objects, "Pod").filter(|_| checkpoint == Checkpoint::Finished) {
         if pod["metadata"]["labels"]["job-name"].is_string() && pod["status"]["phase"] == "Running"
         {
             site.patch(

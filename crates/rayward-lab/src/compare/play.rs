@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
-use super::extras::{self, Stage};
+use super::extras::{self, Checkpoint};
 use super::{Case, normal};
 use crate::contender::{Contender, Running};
 use crate::dashboards::Dashboards;
@@ -44,13 +44,13 @@ pub(crate) async fn play(site: &Site, contender: &Contender, cases: &[Case]) -> 
     .await?;
     let mut operator = contender.start(site)?;
     let mut snapshots = Snapshots::new();
-    for stage in [Stage::Running, Stage::Finished] {
-        let mut settled = settle(site, &dashboards, &mut operator, stage).await?;
+    for checkpoint in [Checkpoint::Running, Checkpoint::Finished] {
+        let mut settled = settle(site, &dashboards, &mut operator, checkpoint).await?;
         for (index, case) in cases.iter().enumerate() {
             let has_job = case.objects.iter().any(|it| text(&it["kind"]).ends_with("Job"));
-            if stage == Stage::Running || has_job {
+            if checkpoint == Checkpoint::Running || has_job {
                 let objects = settled.remove(&namespace(index)).unwrap_or_default();
-                snapshots.insert(format!("{} ({stage:?})", case.file), objects);
+                snapshots.insert(format!("{} ({checkpoint:?})", case.file), objects);
             }
         }
     }
@@ -66,7 +66,7 @@ async fn settle(
     site: &Site,
     dashboards: &Dashboards,
     operator: &mut Running,
-    stage: Stage,
+    checkpoint: Checkpoint,
 ) -> Result<Snapshots> {
     let (began, mut last, mut quiet) = (Instant::now(), Snapshots::new(), 0);
     while quiet < QUIET_LOOKS {
@@ -86,7 +86,7 @@ async fn settle(
         by_namespace.retain(|namespace, _| namespace.starts_with("case-"));
         let mut awaits_tick = false;
         for objects in by_namespace.values() {
-            extras::submit(site, dashboards, objects, stage).await?;
+            extras::submit(site, dashboards, objects, checkpoint).await?;
             extras::issue(site, objects).await?;
             awaits_tick |= extras::tick_once(site, objects).await?;
         }

@@ -5,13 +5,13 @@ use std::sync::Arc;
 use kube_lifecycle::Object;
 use rayward_api::RayCluster;
 use rayward_api::keys::REDIS_FINALIZER;
-use rayward_plan::cluster::Pass;
+use rayward_plan::cluster::Planner;
 use rayward_plan::redis::{Cleanup, CleanupReason, is_fault_tolerant};
 use rayward_plan::{Event, Pod};
 use serde_json::Value;
 
 use super::Reconciler;
-use super::observe::Seen;
+use super::observe::Observation;
 
 impl Reconciler {
     /// Records what the cluster owes, before `next_head` is created. Gives the state of the debt,
@@ -19,24 +19,24 @@ impl Reconciler {
     pub(super) async fn prepare_cleanup(
         &self,
         object: &Arc<Object<RayCluster>>,
-        pass: &Pass<'_>,
-        seen: &Seen,
+        planner: &Planner<'_>,
+        seen: &Observation,
         next_head: Option<&Value>,
     ) -> (Option<Cleanup>, Option<Event>) {
         let mut news = None;
         let is_fault_tolerant = object.body().is_ok_and(is_fault_tolerant);
-        let head = pass.head(&seen.observed()).and_then(|uid| seen.pod(uid));
+        let head = planner.head(&seen.observed()).and_then(|uid| seen.pod(uid));
         // KubeRay would have cleaned up after a cluster that has its finalizer.
         let is_inherited = has_finalizer(object) && !self.redis.has_debts(object);
         let recorded = match (head, next_head) {
             (Some(head), _) if head.body().is_ok_and(Pod::is_fault_tolerant) => {
                 self.redis.with_head(object, head).await
             }
-            (None, Some(planned)) if is_fault_tolerant => {
-                self.redis.before_head(object, planned).await.map(|event| news = event)
+            (None, Some(next_head)) if is_fault_tolerant => {
+                self.redis.before_head(object, next_head).await.map(|event| news = event)
             }
             (None, None) if is_fault_tolerant && (is_inherited || !object.is_deleting()) => {
-                self.redis.without_head(object, || pass.unbuilt_head()).await
+                self.redis.without_head(object, || planner.unbuilt_head()).await
             }
             (None, _) if object.body().is_err() && is_inherited => Err(CleanupReason::NotRecorded
                 .because("the spec cannot be read, so its Redis is not known")),

@@ -10,7 +10,7 @@ use rayward_api::RayCluster;
 use rayward_plan::cluster::{Observed, ObservedPod, PollResult, Store};
 use rayward_plan::{Child, ChildKind, Pod, Settings};
 
-use crate::offspring::Offspring;
+use crate::shared_caches::SharedCaches;
 
 pub(super) struct Children {
     pub(super) client: Client,
@@ -19,7 +19,7 @@ pub(super) struct Children {
 }
 
 /// One cluster's children at one moment.
-pub(super) struct Seen {
+pub(super) struct Observation {
     pub(super) polls: BTreeMap<String, PollResult>,
     /// Each with whether we have deleted it.
     pub(super) pods: Vec<(Arc<Object<Pod>>, bool)>,
@@ -27,12 +27,12 @@ pub(super) struct Seen {
 }
 
 impl Children {
-    pub(super) fn watch(term: &Term, settings: &Settings, offspring: &Offspring) -> Self {
+    pub(super) fn watch(term: &Term, settings: &Settings, shared: &SharedCaches) -> Self {
         let is_used = |kind: &ChildKind| kind.is_watched(settings);
         let start = |kind: ChildKind| {
             // These have the same label as the Services of RayServices and RayJobs.
             if kind == ChildKind::ServeService {
-                return (kind, offspring.services.clone());
+                return (kind, shared.services.clone());
             }
             let watch =
                 Watch::of(ApiResource::from_gvk(&kind.gvk())).labelled(kind.cluster_label());
@@ -41,7 +41,7 @@ impl Children {
         };
         Self {
             client: term.client(),
-            pods: offspring.pods.clone(),
+            pods: shared.pods.clone(),
             others: ChildKind::ALL.into_iter().filter(is_used).map(start).collect(),
         }
     }
@@ -52,7 +52,10 @@ impl Children {
 
     /// Fails only when the pods cannot be known. Another kind that cannot be read counts as empty:
     /// if the cluster needs one, the attempt to make it reports why.
-    pub(super) async fn observe(&self, cluster: &Object<RayCluster>) -> Result<Seen, ApiError> {
+    pub(super) async fn observe(
+        &self,
+        cluster: &Object<RayCluster>,
+    ) -> Result<Observation, ApiError> {
         let (namespace, name) = (cluster.namespace(), cluster.name());
         let mut others = Vec::new();
         for (kind, cache) in &self.others {
@@ -78,7 +81,7 @@ impl Children {
             return Err(ApiError::Garbled(format!("pod {pod} cannot be decoded")));
         }
         let with_deletion = |pod: Arc<Object<Pod>>| (pod.clone(), self.pods.was_deleted(&pod));
-        Ok(Seen {
+        Ok(Observation {
             polls: BTreeMap::new(),
             pods: pods.into_iter().map(with_deletion).collect(),
             others,
@@ -100,7 +103,7 @@ impl Children {
     }
 }
 
-impl Seen {
+impl Observation {
     pub(super) fn observed(&self) -> Observed<'_> {
         let pods = self.pods.iter().filter_map(|(pod, deleted)| {
             Some(ObservedPod { pod: pod.body().ok()?, deleted: *deleted })

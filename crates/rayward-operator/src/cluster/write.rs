@@ -36,7 +36,7 @@ impl Children {
                         let result = self.update(kind, &child, patch.clone()).await;
                         apply::effect_of_edit(cache, &child, result).await
                     }
-                    None => Effect::Overtaken,
+                    None => Effect::Stale,
                 })
             }
             _ => None,

@@ -12,9 +12,9 @@ use rayward_api::RayJob;
 use rayward_plan::Settings;
 use rayward_plan::job::SharedJob;
 
-use super::payer::{RunningJob, Settlement};
+use super::payer::{JobPayer, RunningJob};
 use crate::dialer::Dialer;
-use crate::pass::salvage;
+use crate::reconcile::decode_partial;
 
 const POLL: Duration = Duration::from_millis(250);
 
@@ -47,7 +47,7 @@ impl Debts {
             .stopping(POLL, POLL);
         let handlers = Handlers::with_state(self.clone()).filter(owes).on_delete(stop);
         tokio::join!(
-            self.ledger.clone().settle(self.jobs.clone(), Settlement(self.clone())),
+            self.ledger.clone().settle(self.jobs.clone(), JobPayer(self.clone())),
             term.handle(self.jobs.clone(), handlers),
         );
     }
@@ -83,7 +83,7 @@ impl Debts {
     /// The name of a RayJob that passes the test.
     pub(super) fn find_job(&self, test: impl Fn(&RayJob) -> bool) -> Option<String> {
         let mut jobs = self.jobs.all().into_iter();
-        jobs.find(|job| test(&salvage(job).0)).map(|job| job.name().to_owned())
+        jobs.find(|job| test(&decode_partial(job).0)).map(|job| job.name().to_owned())
     }
 }
 

@@ -8,22 +8,22 @@ use parking_lot::Mutex;
 use rayward_api::job::{JobDeploymentStatus as State, JobStatus};
 use rayward_api::{RayCluster, RayJob};
 use rayward_plan::cron::has_stored_tick;
-use rayward_plan::job::{Observed, Report, SharedJob, Submitter};
+use rayward_plan::job::{Observed, PollResult, SharedJob, Submitter};
 use rayward_plan::{Child, GangKind, Pod};
 
 use super::Reconciler;
-use crate::offspring::controller_of;
-use crate::pass::{bodies, salvage};
+use crate::reconcile::{bodies, decode_partial};
+use crate::shared_caches::controller_of;
 
 /// One job's surroundings at one moment.
-pub(super) struct Seen {
+pub(super) struct Observation {
     cluster: Option<Arc<Object<RayCluster>>>,
     labelled_clusters: Vec<Arc<Object<RayCluster>>>,
     pods: Vec<Arc<Object<Pod>>>,
     submitters: Vec<Arc<Object<Submitter>>>,
     services: Vec<Arc<Object<Child>>>,
     gang: Vec<(GangKind, Arc<Object<Child>>)>,
-    reports: BTreeMap<String, Report>,
+    poll_results: BTreeMap<String, PollResult>,
     debts: Vec<SharedJob>,
     is_claimed: bool,
     rival: Option<String>,
@@ -36,7 +36,7 @@ impl Reconciler {
         job: &Object<RayJob>,
         body: &RayJob,
         cluster: Option<&str>,
-    ) -> Result<Seen, ApiError> {
+    ) -> Result<Observation, ApiError> {
         let (namespace, debts) = (job.namespace(), self.debts.of(job.uid()));
         let (cluster, pods) = match cluster {
             // After a relist, a cluster and its successor may both be there for a moment.
@@ -46,7 +46,7 @@ impl Reconciler {
                     .await?
                     .into_iter()
                     .max_by_key(|it| it.meta().creation_timestamp.clone()),
-                self.offspring.pods.group(namespace, name).await?,
+                self.shared.pods.group(namespace, name).await?,
             ),
             None => (None, Vec::new()),
         };
@@ -57,30 +57,30 @@ impl Reconciler {
         let may_collide = state == Some(&State::Initializing) && body.spec.job_id.is_some();
         let host = cluster.as_ref().filter(|_| may_collide);
         let rival = host
-            .and_then(|host| SharedJob::of(body, &salvage(host).0))
+            .and_then(|host| SharedJob::of(body, &decode_partial(host).0))
             .and_then(|ours| self.debts.find_job(|other| ours.is_rival(body, other)));
         let cron_job = controller_of(job).and_then(|uid| self.cron_jobs.get(&uid));
-        Ok(Seen {
+        Ok(Observation {
             cluster,
-            labelled_clusters: self.offspring.clusters.group(namespace, job.name()).await?,
+            labelled_clusters: self.shared.clusters.group(namespace, job.name()).await?,
             awaits_tick: cron_job.is_some_and(|it| {
-                !it.is_deleting() && !has_stored_tick(&salvage(&it).0, job.meta())
+                !it.is_deleting() && !has_stored_tick(&decode_partial(&it).0, job.meta())
             }),
             rival,
             pods,
             submitters: self.submitters.group(namespace, job.name()).await?,
-            services: self.offspring.services.group(namespace, job.name()).await?,
+            services: self.shared.services.group(namespace, job.name()).await?,
             gang: self.gangs.of_job(job.meta()).await,
-            reports: self.daemons.reports(job.uid()),
+            poll_results: self.pollers.poll_results(job.uid()),
             is_claimed,
             debts,
         })
     }
 }
 
-impl Seen {
+impl Observation {
     pub(super) fn with<T>(&self, decide: impl FnOnce(&Observed) -> T) -> T {
-        let cluster = self.cluster.as_deref().map(salvage);
+        let cluster = self.cluster.as_deref().map(decode_partial);
         decide(&Observed {
             cluster: cluster.as_ref().map(|(cluster, _)| &**cluster),
             is_unreadable: cluster.as_ref().is_some_and(|(_, problem)| problem.is_some()),
@@ -92,7 +92,7 @@ impl Seen {
                 .iter()
                 .filter_map(|(kind, it)| Some((*kind, it.body().ok()?)))
                 .collect(),
-            reports: self.reports.clone(),
+            poll_results: self.poll_results.clone(),
             debts: self.debts.clone(),
             is_claimed: self.is_claimed,
             rival: self.rival.clone(),
@@ -103,42 +103,42 @@ impl Seen {
 }
 
 /// The jobs whose status says something about a shared cluster.
-pub(super) struct Guests(Arc<Mutex<HashMap<Uid, Guest>>>);
+pub(super) struct SharedClusterJobs(Arc<Mutex<HashMap<Uid, SharedClusterJob>>>);
 
-struct Guest {
+struct SharedClusterJob {
     namespace: String,
     cluster: String,
     has_ended: bool,
 }
 
-impl Guests {
+impl SharedClusterJobs {
     pub(super) fn of(jobs: &Cache<RayJob>) -> Self {
-        let guests = Arc::<Mutex<HashMap<_, _>>>::default();
-        let shared = guests.clone();
+        let shared_jobs = Arc::<Mutex<HashMap<_, _>>>::default();
+        let shared = shared_jobs.clone();
         jobs.on_change(move |object, presence| {
             let job = object.body().ok().filter(|_| presence == Presence::Present);
-            match job.and_then(Guest::of) {
-                Some(guest) => shared.lock().insert(object.uid().clone(), guest),
+            match job.and_then(SharedClusterJob::of) {
+                Some(shared_job) => shared.lock().insert(object.uid().clone(), shared_job),
                 None => shared.lock().remove(object.uid()),
             };
         });
-        Self(guests)
+        Self(shared_jobs)
     }
 
     /// The jobs that this change to a cluster concerns. One that has ended cares only that it goes.
     pub(super) fn on(&self, cluster: &Object<RayCluster>, presence: Presence) -> Vec<Uid> {
-        let is_going = presence != Presence::Present || cluster.is_deleting();
-        let guests = self.0.lock();
-        let here = guests.iter().filter(|(_, guest)| {
-            guest.cluster == cluster.name()
-                && Some(&*guest.namespace) == cluster.namespace()
-                && (is_going || !guest.has_ended)
+        let is_namespace_terminating = presence != Presence::Present || cluster.is_deleting();
+        let shared_jobs = self.0.lock();
+        let here = shared_jobs.iter().filter(|(_, shared_job)| {
+            shared_job.cluster == cluster.name()
+                && Some(&*shared_job.namespace) == cluster.namespace()
+                && (is_namespace_terminating || !shared_job.has_ended)
         });
         here.map(|(job, _)| job.clone()).collect()
     }
 }
 
-impl Guest {
+impl SharedClusterJob {
     fn of(job: &RayJob) -> Option<Self> {
         let in_ray = job.status.as_ref().and_then(|status| status.job_status.as_ref());
         Some(Self {

@@ -71,8 +71,8 @@ impl RunningJob {
         };
         let access = SharedJob::access(&cluster, settings)
             .ok_or_else(|| Failure::temporary("the cluster's head has no address"))?;
-        let mut line = dialer.line();
-        let dashboard = line.dashboard(&access).await?;
+        let mut client = dialer.dashboard_client();
+        let dashboard = client.dashboard(&access).await?;
         Ok(match dashboard.find_job(&job.job_id).await? {
             None => Stopping::Unknown,
             Some(found) if found.status.is_final() => Stopping::Ended,
@@ -81,9 +81,9 @@ impl RunningJob {
     }
 }
 
-pub(super) struct Settlement(pub(super) Arc<Debts>);
+pub(super) struct JobPayer(pub(super) Arc<Debts>);
 
-impl Payer for Settlement {
+impl Payer for JobPayer {
     type Owed = RunningJob;
 
     /// A deletion cannot be taken back, so nothing need wait for its end.

@@ -6,20 +6,20 @@ use std::sync::Arc;
 use kube::Client;
 use kube_lifecycle::{ApiError, Object};
 use rayward_api::{RayCluster, RayService};
-use rayward_plan::service::{GatewayNames, Lookup, Member, Observed, Report};
+use rayward_plan::service::{GatewayNames, Lookup, Member, Observed, PollResult};
 use rayward_plan::{Child, Part, Pod};
 use serde_json::Value;
 
-use crate::offspring::Offspring;
-use crate::pass::{bodies, salvage};
+use crate::reconcile::{bodies, decode_partial};
+use crate::shared_caches::SharedCaches;
 use kube_lifecycle::Objects;
 
 /// The object, if there is one, or why it cannot be read.
 type Read = Result<Option<Value>, String>;
 
 /// One service's children at one moment.
-pub(super) struct Seen {
-    reports: BTreeMap<String, Report>,
+pub(super) struct Observation {
+    poll_results: BTreeMap<String, PollResult>,
     clusters: Vec<Cluster>,
     services: Vec<Arc<Object<Child>>>,
     gateway: Read,
@@ -33,10 +33,10 @@ struct Cluster {
     services: Vec<Arc<Object<Child>>>,
 }
 
-impl Seen {
-    pub(super) fn new(reports: BTreeMap<String, Report>) -> Self {
+impl Observation {
+    pub(super) fn new(poll_results: BTreeMap<String, PollResult>) -> Self {
         Self {
-            reports,
+            poll_results,
             clusters: Vec::new(),
             services: Vec::new(),
             gateway: Ok(None),
@@ -46,17 +46,17 @@ impl Seen {
 
     pub(super) async fn read_children(
         &mut self,
-        offspring: &Offspring,
+        shared: &SharedCaches,
         service: &Object<RayService>,
     ) -> Result<(), ApiError> {
         let namespace = service.namespace();
-        self.services = offspring.services.group(namespace, service.name()).await?;
+        self.services = shared.services.group(namespace, service.name()).await?;
         self.clusters.clear();
-        for object in offspring.clusters.group(namespace, service.name()).await? {
+        for object in shared.clusters.group(namespace, service.name()).await? {
             self.clusters.push(Cluster {
-                deleted: offspring.clusters.was_deleted(&object),
-                pods: offspring.pods.group(namespace, object.name()).await?,
-                services: offspring.services.group(namespace, object.name()).await?,
+                deleted: shared.clusters.was_deleted(&object),
+                pods: shared.pods.group(namespace, object.name()).await?,
+                services: shared.services.group(namespace, object.name()).await?,
                 object,
             });
         }
@@ -78,14 +78,14 @@ impl Seen {
     }
 
     pub(super) fn with<T>(&self, decide: impl FnOnce(&Observed) -> T) -> T {
-        let salvaged: Vec<_> = self.clusters.iter().map(|it| salvage(&it.object)).collect();
-        let clusters = self.clusters.iter().zip(&salvaged).map(|(it, (cluster, problem))| Member {
+        let decoded: Vec<_> = self.clusters.iter().map(|it| decode_partial(&it.object)).collect();
+        let clusters = self.clusters.iter().zip(&decoded).map(|(it, (cluster, problem))| Member {
             cluster,
             is_readable: problem.is_none(),
             deleted: it.deleted,
             pods: bodies(&it.pods),
             services: bodies(&it.services),
-            report: self.reports.get(it.object.uid().as_str()),
+            polled: self.poll_results.get(it.object.uid().as_str()),
         });
         decide(&Observed {
             clusters: clusters.collect(),

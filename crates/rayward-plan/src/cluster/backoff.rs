@@ -5,7 +5,7 @@
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::Pass;
+use super::Planner;
 use super::members::{self, Members, later};
 use super::status::{HEAD_READY, SUSPENDED};
 use super::upgrade;
@@ -23,25 +23,25 @@ const LONGEST_PAUSE: SignedDuration = SignedDuration::from_mins(5);
 const SETTLED_AFTER: SignedDuration = SignedDuration::from_secs(30);
 
 /// Until when a pod that has ended stays, with its logs, or `None` if it may be replaced now.
-pub(super) fn held_until(pass: &Pass, pod: &Pod) -> Option<Timestamp> {
-    let is_outdated = pass.blueprint.as_ref().is_ok_and(|it| upgrade::is_outdated(pod, it));
+pub(super) fn held_until(planner: &Planner, pod: &Pod) -> Option<Timestamp> {
+    let is_outdated = planner.blueprint.as_ref().is_ok_and(|it| upgrade::is_outdated(pod, it));
     let pause_end = match pod.is_head() {
         // The edit may be the fix.
         _ if is_outdated => None,
-        true => head_pause_end(pass, pod),
+        true => head_pause_end(planner, pod),
         // The worker stays until the status has recorded its failure, or its successor would get no pause.
-        false if has_ended_young(pass, pod) && workers_failing_since(pass).is_none() => {
-            Some(later(pass.now, SignedDuration::from_secs(1)))
+        false if has_ended_young(planner, pod) && workers_failing_since(planner).is_none() => {
+            Some(later(planner.now, SignedDuration::from_secs(1)))
         }
-        false => worker_pause_end(pass, pod),
+        false => worker_pause_end(planner, pod),
     };
-    Some(later(pod.created(), SHORTEST_LIFE)).max(pause_end).filter(|time| *time > pass.now)
+    Some(later(pod.created(), SHORTEST_LIFE)).max(pause_end).filter(|time| *time > planner.now)
 }
 
 /// When the pause of a head that keeps failing ends. The first head to fail has none.
-pub(super) fn head_pause_end(pass: &Pass, head: &Pod) -> Option<Timestamp> {
-    let unready_since = conditions::false_since(pass.conditions(), HEAD_READY)?;
-    let resumed = conditions::false_since(pass.conditions(), SUSPENDED)?;
+pub(super) fn head_pause_end(planner: &Planner, head: &Pod) -> Option<Timestamp> {
+    let unready_since = conditions::false_since(planner.conditions(), HEAD_READY)?;
+    let resumed = conditions::false_since(planner.conditions(), SUSPENDED)?;
     let failing_for = head.created().duration_since(unready_since.max(resumed));
     let ended =
         head.ray_container().and_then(|ray| ray.exit()?.finished_at).unwrap_or(head.created());
@@ -51,38 +51,38 @@ pub(super) fn head_pause_end(pass: &Pass, head: &Pod) -> Option<Timestamp> {
 }
 
 /// A worker's pause counts from its creation, so one that has run for long is replaced at once.
-fn worker_pause_end(pass: &Pass, worker: &Pod) -> Option<Timestamp> {
-    let failing_for = worker.created().duration_since(workers_failing_since(pass)?);
+fn worker_pause_end(planner: &Planner, worker: &Pod) -> Option<Timestamp> {
+    let failing_for = worker.created().duration_since(workers_failing_since(planner)?);
     Some(later(worker.created(), failing_for.min(LONGEST_PAUSE)))
 }
 
-fn workers_failing_since(pass: &Pass) -> Option<Timestamp> {
-    conditions::find(pass.conditions(), WORKER_BACKOFF).map(|it| it.last_transition_time.0)
+fn workers_failing_since(planner: &Planner) -> Option<Timestamp> {
+    conditions::find(planner.conditions(), WORKER_BACKOFF).map(|it| it.last_transition_time.0)
 }
 
-fn has_ended_young(pass: &Pass, worker: &Pod) -> bool {
-    worker.has_ended() && pass.now < later(worker.created(), LONGEST_PAUSE + SETTLED_AFTER)
+fn has_ended_young(planner: &Planner, worker: &Pod) -> bool {
+    worker.has_ended() && planner.now < later(worker.created(), LONGEST_PAUSE + SETTLED_AFTER)
 }
 
 /// Whether a young worker has ended, or the successors of one have yet to start well.
-pub(super) fn are_workers_failing(pass: &Pass, members: &Members) -> bool {
-    if members.live_workers().any(|pod| has_ended_young(pass, pod)) {
+pub(super) fn are_workers_failing(planner: &Planner, members: &Members) -> bool {
+    if members.live_workers().any(|pod| has_ended_young(planner, pod)) {
         return true;
     }
-    let Some(since) = workers_failing_since(pass) else { return false };
-    let groups = pass.cluster.spec.worker_group_specs.iter();
+    let Some(since) = workers_failing_since(planner) else { return false };
+    let groups = planner.cluster.spec.worker_group_specs.iter();
     let wanted: i64 =
         groups.map(|it| i64::from(it.wanted_replicas()) * i64::from(it.hosts())).sum();
     let is_short = i64::try_from(members.live_workers().count()).is_ok_and(|live| live < wanted);
     let is_unproven =
-        |pod: &Pod| pod.created() >= since && (!pod.is_ready() || pass.now < settled_at(pod));
+        |pod: &Pod| pod.created() >= since && (!pod.is_ready() || planner.now < settled_at(pod));
     is_short || members.live_workers().any(is_unproven)
 }
 
 /// When time alone may end the workers' backoff.
-pub(super) fn next_review(pass: &Pass, members: &Members) -> Option<Timestamp> {
-    workers_failing_since(pass)?;
-    members::live(&members.workers).map(settled_at).filter(|time| *time > pass.now).max()
+pub(super) fn next_review(planner: &Planner, members: &Members) -> Option<Timestamp> {
+    workers_failing_since(planner)?;
+    members::live(&members.workers).map(settled_at).filter(|time| *time > planner.now).max()
 }
 
 fn settled_at(worker: &Pod) -> Timestamp {

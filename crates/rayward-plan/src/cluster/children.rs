@@ -10,7 +10,7 @@ use super::build::Blueprint;
 use super::members::Members;
 use super::plan::patch_child;
 use super::status::CHILD_FAILURE;
-use super::{Observed, Pass, Plan};
+use super::{Observed, Plan, Planner};
 use crate::built_from::{self, Drift};
 use crate::child::Ownership;
 use crate::parent::label;
@@ -33,7 +33,7 @@ const KINDS: [ChildKind; 9] = [
 ];
 
 pub(super) fn plan(
-    pass: &Pass,
+    planner: &Planner,
     blueprint: &Blueprint,
     observed: &Observed,
     members: &Members,
@@ -44,18 +44,22 @@ pub(super) fn plan(
     }
     for kind in KINDS {
         let Some(wanted) = build(blueprint, kind) else {
-            plan.writes.extend(close(pass, observed, kind));
+            plan.writes.extend(close(planner, observed, kind));
             continue;
         };
-        let stored = find(pass, observed, kind, &wanted);
-        plan.writes.extend(match stored.map(|it| (it, pass.ownership(&it.metadata))) {
-            Some((child, Ownership::Ours)) => update(pass, observed, kind, child, wanted, members),
+        let stored = find(planner, observed, kind, &wanted);
+        plan.writes.extend(match stored.map(|it| (it, planner.ownership(&it.metadata))) {
+            Some((child, Ownership::Ours)) => {
+                update(planner, observed, kind, child, wanted, members)
+            }
             Some((_, Ownership::Predecessor)) => None,
             Some((orphan, Ownership::Nobody)) if was_ours(kind, orphan, &wanted) => {
-                let metadata = pass.adoption(&orphan.metadata);
+                let metadata = planner.adoption(&orphan.metadata);
                 Some(patch_child(kind, orphan, json!({"metadata": metadata})))
             }
-            _ if kind == ChildKind::HeadService && head_service(pass, observed).is_some() => None,
+            _ if kind == ChildKind::HeadService && head_service(planner, observed).is_some() => {
+                None
+            }
             _ => Some(create(kind, wanted)),
         });
     }
@@ -78,12 +82,13 @@ fn build(blueprint: &Blueprint, kind: ChildKind) -> Option<Value> {
 
 /// Workers hold the head Service's name, so one that exists stays, whatever the spec calls it.
 fn find<'a>(
-    pass: &Pass,
+    planner: &Planner,
     observed: &Observed<'a>,
     kind: ChildKind,
     wanted: &Value,
 ) -> Option<&'a Child> {
-    let in_use = (kind == ChildKind::HeadService).then(|| head_service(pass, observed)).flatten();
+    let in_use =
+        (kind == ChildKind::HeadService).then(|| head_service(planner, observed)).flatten();
     let name = wanted["metadata"]["name"].as_str();
     in_use.or_else(|| of_kind(observed, kind).find(|it| it.metadata.name.as_deref() == name))
 }
@@ -101,7 +106,7 @@ fn create(kind: ChildKind, wanted: Value) -> Write {
 }
 
 fn update(
-    pass: &Pass,
+    planner: &Planner,
     observed: &Observed,
     kind: ChildKind,
     child: &Child,
@@ -113,7 +118,7 @@ fn update(
             // A head that runs, or is being created, has the labels that its Service selects now.
             let is_between_heads = kind == ChildKind::HeadService
                 && members.head().is_none()
-                && head_awaits_selector(pass, observed);
+                && head_awaits_selector(planner, observed);
             let selector = is_between_heads.then(|| selector_patch(child, &wanted)).flatten();
             if selector.is_none() {
                 return built_from::drift(Part::Child(kind), child, &wanted).write();
@@ -129,22 +134,22 @@ fn update(
 }
 
 /// Deletes a way into the cluster that its spec no longer asks for.
-fn close(pass: &Pass, observed: &Observed, kind: ChildKind) -> Option<Write> {
+fn close(planner: &Planner, observed: &Observed, kind: ChildKind) -> Option<Write> {
     let is_unwanted = |child: &&Child| {
         let is_way_in = match kind {
             ChildKind::Ingress | ChildKind::Route => {
-                !pass.cluster.spec.head_group_spec.enable_ingress
+                !planner.cluster.spec.head_group_spec.enable_ingress
                     && label(&child.metadata, keys::IDENTIFIER).is_some()
             }
             // A RayService gives its cluster a Service of the same name, with another label.
             ChildKind::ServeService => {
                 label(&child.metadata, keys::ORIGINATED_FROM_CRD) == Some("RayCluster")
-                    && pass.blueprint.as_ref().is_ok_and(|it| it.serve_service().is_none())
+                    && planner.blueprint.as_ref().is_ok_and(|it| it.serve_service().is_none())
             }
             _ => false,
         };
         is_way_in
-            && pass.ownership(&child.metadata) == Ownership::Ours
+            && planner.ownership(&child.metadata) == Ownership::Ours
             && child.metadata.deletion_timestamp.is_none()
     };
     let child = of_kind(observed, kind).find(is_unwanted)?;
@@ -158,22 +163,22 @@ fn selector_patch(service: &Child, wanted: &Value) -> Option<Value> {
 
 /// Whether the next head should wait until its Service selects the labels in its template. If that
 /// patch fails, the head comes all the same, with the labels that the Service selects.
-pub(super) fn head_awaits_selector(pass: &Pass, observed: &Observed) -> bool {
-    let service = head_service(pass, observed);
-    let service = service.filter(|it| pass.ownership(&it.metadata) == Ownership::Ours);
-    let (Some(service), Ok(blueprint)) = (service, &pass.blueprint) else { return false };
-    conditions::find(pass.conditions(), CHILD_FAILURE).is_none()
+pub(super) fn head_awaits_selector(planner: &Planner, observed: &Observed) -> bool {
+    let service = head_service(planner, observed);
+    let service = service.filter(|it| planner.ownership(&it.metadata) == Ownership::Ours);
+    let (Some(service), Ok(blueprint)) = (service, &planner.blueprint) else { return false };
+    conditions::find(planner.conditions(), CHILD_FAILURE).is_none()
         && selector_patch(service, &blueprint.head_service()).is_some()
 }
 
 /// Says which Service cannot follow the spec, and how to mend that.
-pub(super) fn outdated(pass: &Pass, observed: &Observed) -> Option<String> {
-    let blueprint = pass.blueprint.as_ref().ok()?;
+pub(super) fn outdated(planner: &Planner, observed: &Observed) -> Option<String> {
+    let blueprint = planner.blueprint.as_ref().ok()?;
     [ChildKind::HeadService, ChildKind::ServeService].into_iter().find_map(|kind| {
         let wanted = build(blueprint, kind)?;
-        let child = find(pass, observed, kind, &wanted)?;
+        let child = find(planner, observed, kind, &wanted)?;
         let name = child.metadata.name.as_deref()?;
-        if pass.ownership(&child.metadata) != Ownership::Ours {
+        if planner.ownership(&child.metadata) != Ownership::Ours {
             return None;
         }
         if wanted["metadata"]["name"] != name {
@@ -195,8 +200,8 @@ pub(super) fn unbuildable(blueprint: &Blueprint) -> Option<String> {
 }
 
 /// The head's Service, found by its labels. Of several, this is the oldest that is ours.
-pub(super) fn head_service<'a>(pass: &Pass, observed: &Observed<'a>) -> Option<&'a Child> {
-    let ownership = |service: &Child| pass.ownership(&service.metadata);
+pub(super) fn head_service<'a>(planner: &Planner, observed: &Observed<'a>) -> Option<&'a Child> {
+    let ownership = |service: &Child| planner.ownership(&service.metadata);
     of_kind(observed, ChildKind::HeadService)
         .filter(|service| {
             label(&service.metadata, keys::NODE_TYPE) == Some("head")

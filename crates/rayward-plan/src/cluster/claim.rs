@@ -13,7 +13,7 @@ use super::build::{Blueprint, Store};
 use super::children::of_kind;
 use super::members::later;
 use super::plan::patch_child;
-use super::{Observed, Pass, Plan};
+use super::{Observed, Plan, Planner};
 use crate::child::Ownership;
 use crate::json::JsonExt;
 use crate::parent::label;
@@ -23,24 +23,24 @@ use crate::{Child, ChildKind, Event, Part, Write};
 const LOOK_AGAIN: SignedDuration = SignedDuration::from_secs(10);
 
 /// How the claim that the head would mount stands.
-enum Standing<'a> {
+enum ClaimState<'a> {
     Missing,
     /// Being deleted, or left by an earlier cluster of this name for the garbage collector.
-    Doomed,
+    Terminating,
     /// It has the name that we would give ours, and another controller owns it.
     Foreign,
     Usable(&'a Child),
 }
 
-impl<'a> Standing<'a> {
-    fn of(pass: &Pass, store: &Store, observed: &Observed<'a>) -> Self {
+impl<'a> ClaimState<'a> {
+    fn of(planner: &Planner, store: &Store, observed: &Observed<'a>) -> Self {
         let mut claims = of_kind(observed, ChildKind::Claim);
         let Some(claim) = claims.find(|claim| is_mounted(claim, store)) else {
             return Self::Missing;
         };
-        match pass.ownership(&claim.metadata) {
-            _ if claim.metadata.deletion_timestamp.is_some() => Self::Doomed,
-            Ownership::Predecessor => Self::Doomed,
+        match planner.ownership(&claim.metadata) {
+            _ if claim.metadata.deletion_timestamp.is_some() => Self::Terminating,
+            Ownership::Predecessor => Self::Terminating,
             Ownership::SomeoneElse if !store.is_provided() => Self::Foreign,
             _ => Self::Usable(claim),
         }
@@ -49,49 +49,50 @@ impl<'a> Standing<'a> {
 
 /// Takes the cluster's owner reference off a claim that is to outlive it. This saves data, so it
 /// is done even for a cluster that is invalid or being deleted.
-pub(super) fn release(pass: &Pass, observed: &Observed, plan: &mut Plan) {
-    let Some(store) = Store::of(pass.cluster) else { return };
+pub(super) fn release(planner: &Planner, observed: &Observed, plan: &mut Plan) {
+    let Some(store) = Store::of(planner.cluster) else { return };
     for claim in of_kind(observed, ChildKind::Claim) {
         // To name the claim that we made in `claimName` is to take it over.
         let stays =
             store.storage.is_retained() || (store.is_provided() && is_mounted(claim, &store));
-        if stays && pass.ownership(&claim.metadata) == Ownership::Ours {
+        if stays && planner.ownership(&claim.metadata) == Ownership::Ours {
             let owners = claim.metadata.owner_references.iter().flatten();
-            let others: Vec<_> =
-                owners.filter(|it| Some(&it.uid) != pass.cluster.metadata.uid.as_ref()).collect();
+            let others: Vec<_> = owners
+                .filter(|it| Some(&it.uid) != planner.cluster.metadata.uid.as_ref())
+                .collect();
             plan.writes.push(patch(claim, json!({"ownerReferences": others})));
         }
     }
 }
 
 /// Creates or adopts the claim, and warns of what only the user can put right.
-pub(super) fn plan(pass: &Pass, blueprint: &Blueprint, observed: &Observed, plan: &mut Plan) {
-    let Some(store) = Store::of(pass.cluster) else { return };
+pub(super) fn plan(planner: &Planner, blueprint: &Blueprint, observed: &Observed, plan: &mut Plan) {
+    let Some(store) = Store::of(planner.cluster) else { return };
     let name = &store.claim_name;
     let mut warn = |reason, note| plan.warnings.push(Event::warning("Reconcile", reason, note));
-    match Standing::of(pass, &store, observed) {
-        Standing::Missing if store.is_provided() => warn(
+    match ClaimState::of(planner, &store, observed) {
+        ClaimState::Missing if store.is_provided() => warn(
             "PVCNotFound",
             format!(
                 "cannot find PVC {name}, which the head needs; create it, or correct storage.claimName"
             ),
         ),
         // For a foreign claim the attempt finds the name taken, and reports that.
-        Standing::Missing | Standing::Foreign => {
+        ClaimState::Missing | ClaimState::Foreign => {
             let object = blueprint.claim(&store);
             plan.writes.push(Write::create(Part::Child(ChildKind::Claim), object));
         }
-        Standing::Doomed => {
+        ClaimState::Terminating => {
             warn(
                 "PVCBeingDeleted",
                 format!(
                     "PVC {name} is being deleted, and its state with it; no new head starts until it is gone"
                 ),
             );
-            plan.wake_by(later(pass.now, LOOK_AGAIN));
+            plan.wake_by(later(planner.now, LOOK_AGAIN));
         }
-        Standing::Usable(_) if store.is_provided() => {}
-        Standing::Usable(claim) => {
+        ClaimState::Usable(_) if store.is_provided() => {}
+        ClaimState::Usable(claim) => {
             let fields = drift(&store.storage, &claim.spec()).join(", ");
             if !fields.is_empty() {
                 warn(
@@ -101,8 +102,8 @@ pub(super) fn plan(pass: &Pass, blueprint: &Blueprint, observed: &Observed, plan
                     ),
                 );
             }
-            if pass.ownership(&claim.metadata) == Ownership::Nobody {
-                plan.writes.extend(take_up(pass, &store, claim));
+            if planner.ownership(&claim.metadata) == Ownership::Nobody {
+                plan.writes.extend(take_up(planner, &store, claim));
             }
         }
     }
@@ -110,10 +111,10 @@ pub(super) fn plan(pass: &Pass, blueprint: &Blueprint, observed: &Observed, plan
 
 /// Takes up a claim that has no owner. An earlier cluster may have retained it, so it becomes this
 /// cluster's only if the spec says `DeleteWithCluster` outright. Otherwise it only gets the label.
-fn take_up(pass: &Pass, store: &Store, claim: &Child) -> Option<Write> {
-    let name = pass.cluster.metadata.name.as_deref();
+fn take_up(planner: &Planner, store: &Store, claim: &Child) -> Option<Write> {
+    let name = planner.cluster.metadata.name.as_deref();
     let mut metadata = match store.storage.deletion_policy {
-        Some(StorageDeletionPolicy::DeleteWithCluster) => pass.adoption(&claim.metadata),
+        Some(StorageDeletionPolicy::DeleteWithCluster) => planner.adoption(&claim.metadata),
         _ if label(&claim.metadata, keys::CLUSTER) == name => return None,
         _ => json!({}),
     };
@@ -122,16 +123,18 @@ fn take_up(pass: &Pass, store: &Store, claim: &Child) -> Option<Write> {
 }
 
 /// Why no head may be made yet. A pod mounts whichever claim has the name, so ours is seen first.
-pub(super) fn holds_up_head(pass: &Pass, observed: &Observed) -> Option<String> {
-    let store = Store::of(pass.cluster)?;
+pub(super) fn holds_up_head(planner: &Planner, observed: &Observed) -> Option<String> {
+    let store = Store::of(planner.cluster)?;
     let name = &store.claim_name;
-    match Standing::of(pass, &store, observed) {
-        Standing::Usable(_) => None,
+    match ClaimState::of(planner, &store, observed) {
+        ClaimState::Usable(_) => None,
         // The scheduler holds the pod until the claim comes, which no watch of ours would show.
-        Standing::Missing if store.is_provided() => None,
-        Standing::Missing => Some(format!("waiting for PVC {name} to be created")),
-        Standing::Doomed => Some(format!("waiting for PVC {name}, which is being deleted, to go")),
-        Standing::Foreign => Some(format!("PVC {name} belongs to another controller")),
+        ClaimState::Missing if store.is_provided() => None,
+        ClaimState::Missing => Some(format!("waiting for PVC {name} to be created")),
+        ClaimState::Terminating => {
+            Some(format!("waiting for PVC {name}, which is being deleted, to go"))
+        }
+        ClaimState::Foreign => Some(format!("PVC {name} belongs to another controller")),
     }
 }
 

@@ -9,7 +9,7 @@ use super::members::{self, Members};
 use super::start::MayStart;
 use super::status::{HEAD_READY, PROVISIONED, REPLICA_FAILURE};
 use super::suspension::Suspension;
-use super::{Pass, Plan, backoff};
+use super::{Plan, Planner, backoff};
 use crate::json::JsonExt;
 use crate::parent::{annotation, label};
 use crate::{Child, Part, Write, conditions};
@@ -20,7 +20,7 @@ const MEMBERSHIP: [&str; 3] = [keys::CLUSTER, keys::NODE_TYPE, keys::GROUP];
 pub(crate) const NOT_REPLACED: &str = "HeadPodNotReplaced";
 
 pub(super) fn plan(
-    pass: &Pass,
+    planner: &Planner,
     blueprint: &Blueprint,
     members: &Members,
     service: Option<&Child>,
@@ -30,11 +30,11 @@ pub(super) fn plan(
     let surplus = members::live(&members.heads).skip(1);
     plan.delete(Part::HeadPod, "the cluster has another head", surplus);
     if may_start.head {
-        plan.writes.push(Write::create(Part::HeadPod, build(pass, blueprint, members, service)));
-        make_room(pass, members, plan);
+        plan.writes.push(Write::create(Part::HeadPod, build(planner, blueprint, members, service)));
+        make_room(planner, members, plan);
     }
     if let Some(head) = members.head().filter(|it| it.is_live() && it.pod.has_ended()) {
-        match backoff::held_until(pass, head.pod) {
+        match backoff::held_until(planner, head.pod) {
             Some(time) => plan.wake_by(time),
             None => plan.delete(Part::HeadPod, "Ray has exited", [head.pod]),
         }
@@ -43,12 +43,12 @@ pub(super) fn plan(
 
 /// The next head, with the labels that its Service selects. That Service may be the user's own.
 pub(super) fn build(
-    pass: &Pass,
+    planner: &Planner,
     blueprint: &Blueprint,
     members: &Members,
     service: Option<&Child>,
 ) -> Value {
-    let mut pod = blueprint.head_pod(restarts(pass, members));
+    let mut pod = blueprint.head_pod(restarts(planner, members));
     let spec = service.map(Child::spec).unwrap_or_default();
     for (key, value) in spec["selector"].fields() {
         if !MEMBERSHIP.contains(&key.as_str()) {
@@ -59,8 +59,8 @@ pub(super) fn build(
 }
 
 /// After a head was refused, deletes the workers that only wait for it. They may fill the quota.
-fn make_room(pass: &Pass, members: &Members, plan: &mut Plan) {
-    let failure = conditions::find(pass.conditions(), REPLICA_FAILURE);
+fn make_room(planner: &Planner, members: &Members, plan: &mut Plan) {
+    let failure = conditions::find(planner.conditions(), REPLICA_FAILURE);
     if failure.is_some_and(|it| it.reason == "FailedCreateHeadPod") {
         let waiting = members.live_workers().filter(|pod| !pod.is_running() || pod.cannot_start());
         let why = "the head cannot be created, and these workers cannot start without it";
@@ -69,9 +69,10 @@ fn make_room(pass: &Pass, members: &Members, plan: &mut Plan) {
 }
 
 /// Whether the cluster has had the only head that it may have.
-pub(super) fn is_final(pass: &Pass) -> bool {
-    annotation(&pass.cluster.metadata, keys::DISABLE_PROVISIONED_HEAD_RESTART) == Some("true")
-        && (conditions::is_true(pass.conditions(), PROVISIONED) || may_have_run_job(pass.cluster))
+pub(super) fn is_final(planner: &Planner) -> bool {
+    annotation(&planner.cluster.metadata, keys::DISABLE_PROVISIONED_HEAD_RESTART) == Some("true")
+        && (conditions::is_true(planner.conditions(), PROVISIONED)
+            || may_have_run_job(planner.cluster))
 }
 
 /// A sidecar submits its job without waiting for workers, and another head would do so again.
@@ -92,8 +93,8 @@ pub(crate) fn has_lost_head(cluster: &RayCluster) -> bool {
 ///
 /// Each head carries the count from before it was made, so no crash between two writes can lose a
 /// restart or count it twice.
-pub(super) fn restarts(pass: &Pass, members: &Members) -> i32 {
-    let status = pass.cluster.status.as_ref();
+pub(super) fn restarts(planner: &Planner, members: &Members) -> i32 {
+    let status = planner.cluster.status.as_ref();
     let stored = status.and_then(|status| status.restarts).unwrap_or(0);
     if let Some(head) = members.head() {
         let earlier = head
@@ -104,6 +105,6 @@ pub(super) fn restarts(pass: &Pass, members: &Members) -> i32 {
         return stored.max(earlier.saturating_add(head.pod.restarts()));
     }
     let just_lost = status.is_some_and(|status| status.head.pod_name.is_some());
-    let will_be_replaced = Suspension::of(pass) == Suspension::Off && !is_final(pass);
+    let will_be_replaced = Suspension::of(planner) == Suspension::Off && !is_final(planner);
     stored.saturating_add((just_lost && will_be_replaced).into())
 }

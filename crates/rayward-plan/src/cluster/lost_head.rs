@@ -12,36 +12,36 @@ use serde_json::json;
 
 use super::build::AGENT_PORT;
 use super::members::Members;
-use super::{Observed, Pass, Plan, PollRequest, PollResult};
+use super::{Observed, Plan, Planner, PollRequest, PollResult};
 use crate::pod::Pod;
 use crate::{Endpoint, Host, Part};
 
 /// How many workers are probed beside a lost head. Some may have been on its node.
 const WORKERS_PROBED: usize = 3;
 
-pub(super) fn plan(pass: &Pass, observed: &Observed, members: &Members, plan: &mut Plan) {
+pub(super) fn plan(planner: &Planner, observed: &Observed, members: &Members, plan: &mut Plan) {
     for head in members.heads.iter().filter(|head| is_selected(head.pod)) {
         let pod = head.pod;
         let Some(due) = pod.due_to_go() else { continue };
         // The probes start when the grace period ends, so they have results when the head counts as lost.
-        if pass.now < due {
+        if planner.now < due {
             plan.wake_by(due);
             continue;
         }
-        let may_run = agent_of(pass, pod).is_some();
+        let may_run = agent_of(planner, pod).is_some();
         let attached: Vec<_> =
             members.live_workers().filter(|worker| may_run && worker.created() < due).collect();
-        let running = attached.iter().copied().filter(|it| agent_of(pass, it).is_some());
+        let running = attached.iter().copied().filter(|it| agent_of(planner, it).is_some());
         let probed: Vec<_> = running.take(WORKERS_PROBED).collect();
         for pod in probed.iter().chain([&pod]) {
-            let probe = agent_of(pass, pod).map(PollRequest::Probe);
+            let probe = agent_of(planner, pod).map(PollRequest::Probe);
             plan.polls.extend(probe.map(|probe| (pod.uid().to_owned(), probe)));
         }
-        if !head.is_lost() || may_serve(pass, observed, pod) {
+        if !head.is_lost() || may_serve(planner, observed, pod) {
             continue;
         }
         let results: Vec<_> = probed.iter().map(|it| observed.polls.get(it.uid())).collect();
-        let is_way_open = results.contains(&Some(&PollResult::Reachable)) && !is_isolated(pass);
+        let is_way_open = results.contains(&Some(&PollResult::Reachable)) && !is_isolated(planner);
         if is_way_open || attached.is_empty() {
             // The head Service publishes unready pods too, and would send workers to the dead address.
             plan.patch(pod, json!({"labels": {keys::IDENTIFIER: null}}));
@@ -53,9 +53,9 @@ pub(super) fn plan(pass: &Pass, observed: &Observed, members: &Members, plan: &m
 }
 
 /// Whether a lost head may still be running Ray. Once it is out of its Service, it has been given up.
-pub(super) fn may_serve(pass: &Pass, observed: &Observed, head: &Pod) -> bool {
+pub(super) fn may_serve(planner: &Planner, observed: &Observed, head: &Pod) -> bool {
     is_selected(head)
-        && agent_of(pass, head).is_some()
+        && agent_of(planner, head).is_some()
         && observed.polls.get(head.uid()) != Some(&PollResult::Unreachable)
 }
 
@@ -64,18 +64,18 @@ fn is_selected(head: &Pod) -> bool {
 }
 
 /// Ray's agent in a pod, or `None` if the pod's status shows that Ray is not running.
-fn agent_of(pass: &Pass, pod: &Pod) -> Option<Endpoint> {
+fn agent_of(planner: &Planner, pod: &Pod) -> Option<Endpoint> {
     let ip = pod.ip().filter(|_| pod.is_running() && !pod.has_ended())?;
-    let port = start_params(pass, pod).and_then(|it| it.get("dashboard-agent-listen-port"));
+    let port = start_params(planner, pod).and_then(|it| it.get("dashboard-agent-listen-port"));
     Some(Endpoint {
-        namespace: pass.cluster.metadata.namespace.clone()?,
+        namespace: planner.cluster.metadata.namespace.clone()?,
         host: Host::Pod { name: pod.name().to_owned(), ip: ip.to_owned() },
         port: port.and_then(|text| text.parse().ok()).unwrap_or(AGENT_PORT),
     })
 }
 
-fn start_params<'a>(pass: &Pass<'a>, pod: &Pod) -> Option<&'a BTreeMap<String, String>> {
-    let spec = &pass.cluster.spec;
+fn start_params<'a>(planner: &Planner<'a>, pod: &Pod) -> Option<&'a BTreeMap<String, String>> {
+    let spec = &planner.cluster.spec;
     if pod.is_head() {
         return Some(&spec.head_group_spec.ray_start_params);
     }
@@ -84,6 +84,6 @@ fn start_params<'a>(pass: &Pass<'a>, pod: &Pod) -> Option<&'a BTreeMap<String, S
 }
 
 /// Whether the cluster's own NetworkPolicy may be what silences the head.
-fn is_isolated(pass: &Pass) -> bool {
-    pass.cluster.spec.network_policy.as_ref().is_some_and(|it| it.mode.denies_ingress())
+fn is_isolated(planner: &Planner) -> bool {
+    planner.cluster.spec.network_policy.as_ref().is_some_and(|it| it.mode.denies_ingress())
 }

@@ -6,7 +6,7 @@ use jiff::{SignedDuration, Timestamp};
 use rayward_api::keys;
 
 use super::plan::BATCH;
-use super::{Pass, Plan, PollResult, lost_head};
+use super::{Plan, Planner, PollResult, lost_head};
 use crate::child::Ownership;
 use crate::pod::Pod;
 use crate::redis::Cleanup;
@@ -38,17 +38,17 @@ pub struct ObservedPod<'a> {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Standing {
+pub(super) enum PodState {
     Live,
     /// Deleted, and expected to go soon. It keeps its place until then.
-    Leaving,
+    Terminating,
     Lost,
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct Member<'a> {
     pub(super) pod: &'a Pod,
-    pub(super) standing: Standing,
+    pub(super) state: PodState,
 }
 
 pub(super) struct Members<'a> {
@@ -56,7 +56,7 @@ pub(super) struct Members<'a> {
     pub(super) heads: Vec<Member<'a>>,
     pub(super) workers: Vec<Member<'a>>,
     /// The head or token of an earlier cluster with this name, which new pods would take for ours.
-    pub(super) inheritance: Option<Inheritance<'a>>,
+    pub(super) leftover: Option<Leftover<'a>>,
     /// Why the claim that a new head would mount is not fit for it.
     pub(super) unfit_claim: Option<String>,
     /// A lost head that may still be running Ray.
@@ -64,27 +64,27 @@ pub(super) struct Members<'a> {
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Inheritance<'a> {
+pub(super) enum Leftover<'a> {
     Head(Member<'a>),
     Token(&'a Child),
 }
 
 impl<'a> Member<'a> {
     fn new(observed: &ObservedPod<'a>, now: Timestamp) -> Self {
-        let standing = match observed.pod.lost_at() {
-            Some(lost_at) if lost_at <= now => Standing::Lost,
-            None if !observed.deleted => Standing::Live,
-            _ => Standing::Leaving,
+        let state = match observed.pod.lost_at() {
+            Some(lost_at) if lost_at <= now => PodState::Lost,
+            None if !observed.deleted => PodState::Live,
+            _ => PodState::Terminating,
         };
-        Self { pod: observed.pod, standing }
+        Self { pod: observed.pod, state }
     }
 
     pub(super) fn is_live(&self) -> bool {
-        self.standing == Standing::Live
+        self.state == PodState::Live
     }
 
     pub(super) fn is_lost(&self) -> bool {
-        self.standing == Standing::Lost
+        self.state == PodState::Lost
     }
 
     pub(super) fn group(&self) -> &'a str {
@@ -93,10 +93,13 @@ impl<'a> Member<'a> {
 }
 
 impl<'a> Members<'a> {
-    pub(super) fn sort(pass: &Pass, observed: &Observed<'a>) -> Self {
+    pub(super) fn sort(planner: &Planner, observed: &Observed<'a>) -> Self {
         let is_inherited = |child: &Child| {
-            pass.ownership(&child.metadata) == Ownership::Predecessor
-                && pass.blueprint.as_ref().is_ok_and(|blueprint| blueprint.token_secret().is_some())
+            planner.ownership(&child.metadata) == Ownership::Predecessor
+                && planner
+                    .blueprint
+                    .as_ref()
+                    .is_ok_and(|blueprint| blueprint.token_secret().is_some())
         };
         let token = observed
             .children
@@ -105,24 +108,24 @@ impl<'a> Members<'a> {
         let mut members = Self {
             heads: Vec::new(),
             workers: Vec::new(),
-            inheritance: token.map(|(_, secret)| Inheritance::Token(secret)),
-            unfit_claim: super::claim::holds_up_head(pass, observed),
+            leftover: token.map(|(_, secret)| Leftover::Token(secret)),
+            unfit_claim: super::claim::holds_up_head(planner, observed),
             serving_lost_head: None,
         };
-        for member in observed.pods.iter().map(|pod| Member::new(pod, pass.now)) {
-            match (pass.ownership(member.pod.metadata()), member.pod.label(keys::NODE_TYPE)) {
+        for member in observed.pods.iter().map(|pod| Member::new(pod, planner.now)) {
+            match (planner.ownership(member.pod.metadata()), member.pod.label(keys::NODE_TYPE)) {
                 (Ownership::Ours | Ownership::Nobody, Some("head")) => members.heads.push(member),
                 (Ownership::Ours | Ownership::Nobody, Some("worker")) => {
                     members.workers.push(member)
                 }
                 (Ownership::Predecessor, Some("head")) if !member.is_lost() => {
-                    members.inheritance = Some(Inheritance::Head(member));
+                    members.leftover = Some(Leftover::Head(member));
                 }
                 _ => {}
             }
         }
         let known_head =
-            pass.cluster.status.as_ref().and_then(|status| status.head.pod_name.as_deref());
+            planner.cluster.status.as_ref().and_then(|status| status.head.pod_name.as_deref());
         members.heads.sort_by_key(|head| {
             let pod = head.pod;
             (
@@ -134,7 +137,7 @@ impl<'a> Members<'a> {
             )
         });
         let mut lost = members.heads.iter().filter(|head| head.is_lost()).map(|head| head.pod);
-        members.serving_lost_head = lost.find(|pod| lost_head::may_serve(pass, observed, pod));
+        members.serving_lost_head = lost.find(|pod| lost_head::may_serve(planner, observed, pod));
         members.workers.sort_by_key(|worker| (worker.pod.created(), worker.pod.name()));
         members
     }
@@ -156,8 +159,8 @@ impl<'a> Members<'a> {
     /// When the next leaving pod will count as lost.
     pub(super) fn next_loss(&self) -> Option<Timestamp> {
         let inherited = self
-            .inheritance
-            .and_then(|it| if let Inheritance::Head(head) = it { Some(head) } else { None });
+            .leftover
+            .and_then(|it| if let Leftover::Head(head) = it { Some(head) } else { None });
         self.all()
             .chain(inherited)
             .filter(|member| !member.is_lost())
@@ -167,12 +170,12 @@ impl<'a> Members<'a> {
 
     /// Pods that count as the cluster's should also go with it. These are left by
     /// `--cascade=orphan`, or restored from a backup.
-    pub(super) fn adopt_orphans(&self, pass: &Pass, plan: &mut Plan) {
+    pub(super) fn adopt_orphans(&self, planner: &Planner, plan: &mut Plan) {
         let orphans = self
             .all()
-            .filter(|it| it.is_live() && pass.ownership(it.pod.metadata()) == Ownership::Nobody);
+            .filter(|it| it.is_live() && planner.ownership(it.pod.metadata()) == Ownership::Nobody);
         for Member { pod, .. } in orphans.take(BATCH) {
-            plan.patch(pod, pass.adoption(pod.metadata()));
+            plan.patch(pod, planner.adoption(pod.metadata()));
         }
     }
 }

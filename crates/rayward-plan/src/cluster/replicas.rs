@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use rayward_api::keys;
 use sha2::{Digest, Sha256};
 
-use super::Pass;
+use super::Planner;
 use super::build::{HostSlot, WorkerSlot};
 use super::members::Member;
 use crate::pod::Pod;
@@ -64,7 +64,7 @@ impl<'a> Replica<'a> {
 
 /// The places in `count` new replicas, which take the lowest free indexes.
 pub(super) fn new_slots(
-    pass: &Pass,
+    planner: &Planner,
     group: &str,
     existing: &[Replica],
     hosts: usize,
@@ -77,7 +77,7 @@ pub(super) fn new_slots(
     }
     indexes
         .flat_map(|index| {
-            host_slots(index, &replica_name(pass, group, index), hosts).collect::<Vec<_>>()
+            host_slots(index, &replica_name(planner, group, index), hosts).collect::<Vec<_>>()
         })
         .collect()
 }
@@ -88,9 +88,11 @@ fn host_slots(replica_index: u32, name: &str, hosts: usize) -> impl Iterator<Ite
 }
 
 /// Plans have no randomness. A hash of the moment looks the same, and differs for a successor.
-fn replica_name(pass: &Pass, group: &str, index: u32) -> String {
-    let digest =
-        Sha256::digest(format!("{:?}/{group}/{index}/{}", pass.cluster.metadata.uid, pass.now));
+fn replica_name(planner: &Planner, group: &str, index: u32) -> String {
+    let digest = Sha256::digest(format!(
+        "{:?}/{group}/{index}/{}",
+        planner.cluster.metadata.uid, planner.now
+    ));
     let letter = |byte: &u8| char::from(NAME_LETTERS[usize::from(*byte) % NAME_LETTERS.len()]);
     let suffix: String = digest.iter().take(5).map(letter).collect();
     // A label value has 63 characters.

@@ -9,14 +9,14 @@ use jiff::{SignedDuration, Timestamp};
 use rayward_api::WorkerGroupSpec;
 use rayward_api::cluster::{UpgradeStrategy, UpgradeType};
 
-use super::Pass;
+use super::Planner;
 use super::backoff::WORKER_BACKOFF;
 use super::build::{Blueprint, GROUP_HASH};
 use super::members::{self, Member, Members};
 use super::replicas::Replica;
 use crate::conditions;
 use crate::pod::Pod;
-use crate::trouble::{Trouble, waiting_for};
+use crate::pod_problem::{PodProblem, waiting_for};
 
 pub(super) const UP_TO_DATE: &str = "WorkersUpToDate";
 pub(super) const STALLED: &str = "RollingUpdateStalled";
@@ -32,11 +32,11 @@ pub(super) struct Roll<'a> {
 impl<'a> Roll<'a> {
     /// Nothing, unless the cluster asks for rolling updates.
     pub(super) fn of(
-        pass: &'a Pass,
+        planner: &'a Planner,
         blueprint: &'a Blueprint,
         group: &WorkerGroupSpec,
     ) -> Option<Self> {
-        Some(Self { strategy: strategy(pass)?, hash: blueprint.group_hash(group)? })
+        Some(Self { strategy: strategy(planner)?, hash: blueprint.group_hash(group)? })
     }
 
     /// The replicas to replace now, of those that stay in a group which wants `wanted`.
@@ -77,16 +77,16 @@ pub(super) enum Progress {
 impl Progress {
     /// The progress and the groups that are being updated, or `None` unless the cluster asks for rolling updates.
     pub(super) fn of(
-        pass: &Pass,
+        planner: &Planner,
         members: &Members,
         refusal: Option<&str>,
     ) -> Option<(Self, Vec<String>)> {
-        let blueprint = pass.blueprint.as_ref().ok()?;
-        strategy(pass)?;
-        let stored = conditions::find(pass.conditions(), UP_TO_DATE);
+        let blueprint = planner.blueprint.as_ref().ok()?;
+        strategy(planner)?;
+        let stored = conditions::find(planner.conditions(), UP_TO_DATE);
         let (mut groups, mut tallies, mut unready) = (Vec::new(), Vec::new(), Vec::new());
-        for group in &pass.cluster.spec.worker_group_specs {
-            let (name, roll) = (&group.group_name, Roll::of(pass, blueprint, group)?);
+        for group in &planner.cluster.spec.worker_group_specs {
+            let (name, roll) = (&group.group_name, Roll::of(planner, blueprint, group)?);
             let own = members.workers.iter().filter(|it| it.group() == name && !it.is_lost());
             let (outdated, current): (Vec<Member>, Vec<_>) =
                 own.partition(|it| roll.is_outdated(it.pod));
@@ -94,7 +94,7 @@ impl Progress {
             let wanted = group.wanted_replicas().saturating_mul(group.hosts());
             let wanted = usize::try_from(wanted).unwrap_or(0);
             // A group's update ends once its last pods are ready, and later trouble is not the update's.
-            let status = pass.cluster.status.as_ref();
+            let status = planner.cluster.status.as_ref();
             let has_begun = status.is_some_and(|it| it.updating_groups.contains(name));
             if !outdated.is_empty() || (has_begun && ready < wanted) {
                 groups.push(name.clone());
@@ -111,7 +111,7 @@ impl Progress {
         let tally = tallies.join("; ");
         let stalls_at = |pod: &Pod| members::later(pod.created(), PATIENCE);
         let hindered = unready.iter().find(|pod| {
-            Trouble::of(pod).is_some() || pod.cannot_start() || stalls_at(pod) <= pass.now
+            PodProblem::of(pod).is_some() || pod.cannot_start() || stalls_at(pod) <= planner.now
         });
         let obstacle = match hindered {
             Some(pod) => Some(waiting_for(pod)),
@@ -121,9 +121,9 @@ impl Progress {
         // A pod that fails and is replaced looks new for a while. That is no progress.
         let unmoved = stored.filter(|it| {
             it.reason == STALLED
-                && it.observed_generation == pass.cluster.metadata.generation
-                && conditions::find(pass.conditions(), WORKER_BACKOFF).is_some()
-                && !has_progressed(pass, members)
+                && it.observed_generation == planner.cluster.metadata.generation
+                && conditions::find(planner.conditions(), WORKER_BACKOFF).is_some()
+                && !has_progressed(planner, members)
         });
         let progress = match (obstacle, unmoved) {
             (Some(why), _) => Self::Stalled(format!("{tally}, and the update has stopped: {why}")),
@@ -135,8 +135,8 @@ impl Progress {
 }
 
 /// Whether more workers are ready than the stored status counts.
-fn has_progressed(pass: &Pass, members: &Members) -> bool {
-    let stored = pass.cluster.status.as_ref().map_or(0, |it| it.ready_worker_replicas);
+fn has_progressed(planner: &Planner, members: &Members) -> bool {
+    let stored = planner.cluster.status.as_ref().map_or(0, |it| it.ready_worker_replicas);
     let ready = members.live_workers().filter(|pod| pod.is_ready()).count();
     usize::try_from(stored).is_ok_and(|stored| ready > stored)
 }
@@ -146,7 +146,7 @@ pub(super) fn has_ready_head(members: &Members) -> bool {
     members::live(&members.heads).any(Pod::is_ready)
 }
 
-fn strategy<'a>(pass: &'a Pass) -> Option<&'a UpgradeStrategy> {
-    let strategy = pass.cluster.spec.upgrade_strategy.as_ref();
+fn strategy<'a>(planner: &'a Planner) -> Option<&'a UpgradeStrategy> {
+    let strategy = planner.cluster.spec.upgrade_strategy.as_ref();
     strategy.filter(|it| it.type_ == Some(UpgradeType::RollingUpdate))
 }

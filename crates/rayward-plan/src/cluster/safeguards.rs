@@ -11,7 +11,7 @@ pub(super) use self::tls::adopt_secrets;
 use super::build::Blueprint;
 use super::members::Members;
 use super::plan::patch_child as patch;
-use super::{Observed, Pass, Plan, children};
+use super::{Observed, Plan, Planner, children};
 use crate::child::Ownership;
 use crate::conditions::Conditions;
 use crate::{Child, ChildKind, Event, Part, Write};
@@ -26,18 +26,18 @@ pub(super) struct Safeguards {
     warnings: Vec<Event>,
     /// The groups, the head's among them, that may not have new pods yet.
     held: Vec<String>,
-    tls: Option<Finding>,
-    isolation: Option<Finding>,
+    tls: Option<ConditionText>,
+    isolation: Option<ConditionText>,
 }
 
 /// What a condition is to say.
-struct Finding {
+struct ConditionText {
     is_well: bool,
     reason: &'static str,
     message: String,
 }
 
-impl Finding {
+impl ConditionText {
     fn well(reason: &'static str, message: &str) -> Self {
         Self { is_well: true, reason, message: message.to_owned() }
     }
@@ -48,8 +48,8 @@ impl Finding {
 }
 
 /// What the safeguards are judged by.
-struct Scene<'a> {
-    pass: &'a Pass<'a>,
+struct Inputs<'a> {
+    planner: &'a Planner<'a>,
     blueprint: &'a Blueprint<'a>,
     observed: &'a Observed<'a>,
     members: &'a Members<'a>,
@@ -57,14 +57,14 @@ struct Scene<'a> {
 
 impl Safeguards {
     /// Nothing for an invalid spec, under which what exists stays as it is.
-    pub(super) fn of(pass: &Pass, observed: &Observed, members: &Members) -> Self {
+    pub(super) fn of(planner: &Planner, observed: &Observed, members: &Members) -> Self {
         let mut safeguards = Self::default();
-        if let Ok(blueprint) = &pass.blueprint {
-            let service = children::head_service(pass, observed);
+        if let Ok(blueprint) = &planner.blueprint {
+            let service = children::head_service(planner, observed);
             let blueprint = &blueprint.with_head_service(service);
-            let scene = Scene { pass, blueprint, observed, members };
-            safeguards.tls = tls::review(&scene, &mut safeguards);
-            safeguards.isolation = isolation::review(&scene, &mut safeguards);
+            let inputs = Inputs { planner, blueprint, observed, members };
+            safeguards.tls = tls::review(&inputs, &mut safeguards);
+            safeguards.isolation = isolation::review(&inputs, &mut safeguards);
         }
         safeguards
     }
@@ -98,18 +98,18 @@ impl Safeguards {
     /// The stored child, if it is the cluster's own. Otherwise it is made or adopted.
     fn secure<'a>(
         &mut self,
-        scene: &Scene<'a>,
+        inputs: &Inputs<'a>,
         kind: ChildKind,
         wanted: &Value,
     ) -> Option<&'a Child> {
-        let stored = children::of_kind(scene.observed, kind)
+        let stored = children::of_kind(inputs.observed, kind)
             .find(|child| child.metadata.name.as_deref() == Some(name_of(wanted)));
-        match stored.map(|child| (child, scene.pass.ownership(&child.metadata))) {
+        match stored.map(|child| (child, inputs.planner.ownership(&child.metadata))) {
             Some((child, _)) if child.metadata.deletion_timestamp.is_some() => {}
             Some((child, Ownership::Ours)) => return Some(child),
             Some((_, Ownership::Predecessor)) => {}
             Some((orphan, Ownership::Nobody)) if children::was_ours(kind, orphan, wanted) => {
-                let metadata = scene.pass.adoption(&orphan.metadata);
+                let metadata = inputs.planner.adoption(&orphan.metadata);
                 self.writes.push(patch(kind, orphan, json!({"metadata": metadata})));
             }
             _ => self.writes.push(Write::create(Part::Child(kind), wanted.clone())),

@@ -7,8 +7,8 @@ use rayward_api::keys;
 use super::members::{self, Members};
 use super::safeguards::Safeguards;
 use super::suspension::Suspension;
-use super::{Observed, Pass, children, head};
-use crate::gang::upkeep::Upkeep;
+use super::{Observed, Planner, children, head};
+use crate::gang::plan::GangPlan;
 
 /// Which pods of a cluster may be created in this reconcile.
 #[expect(clippy::struct_excessive_bools, reason = "each answers a question of its own")]
@@ -26,26 +26,26 @@ pub(super) struct MayStart {
 
 impl MayStart {
     pub(super) fn of(
-        pass: &Pass,
+        planner: &Planner,
         observed: &Observed,
         members: &Members,
         safeguards: &Safeguards,
-        gang: &Upkeep,
+        gang: &GangPlan,
     ) -> Self {
-        let any = !pass.is_deleting()
-            && Suspension::of(pass) == Suspension::Off
-            && members.inheritance.is_none();
+        let any = !planner.is_deleting()
+            && Suspension::of(planner) == Suspension::Off
+            && members.leftover.is_none();
         let held_groups = safeguards.held_groups();
         let head = any
             && !gang.holds_pods
             && members.head().is_none()
-            && !head::is_final(pass)
+            && !head::is_final(planner)
             && members::lost_beyond_allowance(&members.heads, 1) == 0
             && members.unfit_claim.is_none()
             && members.serving_lost_head.is_none()
             && !held_groups.contains(keys::HEAD_GROUP_NAME)
             && !observed.cleanup.is_some_and(|it| it.reason.holds_head())
-            && !children::head_awaits_selector(pass, observed);
+            && !children::head_awaits_selector(planner, observed);
         // Under a quota, a worker that came first would take the head's place and wait for it for ever.
         let has_head = head || members::live(&members.heads).next().is_some();
         Self {

@@ -10,14 +10,14 @@ use rayward_api::RayClusterStatus;
 use rayward_api::cluster::ClusterState;
 use serde_json::Value;
 
-use self::health::{Health, Phase, Report};
+use self::health::{Health, Phase, Summary};
 pub(super) use self::pace::deferred_until;
 pub use self::patch::{OwnFields, status_patch};
 use super::members::Members;
 use super::rolling::{self, Progress, UP_TO_DATE};
 use super::safeguards::Safeguards;
 use super::suspension::Suspension;
-use super::{Observed, Pass, backoff, children, describe_problems, head};
+use super::{Observed, Planner, backoff, children, describe_problems, head};
 use crate::built_from::{CHILD_OUTDATED, NEEDS_RECREATION};
 use crate::conditions::{self, Conditions};
 use crate::json::JsonExt;
@@ -33,66 +33,75 @@ const READY: &str = "Ready";
 const INVALID_SPEC: &str = "InvalidSpec";
 pub(super) const CHILD_FAILURE: &str = "ChildFailure";
 
-pub(super) fn compute(pass: &Pass, observed: &Observed, written: &[Written]) -> RayClusterStatus {
-    let mut status = pass.cluster.status.clone().unwrap_or_default();
-    status.observed_generation = pass.cluster.metadata.generation;
-    if pass.is_deleting() {
+pub(super) fn compute(
+    planner: &Planner,
+    observed: &Observed,
+    written: &[Written],
+) -> RayClusterStatus {
+    let mut status = planner.cluster.status.clone().unwrap_or_default();
+    status.observed_generation = planner.cluster.metadata.generation;
+    if planner.is_deleting() {
         summarise(
-            pass,
+            planner,
             &mut status,
-            &Report::new(Phase::Terminating, "the cluster is being deleted"),
+            &Summary::new(Phase::Terminating, "the cluster is being deleted"),
         );
     } else {
-        let members = Members::sort(pass, observed);
+        let members = Members::sort(planner, observed);
         // The figures of an invalid spec are not in force, so the last valid ones stay.
-        if pass.blueprint.is_ok() {
-            totals::fill(&pass.cluster.spec, &mut status);
+        if planner.blueprint.is_ok() {
+            totals::fill(&planner.cluster.spec, &mut status);
         }
-        locate(&members, children::head_service(pass, observed), &mut status);
-        let mut health = Health::new(pass, &members, written, observed.cleanup);
-        health.child_failure = super::gang::obstacle(pass, observed).or(health.child_failure);
+        locate(&members, children::head_service(planner, observed), &mut status);
+        let mut health = Health::new(planner, &members, written, observed.cleanup);
+        health.child_failure = super::gang::obstacle(planner, observed).or(health.child_failure);
         status.available_worker_replicas = health.running_workers();
         status.ready_worker_replicas = health.ready_workers();
         status.updating_groups.clone_from(&health.updating_groups);
-        status.restarts = Some(head::restarts(pass, &members));
+        status.restarts = Some(head::restarts(planner, &members));
         let mut report = health.report();
-        let safeguards = Safeguards::of(pass, observed, &members);
+        let safeguards = Safeguards::of(planner, observed, &members);
         if matches!(report.phase, Phase::Provisioning | Phase::Updating | Phase::Degraded) {
             safeguards.explain(&mut report.message);
         }
-        set_conditions(pass, &health, &report, &mut status);
-        report_cleanup(observed.cleanup, &mut editor(pass, &mut status));
+        set_conditions(planner, &health, &report, &mut status);
+        report_cleanup(observed.cleanup, &mut editor(planner, &mut status));
         let is_failing =
-            health.suspension == Suspension::Off && backoff::are_workers_failing(pass, &members);
+            health.suspension == Suspension::Off && backoff::are_workers_failing(planner, &members);
         let pause = "a worker exited soon after it was created; successors that exit too are replaced after a growing pause";
-        editor(pass, &mut status)
+        editor(planner, &mut status)
             .flag(backoff::WORKER_BACKOFF, is_failing.then_some(("WorkerExited", pause)));
-        let outdated = children::outdated(pass, observed);
-        editor(pass, &mut status)
+        let outdated = children::outdated(planner, observed);
+        editor(planner, &mut status)
             .flag(CHILD_OUTDATED, outdated.as_deref().map(|it| (NEEDS_RECREATION, it)));
-        safeguards.report(&mut editor(pass, &mut status));
-        summarise(pass, &mut status, &report);
+        safeguards.report(&mut editor(planner, &mut status));
+        summarise(planner, &mut status, &report);
     }
-    if Some(&status) != pass.cluster.status.as_ref() {
-        status.last_update_time = Some(Time(pass.now));
+    if Some(&status) != planner.cluster.status.as_ref() {
+        status.last_update_time = Some(Time(planner.now));
     }
     status
 }
 
-fn editor<'a>(pass: &Pass, status: &'a mut RayClusterStatus) -> Conditions<'a> {
+fn editor<'a>(planner: &Planner, status: &'a mut RayClusterStatus) -> Conditions<'a> {
     Conditions {
         list: &mut status.conditions,
-        generation: pass.cluster.metadata.generation,
-        now: pass.now,
+        generation: planner.cluster.metadata.generation,
+        now: planner.now,
     }
 }
 
-fn set_conditions(pass: &Pass, health: &Health, report: &Report, status: &mut RayClusterStatus) {
-    let mut conditions = editor(pass, status);
+fn set_conditions(
+    planner: &Planner,
+    health: &Health,
+    report: &Summary,
+    status: &mut RayClusterStatus,
+) {
+    let mut conditions = editor(planner, status);
     let (head_is_ready, reason, message) = health.head_readiness();
     conditions.set(HEAD_READY, head_is_ready, &reason, &message);
 
-    let was_provisioned = conditions::is_true(pass.conditions(), PROVISIONED);
+    let was_provisioned = conditions::is_true(planner.conditions(), PROVISIONED);
     if health.suspension == Suspension::Complete {
         conditions.set(PROVISIONED, false, "RayClusterPodsProvisioning", &report.message);
     } else if was_provisioned || (health.suspension == Suspension::Off && health.lacks().is_none())
@@ -120,7 +129,7 @@ fn set_conditions(pass: &Pass, health: &Health, report: &Report, status: &mut Ra
         Some(Progress::Stalled(why)) => conditions.set(UP_TO_DATE, false, rolling::STALLED, why),
     }
 
-    let invalid = pass.blueprint.as_ref().err().map(|problems| describe_problems(problems));
+    let invalid = planner.blueprint.as_ref().err().map(|problems| describe_problems(problems));
     conditions
         .flag(INVALID_SPEC, invalid.as_ref().map(|(reason, message)| (*reason, message.as_str())));
     for (kind, problem) in
@@ -142,9 +151,9 @@ fn report_cleanup(cleanup: Option<&Cleanup>, conditions: &mut Conditions) {
     }
 }
 
-fn summarise(pass: &Pass, status: &mut RayClusterStatus, report: &Report) {
+fn summarise(planner: &Planner, status: &mut RayClusterStatus, report: &Summary) {
     status.phase = Some(report.phase.name().to_owned());
-    editor(pass, status).set(
+    editor(planner, status).set(
         READY,
         report.phase == Phase::Running,
         report.phase.name(),
@@ -158,7 +167,7 @@ fn summarise(pass: &Pass, status: &mut RayClusterStatus, report: &Report) {
     };
     status.reason = None;
     if status.state.as_ref() != Some(&state) {
-        status.state_transition_times.insert(state.clone(), Time(pass.now));
+        status.state_transition_times.insert(state.clone(), Time(planner.now));
         status.state = Some(state);
     }
 }

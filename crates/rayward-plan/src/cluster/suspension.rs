@@ -5,7 +5,7 @@
 
 use super::members::Members;
 use super::status::{SUSPENDED, SUSPENDING};
-use super::{Pass, Plan};
+use super::{Plan, Planner};
 use crate::{Part, conditions};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,9 +18,9 @@ pub(super) enum Suspension {
 }
 
 impl Suspension {
-    pub(super) fn of(pass: &Pass) -> Self {
-        let stored = |kind| conditions::is_true(pass.conditions(), kind);
-        match pass.cluster.spec.is_suspended() {
+    pub(super) fn of(planner: &Planner) -> Self {
+        let stored = |kind| conditions::is_true(planner.conditions(), kind);
+        match planner.cluster.spec.is_suspended() {
             _ if stored(SUSPENDING) => Self::Underway,
             true if stored(SUSPENDED) => Self::Complete,
             true => Self::Requested,

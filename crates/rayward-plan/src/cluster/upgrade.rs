@@ -8,7 +8,7 @@ use super::build::{Blueprint, OWN_RELEASE, SPEC_HASH};
 use super::members::Members;
 use super::start::MayStart;
 use super::status::PROVISIONED;
-use super::{Pass, Plan};
+use super::{Plan, Planner};
 use crate::pod::Pod;
 use crate::{Part, conditions};
 
@@ -17,7 +17,7 @@ pub(super) const SPEC_CHANGED: &str = "the spec has changed";
 /// Replaces the pods when the head is outdated and the strategy, or common sense, calls for it.
 /// Returns whether that is under way, in which case no pod may be created.
 pub(super) fn plan_recreate(
-    pass: &Pass,
+    planner: &Planner,
     blueprint: &Blueprint,
     members: &Members,
     may_start: &MayStart,
@@ -26,21 +26,23 @@ pub(super) fn plan_recreate(
     let Some(head) = members.head() else { return false };
     let is_ours = head.pod.annotation(SPEC_HASH).is_some()
         && head.pod.annotation(keys::KUBERAY_VERSION) == Some(OWN_RELEASE);
-    if wants_recreate(pass) && head.is_live() && !is_ours && !is_outdated(head.pod, blueprint) {
+    if wants_recreate(planner) && head.is_live() && !is_ours && !is_outdated(head.pod, blueprint) {
         // KubeRay has had this head. Take it to match today's spec, and restart nothing. Its own hash
         // may go stale with us, by an edit that we do not count, so it must not trust that on return.
         let stamps = json!({SPEC_HASH: blueprint.spec_hash(), keys::KUBERAY_VERSION: OWN_RELEASE});
         plan.patch(head.pod, json!({"annotations": stamps}));
     }
     // A cluster that has never come up, and whose head cannot start, has next to nothing to lose.
-    let never_worked = !conditions::is_true(pass.conditions(), PROVISIONED)
+    let never_worked = !conditions::is_true(planner.conditions(), PROVISIONED)
         && (head.pod.cannot_start() || head.pod.has_ended());
-    let is_due = (wants_recreate(pass) || never_worked) && is_outdated(head.pod, blueprint);
+    let is_due = (wants_recreate(planner) || never_worked) && is_outdated(head.pod, blueprint);
     if !is_due || !may_start.successors {
         return false;
     }
-    let mut workers =
-        members.live_workers().filter(|pod| wants_recreate(pass) || !pod.is_running()).peekable();
+    let mut workers = members
+        .live_workers()
+        .filter(|pod| wants_recreate(planner) || !pod.is_running())
+        .peekable();
     // The head goes last: while it is there, an interrupted upgrade is taken up again.
     if workers.peek().is_some() {
         plan.delete(Part::EveryPod, SPEC_CHANGED, workers);
@@ -51,9 +53,9 @@ pub(super) fn plan_recreate(
 }
 
 /// Whether a worker should make way for one built from today's spec.
-pub(super) fn replaces_worker(pass: &Pass, blueprint: &Blueprint, pod: &Pod) -> bool {
+pub(super) fn replaces_worker(planner: &Planner, blueprint: &Blueprint, pod: &Pod) -> bool {
     // One that cannot start holds no work, and the edit is likely the fix.
-    (wants_recreate(pass) || pod.cannot_start()) && is_outdated(pod, blueprint)
+    (wants_recreate(planner) || pod.cannot_start()) && is_outdated(pod, blueprint)
 }
 
 /// Ask this last: the hash costs more than all else in a pass that has nothing to do.
@@ -61,7 +63,7 @@ pub(super) fn is_outdated(pod: &Pod, blueprint: &Blueprint) -> bool {
     pod.annotation(SPEC_HASH).is_some_and(|hash| hash != blueprint.spec_hash())
 }
 
-fn wants_recreate(pass: &Pass) -> bool {
-    let strategy = pass.cluster.spec.upgrade_strategy.as_ref();
+fn wants_recreate(planner: &Planner) -> bool {
+    let strategy = planner.cluster.spec.upgrade_strategy.as_ref();
     strategy.and_then(|strategy| strategy.type_) == Some(UpgradeType::Recreate)
 }

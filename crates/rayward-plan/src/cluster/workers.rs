@@ -13,7 +13,7 @@ use super::replicas::{self, Replica};
 use super::rolling::{self, Roll};
 use super::start::MayStart;
 use super::status::REPLICA_FAILURE;
-use super::{Pass, Plan, backoff, upgrade};
+use super::{Plan, Planner, backoff, upgrade};
 use crate::pod::{Container, Pod};
 use crate::{Change, Part, conditions};
 
@@ -24,7 +24,7 @@ const POD_BYTES_PER_PLAN: usize = 8 << 20;
 const BATCH_DURATION: SignedDuration = SignedDuration::from_mins(1);
 
 pub(super) fn plan(
-    pass: &Pass,
+    planner: &Planner,
     blueprint: &Blueprint,
     members: &Members,
     may_start: &MayStart,
@@ -35,9 +35,9 @@ pub(super) fn plan(
         by_group.entry(worker.group()).or_default().push(*worker);
     }
     let mut room = POD_BYTES_PER_PLAN;
-    for spec in &pass.cluster.spec.worker_group_specs {
+    for spec in &planner.cluster.spec.worker_group_specs {
         let own = by_group.remove(spec.group_name.as_str()).unwrap_or_default();
-        let group = Group { pass, blueprint, cluster: members, spec, members: &own, may_start };
+        let group = Group { planner, blueprint, cluster: members, spec, members: &own, may_start };
         let slots = group.plan(plan);
         if !slots.is_empty() && room > 0 {
             let write = blueprint.create_workers(spec, &slots);
@@ -57,7 +57,7 @@ pub(super) fn plan(
 }
 
 struct Group<'a> {
-    pass: &'a Pass<'a>,
+    planner: &'a Planner<'a>,
     blueprint: &'a Blueprint<'a>,
     cluster: &'a Members<'a>,
     spec: &'a WorkerGroupSpec,
@@ -65,7 +65,7 @@ struct Group<'a> {
     may_start: &'a MayStart,
 }
 
-enum Verdict {
+enum ReplicaAction {
     Keep,
     Finish(Vec<WorkerSlot>),
     Remove(&'static str),
@@ -80,9 +80,9 @@ impl Group<'_> {
         let mut staying = Vec::new();
         for replica in &replicas {
             match self.judge(replica, plan) {
-                Verdict::Keep => staying.push((replica, Vec::new())),
-                Verdict::Finish(vacancies) => staying.push((replica, vacancies)),
-                Verdict::Remove(why) => {
+                ReplicaAction::Keep => staying.push((replica, Vec::new())),
+                ReplicaAction::Finish(vacancies) => staying.push((replica, vacancies)),
+                ReplicaAction::Remove(why) => {
                     removals.entry(why).or_default().extend(members::live(&replica.members))
                 }
             }
@@ -111,7 +111,7 @@ impl Group<'_> {
             .entry(&scaled_down)
             .or_default()
             .extend(surplus.iter().flat_map(|(replica, _)| replica.pods()));
-        if let Some(roll) = Roll::of(self.pass, self.blueprint, self.spec)
+        if let Some(roll) = Roll::of(self.planner, self.blueprint, self.spec)
             && rolling::has_ready_head(self.cluster)
             && self.may_start.successors
         {
@@ -136,38 +136,39 @@ impl Group<'_> {
             let lost = members::lost_beyond_allowance(self.members, wanted.saturating_mul(hosts))
                 .div_ceil(hosts);
             let count = wanted.saturating_sub(replicas.len() + lost).min((BATCH / hosts).max(1));
-            slots = replicas::new_slots(self.pass, &self.spec.group_name, &replicas, hosts, count);
+            slots =
+                replicas::new_slots(self.planner, &self.spec.group_name, &replicas, hosts, count);
         }
         slots
     }
 
-    fn judge(&self, replica: &Replica, plan: &mut Plan) -> Verdict {
+    fn judge(&self, replica: &Replica, plan: &mut Plan) -> ReplicaAction {
         let named = &self.spec.scale_strategy.workers_to_delete;
         if replica.pods().any(|pod| named.iter().any(|name| name == pod.name())) {
-            return Verdict::Remove("scaleStrategy.workersToDelete asks for it");
+            return ReplicaAction::Remove("scaleStrategy.workersToDelete asks for it");
         }
         if self.may_start.successors
-            && replica.pods().any(|pod| upgrade::replaces_worker(self.pass, self.blueprint, pod))
+            && replica.pods().any(|pod| upgrade::replaces_worker(self.planner, self.blueprint, pod))
         {
-            return Verdict::Remove(upgrade::SPEC_CHANGED);
+            return ReplicaAction::Remove(upgrade::SPEC_CHANGED);
         }
-        let broken = Verdict::Remove("their replica does not have numOfHosts hosts");
+        let broken = ReplicaAction::Remove("their replica does not have numOfHosts hosts");
         let was_multi_host = self.spec.hosts() == 1
             && replica.pods().any(|pod| pod.label(keys::REPLICA_NAME).is_some());
         if was_multi_host || !replica.members.iter().all(Member::is_live) {
             return broken;
         }
         let ended = replica.pods().filter(|pod| pod.has_ended());
-        match ended.map(|pod| backoff::held_until(self.pass, pod)).min() {
-            Some(None) => return Verdict::Remove("Ray has exited"),
+        match ended.map(|pod| backoff::held_until(self.planner, pod)).min() {
+            Some(None) => return ReplicaAction::Remove("Ray has exited"),
             Some(Some(time)) => plan.wake_by(time),
             None => {}
         }
         if replica.members.len() == self.hosts() {
-            return Verdict::Keep;
+            return ReplicaAction::Keep;
         }
         match replica.vacancies(self.hosts()) {
-            Some(vacancies) if self.was_cut_short(replica) => Verdict::Finish(vacancies),
+            Some(vacancies) if self.was_cut_short(replica) => ReplicaAction::Finish(vacancies),
             _ => broken,
         }
     }
@@ -175,7 +176,7 @@ impl Group<'_> {
     /// Whether a replica lacks hosts because they were refused, such as by a quota, rather than
     /// lost. To tear it down would only start the same attempt again.
     fn was_cut_short(&self, replica: &Replica) -> bool {
-        conditions::find(self.pass.conditions(), REPLICA_FAILURE).is_some_and(|failure| {
+        conditions::find(self.planner.conditions(), REPLICA_FAILURE).is_some_and(|failure| {
             let began = failure.last_transition_time.0;
             replica.pods().all(|pod| members::later(pod.created(), BATCH_DURATION) >= began)
         })
@@ -185,15 +186,15 @@ impl Group<'_> {
     /// `maxReplicas` itself. It stalls if a worker that it asked for goes before it has seen it.
     fn ceiling(&self, wanted: usize) -> usize {
         let autoscaler = self.cluster.head().and_then(|head| head.pod.container("autoscaler"));
-        let ray_chooses = self.pass.cluster.spec.is_autoscaling()
-            && !self.pass.settings.random_pod_delete
+        let ray_chooses = self.planner.cluster.spec.is_autoscaling()
+            && !self.planner.settings.random_pod_delete
             && !autoscaler.is_some_and(Container::is_down);
         if ray_chooses { self.replicas(i32::MAX) } else { wanted }
     }
 
     /// The pods in one replica. With the gate off, each host is a replica to itself.
     fn hosts(&self) -> usize {
-        if self.pass.settings.gates.is_enabled(Gate::RayMultiHostIndexing) {
+        if self.planner.settings.gates.is_enabled(Gate::RayMultiHostIndexing) {
             size(self.spec.hosts()).max(1)
         } else {
             1

@@ -34,7 +34,7 @@ struct Progress {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Stage {
+pub(super) enum RunState {
     /// It may yet run, even if it is suspended or invalid for now.
     Active,
     Succeeded,
@@ -47,11 +47,15 @@ impl Run {
         self.metadata.name.as_deref().unwrap_or_default()
     }
 
-    pub(super) fn stage(&self) -> Stage {
+    pub(super) fn state(&self) -> RunState {
         match (&self.status.job_deployment_status, &self.status.job_status) {
-            (Some(JobDeploymentStatus::Complete), Some(JobStatus::Succeeded)) => Stage::Succeeded,
-            (Some(JobDeploymentStatus::Complete | JobDeploymentStatus::Failed), _) => Stage::Failed,
-            _ => Stage::Active,
+            (Some(JobDeploymentStatus::Complete), Some(JobStatus::Succeeded)) => {
+                RunState::Succeeded
+            }
+            (Some(JobDeploymentStatus::Complete | JobDeploymentStatus::Failed), _) => {
+                RunState::Failed
+            }
+            _ => RunState::Active,
         }
     }
 
@@ -60,7 +64,7 @@ impl Run {
     }
 
     pub(super) fn succeeded_at(&self) -> Option<Time> {
-        self.status.end_time.clone().filter(|_| self.stage() == Stage::Succeeded)
+        self.status.end_time.clone().filter(|_| self.state() == RunState::Succeeded)
     }
 
     /// Nothing if it is going already.

@@ -6,7 +6,7 @@ use rayward_api::RayCronJob;
 use rayward_api::job::RayCronJobStatus;
 use serde_json::{Value, json};
 
-use super::{Halt, Overdue, Pass, Plan, Run, Stage};
+use super::{Halt, Overdue, Plan, Planner, Run, RunState};
 use crate::conditions::{self, Conditions};
 use crate::{Event, Written, events_of, merge_patch};
 
@@ -19,7 +19,7 @@ const SUSPENDED: &str = "SuspendedRayCronJob";
 const SCHEDULED: &str = "Scheduled";
 const WAITING: &str = "PreviousRunActive";
 
-impl Pass<'_> {
+impl Planner<'_> {
     /// The status after the plan's start was tried, and events for what is new since `before`.
     pub fn report(
         &self,
@@ -34,7 +34,7 @@ impl Pass<'_> {
         status.last_schedule_time = status.last_schedule_time.max(self.last_tick(&runs).map(Time));
         let successes = runs.iter().filter_map(|run| run.succeeded_at());
         status.last_successful_time = status.last_successful_time.max(successes.max());
-        let active = runs.iter().filter(|run| run.stage() == Stage::Active);
+        let active = runs.iter().filter(|run| run.state() == RunState::Active);
         status.active = active.map(|run| run.reference()).collect();
 
         let (reason, message) = self.readiness(plan);

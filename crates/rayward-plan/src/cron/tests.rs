@@ -32,20 +32,20 @@ fn run(hour: u8, deployment: &str, job: &str) -> Run {
     .unwrap()
 }
 
-fn pass(cron_job: &RayCronJob) -> Pass<'_> {
-    Pass::new(cron_job, None, &FeatureGates::default(), &TimeZone::UTC, NOW.parse().unwrap())
+fn reconcile(cron_job: &RayCronJob) -> Planner<'_> {
+    Planner::new(cron_job, None, &FeatureGates::default(), &TimeZone::UTC, NOW.parse().unwrap())
 }
 
 fn plan(edits: &[(&str, Value)], runs: &[Run]) -> Plan {
-    pass(&cron_job(edits)).plan(&Vec::from_iter(runs))
+    reconcile(&cron_job(edits)).plan(&Vec::from_iter(runs))
 }
 
 /// Each condition and event, as `type=reason` and `reason`.
-fn said(pass: &Pass, runs: &[Run]) -> String {
+fn said(planner: &Planner, runs: &[Run]) -> String {
     let runs = Vec::from_iter(runs);
-    let plan = pass.plan(&runs);
-    let (status, events) = pass.report(&RayCronJobStatus::default(), &runs, &plan, &[]);
-    assert_eq!(pass.report(&status, &runs, &plan, &[]), (status.clone(), Vec::new()));
+    let plan = planner.plan(&runs);
+    let (status, events) = planner.report(&RayCronJobStatus::default(), &runs, &plan, &[]);
+    assert_eq!(planner.report(&status, &runs, &plan, &[]), (status.clone(), Vec::new()));
     let conditions = status.conditions.iter().map(|it| format!("{}={}", it.type_, it.reason));
     conditions.chain(events.into_iter().map(|it| it.reason)).collect::<Vec<_>>().join(" ")
 }
@@ -108,7 +108,7 @@ fn whatever_stops_a_run_is_named_once() {
     ] {
         let (edits, runs) = ([(path, value)], [run(11, "Suspended", "")]);
         assert!(plan(&edits, &runs).start.is_none(), "{path}");
-        assert_eq!(said(&pass(&cron_job(&edits)), &runs), expected);
+        assert_eq!(said(&reconcile(&cron_job(&edits)), &runs), expected);
     }
     assert!(plan(&[("spec.startingDeadlineSeconds", json!(30))], &[]).start.is_some());
     let forbid = [("spec.concurrencyPolicy", json!("Forbid"))];
@@ -121,9 +121,9 @@ fn nothing_is_made_or_pruned_with_the_gate_off_or_during_a_deletion() {
     let is_idle = |plan: Plan| plan.start.is_none() && plan.pruning.is_empty();
     assert!(is_idle(plan(&[limit.clone(), ("metadata.deletionTimestamp", json!(NOW))], &runs)));
     let (cron_job, gates) = (cron_job(&[limit]), "RayCronJob=false".parse().unwrap());
-    let pass = Pass::new(&cron_job, None, &gates, &TimeZone::UTC, NOW.parse().unwrap());
-    assert!(is_idle(pass.plan(&[&runs[0]])));
-    assert_eq!(said(&pass, &runs), "Ready=FeatureGateOff FeatureGateOff");
+    let planner = Planner::new(&cron_job, None, &gates, &TimeZone::UTC, NOW.parse().unwrap());
+    assert!(is_idle(planner.plan(&[&runs[0]])));
+    assert_eq!(said(&planner, &runs), "Ready=FeatureGateOff FeatureGateOff");
 }
 
 #[test]
@@ -157,17 +157,17 @@ fn only_its_own_jobs_are_deleted_and_only_when_asked() {
 #[test]
 fn the_status_lists_active_jobs_names_a_refusal_and_outlasts_history() {
     let (cron_job, runs) = (cron_job(&[]), [run(9, "Complete", "SUCCEEDED"), run(10, "", "")]);
-    let (pass, runs) = (pass(&cron_job), Vec::from_iter(&runs));
-    let mut plan = pass.plan(&runs);
+    let (planner, runs) = (reconcile(&cron_job), Vec::from_iter(&runs));
+    let mut plan = planner.plan(&runs);
     let write = plan.start.take().unwrap().job;
     let refused = [Written::new(write, Effect::Failed("over quota".into()))];
-    let (status, _) = pass.report(&RayCronJobStatus::default(), &runs, &plan, &refused);
+    let (status, _) = planner.report(&RayCronJobStatus::default(), &runs, &plan, &refused);
     let shown = json!(status);
     assert_eq!((&shown["active"][0]["name"], status.active.len()), (&json!("etl-10"), 1));
     assert_eq!(shown["conditions"][1]["reason"], "FailedToCreateRayJob");
     assert_eq!(status.observed_generation, Some(3));
 
-    let later = json!(pass.report(&status, &[], &plan, &[]).0);
+    let later = json!(planner.report(&status, &[], &plan, &[]).0);
     assert_eq!(later["lastSuccessfulTime"], "2026-06-01T09:00:00Z");
     assert_eq!(later["lastScheduleTime"], "2026-06-01T10:00:00Z");
     assert_eq!((&later["active"], &later["conditions"][1]), (&Value::Null, &Value::Null));
@@ -177,8 +177,9 @@ fn the_status_lists_active_jobs_names_a_refusal_and_outlasts_history() {
 fn a_run_waits_until_its_tick_is_stored_and_is_not_made_twice_meanwhile() {
     let (run, unstored) = (run(12, "", ""), cron_job(&[]));
     assert!(!has_stored_tick(&unstored, &run.metadata));
-    let plan = pass(&unstored).plan(&[&run]);
+    let plan = reconcile(&unstored).plan(&[&run]);
     assert!(plan.start.is_none());
-    let (status, _) = pass(&unstored).report(&RayCronJobStatus::default(), &[&run], &plan, &[]);
+    let (status, _) =
+        reconcile(&unstored).report(&RayCronJobStatus::default(), &[&run], &plan, &[]);
     assert!(has_stored_tick(&cron_job(&[("status", json!(status))]), &run.metadata));
 }

@@ -65,14 +65,14 @@ impl Step<'_> {
     /// Binds the attempt. That takes effect in the next step, which finds it stored. Only a job that
     /// was submitted again is bound a second time.
     pub(super) fn bind(&mut self, cluster: &RayCluster, session: Option<&str>) {
-        let metadata = &self.pass.job.metadata;
+        let metadata = &self.planner.job.metadata;
         let binding = Binding {
             version: VERSION,
             job_uid: metadata.uid.clone().unwrap_or_default(),
             cluster: cluster.metadata.name.clone().unwrap_or_default(),
             cluster_uid: cluster.metadata.uid.clone().unwrap_or_default(),
             session: session.map(str::to_owned),
-            since: time::whole_second(self.pass.now).0,
+            since: time::whole_second(self.planner.now).0,
             resubmitted: self.binding.is_some(),
         };
         let patch = json!({"metadata": {"annotations": {BINDING: json!(binding).to_string()}}});

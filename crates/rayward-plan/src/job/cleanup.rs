@@ -8,7 +8,7 @@ use rayward_api::job::{
 use serde_json::json;
 
 use super::wait::Wait;
-use super::{Pass, Step};
+use super::{Planner, Step};
 use crate::json::JsonExt;
 use crate::{Part, Write};
 
@@ -19,11 +19,11 @@ const WHY: &str = "the job has finished";
 impl Step<'_> {
     /// Of the deletions that are due, only the one that takes most is made.
     pub(super) fn clean_up(&mut self) {
-        if !self.pass.trusts(&FIELDS) {
+        if !self.planner.trusts(&FIELDS) {
             return self.wait_for(Wait::ValidSpec);
         }
         let Some(end) = self.plan.status.end_time.as_ref().map(|time| time.0) else { return };
-        let mut deletions = deletions(self.pass);
+        let mut deletions = deletions(self.planner);
         deletions.sort_by_key(|(action, _)| std::cmp::Reverse(action.reach()));
         for (action, ttl) in deletions {
             let Some(write) = self.write_for(action) else { continue };
@@ -40,7 +40,7 @@ impl Step<'_> {
         let cluster = self.own_cluster().filter(|it| it.metadata.deletion_timestamp.is_none());
         match action {
             DeletionAction::DeleteSelf => {
-                Some(Write::delete(Part::RayJob, &self.pass.job.metadata, WHY))
+                Some(Write::delete(Part::RayJob, &self.planner.job.metadata, WHY))
             }
             DeletionAction::DeleteCluster => {
                 Some(Write::delete(Part::Cluster, &cluster?.metadata, WHY))
@@ -63,10 +63,10 @@ impl Step<'_> {
 }
 
 /// What the spec asks for after this outcome, each with its delay in seconds.
-fn deletions(pass: &Pass) -> Vec<(DeletionAction, i32)> {
-    let (spec, status) = (&pass.job.spec, &pass.stored);
+fn deletions(planner: &Planner) -> Vec<(DeletionAction, i32)> {
+    let (spec, status) = (&planner.job.spec, &planner.stored);
     // What KubeRay left standing may be in use by now.
-    let is_literal = pass.has_finished_unseen();
+    let is_literal = planner.has_finished_unseen();
     let action = match &spec.deletion_strategy {
         Some(strategy) if !strategy.deletion_rules.is_empty() => {
             let rules = matching(&strategy.deletion_rules, status, is_literal);
@@ -78,7 +78,7 @@ fn deletions(pass: &Pass) -> Vec<(DeletionAction, i32)> {
         Some(_) if is_literal && status.job_status != Some(JobStatus::Failed) => None,
         Some(strategy) => strategy.on_failure.as_ref().and_then(|it| it.policy),
         None if !spec.shutdown_after_job_finishes => None,
-        None if pass.settings.delete_finished_jobs => Some(DeletionAction::DeleteSelf),
+        None if planner.settings.delete_finished_jobs => Some(DeletionAction::DeleteSelf),
         None => Some(DeletionAction::DeleteCluster),
     };
     Vec::from_iter(action.map(|action| (action, spec.ttl_seconds_after_finished)))

@@ -108,6 +108,7 @@ impl Step<'_> {
         let end = self.plan.status.end_time.as_ref();
         let is_namesake =
             end.is_some_and(|end| cluster.metadata.creation_timestamp.as_ref() > Some(end));
-        SharedJob::of(self.pass.job, cluster).filter(|_| !is_namesake && !self.has_ended_in_ray())
+        SharedJob::of(self.planner.job, cluster)
+            .filter(|_| !is_namesake && !self.has_ended_in_ray())
     }
 }

@@ -71,13 +71,13 @@ impl Failure {
 
 impl Step<'_> {
     pub(super) fn missed_deadline(&mut self) -> Option<Failure> {
-        let seconds = self.elapsed(self.pass.job.spec.active_deadline_seconds)?;
+        let seconds = self.elapsed(self.planner.job.spec.active_deadline_seconds)?;
         let message = format!("The job did not finish within activeDeadlineSeconds ({seconds}).");
         Some(Failure::new(Reason::DeadlineExceeded, message))
     }
 
     pub(super) fn missed_start(&mut self) -> Option<Failure> {
-        let seconds = self.elapsed(self.pass.job.spec.pre_running_deadline_seconds)?;
+        let seconds = self.elapsed(self.planner.job.spec.pre_running_deadline_seconds)?;
         let message =
             format!("The job did not start within preRunningDeadlineSeconds ({seconds}).");
         Some(Failure::new(Reason::PreRunningDeadlineExceeded, message))
@@ -94,10 +94,10 @@ impl Step<'_> {
     pub(super) fn conclude(&mut self) {
         let mut overdue = None;
         let is_printing = matches!(self.submitter(), Progress::Starting { .. } | Progress::Running);
-        if is_printing && self.cluster().is_some() && !self.pass.wants_suspension() {
-            let now = time::whole_second(self.pass.now);
+        if is_printing && self.cluster().is_some() && !self.planner.wants_suspension() {
+            let now = time::whole_second(self.planner.now);
             let end = self.plan.status.ray_job_info.end_time.get_or_insert(now).0;
-            if self.has_passed(end, self.pass.settings.job_grace_period) {
+            if self.has_passed(end, self.planner.settings.job_grace_period) {
                 overdue = Some(Reason::JobDeploymentStatusTransitionGracePeriodExceeded);
             } else if self.missed_deadline().is_none() {
                 return self.wait_for(Wait::Log);
@@ -110,20 +110,20 @@ impl Step<'_> {
         }
         status.reason = overdue.map(|reason| reason.to_string());
         status.succeeded += i32::from(status.job_status == Some(JobStatus::Succeeded));
-        status.end_time = Some(time::whole_second(self.pass.now));
+        status.end_time = Some(time::whole_second(self.planner.now));
         self.enter(State::Complete);
     }
 
     /// Watchers never see `Failed` for an attempt that is followed by another.
     pub(super) fn fail(&mut self, Failure { reason, message, may_retry }: Failure) {
-        let (spec, status) = (&self.pass.job.spec, &mut self.plan.status);
+        let (spec, status) = (&self.planner.job.spec, &mut self.plan.status);
         status.failed = status.failed.saturating_add(1);
         (status.reason, status.message) = (Some(reason.to_string()), Some(message));
         let is_retried = status.failed <= spec.backoff_limit
             && spec.cluster_selector.is_empty()
             && spec.submission_mode != SubmissionMode::Interactive
             && may_retry;
-        status.end_time = (!is_retried).then(|| time::whole_second(self.pass.now));
+        status.end_time = (!is_retried).then(|| time::whole_second(self.planner.now));
         self.enter(if is_retried { State::Retrying } else { State::Failed });
     }
 
@@ -142,7 +142,7 @@ impl Step<'_> {
         if self.cluster().is_none() {
             self.plan.status.job_status.take_if(|status| !status.is_final());
         }
-        if is_retry && self.plan.wait.is_none() && !self.pass.wants_suspension() {
+        if is_retry && self.plan.wait.is_none() && !self.planner.wants_suspension() {
             self.await_last_attempt(why);
         }
         if self.plan.wait.is_none() {
@@ -154,7 +154,7 @@ impl Step<'_> {
     fn await_last_attempt(&mut self, why: &str) {
         let is_anothers = self.seen.cluster.is_some() && self.own_cluster().is_none();
         let pods = self.seen.pods.iter().filter(|_| !is_anothers);
-        for pod in pods.filter(|pod| !pod.has_ended() && !pod.is_lost(self.pass.now)) {
+        for pod in pods.filter(|pod| !pod.has_ended() && !pod.is_lost(self.planner.now)) {
             // A pod counts as lost a minute after its grace period, which bounds this wait.
             if pod.due_to_go().is_none() {
                 self.plan.writes.push(Write::delete(Part::EveryPod, pod.metadata(), why));

@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::submitter::Progress;
 use super::wait::Wait;
-use super::{Answer, JobInfo, Order, Reason, Step};
+use super::{Answer, Command, JobInfo, Reason, Step};
 use crate::{Part, Write, time};
 
 /// What has become of a finished RayJob's job in Ray.
@@ -39,7 +39,7 @@ impl<'a> Step<'a> {
             }
         }
         if self.plan.is_settled {
-            self.order(Order::Rest);
+            self.command(Command::Idle);
         }
         self.follow_last_cluster();
         if let Some(cluster) = self.cluster() {
@@ -106,7 +106,7 @@ impl<'a> Step<'a> {
         let (status, is_own) = (&self.plan.status, self.own_cluster().is_some());
         let is_ours_to_follow = if is_own {
             let may_have_submitted = self.binding.is_some() || status.dashboard_url.is_some();
-            let says_running = status.job_status.is_some() && !self.pass.has_finished_unseen();
+            let says_running = status.job_status.is_some() && !self.planner.has_finished_unseen();
             says_running || (is_late && may_have_submitted)
         } else {
             // Once the debt is closed, a job with that ID is someone else's.
@@ -115,13 +115,13 @@ impl<'a> Step<'a> {
         if !is_ours_to_follow {
             return InRay::NotFollowed;
         }
-        match self.ask(cluster).and_then(|report| report.answer.as_ref()) {
+        match self.ask(cluster).and_then(|polled| polled.answer.as_ref()) {
             Some(Answer::Known(job)) if job.status.is_final() => InRay::Ended(job),
             Some(Answer::Unknown { .. } | Answer::Forgotten | Answer::Refused(_)) => InRay::Gone,
             Some(Answer::Silent { .. }) if is_own && !is_late => InRay::NotFollowed,
             Some(Answer::Known(_) | Answer::Silent { .. }) | None => {
                 if is_late {
-                    self.order(Order::Stop);
+                    self.command(Command::Stop);
                     self.wait_for(Wait::Stop);
                 }
                 InRay::MayRun

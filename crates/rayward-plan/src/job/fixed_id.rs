@@ -14,10 +14,10 @@ use crate::parent::label;
 impl Step<'_> {
     /// Whether the attempt may go on under its ID. If not, it waits, gets a new ID, or has failed.
     pub(super) fn secures_id(&mut self, cluster: &RayCluster) -> bool {
-        let spec = &self.pass.job.spec;
+        let spec = &self.planner.job.spec;
         let is_unchecked = self.binding.is_none() && self.plan.status.job_id == spec.job_id;
         let Some(id) = spec.job_id.as_deref().filter(|_| is_unchecked) else { return true };
-        let answer = self.ask(cluster).and_then(|report| report.answer.as_ref());
+        let answer = self.ask(cluster).and_then(|polled| polled.answer.as_ref());
         self.note_silence(answer);
         let holder = match (answer, &self.seen.rival) {
             (_, Some(rival)) => format!("RayJob {rival} uses the ID {id:?} on this cluster"),
@@ -44,7 +44,7 @@ impl Step<'_> {
         };
         if self.is_scheduled() {
             // Every run of a RayCronJob has the template's ID, so nobody can depend on it.
-            let parent = self.pass.parent();
+            let parent = self.planner.parent();
             let tick = parent.name().rsplit('-').next().unwrap_or_default();
             let uid = parent.metadata.uid.as_deref().unwrap_or_default();
             let (uid, attempt) = (uid.get(..8).unwrap_or(uid), self.plan.status.failed + 1);
@@ -59,7 +59,7 @@ impl Step<'_> {
     /// The failure of a sidecar's attempt whose ID belongs to a job that ended before the attempt began.
     /// A sidecar submits unasked, so its ID cannot be checked beforehand.
     pub(super) fn sidecar_id_taken(&self, job: &JobInfo) -> Option<Failure> {
-        let spec = &self.pass.job.spec;
+        let spec = &self.planner.job.spec;
         let id =
             spec.job_id.as_ref().filter(|_| spec.submission_mode == SubmissionMode::Sidecar)?;
         (job.end? < self.plan.status.start_time.as_ref()?.0).then(|| {
@@ -73,13 +73,13 @@ impl Step<'_> {
 
     /// A RayJob that is deleted and created again follows its job, if that still runs the same command.
     fn may_take_over(&self, job: &JobInfo) -> bool {
-        let entrypoint = self.pass.job.spec.entrypoint.as_deref().map(str::trim);
+        let entrypoint = self.planner.job.spec.entrypoint.as_deref().map(str::trim);
         !job.status.is_final()
             && !self.is_scheduled()
             && job.entrypoint.as_deref().map(str::trim) == entrypoint
     }
 
     fn is_scheduled(&self) -> bool {
-        label(&self.pass.job.metadata, keys::CRON_JOB_NAME).is_some()
+        label(&self.planner.job.metadata, keys::CRON_JOB_NAME).is_some()
     }
 }

@@ -5,7 +5,7 @@ use rayward_api::RayCluster;
 use rayward_api::job::{JobDeploymentStatus as State, SubmissionMode};
 
 use super::{Step, build};
-use crate::gang::upkeep::{BLOCKED, POLL, Upkeep};
+use crate::gang::plan::{BLOCKED, GangPlan, POLL};
 use crate::gang::{self, Gang};
 
 impl Step<'_> {
@@ -15,32 +15,33 @@ impl Step<'_> {
         if std::mem::replace(&mut self.has_planned_gang, true) {
             return true;
         }
-        let scheduler = gang::scheduler(self.pass.settings);
+        let scheduler = gang::scheduler(self.planner.settings);
         let scheduler = scheduler.filter(|it| it.kinds().iter().any(|it| it.reserves_capacity()));
         let Some(scheduler) = scheduler else { return true };
-        let (owner, found) = (self.pass.parent(), &self.seen.gang);
+        let (owner, found) = (self.planner.parent(), &self.seen.gang);
         let live = self.own_cluster().filter(|it| it.metadata.deletion_timestamp.is_none());
-        let upkeep = match live.or(planned).filter(|it| !it.spec.is_suspended()) {
-            None => Upkeep::release(owner, found),
+        let gang_plan = match live.or(planned).filter(|it| !it.spec.is_suspended()) {
+            None => GangPlan::release(owner, found),
             Some(_) if self.seen.is_unreadable => return true,
             Some(cluster) => {
-                let submitter =
-                    self.may_run_submitter().then(|| build::submitter_template(self.pass, cluster));
+                let submitter = self
+                    .may_run_submitter()
+                    .then(|| build::submitter_template(self.planner, cluster));
                 let gang = Gang { owner, spec: &cluster.spec, submitter: submitter.as_ref() };
-                Upkeep::of(scheduler, &gang, found)
+                GangPlan::of(scheduler, &gang, found)
             }
         };
-        if upkeep.holds_pods {
+        if gang_plan.holds_pods {
             self.poll_in(POLL.unsigned_abs());
         }
-        self.plan.obstacle = upkeep.obstacle.map(|message| (BLOCKED.to_owned(), message));
-        self.plan.writes.extend(upkeep.write);
-        !upkeep.holds_pods
+        self.plan.obstacle = gang_plan.obstacle.map(|message| (BLOCKED.to_owned(), message));
+        self.plan.writes.extend(gang_plan.write);
+        !gang_plan.holds_pods
     }
 
     fn may_run_submitter(&self) -> bool {
         let state = &self.plan.status.job_deployment_status;
-        self.pass.job.spec.submission_mode == SubmissionMode::K8sJob
+        self.planner.job.spec.submission_mode == SubmissionMode::K8sJob
             && !matches!(state, Some(State::Complete | State::Failed))
     }
 }

@@ -5,14 +5,14 @@
 use rayward_api::job::JobDeploymentStatus as State;
 
 use super::finished::InRay;
-use super::{Order, Pass, Step};
+use super::{Command, Planner, Step};
 
 /// The `status.reason` of a job that KubeRay refused, and that stays as it is until it is edited.
 pub(crate) const REFUSED_BY_KUBERAY: &str = "RefusedByKubeRay";
 const HELD: &str = "KubeRay refused this job for good. Its spec is valid now; edit the spec, or \
                     create the RayJob again, to run it.";
 
-impl Pass<'_> {
+impl Planner<'_> {
     /// Whether the job had finished when we first saw it. Its status is never written, so this stays true.
     pub(super) fn has_finished_unseen(&self) -> bool {
         let has_finished = match self.stored.job_deployment_status {
@@ -42,17 +42,17 @@ impl Step<'_> {
 
     /// Does only what KubeRay would still have done: some deletions, and a stop once the RayJob is deleted.
     pub(super) fn leave_be(&mut self) {
-        let is_refused = self.pass.stored.job_deployment_status == Some(State::ValidationFailed);
-        if !is_refused && self.pass.job.spec.cluster_selector.is_empty() {
+        let is_refused = self.planner.stored.job_deployment_status == Some(State::ValidationFailed);
+        if !is_refused && self.planner.job.spec.cluster_selector.is_empty() {
             self.clean_up();
         }
         self.plan.is_settled = self.has_ended_in_ray() || self.fate_in_ray(false) != InRay::MayRun;
         if self.plan.is_settled {
-            self.order(Order::Rest);
+            self.command(Command::Idle);
         }
         if let Some(cluster) = self.cluster() {
             self.keep_head_service(cluster, false);
         }
-        self.plan.status = self.pass.stored.clone();
+        self.plan.status = self.planner.stored.clone();
     }
 }

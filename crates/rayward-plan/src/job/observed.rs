@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 use rayward_api::{RayCluster, keys};
 
-use super::{Pass, Report, SharedJob, Submitter};
+use super::{Planner, PollResult, SharedJob, Submitter};
 use crate::parent::label;
 use crate::{Child, GangKind, Pod};
 
@@ -27,7 +27,7 @@ pub struct Observed<'a> {
     /// The gang scheduler's object with the job's name, whoever owns it.
     pub gang: Vec<(GangKind, &'a Child)>,
     /// What the daemon last found, under its errand's key.
-    pub reports: BTreeMap<String, Report>,
+    pub poll_results: BTreeMap<String, PollResult>,
     /// The job's open debts.
     pub debts: Vec<SharedJob>,
     /// Another RayJob answers for the same job in Ray; see [`SharedJob::is_claimed_by`].
@@ -38,9 +38,9 @@ pub struct Observed<'a> {
     pub awaits_tick: bool,
 }
 
-pub(super) fn is_own(pass: &Pass, cluster: &RayCluster) -> bool {
-    let (parent, metadata) = (pass.parent(), &cluster.metadata);
-    pass.job.spec.selected_cluster() != metadata.name.as_deref()
+pub(super) fn is_own(planner: &Planner, cluster: &RayCluster) -> bool {
+    let (parent, metadata) = (planner.parent(), &cluster.metadata);
+    planner.job.spec.selected_cluster() != metadata.name.as_deref()
         && label(metadata, keys::ORIGINATED_FROM_CR_NAME) == Some(parent.name())
         && parent.claims(metadata)
 }

@@ -18,7 +18,7 @@ const VELERO_RESTORE: &str = "velero.io/restore-name";
 
 impl Step<'_> {
     pub(super) fn adopt_orphans(&mut self) {
-        let (parent, stored) = (self.pass.parent(), &self.pass.stored);
+        let (parent, stored) = (self.planner.parent(), &self.planner.stored);
         let clusters = self.seen.labelled_clusters.iter().map(|it| (Part::Cluster, *it));
         let submitters = self.seen.submitters.iter().map(|it| (Part::Submitter, it.metadata()));
         let services = self.seen.services.iter().map(|it| (Part::Service, &it.metadata));
@@ -26,11 +26,11 @@ impl Step<'_> {
             parent.ownership(child) == Ownership::Nobody
                 && parent.claims(child)
                 && child.deletion_timestamp.is_none()
-                && child.name.as_deref() != self.pass.job.spec.selected_cluster()
+                && child.name.as_deref() != self.planner.job.spec.selected_cluster()
         });
         for (part, child) in orphans {
             let is_planned = |it: &Write| (it.part, Some(&it.name)) == (part, child.name.as_ref());
-            if self.pass.has_finished_unseen() || self.plan.writes.iter().any(is_planned) {
+            if self.planner.has_finished_unseen() || self.plan.writes.iter().any(is_planned) {
                 continue;
             }
             let is_obsolete = match part {
@@ -52,6 +52,6 @@ impl Step<'_> {
 
     fn is_restored(&self, cluster: &ObjectMeta) -> bool {
         label(cluster, VELERO_RESTORE).is_some()
-            || Binding::names_original_of(self.pass.job, cluster)
+            || Binding::names_original_of(self.planner.job, cluster)
     }
 }

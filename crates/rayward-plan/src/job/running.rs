@@ -9,7 +9,7 @@ use rayward_api::job::{JobDeploymentStatus as State, SubmissionMode};
 use super::ending::{Failure, Reason};
 use super::submitter::Progress;
 use super::wait::Wait;
-use super::{Answer, JobInfo, Order, Step, submission};
+use super::{Answer, Command, JobInfo, Step, submission};
 use crate::built_from::{self, Drift};
 use crate::cluster::HEAD_READY;
 use crate::parent::repoint;
@@ -27,17 +27,17 @@ pub(super) const RAN_TWICE: &str = "Ray's head lost its state, and the submitter
 impl Step<'_> {
     pub(super) fn follow(&mut self) {
         let cluster = self.cluster();
-        let mut report = None;
+        let mut polled = None;
         if let Some(cluster) = cluster {
             self.copy_status(cluster);
             self.plan.status.dashboard_url =
                 self.dashboard_url(cluster).or(self.plan.status.dashboard_url.take());
             self.keep_head_service(cluster, true);
             if !self.has_ended_in_ray() {
-                report = self.ask(cluster);
+                polled = self.ask(cluster);
             }
         }
-        let answer = report.and_then(|report| report.answer.as_ref());
+        let answer = polled.and_then(|polled| polled.answer.as_ref());
         if let (Some(cluster), Some(Answer::Known(job))) = (cluster, answer)
             && self.is_second_run(job)
         {
@@ -56,7 +56,7 @@ impl Step<'_> {
             return self.conclude();
         }
         // A job that has just finished is not run again, so even a suspension waits for one answer.
-        if self.pass.wants_suspension() && (answer.is_some() || cluster.is_none()) {
+        if self.planner.wants_suspension() && (answer.is_some() || cluster.is_none()) {
             return self.enter(State::Suspending);
         }
         let Some(cluster) = cluster else { return self.fail(Failure::cluster_gone()) };
@@ -67,13 +67,13 @@ impl Step<'_> {
         self.wait_for(match answer {
             Answer::Known(_) => Wait::Job,
             Answer::Silent { why, .. } => Wait::Ray(Some(why.clone())),
-            _ => Wait::Submission(self.pass.job.spec.submission_mode.clone()),
+            _ => Wait::Submission(self.planner.job.spec.submission_mode.clone()),
         });
         match (self.suspect(answer), answer) {
-            (Some(failure), _) if report.is_some_and(|it| it.confirms == Some(failure.reason)) => {
+            (Some(failure), _) if polled.is_some_and(|it| it.confirms == Some(failure.reason)) => {
                 self.fail(failure);
             }
-            (Some(failure), _) => self.order(Order::Confirm(failure.reason)),
+            (Some(failure), _) => self.command(Command::Confirm(failure.reason)),
             (None, Answer::Unknown { session }) if self.binding.is_none() => {
                 self.bind(cluster, session.as_deref());
             }
@@ -88,7 +88,7 @@ impl Step<'_> {
         let start = job.start.map(time::whole_second);
         job.session.is_some()
             && self.binding.as_ref().is_some_and(|it| it.is_outlived_by(job.session.as_deref()))
-            && self.pass.job.spec.submission_mode != SubmissionMode::Interactive
+            && self.planner.job.spec.submission_mode != SubmissionMode::Interactive
             && (start.is_none() || start != self.plan.status.ray_job_info.start_time)
     }
 
@@ -136,12 +136,12 @@ impl Step<'_> {
     }
 
     pub(super) fn is_out_of_patience(&mut self, since: Timestamp) -> bool {
-        self.has_passed(since, PATIENCE.min(self.pass.settings.job_status_timeout))
+        self.has_passed(since, PATIENCE.min(self.planner.settings.job_status_timeout))
     }
 
     pub(super) fn missed_answer(&mut self, why: &str) -> Option<Failure> {
         let since = self.plan.status.job_status_check_failure_start_time.as_ref()?.0;
-        let limit = self.pass.settings.job_status_timeout;
+        let limit = self.planner.settings.job_status_timeout;
         let message = format!("Ray has not answered for {} seconds: {why}", limit.as_secs());
         let mut failure = Failure::new(Reason::JobStatusCheckTimeoutExceeded, message);
         // With a head that is ready the fault lies on the way to it, and a new cluster would not help.
@@ -152,7 +152,7 @@ impl Step<'_> {
 
     /// For a job that Ray has never been seen to have.
     fn suspect_submission(&mut self, session: Option<&str>) -> Option<Failure> {
-        let spec = &self.pass.job.spec;
+        let spec = &self.planner.job.spec;
         let is_users = spec.submission_mode == SubmissionMode::Interactive;
         if !is_users && self.binding.as_ref().is_some_and(|it| it.is_outlived_by(session)) {
             return Some(Failure::forgotten());
@@ -172,7 +172,7 @@ impl Step<'_> {
             Progress::Starting { since } => since,
             Progress::Absent | Progress::Running => return None,
         };
-        let limit = self.pass.settings.job_status_timeout.saturating_mul(TIMEOUTS_TO_SUBMIT);
+        let limit = self.planner.settings.job_status_timeout.saturating_mul(TIMEOUTS_TO_SUBMIT);
         let cause =
             if is_users { "nobody submitted it" } else { "the submitter's pod is not running" };
         let message = format!("Ray has no such job after {} seconds: {cause}.", limit.as_secs());
@@ -186,10 +186,13 @@ impl Step<'_> {
         }
         let session = binding.session.clone();
         let is_unknown = matches!(answer, Answer::Unknown { .. });
-        match self.pass.job.spec.submission_mode {
-            _ if !self.pass.is_valid() => self.wait_for(Wait::ValidSpec),
+        match self.planner.job.spec.submission_mode {
+            _ if !self.planner.is_valid() => self.wait_for(Wait::ValidSpec),
             SubmissionMode::Http => {
-                self.order(Order::Submit { request: submission::request(self.pass), session });
+                self.command(Command::Submit {
+                    request: submission::request(self.planner),
+                    session,
+                });
             }
             SubmissionMode::K8sJob if is_unknown && self.submitter_job().is_none() => {
                 self.create_submitter(cluster);
@@ -203,8 +206,8 @@ impl Step<'_> {
         if self.own_cluster().is_none() || self.seen.is_unreadable {
             return;
         }
-        let parent = self.pass.parent();
-        let model = parent.head_service(cluster, self.pass.settings);
+        let parent = self.planner.parent();
+        let model = parent.head_service(cluster, self.planner.settings);
         let ours = self.seen.services.iter().find(|service| {
             service.metadata.name.as_deref() == model["metadata"]["name"].as_str()
                 && parent.claims(&service.metadata)

@@ -20,25 +20,25 @@ const TICK_POLL: Duration = Duration::from_millis(250);
 impl Step<'_> {
     /// Starts an attempt, if the spec allows one. Only the counts remain of any before it.
     pub(super) fn begin(&mut self, random: &str) {
-        let (pass, spec) = (self.pass, &self.pass.job.spec);
+        let (planner, spec) = (self.planner, &self.planner.job.spec);
         let (old, mut status) = (std::mem::take(&mut self.plan.status), RayJobStatus::default());
         (status.succeeded, status.failed) = (old.succeeded, old.failed);
         (status.conditions, status.start_time) = (old.conditions, old.start_time);
-        if pass.is_valid() && !spec.suspend {
-            let generated = format!("{}-{random}", pass.parent().name());
+        if planner.is_valid() && !spec.suspend {
+            let generated = format!("{}-{random}", planner.parent().name());
             let is_ours_to_name = spec.submission_mode != SubmissionMode::Interactive;
             status.job_id =
                 is_ours_to_name.then(|| spec.job_id.clone().unwrap_or_else(|| generated.clone()));
             status.ray_cluster_name =
                 Some(spec.selected_cluster().map_or(generated, str::to_owned));
-            status.start_time = Some(time::whole_second(pass.now));
-        } else if !pass.is_valid() {
+            status.start_time = Some(time::whole_second(planner.now));
+        } else if !planner.is_valid() {
             status.reason = Some(Reason::ValidationFailed.to_string());
-            status.message = Some(pass.complaint());
+            status.message = Some(planner.complaint());
         }
         self.plan.status = status;
         // Kueue frees a job's quota only once it is Suspended, so that outranks an invalid spec.
-        self.enter(match (pass.wants_suspension(), pass.is_valid()) {
+        self.enter(match (planner.wants_suspension(), planner.is_valid()) {
             (true, _) => State::Suspended,
             (false, true) => State::Initializing,
             (false, false) => State::ValidationFailed,
@@ -71,7 +71,7 @@ impl Step<'_> {
             self.plan.status.dashboard_url = cluster.and_then(|it| self.dashboard_url(it));
             return self.enter(state);
         }
-        if self.pass.wants_suspension() {
+        if self.planner.wants_suspension() {
             return self.enter(State::Suspending);
         }
         if let Some(failure) = self.missed_deadline().or_else(|| self.missed_start()) {
@@ -80,7 +80,7 @@ impl Step<'_> {
         if cluster.is_none() && (self.binding.is_some() || !self.seen.debts.is_empty()) {
             return self.fail(Failure::cluster_gone());
         }
-        if !self.pass.is_valid() {
+        if !self.planner.is_valid() {
             return self.wait_for(Wait::ValidSpec);
         }
         // Until then the RayCronJob would make this job again if it went, so it must not have run.
@@ -100,7 +100,7 @@ impl Step<'_> {
 
     /// The `Waiting` state.
     pub(super) fn await_id(&mut self) {
-        let (spec, cluster) = (&self.pass.job.spec, self.cluster());
+        let (spec, cluster) = (&self.planner.job.spec, self.cluster());
         if let Some(cluster) = cluster {
             self.copy_status(cluster);
         }
@@ -108,15 +108,15 @@ impl Step<'_> {
             self.plan.status.job_id = Some(id.clone());
             self.plan.debt = self.debt();
             self.enter(State::Running);
-        } else if self.pass.wants_suspension() {
+        } else if self.planner.wants_suspension() {
             self.enter(State::Suspending);
         } else if let Some(failure) = self.missed_deadline().or_else(|| self.missed_start()) {
             self.fail(failure);
         } else if cluster.is_none() {
             self.fail(Failure::cluster_gone());
-        } else if spec.submission_mode != SubmissionMode::Interactive && self.pass.is_valid() {
+        } else if spec.submission_mode != SubmissionMode::Interactive && self.planner.is_valid() {
             // The mode was changed, so the ID is now ours to choose.
-            self.plan.status.job_id = self.pass.job.metadata.uid.clone();
+            self.plan.status.job_id = self.planner.job.metadata.uid.clone();
             self.enter(State::Initializing);
         } else {
             self.wait_for(Wait::JobId);
@@ -128,14 +128,14 @@ impl Step<'_> {
     }
 
     pub(super) fn dashboard_url(&self, cluster: &RayCluster) -> Option<String> {
-        let access = Blueprint::new(cluster, self.pass.settings).dashboard_access()?;
-        Some(access.endpoint.address(&self.pass.settings.cluster_domain))
+        let access = Blueprint::new(cluster, self.planner.settings).dashboard_access()?;
+        Some(access.endpoint.address(&self.planner.settings.cluster_domain))
     }
 
     /// The next state, if someone other than the operator may have submitted the job by now.
     fn state_after_submission(&self, cluster: Option<&RayCluster>) -> Option<State> {
         let is_ready = cluster.is_some_and(|cluster| self.is_ready(cluster));
-        match self.pass.job.spec.submission_mode {
+        match self.planner.job.spec.submission_mode {
             _ if self.submitter_job().is_some() => Some(State::Running),
             SubmissionMode::Interactive => is_ready.then_some(State::Waiting),
             // A sidecar waits for no worker, and once it has ended the cluster is never ready.
@@ -163,21 +163,21 @@ impl Step<'_> {
         if self.binding.is_some() || !self.seen.debts.is_empty() || self.own_cluster().is_some() {
             return None;
         }
-        let name = self.pass.cluster_name();
-        match self.pass.job.spec.selected_cluster() {
+        let name = self.planner.cluster_name();
+        match self.planner.job.spec.selected_cluster() {
             Some(selected) => (Some(selected) != name).then(|| selected.to_owned()),
             None => (self.seen.cluster.is_some() || name.is_none())
-                .then(|| format!("{}-{random}", self.pass.parent().name())),
+                .then(|| format!("{}-{random}", self.planner.parent().name())),
         }
     }
 
     fn await_cluster(&mut self) {
-        let name = self.pass.cluster_name().unwrap_or_default().to_owned();
-        if self.pass.job.spec.selected_cluster().is_some() {
+        let name = self.planner.cluster_name().unwrap_or_default().to_owned();
+        if self.planner.job.spec.selected_cluster().is_some() {
             return self.wait_for(Wait::SelectedCluster(name));
         }
         if self.seen.cluster.is_none()
-            && let Some(cluster) = build::cluster(self.pass, &name)
+            && let Some(cluster) = build::cluster(self.planner, &name)
             && self.reserve_gang(RayCluster::deserialize(&cluster).ok().as_ref())
         {
             self.plan.writes.push(Write::create(Part::Cluster, cluster));
@@ -186,7 +186,7 @@ impl Step<'_> {
     }
 
     fn prepare(&mut self, cluster: &RayCluster) {
-        let mode = &self.pass.job.spec.submission_mode;
+        let mode = &self.planner.job.spec.submission_mode;
         if *mode == SubmissionMode::Sidecar && self.binding.is_none() {
             self.bind(cluster, None);
         }
@@ -197,7 +197,7 @@ impl Step<'_> {
         }
         if self.plan.status.job_id.is_none() {
             // The mode was InteractiveMode when the attempt began.
-            self.plan.status.job_id = self.pass.job.metadata.uid.clone();
+            self.plan.status.job_id = self.planner.job.metadata.uid.clone();
             return;
         }
         // The debt comes second, since it would stop whichever job has the ID.
@@ -205,7 +205,7 @@ impl Step<'_> {
             return;
         }
         self.plan.debt = self.debt();
-        let answer = self.ask(cluster).and_then(|report| report.answer.as_ref());
+        let answer = self.ask(cluster).and_then(|polled| polled.answer.as_ref());
         match answer {
             _ if *mode == SubmissionMode::Http => {
                 self.plan.status.dashboard_url = self.dashboard_url(cluster);

@@ -6,12 +6,12 @@ use serde_json::{Value, json};
 
 use super::running::{RAN_TWICE, RESUBMITTED};
 use super::wait::Wait;
-use super::{Pass, Step};
+use super::{Planner, Step};
 use crate::built_from::{CHILD_OUTDATED, NEEDS_RECREATION};
 use crate::conditions::Conditions;
 use crate::{Event, Written, merge_patch, time};
 
-impl Pass<'_> {
+impl Planner<'_> {
     pub(super) fn complaint(&self) -> String {
         self.problems.iter().map(Problem::to_string).collect::<Vec<_>>().join("\n")
     }
@@ -20,22 +20,22 @@ impl Pass<'_> {
 impl Step<'_> {
     /// Completes the status, and gives what is news in it.
     pub(super) fn describe(&mut self, written: &[Written], unrecorded: Option<&str>) -> Vec<Event> {
-        let (pass, status) = (self.pass, &mut self.plan.status);
+        let (planner, status) = (self.planner, &mut self.plan.status);
         let Some(state) = status.job_deployment_status.clone() else { return Vec::new() };
-        let is_new_state = pass.stored.job_deployment_status.as_ref() != Some(&state);
+        let is_new_state = planner.stored.job_deployment_status.as_ref() != Some(&state);
         let is_underway = matches!(state, State::Initializing | State::Waiting | State::Running);
         let has_finished = matches!(state, State::Complete | State::Failed);
         // What an attempt waited for says nothing once it has ended.
         let wait = self.plan.wait.as_ref().filter(|_| is_underway || !is_new_state);
         let waiting = wait.map(Wait::to_string);
         let failure = written.iter().find_map(Written::problem).or(self.plan.obstacle.take());
-        let complaint = pass.complaint();
+        let complaint = planner.complaint();
         if is_underway && status.job_status.is_none() {
             // Under KubeRay's CRD there are no conditions, and this is all that a user sees.
             let cause = failure.as_ref().map(|(_, message)| message.clone());
             status.message = cause.or(waiting.clone());
         }
-        status.observed_generation = pass.job.metadata.generation;
+        status.observed_generation = planner.job.metadata.generation;
 
         let reason = match (&status.job_status, &status.reason) {
             (Some(JobStatus::Succeeded), _) if state == State::Complete => "Succeeded",
@@ -45,8 +45,8 @@ impl Step<'_> {
         let message = status.message.as_deref().unwrap_or_default();
         let mut conditions = Conditions {
             list: &mut status.conditions,
-            generation: pass.job.metadata.generation,
-            now: time::whole_second(pass.now).0,
+            generation: planner.job.metadata.generation,
+            now: time::whole_second(planner.now).0,
         };
         let is_active =
             !has_finished && !matches!(state, State::Suspended | State::ValidationFailed);
@@ -56,7 +56,7 @@ impl Step<'_> {
         for named in [State::Complete, State::Failed, State::Suspended] {
             conditions.flag(named.as_str(), (state == named).then_some((reason, message)));
         }
-        let invalid = pass.problems.first().map(|problem| {
+        let invalid = planner.problems.first().map(|problem| {
             if problem.is_in_metadata() { "InvalidRayJobMetadata" } else { "InvalidRayJobSpec" }
         });
         conditions.flag("InvalidSpec", invalid.map(|reason| (reason, complaint.as_str())));
@@ -67,9 +67,9 @@ impl Step<'_> {
         conditions.flag(RESUBMITTED, ran_twice.then_some(("HeadLostItsState", RAN_TWICE)));
         conditions.flag("DebtUnrecorded", unrecorded.map(|why| ("LedgerUnwritable", why)));
 
-        let is_edited = pass.stored.observed_generation != status.observed_generation;
+        let is_edited = planner.stored.observed_generation != status.observed_generation;
         let is_missing =
-            matches!(wait, Some(Wait::SelectedCluster(_))) && pass.stored.message != waiting;
+            matches!(wait, Some(Wait::SelectedCluster(_))) && planner.stored.message != waiting;
         let is_failure = is_new_state && matches!(state, State::Failed | State::Retrying);
         let news = [
             invalid

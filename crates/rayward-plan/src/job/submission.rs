@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use super::Pass;
+use super::Planner;
 use crate::cluster::Container;
 use crate::json::JsonExt;
 
@@ -24,12 +24,12 @@ pub(super) struct Script<'a> {
 }
 
 /// The body for Ray's API, whose keys are also the arguments of its SDK.
-pub(super) fn request(pass: &Pass) -> Value {
-    let spec = &pass.job.spec;
+pub(super) fn request(planner: &Planner) -> Value {
+    let spec = &planner.job.spec;
     let amount = |amount: Option<f64>| amount.filter(|amount| *amount > 0.0);
     let mut request = json!({
         "entrypoint": spec.entrypoint.as_deref().unwrap_or_default(),
-        "submission_id": pass.stored.job_id,
+        "submission_id": planner.stored.job_id,
         "runtime_env": spec.runtime_env().ok(),
         "metadata": spec.metadata,
         "entrypoint_num_cpus": amount(spec.entrypoint_num_cpus),
@@ -43,8 +43,8 @@ pub(super) fn request(pass: &Pass) -> Value {
 }
 
 /// Makes `container`, whose variables must be complete, submit the job and print its log.
-pub(super) fn run_in(container: &mut Container, pass: &Pass, script: &Script) {
-    let request = request(pass);
+pub(super) fn run_in(container: &mut Container, planner: &Planner, script: &Script) {
+    let request = request(planner);
     let entrypoint = request["entrypoint"].as_str().unwrap_or_default();
     let order = json!({
         "address": format!("http://{}", script.address),
@@ -54,7 +54,7 @@ pub(super) fn run_in(container: &mut Container, pass: &Pass, script: &Script) {
         "unescapedEntrypoint": Some(unescaped(entrypoint)).filter(|it| it != entrypoint),
         "request": request,
     });
-    let mode = if pass.settings.login_shell { "-cel" } else { "-ce" };
+    let mode = if planner.settings.login_shell { "-cel" } else { "-ce" };
     container.0.set_at(&["command"], json!(["/bin/bash", mode, "--"]));
     let args =
         [r#"exec python -c "$0" "$1""#.to_owned(), literal(SUBMIT), literal(&order.to_string())];

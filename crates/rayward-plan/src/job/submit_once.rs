@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Answer, Order};
+use super::{Answer, Command};
 
 /// What one poller has seen of its job.
 #[derive(Default)]
@@ -21,7 +21,7 @@ pub enum SubmitOnce {
 /// What a poller does when Ray does not have its job.
 pub enum IfMissing {
     /// It reports this.
-    Report(Answer),
+    PollResult(Answer),
     /// It counts a failed call: that Ray has no such job does not show that it would now take one.
     CountFailure,
     /// It asks for Ray's session, and then consults [`SubmitOnce::request`].
@@ -30,20 +30,20 @@ pub enum IfMissing {
 
 impl SubmitOnce {
     /// The next step after Ray has said that it has no such job.
-    pub fn if_missing(&self, order: &Order) -> IfMissing {
-        match (self, order) {
-            (Self::Seen, _) => IfMissing::Report(Answer::Forgotten),
-            (Self::Rejected(why), _) => IfMissing::Report(Answer::Refused(why.clone())),
-            (Self::Unsent, Order::Confirm(_)) => IfMissing::CountFailure,
+    pub fn if_missing(&self, command: &Command) -> IfMissing {
+        match (self, command) {
+            (Self::Seen, _) => IfMissing::PollResult(Answer::Forgotten),
+            (Self::Rejected(why), _) => IfMissing::PollResult(Answer::Refused(why.clone())),
+            (Self::Unsent, Command::Confirm(_)) => IfMissing::CountFailure,
             (Self::Unseen | Self::Unsent, _) => IfMissing::AskForSession,
         }
     }
 
     /// The request to send, if Ray still has the session that the attempt is bound to. The session is
     /// read after the job, so it is the one that had no such job.
-    pub fn request<'a>(order: &'a Order, session: Option<&str>) -> Option<&'a Value> {
-        match order {
-            Order::Submit { request, session: bound }
+    pub fn request<'a>(command: &'a Command, session: Option<&str>) -> Option<&'a Value> {
+        match command {
+            Command::Submit { request, session: bound }
                 if bound.is_none() || bound.as_deref() == session =>
             {
                 Some(request)

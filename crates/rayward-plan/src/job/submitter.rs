@@ -97,7 +97,7 @@ impl<'a> Step<'a> {
         let Some(sidecar) = head.and_then(|head| head.container(CONTAINER)) else {
             return Progress::Absent;
         };
-        let is_restarted = self.pass.settings.gates.is_enabled(Gate::SidecarSubmitterRestart);
+        let is_restarted = self.planner.settings.gates.is_enabled(Gate::SidecarSubmitterRestart);
         match sidecar.exit().map(|exit| exit.code) {
             Some(0) => Progress::Ended,
             _ if sidecar.restart_count >= RETRIES => {
@@ -116,10 +116,10 @@ impl<'a> Step<'a> {
     }
 
     pub(super) fn own_submitters(&self) -> impl Iterator<Item = &'a Submitter> + use<'a> {
-        let parent = self.pass.parent();
+        let parent = self.planner.parent();
         let jobs = self.seen.submitters.iter().copied();
         // A Job that was restored along with the status is this attempt's, and is about to be adopted.
-        let has_submitted = self.pass.stored.dashboard_url.is_some();
+        let has_submitted = self.planner.stored.dashboard_url.is_some();
         jobs.filter(move |job| {
             parent.ownership(&job.metadata) == Ownership::Ours
                 || (has_submitted && parent.claims(&job.metadata))
@@ -132,7 +132,7 @@ impl<'a> Step<'a> {
 
     /// Every attempt's Job has the RayJob's name, so one that is on its way out must go first.
     pub(super) fn create_submitter(&mut self, cluster: &RayCluster) {
-        let parent = self.pass.parent();
+        let parent = self.planner.parent();
         let earlier = self.seen.submitters.iter().find(|job| {
             parent.claims(&job.metadata)
                 || parent.ownership(&job.metadata) == Ownership::Predecessor
@@ -148,7 +148,7 @@ impl<'a> Step<'a> {
         }
         let address = self.dashboard_url(cluster).unwrap_or_default();
         let session = self.binding.as_ref().and_then(|binding| binding.session.as_deref());
-        let job = build::submitter_job(self.pass, cluster, self.head(), &address, session);
+        let job = build::submitter_job(self.planner, cluster, self.head(), &address, session);
         if self.reserve_gang(None) {
             self.plan.writes.push(Write::create(Part::Submitter, job));
         }

@@ -16,7 +16,7 @@ use crate::{Change, Child, Effect, GangKind, Part, Pod};
 
 const SESSION: &str = "session_1";
 
-struct Scene {
+struct JobFixture {
     job: Value,
     cluster: Option<Value>,
     submitter: Option<Value>,
@@ -29,7 +29,7 @@ struct Scene {
     settings: Settings,
     now: Timestamp,
     /// The last errand's.
-    order: Option<Order>,
+    command: Option<Command>,
     /// Every write but those to the status, such as `delete Cluster`.
     writes: Vec<String>,
     /// The reasons of the Warning events.
@@ -56,14 +56,14 @@ fn unknown(session: &str) -> Answer {
     Answer::Unknown { session: Some(session.to_owned()) }
 }
 
-impl Scene {
+impl JobFixture {
     /// A job with this patch to its spec, once nothing more happens by itself.
     fn new(spec: Value) -> Self {
         let own =
             json!({"entrypoint": "true", "rayClusterSpec": fixtures::cluster(json!({})).spec});
         let metadata =
             json!({"name": "train", "namespace": "ml", "uid": "train-uid", "generation": 1});
-        let mut scene = Self {
+        let mut fixture = Self {
             job: json!({"metadata": metadata, "spec": merged(own, spec)}),
             cluster: None,
             submitter: None,
@@ -74,20 +74,20 @@ impl Scene {
             debts: Vec::new(),
             settings: Settings::default(),
             now: "2026-01-01T00:00:00Z".parse().unwrap(),
-            order: None,
+            command: None,
             writes: Vec::new(),
             warnings: Vec::new(),
             rival: None,
         };
-        scene.settle();
-        scene
+        fixture.settle();
+        fixture
     }
 
     /// The same, on a cluster that is ready.
     fn ready(spec: Value) -> Self {
-        let mut scene = Self::new(spec);
-        scene.start_cluster();
-        scene
+        let mut fixture = Self::new(spec);
+        fixture.start_cluster();
+        fixture
     }
 
     fn start_cluster(&mut self) {
@@ -133,9 +133,9 @@ impl Scene {
         let pod_group: Option<Child> = self.pod_group.as_ref().map(decode);
         let head: Option<Pod> = self.head.as_ref().map(decode);
         let confirms =
-            if let Some(Order::Confirm(reason)) = self.order { Some(reason) } else { None };
-        let report =
-            Report { answer: self.answer.clone().filter(|_| self.order.is_some()), confirms };
+            if let Some(Command::Confirm(reason)) = self.command { Some(reason) } else { None };
+        let polled =
+            PollResult { answer: self.answer.clone().filter(|_| self.command.is_some()), confirms };
         let key =
             cluster.as_ref().and_then(|cluster| SharedJob::of(&job, cluster)).map(|it| it.key());
         let seen = Observed {
@@ -144,21 +144,21 @@ impl Scene {
             submitters: submitter.iter().collect(),
             services: service.iter().collect(),
             gang: pod_group.iter().map(|it| (GangKind::VolcanoGroup, it)).collect(),
-            reports: key.map(|key| (key, report)).into_iter().collect(),
+            poll_results: key.map(|key| (key, polled)).into_iter().collect(),
             debts: self.debts.clone(),
             rival: self.rival.clone(),
             ..Observed::default()
         };
         let settings = self.settings.clone();
-        let pass = Pass::new(&job, None, &settings, self.now);
-        let random = if pass.stored.failed == 0 { "abcde" } else { "fghij" };
-        let mut plan = pass.plan(&seen, random);
+        let planner = Planner::new(&job, None, &settings, self.now);
+        let random = if planner.stored.failed == 0 { "abcde" } else { "fghij" };
+        let mut plan = planner.plan(&seen, random);
         self.debts.extend(plan.debt.take().filter(|debt| !seen.debts.contains(debt)));
         self.debts.retain(|_| !plan.is_settled);
-        let order = plan.errands.values().next().map(|errand| errand.order.clone());
-        let is_new_order = std::mem::replace(&mut self.order, order) != self.order;
+        let command = plan.polls.values().next().map(|poll| poll.command.clone());
+        let is_new_order = std::mem::replace(&mut self.command, command) != self.command;
         let written: Vec<_> = plan.writes.drain(..).map(|write| self.apply(write)).collect();
-        let (status, events) = pass.report(&seen, plan, &written, None);
+        let (status, events) = planner.report(&seen, plan, &written, None);
         let warnings = events.into_iter().filter(|it| it.severity == crate::Severity::Warning);
         self.warnings.extend(warnings.map(|it| it.reason));
         let patch = status_patch(job.status.as_ref(), &status);

@@ -10,7 +10,7 @@ use prost::bytes::Bytes;
 use serde::Deserialize;
 use serde::de::value::{Error, StrDeserializer};
 
-use super::wire::{self, Marks, WirePod};
+use super::wire::{self, PackedLabels, WirePod};
 
 /// The server stores some text that is not UTF-8, and one such pod must not fail a list.
 type Text = Bytes;
@@ -199,8 +199,8 @@ impl super::Pod {
 
 impl From<Metadata> for wire::Metadata {
     fn from(it: Metadata) -> Self {
-        let marks = |entries: Vec<Entry>| {
-            Some(Marks::of(entries.iter().map(|it| (lossy(&it.key), lossy(&it.value)))))
+        let labels_and_annotations = |entries: Vec<Entry>| {
+            Some(PackedLabels::of(entries.iter().map(|it| (lossy(&it.key), lossy(&it.value)))))
         };
         let owners = it.owners.into_iter().map(|it| meta::OwnerReference {
             api_version: text(&it.api_version),
@@ -218,8 +218,8 @@ impl From<Metadata> for wire::Metadata {
             creation_timestamp: it.created.instant().map(meta::Time),
             deletion_timestamp: it.deleted.instant().map(meta::Time),
             owner_references: Some(owners.collect::<Vec<_>>()).filter(|it| !it.is_empty()),
-            labels: marks(it.labels),
-            annotations: marks(it.annotations),
+            labels: labels_and_annotations(it.labels),
+            annotations: labels_and_annotations(it.annotations),
         }
     }
 }

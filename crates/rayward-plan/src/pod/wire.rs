@@ -14,9 +14,9 @@ const USUAL_LENGTH: usize = 512;
 
 /// The labels or the annotations of Ray and Rayward, as one string. A map would take over a kilobyte.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Marks(Box<str>);
+pub(super) struct PackedLabels(Box<str>);
 
-impl Marks {
+impl PackedLabels {
     pub(super) fn of<'a>(entries: impl Iterator<Item = (Cow<'a, str>, Cow<'a, str>)>) -> Self {
         let mut text = String::with_capacity(USUAL_LENGTH);
         for (key, value) in entries.filter(|(key, _)| is_kept(key)) {
@@ -46,13 +46,13 @@ fn append(text: &mut String, key: &str, value: &str) {
 #[derive(Deserialize)]
 struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
 
-impl<'de> Deserialize<'de> for Marks {
+impl<'de> Deserialize<'de> for PackedLabels {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_map(Self::default())
     }
 }
 
-impl<'de> Visitor<'de> for Marks {
+impl<'de> Visitor<'de> for PackedLabels {
     type Value = Self;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -101,8 +101,8 @@ pub(super) struct Metadata {
     pub(super) creation_timestamp: Option<Time>,
     pub(super) deletion_timestamp: Option<Time>,
     pub(super) owner_references: Option<Vec<OwnerReference>>,
-    pub(super) labels: Option<Marks>,
-    pub(super) annotations: Option<Marks>,
+    pub(super) labels: Option<PackedLabels>,
+    pub(super) annotations: Option<PackedLabels>,
 }
 
 impl From<WirePod> for Pod {
@@ -162,8 +162,9 @@ mod tests {
         let all = json!({
             "other": "ray.io/b=1", "ray.io/a": "x\0ray.io/b=2", "ray.io/bb": "3", "ray.io/c": "d=4",
         });
-        let marks: Marks = serde_json::from_str(&all.to_string()).unwrap();
-        let found = ["ray.io/b", "ray.io/bb", "ray.io/c"].map(|key| marks.get(key));
+        let labels_and_annotations: PackedLabels = serde_json::from_str(&all.to_string()).unwrap();
+        let found =
+            ["ray.io/b", "ray.io/bb", "ray.io/c"].map(|key| labels_and_annotations.get(key));
         assert_eq!(found, [None, Some("3"), Some("d=4")]);
     }
 }

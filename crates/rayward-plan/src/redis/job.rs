@@ -163,7 +163,7 @@ impl<'a> CleanupJob<'a> {
 mod tests {
     use super::*;
     use crate::Settings;
-    use crate::cluster::Pass;
+    use crate::cluster::Planner;
     use crate::cluster::fixtures::{cluster, merged};
     use crate::redis::{Fetched, storage_of};
 
@@ -184,8 +184,8 @@ mod tests {
         let cluster = cluster(
             json!({"spec": {"gcsFaultToleranceOptions": options, "headGroupSpec": {"template": template}}}),
         );
-        let head =
-            Pass::new(&cluster, None, &Settings::default(), Timestamp::UNIX_EPOCH).unbuilt_head();
+        let head = Planner::new(&cluster, None, &Settings::default(), Timestamp::UNIX_EPOCH)
+            .unbuilt_head();
         let storage = storage_of(&head, &Fetched::new(), "cluster.local").unwrap().unwrap();
         insta::assert_json_snapshot!(CleanupJob::new(&storage, "demo", "debt").job(
             "print('$(HOME)')",

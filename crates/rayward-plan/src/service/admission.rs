@@ -2,21 +2,21 @@
 //! its pods may run.
 
 use super::source::{Fit, Source};
-use super::{Member, Pass};
+use super::{Member, Planner};
 
 const KUEUE: &str = "kueue.x-k8s.io/";
 
 /// Whether a cluster was evicted from other nodes than the service is now admitted to. If it came
 /// back until its successor served, it would run there on no quota.
-pub(super) fn is_displaced(pass: &Pass, member: &Member) -> bool {
-    let wanted = &pass.service.spec.ray_cluster_config;
+pub(super) fn is_displaced(planner: &Planner, member: &Member) -> bool {
+    let wanted = &planner.service.spec.ray_cluster_config;
     let is_queued = || {
         let on_pods = wanted.head_group_spec.template.view().labels;
-        let mut labels = pass.service.metadata.labels.iter().flatten().chain(&on_pods);
+        let mut labels = planner.service.metadata.labels.iter().flatten().chain(&on_pods);
         labels.any(|(key, _)| key.starts_with(KUEUE))
     };
     member.cluster.spec.suspend
         && !wanted.suspend
         && is_queued()
-        && Source::behind(pass, member).fit(wanted) == Fit::Different
+        && Source::behind(planner, member).fit(wanted) == Fit::Different
 }

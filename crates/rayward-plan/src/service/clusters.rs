@@ -3,10 +3,10 @@
 use rayward_api::keys;
 use serde_json::{Value, json};
 
-use super::roles::{Course, Roles};
+use super::roles::{Roles, UpgradeState};
 use super::source::{SOURCE, Source};
 use super::wait::Wait;
-use super::{Member, Observed, Pass, Plan, last_config, retirement};
+use super::{Member, Observed, Plan, Planner, last_config, retirement};
 use crate::child::Ownership;
 use crate::cluster::OWN_RELEASE;
 use crate::json::JsonExt;
@@ -19,14 +19,17 @@ const MOST_CLUSTERS: usize = 3;
 /// cluster to match the spec. So this is left off the one that an upgrade or rollback is heading for.
 const WORKER_GROUPS: &str = "ray.io/num-worker-groups";
 
-pub(super) fn plan(pass: &Pass, seen: &Observed, roles: &mut Roles, plan: &mut Plan) {
+pub(super) fn plan(planner: &Planner, seen: &Observed, roles: &mut Roles, plan: &mut Plan) {
     for member in seen.live_clusters().filter(|member| roles.is_named(member)) {
-        plan.writes.extend(update(pass, roles, member));
+        plan.writes.extend(update(planner, roles, member));
     }
     // A name is used only once it is stored, so that a crash leaves no cluster that nothing names.
     let name = roles.pending.ray_cluster_name.as_deref();
-    let is_stored = name == pass.stored.pending_service_status.ray_cluster_name.as_deref();
-    let Some(name) = name.filter(|_| is_stored && roles.course == Course::Forward) else { return };
+    let is_stored = name == planner.stored.pending_service_status.ray_cluster_name.as_deref();
+    let Some(name) = name.filter(|_| is_stored && roles.upgrade_state == UpgradeState::Forward)
+    else {
+        return;
+    };
     if seen.named(&roles.pending).is_some() {
         return;
     }
@@ -35,13 +38,13 @@ pub(super) fn plan(pass: &Pass, seen: &Observed, roles: &mut Roles, plan: &mut P
         seen.live(&roles.active).is_some() && seen.live_clusters().count() >= MOST_CLUSTERS;
     match seen.live_clusters().find(|member| is_full && !roles.is_named(member)) {
         Some(oldest) => roles.wait = Some(Wait::Room { retiring: oldest.name().to_owned() }),
-        None => plan.writes.push(Write::create(Part::Cluster, build(pass, roles, name))),
+        None => plan.writes.push(Write::create(Part::Cluster, build(planner, roles, name))),
     }
 }
 
-fn build(pass: &Pass, roles: &Roles, name: &str) -> Value {
-    let spec = &pass.service.spec.ray_cluster_config;
-    let mut cluster = pass.parent().cluster(name, spec);
+fn build(planner: &Planner, roles: &Roles, name: &str) -> Value {
+    let spec = &planner.service.spec.ray_cluster_config;
+    let mut cluster = planner.parent().cluster(name, spec);
     stamp(&mut cluster, &Source::of(spec));
     if roles.is_stepwise() {
         // It starts with no capacity, and the autoscaler adds workers as that grows.
@@ -52,8 +55,8 @@ fn build(pass: &Pass, roles: &Roles, name: &str) -> Value {
     cluster
 }
 
-fn update(pass: &Pass, roles: &Roles, member: &Member) -> Option<Write> {
-    let (parent, metadata) = (pass.parent(), member.metadata());
+fn update(planner: &Planner, roles: &Roles, member: &Member) -> Option<Write> {
+    let (parent, metadata) = (planner.parent(), member.metadata());
     if let Some(write) = inherit_request(parent.metadata, metadata) {
         return Some(write);
     }
@@ -61,9 +64,9 @@ fn update(pass: &Pass, roles: &Roles, member: &Member) -> Option<Write> {
         json!({"metadata": {"annotations": metadata.annotations}, "spec": member.cluster.spec});
     let mut new = old.clone();
     new.remove_at(&["metadata", "annotations", retirement::RETIRED_AT]);
-    if pass.is_valid() && member.is_readable {
+    if planner.is_valid() && member.is_readable {
         let (source, wanted) =
-            (Source::behind(pass, member), &pass.service.spec.ray_cluster_config);
+            (Source::behind(planner, member), &planner.service.spec.ray_cluster_config);
         let goal = roles.goal().and_then(|goal| goal.ray_cluster_name.as_deref());
         let source = if goal == Some(member.name()) {
             source.catch_up(wanted, &mut new["spec"])
@@ -73,9 +76,10 @@ fn update(pass: &Pass, roles: &Roles, member: &Member) -> Option<Write> {
         if Source::stored_on(member).as_ref() != Some(&source) {
             stamp(&mut new, &source);
         }
-        last_config::record(pass, roles, member, &mut new);
+        last_config::record(planner, roles, member, &mut new);
         let count = ["metadata", "annotations", WORKER_GROUPS];
-        let is_moving = matches!(roles.course, Course::Forward | Course::Back { .. });
+        let is_moving =
+            matches!(roles.upgrade_state, UpgradeState::Forward | UpgradeState::Back { .. });
         if is_moving && goal == Some(member.name()) {
             new.remove_at(&count);
         } else {

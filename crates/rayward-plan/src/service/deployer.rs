@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rayward_api::service::ServeConfig;
 use serde_json::json;
 
-use super::{Errand, Order, ServeState};
+use super::{DesiredServe, PollRequest, ServeState};
 use crate::json::JsonExt;
 
 /// A Serve config, with each top-level field as JSON text. That takes far less memory than a tree.
@@ -51,31 +51,31 @@ pub struct Deployer {
     /// Whether a later config was sent that Ray may have taken.
     is_in_doubt: bool,
     /// The last order that Ray rejected, and why.
-    rejected: Option<(Order, String)>,
+    rejected: Option<(DesiredServe, String)>,
 }
 
 impl Deployer {
     /// The config to send, given what Serve says now.
-    pub fn next(&mut self, errand: &Errand, state: &ServeState) -> Option<Config> {
-        let order = &errand.order;
-        self.rejected.take_if(|(rejected, _)| rejected != order);
-        let given = order.config.as_ref().filter(|_| self.rejected.is_none());
+    pub fn next(&mut self, poll: &PollRequest, state: &ServeState) -> Option<Config> {
+        let desired = &poll.desired;
+        self.rejected.take_if(|(rejected, _)| rejected != desired);
+        let given = desired.config.as_ref().filter(|_| self.rejected.is_none());
         let was_edited =
             self.applications.replace(state.digest()).is_some_and(|it| it != state.digest());
         if given.is_none() && (self.running.is_none() || was_edited) {
             // Ray knows best what it was given before the operator started, or by hand.
-            self.running = state.config().or(self.running.take().filter(|_| !order.is_by_hand));
+            self.running = state.config().or(self.running.take().filter(|_| !desired.is_by_hand));
         }
         // Where Ray and the operator have both forgotten the config, the cluster's annotation has it.
         let is_untried = |it: &&ServeConfig| {
-            self.rejected.is_none() || order.config.as_ref().is_some_and(|new| new != *it)
+            self.rejected.is_none() || desired.config.as_ref().is_some_and(|new| new != *it)
         };
-        let fallback = errand.fallback.as_ref().filter(|_| state.is_empty()).filter(is_untried);
+        let fallback = poll.fallback.as_ref().filter(|_| state.is_empty()).filter(is_untried);
         let mut config = given
             .map(Config::of)
             .or_else(|| self.running.clone())
             .or_else(|| fallback.map(Config::of))?;
-        if let Some(capacity) = order.capacity.filter(|_| self.rejected.is_none()) {
+        if let Some(capacity) = desired.capacity.filter(|_| self.rejected.is_none()) {
             config.set_capacity(capacity.into());
         }
         let has_lost_it = state.is_empty() && config.has_applications();
@@ -94,8 +94,8 @@ impl Deployer {
     }
 
     /// Notes that Ray found fault with the config for this order, so it is not sent again for now.
-    pub fn refused(&mut self, order: Order, why: String) {
-        (self.rejected, self.is_in_doubt) = (Some((order, why)), false);
+    pub fn refused(&mut self, desired: DesiredServe, why: String) {
+        (self.rejected, self.is_in_doubt) = (Some((desired, why)), false);
     }
 
     /// Has a rejected config sent once more, since Ray also blames the config for faults of its own.
@@ -104,7 +104,7 @@ impl Deployer {
     }
 
     /// The order that Ray rejects, and why.
-    pub fn rejected(&self) -> Option<&(Order, String)> {
+    pub fn rejected(&self) -> Option<&(DesiredServe, String)> {
         self.rejected.as_ref()
     }
 }

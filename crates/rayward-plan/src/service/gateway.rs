@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::observed::serve_service_name;
 use super::roles::Roles;
-use super::{Lookup, Member, Observed, Pass, Plan, Strategy, shares};
+use super::{Lookup, Member, Observed, Plan, Planner, Strategy, shares};
 use crate::child::Ownership;
 use crate::cluster::Blueprint;
 use crate::json::JsonExt;
@@ -35,15 +35,15 @@ impl GatewayNames {
     }
 }
 
-pub(super) fn plan(pass: &Pass, seen: &Observed, roles: &mut Roles, plan: &mut Plan) {
+pub(super) fn plan(planner: &Planner, seen: &Observed, roles: &mut Roles, plan: &mut Plan) {
     if !roles.is_routed {
         return;
     }
-    let (parent, names) = (pass.parent(), GatewayNames::of(pass.parent()));
-    let strategy = pass.service.spec.upgrade_strategy.as_ref();
+    let (parent, names) = (planner.parent(), GatewayNames::of(planner.parent()));
+    let strategy = planner.service.spec.upgrade_strategy.as_ref();
     let options = strategy.and_then(|it| it.cluster_upgrade_options.as_ref());
     if let Some(options) =
-        options.filter(|_| pass.is_valid() && pass.strategy() == Strategy::Incremental)
+        options.filter(|_| planner.is_valid() && planner.strategy() == Strategy::Incremental)
     {
         let spec = json!({
             "gatewayClassName": options.gateway_class_name,
@@ -62,7 +62,7 @@ pub(super) fn plan(pass: &Pass, seen: &Observed, roles: &mut Roles, plan: &mut P
             "/spec/gatewayClassName",
         ));
     }
-    let backends = backends(pass, seen, roles);
+    let backends = backends(planner, seen, roles);
     if !backends.is_empty() {
         let spec = json!({
             "parentRefs": [{"group": GROUP, "kind": "Gateway", "name": names.gateway, "namespace": parent.metadata.namespace}],
@@ -77,14 +77,14 @@ pub(super) fn plan(pass: &Pass, seen: &Observed, roles: &mut Roles, plan: &mut P
             sync(parent, Part::Route, seen.route, wanted, "/spec/rules/0/backendRefs")
         {
             plan.writes.push(write);
-            shares::note_late_move(pass, roles);
+            shares::note_late_move(planner, roles);
         }
     }
-    roles.gateway_trouble = trouble(pass, seen, roles);
-    if roles.gateway_trouble.is_some() {
-        pass.poll(plan);
+    roles.gateway_problem = error(planner, seen, roles);
+    if roles.gateway_problem.is_some() {
+        planner.poll(plan);
     }
-    pass.has_passed(pass.now, INSPECTION, plan);
+    planner.has_passed(planner.now, INSPECTION, plan);
 }
 
 /// Makes the object, or brings one field of it up to date. The rest is the user's to edit.
@@ -115,7 +115,7 @@ pub(super) fn metadata_of(object: &Value) -> ObjectMeta {
 
 /// Every field is spelt out, so that what is stored can be compared with it. A cluster with no
 /// share is listed only while it can serve, since a dead backend can fail the whole route.
-fn backends(pass: &Pass, seen: &Observed, roles: &Roles) -> Vec<Value> {
+fn backends(planner: &Planner, seen: &Observed, roles: &Roles) -> Vec<Value> {
     let backend = |block| {
         let (member, weight) = (seen.live(block)?, shares::traffic(block));
         let can_serve = member.own_service().is_some() && member.endpoints() > 0;
@@ -125,7 +125,7 @@ fn backends(pass: &Pass, seen: &Observed, roles: &Roles) -> Vec<Value> {
                 "kind": "Service",
                 "name": serve_service_name(member.name()),
                 "namespace": member.metadata().namespace,
-                "port": Blueprint::new(member.cluster, pass.settings).serve_port(),
+                "port": Blueprint::new(member.cluster, planner.settings).serve_port(),
                 "weight": weight,
             })
         })
@@ -155,8 +155,8 @@ fn stored_backends(route: &Value) -> &Value {
 }
 
 /// Why it is not certain that traffic is split as the roles say.
-pub(super) fn trouble(pass: &Pass, seen: &Observed, roles: &Roles) -> Option<String> {
-    let names = GatewayNames::of(pass.parent());
+pub(super) fn error(planner: &Planner, seen: &Observed, roles: &Roles) -> Option<String> {
+    let names = GatewayNames::of(planner.parent());
     let found = |lookup, kind, name: &str| match lookup {
         Lookup::Found(object) => Ok(object),
         Lookup::Absent => Err(format!("{kind} {name} does not exist yet")),
@@ -165,7 +165,7 @@ pub(super) fn trouble(pass: &Pass, seen: &Observed, roles: &Roles) -> Option<Str
     let check = || {
         let gateway = found(seen.gateway, "Gateway", &names.gateway)?;
         require(gateway, &gateway["status"]["conditions"], ["Accepted", "Programmed"])?;
-        let backends = backends(pass, seen, roles);
+        let backends = backends(planner, seen, roles);
         if backends.is_empty() {
             return Ok(());
         }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::roles::Roles;
-use super::{Member, Pass};
+use super::{Member, Planner};
 use crate::json::JsonExt;
 use crate::parent::annotation;
 
@@ -26,13 +26,13 @@ struct Stored {
 }
 
 /// Edits a cluster's annotation, once Ray has taken the config in the service's spec.
-pub(super) fn record(pass: &Pass, roles: &Roles, member: &Member, cluster: &mut Value) {
+pub(super) fn record(planner: &Planner, roles: &Roles, member: &Member, cluster: &mut Value) {
     let goal = roles.goal().filter(|it| it.ray_cluster_name.as_deref() == Some(member.name()));
-    let is_taken = |goal| member.report.is_some_and(|it| it.fulfils(&roles.order(pass, goal)));
-    if !goal.is_some_and(is_taken) || pass.config.is_err() {
+    let is_taken = |goal| member.polled.is_some_and(|it| it.fulfils(&roles.desired(planner, goal)));
+    if !goal.is_some_and(is_taken) || planner.config.is_err() {
         return;
     }
-    let config = pass.service.spec.serve_config_v2.clone().filter(|_| pass.has_config());
+    let config = planner.service.spec.serve_config_v2.clone().filter(|_| planner.has_config());
     let text = config.map(|config| json!(Stored { version: FORMAT, config }).to_string());
     let path = ["metadata", "annotations", SERVE_CONFIG];
     match text.filter(|text| text.len() <= LARGEST) {
@@ -43,13 +43,13 @@ pub(super) fn record(pass: &Pass, roles: &Roles, member: &Member, cluster: &mut 
 
 /// What a cluster with no applications should run. Without the annotation, today's config is better
 /// than none.
-pub(super) fn fallback(pass: &Pass, member: &Member) -> Option<ServeConfig> {
+pub(super) fn fallback(planner: &Planner, member: &Member) -> Option<ServeConfig> {
     let stored = annotation(member.metadata(), SERVE_CONFIG)
         .and_then(|text| serde_json::from_str::<Stored>(text).ok())
         .filter(|it| it.version == FORMAT)
-        .filter(|it| Some(&it.config) != pass.service.spec.serve_config_v2.as_ref());
-    match (&pass.config, stored) {
-        (Ok(None), _) if pass.is_decoded => None,
+        .filter(|it| Some(&it.config) != planner.service.spec.serve_config_v2.as_ref());
+    match (&planner.config, stored) {
+        (Ok(None), _) if planner.is_decoded => None,
         (_, Some(stored)) => ServeConfig::parse(&stored.config).ok().flatten(),
         (today, None) => today.clone().ok().flatten(),
     }

@@ -4,8 +4,8 @@ use rayward_api::keys;
 use serde_json::{Value, json};
 
 use super::observed::{is_for_serve, serve_service_name};
-use super::roles::{Course, Roles};
-use super::{Member, Observed, Pass, Plan, Strategy, shares};
+use super::roles::{Roles, UpgradeState};
+use super::{Member, Observed, Plan, Planner, Strategy, shares};
 use crate::built_from::{Drift, drift, stamped};
 use crate::child::Ownership;
 use crate::cluster::Blueprint;
@@ -13,11 +13,11 @@ use crate::json::JsonExt;
 use crate::parent::{Parent, repoint};
 use crate::{Child, Part, Write};
 
-pub(super) fn plan(pass: &Pass, seen: &Observed, roles: &Roles, plan: &mut Plan) {
+pub(super) fn plan(planner: &Planner, seen: &Observed, roles: &Roles, plan: &mut Plan) {
     if roles.is_routed {
         let members = [&roles.active, &roles.pending].into_iter().filter_map(|it| seen.live(it));
         for member in members.filter(|it| it.is_readable && it.own_service().is_none()) {
-            plan.writes.push(Write::create(Part::Service, own_service(pass, member)));
+            plan.writes.push(Write::create(Part::Service, own_service(planner, member)));
         }
     }
     let Some(active) = seen.live(&roles.active).filter(|it| it.is_readable) else { return };
@@ -25,14 +25,14 @@ pub(super) fn plan(pass: &Pass, seen: &Observed, roles: &Roles, plan: &mut Plan)
     let serving = seen.live(&roles.pending).filter(|_| shares::traffic(&roles.pending) > 50);
     let serving = serving.unwrap_or(active);
 
-    let head = pass.parent().head_service(active.cluster, pass.settings);
-    let serve = stable_service(pass, serving);
+    let head = planner.parent().head_service(active.cluster, planner.settings);
+    let serve = stable_service(planner, serving);
     let name_of = |service: &Value| service["metadata"]["name"].as_str().map(str::to_owned);
-    let wants_serve = pass.is_valid() && pass.strategy() != Strategy::Incremental;
+    let wants_serve = planner.is_valid() && planner.strategy() != Strategy::Incremental;
     let wanted: Vec<_> =
         [Some(&head), Some(&serve).filter(|_| wants_serve)].into_iter().flatten().collect();
     // During an upgrade, a new `serveService` may be meant for the new cluster.
-    let is_settled = matches!(roles.course, Course::Steady | Course::Outdated);
+    let is_settled = matches!(roles.upgrade_state, UpgradeState::Steady | UpgradeState::Outdated);
 
     for service in &wanted {
         if !seen.services.iter().any(|it| it.metadata.name == name_of(service)) {
@@ -42,7 +42,8 @@ pub(super) fn plan(pass: &Pass, seen: &Observed, roles: &Roles, plan: &mut Plan)
     for service in seen.services.iter().filter(|it| it.metadata.deletion_timestamp.is_none()) {
         let model = if is_for_serve(service) { &serve } else { &head };
         let is_current = wanted.iter().any(|it| name_of(it) == service.metadata.name);
-        let write = repoint(service, model, is_current).or_else(|| adopt(pass.parent(), service));
+        let write =
+            repoint(service, model, is_current).or_else(|| adopt(planner.parent(), service));
         if write.is_some() || !(is_current && is_settled) {
             plan.writes.extend(write);
             continue;
@@ -62,24 +63,28 @@ fn adopt(parent: Parent, service: &Child) -> Option<Write> {
 }
 
 /// The Service that clients use, on the base of the user's `serveService`.
-fn stable_service(pass: &Pass, member: &Member) -> Value {
-    let service =
-        serve_service(pass, pass.parent().name(), member, json!(pass.service.spec.serve_service));
-    pass.parent().child("v1", "Service", service)
+fn stable_service(planner: &Planner, member: &Member) -> Value {
+    let service = serve_service(
+        planner,
+        planner.parent().name(),
+        member,
+        json!(planner.service.spec.serve_service),
+    );
+    planner.parent().child("v1", "Service", service)
 }
 
 /// The Service that the Gateway's route uses. It goes with its cluster.
-fn own_service(pass: &Pass, member: &Member) -> Value {
-    let service = serve_service(pass, member.name(), member, Value::Null);
+fn own_service(planner: &Planner, member: &Member) -> Value {
+    let service = serve_service(planner, member.name(), member, Value::Null);
     Parent::cluster_itself(member.cluster).child("v1", "Service", service)
 }
 
-fn serve_service(pass: &Pass, owner: &str, member: &Member, mut service: Value) -> Value {
+fn serve_service(planner: &Planner, owner: &str, member: &Member, mut service: Value) -> Value {
     service.remove_at(&["status"]);
     if service["metadata"]["name"].as_str().is_none_or(str::is_empty) {
         service.set_at(&["metadata", "name"], serve_service_name(owner));
     }
-    pass.parent().mark(&mut service);
+    planner.parent().mark(&mut service);
     service.set_at(&["metadata", "labels", keys::ORIGINATED_FROM_CR_NAME], owner);
     service.set_at(&["metadata", "labels", keys::SERVE], format!("{owner}-serve"));
     service
@@ -88,7 +93,7 @@ fn serve_service(pass: &Pass, owner: &str, member: &Member, mut service: Value) 
         service.default_at(&["spec", "type"], json!(kind));
     }
 
-    let blueprint = Blueprint::new(member.cluster, pass.settings);
+    let blueprint = Blueprint::new(member.cluster, planner.settings);
     let mut ports = blueprint.serve_ports_beside(service["spec"]["ports"].items());
     if ports.is_empty() {
         ports.push(json!({"name": "serve", "port": blueprint.serve_port()}));

@@ -5,7 +5,7 @@ use rayward_api::service::ServingClusterStatus;
 use rayward_api::{RayCluster, keys};
 use serde_json::Value;
 
-use super::Report;
+use super::PollResult;
 use crate::child::Ownership;
 use crate::parent::{Parent, label, leads_to};
 use crate::{Child, Pod};
@@ -37,7 +37,7 @@ pub struct Member<'a> {
     /// The Services that carry its own name.
     pub services: Vec<&'a Child>,
     /// What its daemon last found.
-    pub report: Option<&'a Report>,
+    pub polled: Option<&'a PollResult>,
 }
 
 /// The result of reading an object by name.

@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde_json::json;
 
 use super::roles::Roles;
-use super::{Observed, Pass, Plan, gateway};
+use super::{Observed, Plan, Planner, gateway};
 use crate::parent::annotation;
 use crate::redis::inherit_request;
 use crate::{Part, Write};
@@ -15,12 +15,12 @@ use crate::{Part, Write};
 pub(super) const RETIRED_AT: &str = "rayward.dev/retired-at";
 const DEFAULT_DELAY: Duration = Duration::from_mins(1);
 
-pub(super) fn plan(pass: &Pass, seen: &Observed, roles: &Roles, plan: &mut Plan) {
+pub(super) fn plan(planner: &Planner, seen: &Observed, roles: &Roles, plan: &mut Plan) {
     // An invalid spec may not say how long the delay is.
-    if !pass.is_valid() {
+    if !planner.is_valid() {
         return;
     }
-    let seconds = pass.service.spec.ray_cluster_deletion_delay_seconds;
+    let seconds = planner.service.spec.ray_cluster_deletion_delay_seconds;
     let delay = seconds.map_or(DEFAULT_DELAY, |it| Duration::from_secs(it.unsigned_abs().into()));
     for member in seen.live_clusters() {
         let is_in_use = roles.is_named(member)
@@ -31,13 +31,13 @@ pub(super) fn plan(pass: &Pass, seen: &Observed, roles: &Roles, plan: &mut Plan)
         }
         let metadata = member.metadata();
         let retired_at = annotation(metadata, RETIRED_AT).and_then(|text| text.parse().ok());
-        if let Some(write) = inherit_request(&pass.service.metadata, metadata) {
+        if let Some(write) = inherit_request(&planner.service.metadata, metadata) {
             plan.writes.push(write);
         } else if retired_at.is_none() {
-            let mut patch = pass.parent().adoption(metadata);
-            patch["annotations"] = json!({RETIRED_AT: pass.now});
+            let mut patch = planner.parent().adoption(metadata);
+            patch["annotations"] = json!({RETIRED_AT: planner.now});
             plan.writes.push(Write::patch(Part::Cluster, metadata, json!({"metadata": patch})));
-        } else if retired_at.is_some_and(|start| pass.has_passed(start, delay, plan)) {
+        } else if retired_at.is_some_and(|start| planner.has_passed(start, delay, plan)) {
             plan.writes.push(Write::delete(Part::Cluster, metadata, "it was replaced"));
         }
     }

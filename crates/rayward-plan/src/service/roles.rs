@@ -6,7 +6,8 @@ use rayward_api::service::ServingClusterStatus;
 use super::source::{Fit, Source};
 use super::wait::{self, Wait};
 use super::{
-    Lookup, Member, Observed, Order, Pass, Plan, Strategy, admission, gateway, shares, status,
+    DesiredServe, Lookup, Member, Observed, Plan, Planner, Strategy, admission, gateway, shares,
+    status,
 };
 use crate::{Part, Write};
 
@@ -15,19 +16,19 @@ use crate::{Part, Write};
 pub(super) struct Roles {
     pub(super) active: ServingClusterStatus,
     pub(super) pending: ServingClusterStatus,
-    pub(super) course: Course,
+    pub(super) upgrade_state: UpgradeState,
     /// Whether traffic goes through a Gateway.
     pub(super) is_routed: bool,
     /// The clusters that this pass deletes because they serve no traffic.
     pub(super) dropped: Vec<String>,
     pub(super) wait: Option<Wait>,
     /// Why the Gateway cannot be relied on.
-    pub(super) gateway_trouble: Option<String>,
+    pub(super) gateway_problem: Option<String>,
 }
 
 /// Where the service is heading.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) enum Course {
+pub(super) enum UpgradeState {
     /// The active cluster stands for the spec.
     #[default]
     Steady,
@@ -53,25 +54,25 @@ impl Roles {
 
     /// The block of the cluster that today's spec is for.
     pub(super) fn goal(&self) -> Option<&ServingClusterStatus> {
-        match self.course {
-            Course::Forward => Some(&self.pending),
-            Course::Steady | Course::Outdated | Course::Back { active_fits: true } => {
-                Some(&self.active)
-            }
+        match self.upgrade_state {
+            UpgradeState::Forward => Some(&self.pending),
+            UpgradeState::Steady
+            | UpgradeState::Outdated
+            | UpgradeState::Back { active_fits: true } => Some(&self.active),
             _ => None,
         }
     }
 
     /// What the cluster in this block should run. Today's config may need today's image, so only
     /// the goal gets it.
-    pub(super) fn order(&self, pass: &Pass, block: &ServingClusterStatus) -> Order {
+    pub(super) fn desired(&self, planner: &Planner, block: &ServingClusterStatus) -> DesiredServe {
         let is_goal =
             self.goal().is_some_and(|goal| goal.ray_cluster_name == block.ray_cluster_name);
-        let config = pass.config.clone().ok().flatten().filter(|_| is_goal);
-        Order {
+        let config = planner.config.clone().ok().flatten().filter(|_| is_goal);
+        DesiredServe {
             config,
             capacity: block.target_capacity,
-            is_by_hand: matches!(pass.config, Ok(None)),
+            is_by_hand: matches!(planner.config, Ok(None)),
         }
     }
 
@@ -87,35 +88,36 @@ impl Roles {
     }
 }
 
-pub(super) fn assign(pass: &Pass, seen: &Observed, random: &str, plan: &mut Plan) -> Roles {
-    if has_timed_out_initializing(pass, plan) {
-        return Roles { course: Course::InitializingTimedOut, ..Roles::default() };
+pub(super) fn assign(planner: &Planner, seen: &Observed, random: &str, plan: &mut Plan) -> Roles {
+    if has_timed_out_initializing(planner, plan) {
+        return Roles { upgrade_state: UpgradeState::InitializingTimedOut, ..Roles::default() };
     }
-    let mut roles = recall(pass, seen);
-    if pass.is_valid() {
-        steer(pass, seen, &mut roles, random, plan);
+    let mut roles = recall(planner, seen);
+    if planner.is_valid() {
+        steer(planner, seen, &mut roles, random, plan);
     } else {
-        (roles.course, roles.wait) = (Course::Held, Some(Wait::ValidSpec));
+        (roles.upgrade_state, roles.wait) = (UpgradeState::Held, Some(Wait::ValidSpec));
     }
     shares::normalise(&mut roles);
-    if roles.course == Course::Forward && is_time_to_promote(pass, seen, &mut roles) {
+    if roles.upgrade_state == UpgradeState::Forward && is_time_to_promote(planner, seen, &mut roles)
+    {
         roles.promote();
-        roles.course = Course::Steady;
+        roles.upgrade_state = UpgradeState::Steady;
         shares::normalise(&mut roles);
     }
     roles
 }
 
 /// The stored roles, corrected by what has happened to the clusters since.
-fn recall(pass: &Pass, seen: &Observed) -> Roles {
-    let stored = &pass.stored;
+fn recall(planner: &Planner, seen: &Observed) -> Roles {
+    let stored = &planner.stored;
     let mut roles = Roles {
         active: stored.active_service_status.clone(),
         pending: stored.pending_service_status.clone(),
         // Clients may still use the Gateway after the strategy has changed.
-        is_routed: match pass.strategy() {
-            Strategy::Incremental => pass.is_valid() || pass.was_routed(),
-            _ => pass.was_routed() && !matches!(seen.route, Lookup::Absent),
+        is_routed: match planner.strategy() {
+            Strategy::Incremental => planner.is_valid() || planner.was_routed(),
+            _ => planner.was_routed() && !matches!(seen.route, Lookup::Absent),
         },
         ..Roles::default()
     };
@@ -128,7 +130,9 @@ fn recall(pass: &Pass, seen: &Observed) -> Roles {
     if pending.is_none() && has_existed {
         roles.pending = ServingClusterStatus::default();
     }
-    if pass.is_valid() && pass.strategy() != Strategy::Incremental && !took_traffic(&roles.pending)
+    if planner.is_valid()
+        && planner.strategy() != Strategy::Incremental
+        && !took_traffic(&roles.pending)
     {
         // Changing the strategy is the way out when no Gateway works.
         roles.pending.target_capacity = None;
@@ -152,39 +156,42 @@ fn recall(pass: &Pass, seen: &Observed) -> Roles {
 }
 
 /// Gives up a pending cluster that is no longer wanted, and names one that is.
-fn steer(pass: &Pass, seen: &Observed, roles: &mut Roles, random: &str, plan: &mut Plan) {
-    if let Some(evicted) = seen.live(&roles.active).filter(|it| admission::is_displaced(pass, it)) {
+fn steer(planner: &Planner, seen: &Observed, roles: &mut Roles, random: &str, plan: &mut Plan) {
+    if let Some(evicted) =
+        seen.live(&roles.active).filter(|it| admission::is_displaced(planner, it))
+    {
         let why = "it is suspended, and the service has been admitted with other pods";
         plan.writes.push(Write::delete(Part::Cluster, evicted.metadata(), why));
         roles.dropped.push(evicted.name().to_owned());
         roles.active = ServingClusterStatus::default();
     }
-    let wanted = &pass.service.spec.ray_cluster_config;
-    let fits = |member| Source::behind(pass, member).fit(wanted) != Fit::Different;
+    let wanted = &planner.service.spec.ray_cluster_config;
+    let fits = |member| Source::behind(planner, member).fit(wanted) != Fit::Different;
     let (active, pending) = (seen.live(&roles.active), seen.live(&roles.pending));
     let timed_out =
-        active.is_some() && has_timed_out_upgrading(pass, pending.filter(|it| fits(it)), plan);
-    let course = match active {
-        Some(active) if fits(active) => Course::Steady,
-        Some(_) if timed_out => Course::UpgradeTimedOut,
+        active.is_some() && has_timed_out_upgrading(planner, pending.filter(|it| fits(it)), plan);
+    let upgrade_state = match active {
+        Some(active) if fits(active) => UpgradeState::Steady,
+        Some(_) if timed_out => UpgradeState::UpgradeTimedOut,
         // An upgrade that has begun is finished, whatever the strategy has become.
-        Some(_) if pass.strategy() == Strategy::None && !pending.is_some_and(fits) => {
-            Course::Outdated
+        Some(_) if planner.strategy() == Strategy::None && !pending.is_some_and(fits) => {
+            UpgradeState::Outdated
         }
-        _ => Course::Forward,
+        _ => UpgradeState::Forward,
     };
-    roles.course = course;
+    roles.upgrade_state = upgrade_state;
 
-    if course != Course::Forward || pending.is_some_and(|it| !fits(it)) {
+    if upgrade_state != UpgradeState::Forward || pending.is_some_and(|it| !fits(it)) {
         if took_traffic(&roles.pending) && roles.is_stepwise() && roles.is_routed {
             let serves = |member: Option<&Member>| member.is_some_and(|it| it.endpoints() > 0);
-            if course != Course::Steady && !serves(active) && serves(pending) {
+            if upgrade_state != UpgradeState::Steady && !serves(active) && serves(pending) {
                 // There is nothing to go back to.
                 roles.promote();
-                return steer(pass, seen, roles, random, plan);
+                return steer(planner, seen, roles, random, plan);
             }
             if !shares::is_complete(seen, &roles.active, &roles.pending) {
-                roles.course = Course::Back { active_fits: course == Course::Steady };
+                roles.upgrade_state =
+                    UpgradeState::Back { active_fits: upgrade_state == UpgradeState::Steady };
                 return;
             }
         } else if let Some(pending) = pending.filter(|_| !took_traffic(&roles.pending)) {
@@ -194,47 +201,50 @@ fn steer(pass: &Pass, seen: &Observed, roles: &mut Roles, random: &str, plan: &m
         }
         roles.pending = ServingClusterStatus::default();
     }
-    if course == Course::Forward && roles.pending.ray_cluster_name.is_none() {
-        roles.pending.ray_cluster_name = Some(format!("{}-{random}", pass.parent().name()));
-        roles.pending.target_capacity = (pass.strategy() == Strategy::Incremental).then_some(0);
+    if upgrade_state == UpgradeState::Forward && roles.pending.ray_cluster_name.is_none() {
+        roles.pending.ray_cluster_name = Some(format!("{}-{random}", planner.parent().name()));
+        roles.pending.target_capacity = (planner.strategy() == Strategy::Incremental).then_some(0);
     }
 }
 
-fn is_time_to_promote(pass: &Pass, seen: &Observed, roles: &mut Roles) -> bool {
+fn is_time_to_promote(planner: &Planner, seen: &Observed, roles: &mut Roles) -> bool {
     let Some(pending) = seen.live(&roles.pending) else {
         roles.wait = Some(Wait::Creation);
         return false;
     };
     if roles.is_stepwise() {
         return shares::is_complete(seen, &roles.pending, &roles.active)
-            && gateway::trouble(pass, seen, roles).is_none();
+            && gateway::error(planner, seen, roles).is_none();
     }
-    roles.wait = wait_to_serve(pass, seen, roles, pending, &roles.pending);
+    roles.wait = wait_to_serve(planner, seen, roles, pending, &roles.pending);
     roles.wait.is_none()
 }
 
 /// What keeps a cluster from being given traffic that another one has.
 pub(super) fn wait_to_serve(
-    pass: &Pass,
+    planner: &Planner,
     seen: &Observed,
     roles: &Roles,
     member: &Member,
     block: &ServingClusterStatus,
 ) -> Option<Wait> {
-    if pass.config.is_err() && roles.course == Course::Forward {
+    if planner.config.is_err() && roles.upgrade_state == UpgradeState::Forward {
         return Some(Wait::ValidConfig);
     }
     // The old cluster's sickness may be the reason for the upgrade, and must not block the way to a third spec.
-    let counts = |wait: &Wait| roles.course == Course::Forward || !wait.is_for_failure();
-    if let Some(wait) = wait::for_applications(member, &roles.order(pass, block)).filter(counts) {
+    let counts =
+        |wait: &Wait| roles.upgrade_state == UpgradeState::Forward || !wait.is_for_failure();
+    if let Some(wait) =
+        wait::for_applications(member, &roles.desired(planner, block)).filter(counts)
+    {
         return Some(wait);
     }
     let cluster = member.name().to_owned();
-    let is_empty = member.report.is_none_or(|it| it.applications.iter().flatten().next().is_none());
+    let is_empty = member.polled.is_none_or(|it| it.applications.iter().flatten().next().is_none());
     if is_empty {
         // Someone deploys by hand, and has yet to do so here.
         let would_lose =
-            matches!(pass.config, Ok(None)) && !roles.active.application_statuses.is_empty();
+            matches!(planner.config, Ok(None)) && !roles.active.application_statuses.is_empty();
         let is_in_use = seen.live(&roles.active).is_some_and(|active| active.endpoints() > 0);
         return (would_lose || (is_in_use && member.endpoints() == 0))
             .then_some(Wait::AnyApplication { cluster });
@@ -251,21 +261,21 @@ pub(super) fn took_traffic(block: &ServingClusterStatus) -> bool {
 }
 
 /// Once it has, only suspending or recreating the service starts it again.
-fn has_timed_out_initializing(pass: &Pass, plan: &mut Plan) -> bool {
-    let Some(ready) = pass.condition(status::READY) else { return false };
-    let timeout = pass.service.initializing_timeout().ok().flatten();
+fn has_timed_out_initializing(planner: &Planner, plan: &mut Plan) -> bool {
+    let Some(ready) = planner.condition(status::READY) else { return false };
+    let timeout = planner.service.initializing_timeout().ok().flatten();
     ready.reason == status::INITIALIZING_TIMEOUT
         || (ready.reason == status::INITIALIZING
-            && timeout.is_some_and(|it| pass.has_passed(ready.last_transition_time.0, it, plan)))
+            && timeout.is_some_and(|it| planner.has_passed(ready.last_transition_time.0, it, plan)))
 }
 
 /// Once it has, the same spec is not tried again.
-fn has_timed_out_upgrading(pass: &Pass, pending: Option<&Member>, plan: &mut Plan) -> bool {
-    let Ok(Some(timeout)) = pass.service.upgrade_timeout() else { return false };
+fn has_timed_out_upgrading(planner: &Planner, pending: Option<&Member>, plan: &mut Plan) -> bool {
+    let Ok(Some(timeout)) = planner.service.upgrade_timeout() else { return false };
     let start = pending.and_then(|it| it.metadata().creation_timestamp.as_ref());
-    start.is_some_and(|start| pass.has_passed(start.0, timeout, plan))
-        || pass.condition(status::UPGRADE).is_some_and(|it| {
+    start.is_some_and(|start| planner.has_passed(start.0, timeout, plan))
+        || planner.condition(status::UPGRADE).is_some_and(|it| {
             it.reason == status::UPGRADE_TIMEOUT
-                && it.observed_generation == pass.service.metadata.generation
+                && it.observed_generation == planner.service.metadata.generation
         })
 }

@@ -6,9 +6,9 @@ use std::time::Duration;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 use rayward_api::service::ServingClusterStatus;
 
-use super::roles::{Course, Roles, wait_to_serve};
+use super::roles::{Roles, UpgradeState, wait_to_serve};
 use super::wait::{self, Wait};
-use super::{Member, Observed, Pass, Plan, Strategy, gateway};
+use super::{Member, Observed, Plan, Planner, Strategy, gateway};
 
 const ALL: i32 = 100;
 /// A Gateway may report a route as accepted a moment before it follows it.
@@ -21,10 +21,10 @@ struct Pace {
 }
 
 impl Pace {
-    fn of(pass: &Pass) -> Self {
-        let strategy = pass.service.spec.upgrade_strategy.as_ref();
+    fn of(planner: &Planner) -> Self {
+        let strategy = planner.service.spec.upgrade_strategy.as_ref();
         match strategy.and_then(|it| it.cluster_upgrade_options.as_ref()) {
-            Some(options) if pass.strategy() == Strategy::Incremental => Self {
+            Some(options) if planner.strategy() == Strategy::Incremental => Self {
                 surge: options.max_surge_percent,
                 step: options.step_size_percent,
                 interval: Duration::from_secs(options.interval_seconds.unsigned_abs().into()),
@@ -65,17 +65,19 @@ pub(super) fn is_complete(
 }
 
 /// Traffic moves when the route is written, which an outage can put long after its share was stored.
-pub(super) fn note_late_move(pass: &Pass, roles: &mut Roles) {
-    let is_late = |it: &Time| pass.now.duration_since(it.0).as_secs() > 1;
+pub(super) fn note_late_move(planner: &Planner, roles: &mut Roles) {
+    let is_late = |it: &Time| planner.now.duration_since(it.0).as_secs() > 1;
     if roles.pending.last_traffic_migrated_time.as_ref().is_some_and(is_late) {
-        roles.pending.last_traffic_migrated_time = Some(pass.second());
+        roles.pending.last_traffic_migrated_time = Some(planner.second());
     }
 }
 
 /// Takes one step, or notes what it waits for.
-pub(super) fn step(pass: &Pass, seen: &Observed, roles: &mut Roles, plan: &mut Plan) {
-    let is_forward = roles.course == Course::Forward;
-    if !roles.is_stepwise() || !(is_forward || matches!(roles.course, Course::Back { .. })) {
+pub(super) fn step(planner: &Planner, seen: &Observed, roles: &mut Roles, plan: &mut Plan) {
+    let is_forward = roles.upgrade_state == UpgradeState::Forward;
+    if !roles.is_stepwise()
+        || !(is_forward || matches!(roles.upgrade_state, UpgradeState::Back { .. }))
+    {
         return;
     }
     let (mut gaining, mut losing) = (roles.pending.clone(), roles.active.clone());
@@ -83,21 +85,21 @@ pub(super) fn step(pass: &Pass, seen: &Observed, roles: &mut Roles, plan: &mut P
         std::mem::swap(&mut gaining, &mut losing);
     }
     let (Some(to), Some(from)) = (seen.live(&gaining), seen.live(&losing)) else { return };
-    let pace = Pace::of(pass);
+    let pace = Pace::of(planner);
     let last_move =
         gaining.last_traffic_migrated_time.clone().max(losing.last_traffic_migrated_time.clone());
     let mut after = |length| {
-        let has_passed = last_move.as_ref().is_none_or(|it| pass.has_passed(it.0, length, plan));
+        let has_passed = last_move.as_ref().is_none_or(|it| planner.has_passed(it.0, length, plan));
         (!has_passed).then_some(Wait::NextStep)
     };
-    let route = roles.gateway_trouble.clone().map(Wait::Gateway);
+    let route = roles.gateway_problem.clone().map(Wait::Gateway);
     let (room, share, rest) = (capacity(&gaining), traffic(&gaining), capacity(&losing));
 
     let (wait, room, share, rest) = if !is_forward && from.endpoints() == 0 && share < ALL {
         // Requests sent to the abandoned cluster are being lost, so there is nothing to be gentle about.
         (None, ALL, ALL, 0)
     } else if share < room {
-        let wait = wait_to_serve(pass, seen, roles, to, &gaining)
+        let wait = wait_to_serve(planner, seen, roles, to, &gaining)
             // A route that is broken by the abandoned cluster must not keep traffic on it.
             .or(route.filter(|_| is_forward))
             .or_else(|| after(pace.interval));
@@ -107,7 +109,7 @@ pub(super) fn step(pass: &Pass, seen: &Observed, roles: &mut Roles, plan: &mut P
         (wait, room, share, (rest - pace.surge).max(ALL - share))
     } else {
         let wait = route
-            .or_else(|| wait_to_shrink(pass, roles, from, &losing))
+            .or_else(|| wait_to_shrink(planner, roles, from, &losing))
             .or_else(|| wait::for_head(to));
         (wait, (room + pace.surge).min(ALL), share, rest)
     };
@@ -118,8 +120,8 @@ pub(super) fn step(pass: &Pass, seen: &Observed, roles: &mut Roles, plan: &mut P
     }
     roles.wait = Some(Wait::NextStep);
     if share != traffic(&gaining) {
-        gaining.last_traffic_migrated_time = Some(pass.second());
-        losing.last_traffic_migrated_time = Some(pass.second());
+        gaining.last_traffic_migrated_time = Some(planner.second());
+        losing.last_traffic_migrated_time = Some(planner.second());
     }
     set(&mut gaining, room, share);
     set(&mut losing, rest, ALL - share);
@@ -128,14 +130,16 @@ pub(super) fn step(pass: &Pass, seen: &Observed, roles: &mut Roles, plan: &mut P
 
 /// Keeps the surge within its bound. A cluster that cannot be told to shrink is not waited for.
 fn wait_to_shrink(
-    pass: &Pass,
+    planner: &Planner,
     roles: &Roles,
     member: &Member,
     block: &ServingClusterStatus,
 ) -> Option<Wait> {
-    let order = roles.order(pass, block);
-    let is_settled = member.report.is_some_and(|report| {
-        report.fulfils(&order) || report.trouble.is_some() || report.rejection_of(&order).is_some()
+    let desired = roles.desired(planner, block);
+    let is_settled = member.polled.is_some_and(|polled| {
+        polled.fulfils(&desired)
+            || polled.error.is_some()
+            || polled.rejection_of(&desired).is_some()
     });
     (member.has_ready_head() && !is_settled)
         .then(|| Wait::Shrinking { cluster: member.name().to_owned() })

@@ -9,7 +9,7 @@ use rayward_api::RayClusterSpec;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{Member, Pass, Strategy, status};
+use super::{Member, Planner, Strategy, status};
 use crate::cluster::spec_hash;
 use crate::conditions;
 use crate::json::JsonExt;
@@ -80,15 +80,15 @@ impl Source {
 
     /// What a cluster stands for. One that KubeRay made does not say. But if KubeRay has seen today's
     /// spec and was working towards this cluster, then it stands for that, and nothing is restarted.
-    pub(super) fn behind(pass: &Pass, member: &Member) -> Self {
-        let stored = &pass.stored;
+    pub(super) fn behind(planner: &Planner, member: &Member) -> Self {
+        let stored = &planner.stored;
         let goal = stored.pending_service_status.ray_cluster_name.as_deref();
         let goal = goal.or(stored.active_service_status.ray_cluster_name.as_deref());
-        let wanted = &pass.service.spec.ray_cluster_config;
+        let wanted = &planner.service.spec.ray_cluster_config;
         let was_accepted = goal == Some(member.name())
             && member.cluster.spec.worker_group_specs.len() >= wanted.worker_group_specs.len()
-            && stored.observed_generation == pass.service.metadata.generation
-            && pass.strategy() != Strategy::None
+            && stored.observed_generation == planner.service.metadata.generation
+            && planner.strategy() != Strategy::None
             && !conditions::is_true(&stored.conditions, status::ROLLBACK);
         Self::stored_on(member).unwrap_or_else(|| {
             let today = Self::of(wanted);

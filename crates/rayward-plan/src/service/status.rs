@@ -9,10 +9,10 @@ use rayward_api::service::{RayServiceStatus, ServingClusterStatus};
 pub(super) use self::flags::news;
 pub use self::patch::status_patch;
 use super::observed::is_for_serve;
-use super::roles::{Course, Roles};
+use super::roles::{Roles, UpgradeState};
 use super::serve_state::fit_in_status;
 use super::suspension::Suspension;
-use super::{Observed, Pass, Plan, wait};
+use super::{Observed, Plan, Planner, wait};
 use crate::Written;
 use crate::conditions::{self, Conditions};
 use crate::parent::leads_to;
@@ -31,36 +31,36 @@ const SUSPEND_IN_PROGRESS: &str = "SuspendInProgress";
 const SUSPEND_COMPLETE: &str = "SuspendComplete";
 
 pub(super) fn compute(
-    pass: &Pass,
+    planner: &Planner,
     seen: &Observed,
     plan: &Plan,
     written: &[Written],
 ) -> RayServiceStatus {
     let roles = &plan.roles;
-    let mut status = pass.stored.clone();
+    let mut status = planner.stored.clone();
     status.active_service_status = filled_in(seen, &roles.active);
     status.pending_service_status = filled_in(seen, &roles.pending);
     status.num_serve_endpoints = endpoints(seen, roles).try_into().unwrap_or(i32::MAX);
-    status.observed_generation = pass.service.metadata.generation;
-    status.last_update_time = Some(pass.second());
+    status.observed_generation = planner.service.metadata.generation;
+    status.last_update_time = Some(planner.second());
 
     let mut list = std::mem::take(&mut status.conditions);
     let mut conditions = Conditions {
         list: &mut list,
         generation: status.observed_generation,
-        now: pass.second().0,
+        now: planner.second().0,
     };
     if let Some(suspension) = &plan.suspension {
         report_suspension(suspension, &mut conditions);
     } else {
         report_resumption(&mut conditions);
-        report_readiness(pass, seen, roles, status.num_serve_endpoints, &mut conditions);
+        report_readiness(planner, seen, roles, status.num_serve_endpoints, &mut conditions);
         report_upgrade(roles, &mut conditions);
     }
-    flags::report(pass, seen, plan, written, &mut conditions);
+    flags::report(planner, seen, plan, written, &mut conditions);
     status.conditions = list;
     // An invalid spec stops no traffic, so it does not change this summary.
-    if pass.is_valid() || status.num_serve_endpoints == 0 {
+    if planner.is_valid() || status.num_serve_endpoints == 0 {
         let is_ready = conditions::is_true(&status.conditions, READY);
         status.service_status = is_ready.then(|| "Running".to_owned());
     }
@@ -74,7 +74,7 @@ fn filled_in(seen: &Observed, block: &ServingClusterStatus) -> ServingClusterSta
     block.ray_cluster_status = member.cluster.status.clone().unwrap_or_default();
     if member.pods.is_empty() {
         block.application_statuses.clear();
-    } else if let Some(applications) = member.report.and_then(|report| report.applications.as_ref())
+    } else if let Some(applications) = member.polled.and_then(|polled| polled.applications.as_ref())
     {
         block.application_statuses.clone_from(applications);
     } else {
@@ -98,13 +98,13 @@ fn endpoints(seen: &Observed, roles: &Roles) -> usize {
 }
 
 fn report_readiness(
-    pass: &Pass,
+    planner: &Planner,
     seen: &Observed,
     roles: &Roles,
     endpoints: i32,
     conditions: &mut Conditions,
 ) {
-    let earlier = pass.condition(READY).map(|it| it.reason.as_str());
+    let earlier = planner.condition(READY).map(|it| it.reason.as_str());
     let is_first_rollout = match earlier {
         None | Some(INITIALIZING | SUSPEND_IN_PROGRESS | SUSPEND_COMPLETE) => true,
         Some(VALIDATION_FAILED) => roles.active.ray_cluster_name.is_none(),
@@ -119,9 +119,9 @@ fn report_readiness(
             ToString::to_string,
         )
     };
-    if roles.course == Course::InitializingTimedOut {
+    if roles.upgrade_state == UpgradeState::InitializingTimedOut {
         // Kept as it was first written, since it says what was being waited for.
-        let last = pass.condition(READY).map_or("", |it| it.message.as_str());
+        let last = planner.condition(READY).map_or("", |it| it.message.as_str());
         let message = if earlier == Some(INITIALIZING_TIMEOUT) {
             last.to_owned()
         } else {
@@ -130,8 +130,8 @@ fn report_readiness(
             )
         };
         conditions.set(READY, false, INITIALIZING_TIMEOUT, &message);
-    } else if !pass.is_valid() {
-        let problems: Vec<_> = pass.problems.iter().map(Problem::to_string).collect();
+    } else if !planner.is_valid() {
+        let problems: Vec<_> = planner.problems.iter().map(Problem::to_string).collect();
         conditions.set(READY, false, VALIDATION_FAILED, &problems.join(". "));
     } else if endpoints > 0 {
         conditions.set(READY, true, "NonZeroServeEndpoints", "at least one pod takes requests");
@@ -154,14 +154,14 @@ fn report_upgrade(roles: &Roles, conditions: &mut Conditions) {
         (Some(_), Some(_)) => {
             conditions.set(UPGRADE, true, "BothActivePendingClustersExist", &wait)
         }
-        (Some(_), None) if roles.course == Course::UpgradeTimedOut => conditions.set(
+        (Some(_), None) if roles.upgrade_state == UpgradeState::UpgradeTimedOut => conditions.set(
             UPGRADE,
             false,
             UPGRADE_TIMEOUT,
             "the upgrade took longer than rayward.dev/upgrade-timeout allows, and was given up; \
              edit the spec, or remove the annotation, to try again",
         ),
-        (Some(_), None) if roles.course == Course::Outdated => conditions.set(
+        (Some(_), None) if roles.upgrade_state == UpgradeState::Outdated => conditions.set(
             UPGRADE,
             false,
             "NoPendingCluster",
@@ -176,9 +176,11 @@ fn report_upgrade(roles: &Roles, conditions: &mut Conditions) {
         }
         (None, _) => conditions.set_unknown(UPGRADE, "NoActiveCluster", "no cluster is serving"),
     }
-    match roles.course {
-        Course::Back { .. } => conditions.set(ROLLBACK, true, "DesiredClusterSpecChanged", &wait),
-        Course::Held => {}
+    match roles.upgrade_state {
+        UpgradeState::Back { .. } => {
+            conditions.set(ROLLBACK, true, "DesiredClusterSpecChanged", &wait)
+        }
+        UpgradeState::Held => {}
         _ => conditions.remove(ROLLBACK),
     }
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Lookup, Observed, Pass, Plan, gateway};
+use super::{Lookup, Observed, Plan, Planner, gateway};
 use crate::child::Ownership;
 use crate::{Part, Write};
 
@@ -20,21 +20,21 @@ pub(super) struct Suspension {
     pub(super) stuck: Vec<String>,
 }
 
-pub(super) fn plan(pass: &Pass, seen: &Observed, plan: &mut Plan) -> Suspension {
+pub(super) fn plan(planner: &Planner, seen: &Observed, plan: &mut Plan) -> Suspension {
     let clusters = seen.clusters.iter().map(|it| (Part::Cluster, it.metadata().clone()));
     let services = seen.services.iter().map(|it| (Part::Service, it.metadata.clone()));
     let routing = [(Part::Gateway, seen.gateway), (Part::Route, seen.route)]
         .into_iter()
         .filter_map(|(part, lookup)| match lookup {
             Lookup::Found(object) => Some((part, gateway::metadata_of(object)))
-                .filter(|(_, metadata)| pass.parent().ownership(metadata) == Ownership::Ours),
+                .filter(|(_, metadata)| planner.parent().ownership(metadata) == Ownership::Ours),
             _ => None,
         });
     let mut suspension = Suspension::default();
     for (part, metadata) in clusters.chain(services).chain(routing) {
         let name = metadata.name.clone().unwrap_or_default();
         match &metadata.deletion_timestamp {
-            Some(time) if pass.has_passed(time.0, PATIENCE, plan) => suspension.stuck.push(name),
+            Some(time) if planner.has_passed(time.0, PATIENCE, plan) => suspension.stuck.push(name),
             Some(_) => suspension.going.push(name),
             None => {
                 plan.writes.push(Write::delete(part, &metadata, WHY));
@@ -43,7 +43,7 @@ pub(super) fn plan(pass: &Pass, seen: &Observed, plan: &mut Plan) -> Suspension 
         }
     }
     if !suspension.going.is_empty() {
-        pass.poll(plan);
+        planner.poll(plan);
     }
     suspension
 }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use rayward_api::service::ServeConfig;
 
-use super::{Member, Order};
+use super::{DesiredServe, Member};
 use crate::cluster::why_not_ready;
 
 pub(super) const RUNNING: &str = "RUNNING";
@@ -27,19 +27,19 @@ pub(super) enum Wait {
 }
 
 /// What keeps a cluster from having carried out this order, with every application running.
-pub(super) fn for_applications(member: &Member, order: &Order) -> Option<Wait> {
+pub(super) fn for_applications(member: &Member, desired: &DesiredServe) -> Option<Wait> {
     if let Some(wait) = for_head(member) {
         return Some(wait);
     }
     let cluster = member.name().to_owned();
-    let Some(report) = member.report.filter(|report| report.fulfils(order)) else {
-        return Some(match member.report {
-            Some(report) if report.rejection_of(order).is_some() => Wait::ValidConfig,
-            report => Wait::Ray { cluster, why: report.and_then(|it| it.trouble.clone()) },
+    let Some(polled) = member.polled.filter(|polled| polled.fulfils(desired)) else {
+        return Some(match member.polled {
+            Some(polled) if polled.rejection_of(desired).is_some() => Wait::ValidConfig,
+            polled => Wait::Ray { cluster, why: polled.and_then(|it| it.error.clone()) },
         });
     };
-    let applications = report.applications.as_ref()?;
-    let wanted = order.config.iter().flat_map(ServeConfig::applications);
+    let applications = polled.applications.as_ref()?;
+    let wanted = desired.config.iter().flat_map(ServeConfig::applications);
     applications.keys().map(String::as_str).chain(wanted).find_map(|name| {
         let state =
             applications.get(name).and_then(|it| it.status.as_deref()).unwrap_or("NOT_STARTED");

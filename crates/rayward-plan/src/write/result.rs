@@ -14,7 +14,7 @@ pub enum Effect {
     /// The API server stored it.
     Done,
     /// The object changed or went since the plan saw it, so the plan must be made again.
-    Overtaken,
+    Stale,
     /// An object that is not the parent's has the name.
     NameTaken,
     /// The API server does not serve the kind.
@@ -115,7 +115,7 @@ impl Written {
 
     /// Whether the parent should be reconciled again soon.
     pub fn needs_retry(&self) -> bool {
-        self.has_failed() || self.effect == Effect::Overtaken
+        self.has_failed() || self.effect == Effect::Stale
     }
 
     /// The reason and the message for a condition, if the parent lacks something.
@@ -148,7 +148,7 @@ impl Written {
         let noun = if part.is_pod() { "pod" } else { part.noun() };
         Some(match (&self.effect, part) {
             // Users make these children ahead of the cluster on purpose, and they are used as they are.
-            (Effect::Done | Effect::Overtaken, _)
+            (Effect::Done | Effect::Stale, _)
             | (
                 Effect::NameTaken,
                 Part::Child(

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::diagnoser::Diagnoser;
 use super::finding::{Cause, DoctorFinding, Severity, Subject};
 use super::snapshot::Object;
-use crate::rescue::finalizers::{KNOWN, Keeper, Known};
+use crate::rescue::finalizers::{FinalizerOwner, KNOWN, Known};
 
 const FOREGROUND: &str = "foregroundDeletion";
 const ORPHAN: &str = "orphan";
@@ -98,7 +98,7 @@ impl<'a> Diagnoser<'a> {
             CRD_CLEANUP => {
                 self.seen.objects.iter().filter(|it| it.plural() == object.name).collect()
             }
-            _ if known(object, finalizer).is_some_and(|it| it.keeper == Keeper::KubeRay) => {
+            _ if known(object, finalizer).is_some_and(|it| it.owner == FinalizerOwner::KubeRay) => {
                 dependents.filter(|it| it.deleted.is_some()).collect()
             }
             _ => Vec::new(),

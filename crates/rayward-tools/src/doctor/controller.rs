@@ -10,7 +10,7 @@ use super::chain::{self, known};
 use super::diagnoser::Diagnoser;
 use super::finding::{Cause, DoctorFinding, Severity, Subject};
 use super::snapshot::{Lease, Object, Workload};
-use crate::rescue::finalizers::{Keeper, Known, Work};
+use crate::rescue::finalizers::{FinalizerOwner, Known, Work};
 
 /// Allows for clocks that differ.
 const LEASE_SLACK: SignedDuration = SignedDuration::from_secs(15);
@@ -30,7 +30,7 @@ impl Diagnoser<'_> {
         let writers = || object.writers.iter();
         let adder = writers().find(|it| it.finalizers.iter().any(|it| it == name));
         let adder = adder.map(|it| it.manager.as_str());
-        let suspects = Suspects::find(self.seen, object, name, known.map(|it| it.keeper), adder);
+        let suspects = Suspects::find(self.seen, object, name, known.map(|it| it.owner), adder);
         let own_writes = writers().filter(|it| Some(it.manager.as_str()) == adder);
         let last_write = own_writes
             .filter(|it| !it.manager.starts_with("kubectl"))
@@ -61,7 +61,7 @@ impl Diagnoser<'_> {
         let mut finding = self
             .wait(Subject::new("Finalizer", None, name), cause, verdict, object.deleted)
             .because(known.map(|it| {
-                format!("it is from {}, and waits until {}", it.keeper.name(), it.waits_until)
+                format!("it is from {}, and waits until {}", it.owner.name(), it.waits_until)
             }))
             .because(known.and_then(|it| self.peculiarity(object, it)))
             .because(adder.map(|adder| format!("managedFields say that {adder} added it")))
@@ -107,7 +107,7 @@ impl Diagnoser<'_> {
     }
 
     fn peculiarity(&self, object: &Object, known: &Known) -> Option<String> {
-        if known.keeper == Keeper::RayAutoscaler {
+        if known.owner == FinalizerOwner::RayAutoscaler {
             return Some(
                 "a running Rayward lifts it at once; KubeRay up to v1.7.0 never does".into(),
             );

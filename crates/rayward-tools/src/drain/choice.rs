@@ -72,8 +72,8 @@ impl Item {
     }
 
     /// Whether the garbage collector takes it once these are gone.
-    pub(super) fn goes_with(&self, doomed: &HashSet<String>) -> bool {
-        !self.owners().is_empty() && self.owners().iter().all(|it| doomed.contains(&it.uid))
+    pub(super) fn goes_with(&self, terminating: &HashSet<String>) -> bool {
+        !self.owners().is_empty() && self.owners().iter().all(|it| terminating.contains(&it.uid))
     }
 }
 
@@ -89,7 +89,7 @@ pub struct Choice {
     /// No selector narrowed it.
     pub(super) is_whole: bool,
     /// These objects are to be deleted, parents first.
-    pub doomed: Vec<Item>,
+    pub terminating: Vec<Item>,
     /// These objects have the labels but stay, each with the reason.
     pub spared: Vec<(Item, String)>,
 }
@@ -98,22 +98,22 @@ impl Choice {
     /// Takes every Ray object, parents first, and the UIDs of those that a selector matches.
     pub(super) fn of(all: Vec<Item>, selected: Option<&HashSet<String>>) -> Self {
         let Some(selected) = selected else {
-            return Self { is_whole: true, doomed: all, spared: Vec::new() };
+            return Self { is_whole: true, terminating: all, spared: Vec::new() };
         };
         let living: HashSet<_> = all.iter().map(|item| item.uid().to_owned()).collect();
-        let (mut choice, mut doomed) = (Self::default(), HashSet::new());
+        let (mut choice, mut terminating) = (Self::default(), HashSet::new());
         for item in all {
             // Of another controller's objects we know nothing, so they count as staying.
             let stays = |owner: &&OwnerReference| {
-                !doomed.contains(&owner.uid) && (living.contains(&owner.uid) || !is_ray(owner))
+                !terminating.contains(&owner.uid) && (living.contains(&owner.uid) || !is_ray(owner))
             };
             let parent = item.owners().iter().find(stays);
             let reason = parent.map(|it| format!("its parent, {} {}, stays", it.kind, it.name));
             match (selected.contains(item.uid()), reason) {
                 (true, Some(reason)) => choice.spared.push((item, reason)),
-                (is_selected, None) if is_selected || item.goes_with(&doomed) => {
-                    doomed.insert(item.uid().to_owned());
-                    choice.doomed.push(item);
+                (is_selected, None) if is_selected || item.goes_with(&terminating) => {
+                    terminating.insert(item.uid().to_owned());
+                    choice.terminating.push(item);
                 }
                 _ => {}
             }

@@ -15,7 +15,7 @@ use crate::ledgers::{Entry, Ledgers, Typed};
 
 /// This is a debt that a drain answers for, in either ledger.
 #[derive(Clone, Debug)]
-pub struct Owing {
+pub struct OpenDebt {
     /// This is the debt's name.
     pub name: String,
     /// This names the ledger that holds it.
@@ -32,7 +32,7 @@ pub struct Owing {
     storage_namespace: Option<String>,
 }
 
-impl From<Entry> for Owing {
+impl From<Entry> for OpenDebt {
     fn from(Entry { name, standing, summary, note, debt, .. }: Entry) -> Self {
         let (ledger, kind, owner, storage_namespace) = match &debt {
             Typed::Keys(debt) => {
@@ -84,37 +84,37 @@ pub async fn find_ledgers(
 }
 
 /// The debts that have not ended.
-pub(super) async fn read(ledgers: &Ledgers) -> Result<Vec<Owing>> {
+pub(super) async fn read(ledgers: &Ledgers) -> Result<Vec<OpenDebt>> {
     let entries = ledgers.read().await?.entries.into_iter();
-    Ok(entries.filter(|it| it.standing != Standing::Abandoned).map(Owing::from).collect())
+    Ok(entries.filter(|it| it.standing != Standing::Abandoned).map(OpenDebt::from).collect())
 }
 
 /// Picks the debts of the objects that go. One that rightly stays pending, since its keys are
 /// still in use, is no business of the drain's.
 pub(super) fn outstanding(
-    debts: &[Owing],
+    debts: &[OpenDebt],
     present: &[Item],
     goes: impl Fn(&Item) -> bool,
-) -> Vec<Owing> {
+) -> Vec<OpenDebt> {
     let orphans = present.iter().filter(|it| it.kind == Kind::Pod && it.owners().is_empty());
     let orphaned: HashSet<_> = orphans
         .filter(|pod| !pod.is_deleting())
         .filter_map(|pod| Some((pod.namespace(), pod.meta.labels.as_ref()?.get(keys::CLUSTER)?)))
         .map(|(namespace, cluster)| (namespace, cluster.as_str()))
         .collect();
-    let is_going = |debt: &Owing| {
-        let Owing { owner, standing, .. } = debt;
+    let is_terminating = |debt: &OpenDebt| {
+        let OpenDebt { owner, standing, .. } = debt;
         let lives_on = orphaned.contains(&(owner.namespace(), owner.name()));
         goes(owner)
             && !(*standing == Standing::Pending && owner.kind == Kind::RayCluster && lives_on)
     };
-    let is_pending = |debt: &&Owing| debt.standing == Standing::Pending;
-    let staying = debts.iter().filter(is_pending).filter(|debt| !is_going(debt));
+    let is_pending = |debt: &&OpenDebt| debt.standing == Standing::Pending;
+    let staying = debts.iter().filter(is_pending).filter(|debt| !is_terminating(debt));
     let in_use: HashSet<_> = staying.filter_map(|it| it.storage_namespace.as_ref()).collect();
-    let is_shared = |debt: &&Owing| {
+    let is_shared = |debt: &&OpenDebt| {
         is_pending(debt) && debt.storage_namespace.as_ref().is_some_and(|it| in_use.contains(it))
     };
-    debts.iter().filter(|debt| is_going(debt) && !is_shared(debt)).cloned().collect()
+    debts.iter().filter(|debt| is_terminating(debt) && !is_shared(debt)).cloned().collect()
 }
 
 #[cfg(test)]
@@ -124,7 +124,7 @@ mod tests {
 
     #[test]
     fn keys_that_stay_in_use_are_not_waited_for() {
-        let debt = |owner: &str, standing, storage: &str| Owing {
+        let debt = |owner: &str, standing, storage: &str| OpenDebt {
             name: owner.to_owned(),
             ledger: "redis",
             owner: item(Kind::RayCluster, owner, &[]),

@@ -8,7 +8,7 @@ use futures::{StreamExt, stream};
 use kube_lifecycle::Standing;
 
 use super::choice::{Choice, Item, Kind};
-use super::debts::{self, Owing};
+use super::debts::{self, OpenDebt};
 use super::objects::Scope;
 use super::report::DrainReport;
 use crate::ledgers::Ledgers;
@@ -21,11 +21,11 @@ struct Progress<'a> {
     ledgers: &'a Ledgers,
     is_whole: bool,
     /// What was chosen, and its descendants. Nothing else that appears meanwhile is touched.
-    doomed: HashSet<String>,
+    terminating: HashSet<String>,
     left: Vec<Item>,
     /// Why an object could not be deleted, by UID.
     refusals: HashMap<String, String>,
-    debts: Vec<Owing>,
+    debts: Vec<OpenDebt>,
     /// The debts that were failing before anything was deleted. To wait would not mend them.
     failing: HashSet<String>,
     /// Why the last round could not finish.
@@ -49,8 +49,8 @@ pub async fn see_through(
         scope,
         ledgers,
         is_whole: choice.is_whole,
-        doomed: choice.doomed.iter().map(|item| item.uid().to_owned()).collect(),
-        left: choice.doomed.clone(),
+        terminating: choice.terminating.iter().map(|item| item.uid().to_owned()).collect(),
+        left: choice.terminating.clone(),
         refusals: HashMap::new(),
         debts: Vec::new(),
         trouble: None,
@@ -59,7 +59,7 @@ pub async fn see_through(
         report.problems.push(format!("gave up after {}", humantime::format_duration(timeout)));
     }
     let left: HashSet<_> = progress.left.iter().map(Item::uid).collect();
-    report.deleted = choice.doomed.into_iter().filter(|it| !left.contains(it.uid())).collect();
+    report.deleted = choice.terminating.into_iter().filter(|it| !left.contains(it.uid())).collect();
     report.left = progress.left.iter().map(|it| (it.clone(), progress.why_left(it))).collect();
     report.spared = choice.spared;
     report.debts = progress.debts;
@@ -72,7 +72,7 @@ impl Progress<'_> {
         loop {
             let round = self.round().await;
             self.trouble = round.as_ref().err().map(|error| format!("{error:#}"));
-            let is_awaited = |debt: &&Owing| {
+            let is_awaited = |debt: &&OpenDebt| {
                 !matches!(debt.standing, Standing::Held | Standing::Retained)
                     && !self.failing.contains(&debt.name)
             };
@@ -95,18 +95,19 @@ impl Progress<'_> {
         let pods = self.scope.ray_pods().await;
         present.extend(pods.iter().flatten().cloned());
         for item in &present {
-            if item.goes_with(&self.doomed) {
-                self.doomed.insert(item.uid().to_owned());
+            if item.goes_with(&self.terminating) {
+                self.terminating.insert(item.uid().to_owned());
             }
         }
-        self.left = present.iter().filter(|it| self.doomed.contains(it.uid())).cloned().collect();
+        self.left =
+            present.iter().filter(|it| self.terminating.contains(it.uid())).cloned().collect();
         self.delete().await;
         pods?;
 
         // A whole drain also answers for what was deleted just before it.
         let living: HashSet<_> = present.iter().map(Item::uid).collect();
         let goes = |owner: &Item| {
-            self.doomed.contains(owner.uid())
+            self.terminating.contains(owner.uid())
                 || (self.is_whole
                     && self.scope.holds(owner.namespace())
                     && !living.contains(owner.uid()))

@@ -3,7 +3,7 @@
 use kube_lifecycle::Standing;
 
 use super::choice::Item;
-use super::debts::Owing;
+use super::debts::OpenDebt;
 
 /// A drain report says what a drain did, and what it left.
 #[derive(Default)]
@@ -17,7 +17,7 @@ pub struct DrainReport {
     /// These objects should have gone and have not, each with the reason.
     pub left: Vec<(Item, String)>,
     /// These debts are unpaid, held or retained.
-    pub debts: Vec<Owing>,
+    pub debts: Vec<OpenDebt>,
     /// Rayward's finalizers were taken off these.
     pub released: Vec<Item>,
     /// This many debts have lost their credentials.

@@ -30,11 +30,11 @@ struct Rounds {
     rescuer: Rescuer,
     records: Records,
     /// By UID, for the objects that the last round could not free.
-    setbacks: HashMap<String, Setback>,
+    failed_attempts: HashMap<String, FailedAttempts>,
 }
 
 #[derive(Default)]
-struct Setback {
+struct FailedAttempts {
     tries: u32,
     why: String,
 }
@@ -51,7 +51,7 @@ pub(super) async fn lead(janitor: Arc<Janitor>, term: Term) {
         records: Records { client: term.client(), namespace: term.namespace().to_owned() },
         janitor: janitor.clone(),
         term: term.clone(),
-        setbacks: HashMap::new(),
+        failed_attempts: HashMap::new(),
     };
     tokio::select! {
         _ = term.stopped() => janitor.metrics.overdue.set(0),
@@ -117,18 +117,18 @@ impl Rounds {
     }
 
     async fn free_all(&mut self, found: Vec<Stuck>) {
-        let mut earlier = std::mem::take(&mut self.setbacks);
+        let mut earlier = std::mem::take(&mut self.failed_attempts);
         for stuck in found {
             let setback = earlier.remove(stuck.uid()).unwrap_or_default();
             if let Err(error) = self.free(&stuck, &setback).await {
                 self.complain(&format!("cannot free {stuck} yet"), &error);
                 let (tries, why) = (setback.tries.saturating_add(1), format!("{error:#}"));
-                self.setbacks.insert(stuck.uid().to_owned(), Setback { tries, why });
+                self.failed_attempts.insert(stuck.uid().to_owned(), FailedAttempts { tries, why });
             }
         }
     }
 
-    async fn free(&self, stuck: &Stuck, setback: &Setback) -> Result<()> {
+    async fn free(&self, stuck: &Stuck, setback: &FailedAttempts) -> Result<()> {
         let task = match self.rescuer.plan(stuck).await {
             task if setback.tries >= MOST_TRIES => task.given_up(&setback.why),
             CleanupTask::Leave(leak) if leak.may_pass => bail!("{}", leak.why),

@@ -14,7 +14,7 @@ pub struct Known {
     pub(crate) group: &'static str,
     pub(crate) kind: &'static str,
     /// This controller should remove it.
-    pub keeper: Keeper,
+    pub owner: FinalizerOwner,
     pub(crate) work: Work,
     /// Ends the sentence "It waits until ...".
     pub(crate) waits_until: &'static str,
@@ -22,7 +22,7 @@ pub struct Known {
 
 /// A keeper is the controller that should remove a finalizer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Keeper {
+pub enum FinalizerOwner {
     /// A running Rayward lifts these too.
     KubeRay,
     /// Ray's autoscaler adds it, and leaves the lifting to a KubeRay later than v1.7.0.
@@ -46,7 +46,7 @@ pub(crate) const KNOWN: [Known; 7] = [
         name: keys::REDIS_FINALIZER,
         group: "ray.io",
         kind: "RayCluster",
-        keeper: Keeper::KubeRay,
+        owner: FinalizerOwner::KubeRay,
         work: Work::CleanRedis,
         waits_until: "the head is gone and the cluster's keys are erased from Redis",
     },
@@ -54,7 +54,7 @@ pub(crate) const KNOWN: [Known; 7] = [
         name: keys::JOB_FINALIZER,
         group: "ray.io",
         kind: "RayJob",
-        keeper: Keeper::KubeRay,
+        owner: FinalizerOwner::KubeRay,
         work: Work::StopJob,
         waits_until: "Ray has been asked to stop the job",
     },
@@ -62,7 +62,7 @@ pub(crate) const KNOWN: [Known; 7] = [
         name: keys::SERVICE_FINALIZER,
         group: "ray.io",
         kind: "RayService",
-        keeper: Keeper::KubeRay,
+        owner: FinalizerOwner::KubeRay,
         work: Work::Nothing,
         waits_until: "the service's RayClusters are gone",
     },
@@ -70,7 +70,7 @@ pub(crate) const KNOWN: [Known; 7] = [
         name: keys::IDLE_FINALIZER,
         group: "ray.io",
         kind: "RayCluster",
-        keeper: Keeper::RayAutoscaler,
+        owner: FinalizerOwner::RayAutoscaler,
         work: Work::Nothing,
         waits_until: "an operator has noted that the cluster was deleted for being idle",
     },
@@ -78,7 +78,7 @@ pub(crate) const KNOWN: [Known; 7] = [
         name: keys::CLEANUP_FINALIZER,
         group: "ray.io",
         kind: "RayCluster",
-        keeper: Keeper::Rayward,
+        owner: FinalizerOwner::Rayward,
         work: Work::CleanRedis,
         waits_until: "the cluster's keys are erased from Redis, or the deadline has passed",
     },
@@ -86,7 +86,7 @@ pub(crate) const KNOWN: [Known; 7] = [
         name: keys::CLEANUP_FINALIZER,
         group: "ray.io",
         kind: "RayJob",
-        keeper: Keeper::Rayward,
+        owner: FinalizerOwner::Rayward,
         work: Work::StopJob,
         waits_until: "the job has stopped on its shared cluster, or the deadline has passed",
     },
@@ -94,7 +94,7 @@ pub(crate) const KNOWN: [Known; 7] = [
         name: KOPF,
         group: "cluster.ray.io",
         kind: "RayCluster",
-        keeper: Keeper::LegacyOperator,
+        owner: FinalizerOwner::LegacyOperator,
         work: Work::Nothing,
         waits_until: "the autoscaler in the operator's own pod has stopped",
     },
@@ -105,7 +105,7 @@ pub fn known(kind: &Kind, finalizer: &str) -> Option<&'static Known> {
     KNOWN.iter().find(|it| it.name == finalizer && kind.is(it.group, it.kind))
 }
 
-impl Keeper {
+impl FinalizerOwner {
     /// Gives the controller's name, for a message.
     pub fn name(self) -> &'static str {
         match self {

@@ -17,7 +17,7 @@ use rayward_cleanup::{
     Eraser, Outcome, Survey, deadline_for_tools, find_keys, marker_of, storage_of_head,
 };
 use rayward_plan::Settings;
-use rayward_plan::cluster::Pass;
+use rayward_plan::cluster::Planner;
 use rayward_plan::redis::{Location, Parent, Request, Storage, is_fault_tolerant};
 use serde::Deserialize;
 use serde_json::Value;
@@ -35,7 +35,7 @@ const SERVICE_GONE: &str = "its Redis's Service went with the namespace, and whe
 pub struct Erasure {
     keys: Keys,
     look: Look,
-    means: Means,
+    method: EraseMethod,
 }
 
 /// A stuck cluster and its keys.
@@ -53,7 +53,7 @@ struct Look {
     is_partial: bool,
 }
 
-enum Means {
+enum EraseMethod {
     /// The address is shown, since here a name may lead elsewhere than in the cluster.
     Direct {
         target: Box<Target>,
@@ -142,7 +142,7 @@ fn unbuilt_head(stuck: &Stuck) -> Result<Option<Value>> {
     let cluster =
         RayCluster::deserialize(&stuck.object).map_err(|_| anyhow!("its spec cannot be read"))?;
     let settings = Settings::default();
-    let build = || Pass::new(&cluster, None, &settings, Timestamp::now()).unbuilt_head();
+    let build = || Planner::new(&cluster, None, &settings, Timestamp::now()).unbuilt_head();
     Ok(is_fault_tolerant(&cluster).then(build))
 }
 
@@ -156,21 +156,29 @@ async fn examine(rescuer: &Rescuer, stuck: &Stuck, keys: Keys) -> Result<Erasure
     }
     let look = keys.look(rescuer).await.map_err(failed)?.map_err(barred)?;
     let target = rescuer.redis.target(&keys.storage);
-    let means = match Store::connect(&target).await {
+    let method = match Store::connect(&target).await {
         Ok(mut store) => {
             keys.check_markers(&mut store).await.map_err(failed)?.map_err(barred)?;
             let search = find_keys(&mut store, &keys.storage.storage_namespace).await;
             let has_keys = search.map_err(|error| failed(error.into()))?.count() > 0;
             let primaries: Vec<_> = store.primaries().iter().map(ToString::to_string).collect();
-            Means::Direct { target: Box::new(target), answered_at: primaries.join(", "), has_keys }
+            EraseMethod::Direct {
+                target: Box::new(target),
+                answered_at: primaries.join(", "),
+                has_keys,
+            }
         }
         Err(error) if job::might_do_better(rescuer, &keys, error) => {
             let no_job = |why| failed(anyhow!("{error}. A Job cannot do it instead: {why}"));
-            job::driver(rescuer, &keys).dry_run().await.map(|()| Means::Job).map_err(no_job)?
+            job::driver(rescuer, &keys)
+                .dry_run()
+                .await
+                .map(|()| EraseMethod::Job)
+                .map_err(no_job)?
         }
         Err(error) => return Err(failed(error.into())),
     };
-    Ok(Erasure { keys, look, means })
+    Ok(Erasure { keys, look, method })
 }
 
 impl Keys {
@@ -226,7 +234,7 @@ impl Erasure {
             }
             Ok(())
         };
-        let (outcome, done) = if let Means::Direct { target, .. } = &self.means {
+        let (outcome, done) = if let EraseMethod::Direct { target, .. } = &self.method {
             let mut store = Store::connect(target).await?;
             let search = find_keys(&mut store, &storage.storage_namespace).await?;
             self.keys.check_markers(&mut store).await?.map_err(|why| anyhow!(why))?;
@@ -264,11 +272,11 @@ impl fmt::Display for Erasure {
             f.write_str("delete its head pod, wait for that to go, and ")?;
         }
         write!(f, "erase {}", self.keys.storage)?;
-        match &self.means {
-            Means::Job => {
+        match &self.method {
+            EraseMethod::Job => {
                 f.write_str(", by a Job, since that Redis cannot be reached from here")?
             }
-            Means::Direct { answered_at, has_keys, .. } => {
+            EraseMethod::Direct { answered_at, has_keys, .. } => {
                 let keys = if *has_keys { "has" } else { "has none of" };
                 write!(f, " ({answered_at} answered, and {keys} its keys)")?;
             }

@@ -3,15 +3,15 @@
 use std::fmt;
 
 use anyhow::Result;
-use rayward_tools::drain::{Choice, DrainReport, Item, Owing};
+use rayward_tools::drain::{Choice, DrainReport, Item, OpenDebt};
 use serde_json::{Value, json};
 
 use crate::tool::{self, Format, Table, safe};
 
 pub(super) fn preview(choice: &Choice) -> String {
-    let doomed = choice.doomed.iter().map(|item| (item, "delete".to_owned()));
+    let terminating = choice.terminating.iter().map(|item| (item, "delete".to_owned()));
     let spared = choice.spared.iter().map(|(item, why)| (item, format!("keep: {why}")));
-    table("PLAN", doomed.chain(spared))
+    table("PLAN", terminating.chain(spared))
 }
 
 pub(super) fn print(report: &DrainReport, format: Format) -> Result<()> {
@@ -28,7 +28,7 @@ fn to_json(report: &DrainReport) -> Value {
         item["reason"] = reason.as_str().into();
         item
     };
-    let debt = |debt: &Owing| {
+    let debt = |debt: &OpenDebt| {
         json!({
             "name": debt.name,
             "ledger": debt.ledger,

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use ray_client::redis::Marker;
-use rayward_cleanup::rules::sweep::{Finding, Named, Verdict};
+use rayward_cleanup::rules::sweep::{Named, StorageUse, SweepVerdict};
 use serde_json::{Value, json};
 
 use crate::tool::{Table, safe};
@@ -13,7 +13,7 @@ pub(super) struct SweepReport(Vec<Row>);
 
 pub(super) struct Row {
     pub(super) name: String,
-    pub(super) finding: Finding,
+    pub(super) finding: StorageUse,
     pub(super) action: Action,
 }
 
@@ -27,8 +27,8 @@ pub(super) enum Action {
 }
 
 impl SweepReport {
-    pub(super) fn new(findings: BTreeMap<String, Finding>, named: &Named) -> Self {
-        let row = |(name, finding): (String, Finding)| {
+    pub(super) fn new(findings: BTreeMap<String, StorageUse>, named: &Named) -> Self {
+        let row = |(name, finding): (String, StorageUse)| {
             // An installation's name stands only for its clusters' own UIDs.
             let is_vouched_for = |it: &Marker| {
                 it.cluster_uid == name && named.installations.contains(&it.installation)
@@ -123,12 +123,12 @@ fn list(items: impl Iterator<Item = String>) -> String {
 impl Row {
     fn verdict(&self) -> &'static str {
         match self.finding.verdict {
-            Verdict::InUse => "in-use",
-            Verdict::Kept => "kept",
-            Verdict::Orphaned => "orphaned",
-            Verdict::Retained => "retained",
-            Verdict::Elsewhere => "elsewhere",
-            Verdict::Unmarked => "unmarked",
+            SweepVerdict::InUse => "in-use",
+            SweepVerdict::Kept => "kept",
+            SweepVerdict::Orphaned => "orphaned",
+            SweepVerdict::Retained => "retained",
+            SweepVerdict::Elsewhere => "elsewhere",
+            SweepVerdict::Unmarked => "unmarked",
         }
     }
 

@@ -104,9 +104,9 @@ impl fmt::Display for Item {
         }
         for name in finalizers_of(&stuck.object) {
             let is_lifted = stuck.finalizers.iter().any(|it| it == name);
-            let keeper = known(&stuck.kind, name).map(|it| format!(", of {}", it.keeper.name()));
+            let owner = known(&stuck.kind, name).map(|it| format!(", of {}", it.owner.name()));
             let label = if is_lifted { "lift" } else { "keep" };
-            line(f, label, format_args!("{name}{}", keeper.unwrap_or_default()))?;
+            line(f, label, format_args!("{name}{}", owner.unwrap_or_default()))?;
         }
         Ok(())
     }

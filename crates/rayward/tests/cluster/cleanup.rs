@@ -9,7 +9,7 @@ pub(crate) mod site;
 
 use serde_json::{Value, json};
 
-use self::site::{PASSWORD, Site, sleeper};
+use self::site::{CleanupFixture, PASSWORD, sleeper};
 use crate::rig::{Rig, eventually, groups, merged, template};
 
 const KUBERAYS_FINALIZER: &str = "ray.io/gcs-ft-redis-cleanup-finalizer";
@@ -33,7 +33,7 @@ fn erasable() -> Value {
 
 #[tokio::test]
 async fn keys_go_after_a_deletion_that_neither_operator_nor_secret_nor_valid_spec_was_there_for() {
-    let mut site = Site::new(&[]).await;
+    let mut site = CleanupFixture::new(&[]).await;
     let (gone, bystander) = (site.run("demo", json!({})).await, site.run("other", json!({})).await);
     site.await_markers(2).await;
     assert_eq!(site.condition("RedisCleanup", "True").await.reason, "Recorded");
@@ -55,7 +55,7 @@ async fn keys_go_after_a_deletion_that_neither_operator_nor_secret_nor_valid_spe
 
 #[tokio::test]
 async fn an_orphaned_head_keeps_its_keys_until_it_goes() {
-    let site = Site::new(&["--finalizers=persistent"]).await;
+    let site = CleanupFixture::new(&["--finalizers=persistent"]).await;
     let storage = site.run("demo", json!({})).await;
     site.kubectl(&["delete", "raycluster", "demo", "--cascade=orphan"]).await.unwrap();
     site.declines_to_pay("demo").await;
@@ -67,7 +67,7 @@ async fn an_orphaned_head_keeps_its_keys_until_it_goes() {
 
 #[tokio::test]
 async fn a_cluster_made_again_at_once_starts_clean() {
-    let site = Site::new(&[]).await;
+    let site = CleanupFixture::new(&[]).await;
     let slow_to_stop =
         template(merged(sleeper(), json!({"command": ["bash", "-c", "trap '' TERM; sleep 3600"]})));
     let slow_to_stop =
@@ -89,7 +89,7 @@ async fn a_cluster_made_again_at_once_starts_clean() {
 
 #[tokio::test]
 async fn another_installations_marker_holds_the_debt_whoever_pays() {
-    let mut site = Site::new(&[]).await;
+    let mut site = CleanupFixture::new(&[]).await;
     site.redis(&["HSET", "RAYWARD:markers", r#"["theirs","uid","prod"]"#, "{}"]).await;
     for (name, mode, expected) in [
         ("a", "--redis-cleanup=direct", &["a held"][..]),
@@ -105,7 +105,7 @@ async fn another_installations_marker_holds_the_debt_whoever_pays() {
 
 #[tokio::test]
 async fn a_first_head_waits_while_another_installation_erases_its_keys() {
-    let site = Site::new(&[]).await;
+    let site = CleanupFixture::new(&[]).await;
     let theirs = r#"["theirs","uid","prod"]"#;
     let erasing = r#"{"version":1,"namespace":"a","name":"b","keep":false,"erasing":true}"#;
     site.redis(&["HSET", "RAYWARD:markers", theirs, erasing]).await;
@@ -119,7 +119,7 @@ async fn a_first_head_waits_while_another_installation_erases_its_keys() {
 
 #[tokio::test]
 async fn the_annotation_and_the_switch_keep_data_that_is_already_owed() {
-    let mut site = Site::new(&[]).await;
+    let mut site = CleanupFixture::new(&[]).await;
     let (annotated, switched_off) =
         (site.run("demo", json!({})).await, site.run("other", json!({})).await);
     site.edit(json!({"metadata": {"annotations": {"rayward.dev/redis-cleanup": "keep"}}})).await;
@@ -133,7 +133,7 @@ async fn the_annotation_and_the_switch_keep_data_that_is_already_owed() {
 
 #[tokio::test]
 async fn a_wish_to_keep_data_that_was_seen_only_at_the_deletion_outlives_the_operator() {
-    let mut site = Site::new(&[]).await;
+    let mut site = CleanupFixture::new(&[]).await;
     let storage = site.run("demo", json!({})).await;
     // The controller now ignores the cluster, so only its deletion shows the annotation.
     let annotations = json!({"rayward.dev/redis-cleanup": "keep"});
@@ -151,7 +151,7 @@ async fn a_wish_to_keep_data_that_was_seen_only_at_the_deletion_outlives_the_ope
 
 #[tokio::test]
 async fn a_bad_password_is_named_and_loses_nothing_and_a_rotated_one_is_picked_up() {
-    let site = Site::new(&[]).await;
+    let site = CleanupFixture::new(&[]).await;
     site.set_secret("wrong").await;
     let storage = site.run("demo", json!({})).await;
     assert!(site.events("HandlerFailed").await.iter().any(|note| note.contains("password")));
@@ -164,7 +164,7 @@ async fn a_bad_password_is_named_and_loses_nothing_and_a_rotated_one_is_picked_u
 
 #[tokio::test]
 async fn a_debt_that_cannot_be_paid_ends_as_a_note_without_credentials() {
-    let site = Site::new(&["--redis-cleanup=direct", "--cleanup-retention=2s"]).await;
+    let site = CleanupFixture::new(&["--redis-cleanup=direct", "--cleanup-retention=2s"]).await;
     site.run("demo", options(json!({"redisAddress": "misspelt:6379"}))).await;
     site.delete("demo").await;
     site.await_debts(&["demo abandoned"]).await;
@@ -174,7 +174,8 @@ async fn a_debt_that_cannot_be_paid_ends_as_a_note_without_credentials() {
 
 #[tokio::test]
 async fn a_job_pays_where_the_operator_may_not_and_leaves_nothing() {
-    let (mut site, theirs) = (Site::new(&["--redis-cleanup=direct"]).await, Site::new(&[]).await);
+    let (mut site, theirs) =
+        (CleanupFixture::new(&["--redis-cleanup=direct"]).await, CleanupFixture::new(&[]).await);
     theirs.redis(&["ACL", "SETUSER", "default", "nopass"]).await;
     theirs.redis(&["HSET", "RAYprod@KV", "a", "b"]).await;
     site.add(
@@ -206,7 +207,7 @@ async fn a_job_pays_where_the_operator_may_not_and_leaves_nothing() {
 
 #[tokio::test]
 async fn with_finalizers_delete_returns_after_the_cleanup_or_at_the_clusters_deadline() {
-    let site = Site::new(&["--finalizers=persistent", "--redis-cleanup=direct"]).await;
+    let site = CleanupFixture::new(&["--finalizers=persistent", "--redis-cleanup=direct"]).await;
     let storage = site.run("demo", json!({})).await;
     let deadline = json!({"metadata": {"annotations": {"ray.io/gcs-ft-deletion-timeout": "3"}}});
     site.run("down", merged(options(json!({"redisAddress": "redis:1"})), deadline)).await;
@@ -221,7 +222,7 @@ async fn with_finalizers_delete_returns_after_the_cleanup_or_at_the_clusters_dea
 
 #[tokio::test]
 async fn kuberays_finalizer_is_traded_for_a_debt_even_on_a_cluster_that_is_stuck() {
-    let mut site = Site::new(&[]).await;
+    let mut site = CleanupFixture::new(&[]).await;
     site.kill_operator().await;
     let inherited = json!({"metadata": {"finalizers": [KUBERAYS_FINALIZER]}});
     let stuck = site

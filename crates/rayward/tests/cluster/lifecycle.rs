@@ -1,6 +1,7 @@
 //! `kube-lifecycle` with no Ray in sight: its example operator, `notes`, and one that misbehaves on
 //! request, `puppet`.
 
+mod embedded;
 mod finalizers;
 mod handlers;
 mod ledger;

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use rayward_sandbox::Simulate;
 use serde_json::{Value, json};
 
-use self::estate::{EARLIER, Estate, child_of, condition, owned};
+use self::estate::{EARLIER, TakeoverFixture, child_of, condition, owned};
 use crate::proxy::Proxy;
 use crate::rig::{Rig, cluster, eventually, merged, template};
 
@@ -36,7 +36,7 @@ fn assert_no_pod_was_touched(rig: &Rig<'_>) {
 #[tokio::test]
 async fn clusters_keep_their_pods_and_one_that_is_stuck_on_its_cleanup_job_goes() {
     let (mut rig, proxy) = vacated().await;
-    let estate = Estate(&rig);
+    let estate = TakeoverFixture(&rig);
     let tolerant = json!({
         "metadata": {"finalizers": ["ray.io/gcs-ft-redis-cleanup-finalizer"]},
         "spec": {"gcsFaultToleranceOptions": {"redisAddress": "redis:6379"}},
@@ -73,7 +73,7 @@ async fn clusters_keep_their_pods_and_one_that_is_stuck_on_its_cleanup_job_goes(
 #[tokio::test]
 async fn jobs_in_every_mode_are_followed_to_their_end_and_a_cron_job_repeats_no_tick() {
     let (mut rig, proxy) = vacated().await;
-    let estate = Estate(&rig);
+    let estate = TakeoverFixture(&rig);
     let spec = cluster(json!({}))["spec"].take();
     let modes = [
         ("http", "HTTPMode"),
@@ -136,7 +136,7 @@ async fn jobs_in_every_mode_are_followed_to_their_end_and_a_cron_job_repeats_no_
 #[tokio::test]
 async fn an_upgrade_is_finished_with_the_same_clusters_and_a_stuck_service_goes() {
     let (mut rig, proxy) = vacated().await;
-    let estate = Estate(&rig);
+    let estate = TakeoverFixture(&rig);
     let newer = json!({"spec": {"headGroupSpec": {"template": template(json!({"image": "rayproject/ray:2.56.1"}))}}});
     let service = |name: &str, status: Value| {
         json!({

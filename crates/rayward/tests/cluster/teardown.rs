@@ -20,7 +20,7 @@ use tokio::sync::Semaphore;
 
 use self::axes::{Action, Fate, Finalizers, Row, State};
 use self::outcome::Measured;
-use self::stage::Stage;
+use self::stage::TeardownFixture;
 use crate::rig::{CRDS, RAYWARD};
 
 #[tokio::test]
@@ -56,8 +56,8 @@ async fn a_loss_is_reported(sandbox: &Sandbox) {
         action: Action::Background,
         fate: Fate::Running,
     };
-    let losses = async |erase: fn(&Stage<'_>)| {
-        let stage = Stage::set(sandbox, row, &[State::Healthy, State::Invalid]).await;
+    let losses = async |erase: fn(&TeardownFixture<'_>)| {
+        let stage = TeardownFixture::set(sandbox, row, &[State::Healthy, State::Invalid]).await;
         erase(&stage);
         Measured { row, cells: Some(trial::run(&stage).await) }.violations()
     };
@@ -114,7 +114,7 @@ async fn start(kubernetes: Version) -> Sandbox {
 /// A row that breaks down spares the others.
 async fn side_by_side(sandbox: &Sandbox, rows: &[Row], states: &[State]) -> Vec<Measured> {
     let measure = async |&row| {
-        let trial = async { trial::run(&Stage::set(sandbox, row, states).await).await };
+        let trial = async { trial::run(&TeardownFixture::set(sandbox, row, states).await).await };
         let cells = AssertUnwindSafe(trial).catch_unwind().await.ok();
         let measured = Measured { row, cells };
         eprintln!("{measured}");

@@ -43,12 +43,13 @@ impl Case {
     }
 
     /// Plans, and stores what the plan says to.
-    fn pass(&mut self) -> Plan {
+    fn reconcile(&mut self) -> Plan {
         let handlers = self.handlers.iter().zip(["0", "1", "2", "3"]);
         let candidates = handlers.map(|((role, matches, activity, holds), name)| Candidate {
             name,
             role,
             holds_finalizer: *holds,
+            keeps_old: false,
             matches: *matches,
             activity: *activity,
         });
@@ -60,6 +61,8 @@ impl Case {
             hold: self.hold,
             progress: self.progress.clone(),
             resuming: self.resuming.as_ref(),
+            reconciled: &BTreeMap::new(),
+            child_changes: 0,
             mode: self.mode,
             now: NOW,
         });
@@ -87,7 +90,7 @@ impl Case {
     /// Lets every handler that is started succeed, and returns them in order.
     fn run(&mut self) -> Vec<usize> {
         let next = || {
-            let start = self.pass().start.pop()?;
+            let start = self.reconcile().start.pop()?;
             self.record(start.handler).finish(start.target);
             Some(start.handler)
         };
@@ -108,7 +111,7 @@ fn the_finalizer_names_the_strongest_reason() {
         (vec![timer], Some(Hold::Daemons)),
         (vec![Role::Delete, Role::Daemon], Some(Hold::Cleanup)),
     ] {
-        assert_eq!(Case::new(roles).pass().hold, hold);
+        assert_eq!(Case::new(roles).reconcile().hold, hold);
     }
 }
 
@@ -123,7 +126,7 @@ fn nothing_holds_an_object_that_needs_no_holding() {
     for change in changes {
         let mut case = Case { hold: Some(Hold::Daemons), ..Case::new([Role::Daemon]) };
         change(&mut case);
-        assert_eq!(case.pass().hold, None);
+        assert_eq!(case.reconcile().hold, None);
     }
 }
 
@@ -131,13 +134,13 @@ fn nothing_holds_an_object_that_needs_no_holding() {
 fn a_daemon_that_no_longer_matches_is_stopped_and_then_let_go() {
     let mut case = Case::new([Role::Daemon]);
     (case.handlers[0].1, case.handlers[0].2) = (Match::No, Activity::Running);
-    let plan = case.pass();
+    let plan = case.reconcile();
     assert_eq!((plan.stop, plan.hold), (vec![(0, StopReason::Unmatched)], Some(Hold::Daemons)));
 
     case.handlers[0].2 = Activity::Abandoned;
-    assert_eq!(case.pass().hold, None);
+    assert_eq!(case.reconcile().hold, None);
     case.handlers[0].1 = Match::Yes;
-    assert_eq!(case.pass().start, [], "it is not started again while it lives");
+    assert_eq!(case.reconcile().start, [], "it is not started again while it lives");
 }
 
 #[test]
@@ -145,7 +148,7 @@ fn an_object_that_stops_decoding_keeps_what_it_has_and_gets_nothing_new() {
     for hold in [None, Some(Hold::Cleanup)] {
         let mut case = Case { hold, ..Case::new([Role::Daemon, Role::Delete, Role::Create]) };
         case.handlers.iter_mut().for_each(|handler| handler.1 = Match::Unknown);
-        assert_eq!(case.pass(), Plan { hold, ..Plan::default() });
+        assert_eq!(case.reconcile(), Plan { hold, ..Plan::default() });
     }
 }
 
@@ -166,15 +169,15 @@ fn create_runs_once_and_updates_only_for_changes() {
 #[test]
 fn an_edit_during_creation_waits_for_it_and_is_not_lost() {
     let mut case = Case::new([size(), Role::Create]);
-    case.pass();
+    case.reconcile();
     case.fail(1, MINUTE);
     case.json["spec"]["size"] = json!(2);
-    let waiting = case.pass();
+    let waiting = case.reconcile();
     assert_eq!((waiting.start, waiting.wake_at), (vec![], Some(NOW + MINUTE)));
 
     case.record(1).finish(None);
     assert_eq!(
-        case.pass().start[0].field,
+        case.reconcile().start[0].field,
         Some(FieldChange { old: Some(json!(1)), new: json!(2) })
     );
 }
@@ -183,15 +186,15 @@ fn an_edit_during_creation_waits_for_it_and_is_not_lost() {
 fn handlers_take_turns_and_the_least_failed_goes_first() {
     let mut case = Case::new([Role::Create, Role::Create]);
     case.fail(0, SignedDuration::ZERO);
-    assert_eq!(case.pass().start, [Start { handler: 1, ..Start::default() }]);
+    assert_eq!(case.reconcile().start, [Start { handler: 1, ..Start::default() }]);
     case.handlers[1].2 = Activity::Running;
-    assert_eq!(case.pass().start, []);
+    assert_eq!(case.reconcile().start, []);
 }
 
 #[test]
 fn a_failed_update_runs_again_even_if_the_edit_is_undone() {
     let mut case = Case::new([Role::Update]);
-    case.pass();
+    case.reconcile();
     case.fail(0, SignedDuration::ZERO);
     assert_eq!(case.run(), [0]);
 }
@@ -201,23 +204,23 @@ fn nothing_is_stored_on_an_object_that_no_handler_matches_or_that_a_later_releas
     let mut unmatched = Case::new([Role::Create]);
     unmatched.handlers[0].1 = Match::No;
     for mut case in [unmatched, Case { progress: Stored::Newer, ..Case::new([Role::Create]) }] {
-        assert_eq!(case.pass(), Plan::default());
+        assert_eq!(case.reconcile(), Plan::default());
     }
 }
 
 #[test]
 fn deletion_stops_daemons_then_runs_delete_handlers_then_lets_go() {
     let mut case = Case::deleting();
-    let plan = case.pass();
+    let plan = case.reconcile();
     assert_eq!(
         (plan.stop, plan.start, plan.wake_at),
         (vec![(0, StopReason::Deleted)], vec![], Some(NOW + MINUTE))
     );
     case.handlers[0].2 = Activity::Idle;
-    let plan = case.pass();
+    let plan = case.reconcile();
     assert_eq!((plan.start.len(), plan.hold), (1, Some(Hold::Cleanup)));
     case.record(1).finish(None);
-    let plan = case.pass();
+    let plan = case.reconcile();
     assert_eq!((plan.start, plan.hold, plan.skipped), (vec![], None, vec![]));
 }
 
@@ -225,7 +228,7 @@ fn deletion_stops_daemons_then_runs_delete_handlers_then_lets_go() {
 fn the_deadline_lets_go_and_says_what_was_skipped() {
     let mut case = Case { deadline: Some(NOW), ..Case::deleting() };
     case.fail(1, SignedDuration::ZERO);
-    let plan = case.pass();
+    let plan = case.reconcile();
     assert_eq!((plan.start, plan.hold), (vec![], None));
     assert_eq!(plan.skipped, ["0 (still running)", "1 (last error: busy)"]);
 }
@@ -235,14 +238,14 @@ fn a_retry_does_not_outlast_the_deadline() {
     let mut case = Case::deleting();
     case.handlers[0].2 = Activity::Abandoned;
     case.fail(1, MINUTE * 60);
-    assert_eq!(case.pass().wake_at, Some(NOW + MINUTE));
+    assert_eq!(case.reconcile().wake_at, Some(NOW + MINUTE));
 }
 
 #[test]
 fn an_object_whose_delete_handler_cannot_run_does_not_wait_for_the_deadline() {
     let mut case = Case::deleting();
     (case.handlers[0].2, case.handlers[1].1) = (Activity::Idle, Match::Unknown);
-    let plan = case.pass();
+    let plan = case.reconcile();
     assert_eq!(
         (plan.hold, plan.skipped),
         (None, vec!["1 (the object cannot be decoded or filtered)".to_owned()])
@@ -260,8 +263,8 @@ fn a_finalizer_is_never_added_during_deletion_but_handlers_still_get_their_chanc
 fn an_optional_delete_handler_gets_one_run_under_a_daemons_finalizer() {
     let mut case = Case { hold: Some(Hold::Daemons), ..Case::deleting() };
     (case.handlers[0].2, case.handlers[1].3) = (Activity::Idle, false);
-    let plan = case.pass();
+    let plan = case.reconcile();
     assert_eq!((plan.start.len(), plan.hold), (1, Some(Hold::Daemons)));
     case.fail(1, MINUTE);
-    assert_eq!(case.pass().hold, None);
+    assert_eq!(case.reconcile().hold, None);
 }

@@ -8,8 +8,8 @@ use parking_lot::Mutex;
 use tokio::sync::watch;
 
 use super::*;
-use crate::handlers::context::Sight;
-use crate::task::{Stage, Task};
+use crate::handlers::context::Latest;
+use crate::task::{Task, TaskState};
 use crate::{Handler, Object, StopReason, Term, Watch};
 
 type Log = Mutex<Vec<Instant>>;
@@ -23,7 +23,7 @@ fn term() -> Term {
     let silent = tower::service_fn(|_: http::Request<Body>| {
         pending::<Result<http::Response<Body>, Infallible>>()
     });
-    Term::for_test(kube::Client::new(silent, "n"), &[])
+    Term::for_test(kube::Client::new(silent, "n"), crate::Scope::All)
 }
 
 /// A handler whose `n`th run takes the seconds, and gives the result, that `step(n)` says.
@@ -37,37 +37,42 @@ fn scripted(step: Step) -> Handler<ConfigMap, Log> {
 }
 
 /// Runs for 100 s with edits at the given seconds, and returns when each run began and how it all ended.
-async fn play(role: Role, handler: Handler<ConfigMap, Log>, edits: &[u64]) -> (Vec<u64>, Stage) {
+async fn play(
+    role: Role,
+    handler: Handler<ConfigMap, Log>,
+    edits: &[u64],
+) -> (Vec<u64>, TaskState) {
     let (term, state, began) = (term(), Arc::<Log>::default(), Instant::now());
     let object = Arc::new(
         Object::<ConfigMap>::decode(r#"{"metadata": {"name": "a", "uid": "1"}}"#).unwrap(),
     );
-    let (editor, sight) =
-        watch::channel(Sight { body: object.shared_body().unwrap(), object, changed: began });
+    let (editor, latest) =
+        watch::channel(Latest { body: object.shared_body().unwrap(), object, changed: began });
     let work = |supervisor: Supervisor| {
         let (objects, stop) = (term.watch(Watch::all()), supervisor.stop.clone());
         let context = Context {
-            sight,
+            latest,
             objects,
             state: state.clone(),
             term: term.clone(),
             stop,
             failures: 0,
             field: None,
+            old: None,
         };
         run(Arc::new(Registered { role, handler }), context, supervisor)
     };
     let task = Task::spawn(work, |_| {});
     for edit in edits {
         sleep_until(began + seconds(*edit)).await;
-        editor.send_modify(|sight| sight.changed = Instant::now());
+        editor.send_modify(|latest| latest.changed = Instant::now());
     }
     sleep_until(began + Duration::from_millis(99_500)).await;
     task.stop(StopReason::Exiting);
     task.quiet().await;
     assert_eq!(began.elapsed().as_secs(), 99, "stopping is prompt");
     let starts = state.lock().iter().map(|start| (*start - began).as_secs()).collect();
-    (starts, task.stage())
+    (starts, task.state())
 }
 
 async fn ticks(schedule: Schedule, step: Step, edits: &[u64]) -> Vec<u64> {
@@ -117,7 +122,7 @@ async fn a_daemon_that_fails_is_restarted_with_backoff() {
         .backoff(seconds(2), seconds(30));
     assert_eq!(
         play(Role::Daemon, handler, &[]).await,
-        (vec![3, 5, 9, 17, 33, 63, 93], Stage::Ended(Ending::Stopped))
+        (vec![3, 5, 9, 17, 33, 63, 93], TaskState::Ended(Ending::Stopped))
     );
 }
 
@@ -139,6 +144,6 @@ async fn a_daemon_ends_for_good_by_returning_by_a_permanent_failure_or_by_runnin
         // To return when asked is not to end for good.
         (scripted(|_| (1000, Ok(()))), vec![0], Ending::Stopped),
     ] {
-        assert_eq!(play(Role::Daemon, handler, &[]).await, (starts, Stage::Ended(ending)));
+        assert_eq!(play(Role::Daemon, handler, &[]).await, (starts, TaskState::Ended(ending)));
     }
 }

@@ -12,7 +12,7 @@ use tracing::Instrument;
 use super::{POLL, Settler};
 use crate::failure::Retry;
 use crate::isolated::{Isolated, Panic};
-use crate::ledger::machine::{Claiming, Finding, Own, Stage, State};
+use crate::ledger::machine::{Claiming, NextStep, Own, State, StepResult};
 use crate::{
     ApiError, Claim, Debt, Due, Failure, Fate, Kind, Next, Payer, Payment, Review, Standing,
     StopReason, Uid,
@@ -45,25 +45,29 @@ impl<K: Kind, P: Payer> Settler<K, P> {
         }
         loop {
             let stage = debt.record.state.stage();
-            let (finding, pause) = match stage {
-                Stage::Checking => self.check(&debt).await,
-                Stage::Reviewing => self.review(&debt).await,
-                Stage::Paying => match self.claim(&mut debt).await? {
+            let (step_result, pause) = match stage {
+                NextStep::Checking => self.check(&debt).await,
+                NextStep::Reviewing => self.review(&debt).await,
+                NextStep::Paying => match self.claim(&mut debt).await? {
                     Ok(claim) => self.pay(&debt, claim).await,
                     Err(wait) => return Ok(Next::After(wait)),
                 },
-                Stage::Resting if debt.record.state.may_be_revisited() => self.revisit(&debt).await,
-                Stage::Resting => return self.rest(&debt).await,
-                Stage::Removing => return self.remove(&debt).await,
+                NextStep::Resting if debt.record.state.may_be_revisited() => {
+                    self.revisit(&debt).await
+                }
+                NextStep::Resting => return self.rest(&debt).await,
+                NextStep::Removing => return self.remove(&debt).await,
             };
             // On exit a failure gets a few quick tries, however long a pause it asks for.
             let is_exiting = self.ledger.0.term.stop_reason() == Some(StopReason::Exiting);
-            let has_failed =
-                matches!(finding, Finding::Failed(_) | Finding::Paid(Payment::Untouched(_)));
+            let has_failed = matches!(
+                step_result,
+                StepResult::Failed(_) | StepResult::Paid(Payment::Untouched(_))
+            );
             let is_last_chance = is_exiting && has_failed;
             let pause = if is_last_chance { Next::Retry { within: None } } else { pause };
-            let retention = self.ledger.0.term.shared().args.cleanup_retention;
-            let next = debt.record.state.after(finding, retention, Timestamp::now());
+            let retention = self.ledger.0.term.shared().config.cleanup_retention;
+            let next = debt.record.state.after(step_result, retention, Timestamp::now());
             if next != debt.record.state {
                 debt = self.advance(&debt, next).await?;
             }
@@ -103,7 +107,7 @@ impl<K: Kind, P: Payer> Settler<K, P> {
         Ok(debt)
     }
 
-    async fn check(&self, debt: &Debt<P::Owed>) -> (Finding, Next) {
+    async fn check(&self, debt: &Debt<P::Owed>) -> (StepResult, Next) {
         let check = async {
             let Some(fate) = self.fate(debt).await? else { return Ok((Due::No, false)) };
             let due = self
@@ -122,7 +126,7 @@ impl<K: Kind, P: Payer> Settler<K, P> {
         };
         match check.await {
             Ok((due, is_foreign)) => (
-                Finding::Checked { due, is_foreign },
+                StepResult::Checked { due, is_foreign },
                 if due == Due::Soon { Next::After(POLL) } else { Next::Idle },
             ),
             Err(failure) => failed(failure),
@@ -135,8 +139,9 @@ impl<K: Kind, P: Payer> Settler<K, P> {
         if self.seen_deleted.lock().contains(&uid) {
             return Ok(Some(Fate::Gone));
         }
-        let is_doomed = self.ledger.0.is_doomed.load(Ordering::Relaxed)
-            && owner.namespace.as_ref() == Some(&self.ledger.0.term.shared().namespace);
+        let is_namespace_terminating =
+            self.ledger.0.is_namespace_terminating.load(Ordering::Relaxed)
+                && owner.namespace.as_ref() == Some(&self.ledger.0.term.shared().namespace);
         let found = match self.owners.get(&uid) {
             Some(cached) => Some(cached),
             None => {
@@ -151,12 +156,12 @@ impl<K: Kind, P: Payer> Settler<K, P> {
         };
         Ok(match found.filter(|found| *found.uid() == uid) {
             None => Some(Fate::Gone),
-            Some(_) if is_doomed => Some(Fate::Doomed),
+            Some(_) if is_namespace_terminating => Some(Fate::Doomed),
             Some(found) => found.is_deleting().then_some(Fate::Deleting),
         })
     }
 
-    async fn review(&self, debt: &Debt<P::Owed>) -> (Finding, Next) {
+    async fn review(&self, debt: &Debt<P::Owed>) -> (StepResult, Next) {
         let review = self
             .ask(debt, |payer, owed, debt| async move { payer.review(&owed, &debt).await })
             .await;
@@ -166,15 +171,15 @@ impl<K: Kind, P: Payer> Settler<K, P> {
         }
         review.map_or_else(failed, |review| {
             let next = if review == Review::Later { Next::After(POLL) } else { Next::Idle };
-            (Finding::Reviewed(review), next)
+            (StepResult::Reviewed(review), next)
         })
     }
 
     /// A failure changes nothing, and the payer is asked again at the next resync.
-    async fn revisit(&self, debt: &Debt<P::Owed>) -> (Finding, Next) {
+    async fn revisit(&self, debt: &Debt<P::Owed>) -> (StepResult, Next) {
         let review =
             self.ask(debt, |payer, owed, debt| async move { payer.revisit(&owed, &debt).await });
-        (Finding::Reviewed(review.await.unwrap_or(Review::Later)), Next::Idle)
+        (StepResult::Reviewed(review.await.unwrap_or(Review::Later)), Next::Idle)
     }
 
     /// Makes sure that the payment is ours, or says how long someone else's claim still runs.
@@ -193,21 +198,21 @@ impl<K: Kind, P: Payer> Settler<K, P> {
         Ok(self.memo(debt.name(), |memo| memo.claim).map(|(_, claim)| claim).ok_or(POLL))
     }
 
-    async fn pay(&self, debt: &Debt<P::Owed>, claim: Claim) -> (Finding, Next) {
+    async fn pay(&self, debt: &Debt<P::Owed>, claim: Claim) -> (StepResult, Next) {
         // Beforehand, since the turn can be cancelled.
         self.memo(debt.name(), |memo| memo.may_have_destroyed = true);
         let payment = self.ask(debt, move |payer, owed, debt| async move {
             claim.check()?;
             payer.pay(&owed, &debt, &claim).await
         });
-        let (finding, next) = payment.await.map_or_else(failed, |payment| match &payment {
+        let (step_result, next) = payment.await.map_or_else(failed, |payment| match &payment {
             Payment::Untouched(failure) => {
-                (Finding::Paid(payment.clone()), failed(failure.clone()).1)
+                (StepResult::Paid(payment.clone()), failed(failure.clone()).1)
             }
-            _ => (Finding::Paid(payment), Next::After(POLL)),
+            _ => (StepResult::Paid(payment), Next::After(POLL)),
         });
-        self.memo(debt.name(), |memo| memo.may_have_destroyed = finding.may_have_destroyed());
-        (finding, next)
+        self.memo(debt.name(), |memo| memo.may_have_destroyed = step_result.may_have_destroyed());
+        (step_result, next)
     }
 
     /// For a debt with nothing to do but be stored, if it is not.
@@ -327,13 +332,13 @@ impl<K: Kind, P: Payer> Settler<K, P> {
     }
 }
 
-fn failed(failure: Failure) -> (Finding, Next) {
+fn failed(failure: Failure) -> (StepResult, Next) {
     let next = if let Retry::After(pause) = failure.retry {
         Next::After(pause)
     } else {
         Next::Retry { within: None }
     };
-    (Finding::Failed(failure), next)
+    (StepResult::Failed(failure), next)
 }
 
 #[cfg(test)]

@@ -1,12 +1,12 @@
 //! The rules for what is deleted after a RayJob has finished.
 
-use super::Report;
+use super::Problems;
 use crate::job::{DeletionAction, DeletionRule, DeletionStrategy, RayJobSpec};
 use crate::{FeatureGates, Gate, RayClusterSpec};
 
 const STRATEGY: &str = "spec.deletionStrategy";
 
-pub(super) fn check(spec: &RayJobSpec, gates: &FeatureGates, report: &mut Report) {
+pub(super) fn check(spec: &RayJobSpec, gates: &FeatureGates, report: &mut Problems) {
     const TTL: &str = "spec.ttlSecondsAfterFinished";
     report.require_not_negative(TTL.to_owned(), spec.ttl_seconds_after_finished);
     if spec.ttl_seconds_after_finished > 0 && !spec.shutdown_after_job_finishes {
@@ -31,7 +31,7 @@ pub(super) fn check(spec: &RayJobSpec, gates: &FeatureGates, report: &mut Report
     }
 }
 
-fn check_policies(spec: &RayJobSpec, strategy: &DeletionStrategy, report: &mut Report) {
+fn check_policies(spec: &RayJobSpec, strategy: &DeletionStrategy, report: &mut Problems) {
     for (name, policy) in [("onSuccess", &strategy.on_success), ("onFailure", &strategy.on_failure)]
     {
         let field = format!("{STRATEGY}.{name}.policy");
@@ -47,7 +47,7 @@ fn check_policies(spec: &RayJobSpec, strategy: &DeletionStrategy, report: &mut R
     }
 }
 
-fn check_rules(spec: &RayJobSpec, rules: &[DeletionRule], report: &mut Report) {
+fn check_rules(spec: &RayJobSpec, rules: &[DeletionRule], report: &mut Problems) {
     if spec.shutdown_after_job_finishes {
         report.add(
             "spec.shutdownAfterJobFinishes",
@@ -87,7 +87,7 @@ fn check_rules(spec: &RayJobSpec, rules: &[DeletionRule], report: &mut Report) {
     }
 }
 
-fn check_action(spec: &RayJobSpec, field: String, action: DeletionAction, report: &mut Report) {
+fn check_action(spec: &RayJobSpec, field: String, action: DeletionAction, report: &mut Problems) {
     let is_autoscaling = spec.ray_cluster_spec.as_ref().is_some_and(RayClusterSpec::is_autoscaling);
     match action {
         DeletionAction::DeleteCluster | DeletionAction::DeleteWorkers

@@ -3,7 +3,7 @@
 use rayward_api::keys;
 use serde_json::{Value, json};
 
-use super::{Finding, Safeguards, Scene, name_of, patch};
+use super::{ConditionText, Inputs, Safeguards, name_of, patch};
 use crate::child::Ownership;
 use crate::cluster::children;
 use crate::json::JsonExt;
@@ -14,12 +14,12 @@ const KIND: ChildKind = ChildKind::NetworkPolicy;
 /// OpenShift's DNS pods listen on the second.
 const DNS_PORTS: [u64; 2] = [53, 5353];
 
-pub(super) fn review(scene: &Scene, safeguards: &mut Safeguards) -> Option<Finding> {
-    let policies = scene.blueprint.network_policies();
-    remove_stale(scene, &policies, safeguards);
+pub(super) fn review(inputs: &Inputs, safeguards: &mut Safeguards) -> Option<ConditionText> {
+    let policies = inputs.blueprint.network_policies();
+    remove_stale(inputs, &policies, safeguards);
     let mut first = None;
     for wanted in &policies {
-        if let Some(stored) = safeguards.secure(scene, KIND, wanted) {
+        if let Some(stored) = safeguards.secure(inputs, KIND, wanted) {
             let Some(spec) = merge_patch::between(&stored.spec(), &wanted["spec"]) else {
                 continue;
             };
@@ -31,22 +31,22 @@ pub(super) fn review(scene: &Scene, safeguards: &mut Safeguards) -> Option<Findi
             group_of(wanted),
             name_of(wanted)
         );
-        first.get_or_insert(Finding::amiss("NotApplied", message));
+        first.get_or_insert(ConditionText::amiss("NotApplied", message));
     }
-    let well = || Finding::well("Applied", "each group has its NetworkPolicy");
-    let gap = || policies.iter().find_map(|policy| gap(scene, policy));
+    let well = || ConditionText::well("Applied", "each group has its NetworkPolicy");
+    let gap = || policies.iter().find_map(|policy| gap(inputs, policy));
     (!policies.is_empty()).then(|| first.or_else(gap).unwrap_or_else(well))
 }
 
 /// A removed group stays isolated until its last pod has gone.
-fn remove_stale(scene: &Scene, wanted: &[Value], safeguards: &mut Safeguards) {
-    for stored in children::of_kind(scene.observed, KIND) {
+fn remove_stale(inputs: &Inputs, wanted: &[Value], safeguards: &mut Safeguards) {
+    for stored in children::of_kind(inputs.observed, KIND) {
         let metadata = &stored.metadata;
         let is_wanted = wanted.iter().any(|it| Some(name_of(it)) == metadata.name.as_deref());
         let group = label(metadata, keys::GROUP);
         let is_in_use =
-            !wanted.is_empty() && scene.members.all().any(|it| Some(it.group()) == group);
-        let is_ours = scene.pass.ownership(metadata) == Ownership::Ours;
+            !wanted.is_empty() && inputs.members.all().any(|it| Some(it.group()) == group);
+        let is_ours = inputs.planner.ownership(metadata) == Ownership::Ours;
         if is_ours && !is_wanted && !is_in_use && metadata.deletion_timestamp.is_none() {
             safeguards.writes.push(Write::delete(Part::Child(KIND), metadata, "no group needs it"));
         }
@@ -55,8 +55,8 @@ fn remove_stale(scene: &Scene, wanted: &[Value], safeguards: &mut Safeguards) {
 
 /// Traffic that the group needs and that no rule could allow. Peers are not judged, and another
 /// policy may allow it, so this holds nothing back.
-fn gap(scene: &Scene, policy: &Value) -> Option<Finding> {
-    let (cluster, group) = (scene.pass.cluster, group_of(policy));
+fn gap(inputs: &Inputs, policy: &Value) -> Option<ConditionText> {
+    let (cluster, group) = (inputs.planner.cluster, group_of(policy));
     let is_head = group == keys::HEAD_GROUP_NAME;
     // The first rule is for the cluster's own pods. Without any, the direction is open.
     let lacks = |direction: &str, fits: fn(&Value) -> bool| {
@@ -66,13 +66,13 @@ fn gap(scene: &Scene, policy: &Value) -> Option<Finding> {
         !rules.is_empty() && !rules[1..].iter().any(allows)
     };
     let has_joined =
-        scene.members.workers.iter().any(|it| it.group() == group && it.pod.is_ready());
+        inputs.members.workers.iter().any(|it| it.group() == group && it.pod.is_ready());
     let is_polled = label(&cluster.metadata, keys::ORIGINATED_FROM_CRD).is_some();
     let has_own_ingress = || {
         let head = cluster.spec.network_policy.as_ref().and_then(|it| it.head.as_ref());
         policy["spec"]["ingress"].is_null() || head.is_some_and(|it| !it.ingress_rules.is_empty())
     };
-    let calls_api = scene.blueprint.reviews_tokens() || (is_head && cluster.spec.is_autoscaling());
+    let calls_api = inputs.blueprint.reviews_tokens() || (is_head && cluster.spec.is_autoscaling());
     let (reason, traffic, rules) = if !is_head && !has_joined && lacks("egress", may_be_dns) {
         ("NoWayToDNS", "reach DNS, by which workers find the head", "egressRules")
     } else if calls_api && lacks("egress", may_be_api) {
@@ -86,7 +86,7 @@ fn gap(scene: &Scene, policy: &Value) -> Option<Finding> {
         "no rule lets group {group} {traffic}; unless another NetworkPolicy does, \
          add one to its {rules} in spec.networkPolicy"
     );
-    Some(Finding::amiss(reason, message))
+    Some(ConditionText::amiss(reason, message))
 }
 
 fn may_be_dns(port: &Value) -> bool {

@@ -5,11 +5,11 @@ use rayward_api::keys;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Finding, Safeguards, Scene, name_of, patch};
+use super::{ConditionText, Inputs, Safeguards, name_of, patch};
 use crate::child::Ownership;
 use crate::cluster::build::{CERTIFICATE_WAIT, LIFE_HOURS, RENEWAL_HOURS};
 use crate::cluster::members::{self, Member};
-use crate::cluster::{Observed, Pass, Plan, children};
+use crate::cluster::{Observed, Plan, Planner, children};
 use crate::json::JsonExt;
 use crate::pod::Pod;
 use crate::{Child, ChildKind, Event};
@@ -17,10 +17,10 @@ use crate::{Child, ChildKind, Event};
 const EXPIRING: &str = "MTLSCertificateExpiringSoon";
 const LAST_DAY: SignedDuration = SignedDuration::from_hours(24);
 
-pub(super) fn review(scene: &Scene, safeguards: &mut Safeguards) -> Option<Finding> {
-    let Scene { pass, blueprint, members, .. } = scene;
+pub(super) fn review(inputs: &Inputs, safeguards: &mut Safeguards) -> Option<ConditionText> {
+    let Inputs { planner, blueprint, members, .. } = inputs;
     let pki = blueprint.pki(&addresses(&members.heads), &addresses(&members.workers))?;
-    let groups = &pass.cluster.spec.worker_group_specs;
+    let groups = &planner.cluster.spec.worker_group_specs;
     let head = vec![keys::HEAD_GROUP_NAME.to_owned()];
     let workers: Vec<_> = groups.iter().map(|group| group.group_name.clone()).collect();
     let all = [head.as_slice(), &workers].concat();
@@ -30,14 +30,14 @@ pub(super) fn review(scene: &Scene, safeguards: &mut Safeguards) -> Option<Findi
     let certificates = [(&pki.authority, &all), (&pki.head, &head), (&pki.workers, &workers)]
         .map(|(certificate, users)| (ChildKind::Certificate, certificate, users));
     for (kind, wanted, users) in issuers.chain(certificates) {
-        let Some(stored) = safeguards.secure(scene, kind, wanted) else {
+        let Some(stored) = safeguards.secure(inputs, kind, wanted) else {
             safeguards.held.extend_from_slice(users);
             let message = format!(
                 "waiting for cert-manager's {} {} to be made",
                 kind.noun(),
                 name_of(wanted)
             );
-            first.get_or_insert(Finding::amiss("NotCreated", message));
+            first.get_or_insert(ConditionText::amiss("NotCreated", message));
             continue;
         };
         if kind == ChildKind::Issuer {
@@ -50,28 +50,28 @@ pub(super) fn review(scene: &Scene, safeguards: &mut Safeguards) -> Option<Findi
             safeguards.held.extend_from_slice(users);
         }
         let name = name_of(wanted);
-        if let Some(end) = end.filter(|end| *end < members::later(pass.now, LAST_DAY)) {
+        if let Some(end) = end.filter(|end| *end < members::later(planner.now, LAST_DAY)) {
             let note = format!("Certificate {name} ends at {end}, and has not been renewed");
             safeguards.warnings.push(Event::warning("Reconcile", EXPIRING, note));
         }
         if let Some(why) = why {
             let message = format!("waiting for cert-manager to issue Certificate {name}: {why}");
-            first.get_or_insert(Finding::amiss("NotIssued", message));
+            first.get_or_insert(ConditionText::amiss("NotIssued", message));
         }
     }
     let running =
         || members.all().filter(|it| it.is_live() && it.pod.is_running()).map(|it| it.pod);
     safeguards
         .warnings
-        .extend(running().min_by_key(|pod| pod.created()).and_then(|it| ageing(pass, it)));
-    let well = || Finding::well("Issued", "cert-manager has issued the certificates");
+        .extend(running().min_by_key(|pod| pod.created()).and_then(|it| ageing(planner, it)));
+    let well = || ConditionText::well("Issued", "cert-manager has issued the certificates");
     Some(first.or_else(|| running().find_map(without_tls)).unwrap_or_else(well))
 }
 
 /// cert-manager leaves a Secret behind unless it has an owner. This needs nothing of the spec.
-pub(in crate::cluster) fn adopt_secrets(pass: &Pass, observed: &Observed, plan: &mut Plan) {
+pub(in crate::cluster) fn adopt_secrets(planner: &Planner, observed: &Observed, plan: &mut Plan) {
     let ours = children::of_kind(observed, ChildKind::Certificate)
-        .filter(|certificate| pass.ownership(&certificate.metadata) == Ownership::Ours);
+        .filter(|certificate| planner.ownership(&certificate.metadata) == Ownership::Ours);
     for certificate in ours {
         let (metadata, spec) = (&certificate.metadata, certificate.spec());
         // The watch for tokens shows every Secret with the cluster's label.
@@ -128,21 +128,21 @@ fn why_unready(certificate: &Child) -> Option<String> {
     Some(why.to_owned())
 }
 
-fn without_tls(pod: &Pod) -> Option<Finding> {
+fn without_tls(pod: &Pod) -> Option<ConditionText> {
     pod.init_containers().all(|container| container.name != CERTIFICATE_WAIT).then(|| {
         let message = format!(
             "pod {} dates from before tlsOptions, so it runs without TLS and new pods cannot join it; \
              suspend and resume the cluster",
             pod.name()
         );
-        Finding::amiss("PodWithoutTLS", message)
+        ConditionText::amiss("PodWithoutTLS", message)
     })
 }
 
 /// Ray reads its certificate when it starts, so a renewal does not reach a pod that runs.
-fn ageing(pass: &Pass, pod: &Pod) -> Option<Event> {
+fn ageing(planner: &Planner, pod: &Pod) -> Option<Event> {
     let after = |hours| members::later(pod.created(), SignedDuration::from_hours(hours));
-    (after(LIFE_HOURS - RENEWAL_HOURS) < pass.now).then(|| {
+    (after(LIFE_HOURS - RENEWAL_HOURS) < planner.now).then(|| {
         let note = format!(
             "the certificate with which pod {} started ends by about {}; delete the pod before then",
             pod.name(),

@@ -1,13 +1,13 @@
 //! Sums a cluster up in one word, and says what it waits for.
 
-use crate::cluster::members::{self, Inheritance, Member, Members};
+use crate::cluster::members::{self, Leftover, Member, Members};
 use crate::cluster::rolling::Progress;
 use crate::cluster::status::PROVISIONED;
 use crate::cluster::suspension::Suspension;
-use crate::cluster::{Pass, backoff, children, describe_problems, head};
+use crate::cluster::{Planner, backoff, children, describe_problems, head};
 use crate::pod::Pod;
+use crate::pod_problem::{PodProblem, waiting_for};
 use crate::redis::Cleanup;
-use crate::trouble::{Trouble, waiting_for};
 use crate::{Written, conditions};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -40,19 +40,19 @@ impl Phase {
     }
 }
 
-pub(super) struct Report {
+pub(super) struct Summary {
     pub(super) phase: Phase,
     pub(super) message: String,
 }
 
-impl Report {
+impl Summary {
     pub(super) fn new(phase: Phase, message: impl Into<String>) -> Self {
         Self { phase, message: message.into() }
     }
 }
 
 pub(super) struct Health<'a> {
-    pass: &'a Pass<'a>,
+    planner: &'a Planner<'a>,
     members: &'a Members<'a>,
     cleanup: Option<&'a Cleanup>,
     pub(super) suspension: Suspension,
@@ -65,7 +65,7 @@ pub(super) struct Health<'a> {
 
 impl<'a> Health<'a> {
     pub(super) fn new(
-        pass: &'a Pass,
+        planner: &'a Planner,
         members: &'a Members,
         written: &[Written],
         cleanup: Option<&'a Cleanup>,
@@ -76,13 +76,14 @@ impl<'a> Health<'a> {
                 .filter(|it| it.write.part.is_pod() == for_pods)
                 .find_map(Written::problem)
         };
-        let unbuildable = pass.blueprint.as_ref().ok().and_then(children::unbuildable);
-        let (suspension, pod_failure) = (Suspension::of(pass).next(members), failure(true));
+        let unbuildable = planner.blueprint.as_ref().ok().and_then(children::unbuildable);
+        let (suspension, pod_failure) = (Suspension::of(planner).next(members), failure(true));
         let refusal = pod_failure.as_ref().map(|(_, message)| message.as_str());
-        let update = Progress::of(pass, members, refusal).filter(|_| suspension == Suspension::Off);
+        let update =
+            Progress::of(planner, members, refusal).filter(|_| suspension == Suspension::Off);
         let (update, updating_groups) = update.unzip();
         Self {
-            pass,
+            planner,
             members,
             cleanup,
             suspension,
@@ -102,52 +103,52 @@ impl<'a> Health<'a> {
         count(self.members.live_workers().filter(|pod| pod.is_ready()))
     }
 
-    pub(super) fn report(&self) -> Report {
+    pub(super) fn report(&self) -> Summary {
         let failure = self
             .pod_failure
             .as_ref()
             .or(self.child_failure.as_ref())
             .map(|(_, message)| message.clone());
-        match (self.suspension, &self.pass.blueprint) {
+        match (self.suspension, &self.planner.blueprint) {
             (Suspension::Complete, _)
-                if !self.pass.cluster.spec.suspend && self.pass.cluster.spec.idle_suspend =>
+                if !self.planner.cluster.spec.suspend && self.planner.cluster.spec.idle_suspend =>
             {
-                return Report::new(
+                return Summary::new(
                     Phase::Suspended,
                     "the cluster was idle; set spec.idleSuspend to false to resume",
                 );
             }
             (Suspension::Complete, _) => {
-                return Report::new(Phase::Suspended, "spec.suspend is true");
+                return Summary::new(Phase::Suspended, "spec.suspend is true");
             }
             (Suspension::Requested | Suspension::Underway, _) => {
                 let left = self.members.all().filter(|member| !member.is_lost()).count();
-                return Report::new(
+                return Summary::new(
                     Phase::Suspending,
                     failure.unwrap_or(format!("pods yet to go: {left}")),
                 );
             }
             (Suspension::Off, Err(problems)) => {
-                return Report::new(Phase::Invalid, describe_problems(problems).1);
+                return Summary::new(Phase::Invalid, describe_problems(problems).1);
             }
             (Suspension::Off, Ok(_)) => {}
         }
-        if let Some(trouble) = self.head_trouble() {
-            return Report::new(Phase::HeadDown(trouble.reason), trouble.message);
+        if let Some(problem) = self.head_problem() {
+            return Summary::new(Phase::HeadDown(problem.reason), problem.message);
         }
         match (&self.update, &failure) {
             (Some(Progress::Underway(tally, _)), None) => {
-                return Report::new(Phase::Updating, tally);
+                return Summary::new(Phase::Updating, tally);
             }
-            (Some(Progress::Stalled(why)), _) => return Report::new(Phase::Degraded, why),
+            (Some(Progress::Stalled(why)), _) => return Summary::new(Phase::Degraded, why),
             _ => {}
         }
         match failure.or_else(|| self.lacks()) {
-            None => Report::new(Phase::Running, "the head and all workers are ready"),
-            Some(why) if conditions::is_true(self.pass.conditions(), PROVISIONED) => {
-                Report::new(Phase::Degraded, why)
+            None => Summary::new(Phase::Running, "the head and all workers are ready"),
+            Some(why) if conditions::is_true(self.planner.conditions(), PROVISIONED) => {
+                Summary::new(Phase::Degraded, why)
             }
-            Some(why) => Report::new(Phase::Provisioning, why),
+            Some(why) => Summary::new(Phase::Provisioning, why),
         }
     }
 
@@ -157,10 +158,10 @@ impl<'a> Health<'a> {
         if !head_is_ready {
             return Some(why);
         }
-        if self.pass.blueprint.is_err() {
+        if self.planner.blueprint.is_err() {
             return Some("the spec is invalid".to_owned());
         }
-        self.pass.cluster.spec.worker_group_specs.iter().find_map(|group| {
+        self.planner.cluster.spec.worker_group_specs.iter().find_map(|group| {
             let name = &group.group_name;
             let own: Vec<Member> =
                 self.members.workers.iter().filter(|it| it.group() == name).copied().collect();
@@ -176,7 +177,7 @@ impl<'a> Health<'a> {
     pub(super) fn head_readiness(&self) -> (bool, String, String) {
         let Some(head) = self.members.head() else {
             let reason =
-                if head::is_final(self.pass) { head::NOT_REPLACED } else { "HeadPodNotFound" };
+                if head::is_final(self.planner) { head::NOT_REPLACED } else { "HeadPodNotFound" };
             return (false, reason.to_owned(), self.why_no_head());
         };
         let pod = head.pod;
@@ -190,8 +191,8 @@ impl<'a> Health<'a> {
         if pod.is_ready() && !pod.has_ended() {
             return (true, "HeadPodRunningAndReady".to_owned(), String::new());
         }
-        if let Some(trouble) = self.head_trouble() {
-            return (false, trouble.reason, trouble.message);
+        if let Some(problem) = self.head_problem() {
+            return (false, problem.reason, problem.message);
         }
         let starting =
             pod.containers().find_map(|container| Some(container.waiting()?.reason.clone()));
@@ -199,18 +200,18 @@ impl<'a> Health<'a> {
         (false, starting.or(own).unwrap_or_else(|| "Unknown".to_owned()), waiting_for(pod))
     }
 
-    fn head_trouble(&self) -> Option<Trouble> {
+    fn head_problem(&self) -> Option<PodProblem> {
         let head = self.members.head().filter(Member::is_live)?.pod;
-        let trouble = Trouble::of(head).filter(|_| !head.is_ready() || head.has_ended())?;
-        match backoff::head_pause_end(self.pass, head)
-            .and(backoff::held_until(self.pass, head))
+        let problem = PodProblem::of(head).filter(|_| !head.is_ready() || head.has_ended())?;
+        match backoff::head_pause_end(self.planner, head)
+            .and(backoff::held_until(self.planner, head))
             .filter(|_| head.has_ended())
         {
-            Some(time) => Some(Trouble {
+            Some(time) => Some(PodProblem {
                 reason: "CrashLoopBackOff".to_owned(),
-                message: format!("{}. The head will be replaced at {time}", trouble.message),
+                message: format!("{}. The head will be replaced at {time}", problem.message),
             }),
-            None => Some(trouble),
+            None => Some(problem),
         }
     }
 
@@ -228,12 +229,12 @@ impl<'a> Health<'a> {
         let leftover = |kind, name| {
             format!("waiting for {kind} {name}, left by an earlier cluster of this name, to go")
         };
-        match self.members.inheritance {
-            Some(Inheritance::Head(head)) => leftover("pod", head.pod.name()),
-            Some(Inheritance::Token(secret)) => {
+        match self.members.leftover {
+            Some(Leftover::Head(head)) => leftover("pod", head.pod.name()),
+            Some(Leftover::Token(secret)) => {
                 leftover("Secret", secret.metadata.name.as_deref().unwrap_or_default())
             }
-            None if head::is_final(self.pass) => format!(
+            None if head::is_final(self.planner) => format!(
                 "the head pod is gone, and the annotation {} forbids a new one",
                 rayward_api::keys::DISABLE_PROVISIONED_HEAD_RESTART
             ),
@@ -247,8 +248,9 @@ impl<'a> Health<'a> {
 /// Names the pod that most needs a look, as the tail of a sentence. Pods that are merely starting
 /// are not named, since each new name would cost a status write.
 fn hindrance(members: &[Member]) -> String {
-    let is_hindered =
-        |pod: &&Pod| !pod.is_ready() && (Trouble::of(pod).is_some() || pod.unscheduled().is_some());
+    let is_hindered = |pod: &&Pod| {
+        !pod.is_ready() && (PodProblem::of(pod).is_some() || pod.unscheduled().is_some())
+    };
     if let Some(pod) = members::live(members).find(is_hindered) {
         return format!("; {}", waiting_for(pod));
     }

@@ -4,18 +4,21 @@ use jiff::{SignedDuration, Timestamp};
 use rayward_api::RayClusterStatus;
 
 use super::{PROVISIONED, READY};
-use crate::cluster::Pass;
+use crate::cluster::Planner;
 use crate::cluster::members::later;
 
 const SECOND: SignedDuration = SignedDuration::from_secs(1);
 
 /// Until when a status that only counts more ready workers may go unwritten.
-pub(in crate::cluster) fn deferred_until(pass: &Pass, new: &RayClusterStatus) -> Option<Timestamp> {
-    let stored = pass.cluster.status.as_ref().filter(|it| differs_in_counts_alone(it, new))?;
+pub(in crate::cluster) fn deferred_until(
+    planner: &Planner,
+    new: &RayClusterStatus,
+) -> Option<Timestamp> {
+    let stored = planner.cluster.status.as_ref().filter(|it| differs_in_counts_alone(it, new))?;
     let since = stored.last_update_time.as_ref()?.0;
     // A time that is far ahead comes from another clock, and is not waited for.
     let until = later(since, SECOND);
-    (pass.now < until && since <= later(pass.now, SECOND)).then_some(until)
+    (planner.now < until && since <= later(planner.now, SECOND)).then_some(until)
 }
 
 /// Whether more workers have come up, and nothing else has happened.

@@ -44,7 +44,7 @@ fn volcano_gets_a_group_before_any_pod_and_it_follows_the_clusters_size() {
         "volcano.sh/network-topology-mode": "hard", "volcano.sh/network-topology-highest-tier-allowed": "2",
     });
     let mut world = gang(Some(Volcano), labels);
-    world.pass();
+    world.reconcile();
     assert_eq!(world.pods.len(), 0);
     world.converge();
     let spec = json!({
@@ -145,7 +145,7 @@ fn a_group_that_kuberay_or_the_user_made_is_used_as_it_is() {
             "metadata": {"name": "demo", "uid": "demo", "ownerReferences": owners},
             "spec": {"minMember": members, "minResources": amounts},
         });
-        assert!(!world.pass());
+        assert!(!world.reconcile());
         assert_eq!(world.labels("small", "scheduling.x-k8s.io/pod-group"), ["demo"; 2]);
     }
 }

@@ -94,7 +94,7 @@ fn a_replacement_counts_once_whichever_write_fails() {
     };
     let mut world = World::running(json!({}));
     lose_head(&mut world);
-    world.pass_without_status();
+    world.reconcile_without_status();
     world.converge();
     assert_eq!(world.status().restarts, Some(1));
 

@@ -18,7 +18,7 @@ enum Happening {
     DeletionsFinish,
     QuotaFills,
     QuotaFrees,
-    Pass,
+    Planner,
     PassThenCrash,
     Wait(i64),
 }
@@ -50,7 +50,7 @@ fn happening() -> impl Strategy<Value = Happening> {
         2 => Just(Happening::DeletionsFinish),
         1 => Just(Happening::QuotaFills),
         1 => Just(Happening::QuotaFrees),
-        5 => Just(Happening::Pass),
+        5 => Just(Happening::Planner),
         2 => Just(Happening::PassThenCrash),
         2 => (1..120_i64).prop_map(Happening::Wait),
     ]
@@ -75,8 +75,8 @@ fn play(world: &mut World, happening: Happening) {
         Happening::DeletionsFinish => world.finish_deletions(),
         Happening::QuotaFills => world.refuses = |world, _| world.pods.len() >= 4,
         Happening::QuotaFrees => world.refuses = |_, _| false,
-        Happening::Pass => drop(world.pass()),
-        Happening::PassThenCrash => drop(world.pass_without_status()),
+        Happening::Planner => drop(world.reconcile()),
+        Happening::PassThenCrash => drop(world.reconcile_without_status()),
         Happening::Wait(seconds) => world.wait(seconds),
     }
 }

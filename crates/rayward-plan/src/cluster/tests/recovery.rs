@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::world::{World, ended, groups, ready, unready};
 use crate::Part;
 use crate::cluster::fixtures::merged;
-use crate::cluster::{Observed, Pass, PollResult};
+use crate::cluster::{Observed, Planner, PollResult};
 
 fn room_for_two(world: &World, object: &Value) -> bool {
     object["kind"] == "Pod" && world.pods.len() >= 2
@@ -105,8 +105,8 @@ fn a_field_that_all_groups_share_cannot_make_a_plan_huge() {
     let head = json!({"spec": {"headGroupSpec": {"rayStartParams": {"port": "1".repeat(50_000)}}}});
     let cluster = crate::cluster::fixtures::cluster(merged(groups(many), head));
     let settings = crate::Settings::default();
-    let pass = Pass::new(&cluster, None, &settings, jiff::Timestamp::UNIX_EPOCH);
-    let writes = pass.plan(&Observed::default()).writes;
+    let planner = Planner::new(&cluster, None, &settings, jiff::Timestamp::UNIX_EPOCH);
+    let writes = planner.plan(&Observed::default()).writes;
     let batches = writes.iter().filter(|write| write.creates(Part::WorkerPod)).count();
     assert!((1..100).contains(&batches), "{batches}");
 }

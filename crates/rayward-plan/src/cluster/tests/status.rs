@@ -110,7 +110,7 @@ fn time_alone_writes_nothing() {
         json!({"spec": {"rayVersion": "2.61.0"}}),
     ));
     world.wait(86_400);
-    assert!(!world.pass() && world.events.is_empty());
+    assert!(!world.reconcile() && world.events.is_empty());
 }
 
 #[test]
@@ -119,7 +119,7 @@ fn fields_that_the_crd_drops_are_no_reason_to_write() {
     world.edit(json!({"status": {"phase": null, "restarts": null}}));
     world.cluster.metadata.generation = Some(1);
     let stored = world.status().clone();
-    let (_, status) = world.pass_without_status();
+    let (_, status) = world.reconcile_without_status();
     assert_eq!(OwnFields::after_write(Some(&stored)), OwnFields::Pruned);
     assert_eq!(status_patch(Some(&stored), &status, OwnFields::Pruned), None);
     assert_eq!(status_patch(Some(&stored), &status, OwnFields::Kept).unwrap()["phase"], "Running");

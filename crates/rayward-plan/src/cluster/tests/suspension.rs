@@ -12,9 +12,9 @@ fn suspend(value: impl Into<Value>) -> Value {
 fn the_intent_is_stored_before_any_pod_goes() {
     let mut world = World::running(json!({}));
     world.edit(suspend(true));
-    world.pass();
+    world.reconcile();
     assert!(world.holds("RayClusterSuspending") && !world.pods.iter().any(is_terminating));
-    world.pass();
+    world.reconcile();
     assert!(world.pods.iter().all(is_terminating));
     assert_eq!((world.phase(), &world.status().state), ("Suspending", &Some(ClusterState::Ready)));
 
@@ -42,7 +42,7 @@ fn setting_or_removing_the_field_resumes_and_is_no_restart() {
         world.edit(suspend(true));
         world.converge();
         world.edit(suspend(value));
-        world.pass();
+        world.reconcile();
         assert_eq!(
             (world.phase(), &world.status().state),
             ("Provisioning", &Some(ClusterState::Suspended))
@@ -57,7 +57,7 @@ fn a_suspension_that_has_begun_runs_to_its_end() {
     let mut world = World::running(json!({}));
     let old = [world.heads(), world.names("small")];
     world.edit(suspend(true));
-    world.pass();
+    world.reconcile();
     world.edit(suspend(false));
     world.converge();
     assert!(world.heads() != old[0] && world.names("small") != old[1]);

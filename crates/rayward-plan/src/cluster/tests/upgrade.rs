@@ -39,7 +39,7 @@ fn recreate_replaces_every_pod_and_the_head_last() {
     let mut world = World::running(recreate());
     let old = all_names(&world);
     world.edit(new_worker_image());
-    world.pass();
+    world.reconcile();
     assert_eq!(all_names(&world), old[..1]);
     world.converge();
     assert_all_replaced(&world, &old);

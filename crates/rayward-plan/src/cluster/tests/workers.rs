@@ -28,7 +28,7 @@ fn the_number_of_pods_is_replicas_within_bounds_times_hosts() {
 fn a_large_group_grows_in_batches_with_one_event_each() {
     let mut world = World::new(groups([json!({"replicas": 120, "maxReplicas": 120})]));
     let sizes = [(); 3].map(|()| {
-        world.pass();
+        world.reconcile();
         world.names("small").len()
     });
     assert_eq!(sizes, [50, 100, 120]);

@@ -8,7 +8,7 @@ use rayward_api::{RayCluster, RayClusterStatus, keys};
 use serde_json::{Value, json};
 
 use crate::cluster::fixtures::{self, merged};
-use crate::cluster::{Observed, ObservedPod, OwnFields, Pass, PollResult, status_patch};
+use crate::cluster::{Observed, ObservedPod, OwnFields, Planner, PollResult, status_patch};
 use crate::{
     Change, Child, ChildKind, Effect, Event, Part, Pod, Settings, Write, Written, conditions,
     events_of,
@@ -72,8 +72,8 @@ impl World {
     }
 
     /// One pass. Returns whether it wrote anything.
-    pub(super) fn pass(&mut self) -> bool {
-        let (acted, status) = self.pass_without_status();
+    pub(super) fn reconcile(&mut self) -> bool {
+        let (acted, status) = self.reconcile_without_status();
         let patch = status_patch(self.cluster.status.as_ref(), &status, OwnFields::Kept);
         if let Some(patch) = &patch {
             self.cluster.status =
@@ -84,10 +84,10 @@ impl World {
     }
 
     /// A pass in which the operator dies before it writes the status.
-    pub(super) fn pass_without_status(&mut self) -> (bool, RayClusterStatus) {
+    pub(super) fn reconcile_without_status(&mut self) -> (bool, RayClusterStatus) {
         let (cluster, settings) = (self.cluster.clone(), self.settings.clone());
-        let pass = Pass::new(&cluster, None, &settings, self.now);
-        let plan = self.observe(|observed| pass.plan(observed));
+        let planner = Planner::new(&cluster, None, &settings, self.now);
+        let plan = self.observe(|observed| planner.plan(observed));
         let (mut writes, mut written) = (plan.writes, Vec::new());
         writes.sort_by_key(Write::wave);
         for write in writes {
@@ -108,20 +108,20 @@ impl World {
         let polls = plan.polls.into_keys().map(|key| (key.clone(), answer(&key))).collect();
         let has_news = std::mem::replace(&mut self.polls, polls) != self.polls;
         let acted = written.iter().any(|it| it.effect == Effect::Done || !it.created.is_empty());
-        (acted || has_news, self.observe(|observed| pass.status(observed, &written)))
+        (acted || has_news, self.observe(|observed| planner.status(observed, &written)))
     }
 
     /// For how many seconds the status of a pass that has just acted may go unwritten.
     pub(super) fn deferral(&mut self) -> Option<i64> {
-        let (_, status) = self.pass_without_status();
-        let pass = Pass::new(&self.cluster, None, &self.settings, self.now);
-        let until = pass.defers(&status)?;
+        let (_, status) = self.reconcile_without_status();
+        let planner = Planner::new(&self.cluster, None, &self.settings, self.now);
+        let until = planner.defers(&status)?;
         Some(until.duration_since(self.now).as_secs())
     }
 
     /// Runs passes until one writes nothing. The node does nothing meanwhile.
     pub(super) fn settle(&mut self) {
-        assert!((0..50).any(|_| !self.pass()), "the plans never come to rest");
+        assert!((0..50).any(|_| !self.reconcile()), "the plans never come to rest");
     }
 
     /// Settles, with a node that readies new pods and ends deleted ones.

@@ -17,7 +17,7 @@ fn the_submitter_has_kuberays_names_labels_and_resources() {
         "entrypoint": entrypoint, "entrypointNumCpus": 0.5, "entrypointNumGpus": 0,
         "entrypointResources": "{\"TPU\": 4}", "rayClusterSpec": {"rayVersion": "2.61.0"},
     });
-    let mut job = Scene::ready(spec).submitter.unwrap();
+    let mut job = JobFixture::ready(spec).submitter.unwrap();
     let order = take_order(&mut job["spec"]["template"]["spec"]["containers"][0]);
     let request = json!({
         "entrypoint": entrypoint, "submission_id": "train-abcde",
@@ -30,8 +30,8 @@ fn the_submitter_has_kuberays_names_labels_and_resources() {
 #[test]
 fn a_command_of_the_users_is_kept() {
     let template = fixtures::template(json!({"command": ["/submitter"], "args": ["--", "x"]}));
-    let mut scene = Scene::ready(json!({"submitterPodTemplate": template}));
-    let container = &scene.submitter.take().unwrap()["spec"]["template"]["spec"]["containers"][0];
+    let mut fixture = JobFixture::ready(json!({"submitterPodTemplate": template}));
+    let container = &fixture.submitter.take().unwrap()["spec"]["template"]["spec"]["containers"][0];
     assert_eq!(
         [&container["command"], &container["args"]],
         [&json!(["/submitter"]), &json!(["--", "x"])]
@@ -40,15 +40,16 @@ fn a_command_of_the_users_is_kept() {
         container["env"][2],
         json!({"name": "RAY_JOB_SUBMISSION_ID", "value": "train-abcde"})
     );
-    assert_eq!(scene.settle(), "Failed//SubmissionFailed");
+    assert_eq!(fixture.settle(), "Failed//SubmissionFailed");
 }
 
 #[test]
 fn a_sidecar_joins_a_head_that_never_restarts() {
     let own = json!({"headGroupSpec": {"rayStartParams": {"dashboard-port": "9000"}}});
-    let mut cluster = Scene::new(json!({"submissionMode": "SidecarMode", "rayClusterSpec": own}))
-        .cluster
-        .unwrap();
+    let mut cluster =
+        JobFixture::new(json!({"submissionMode": "SidecarMode", "rayClusterSpec": own}))
+            .cluster
+            .unwrap();
     assert_eq!(cluster["metadata"]["labels"]["ray.io/job-submission-mode"], "SidecarMode");
     assert_eq!(
         cluster["metadata"]["annotations"],

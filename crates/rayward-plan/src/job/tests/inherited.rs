@@ -2,7 +2,7 @@
 
 use super::*;
 
-impl Scene {
+impl JobFixture {
     /// Replaces the status with one that KubeRay wrote.
     fn inherits(&mut self, status: Value) -> String {
         let old = &self.job["status"];
@@ -28,15 +28,15 @@ fn shared() -> Value {
 
 #[test]
 fn a_job_that_ran_past_its_deadline_is_not_stopped() {
-    for (spec, order, debts) in [(json!({}), None, 0), (shared(), Some(Order::Watch), 1)] {
-        let mut scene = Scene::ready(spec);
-        scene.hears(known(JobStatus::Running));
-        assert_eq!(scene.inherits(late()), "Failed/RUNNING/DeadlineExceeded");
-        assert_eq!((&scene.order, scene.debts.len()), (&order, debts));
+    for (spec, command, debts) in [(json!({}), None, 0), (shared(), Some(Command::Watch), 1)] {
+        let mut fixture = JobFixture::ready(spec);
+        fixture.hears(known(JobStatus::Running));
+        assert_eq!(fixture.inherits(late()), "Failed/RUNNING/DeadlineExceeded");
+        assert_eq!((&fixture.command, fixture.debts.len()), (&command, debts));
 
-        assert_eq!(scene.hears(known(JobStatus::Stopped)), "Failed/RUNNING/DeadlineExceeded");
-        assert_eq!((scene.writes.len(), scene.debts.len()), (0, 0));
-        assert_eq!(scene.job["status"]["observedGeneration"], Value::Null);
+        assert_eq!(fixture.hears(known(JobStatus::Stopped)), "Failed/RUNNING/DeadlineExceeded");
+        assert_eq!((fixture.writes.len(), fixture.debts.len()), (0, 0));
+        assert_eq!(fixture.job["status"]["observedGeneration"], Value::Null);
     }
 }
 
@@ -56,10 +56,10 @@ fn only_what_kuberay_would_have_deleted_is_deleted() {
         (policies("DeleteCluster"), late(), false),
         (merged(policies("DeleteSelf"), shared()), ended("Complete", "SUCCEEDED"), false),
     ] {
-        let mut scene = Scene::ready(spec.clone());
-        scene.inherits(status.clone());
+        let mut fixture = JobFixture::ready(spec.clone());
+        fixture.inherits(status.clone());
         assert_eq!(
-            scene.writes,
+            fixture.writes,
             Vec::from_iter(is_deleted.then_some("delete Cluster")),
             "{spec} {status}"
         );
@@ -68,15 +68,15 @@ fn only_what_kuberay_would_have_deleted_is_deleted() {
 
 #[test]
 fn a_job_that_kuberay_refused_starts_only_after_an_edit() {
-    let mut scene = Scene::new(json!({}));
-    scene.cluster = None;
-    scene.job["status"] =
+    let mut fixture = JobFixture::new(json!({}));
+    fixture.cluster = None;
+    fixture.job["status"] =
         json!({"jobDeploymentStatus": "ValidationFailed", "reason": "ValidationFailed"});
-    assert_eq!(scene.settle(), "ValidationFailed//RefusedByKubeRay");
+    assert_eq!(fixture.settle(), "ValidationFailed//RefusedByKubeRay");
     // The first release stored this state in the message alone.
-    scene.job["status"]["reason"] = "ValidationFailed".into();
-    assert_eq!(scene.settle(), "ValidationFailed//RefusedByKubeRay");
-    assert!(scene.cluster.is_none());
+    fixture.job["status"]["reason"] = "ValidationFailed".into();
+    assert_eq!(fixture.settle(), "ValidationFailed//RefusedByKubeRay");
+    assert!(fixture.cluster.is_none());
     let edit = json!({"metadata": {"generation": 2}, "spec": {"entrypoint": "date"}});
-    assert_eq!(scene.edits(edit), "Initializing//");
+    assert_eq!(fixture.edits(edit), "Initializing//");
 }

@@ -2,11 +2,11 @@ use serde_json::json;
 
 use super::*;
 use crate::Settings;
-use crate::cluster::Pass;
+use crate::cluster::Planner;
 use crate::cluster::fixtures::{cluster, merged, template};
 
 fn head(patch: Value) -> Value {
-    Pass::new(&cluster(patch), None, &Settings::default(), Timestamp::UNIX_EPOCH).unbuilt_head()
+    Planner::new(&cluster(patch), None, &Settings::default(), Timestamp::UNIX_EPOCH).unbuilt_head()
 }
 
 fn with_options(options: &Value, container: Value) -> Value {

@@ -11,7 +11,8 @@ use serde_json::{Value, json};
 use crate::cluster::fixtures::{cluster, merged, template};
 use crate::json::JsonExt;
 use crate::service::{
-    Deployer, Errand, HeadHealth, Lookup, Member, Observed, Pass, Report, ServeState, status_patch,
+    Deployer, HeadHealth, Lookup, Member, Observed, Planner, PollRequest, PollResult, ServeState,
+    status_patch,
 };
 use crate::{Change, Child, Effect, Event, Part, Pod, Settings, Write, Written};
 
@@ -29,7 +30,7 @@ pub(super) struct World {
     pub(super) has_gateway_controller: bool,
     pub(super) events: Vec<Event>,
     pub(super) writes: usize,
-    daemons: BTreeMap<String, (Deployer, Report)>,
+    pollers: BTreeMap<String, (Deployer, PollResult)>,
     now: Timestamp,
     names: usize,
 }
@@ -76,7 +77,7 @@ impl World {
             has_gateway_controller: true,
             events: Vec::new(),
             writes: 0,
-            daemons: BTreeMap::new(),
+            pollers: BTreeMap::new(),
             now: Timestamp::UNIX_EPOCH,
             names: 0,
         }
@@ -104,7 +105,7 @@ impl World {
     }
 
     pub(super) fn restart_operator(&mut self) {
-        self.daemons.clear();
+        self.pollers.clear();
     }
 
     pub(super) fn run(&mut self, seconds: usize) {
@@ -124,24 +125,25 @@ impl World {
     /// One pass, and then one second for everything else.
     pub(super) fn tick(&mut self, crash: Crash) {
         let (service, settings): (RayService, _) = (decode(&self.service), self.settings.clone());
-        let pass = Pass::new(&service, None, &settings, self.now);
-        let routing = pass.gateway_names().is_some();
+        let planner = Planner::new(&service, None, &settings, self.now);
+        let routing = planner.gateway_names().is_some();
         let suffix = (self.names + 1).to_string();
-        let mut plan = self.observe(routing, |seen| pass.plan(seen, &suffix));
+        let mut plan = self.observe(routing, |seen| planner.plan(seen, &suffix));
         let mut writes = std::mem::take(&mut plan.writes);
         if let Crash::AfterWrites(count) = crash {
             writes.truncate(count);
         }
         let written: Vec<_> = writes.into_iter().map(|write| self.apply(write)).collect();
         if crash == Crash::Never {
-            let (status, events) = self.observe(routing, |seen| pass.report(seen, &plan, &written));
+            let (status, events) =
+                self.observe(routing, |seen| planner.report(seen, &plan, &written));
             self.events.extend(events);
             if let Some(patch) = status_patch(service.status.as_ref(), &status) {
                 self.service = merged(self.service.take(), json!({"status": patch}));
                 self.writes += 1;
             }
             self.names += usize::from(self.roles()[1] == format!("shop-{suffix}"));
-            self.run_daemons(plan.errands);
+            self.run_pollers(plan.polls);
         } else {
             self.restart_operator();
         }
@@ -255,7 +257,7 @@ impl World {
             deleted: false,
             pods: vec![head],
             services: made_for(&name_of(cluster)),
-            report: self.daemons.get(&name_of(cluster)).map(|(_, report)| report),
+            polled: self.pollers.get(&name_of(cluster)).map(|(_, polled)| polled),
         });
         let lookup =
             |name| self.objects.get(name).filter(|_| routing).map_or(Lookup::Absent, Lookup::Found);
@@ -320,22 +322,22 @@ impl World {
         Written::new(write, Effect::Done)
     }
 
-    fn run_daemons(&mut self, errands: BTreeMap<String, Errand>) {
-        self.daemons.retain(|name, _| errands.contains_key(name));
-        for (name, errand) in errands {
+    fn run_pollers(&mut self, polls: BTreeMap<String, PollRequest>) {
+        self.pollers.retain(|name, _| polls.contains_key(name));
+        for (name, poll) in polls {
             let is_up = self.objects.contains_key(&name) && self.is_up(&name);
-            let (deployer, report) = self.daemons.entry(name.clone()).or_default();
-            report.fulfilled = None;
-            if errand.dashboard.is_some() && is_up {
-                if let Some(config) = deployer.next(&errand, &serve_state(self.ray.get(&name))) {
+            let (deployer, polled) = self.pollers.entry(name.clone()).or_default();
+            polled.fulfilled = None;
+            if poll.dashboard.is_some() && is_up {
+                if let Some(config) = deployer.next(&poll, &serve_state(self.ray.get(&name))) {
                     self.ray.insert(name.clone(), serde_json::from_str(&config.to_json()).unwrap());
                     deployer.accepted(config);
                 }
-                report.applications = Some(serve_state(self.ray.get(&name)).applications());
-                report.fulfilled = Some(errand.order);
+                polled.applications = Some(serve_state(self.ray.get(&name)).applications());
+                polled.fulfilled = Some(poll.desired);
             }
             let is_serving = is_up && self.ray.contains_key(&name);
-            report.head = errand.head.map(|(uid, _)| HeadHealth { uid, is_serving });
+            polled.head = poll.head.map(|(uid, _)| HeadHealth { uid, is_serving });
         }
     }
 

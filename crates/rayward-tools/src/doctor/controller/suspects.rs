@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use crate::doctor::finding::some_of;
 use crate::doctor::snapshot::{Lease, Object, Snapshot, Workload};
-use crate::rescue::finalizers::{KOPF, Keeper};
+use crate::rescue::finalizers::{FinalizerOwner, KOPF};
 
 const RAY_LEASE: &str = "ray-operator-leader";
 /// Managers' names that frameworks give to any controller.
@@ -30,15 +30,15 @@ impl<'a> Suspects<'a> {
         seen: &'a Snapshot,
         object: &Object,
         finalizer: &str,
-        keeper: Option<Keeper>,
+        owner: Option<FinalizerOwner>,
         adder: Option<&str>,
     ) -> Self {
         let updaters = seen.updaters(object, object.namespace.as_deref());
-        let mut found = match keeper {
-            Some(Keeper::LegacyOperator) | None => {
+        let mut found = match owner {
+            Some(FinalizerOwner::LegacyOperator) | None => {
                 Self::of_any(seen, object, finalizer, adder, updaters.as_ref())
             }
-            Some(keeper) => Self::of_ray(seen, object, keeper, updaters.as_ref()),
+            Some(owner) => Self::of_ray(seen, object, owner, updaters.as_ref()),
         };
         if !seen.has_all(&["Deployment", "StatefulSet", "DaemonSet"]) {
             found.are_all = false;
@@ -58,7 +58,7 @@ impl<'a> Suspects<'a> {
     fn of_ray(
         seen: &'a Snapshot,
         object: &Object,
-        keeper: Keeper,
+        owner: FinalizerOwner,
         updaters: Option<&Updaters>,
     ) -> Self {
         // Its namespaces may be in a variable or a file, but then its rights tell.
@@ -68,8 +68,9 @@ impl<'a> Suspects<'a> {
                     .updaters(object, Some(&it.place.namespace))
                     .is_some_and(|home| right(&home, it).is_some())
         };
-        let lifts =
-            |it: &&Workload| keeper == Keeper::KubeRay || it.operator == Some(Keeper::Rayward);
+        let lifts = |it: &&Workload| {
+            owner == FinalizerOwner::KubeRay || it.operator == Some(FinalizerOwner::Rayward)
+        };
         let operators = seen.workloads.iter().filter(|it| it.operator.is_some());
         let (workloads, others): (Vec<_>, Vec<_>) = operators.partition(|it| {
             lifts(it) && it.serves(object.namespace.as_deref()) && !is_confined(it)
@@ -81,7 +82,8 @@ impl<'a> Suspects<'a> {
         let elsewhere = some_of(others.iter().copied().filter(lifts).map(ToString::to_string));
         let mut evidence = Vec::new();
         if workloads.is_empty() {
-            let wanted = if keeper == Keeper::KubeRay { "KubeRay or Rayward" } else { "Rayward" };
+            let wanted =
+                if owner == FinalizerOwner::KubeRay { "KubeRay or Rayward" } else { "Rayward" };
             evidence.push(format!("no workload runs {wanted} for this namespace"));
             if !elsewhere.is_empty() {
                 evidence

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::Place;
 use super::json::{condition, items, maybe, text, texts, time};
-use crate::rescue::finalizers::Keeper;
+use crate::rescue::finalizers::FinalizerOwner;
 
 pub(crate) struct Pod {
     pub(crate) node: Option<String>,
@@ -29,7 +29,7 @@ pub(crate) struct Workload {
     /// The user and the groups of its ServiceAccount.
     pub(crate) identities: [String; 4],
     /// Whether it is KubeRay or Rayward.
-    pub(crate) operator: Option<Keeper>,
+    pub(crate) operator: Option<FinalizerOwner>,
     /// The value of its `--watch-namespace`.
     pub(crate) watches: Option<String>,
 }
@@ -132,14 +132,14 @@ impl fmt::Display for Workload {
     }
 }
 
-fn operator(container: &Value) -> Option<Keeper> {
+fn operator(container: &Value) -> Option<FinalizerOwner> {
     let image = text(&container["image"]);
     if image.rsplit('/').next().and_then(|it| it.split([':', '@']).next()) == Some("rayward") {
-        return Some(Keeper::Rayward);
+        return Some(FinalizerOwner::Rayward);
     }
     let is_kuberay = image.replace('/', "-").contains("kuberay-operator")
         || container["name"] == "kuberay-operator";
-    is_kuberay.then_some(Keeper::KubeRay)
+    is_kuberay.then_some(FinalizerOwner::KubeRay)
 }
 
 impl Lease {

@@ -25,14 +25,15 @@ fn choose(selected: Option<&str>) -> [String; 2] {
         item(Kind::RayCluster, "alone", &[]),
     ];
     let selected = selected.map(|names| names.split(' ').map(str::to_owned).collect());
-    let Choice { doomed, spared, .. } = Choice::of(all, selected.as_ref());
+    let Choice { terminating, spared, .. } = Choice::of(all, selected.as_ref());
     let spared = spared.iter().map(|(item, _)| item.name());
-    [doomed.iter().map(Item::name).collect::<Vec<_>>(), spared.collect()].map(|it| it.join(" "))
+    [terminating.iter().map(Item::name).collect::<Vec<_>>(), spared.collect()]
+        .map(|it| it.join(" "))
 }
 
 #[test]
 fn a_child_goes_with_all_its_parents_and_never_without_them() {
-    for (selected, doomed, spared) in [
+    for (selected, terminating, spared) in [
         ("alone", "alone", ""),
         ("nightly", "nightly run of-run", ""),
         ("nightly shop", "nightly shop run of-run of-both", ""),
@@ -41,7 +42,7 @@ fn a_child_goes_with_all_its_parents_and_never_without_them() {
         ("of-gone foreign", "of-gone", "foreign"),
         ("nothing", "", ""),
     ] {
-        assert_eq!(choose(Some(selected)), [doomed, spared], "{selected}");
+        assert_eq!(choose(Some(selected)), [terminating, spared], "{selected}");
     }
 }
 

@@ -4,13 +4,13 @@ use k8s_openapi::api::core::v1::Pod;
 use rayward_api::{RayCluster, keys};
 use serde_json::json;
 
-use super::site::{Site, sleeper};
+use super::site::{CleanupFixture, sleeper};
 use super::{erasable, options};
 use crate::rig::{eventually, merged, template};
 
 const MARKERS: &str = "RAYWARD:markers";
 
-impl Site {
+impl CleanupFixture {
     /// Deletes `demo` while its marker says that an earlier try has begun, and Redis refuses to go on.
     async fn interrupt_payment(&self) {
         self.await_markers(1).await;
@@ -64,7 +64,7 @@ impl Site {
 
 #[tokio::test]
 async fn a_head_that_records_no_debt_waits_for_a_payment_that_is_due_or_has_begun() {
-    let mut site = Site::new(&["--redis-cleanup=direct"]).await;
+    let mut site = CleanupFixture::new(&["--redis-cleanup=direct"]).await;
     site.run("demo", erasable()).await;
     site.set_rights(&["off"]).await;
     site.interrupt_payment().await;
@@ -88,7 +88,7 @@ async fn a_head_that_records_no_debt_waits_for_a_payment_that_is_due_or_has_begu
 
 #[tokio::test]
 async fn a_restart_does_not_make_a_suspended_cluster_look_newer_than_a_deletion() {
-    let mut site = Site::new(&[]).await;
+    let mut site = CleanupFixture::new(&[]).await;
     site.run("demo", merged(erasable(), json!({"metadata": {"finalizers": ["example.com/slow"]}})))
         .await;
     site.kill_operator().await;
@@ -104,7 +104,7 @@ async fn a_restart_does_not_make_a_suspended_cluster_look_newer_than_a_deletion(
 
 #[tokio::test]
 async fn a_403_is_no_proof_that_a_head_is_gone() {
-    let mut site = Site::new(&[]).await;
+    let mut site = CleanupFixture::new(&[]).await;
     let storage = site.run("demo", json!({})).await;
     site.kill_operator().await;
     site.kubectl(&["delete", "raycluster", "demo", "--cascade=orphan"]).await.unwrap();
@@ -119,7 +119,7 @@ async fn a_403_is_no_proof_that_a_head_is_gone() {
 
 #[tokio::test]
 async fn a_403_is_no_proof_that_a_cluster_is_gone() {
-    let mut site = Site::new(&[]).await;
+    let mut site = CleanupFixture::new(&[]).await;
     let storage = site.run("demo", json!({})).await;
     site.edit(json!({"spec": {"suspend": true}})).await;
     site.await_condition("demo", "RayClusterSuspended").await;
@@ -130,7 +130,7 @@ async fn a_403_is_no_proof_that_a_cluster_is_gone() {
 
 #[tokio::test]
 async fn a_payment_stops_for_a_head_that_something_else_has_started() {
-    let site = Site::new(&["--redis-cleanup=direct"]).await;
+    let site = CleanupFixture::new(&["--redis-cleanup=direct"]).await;
     site.run("demo", erasable()).await;
     let head = site.api::<Pod>().get(&site.head().await).await.unwrap().metadata;
     site.interrupt_payment().await;
@@ -149,7 +149,7 @@ async fn a_payment_stops_for_a_head_that_something_else_has_started() {
 
 #[tokio::test]
 async fn markers_that_cannot_be_read_hold_pinned_keys_and_no_others() {
-    let site = Site::new(&["--redis-cleanup=direct"]).await;
+    let site = CleanupFixture::new(&["--redis-cleanup=direct"]).await;
     let own = site.run("other", json!({})).await;
     site.run("demo", erasable()).await;
     site.set_rights(&["resetkeys", "~RAY*@*", "~prod", &format!("~{own}")]).await;
@@ -162,7 +162,7 @@ async fn markers_that_cannot_be_read_hold_pinned_keys_and_no_others() {
 
 #[tokio::test]
 async fn no_head_starts_on_a_payment_that_broke_off_even_if_its_debt_is_forgiven() {
-    let site = Site::new(&["--redis-cleanup=direct"]).await;
+    let site = CleanupFixture::new(&["--redis-cleanup=direct"]).await;
     site.run("demo", erasable()).await;
     site.interrupt_payment().await;
     site.await_interrupted_payment().await;
@@ -177,7 +177,7 @@ async fn no_head_starts_on_a_payment_that_broke_off_even_if_its_debt_is_forgiven
 
 #[tokio::test]
 async fn a_try_that_deleted_nothing_leaves_no_announcement() {
-    let site = Site::new(&["--redis-cleanup=direct"]).await;
+    let site = CleanupFixture::new(&["--redis-cleanup=direct"]).await;
     site.run("demo", erasable()).await;
     site.set_rights(&["-unlink"]).await;
     site.delete("demo").await;

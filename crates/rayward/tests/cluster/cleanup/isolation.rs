@@ -3,12 +3,13 @@
 use serde_json::json;
 
 use super::erasable;
-use super::site::Site;
+use super::site::CleanupFixture;
 use crate::rig::merged;
 
 #[tokio::test]
 async fn the_same_name_on_another_redis_neither_waits_for_a_failing_debt_nor_saves_its_keys() {
-    let (site, other) = (Site::new(&["--redis-cleanup=direct"]).await, Site::new(&[]).await);
+    let (site, other) =
+        (CleanupFixture::new(&["--redis-cleanup=direct"]).await, CleanupFixture::new(&[]).await);
     other.redis(&["HSET", "RAYprod@KV", "a", "b"]).await;
     site.add("far", merged(erasable(), other.redis_from_outside())).await;
     site.await_condition("far", "Ready").await;
@@ -24,7 +25,8 @@ async fn the_same_name_on_another_redis_neither_waits_for_a_failing_debt_nor_sav
 
 #[tokio::test]
 async fn a_redis_that_hangs_holds_up_no_head_and_no_other_cleanup() {
-    let (site, hung) = (Site::new(&["--redis-cleanup=direct"]).await, Site::new(&[]).await);
+    let (site, hung) =
+        (CleanupFixture::new(&["--redis-cleanup=direct"]).await, CleanupFixture::new(&[]).await);
     site.add("far", hung.redis_from_outside()).await;
     hung.await_markers(1).await;
     hung.redis(&["CLIENT", "PAUSE", "600000", "ALL"]).await;

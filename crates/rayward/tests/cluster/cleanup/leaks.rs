@@ -3,9 +3,9 @@
 use serde_json::{Value, json};
 
 use super::options;
-use super::site::Site;
+use super::site::CleanupFixture;
 
-impl Site {
+impl CleanupFixture {
     /// Runs `demo` on a Service `alias` that these objects define, and deletes both at once.
     async fn erases_behind_alias(&mut self, items: &[Value]) {
         self.apply(&json!({"apiVersion": "v1", "kind": "List", "items": items})).await.unwrap();
@@ -26,7 +26,7 @@ fn alias(spec: Value) -> Value {
 
 #[tokio::test]
 async fn a_redis_that_outlives_the_service_that_led_to_it_is_cleaned() {
-    let mut site = Site::new(&[]).await;
+    let mut site = CleanupFixture::new(&[]).await;
     let name = format!("redis.{}.svc.cluster.local", site.namespace);
     site.erases_behind_alias(&[alias(json!({"type": "ExternalName", "externalName": name}))]).await;
 
@@ -41,7 +41,7 @@ async fn a_redis_that_outlives_the_service_that_led_to_it_is_cleaned() {
 
 #[tokio::test]
 async fn a_new_default_service_account_is_no_new_namespace() {
-    let mut site = Site::new(&[]).await;
+    let mut site = CleanupFixture::new(&[]).await;
     site.run("demo", json!({})).await;
     site.kill_operator().await;
     site.kubectl(&["delete", "raycluster/demo", "serviceaccount/default"]).await.unwrap();
@@ -51,7 +51,7 @@ async fn a_new_default_service_account_is_no_new_namespace() {
 
 #[tokio::test]
 async fn the_markers_of_a_ledger_that_was_lost_become_debts_that_a_person_can_pay() {
-    let mut site = Site::new(&[]).await;
+    let mut site = CleanupFixture::new(&[]).await;
     let lost = site.run("lost", json!({})).await;
     site.run("demo", json!({})).await;
     site.await_markers(2).await;
@@ -68,7 +68,7 @@ async fn the_markers_of_a_ledger_that_was_lost_become_debts_that_a_person_can_pa
 
 #[tokio::test]
 async fn the_condition_says_when_redis_would_refuse_the_cleanup() {
-    let site = Site::new(&[]).await;
+    let site = CleanupFixture::new(&[]).await;
     site.set_secret("wrong").await;
     site.add("demo", json!({})).await;
     site.await_cleanup_reason("demo", "CannotErase").await;

@@ -2,13 +2,13 @@
 
 use serde_json::json;
 
-use super::site::Site;
+use super::site::CleanupFixture;
 use super::{asking, erasable, options, pinned};
 use crate::rig::{eventually, merged};
 
 #[tokio::test]
 async fn it_is_retained_and_listed_until_it_is_used_again_or_a_person_says_otherwise() {
-    let site = Site::new(&[]).await;
+    let site = CleanupFixture::new(&[]).await;
     let named = |name| options(json!({"externalStorageNamespace": name}));
     for name in ["demo", "second", "third"] {
         site.run(name, named(name)).await;
@@ -36,7 +36,7 @@ async fn it_is_retained_and_listed_until_it_is_used_again_or_a_person_says_other
 
 #[tokio::test]
 async fn the_flag_erases_it_even_after_a_deletion_that_no_operator_saw() {
-    let mut site = Site::new(&[]).await;
+    let mut site = CleanupFixture::new(&[]).await;
     site.run("demo", pinned()).await;
     site.await_debts(&["demo pending"]).await;
     site.kill_operator().await;
@@ -47,7 +47,7 @@ async fn the_flag_erases_it_even_after_a_deletion_that_no_operator_saw() {
 
 #[tokio::test]
 async fn a_cluster_that_never_had_a_head_erases_nothing() {
-    let site = Site::new(&["--pinned-storage=erase"]).await;
+    let site = CleanupFixture::new(&["--pinned-storage=erase"]).await;
     site.run("demo", pinned()).await;
     site.add("later", merged(pinned(), json!({"spec": {"suspend": true}}))).await;
     site.await_debts(&["demo pending", "later pending"]).await;
@@ -60,7 +60,7 @@ async fn a_cluster_that_never_had_a_head_erases_nothing() {
 
 #[tokio::test]
 async fn of_clusters_that_share_it_under_two_addresses_the_last_erases_it() {
-    let site = Site::new(&[]).await;
+    let site = CleanupFixture::new(&[]).await;
     site.run("demo", erasable()).await;
     let address = site
         .kubectl(&["get", "service", "redis", "-o", "jsonpath={.spec.clusterIP}:6379"])
@@ -76,7 +76,7 @@ async fn of_clusters_that_share_it_under_two_addresses_the_last_erases_it() {
 
 #[tokio::test]
 async fn the_keep_of_a_cluster_that_is_gone_outranks_an_erase() {
-    let site = Site::new(&[]).await;
+    let site = CleanupFixture::new(&[]).await;
     site.run("archive", merged(pinned(), asking("keep"))).await;
     site.run("demo", erasable()).await;
     site.delete("archive").await;
@@ -88,7 +88,7 @@ async fn the_keep_of_a_cluster_that_is_gone_outranks_an_erase() {
 
 #[tokio::test]
 async fn a_keep_that_was_added_and_deleted_while_no_operator_ran_is_honoured() {
-    let mut site = Site::new(&[]).await;
+    let mut site = CleanupFixture::new(&[]).await;
     let (kept, other) = (site.run("demo", json!({})).await, site.run("other", json!({})).await);
     site.kill_operator().await;
     site.edit(asking("keep")).await;
@@ -100,11 +100,10 @@ async fn a_keep_that_was_added_and_deleted_while_no_operator_ran_is_honoured() {
 
 #[tokio::test]
 async fn a_keep_on_a_running_job_reaches_its_cluster_even_if_the_job_is_deleted_at_once() {
-    let mut site = Site::new(&[]).await;
-    let spec = Site::cluster("job")["spec"].take();
+    let mut site = CleanupFixture::new(&[]).await;
+    let spec = CleanupFixture::cluster("job")["spec"].take();
     let spec = json!({"submissionMode": "InteractiveMode", "rayClusterSpec": spec});
-    let metadata =
-        json!({"name": "job", "annotations": Site::cluster("job")["metadata"]["annotations"]});
+    let metadata = json!({"name": "job", "annotations": CleanupFixture::cluster("job")["metadata"]["annotations"]});
     site.apply(
         &json!({"apiVersion": "ray.io/v1", "kind": "RayJob", "metadata": metadata, "spec": spec}),
     )
@@ -129,7 +128,7 @@ async fn a_keep_on_a_running_job_reaches_its_cluster_even_if_the_job_is_deleted_
 
 #[tokio::test]
 async fn a_suspended_cluster_of_another_installation_saves_it_in_a_redis_with_no_password() {
-    let (ours, theirs) = (Site::new(&[]).await, Site::new(&[]).await);
+    let (ours, theirs) = (CleanupFixture::new(&[]).await, CleanupFixture::new(&[]).await);
     ours.set_rights(&["nopass"]).await;
     ours.run("demo", erasable()).await;
     let suspended = merged(ours.redis_from_outside(), json!({"spec": {"suspend": true}}));
@@ -142,7 +141,8 @@ async fn a_suspended_cluster_of_another_installation_saves_it_in_a_redis_with_no
 
 #[tokio::test]
 async fn a_keep_that_comes_while_redis_is_away_is_honoured_and_reaches_the_marker() {
-    let mut site = Site::new(&["--redis-cleanup=direct", "--finalizers=persistent"]).await;
+    let mut site =
+        CleanupFixture::new(&["--redis-cleanup=direct", "--finalizers=persistent"]).await;
     let storage = site.run("demo", json!({})).await;
     site.await_markers(1).await;
     site.kubectl(&[

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::options;
-use super::site::{PASSWORD, Site, sleeper};
+use super::site::{CleanupFixture, PASSWORD, sleeper};
 use crate::redis::certificates::Certificates;
 use crate::rig::{eventually, merged, template};
 
@@ -12,7 +12,7 @@ fn secret(name: &str, files: &Value) -> Value {
 }
 
 /// Starts a Redis whose Service has the TLS port alone. The plain one is the test's way in.
-async fn serve(site: &Site, certificates: &Certificates, name: &str, more_config: &str) {
+async fn serve(site: &CleanupFixture, certificates: &Certificates, name: &str, more_config: &str) {
     let is_sentinel = more_config.contains("sentinel monitor");
     let rights = if is_sentinel {
         "+sentinel|masters"
@@ -67,7 +67,8 @@ fn client_of(service: &str) -> Value {
 
 #[tokio::test]
 async fn alone_behind_a_sentinel_and_as_a_cluster_after_the_secrets_have_gone() {
-    let (site, certificates) = (Site::new(&["--redis-cleanup=direct"]).await, Certificates::new());
+    let (site, certificates) =
+        (CleanupFixture::new(&["--redis-cleanup=direct"]).await, Certificates::new());
     serve(&site, &certificates, "primary", "").await;
     let ip = site.kubectl(&["get", "pod/primary", "-o", "jsonpath={.status.podIP}"]).await.unwrap();
     let monitor = format!(

@@ -14,12 +14,12 @@ use crate::rig::{CRDS, RAYWARD, Rig, cluster, eventually, groups, merged, templa
 
 pub(crate) const PASSWORD: &str = "hunter2-$(HOME)";
 
-pub(crate) struct Site {
+pub(crate) struct CleanupFixture {
     rig: Rig<'static>,
     operator: Option<Child>,
 }
 
-impl Deref for Site {
+impl Deref for CleanupFixture {
     type Target = Rig<'static>;
 
     fn deref(&self) -> &Self::Target {
@@ -27,7 +27,7 @@ impl Deref for Site {
     }
 }
 
-impl Site {
+impl CleanupFixture {
     pub(crate) async fn new(flags: &[&str]) -> Self {
         static SHARED: OnceCell<Sandbox> = OnceCell::const_new();
         let start = || async {

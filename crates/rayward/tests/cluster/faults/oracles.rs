@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde_json::{Value, json};
 
-use super::stage::{BROKEN, BYSTANDER, Stage};
+use super::stage::{BROKEN, BYSTANDER, FaultFixture};
 use crate::proxy::Call;
 use crate::specs::{is_settled, key, title};
 
@@ -47,7 +47,7 @@ pub(super) fn is_at_rest(all: &[Value]) -> bool {
 }
 
 /// One line an object, without names, UIDs, addresses and times.
-pub(super) fn shape(stage: &Stage, all: &[Value]) -> Vec<String> {
+pub(super) fn shape(stage: &FaultFixture, all: &[Value]) -> Vec<String> {
     const FIELDS: [&str; 18] = [
         "/metadata/finalizers",
         "/metadata/ownerReferences/0/kind",
@@ -105,7 +105,7 @@ pub(super) fn difference(found: &[String], clean: &[String]) -> String {
 }
 
 /// How many objects of each resource were created and deleted, and how many jobs Ray started.
-pub(super) fn counts(stage: &Stage, calls: &[Call]) -> BTreeMap<String, usize> {
+pub(super) fn counts(stage: &FaultFixture, calls: &[Call]) -> BTreeMap<String, usize> {
     let mut counts = BTreeMap::from([("jobs in Ray".to_owned(), stage.proxy.ray.jobs_started())]);
     let mut deleted = BTreeSet::new();
     for call in calls.iter().filter(|it| it.has_succeeded() && it.resource != "events") {
@@ -117,7 +117,7 @@ pub(super) fn counts(stage: &Stage, calls: &[Call]) -> BTreeMap<String, usize> {
 }
 
 /// Requests that could land on another object or read an old state, and keys in use that are gone.
-pub(super) fn trespasses(stage: &Stage, calls: &[Call], all: &[Value]) -> Vec<Violation> {
+pub(super) fn trespasses(stage: &FaultFixture, calls: &[Call], all: &[Value]) -> Vec<Violation> {
     let of_call = |call: &Call| {
         let fault = match (call.verb, &call.condition) {
             ("update" | "patch" | "delete", None) => "is bound to no UID or version",

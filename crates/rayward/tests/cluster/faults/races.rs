@@ -5,12 +5,12 @@ use kube::api::{DeleteParams, PostParams};
 use rayward_api::{RayCluster, RayJob};
 use serde_json::{Value, json};
 
-use super::stage::{KUBERAYS_FINALIZER, SUBJECT, Stage};
+use super::stage::{FaultFixture, KUBERAYS_FINALIZER, SUBJECT};
 use crate::proxy::{Call, Mischief, Target};
 use crate::rig::{eventually, groups, merged};
 use crate::specs::{cluster_spec, is_settled, job_spec, object, service_spec};
 
-impl Stage {
+impl FaultFixture {
     async fn settles(&self) {
         eventually("everything to settle", async || {
             let all = self.rig.everything().await;
@@ -36,7 +36,7 @@ impl Stage {
 
 #[tokio::test]
 async fn wishes_that_were_taken_back_before_the_operator_looked_cost_no_pod() {
-    let stage = Stage::set(Vec::new()).await;
+    let stage = FaultFixture::set(Vec::new()).await;
     stage.create("RayCluster", SUBJECT, &cluster_spec(2, None)).await;
     stage.settles().await;
     let (rig, pods) = (&stage.rig, stage.rig.pods("").await);
@@ -52,7 +52,7 @@ async fn wishes_that_were_taken_back_before_the_operator_looked_cost_no_pod() {
 
 #[tokio::test]
 async fn no_head_starts_on_a_pinned_storage_namespace_while_the_ledger_cannot_be_listed() {
-    let mut stage = Stage::set(Vec::new()).await;
+    let mut stage = FaultFixture::set(Vec::new()).await;
     stage.proxy.trap.set_for_all("list-secrets", Mischief::Refuse(503));
     stage.restart_operator().await;
     let pinned = json!({"gcsFaultToleranceOptions": {"externalStorageNamespace": "pinned"}});
@@ -69,7 +69,7 @@ async fn no_head_starts_on_a_pinned_storage_namespace_while_the_ledger_cannot_be
 
 #[tokio::test]
 async fn finalizers_that_come_and_go_during_our_patch_are_left_as_they_are() {
-    let stage = Stage::set(Vec::new()).await;
+    let stage = FaultFixture::set(Vec::new()).await;
     stage.trap("patch-rayclusters", Mischief::Hold);
     stage.create("RayCluster", SUBJECT, &cluster_spec(0, Some(&stage.redis))).await;
     stage.springs().await;
@@ -88,7 +88,7 @@ async fn finalizers_that_come_and_go_during_our_patch_are_left_as_they_are() {
 
 #[tokio::test]
 async fn replicas_that_the_autoscaler_sets_during_our_write_are_kept() {
-    let stage = Stage::set(Vec::new()).await;
+    let stage = FaultFixture::set(Vec::new()).await;
     let config = |most: u8| {
         let spec = groups([json!({"replicas": 1, "maxReplicas": most})])["spec"].take();
         service_spec(&merged(
@@ -115,7 +115,7 @@ async fn replicas_that_the_autoscaler_sets_during_our_write_are_kept() {
 
 #[tokio::test]
 async fn a_head_that_lands_after_its_cluster_has_gone_leaves_no_keys() {
-    let stage = Stage::set(Vec::new()).await;
+    let stage = FaultFixture::set(Vec::new()).await;
     stage.trap("create-pods", Mischief::Hold);
     stage.create("RayCluster", SUBJECT, &cluster_spec(0, Some(&stage.redis))).await;
     stage.springs().await;
@@ -128,7 +128,7 @@ async fn a_head_that_lands_after_its_cluster_has_gone_leaves_no_keys() {
 
 #[tokio::test]
 async fn a_conflict_is_not_taken_for_a_deletion_or_for_a_name_in_use() {
-    let stage = Stage::set(Vec::new()).await;
+    let stage = FaultFixture::set(Vec::new()).await;
     stage.trap("create-rayclusters", Mischief::Refuse(409));
     stage.create("RayJob", SUBJECT, &job_spec(&cluster_spec(0, None))).await;
     let notes = stage.rig.events("FailedToCreateRayCluster").await;
@@ -143,7 +143,7 @@ async fn a_conflict_is_not_taken_for_a_deletion_or_for_a_name_in_use() {
 
 #[tokio::test]
 async fn an_edit_that_admission_answers_with_a_conflict_is_tried_again() {
-    let stage = Stage::set(Vec::new()).await;
+    let stage = FaultFixture::set(Vec::new()).await;
     stage.create("RayCluster", SUBJECT, &cluster_spec(0, None)).await;
     stage.settles().await;
     let head = stage.rig.kubectl(&["get", "pods", "-o=name"]).await.unwrap();
@@ -156,7 +156,8 @@ async fn an_edit_that_admission_answers_with_a_conflict_is_tried_again() {
 
 #[tokio::test]
 async fn an_edit_of_an_unwatched_claim_that_someone_overtakes_is_tried_again() {
-    let stage = Stage::set(vec!["--feature-gates=GCSFaultToleranceEmbeddedStorage=true"]).await;
+    let stage =
+        FaultFixture::set(vec!["--feature-gates=GCSFaultToleranceEmbeddedStorage=true"]).await;
     let rocksdb = json!({"gcsFaultToleranceOptions": {"backend": "rocksdb", "storage": {"deletionPolicy": "DeleteWithCluster"}}});
     stage.create("RayCluster", SUBJECT, &merged(cluster_spec(0, None), rocksdb)).await;
     stage.settles().await;
@@ -172,7 +173,7 @@ async fn an_edit_of_an_unwatched_claim_that_someone_overtakes_is_tried_again() {
 
 #[tokio::test]
 async fn a_namespace_that_is_slow_to_go_fails_no_job_and_is_not_asked_for_pods_again() {
-    let stage = Stage::set(Vec::new()).await;
+    let stage = FaultFixture::set(Vec::new()).await;
     let rig = &stage.rig;
     stage.create("RayJob", SUBJECT, &job_spec(&cluster_spec(0, None))).await;
     let cluster = object("RayCluster", "plain", &cluster_spec(1, None));

@@ -10,7 +10,7 @@ use tokio::time::{Instant, sleep};
 use super::case::{Case, Fault};
 use super::oracles::{self, Oracle, Violation, is_at_rest};
 use super::scenario::Scenario;
-use super::stage::{BROKEN, BYSTANDER, SUBJECT, Stage};
+use super::stage::{BROKEN, BYSTANDER, FaultFixture, SUBJECT};
 use crate::proxy::{Call, Mischief};
 use crate::rig::{merged, template};
 use crate::specs::{cluster_spec, title};
@@ -35,7 +35,7 @@ pub(super) struct Outcome {
 
 struct Run<'a> {
     case: &'a Case,
-    stage: Stage,
+    stage: FaultFixture,
     /// The fault, while the run still has a part to play in it, and when it was laid.
     pending: Option<(&'a Fault, Instant)>,
     /// A leader that is frozen, and its process ID.
@@ -47,7 +47,7 @@ pub(super) async fn run(case: &Case, clean: Option<&Outcome>) -> Outcome {
     if matches!(case.fault, Some(Fault::Freeze(_))) {
         flags.push("--enable-leader-election=true");
     }
-    let mut run = Run { case, stage: Stage::set(flags).await, pending: None, frozen: None };
+    let mut run = Run { case, stage: FaultFixture::set(flags).await, pending: None, frozen: None };
     let mut outcome = run.play(clean).await;
     outcome.violations.extend(run.wake_the_frozen().await);
     outcome.violations.extend(run.delete_everything().await);
@@ -79,7 +79,7 @@ impl Run<'_> {
         let start = self.stage.proxy.count(|_| true);
         self.lay_fault();
         case.scenario.play(&mut self.stage).await;
-        let is_the_end = |stage: &Stage, all: &[Value]| {
+        let is_the_end = |stage: &FaultFixture, all: &[Value]| {
             let is_as_clean = clean.is_none_or(|clean| oracles::shape(stage, all) == clean.shape);
             let has_started = case.scenario != Scenario::Restart
                 || stage.proxy.count(|it| it.process > 1 && it.label() == "list-pods") > 0;
@@ -154,7 +154,7 @@ impl Run<'_> {
     async fn come_to_rest(
         &mut self,
         matters: impl Fn(&Call) -> bool,
-        goal: impl Fn(&Stage, &[Value]) -> bool,
+        goal: impl Fn(&FaultFixture, &[Value]) -> bool,
     ) -> Result<Vec<Value>, Vec<Value>> {
         let deadline = Instant::now() + PATIENCE;
         let (mut count, mut since) = (0, Instant::now());
@@ -198,7 +198,7 @@ impl Run<'_> {
     async fn wake_the_frozen(&mut self) -> Option<Violation> {
         let id = self.frozen.as_ref()?.1;
         // Frozen at its last write, it leaves no work that would show the handover.
-        let is_replaced = |stage: &Stage, _: &[Value]| {
+        let is_replaced = |stage: &FaultFixture, _: &[Value]| {
             stage.rig.operator_log().matches("has started to lead").count() > 1
         };
         if self.come_to_rest(Call::is_write, is_replaced).await.is_err() {
@@ -207,7 +207,7 @@ impl Run<'_> {
         let by_the_old = |call: &Call| call.process == 1 && call.is_write();
         let before = self.stage.proxy.count(by_the_old);
         signal(id, "CONT").await;
-        let stands_by = |stage: &Stage, _: &[Value]| {
+        let stands_by = |stage: &FaultFixture, _: &[Value]| {
             let log = stage.rig.operator_log();
             log.matches("holds it").count() > 1
         };
@@ -224,7 +224,7 @@ impl Run<'_> {
         for name in [BYSTANDER, BROKEN] {
             self.stage.delete("RayCluster", name).await;
         }
-        let left = |stage: &Stage, all: &[Value]| {
+        let left = |stage: &FaultFixture, all: &[Value]| {
             let objects = all.iter().map(title).filter(|it| !it.ends_with("installation"));
             let keys = Some(stage.redis.count_keys()).filter(|count| *count > 0);
             objects.chain(keys.map(|count| format!("{count} keys"))).collect::<Vec<_>>()

@@ -3,7 +3,7 @@
 use kube::api::{Patch, PatchParams};
 use serde_json::{Value, json};
 
-use super::stage::{BYSTANDER, SUBJECT, Stage};
+use super::stage::{BYSTANDER, FaultFixture, SUBJECT};
 use crate::rig::merged;
 use crate::specs::{cluster_spec, group, job_spec, service_spec, shared_job_spec, title};
 
@@ -86,7 +86,7 @@ impl Scenario {
         }
     }
 
-    pub(super) async fn prepare(self, stage: &Stage) {
+    pub(super) async fn prepare(self, stage: &FaultFixture) {
         let cluster = |workers| cluster_spec(workers, Some(&stage.redis));
         let upgraded = |how| merged(cluster(2), json!({"upgradeStrategy": {"type": how}}));
         let spec = match self {
@@ -107,7 +107,7 @@ impl Scenario {
         stage.create(self.kind(), SUBJECT, &spec).await;
     }
 
-    pub(super) async fn play(self, stage: &mut Stage) {
+    pub(super) async fn play(self, stage: &mut FaultFixture) {
         let (kind, cluster) = (self.kind(), cluster_spec(1, Some(&stage.redis)));
         let edit = match self {
             Create => return stage.create(kind, SUBJECT, &cluster).await,

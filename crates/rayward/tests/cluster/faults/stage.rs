@@ -22,7 +22,7 @@ pub(super) const BROKEN: &str = "broken";
 const FOREIGN_FINALIZER: &str = "example.com/hold";
 pub(super) const KUBERAYS_FINALIZER: &str = "ray.io/gcs-ft-redis-cleanup-finalizer";
 
-pub(super) struct Stage {
+pub(super) struct FaultFixture {
     pub(super) rig: Rig<'static>,
     pub(super) proxy: Arc<Proxy>,
     pub(super) redis: Arc<Redis>,
@@ -30,7 +30,7 @@ pub(super) struct Stage {
     has_lost_a_finalizer: AtomicBool,
 }
 
-impl Stage {
+impl FaultFixture {
     pub(super) async fn set(flags: Vec<&'static str>) -> Self {
         let rig = Rig::idle().await;
         let redis = Arc::new(Redis::start(rig.sandbox).await);
@@ -91,7 +91,7 @@ impl Stage {
     }
 }
 
-impl Drop for Stage {
+impl Drop for FaultFixture {
     fn drop(&mut self) {
         self.proxy.close();
     }

@@ -5,7 +5,7 @@ use rayward_sandbox::{Node, Sandbox};
 use serde_json::{Value, json};
 
 use super::objects::{self, cluster, cluster_spec, idle_spec, job_on, object};
-use super::site::Site;
+use super::site::InstallFixture;
 use super::{CLUSTER_OVERLAY, argocd};
 use crate::rig::{RAYWARD, eventually, merged};
 
@@ -17,7 +17,8 @@ const GATES: &str = "featureGates[0].name=GCSFaultToleranceEmbeddedStorage,featu
 #[tokio::test]
 async fn cluster_wide_installs() {
     let sandbox = Sandbox::builder(RAYWARD).node(Node::Process).start().await.unwrap();
-    let (mut home, tenant) = tokio::join!(Site::on(&sandbox), Site::on(&sandbox));
+    let (mut home, tenant) =
+        tokio::join!(InstallFixture::on(&sandbox), InstallFixture::on(&sandbox));
     // KubeRay's release, which is still there during a switch, has this role.
     let theirs = ["create", "clusterrole", "rayjob-editor-role", "--verb=get", "--resource=pods"];
     home.kubectl(&theirs).await.unwrap();
@@ -54,7 +55,7 @@ async fn cluster_wide_installs() {
 }
 
 /// Makes the operator use its rights, and Argo CD judge the statuses that it writes.
-async fn all_kinds_run(site: &Site<'_>) {
+async fn all_kinds_run(site: &InstallFixture<'_>) {
     let spec = |patch| merged(idle_spec(), patch);
     let equipped = spec(json!({
         "rayVersion": "2.61.0",
@@ -133,7 +134,7 @@ async fn all_kinds_run(site: &Site<'_>) {
     eventually("what has finished to be deleted", has_settled).await;
 }
 
-async fn becomes(site: &Site<'_>, kind: &str, name: &str, health: &str) {
+async fn becomes(site: &InstallFixture<'_>, kind: &str, name: &str, health: &str) {
     let probe = async || {
         let object = json!(site.ray(kind).get(name).await.unwrap());
         let is_current = object["status"]["observedGeneration"] == object["metadata"]["generation"];
@@ -142,7 +143,7 @@ async fn becomes(site: &Site<'_>, kind: &str, name: &str, health: &str) {
     eventually(&format!("Argo CD to find {kind} {name} {health}"), probe).await;
 }
 
-async fn nothing_was_forbidden(home: &Site<'_>) {
+async fn nothing_was_forbidden(home: &InstallFixture<'_>) {
     let path = format!("/api/v1/namespaces/{}/services/rayward:http/proxy/metrics", home.namespace);
     let metrics = home.kubectl(&["get", "--raw", &path]).await.unwrap();
     let counts = |code| {
@@ -165,7 +166,7 @@ fn parents_went_first(sandbox: &Sandbox) {
     assert_eq!(kinds, ["raycronjobs", "rayservices", "rayjobs", "rayclusters"]);
 }
 
-async fn the_overlay_comes_and_goes(home: &Site<'_>, tenant: &Site<'_>) {
+async fn the_overlay_comes_and_goes(home: &InstallFixture<'_>, tenant: &InstallFixture<'_>) {
     home.kubectl(&["apply", "-k", CLUSTER_OVERLAY]).await.unwrap();
     // The head outlasts the operator's Lease, which it then has no right to renew.
     tenant.add(&[object("RayCluster", "slow", cluster_spec(&tenant.redis, 15))]).await;

@@ -8,7 +8,7 @@ use rayward_sandbox::{Node, Sandbox};
 use serde_json::{Value, json};
 
 use super::objects::{self, cluster, idle_spec, job_on, object, with_metadata};
-use super::site::{OPERATOR_PODS, Site};
+use super::site::{InstallFixture, OPERATOR_PODS};
 use super::{CHART, NAMESPACED_OVERLAY, helm, run};
 use crate::rig::{CRDS, RAYWARD, eventually, merged};
 use crate::teardown::redis::PASSWORD;
@@ -33,7 +33,7 @@ async fn single_namespace_installs() {
 }
 
 async fn upgrade_and_drain_all(sandbox: &Sandbox) {
-    let (site, neighbour) = tokio::join!(Site::on(sandbox), Site::on(sandbox));
+    let (site, neighbour) = tokio::join!(InstallFixture::on(sandbox), InstallFixture::on(sandbox));
     let notes = site.install(Helm3, DRAINING).await;
     assert!(notes.contains("uninstall.drain is all: `helm uninstall` DELETES"), "{notes}");
     site.add(&[cluster("demo", &site.redis)]).await;
@@ -69,7 +69,7 @@ async fn upgrade_and_drain_all(sandbox: &Sandbox) {
 }
 
 async fn drain_by_label(sandbox: &Sandbox) {
-    let site = Site::on(sandbox).await;
+    let site = InstallFixture::on(sandbox).await;
     let values = format!(
         "{SINGLE},finalizers=persistent,uninstall.drain=labelled,uninstall.selector=life=short"
     );
@@ -126,7 +126,7 @@ async fn drain_by_label(sandbox: &Sandbox) {
 }
 
 async fn uninstall_goes_on_at_the_deadline(sandbox: &Sandbox) {
-    let (site, lost) = tokio::join!(Site::on(sandbox), Site::on(sandbox));
+    let (site, lost) = tokio::join!(InstallFixture::on(sandbox), InstallFixture::on(sandbox));
     let watched = format!("watchNamespace={{{},{}}}", site.namespace, lost.namespace);
     site.install(Helm4, &format!("{DRAINING},{watched},uninstall.timeoutSeconds=20")).await;
     let stuck = object("RayCluster", "stuck", idle_spec());
@@ -141,7 +141,7 @@ async fn uninstall_goes_on_at_the_deadline(sandbox: &Sandbox) {
 }
 
 async fn a_release_that_never_served_deletes_nothing(sandbox: &Sandbox) {
-    let site = Site::on(sandbox).await;
+    let site = InstallFixture::on(sandbox).await;
     site.add(&[object("RayCluster", "theirs", idle_spec())]).await;
     // `helm install --atomic` does these two when the operator does not start.
     let broken = format!("{DRAINING},extraArgs={{--no-such-flag}}");
@@ -159,7 +159,7 @@ async fn a_release_that_never_served_deletes_nothing(sandbox: &Sandbox) {
 }
 
 async fn an_overlay_goes_with_its_namespace(sandbox: &Sandbox) {
-    let site = Site::on(sandbox).await;
+    let site = InstallFixture::on(sandbox).await;
     let restricted = "pod-security.kubernetes.io/warn=restricted";
     site.kubectl(&["label", "namespace", &site.namespace, restricted]).await.unwrap();
     site.kubectl(&["apply", "--warnings-as-errors", "-k", NAMESPACED_OVERLAY]).await.unwrap();
@@ -188,7 +188,7 @@ async fn an_overlay_goes_with_its_namespace(sandbox: &Sandbox) {
 
 /// Whatever applies rendered manifests without knowing of hooks starts the hook's Job at once.
 async fn rendered_manifests_drain_nothing_and_fail_over(sandbox: &Sandbox) {
-    let site = Site::on(sandbox).await;
+    let site = InstallFixture::on(sandbox).await;
     site.add(&[cluster("demo", &site.redis)]).await;
     let mut helm = helm(Helm3).await;
     helm.args(["template", "rayward", CHART, "--namespace", &site.namespace]);

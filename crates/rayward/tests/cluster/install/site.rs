@@ -16,12 +16,12 @@ use crate::teardown::redis::Redis;
 pub(super) const OPERATOR_PODS: &str = "app.kubernetes.io/name=rayward";
 const KINDS: [&str; 4] = ["RayCronJob", "RayService", "RayJob", "RayCluster"];
 
-pub(super) struct Site<'a> {
+pub(super) struct InstallFixture<'a> {
     pub(super) rig: Rig<'a>,
     pub(super) redis: Redis,
 }
 
-impl<'a> Deref for Site<'a> {
+impl<'a> Deref for InstallFixture<'a> {
     type Target = Rig<'a>;
 
     fn deref(&self) -> &Rig<'a> {
@@ -29,7 +29,7 @@ impl<'a> Deref for Site<'a> {
     }
 }
 
-impl<'a> Site<'a> {
+impl<'a> InstallFixture<'a> {
     pub(super) async fn on(sandbox: &'a Sandbox) -> Self {
         let (rig, redis) = tokio::join!(Rig::on(sandbox), Redis::start(sandbox));
         Self { rig, redis }

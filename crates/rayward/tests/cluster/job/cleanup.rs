@@ -4,7 +4,7 @@ use futures::future::join_all;
 use rayward_api::{RayCluster, RayJob, keys};
 use serde_json::{Value, json};
 
-use super::lab::{Lab, cluster_of, shared};
+use super::lab::{JobFixture, cluster_of, shared};
 use crate::rig::{cluster, eventually};
 
 fn policies(on_success: &str, on_failure: &str) -> Value {
@@ -18,7 +18,7 @@ fn rules(status: &str, rules: &[(&str, u32)]) -> Value {
 
 #[tokio::test]
 async fn every_strategy_deletes_what_it_names_and_no_more() {
-    let lab = Lab::sharing().await;
+    let lab = JobFixture::sharing().await;
     let staged = [("DeleteWorkers", 0), ("DeleteCluster", 3600)];
     let cases = [
         ("nothing", json!({}), "SUCCEEDED", "cluster"),

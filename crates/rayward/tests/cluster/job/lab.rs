@@ -15,12 +15,12 @@ use serde_json::{Value, json};
 use crate::proxy::Proxy;
 use crate::rig::{Rig, cluster, eventually, groups, merged};
 
-pub(super) struct Lab<'a> {
+pub(super) struct JobFixture<'a> {
     pub(super) rig: Rig<'a>,
     pub(super) proxy: Arc<Proxy>,
 }
 
-impl<'a> Deref for Lab<'a> {
+impl<'a> Deref for JobFixture<'a> {
     type Target = Rig<'a>;
 
     fn deref(&self) -> &Self::Target {
@@ -28,7 +28,7 @@ impl<'a> Deref for Lab<'a> {
     }
 }
 
-impl Lab<'static> {
+impl JobFixture<'static> {
     pub(super) async fn open() -> Self {
         Self::on(Rig::idle().await).await
     }
@@ -41,7 +41,7 @@ impl Lab<'static> {
     }
 }
 
-impl<'a> Lab<'a> {
+impl<'a> JobFixture<'a> {
     pub(super) async fn on(mut rig: Rig<'a>) -> Self {
         let proxy = Proxy::start_operator(&mut rig).await;
         Self { rig, proxy }

@@ -6,12 +6,12 @@ use rayward_api::{RayCluster, keys};
 use rayward_sandbox::Simulate;
 use serde_json::json;
 
-use super::lab::{Lab, cluster_of};
+use super::lab::{JobFixture, cluster_of};
 use crate::rig::{cluster, eventually, merged, template};
 
 #[tokio::test]
 async fn a_submitter_is_waited_for_but_ray_decides_the_outcome() {
-    let lab = Lab::open().await;
+    let lab = JobFixture::open().await;
     let mode = json!({"submissionMode": "K8sJobMode", "submitterConfig": {"backoffLimit": 0}});
     for name in ["plain", "evicted", "broken"] {
         lab.submit(name, mode.clone()).await;
@@ -44,7 +44,7 @@ async fn a_submitter_is_waited_for_but_ray_decides_the_outcome() {
 
 #[tokio::test]
 async fn a_retry_gets_a_new_cluster_and_id_and_the_service_follows() {
-    let lab = Lab::open().await;
+    let lab = JobFixture::open().await;
     let entrypoint = "echo \"$A\" && echo 'b' # c\n";
     let mut spec =
         json!({"backoffLimit": 1, "entrypoint": entrypoint, "runtimeEnvYAML": "pip: [a]"});
@@ -66,7 +66,7 @@ async fn a_retry_gets_a_new_cluster_and_id_and_the_service_follows() {
 
 #[tokio::test]
 async fn a_job_is_admitted_and_evicted_as_kueue_does_it() {
-    let lab = Lab::open().await;
+    let lab = JobFixture::open().await;
     let spec =
         json!({"submissionMode": "K8sJobMode", "suspend": true, "shutdownAfterJobFinishes": true});
     lab.submit("train", spec).await;
@@ -93,7 +93,7 @@ async fn a_job_is_admitted_and_evicted_as_kueue_does_it() {
 
 #[tokio::test]
 async fn what_cannot_start_says_why_and_starts_once_corrected() {
-    let lab = Lab::sharing().await;
+    let lab = JobFixture::sharing().await;
     lab.submit("elsewhere", json!({"managedBy": "kueue.x-k8s.io/multikueue"})).await;
     lab.submit("invalid", json!({"runtimeEnvYAML": "pip: [a"})).await;
     lab.submit("lost", json!({"clusterSelector": {"ray.io/cluster": "dmeo"}})).await;
@@ -123,7 +123,7 @@ async fn what_cannot_start_says_why_and_starts_once_corrected() {
 
 #[tokio::test]
 async fn a_sidecars_cluster_never_gets_a_second_head_even_before_its_workers_are_up() {
-    let lab = Lab::open().await;
+    let lab = JobFixture::open().await;
     let mut own = cluster(json!({}))["spec"].take();
     own["workerGroupSpecs"][0]["template"]["metadata"] =
         json!({"annotations": Simulate::Pending.annotations()});

@@ -8,12 +8,12 @@ use rayward_api::RayCluster;
 use rayward_sandbox::Simulate;
 use serde_json::json;
 
-use super::lab::{Lab, cluster_of, shared};
+use super::lab::{JobFixture, cluster_of, shared};
 use crate::rig::{cluster, eventually, groups, merged};
 
 #[tokio::test]
 async fn a_job_in_each_state_survives_a_sigkill() {
-    let mut lab = Lab::open().await;
+    let mut lab = JobFixture::open().await;
     let pending = json!({"metadata": {"annotations": Simulate::Pending.annotations()}});
     let shutdown = json!({"shutdownAfterJobFinishes": true});
     lab.submit("initializing", json!({"rayClusterSpec": {"headGroupSpec": {"template": pending}}}))
@@ -31,7 +31,7 @@ async fn a_job_in_each_state_survives_a_sigkill() {
         lab.running("failed", json!({})),
     );
     let doomed = [&suspending, &retrying].map(cluster_of);
-    let hold = async |lab: &Lab, finalizers: &[&str]| {
+    let hold = async |lab: &JobFixture, finalizers: &[&str]| {
         let patch = Patch::Merge(json!({"metadata": {"finalizers": finalizers}}));
         for name in doomed {
             lab.api::<RayCluster>().patch(name, &PatchParams::default(), &patch).await.unwrap();
@@ -86,7 +86,7 @@ async fn a_job_in_each_state_survives_a_sigkill() {
 
 #[tokio::test]
 async fn after_an_outage_ray_is_asked_first_and_nothing_runs_twice() {
-    let mut lab = Lab::sharing().await;
+    let mut lab = JobFixture::sharing().await;
     let (done, late, homeless) = tokio::join!(
         lab.running("done", json!({})),
         lab.running("late", json!({})),
@@ -126,7 +126,7 @@ async fn after_an_outage_ray_is_asked_first_and_nothing_runs_twice() {
 
 #[tokio::test]
 async fn a_deleted_submitter_is_made_again_only_while_ray_lacks_the_job() {
-    let lab = Lab::sharing().await;
+    let lab = JobFixture::sharing().await;
     lab.submit("train", shared(json!({"submissionMode": "K8sJobMode"}))).await;
     let job = lab.is("train", "Running").await;
     lab.kubectl(&["delete", "job", "train", "--wait=false"]).await.unwrap();
@@ -142,7 +142,7 @@ async fn a_deleted_submitter_is_made_again_only_while_ray_lacks_the_job() {
 
 #[tokio::test]
 async fn a_hundred_hung_dashboards_do_not_hold_up_the_next_job() {
-    let mut lab = Lab::sharing().await;
+    let mut lab = JobFixture::sharing().await;
     // With one worker, a single pass that waited for Ray would hold up all the rest.
     lab.restart_operator(&["--reconcile-concurrency=1"]).await;
     lab.apply(&merged(cluster(groups([])), json!({"metadata": {"name": "hung"}}))).await.unwrap();

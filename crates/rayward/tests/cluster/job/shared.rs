@@ -7,10 +7,10 @@ use rayward_api::RayJob;
 use serde_json::{Value, json};
 use tokio::process::Command;
 
-use super::lab::{Lab, shared};
+use super::lab::{JobFixture, shared};
 use crate::rig::{RAYWARD, eventually, groups};
 
-impl Lab<'_> {
+impl JobFixture<'_> {
     async fn debts(&self, args: &[&str]) -> std::process::Output {
         let mut command = Command::new(RAYWARD);
         command.arg("debts").args(args).args(["-n", &self.namespace, "-o", "json"]);
@@ -32,7 +32,7 @@ impl Lab<'_> {
 
 #[tokio::test]
 async fn a_deletion_waits_for_no_operator_and_stops_only_that_job() {
-    let mut lab = Lab::sharing().await;
+    let mut lab = JobFixture::sharing().await;
     let (deleted, finished, inherited, forgiven) = tokio::join!(
         lab.running("deleted", shared(json!({}))),
         lab.running("finished", shared(json!({}))),
@@ -72,7 +72,7 @@ async fn a_deletion_waits_for_no_operator_and_stops_only_that_job() {
 
 #[tokio::test]
 async fn a_debt_from_a_backup_is_held_until_a_person_says_to_pay() {
-    let mut lab = Lab::sharing().await;
+    let mut lab = JobFixture::sharing().await;
     let job = lab.running("train", shared(json!({}))).await;
     lab.kill_operator().await;
     lab.kubectl(&["delete", "rayjob/train", "secret/rayward-installation"]).await.unwrap();
@@ -90,7 +90,7 @@ async fn a_debt_from_a_backup_is_held_until_a_person_says_to_pay() {
 
 #[tokio::test]
 async fn with_finalizers_a_deletion_returns_once_the_job_has_stopped() {
-    let mut lab = Lab::sharing().await;
+    let mut lab = JobFixture::sharing().await;
     lab.restart_operator(&["--finalizers=persistent"]).await;
     let (job, _) = tokio::join!(
         lab.running("train", shared(json!({}))),
@@ -109,7 +109,7 @@ async fn with_finalizers_a_deletion_returns_once_the_job_has_stopped() {
 
 #[tokio::test]
 async fn kuberays_jobs_are_taken_over_and_its_finalizer_becomes_a_debt() {
-    let mut lab = Lab::sharing().await;
+    let mut lab = JobFixture::sharing().await;
     lab.reaches("Running").await;
     lab.kill_operator().await;
     let cases = [

@@ -2,13 +2,13 @@
 
 use serde_json::json;
 
-use super::stage::{CLEANUP, DAEMONS, Stage};
+use super::stage::{CLEANUP, DAEMONS, LifecycleFixture};
 
 const THEIRS: &str = "other.example.com/hold";
 
 #[tokio::test]
 async fn exit_releases_what_the_mode_says_and_a_restart_puts_it_back() {
-    let stage = Stage::new().await;
+    let stage = LifecycleFixture::new().await;
     stage.script("a", json!({"metadata": {"finalizers": [THEIRS]}})).await;
     let modes: [(&[&str], _, &[&str]); 4] = [
         (&[], DAEMONS, &[THEIRS]),
@@ -28,7 +28,7 @@ async fn exit_releases_what_the_mode_says_and_a_restart_puts_it_back() {
 
 #[tokio::test]
 async fn a_daemon_that_is_slow_to_stop_does_not_use_up_the_exit() {
-    let stage = Stage::new().await;
+    let stage = LifecycleFixture::new().await;
     let mut operator = stage.puppet(&["--with=patience", "--shutdown-timeout=10s"]);
     stage.script("a", json!({"data": {"daemon": "hang"}})).await;
     operator.does("daemon a").await;
@@ -38,7 +38,7 @@ async fn a_daemon_that_is_slow_to_stop_does_not_use_up_the_exit() {
 
 #[tokio::test]
 async fn an_object_is_held_only_while_it_matches() {
-    let stage = Stage::new().await;
+    let stage = LifecycleFixture::new().await;
     let operator = stage.puppet(&["--with=delete-handler"]);
     stage.script("stranger", json!({"metadata": {"labels": null}})).await;
     stage.script("a", json!({})).await;
@@ -56,7 +56,7 @@ async fn an_object_is_held_only_while_it_matches() {
 
 #[tokio::test]
 async fn deletion_waits_for_the_operator_and_leaves_other_finalizers_alone() {
-    let stage = Stage::new().await;
+    let stage = LifecycleFixture::new().await;
     let mut first = stage.puppet(&["--with=delete-handler"]);
     stage.script("a", json!({})).await;
     stage.stores("a", r#""created":true"#).await;
@@ -74,7 +74,7 @@ async fn deletion_waits_for_the_operator_and_leaves_other_finalizers_alone() {
 
 #[tokio::test]
 async fn the_deadline_lets_go_of_a_hung_handler_and_says_so() {
-    let stage = Stage::new().await;
+    let stage = LifecycleFixture::new().await;
     let operator = stage.puppet(&["--with=delete-handler", "--finalizer-deadline=5s"]);
     // The puppet panics over a deadline that is no number.
     for (name, deadline) in [("own", "4"), ("garbled", "soon")] {
@@ -93,7 +93,7 @@ async fn the_deadline_lets_go_of_a_hung_handler_and_says_so() {
 
 #[tokio::test]
 async fn an_object_that_cannot_be_decoded_is_released_on_deletion_and_on_exit() {
-    let stage = Stage::new().await;
+    let stage = LifecycleFixture::new().await;
     let mut operator = stage.puppet(&["--with=delete-handler", "--ephemeral-finalizers"]);
     for name in ["deleted", "kept"] {
         stage.script(name, json!({})).await;

@@ -2,12 +2,12 @@
 
 use serde_json::json;
 
-use super::stage::{DAEMONS, Stage, holds};
+use super::stage::{DAEMONS, LifecycleFixture, holds};
 use crate::rig::eventually;
 
 #[tokio::test]
 async fn the_example_keeps_its_file_and_removes_it_in_each_way() {
-    let stage = Stage::new().await;
+    let stage = LifecycleFixture::new().await;
     for cleanup in ["--cleanup=daemon", "--cleanup=handler", "--cleanup=ledger"] {
         let _operator = stage.notes(&[cleanup]);
         let file = stage.note().await;
@@ -26,7 +26,7 @@ async fn the_example_keeps_its_file_and_removes_it_in_each_way() {
 
 #[tokio::test]
 async fn progress_survives_a_kill() {
-    let stage = Stage::new().await;
+    let stage = LifecycleFixture::new().await;
     let mut first = stage.puppet(&[]);
     stage.script("a", json!({"data": {"create": "fail"}})).await;
     stage.stores("a", r#""error":"as told""#).await;
@@ -45,7 +45,7 @@ async fn progress_survives_a_kill() {
 
 #[tokio::test]
 async fn a_restart_resumes_and_finds_what_changed_meanwhile() {
-    let stage = Stage::new().await;
+    let stage = LifecycleFixture::new().await;
     let mut first = stage.puppet(&[]);
     for name in ["same", "edited"] {
         stage.script(name, json!({"data": {"size": "1"}})).await;
@@ -69,7 +69,7 @@ async fn a_restart_resumes_and_finds_what_changed_meanwhile() {
 
 #[tokio::test]
 async fn daemons_that_panic_or_block_harm_no_other_and_hold_nothing_up() {
-    let stage = Stage::new().await;
+    let stage = LifecycleFixture::new().await;
     let mut operator = stage.puppet(&[]);
     // More than the runtime has threads.
     for serial in 0..=std::thread::available_parallelism().unwrap().get() {
@@ -99,7 +99,7 @@ async fn daemons_that_panic_or_block_harm_no_other_and_hold_nothing_up() {
 
 #[tokio::test]
 async fn an_object_that_vanishes_stops_its_daemon() {
-    let stage = Stage::new().await;
+    let stage = LifecycleFixture::new().await;
     let operator = stage.puppet(&["--finalizers=none", "--with=delete-handler"]);
     stage.script("a", json!({})).await;
     operator.does("daemon a").await;

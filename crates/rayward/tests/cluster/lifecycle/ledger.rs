@@ -8,7 +8,7 @@ use kube_lifecycle::{Book, Debt, Owed, Standing};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::stage::{Stage, holds};
+use super::stage::{LifecycleFixture, holds};
 use crate::rig::eventually;
 
 /// What the example owes, as a tool of its own would read it.
@@ -25,11 +25,11 @@ impl Owed for File {
     }
 }
 
-fn book(stage: &Stage) -> Book<File> {
+fn book(stage: &LifecycleFixture) -> Book<File> {
     Book::new(stage.rig.client.clone(), "notes.example.com", &stage.rig.namespace).unwrap()
 }
 
-async fn debts_stand(stage: &Stage, standings: &[Standing]) -> Vec<Debt<File>> {
+async fn debts_stand(stage: &LifecycleFixture, standings: &[Standing]) -> Vec<Debt<File>> {
     let probe = async || {
         let debts: Vec<_> =
             book(stage).list().await.unwrap().into_iter().map(Result::unwrap).collect();
@@ -38,14 +38,14 @@ async fn debts_stand(stage: &Stage, standings: &[Standing]) -> Vec<Debt<File>> {
     eventually(&format!("debts that are {standings:?}"), probe).await
 }
 
-async fn puppets_debt(stage: &Stage, standing: &str) -> Secret {
+async fn puppets_debt(stage: &LifecycleFixture, standing: &str) -> Secret {
     let params = ListParams::default().labels(&format!("puppet.example.com/standing={standing}"));
     eventually(standing, async || stage.rig.api().list(&params).await.unwrap().items.pop()).await
 }
 
 #[tokio::test]
 async fn a_deletion_while_the_operator_is_down_waits_for_nothing_and_is_paid_later() {
-    let stage = Stage::new().await;
+    let stage = LifecycleFixture::new().await;
     let mut first = stage.notes(&[]);
     let old = stage.note().await;
     first.kill().await;
@@ -65,7 +65,7 @@ async fn a_deletion_while_the_operator_is_down_waits_for_nothing_and_is_paid_lat
 
 #[tokio::test]
 async fn an_ordinary_exit_pays_nothing_and_one_with_the_namespace_pays_all() {
-    let stage = Stage::new().await;
+    let stage = LifecycleFixture::new().await;
     let mut first = stage.notes(&[]);
     let file = stage.note().await;
     first.terminate().await;
@@ -95,7 +95,7 @@ async fn an_ordinary_exit_pays_nothing_and_one_with_the_namespace_pays_all() {
 
 #[tokio::test]
 async fn a_restored_ledger_is_held_until_a_person_approves_or_forgives() {
-    let stage = Stage::new().await;
+    let stage = LifecycleFixture::new().await;
     for _ in 0..2 {
         let mut operator = stage.notes(&[]);
         stage.note().await;
@@ -117,7 +117,7 @@ async fn a_restored_ledger_is_held_until_a_person_approves_or_forgives() {
 
 #[tokio::test]
 async fn kinds_that_share_a_ledger_pay_only_their_own_debts_and_once() {
-    let stage = Stage::new().await;
+    let stage = LifecycleFixture::new().await;
     let mut operator = stage.puppet(&["--with=ledger"]);
     for name in ["lives", "goes"] {
         stage.script(name, json!({})).await;
@@ -131,7 +131,7 @@ async fn kinds_that_share_a_ledger_pay_only_their_own_debts_and_once() {
 
 #[tokio::test]
 async fn a_kind_that_is_not_served_is_no_proof_that_the_owner_is_gone() {
-    let stage = Stage::new().await;
+    let stage = LifecycleFixture::new().await;
     let mut first = stage.puppet(&["--with=ledger"]);
     stage.script("a", json!({})).await;
     let mut secret = puppets_debt(&stage, "pending").await;
@@ -152,7 +152,7 @@ async fn a_kind_that_is_not_served_is_no_proof_that_the_owner_is_gone() {
 
 #[tokio::test]
 async fn a_payment_that_is_put_off_does_not_hold_up_the_exit() {
-    let stage = Stage::new().await;
+    let stage = LifecycleFixture::new().await;
     let mut operator = stage.puppet(&["--with=ledger"]);
     stage.script("a", json!({"data": {"pay": "postpone"}})).await;
     operator.does("create a").await;
@@ -164,7 +164,7 @@ async fn a_payment_that_is_put_off_does_not_hold_up_the_exit() {
 
 #[tokio::test]
 async fn a_debt_that_cannot_be_paid_is_given_up_with_a_note() {
-    let stage = Stage::new().await;
+    let stage = LifecycleFixture::new().await;
     let operator = stage.puppet(&["--with=ledger", "--cleanup-retention=1s"]);
     stage.script("a", json!({"data": {"pay": "panic"}})).await;
     operator.does("create a").await;

@@ -12,7 +12,7 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpStream};
 
 use super::programs::manifest;
-use super::stage::{DAEMONS, Stage};
+use super::stage::{DAEMONS, LifecycleFixture};
 use crate::rig::{Rig, eventually};
 
 /// The first version after `since` at which the object passed the test. One etcd numbers all kinds.
@@ -34,7 +34,7 @@ where
 
 #[tokio::test]
 async fn the_release_ends_before_the_lease_passes_to_a_standby() {
-    let stage = Stage::new().await;
+    let stage = LifecycleFixture::new().await;
     let mut leader = stage.puppet(&["--enable-leader-election"]);
     // It delays the release for longer than a standby waits between looks at the Lease.
     stage.script("a", json!({"data": {"daemon": "hang"}})).await;
@@ -59,7 +59,7 @@ async fn the_release_ends_before_the_lease_passes_to_a_standby() {
 
 #[tokio::test]
 async fn a_leader_that_loses_its_lease_pauses_releases_nothing_and_leads_again() {
-    let stage = Stage::new().await;
+    let stage = LifecycleFixture::new().await;
     let operator = stage.puppet(&["--enable-leader-election"]);
     stage.script("a", json!({})).await;
     stage.stores("a", r#""created":true"#).await;
@@ -78,7 +78,7 @@ async fn a_leader_that_loses_its_lease_pauses_releases_nothing_and_leads_again()
 
 #[tokio::test]
 async fn a_forbidden_namespace_harms_no_other() {
-    let (stage, forbidden) = (Stage::new().await, Rig::idle().await);
+    let (stage, forbidden) = (LifecycleFixture::new().await, Rig::idle().await);
     let rig = &stage.rig;
     rig.kubectl(&["apply", "-f", &manifest("rbac")]).await.unwrap();
     let config = rig.kubectl(&["config", "view", "--flatten", "-o=json"]).await.unwrap();
@@ -103,7 +103,7 @@ async fn a_forbidden_namespace_harms_no_other() {
 
 #[tokio::test]
 async fn probes_and_metrics_tell_how_it_stands() {
-    let stage = Stage::new().await;
+    let stage = LifecycleFixture::new().await;
     let address = TcpListener::bind("127.0.0.1:0").await.unwrap().local_addr().unwrap();
     let sick = stage.folder.path().join("sick");
     let operator = stage.puppet(&[
@@ -136,7 +136,7 @@ async fn probes_and_metrics_tell_how_it_stands() {
 
 #[tokio::test]
 async fn a_failed_startup_touches_nothing_and_cleanup_handlers_run_last() {
-    let stage = Stage::new().await;
+    let stage = LifecycleFixture::new().await;
     stage.script("a", json!({})).await;
     let mut failed = stage.puppet(&["--with=failing-startup"]);
     assert_eq!(failed.exit().await.code(), Some(1));

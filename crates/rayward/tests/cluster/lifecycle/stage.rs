@@ -96,12 +96,12 @@ impl Drop for Run {
 }
 
 /// A namespace on the shared sandbox, and a folder for the example's files.
-pub(super) struct Stage {
+pub(super) struct LifecycleFixture {
     pub(super) rig: Rig<'static>,
     pub(super) folder: TempDir,
 }
 
-impl Stage {
+impl LifecycleFixture {
     pub(super) async fn new() -> Self {
         static CRD: OnceCell<()> = OnceCell::const_new();
         let rig = Rig::idle().await;

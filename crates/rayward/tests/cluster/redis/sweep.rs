@@ -16,12 +16,12 @@ use super::{MARKERS, PASSWORD, filled, marker};
 use crate::redis_server::RedisServer;
 use crate::rig::{RAYWARD, Rig};
 
-struct Scene<'a> {
+struct SweepFixture<'a> {
     rig: Rig<'a>,
     redis: RedisServer,
 }
 
-impl Scene<'_> {
+impl SweepFixture<'_> {
     async fn new() -> Self {
         Self { rig: Rig::idle().await, redis: RedisServer::start("").await }
     }
@@ -74,7 +74,7 @@ async fn exits(code: i32, command: &mut Command) -> (String, String) {
 
 #[tokio::test]
 async fn it_removes_the_orphaned_and_the_named_and_never_what_is_in_use() {
-    let scene = Scene::new().await;
+    let scene = SweepFixture::new().await;
     let all = ["abroad", "headless", "kept", "orphan", "suspended", "un\x1b[2Jmarked"];
     scene.leave("abroad", |it| (it.installation, it.kubernetes) = ("theirs".into(), None)).await;
     scene.leave("kept", |it| it.keep = true).await;
@@ -118,7 +118,7 @@ async fn it_removes_the_orphaned_and_the_named_and_never_what_is_in_use() {
 
 #[tokio::test]
 async fn it_removes_a_pinned_storage_namespace_only_by_its_name() {
-    let scene = Scene::new().await;
+    let scene = SweepFixture::new().await;
     scene.leave("chosen", |it| it.cluster_uid = "gone".into()).await;
     let (table, _) = exits(0, &mut scene.sweep(&["--yes", "--installation=ours"])).await;
     assert!(table.contains("retained"), "{table}");
@@ -129,7 +129,7 @@ async fn it_removes_a_pinned_storage_namespace_only_by_its_name() {
 
 #[tokio::test]
 async fn it_looks_again_after_the_answer() {
-    let scene = Scene::new().await;
+    let scene = SweepFixture::new().await;
     for name in ["forgotten", "marked-meanwhile", "reused-meanwhile"] {
         scene.leave(name, |_| {}).await;
     }
@@ -151,7 +151,7 @@ async fn it_looks_again_after_the_answer() {
 
 #[tokio::test]
 async fn it_removes_nothing_unless_it_sees_every_namespace() {
-    let scene = Scene::new().await;
+    let scene = SweepFixture::new().await;
     scene.leave("unseen", |_| {}).await;
     let rig = &scene.rig;
     let token = rig.kubectl(&["create", "token", "default"]).await.unwrap();
@@ -170,7 +170,7 @@ async fn it_removes_nothing_unless_it_sees_every_namespace() {
 #[tokio::test]
 async fn it_works_after_the_crds_have_gone() {
     let sandbox = Sandbox::builder(RAYWARD).start().await.unwrap();
-    let scene = Scene { rig: Rig::on(&sandbox).await, redis: RedisServer::start("").await };
+    let scene = SweepFixture { rig: Rig::on(&sandbox).await, redis: RedisServer::start("").await };
     scene.leave("uninstalled", |_| {}).await;
     exits(0, &mut scene.sweep(&["--yes"])).await;
     assert!(scene.redis.keys().await.is_empty());

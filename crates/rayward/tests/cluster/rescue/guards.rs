@@ -13,14 +13,14 @@ use crate::rig::{Rig, eventually, groups, merged, template};
 
 const DEMO: &str = "raycluster/demo";
 
-struct Bench {
+struct RescueFixture {
     rig: Rig<'static>,
     redis: RedisServer,
     /// A storage namespace that no other test has.
     pinned: String,
 }
 
-impl Deref for Bench {
+impl Deref for RescueFixture {
     type Target = Rig<'static>;
 
     fn deref(&self) -> &Self::Target {
@@ -28,7 +28,7 @@ impl Deref for Bench {
     }
 }
 
-impl Bench {
+impl RescueFixture {
     async fn new() -> Self {
         let (rig, redis) = tokio::join!(Rig::idle(), RedisServer::start("requirepass hunter2"));
         let pinned = format!("rescue-{}", rig.namespace);
@@ -92,7 +92,7 @@ impl Bench {
 
 #[tokio::test]
 async fn keys_stay_while_anything_else_may_use_them() {
-    let (bench, neighbour) = tokio::join!(Bench::new(), Rig::idle());
+    let (bench, neighbour) = tokio::join!(RescueFixture::new(), Rig::idle());
     let word = bench.word();
 
     bench.add_stuck().await;
@@ -170,7 +170,7 @@ async fn keys_stay_while_anything_else_may_use_them() {
 
 #[tokio::test]
 async fn keys_stay_while_its_own_head_may_run() {
-    let bench = Bench::new().await;
+    let bench = RescueFixture::new().await;
     let word = bench.word();
     bench.add(&bench, json!({})).await;
     bench.add_head(&Simulate::Ready).await;
@@ -203,7 +203,7 @@ async fn keys_stay_while_its_own_head_may_run() {
 
 #[tokio::test]
 async fn only_what_was_shown_and_saved_is_touched() {
-    let bench = Bench::new().await;
+    let bench = RescueFixture::new().await;
     let word = bench.word();
     bench.add(&bench, json!({"metadata": {"finalizers": [REDIS_FINALIZER]}})).await;
     let (all, named) = (bench.run(&[&word]).await, bench.run(&[&word, DEMO]).await);

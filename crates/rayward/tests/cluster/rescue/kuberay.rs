@@ -4,7 +4,7 @@ use rayward_api::keys;
 use serde_json::{Value, json};
 
 use super::REDIS_FINALIZER;
-use crate::cleanup::site::Site;
+use crate::cleanup::site::CleanupFixture;
 use crate::doctor::doctor;
 use crate::proxy::Proxy;
 use crate::rig::{RAYWARD, Rig, cluster, groups, merged};
@@ -13,7 +13,7 @@ const JOB_FINALIZER: &str = "ray.io/rayjob-finalizer";
 
 #[tokio::test]
 async fn a_real_redis_is_cleaned_directly_by_a_job_and_by_the_janitor() {
-    let mut site = Site::new(&[]).await;
+    let mut site = CleanupFixture::new(&[]).await;
     let (direct, by_job, bystander) = tokio::join!(
         site.run("direct", json!({})),
         site.run("by-job", json!({})),
@@ -45,7 +45,7 @@ async fn a_real_redis_is_cleaned_directly_by_a_job_and_by_the_janitor() {
     assert!(site.has_keys(&bystander).await && site.still_has("raycluster/bystander").await);
 }
 
-async fn janitor_cleans(site: &Site) {
+async fn janitor_cleans(site: &CleanupFixture) {
     let rig = Rig::on(site.sandbox).await;
     let address = format!("redis.{}.svc.cluster.local:6379", site.namespace);
     let pinned = format!("pinned-{}", rig.namespace);

@@ -8,12 +8,12 @@ use rayward_api::RayService;
 use serde_json::json;
 use tokio::time::sleep;
 
-use super::shop::{Shop, app, image, service};
+use super::shop::{ServiceFixture, app, image, service};
 use crate::rig::{eventually, merged};
 
 #[tokio::test]
 async fn a_steady_service_causes_no_writes_even_across_a_restart_and_goes_with_the_operator_down() {
-    let (mut shop, active) = Shop::serving(image("2.61.0")).await;
+    let (mut shop, active) = ServiceFixture::serving(image("2.61.0")).await;
     let status = shop.until("every pod", |it| {
         (it.num_serve_endpoints == 3 && it.active_service_status.ray_cluster_status.state.is_some())
             .then_some(it)
@@ -58,7 +58,7 @@ async fn a_steady_service_causes_no_writes_even_across_a_restart_and_goes_with_t
 
 #[tokio::test]
 async fn a_bad_config_is_explained_and_the_good_one_keeps_running() {
-    let (shop, active) = Shop::serving(json!({})).await;
+    let (shop, active) = ServiceFixture::serving(json!({})).await;
     shop.change(
         json!({"spec": {"serveConfigV2": "applications:\n- name: till\n   import_path: v2:app\n"}}),
     )
@@ -82,7 +82,7 @@ async fn a_bad_config_is_explained_and_the_good_one_keeps_running() {
 
 #[tokio::test]
 async fn hung_dashboards_delay_no_other_service_and_no_upgrade() {
-    let (mut shop, active) = Shop::serving(json!({})).await;
+    let (mut shop, active) = ServiceFixture::serving(json!({})).await;
     shop.proxy.ray.cluster(&active, |it| it.hangs = true);
     // With one pass at a time, a pass that waited for Ray would hold up everything.
     shop.restart_operator(&["--reconcile-concurrency=1"]);
@@ -103,7 +103,8 @@ async fn a_service_that_timed_out_starts_again_after_a_suspension() {
         |text| json!({"metadata": {"annotations": {"ray.io/initializing-timeout": text}}});
     let finalizer = json!({"metadata": {"finalizers": ["ray.io/rayservice-finalizer"]}});
     let shop =
-        Shop::open(merged(merged(image("missing"), timeout(json!("soon"))), finalizer)).await;
+        ServiceFixture::open(merged(merged(image("missing"), timeout(json!("soon"))), finalizer))
+            .await;
     shop.says("Ready", "False/ValidationFailed: metadata.annotations[ray.io/initializing-timeout]")
         .await;
     shop.change(timeout(json!("3s"))).await;

@@ -14,12 +14,12 @@ use serde_json::{Value, json};
 use crate::proxy::Proxy;
 use crate::rig::{Rig, cluster, eventually, merged, template};
 
-pub(super) struct Shop {
+pub(super) struct ServiceFixture {
     rig: Rig<'static>,
     pub(super) proxy: Arc<Proxy>,
 }
 
-impl Deref for Shop {
+impl Deref for ServiceFixture {
     type Target = Rig<'static>;
 
     fn deref(&self) -> &Self::Target {
@@ -27,7 +27,7 @@ impl Deref for Shop {
     }
 }
 
-impl Shop {
+impl ServiceFixture {
     /// Applies [`service`].
     pub(super) async fn open(patch: Value) -> Self {
         let mut rig = Rig::idle().await;

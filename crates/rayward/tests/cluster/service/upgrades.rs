@@ -3,12 +3,12 @@
 use rayward_api::RayCluster;
 use serde_json::json;
 
-use super::shop::{Shop, app, image};
+use super::shop::{ServiceFixture, app, image};
 use crate::rig::{eventually, groups, merged};
 
 #[tokio::test]
 async fn bad_specs_never_pile_up_or_wait_for_a_cluster_that_cannot_be_deleted() {
-    let (shop, active) = Shop::serving(json!({})).await;
+    let (shop, active) = ServiceFixture::serving(json!({})).await;
     let mut abandoned = Vec::new();
     for attempt in ["1", "2", "3"] {
         let marked =
@@ -43,7 +43,7 @@ async fn bad_specs_never_pile_up_or_wait_for_a_cluster_that_cannot_be_deleted() 
 #[tokio::test]
 async fn a_replaced_cluster_keeps_its_deadline_across_restarts() {
     let (mut shop, old) =
-        Shop::serving(json!({"spec": {"rayClusterDeletionDelaySeconds": 3600}})).await;
+        ServiceFixture::serving(json!({"spec": {"rayClusterDeletionDelaySeconds": 3600}})).await;
     shop.change(image("2.57.0")).await;
     let new = shop.settled().await;
     assert_ne!(new, old);
@@ -72,7 +72,7 @@ async fn a_replaced_cluster_keeps_its_deadline_across_restarts() {
 #[tokio::test]
 async fn new_bounds_are_applied_in_place_and_leave_the_autoscalers_replicas() {
     let config = |group| json!({"spec": {"rayClusterConfig": merged(groups([group])["spec"].take(), json!({"enableInTreeAutoscaling": true}))}});
-    let (shop, active) = Shop::serving(config(json!({"maxReplicas": 5}))).await;
+    let (shop, active) = ServiceFixture::serving(config(json!({"maxReplicas": 5}))).await;
     let scale = r#"[{"op": "replace", "path": "/spec/workerGroupSpecs/0/replicas", "value": 4}]"#;
     shop.kubectl(&["patch", "raycluster", &active, "--type=json", "-p", scale]).await.unwrap();
     shop.change(config(json!({"replicas": 1, "minReplicas": 1, "maxReplicas": 9}))).await;
@@ -92,7 +92,7 @@ async fn missing_gateway_crds_are_named_and_stop_no_suspension() {
         json!({"type": "NewClusterWithIncrementalUpgrade", "clusterUpgradeOptions": options});
     let spec =
         json!({"upgradeStrategy": strategy, "rayClusterConfig": {"enableInTreeAutoscaling": true}});
-    let shop = Shop::open(json!({"spec": spec})).await;
+    let shop = ServiceFixture::open(json!({"spec": spec})).await;
     shop.says("Degraded", "has no kind Gateway; install its CRD").await;
     shop.change(json!({"spec": {"suspend": true}})).await;
     shop.says("Suspended", "True/SuspendComplete").await;

@@ -10,9 +10,9 @@ use crate::rig::{Rig, cluster, merged, template};
 const HASH: &str = "0123456789ABCDEFGHIJKLMNOPQRSTUV";
 pub(super) const EARLIER: &str = "2025-01-01T00:00:00Z";
 
-pub(super) struct Estate<'a>(pub(super) &'a Rig<'static>);
+pub(super) struct TakeoverFixture<'a>(pub(super) &'a Rig<'static>);
 
-impl Estate<'_> {
+impl TakeoverFixture<'_> {
     /// Creates an object, then gives it the status that it came with.
     pub(super) async fn put(&self, api_version: &str, kind: &str, object: Value) -> Value {
         let (group, version) = api_version.split_once('/').unwrap_or(("", api_version));

@@ -8,7 +8,7 @@ use rayward_api::RayCluster;
 use tokio::time::Instant;
 
 use super::axes::Action;
-use super::stage::{FINALIZER, Stage, Subject};
+use super::stage::{FINALIZER, Subject, TeardownFixture};
 use super::trial::until;
 
 /// Running out of it gives no verdict: the row breaks down, and the run fails.
@@ -25,7 +25,7 @@ enum Holdup {
 
 /// Waits until the deletion is over or cannot go on, and says which clusters are stranded: deleted,
 /// and held by our finalizer with nobody left who could lift it.
-pub(super) async fn stranded(stage: &Stage<'_>) -> Vec<bool> {
+pub(super) async fn stranded(stage: &TeardownFixture<'_>) -> Vec<bool> {
     let (start, last) = (Instant::now(), RefCell::new(Vec::new()));
     let has_settled = async || {
         // Asked first, since an operator may lift finalizers as its last act.
@@ -46,7 +46,7 @@ pub(super) async fn stranded(stage: &Stage<'_>) -> Vec<bool> {
     last.take().into_iter().map(|it| it == Holdup::OurFinalizer).collect()
 }
 
-async fn holdup(stage: &Stage<'_>, subject: &Subject) -> Holdup {
+async fn holdup(stage: &TeardownFixture<'_>, subject: &Subject) -> Holdup {
     match stage.tenant.api::<RayCluster>().get_metadata(&subject.state.cluster_name()).await {
         Ok(cluster) => {
             let is_ours = cluster.finalizers().iter().any(|name| name == FINALIZER);

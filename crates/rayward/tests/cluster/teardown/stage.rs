@@ -19,7 +19,7 @@ use crate::rig::Rig;
 pub(super) const CRD: &str = "rayclusters.ray.io";
 pub(super) const FINALIZER: &str = "rayward.dev/cleanup";
 
-pub(super) struct Stage<'a> {
+pub(super) struct TeardownFixture<'a> {
     pub(super) row: Row,
     pub(super) operator: Installation<'a>,
     pub(super) subjects: Vec<Subject>,
@@ -37,7 +37,7 @@ pub(super) struct Subject {
     pub(super) had_finalizer: bool,
 }
 
-impl<'a> Stage<'a> {
+impl<'a> TeardownFixture<'a> {
     pub(super) async fn set(sandbox: &'a Sandbox, row: Row, states: &[State]) -> Self {
         // Starting is the costly part, and must not starve the rows that are under way.
         static STARTING: Semaphore = Semaphore::const_new(3);

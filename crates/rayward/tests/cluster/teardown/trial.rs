@@ -12,7 +12,7 @@ use tokio::time::{Instant, sleep};
 
 use super::axes::{Action, Fate, State};
 use super::outcome::{Cell, Deletion, Keys};
-use super::stage::{CRD, Stage, Subject};
+use super::stage::{CRD, Subject, TeardownFixture};
 use super::{heads, holdup};
 use crate::rig::CRDS;
 
@@ -23,7 +23,7 @@ const STUCK_FOR: Duration = Duration::from_secs(45);
 /// How long the operator gets to erase keys before the story moves on.
 const CHANCE: Duration = Duration::from_secs(10);
 
-pub(super) async fn run(stage: &Stage<'_>) -> Vec<Cell> {
+pub(super) async fn run(stage: &TeardownFixture<'_>) -> Vec<Cell> {
     let action = stage.row.action;
     disrupt(stage).await;
     let clean_while_stuck =
@@ -72,7 +72,7 @@ pub(super) async fn run(stage: &Stage<'_>) -> Vec<Cell> {
 }
 
 /// SIGKILL comes before the deletion, which it must not see. SIGTERM comes in the midst of it.
-async fn disrupt(stage: &Stage<'_>) {
+async fn disrupt(stage: &TeardownFixture<'_>) {
     let (operator, action, fate) = (&stage.operator, stage.row.action, stage.row.fate);
     match action {
         Action::RbacFirst => operator.revoke_rights().await,
@@ -93,7 +93,7 @@ async fn disrupt(stage: &Stage<'_>) {
     }
 }
 
-async fn delete(stage: &Stage<'_>) {
+async fn delete(stage: &TeardownFixture<'_>) {
     let client = stage.tenant.client.clone();
     let params = match stage.row.action {
         Action::Foreground => DeleteParams::foreground(),
@@ -117,7 +117,7 @@ async fn delete(stage: &Stage<'_>) {
 }
 
 /// Lifts the finalizer that the test planted, and says whether the head's keys went before that.
-async fn outlast_stuck_head(stage: &Stage<'_>) -> bool {
+async fn outlast_stuck_head(stage: &TeardownFixture<'_>) -> bool {
     let Some(stuck) = stage.subjects.iter().find(|it| it.state == State::Stuck) else {
         return false;
     };
@@ -126,7 +126,7 @@ async fn outlast_stuck_head(stage: &Stage<'_>) -> bool {
     is_clean
 }
 
-async fn put_back(stage: &Stage<'_>) {
+async fn put_back(stage: &TeardownFixture<'_>) {
     let action = stage.row.action;
     stage.flaky.come_back();
     // The ledger went with the namespace, so a new operator would know nothing.
@@ -142,7 +142,7 @@ async fn put_back(stage: &Stage<'_>) {
 }
 
 /// Says which orphaned heads lost their keys to a working operator, and deletes them all.
-async fn end_orphans(stage: &Stage<'_>) -> Vec<bool> {
+async fn end_orphans(stage: &TeardownFixture<'_>) -> Vec<bool> {
     stage.operator_answers().await;
     let has_declined = async |it: &Subject| stage.operator.has_declined_to_pay(&it.uid).await;
     let has_decided = until(PATIENCE, async || all(stage, &has_declined).await).await;
@@ -155,7 +155,7 @@ async fn end_orphans(stage: &Stage<'_>) -> Vec<bool> {
     lost
 }
 
-async fn keys(stage: &Stage<'_>, subject: &Subject, was_clean: bool) -> Keys {
+async fn keys(stage: &TeardownFixture<'_>, subject: &Subject, was_clean: bool) -> Keys {
     if let Some(standing) = stage.operator.debt(&subject.uid).await {
         Keys::Owed(standing)
     } else if stage.has_keys(subject) {
@@ -167,7 +167,7 @@ async fn keys(stage: &Stage<'_>, subject: &Subject, was_clean: bool) -> Keys {
     }
 }
 
-async fn all(stage: &Stage<'_>, test: impl AsyncFn(&Subject) -> bool) -> bool {
+async fn all(stage: &TeardownFixture<'_>, test: impl AsyncFn(&Subject) -> bool) -> bool {
     stage.each(test).await.into_iter().all(|it| it)
 }
 

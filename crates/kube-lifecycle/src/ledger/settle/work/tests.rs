@@ -39,7 +39,7 @@ async fn goes_on_to_pay(during_review: fn(&Term)) -> bool {
     let silent = tower::service_fn(|_: http::Request<Body>| {
         pending::<Result<http::Response<Body>, Infallible>>()
     });
-    let term = Term::for_test(kube::Client::new(silent, "n"), &[]);
+    let term = Term::for_test(kube::Client::new(silent, "n"), crate::Scope::All);
     let (seen_deleted, memos) = Default::default();
     let settler = Settler {
         ledger: Ledger::open(&term).await,
@@ -51,8 +51,8 @@ async fn goes_on_to_pay(during_review: fn(&Term)) -> bool {
     };
     let owner =
         Owner { kind: "ConfigMap".into(), namespace: None, name: "a".into(), uid: "1".into() };
-    let (finding, _) = settler.review(&Debt::new("debt".into(), owner, "key", Bucket)).await;
-    matches!(finding, Finding::Reviewed(Review::Pay))
+    let (step_result, _) = settler.review(&Debt::new("debt".into(), owner, "key", Bucket)).await;
+    matches!(step_result, StepResult::Reviewed(Review::Pay))
 }
 
 #[tokio::test(start_paused = true)]
@@ -72,7 +72,7 @@ async fn a_former_leader_writes_nothing_to_the_ledger() {
         assert!(request.method().is_safe(), "a write got through");
         http::Response::builder().status(403).body(Body::empty())
     });
-    let term = Term::for_test(kube::Client::new(reads_only, "n"), &[]);
+    let term = Term::for_test(kube::Client::new(reads_only, "n"), crate::Scope::All);
     let ledger = Ledger::<Bucket>::open(&term).await;
     term.lose_lease();
     let owner =

@@ -8,7 +8,7 @@ use rayward_sandbox::{Target, Version};
 use serde_json::{Value, json};
 use tokio::process::Child;
 
-use super::stage::{self, Stage};
+use super::stage::{self, ServeFixture};
 use crate::rig::Rig;
 
 const GATEWAY_CRDS: &str =
@@ -19,7 +19,7 @@ const TOLERANCE: usize = 1;
 #[tokio::test]
 async fn traffic_follows_the_route_there_and_back_and_no_request_fails() {
     let (_turn, sandbox) = stage::sandbox().await;
-    let mut stage = Stage::new(&sandbox, "rayservice-incremental.yaml").await;
+    let mut stage = ServeFixture::new(&sandbox, "rayservice-incremental.yaml").await;
     let ray = Version::RAY.to_string();
     let _traefik = start_traefik(&stage.rig).await;
     stage.rig.start_operator_on_node(&[]);
@@ -51,7 +51,7 @@ async fn traffic_follows_the_route_there_and_back_and_no_request_fails() {
 ///
 /// The operator is dead during each measurement. That holds the step however slow the machine is, and shows that any step survives a restart.
 async fn follow(
-    stage: &mut Stage<'_>,
+    stage: &mut ServeFixture<'_>,
     old: &str,
     mut share: usize,
     goal: fn(usize) -> bool,

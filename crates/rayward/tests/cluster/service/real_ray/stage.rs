@@ -25,7 +25,7 @@ pub(super) async fn sandbox() -> (MutexGuard<'static, ()>, Sandbox) {
     (turn, Sandbox::builder(RAYWARD).node(Node::Process).crds(CRDS).start().await.unwrap())
 }
 
-pub(super) struct Stage<'a> {
+pub(super) struct ServeFixture<'a> {
     pub(super) rig: Rig<'a>,
     /// The RayService as its user has it on file.
     pub(super) manifest: Value,
@@ -36,7 +36,7 @@ pub(super) struct Stage<'a> {
     began: Instant,
 }
 
-impl<'a> Stage<'a> {
+impl<'a> ServeFixture<'a> {
     /// Applies the example's ConfigMap, but not yet its RayService.
     pub(super) async fn new(sandbox: &'a Sandbox, example: &str) -> Self {
         let rig = Rig::on(sandbox).await;

@@ -8,12 +8,12 @@ use rayward_api::service::RayServiceStatus;
 use rayward_sandbox::{Target, Version};
 use serde_json::json;
 
-use super::stage::{self, EXAMPLES, Stage};
+use super::stage::{self, EXAMPLES, ServeFixture};
 
 #[tokio::test]
 async fn no_request_fails_through_updates_bad_images_and_a_killed_operator() {
     let (_turn, sandbox) = stage::sandbox().await;
-    let mut stage = Stage::new(&sandbox, "rayservice.yaml").await;
+    let mut stage = ServeFixture::new(&sandbox, "rayservice.yaml").await;
     let ray = Version::RAY.to_string();
     stage.rig.kubectl(&["apply", "-f", &format!("{EXAMPLES}/redis.yaml")]).await.unwrap();
     stage.rig.start_operator_on_node(&[]);
@@ -80,7 +80,11 @@ fn pending(status: &RayServiceStatus) -> Option<String> {
 }
 
 /// Waits for a pending cluster other than `previous` to reach the phase, and gives its name.
-async fn pending_reaches(stage: &Stage<'_>, previous: Option<String>, phase: &str) -> String {
+async fn pending_reaches(
+    stage: &ServeFixture<'_>,
+    previous: Option<String>,
+    phase: &str,
+) -> String {
     let probe = async || {
         let is_new = |status: &_| pending(status).is_some() && pending(status) != previous;
         let name = pending(&stage.status_where("a new pending cluster", is_new).await)?;
@@ -91,7 +95,7 @@ async fn pending_reaches(stage: &Stage<'_>, previous: Option<String>, phase: &st
 }
 
 /// Waits until all of Ray's keys in Redis are this cluster's, and there are some.
-async fn only_keys_of(stage: &Stage<'_>, cluster: &RayCluster) {
+async fn only_keys_of(stage: &ServeFixture<'_>, cluster: &RayCluster) {
     let probe = async || {
         let list = ["redis-cli", "--raw", "KEYS", "RAY*@*"];
         let mut command =
@@ -104,6 +108,6 @@ async fn only_keys_of(stage: &Stage<'_>, cluster: &RayCluster) {
 }
 
 /// How many Serve configs Ray has accepted by way of the API server.
-fn proxied_deployments(stage: &Stage<'_>) -> usize {
+fn proxied_deployments(stage: &ServeFixture<'_>) -> usize {
     stage.accepted_writes("/proxy/api/serve/applications").len()
 }

@@ -7,13 +7,13 @@ use rayward_plan::{Child, Pod};
 
 /// Clusters and Services are grouped by their parent's name, and pods by their cluster's.
 #[derive(Clone)]
-pub(crate) struct Offspring {
+pub(crate) struct SharedCaches {
     pub(crate) clusters: Cache<RayCluster>,
     pub(crate) services: Cache<Child>,
     pub(crate) pods: Cache<Pod>,
 }
 
-impl Offspring {
+impl SharedCaches {
     pub(crate) fn watch(term: &Term, clusters: &Cache<RayCluster>, pods: Cache<Pod>) -> Self {
         let services = ApiResource::from_gvk(&GroupVersionKind::gvk("", "v1", "Service"));
         Self {

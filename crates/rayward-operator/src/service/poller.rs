@@ -8,12 +8,14 @@ use kube_lifecycle::{Cache, Recorder};
 use ray_client::{Dashboard, Error, proxy_is_healthy};
 use rayward_api::RayService;
 use rayward_plan::Event;
-use rayward_plan::service::{Deployer, Errand, HeadHealth, Report, ServeState, ServeSummary};
+use rayward_plan::service::{
+    Deployer, HeadHealth, PollRequest, PollResult, ServeState, ServeSummary,
+};
 use tokio::time::Instant;
 
-use crate::daemons;
 use crate::dialer::Dialer;
 use crate::events;
+use crate::pollers;
 
 const POLL: Duration = Duration::from_secs(1);
 /// A busy head misses a call now and then, and that must neither cost it its traffic nor cause a write.
@@ -21,57 +23,61 @@ const MISSES: u32 = 3;
 
 const RECONSIDER: Duration = Duration::from_mins(1);
 
-type Post = daemons::Post<Errand, Report>;
+type PollerHandle = pollers::PollerHandle<PollRequest, PollResult>;
 
 #[derive(Clone)]
-pub(super) struct Tools {
+pub(super) struct Dependencies {
     pub(super) dialer: Dialer,
     pub(super) services: Cache<RayService>,
     pub(super) recorder: Arc<Recorder>,
 }
 
-pub(super) async fn run(tools: Tools, post: Post) {
-    tokio::join!(follow_serve(&tools, post.clone()), follow_head(&tools.dialer, post));
+pub(super) async fn run(dependencies: Dependencies, handle: PollerHandle) {
+    tokio::join!(
+        follow_serve(&dependencies, handle.clone()),
+        follow_head(&dependencies.dialer, handle)
+    );
 }
 
-async fn follow_serve(tools: &Tools, mut post: Post) {
-    let (mut line, mut deployer, mut misses) = (tools.dialer.line(), Deployer::default(), 0);
+async fn follow_serve(dependencies: &Dependencies, mut handle: PollerHandle) {
+    let (mut client, mut deployer, mut misses) =
+        (dependencies.dialer.dashboard_client(), Deployer::default(), 0);
     let mut reconsidered = Instant::now();
     loop {
         if reconsidered.elapsed() > RECONSIDER {
             deployer.reconsider();
             reconsidered = Instant::now();
         }
-        let errand = post.errand();
-        let Some(access) = &errand.dashboard else {
-            post.report(|report| (report.fulfilled, report.trouble) = (None, None));
+        let poll = handle.poll();
+        let Some(access) = &poll.dashboard else {
+            handle.update_result(|polled| (polled.fulfilled, polled.error) = (None, None));
             misses = 0;
-            post.rest(Duration::from_hours(1)).await;
+            handle.sleep(Duration::from_hours(1)).await;
             continue;
         };
-        let visit = async { converge(line.dashboard(access).await?, &mut deployer, &errand).await };
+        let visit = async { converge(client.dashboard(access).await?, &mut deployer, &poll).await };
         match visit.await {
             Ok((state, news)) => {
                 misses = 0;
-                post.report(|report| {
-                    report.rejected = deployer.rejected().cloned();
-                    report.fulfilled = report.rejected.is_none().then_some(errand.order);
-                    (report.applications, report.trouble) = (Some(state.applications), None);
+                handle.update_result(|polled| {
+                    polled.rejected = deployer.rejected().cloned();
+                    polled.fulfilled = polled.rejected.is_none().then_some(poll.desired);
+                    (polled.applications, polled.error) = (Some(state.applications), None);
                 });
-                if let Some(service) = tools.services.get(&post.owner) {
-                    events::publish(&tools.recorder, &service, news.into_iter()).await;
+                if let Some(service) = dependencies.services.get(&handle.owner) {
+                    events::publish(&dependencies.recorder, &service, news.into_iter()).await;
                 }
             }
             Err(error) => {
-                line.note(&error);
+                client.note(&error);
                 misses += 1;
-                post.report(|report| {
-                    report.fulfilled = None;
-                    report.trouble = (misses >= MISSES).then(|| error.to_string());
+                handle.update_result(|polled| {
+                    polled.fulfilled = None;
+                    polled.error = (misses >= MISSES).then(|| error.to_string());
                 });
             }
         }
-        post.rest(POLL).await;
+        handle.sleep(POLL).await;
     }
 }
 
@@ -79,15 +85,15 @@ async fn follow_serve(tools: &Tools, mut post: Post) {
 async fn converge(
     dashboard: &Dashboard,
     deployer: &mut Deployer,
-    errand: &Errand,
+    poll: &PollRequest,
 ) -> Result<(ServeSummary, Option<Event>), Error> {
     let before = dashboard.serve_state().await?;
-    let (config, before) = (deployer.next(errand, &before), before.summary());
+    let (config, before) = (deployer.next(poll, &before), before.summary());
     let Some(config) = config else { return Ok((before, None)) };
     match dashboard.deploy(config.to_json()).await {
         Ok(()) => deployer.accepted(config),
         Err(Error::Refused { code: StatusCode::BAD_REQUEST, text }) => {
-            deployer.refused(errand.order.clone(), text);
+            deployer.refused(poll.desired.clone(), text);
             return Ok((before, None));
         }
         Err(error) => {
@@ -96,21 +102,21 @@ async fn converge(
         }
     }
     let after = ServeState::summary(dashboard.serve_state().await?);
-    let news = after.change_event(&before, &errand.cluster);
+    let news = after.change_event(&before, &poll.cluster);
     Ok((after, news))
 }
 
-async fn follow_head(dialer: &Dialer, mut post: Post) {
+async fn follow_head(dialer: &Dialer, mut handle: PollerHandle) {
     let mut misses = 0;
     loop {
-        if let Some((uid, endpoint)) = post.errand().head {
+        if let Some((uid, endpoint)) = handle.poll().head {
             let answer =
                 async { proxy_is_healthy(dialer.transport(&endpoint)?.as_ref()).await }.await;
             misses = if answer.is_ok() { 0 } else { misses + 1 };
             if let Some(is_serving) = answer.ok().or((misses >= MISSES).then_some(false)) {
-                post.report(|report| report.head = Some(HeadHealth { uid, is_serving }));
+                handle.update_result(|polled| polled.head = Some(HeadHealth { uid, is_serving }));
             }
         }
-        post.rest(POLL).await;
+        handle.sleep(POLL).await;
     }
 }

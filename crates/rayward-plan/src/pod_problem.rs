@@ -10,13 +10,13 @@ const NO_TOKEN_REMEDY: &str = "Ray refuses to start without an authentication to
 
 /// A container or pod that has stopped or cannot start.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Trouble {
+pub(crate) struct PodProblem {
     /// One word, as `kubectl get pods` would show it.
     pub(crate) reason: String,
     pub(crate) message: String,
 }
 
-impl Trouble {
+impl PodProblem {
     /// Nothing for a pod that is well, or merely still starting.
     pub(crate) fn of(pod: &Pod) -> Option<Self> {
         let name = pod.name();
@@ -77,8 +77,8 @@ fn describe(exit: &Exit) -> String {
 /// What an unready pod waits for, in words.
 pub(crate) fn waiting_for(pod: &Pod) -> String {
     let name = pod.name();
-    match (Trouble::of(pod), pod.unscheduled()) {
-        (Some(trouble), _) => trouble.message,
+    match (PodProblem::of(pod), pod.unscheduled()) {
+        (Some(problem), _) => problem.message,
         (None, Some(scheduler)) => {
             format!(
                 "pod {name} waits for a node: {}",

@@ -13,18 +13,18 @@ use crate::cluster::Blueprint;
 
 /// Follow one job on one cluster.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Errand {
+pub struct PollRequest {
     /// Nothing while the head has no address.
     pub dashboard: Option<DashboardAccess>,
     /// The job's submission ID.
     pub id: String,
     /// What to do besides asking.
-    pub order: Order,
+    pub command: Command,
 }
 
 /// What to do about a job.
 #[derive(Clone, Default, PartialEq)]
-pub enum Order {
+pub enum Command {
     /// Nothing.
     #[default]
     Watch,
@@ -40,15 +40,15 @@ pub enum Order {
     /// Stop it.
     Stop,
     /// Not even ask any longer, but keep the report.
-    Rest,
+    Idle,
 }
 
 /// What a daemon last found.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Report {
+pub struct PollResult {
     /// Nothing until Ray has answered, or has failed to several times.
     pub answer: Option<Answer>,
-    /// The [`Order::Confirm`] that stood before Ray was asked.
+    /// The [`Command::Confirm`] that stood before Ray was asked.
     pub confirms: Option<Reason>,
 }
 
@@ -81,33 +81,33 @@ pub struct JobInfo {
     pub session: Option<String>,
 }
 
-impl fmt::Debug for Order {
+impl fmt::Debug for Command {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Watch => f.write_str("Watch"),
             Self::Confirm(reason) => write!(f, "Confirm({reason:?})"),
             Self::Submit { session, .. } => write!(f, "Submit({session:?})"),
             Self::Stop => f.write_str("Stop"),
-            Self::Rest => f.write_str("Rest"),
+            Self::Idle => f.write_str("Rest"),
         }
     }
 }
 
 impl<'a> Step<'a> {
     /// Has Ray asked after the job, and gives the latest report.
-    pub(super) fn ask(&mut self, cluster: &RayCluster) -> Option<&'a Report> {
+    pub(super) fn ask(&mut self, cluster: &RayCluster) -> Option<&'a PollResult> {
         let id = self.plan.status.job_id.clone()?;
         let key = format!("{}/{id}", cluster.metadata.uid.as_deref()?);
-        let dashboard = Blueprint::new(cluster, self.pass.settings).dashboard_access();
-        let report = self.seen.reports.get(&key);
-        self.plan.errands.insert(key, Errand { dashboard, id, order: Order::Watch });
-        report
+        let dashboard = Blueprint::new(cluster, self.planner.settings).dashboard_access();
+        let polled = self.seen.poll_results.get(&key);
+        self.plan.polls.insert(key, PollRequest { dashboard, id, command: Command::Watch });
+        polled
     }
 
     /// Follows [`ask`](Self::ask).
-    pub(super) fn order(&mut self, order: Order) {
-        if let Some(errand) = self.plan.errands.values_mut().next() {
-            errand.order = order;
+    pub(super) fn command(&mut self, command: Command) {
+        if let Some(poll) = self.plan.polls.values_mut().next() {
+            poll.command = command;
         }
     }
 }

@@ -6,11 +6,11 @@ use http::StatusCode;
 use jiff::Timestamp;
 use ray_client::{Dashboard, Error, Job};
 use rayward_api::job::JobStatus;
-use rayward_plan::job::{Answer, Errand, IfMissing, JobInfo, Order, Report, SubmitOnce};
+use rayward_plan::job::{Answer, Command, IfMissing, JobInfo, PollRequest, PollResult, SubmitOnce};
 use tokio::time::Instant;
 
-use crate::daemons::Post;
-use crate::dialer::Line;
+use crate::dialer::DashboardClient;
+use crate::pollers::PollerHandle;
 
 const POLL: Duration = Duration::from_millis(750);
 const SLOWEST_POLL: Duration = Duration::from_secs(5);
@@ -30,22 +30,25 @@ struct History {
     run: Option<(Option<i64>, Option<String>)>,
 }
 
-pub(super) async fn run(mut line: Line, mut post: Post<Errand, Report>) {
+pub(super) async fn run(
+    mut client: DashboardClient,
+    mut handle: PollerHandle<PollRequest, PollResult>,
+) {
     let (mut history, mut misses, mut failing_since) = (History::default(), 0, None);
     let mut has_ended = false;
     loop {
-        let (errand, began) = (post.errand(), Instant::now());
+        let (poll, began) = (handle.poll(), Instant::now());
         // An end is final, even if Ray forgets it before it has been stored.
-        if has_ended || errand.order == Order::Rest {
-            post.rest(Duration::from_hours(1)).await;
+        if has_ended || poll.command == Command::Idle {
+            handle.sleep(Duration::from_hours(1)).await;
             continue;
         }
         let visit = async {
             let homeless = || Error::Unreachable("the head has no address".to_owned());
-            let dashboard = line.dashboard(errand.dashboard.as_ref().ok_or_else(homeless)?).await?;
-            history.visit(dashboard, &errand).await
+            let dashboard = client.dashboard(poll.dashboard.as_ref().ok_or_else(homeless)?).await?;
+            history.visit(dashboard, &poll).await
         };
-        let answer = match visit.await.inspect_err(|error| line.note(error)) {
+        let answer = match visit.await.inspect_err(|error| client.note(error)) {
             Ok(answer) => {
                 (misses, failing_since) = (0, None);
                 has_ended = matches!(&answer, Answer::Known(job) if job.status.is_final());
@@ -61,38 +64,39 @@ pub(super) async fn run(mut line: Line, mut post: Post<Errand, Report>) {
             }
         };
         if answer.is_none() {
-            post.rest(SECOND_TRY).await;
+            handle.sleep(SECOND_TRY).await;
             continue;
         }
-        let confirms = if let Order::Confirm(reason) = errand.order { Some(reason) } else { None };
-        post.report(|report| *report = Report { answer, confirms });
-        post.rest((began.elapsed() * RESTS_PER_CALL).clamp(POLL, SLOWEST_POLL)).await;
+        let confirms =
+            if let Command::Confirm(reason) = poll.command { Some(reason) } else { None };
+        handle.update_result(|polled| *polled = PollResult { answer, confirms });
+        handle.sleep((began.elapsed() * RESTS_PER_CALL).clamp(POLL, SLOWEST_POLL)).await;
     }
 }
 
 impl History {
-    async fn visit(&mut self, dashboard: &Dashboard, errand: &Errand) -> Result<Answer, Error> {
-        if let Some(job) = dashboard.find_job(&errand.id).await? {
-            if errand.order == Order::Stop && !job.status.is_final() {
-                dashboard.stop_job(&errand.id).await?;
+    async fn visit(&mut self, dashboard: &Dashboard, poll: &PollRequest) -> Result<Answer, Error> {
+        if let Some(job) = dashboard.find_job(&poll.id).await? {
+            if poll.command == Command::Stop && !job.status.is_final() {
+                dashboard.stop_job(&poll.id).await?;
             }
             return self.found(dashboard, job).await;
         }
-        match self.submission.if_missing(&errand.order) {
-            IfMissing::Report(answer) => return Ok(answer),
+        match self.submission.if_missing(&poll.command) {
+            IfMissing::PollResult(answer) => return Ok(answer),
             IfMissing::CountFailure => {
                 return Err(Error::Unreachable("it does not take the job".to_owned()));
             }
             IfMissing::AskForSession => {}
         }
         let session = dashboard.session().await?.map(shortened);
-        let Some(request) = SubmitOnce::request(&errand.order, session.as_deref()) else {
+        let Some(request) = SubmitOnce::request(&poll.command, session.as_deref()) else {
             return Ok(Answer::Unknown { session });
         };
         match dashboard.submit_job(request).await {
             Ok(()) => {
                 self.submission = SubmitOnce::Seen;
-                self.found(dashboard, dashboard.job(&errand.id).await?).await
+                self.found(dashboard, dashboard.job(&poll.id).await?).await
             }
             Err(Error::Refused { code: StatusCode::BAD_REQUEST, text }) => {
                 self.submission = SubmitOnce::Rejected(text.clone());

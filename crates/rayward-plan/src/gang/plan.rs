@@ -23,7 +23,7 @@ const PROTECTION: &str = "scheduling.k8s.io/podgroup-protection";
 pub(crate) type Found<'a> = [(GangKind, &'a Child)];
 
 #[derive(Default)]
-pub(crate) struct Upkeep {
+pub(crate) struct GangPlan {
     pub(crate) write: Option<Write>,
     /// A pod that was made now would be outside its gang.
     pub(crate) holds_pods: bool,
@@ -31,7 +31,7 @@ pub(crate) struct Upkeep {
     pub(crate) obstacle: Option<String>,
 }
 
-impl Upkeep {
+impl GangPlan {
     /// The next step towards the objects that the gang needs.
     pub(crate) fn of(scheduler: &dyn Scheduler, gang: &Gang, found: &Found) -> Self {
         let wanted = scheduler.objects(gang);

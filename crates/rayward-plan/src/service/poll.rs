@@ -7,19 +7,19 @@ use rayward_api::service::{ApplicationStatus, ServeConfig};
 use serde_json::json;
 
 use super::roles::Roles;
-use super::{Member, Observed, Pass, Plan, last_config};
+use super::{Member, Observed, Plan, Planner, last_config};
 use crate::cluster::Blueprint;
 use crate::{DashboardAccess, Endpoint, Host, Part, Write};
 
 /// The work for one cluster's daemon.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Errand {
+pub struct PollRequest {
     /// The cluster's name.
     pub cluster: String,
     /// Nothing while the head is not ready.
     pub dashboard: Option<DashboardAccess>,
     /// What Serve should run.
-    pub order: Order,
+    pub desired: DesiredServe,
     /// What Serve should run if it has nothing, and the order names no config.
     pub fallback: Option<ServeConfig>,
     /// The UID of the head pod and its Serve proxy, if it may take requests.
@@ -28,7 +28,7 @@ pub struct Errand {
 
 /// What Serve should run.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Order {
+pub struct DesiredServe {
     /// Nothing means whatever it was last given.
     pub config: Option<ServeConfig>,
     /// A percentage that overrides the config's `target_capacity`.
@@ -39,15 +39,15 @@ pub struct Order {
 
 /// What one cluster's daemon last found.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Report {
+pub struct PollResult {
     /// The applications, once Ray has told of them.
     pub applications: Option<BTreeMap<String, ApplicationStatus>>,
     /// The order that Ray had taken when it last told of them, unless it has been silent since.
-    pub fulfilled: Option<Order>,
+    pub fulfilled: Option<DesiredServe>,
     /// An order that Ray refuses, and its words.
-    pub rejected: Option<(Order, String)>,
+    pub rejected: Option<(DesiredServe, String)>,
     /// Why Ray has not answered for a while.
-    pub trouble: Option<String>,
+    pub error: Option<String>,
     /// The last verdict on a head's Serve proxy.
     pub head: Option<HeadHealth>,
 }
@@ -61,45 +61,48 @@ pub struct HeadHealth {
     pub is_serving: bool,
 }
 
-impl Report {
-    pub(super) fn fulfils(&self, order: &Order) -> bool {
-        self.fulfilled.as_ref() == Some(order)
+impl PollResult {
+    pub(super) fn fulfils(&self, desired: &DesiredServe) -> bool {
+        self.fulfilled.as_ref() == Some(desired)
     }
 
-    pub(super) fn rejection_of(&self, order: &Order) -> Option<&str> {
-        self.rejected.as_ref().filter(|(refused, _)| refused == order).map(|(_, why)| why.as_str())
+    pub(super) fn rejection_of(&self, desired: &DesiredServe) -> Option<&str> {
+        self.rejected
+            .as_ref()
+            .filter(|(refused, _)| refused == desired)
+            .map(|(_, why)| why.as_str())
     }
 }
 
-pub(super) fn plan(pass: &Pass, seen: &Observed, roles: &Roles, plan: &mut Plan) {
+pub(super) fn plan(planner: &Planner, seen: &Observed, roles: &Roles, plan: &mut Plan) {
     for block in [&roles.active, &roles.pending] {
         let Some(member) = seen.live(block).filter(|member| member.is_readable) else { continue };
-        let blueprint = Blueprint::new(member.cluster, pass.settings);
-        let head = member.head().filter(|_| !pass.service.spec.exclude_head_pod_from_serve_svc);
+        let blueprint = Blueprint::new(member.cluster, planner.settings);
+        let head = member.head().filter(|_| !planner.service.spec.exclude_head_pod_from_serve_svc);
         let head = head.and_then(|pod| {
             let host = Host::Pod { name: pod.name().to_owned(), ip: pod.ip()?.to_owned() };
             let namespace = member.metadata().namespace.clone()?;
             Some((pod.uid().to_owned(), Endpoint { namespace, host, port: blueprint.serve_port() }))
         });
-        let errand = Errand {
+        let poll = PollRequest {
             cluster: member.name().to_owned(),
             dashboard: blueprint.dashboard_access().filter(|_| member.has_ready_head()),
-            order: roles.order(pass, block),
-            fallback: last_config::fallback(pass, member),
+            desired: roles.desired(planner, block),
+            fallback: last_config::fallback(planner, member),
             head,
         };
-        plan.errands.insert(member.metadata().uid.clone().unwrap_or_default(), errand);
-        plan.writes.extend(label_head(pass, member).filter(|_| pass.is_decoded));
+        plan.polls.insert(member.metadata().uid.clone().unwrap_or_default(), poll);
+        plan.writes.extend(label_head(planner, member).filter(|_| planner.is_decoded));
     }
 }
 
 /// A head's readiness says nothing of Serve, so a label lets it into the Service. With no verdict
 /// on this very pod, as after the operator's restart, the label stays.
-fn label_head(pass: &Pass, member: &Member) -> Option<Write> {
+fn label_head(planner: &Planner, member: &Member) -> Option<Write> {
     let head = member.head()?;
-    let (is_serving, why) = if pass.service.spec.exclude_head_pod_from_serve_svc {
+    let (is_serving, why) = if planner.service.spec.exclude_head_pod_from_serve_svc {
         (false, "excludeHeadPodFromServeSvc is set")
-    } else if member.report?.head.as_ref().filter(|it| it.uid == head.uid())?.is_serving {
+    } else if member.polled?.head.as_ref().filter(|it| it.uid == head.uid())?.is_serving {
         (true, "it takes requests")
     } else {
         (false, "its Serve proxy is not healthy")

@@ -14,21 +14,21 @@ use parking_lot::Mutex;
 use kube_lifecycle::Objects;
 
 /// By UID, since a namespace's name may be used again.
-pub(crate) struct Doomed<K> {
+pub(crate) struct InTerminatingNamespace<K> {
     objects: Cache<K>,
     uids: Arc<Mutex<HashSet<Uid>>>,
 }
 
-impl<K: Kind> Doomed<K> {
+impl<K: Kind> InTerminatingNamespace<K> {
     pub(crate) fn among(objects: &Cache<K>) -> Self {
-        let doomed = Self { objects: objects.clone(), uids: Arc::default() };
-        let uids = doomed.uids.clone();
+        let terminating = Self { objects: objects.clone(), uids: Arc::default() };
+        let uids = terminating.uids.clone();
         objects.on_change(move |object, presence| {
             if presence != Presence::Present {
                 uids.lock().remove(object.uid());
             }
         });
-        doomed
+        terminating
     }
 
     pub(crate) fn add(&self, object: &Object<K>) {
@@ -44,6 +44,6 @@ impl<K: Kind> Doomed<K> {
 }
 
 /// A dry run tells, and unlike reading the Namespace it needs no further right.
-pub(crate) async fn is_going(client: &Client, namespace: Option<&str>) -> bool {
+pub(crate) async fn is_namespace_terminating(client: &Client, namespace: Option<&str>) -> bool {
     Objects::of::<Event>(client, namespace).is_namespace_terminating().await.unwrap_or(false)
 }

@@ -28,11 +28,11 @@ pub(super) fn handlers(cleanup: &Arc<RedisCleanup>) -> Handlers<RayCluster, Redi
     let ledger = cleanup.ledger.clone();
     let has_debts =
         Filter::new().when(move |cluster: &RayCluster| !ledger.debts_of(&uid(cluster)).is_empty());
-    let upkeep = Handler::new("redis-marker", keep_up)
+    let refresh = Handler::new("redis-marker", keep_up)
         .optional()
         .backoff(FIRST_RETRY, PERIOD)
         .stopping(Duration::ZERO, Duration::from_millis(500));
-    Handlers::with_state(cleanup.clone()).filter(has_debts).timer(Schedule::every(PERIOD), upkeep)
+    Handlers::with_state(cleanup.clone()).filter(has_debts).timer(Schedule::every(PERIOD), refresh)
 }
 
 pub(super) fn uid(cluster: &RayCluster) -> Uid {

@@ -10,7 +10,7 @@ use rayward_api::Problem;
 use serde_json::json;
 
 /// Of an object that does not decode, keeps what reporting and suspending need, and names the field.
-pub(crate) fn salvage<K: Kind + Clone + Default>(
+pub(crate) fn decode_partial<K: Kind + Clone + Default>(
     object: &Object<K>,
 ) -> (Cow<'_, K>, Option<Problem>) {
     let undecodable = match object.body() {
@@ -57,12 +57,4 @@ pub(crate) fn until(time: Timestamp) -> Duration {
 
 pub(crate) fn next(within: Option<Duration>, must_retry: bool) -> Next {
     if must_retry { Next::Retry { within } } else { within.map_or(Next::Idle, Next::After) }
-}
-
-pub(crate) fn retry(error: &ApiError) -> Next {
-    // These only mean that the object changed or went while we worked.
-    if !error.is_conflict() && !error.is_not_found() {
-        tracing::warn!(%error, "cannot reconcile; retrying");
-    }
-    Next::Retry { within: None }
 }
