@@ -1,6 +1,6 @@
 //! Choices that are read from bytes, so that a fuzzer can steer them.
 
-/// What tends to break parsers.
+/// Fragments that tend to break parsers.
 const SPLINTERS: &[&str] = &[
     "0",
     "-1",
@@ -25,7 +25,7 @@ const SPLINTERS: &[&str] = &[
     "-9999",
 ];
 
-/// Once the bytes run out, each choice is the first.
+/// A source of choices. Once the bytes run out, each choice is the first.
 pub(crate) struct Dice<'a>(std::slice::Iter<'a, u8>);
 
 impl<'a> Dice<'a> {
@@ -46,7 +46,7 @@ impl<'a> Dice<'a> {
         choices[self.below(choices.len())]
     }
 
-    /// A few small edits, some of which take a piece of one of the `donors`.
+    /// Makes a few small edits, some of which take a piece of one of the `donors`.
     pub(crate) fn mutate(&mut self, text: &str, donors: &[&str]) -> Vec<u8> {
         let mut bytes = text.as_bytes().to_vec();
         for _ in 0..self.pick(&[1, 1, 1, 2, 3, 6]) {

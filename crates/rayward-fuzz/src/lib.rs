@@ -1,4 +1,5 @@
-//! Functions that take any bytes, feed them to a parser or a plan, and panic if a promise is broken.
+//! Functions that take any bytes, feed them to a parser or a plan, and panic if an invariant is
+//! broken.
 //!
 //! The tests run them on seeded mutations of a few samples, and `scripts/fuzz.sh` under libFuzzer.
 #![doc(hidden)]
@@ -16,7 +17,7 @@ use std::{env, fs, panic};
 use self::dice::Dice;
 use self::parsers::{legacy, ray, redis, stored, text};
 
-/// One thing to try inputs on.
+/// A fuzz target.
 #[derive(Clone, Copy, Debug, serde::Deserialize)]
 #[expect(missing_docs, reason = "docs/testing-models.md lists them")]
 pub enum Target {
@@ -35,11 +36,11 @@ pub enum Target {
     CronJob,
 }
 
-/// Says whether the input got past the first refusal.
+/// Runs a target on one input, and returns whether the input passed the first validation.
 type Probe = fn(&[u8]) -> bool;
 
 impl Target {
-    /// With its samples. One that has none takes its input as dice.
+    /// Returns the target's probe and samples. A target without samples reads its input as dice.
     fn probe(self) -> (Probe, &'static [&'static str]) {
         match self {
             Self::Quantity => (text::quantity, text::QUANTITIES),

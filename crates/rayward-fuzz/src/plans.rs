@@ -22,21 +22,21 @@ use self::server::Server;
 pub(crate) use self::service::Service;
 use crate::Dice;
 
-/// With nothing else happening, more passes than this are a loop.
-const MOST_PASSES: usize = 25;
+/// The number of reconciles without outside changes that counts as an endless loop.
+const MOST_RECONCILES: usize = 25;
 
-/// The shell of one kind's controller, and what surrounds its children.
+/// A stand-in for one kind's controller, and for what acts on its children.
 pub(crate) trait Controller: Default {
     fn shape() -> &'static Shape;
 
-    /// Says whether the object was valid.
+    /// Reconciles once, and returns whether the object was valid.
     fn reconcile(&mut self, server: &mut Server, settings: &Settings) -> bool;
 
-    /// The node, Ray or another controller does something.
+    /// Simulates an action of a node, of Ray or of another controller.
     fn stir(&mut self, server: &mut Server, dice: &mut Dice);
 }
 
-/// Says whether the object was still valid at the end.
+/// Plays one history, and returns whether the object was still valid at the end.
 pub(crate) fn history<C: Controller>(input: &[u8]) -> bool {
     let (dice, shape, mut controller) = (&mut Dice::new(input), C::shape(), C::default());
     let (settings, mut server) = (settings(dice), Server::new(shape.example(dice)));
@@ -51,7 +51,7 @@ pub(crate) fn history<C: Controller>(input: &[u8]) -> bool {
         }
         controller.stir(&mut server, dice);
         server.now += SignedDuration::from_secs(dice.pick(&[1, 10, 100, 1000, 100_000]));
-        let is_at_rest = (0..MOST_PASSES).any(|_| {
+        let is_at_rest = (0..MOST_RECONCILES).any(|_| {
             server.writes.clear();
             is_valid = controller.reconcile(&mut server, &settings);
             server.writes.is_empty() || server.object == Value::Null

@@ -101,7 +101,7 @@ pub(crate) async fn to_unwatched(objects: &Objects, write: Write) -> Written {
     Written::new(write, effect)
 }
 
-/// The cached object, if it still has the `resourceVersion` that the plan saw.
+/// Returns the cached object, if it still has the `resourceVersion` that the plan saw.
 pub(crate) fn as_planned<K: Kind>(
     cache: &Cache<K>,
     uid: &str,
@@ -110,8 +110,8 @@ pub(crate) fn as_planned<K: Kind>(
     cache.get(&uid.into()).filter(|it| it.meta().resource_version.as_deref() == Some(version))
 }
 
-/// What a creation would run into, or `None` if its name is free. An object without our label is not
-/// in the cache, so this asks the API server.
+/// Returns the effect of creating an object whose name is in use, or `None` if the name is free. An
+/// object without our label is not in the cache, so this asks the API server.
 pub(crate) async fn holder_of_name<K: Kind>(cache: &Cache<K>, object: &Value) -> Option<Effect> {
     let metadata = &object["metadata"];
     let existing =
@@ -124,7 +124,8 @@ pub(crate) async fn holder_of_name<K: Kind>(cache: &Cache<K>, object: &Value) ->
     Some(if is_ours { Effect::Stale } else { Effect::NameTaken })
 }
 
-/// `result` says whether the edit changed the object. A webhook may have undone it.
+/// Classifies the result of a patch. `result` says whether the edit changed the object. A webhook
+/// may have undone it.
 pub(crate) async fn effect_of_edit<K: Kind>(
     cache: &Cache<K>,
     object: &Object<K>,

@@ -96,7 +96,8 @@ impl Reconciler {
         if head.is_some() && !reconcile::is_current(&self.clusters, object).await? {
             return Ok(Next::Retry { within: None });
         }
-        let (cleanup, news) = self.prepare_cleanup(object, &planner, &seen, head.as_ref()).await;
+        let (cleanup, storage_event) =
+            self.prepare_cleanup(object, &planner, &seen, head.as_ref()).await;
         if self.release_inherited(object, cleanup.as_ref()).await? {
             return Ok(Next::Idle);
         }
@@ -129,7 +130,7 @@ impl Reconciler {
                 None => self.write_status(object, cluster.status.as_ref(), &status).await,
             }
         };
-        let events = plan.warnings.into_iter().chain(news).chain(events_of(&written));
+        let events = plan.warnings.into_iter().chain(storage_event).chain(events_of(&written));
         tokio::join!(store, events::publish(&self.recorder, object, events)).0?;
 
         let reason = cleanup.map(|cleanup| cleanup.reason);
@@ -137,7 +138,8 @@ impl Reconciler {
             Some(reason) if reason.holds_head() => Some(WAITING_POLL),
             _ => plan.wake_at.into_iter().chain(deferred).min().map(reconcile::until),
         };
-        // What overtook an edit may bring no pass, since a user's claim is not watched.
+        // The change that made a write stale may trigger no reconcile, since a user's PVC is not
+        // watched.
         let must_retry =
             written.iter().any(Written::needs_retry) || reason == Some(CleanupReason::NotRecorded);
         Ok(reconcile::next(within, must_retry))

@@ -20,7 +20,7 @@ use crate::environment::Environment;
 use crate::terminating::InTerminatingNamespace;
 use crate::{apply, events, reconcile};
 
-/// Deletions in one pass, so that a long history does not hold up a tick.
+/// The most deletions in one reconcile, so that a long history does not delay a scheduled run.
 const PRUNED_AT_ONCE: usize = 20;
 
 struct Reconciler {
@@ -83,10 +83,11 @@ impl Reconciler {
             runs = self.runs_of(&object).await.unwrap_or(runs);
         }
         let before = self.known_status(&object);
-        let (status, news) = planner.report(&before, &reconcile::bodies(&runs), &plan, &written);
+        let (status, new_events) =
+            planner.report(&before, &reconcile::bodies(&runs), &plan, &written);
         let store =
             async { if status == before { Ok(()) } else { self.store(&object, status).await } };
-        tokio::join!(store, events::publish(&self.recorder, &object, news.into_iter())).0?;
+        tokio::join!(store, events::publish(&self.recorder, &object, new_events.into_iter())).0?;
 
         plan.pruning.truncate(PRUNED_AT_ONCE);
         let pruned = self.write_all(plan.pruning).await;

@@ -1,4 +1,4 @@
-//! Opens the way to a cluster's HTTP ports: directly, or through the API server's proxy.
+//! Connects to a cluster's HTTP ports: directly, or through the API server's proxy.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -13,7 +13,7 @@ use ray_client::{Budget, Dashboard, Error, Network, Sending, Token, Transport};
 use rayward_plan::{DashboardAccess, Endpoint, TokenSource};
 use serde::Deserialize;
 
-/// A tenant's server can pose as the API server, so its message is cut.
+/// The length to which a proxy error is cut, since a tenant's server can pose as the API server.
 const LONGEST_MESSAGE: usize = 600;
 
 /// How the operator's requests get to Ray.
@@ -29,14 +29,16 @@ pub enum Route {
 #[derive(Clone)]
 pub(crate) struct Dialer {
     client: Client,
-    /// Nothing where the proxy is used.
+    /// The direct connection, or `None` where the API server's proxy is used.
     network: Option<Network>,
     cluster_domain: String,
-    /// By namespace, so that one tenant's large answers delay no other's.
+    /// The memory budget for responses, by namespace, so that one tenant's large responses delay no
+    /// other's.
     budgets: Arc<Mutex<HashMap<String, Budget>>>,
 }
 
-/// The dashboard that a daemon last used, so that its token is read once and not for each call.
+/// A poller's dashboard connection. It is kept so that the token is read once, and not for each
+/// call.
 pub(crate) struct DashboardClient {
     dialer: Dialer,
     open: Option<(DashboardAccess, Dashboard)>,
@@ -105,7 +107,8 @@ impl DashboardClient {
         Ok(&self.open.insert(open).1)
     }
 
-    /// After a refusal the token is read again, since it may have been replaced.
+    /// Drops the connection after an authentication error, so that the token is read again. It may
+    /// have been replaced.
     pub(crate) fn note(&mut self, error: &Error) {
         if matches!(error, Error::Unauthorized(_)) {
             self.open = None;
@@ -123,10 +126,11 @@ impl Transport for Proxy {
     fn send(&self, request: http::Request<Vec<u8>>) -> Sending<'_> {
         Box::pin(async move {
             let (mut head, body) = request.into_parts();
-            // The API server decodes a path before it follows it, with our rights.
+            // The API server decodes a path before it follows it, with our RBAC permissions.
             if head.uri.path().contains("%2F") || head.uri.path().split('/').any(|it| it == "..") {
                 return Err(Error::Unreachable(
-                    "the API server's proxy cannot carry an id with a slash".to_owned(),
+                    "the API server's proxy cannot forward a job ID that contains a slash"
+                        .to_owned(),
                 ));
             }
             let path = format!("{}{}", self.root, head.uri);
@@ -134,7 +138,7 @@ impl Transport for Proxy {
             let response = self.client.send(http::Request::from_parts(head, body.into())).await;
             let answer =
                 self.budget.read(response.map_err(|error| Error::unreachable(&error))?).await?;
-            match (!answer.code.is_success()).then(|| own_refusal(&answer.body)).flatten() {
+            match (!answer.code.is_success()).then(|| api_server_error(&answer.body)).flatten() {
                 Some(message) => {
                     Err(Error::Unreachable(format!("the API server's proxy says: {message}")))
                 }
@@ -144,8 +148,9 @@ impl Transport for Proxy {
     }
 }
 
-/// A 404 for a missing Service must not be taken for Ray's.
-fn own_refusal(body: &[u8]) -> Option<String> {
+/// Returns the message of an error from the API server itself. Its 404 for a missing Service must
+/// not be taken for Ray's.
+fn api_server_error(body: &[u8]) -> Option<String> {
     #[derive(Deserialize)]
     struct Status {
         kind: String,

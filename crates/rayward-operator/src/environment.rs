@@ -18,7 +18,7 @@ pub(crate) struct Environment {
     pub(crate) settings: Settings,
     pub(crate) cluster_resync: Duration,
     pub(crate) redis: rayward_cleanup::Options,
-    /// Nothing where Ray is reached through the API server.
+    /// The direct connection to Ray, or `None` where Ray is reached through the API server.
     network: Option<Network>,
 }
 

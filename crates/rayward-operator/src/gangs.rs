@@ -7,7 +7,8 @@ use kube::core::ApiResource;
 use kube_lifecycle::{Cache, Object, Term, Trigger, Watch};
 use rayward_plan::{Child, GangKind, Settings};
 
-/// All of each kind, by name. Clusters and jobs share them, so each sees the other's writes at once.
+/// A cache of every object of each gang kind, by name. Clusters and jobs share the caches, so each
+/// sees the other's writes at once.
 #[derive(Clone)]
 pub(crate) struct Gangs(pub(crate) Vec<(GangKind, Cache<Child>)>);
 
@@ -18,7 +19,7 @@ impl Gangs {
         Self(GangKind::in_use(settings).iter().map(start).collect())
     }
 
-    /// The kind that a RayJob keeps for its cluster.
+    /// Returns the kind that a RayJob manages for its cluster, with its cache.
     pub(crate) fn reservations(&self) -> Option<&(GangKind, Cache<Child>)> {
         self.0.iter().find(|(kind, _)| kind.reserves_capacity())
     }
@@ -31,7 +32,7 @@ impl Gangs {
         found.into_iter().flatten().map(|object| (*kind, object)).collect()
     }
 
-    /// Gives an object's owners a pass when it changes.
+    /// Reconciles an object's owners when it changes.
     pub(crate) fn wake_owners(&self, trigger: impl Fn() -> Trigger) {
         for (_, cache) in &self.0 {
             let trigger = trigger();

@@ -1,8 +1,9 @@
-//! Takes off the finalizers that KubeRay left, without waiting for a deletion.
+//! Removes the finalizers that KubeRay left, without waiting for a deletion.
 
 use kube_lifecycle::{Cache, Controller, Kind, Next, Term};
 
-/// Works from metadata alone, so no spec or setting can strand it.
+/// Removes `finalizer` from every object. This needs only metadata, so no spec or setting can leave
+/// the finalizer stuck.
 pub(crate) async fn release<K: Kind>(term: Term, objects: Cache<K>, finalizer: &'static str) {
     let controller = Controller::new(&term, objects.clone());
     let release = move |object: std::sync::Arc<_>| {
@@ -11,7 +12,7 @@ pub(crate) async fn release<K: Kind>(term: Term, objects: Cache<K>, finalizer: &
             let Err(error) = objects.remove_finalizers(&object, &[finalizer]).await else {
                 return Next::Idle;
             };
-            tracing::warn!(%error, "cannot take off {finalizer}; retrying");
+            tracing::warn!(%error, "cannot remove the finalizer {finalizer}; retrying");
             Next::Retry { within: None }
         }
     };

@@ -27,8 +27,8 @@ use crate::shared_caches::{self, SharedCaches, controller_of};
 use crate::terminating::{self, InTerminatingNamespace};
 use crate::{apply, events, reconcile};
 
-/// kubectl-ray gives up on a cluster that does not follow its name within seconds, so one pass takes
-/// several steps and does not queue between them.
+/// The most steps that one reconcile takes without queueing again. kubectl-ray gives up on a
+/// cluster that does not exist within seconds of its name appearing in the status.
 const MOST_STEPS: usize = 4;
 
 struct Reconciler {
@@ -36,7 +36,7 @@ struct Reconciler {
     terminating: InTerminatingNamespace<RayJob>,
     jobs: Cache<RayJob>,
     cron_jobs: Cache<RayCronJob>,
-    /// All of them, since a job may run on any.
+    /// Every RayCluster, since a job may run on any.
     clusters: Cache<RayCluster>,
     submitters: Cache<Submitter>,
     shared: SharedCaches,
@@ -106,7 +106,8 @@ impl Reconciler {
         Ok(Next::After(Duration::ZERO))
     }
 
-    /// Continues if it changed something that the next step builds on.
+    /// Plans and applies one step. Returns `Continue` if that changed something that the next step
+    /// builds on.
     async fn step(&self, object: &Object<RayJob>) -> Result<ControlFlow<Next>, ApiError> {
         let (job, unreadable) = reconcile::decode_partial(object);
         let planner = Planner::new(&job, unreadable, &self.settings, Timestamp::now());
@@ -123,7 +124,7 @@ impl Reconciler {
                 );
             }
         }
-        // Children go by owner reference. To make one now would only fight the garbage collector.
+        // The garbage collector deletes the children, so creating one now would only fight it.
         if object.is_deleting() || self.terminating.has(object) || job.spec.is_managed_elsewhere() {
             self.pollers.assign(object.uid(), BTreeMap::new());
             return Ok(ControlFlow::Break(reconcile::next(None, unrecorded.is_some())));
@@ -140,7 +141,7 @@ impl Reconciler {
         self.pollers.assign(object.uid(), std::mem::take(&mut plan.polls));
         let written = apply::all(writes, |write| self.write(write)).await;
 
-        let (status, news) =
+        let (status, new_events) =
             seen.with(|observed| planner.report(observed, plan, &written, unrecorded.as_deref()));
         let has_failed = status.failed > job.status.as_ref().map_or(0, |it| it.failed);
         if written.iter().any(|it| it.effect == Effect::NamespaceTerminating)
@@ -163,7 +164,7 @@ impl Reconciler {
                 None => Ok(()),
             }
         };
-        tokio::join!(store, events::publish(&self.recorder, object, news.into_iter())).0?;
+        tokio::join!(store, events::publish(&self.recorder, object, new_events.into_iter())).0?;
 
         let must_retry = is_unsettled || unrecorded.is_some() || !written.iter().all(was_done);
         Ok(if has_changed && !must_retry {
@@ -185,7 +186,8 @@ impl Reconciler {
     }
 }
 
-/// Every status that we write has a condition, so one that comes back without was pruned.
+/// Warns once if the CRD drops conditions. Every status that we write has one, so a status that
+/// comes back without was pruned.
 fn note_pruning(written: &Object<RayJob>) {
     static SAID: std::sync::Once = std::sync::Once::new();
     let status = written.body().ok().and_then(|job| job.status.as_ref());

@@ -1,7 +1,7 @@
 //! Rayward's controllers: observe, plan, apply.
 //!
-//! This is the thin shell around `rayward-plan`. It is part of the `rayward` program, not a
-//! library: its items change with every release.
+//! This is the I/O layer around `rayward-plan`. It is part of the `rayward` program, not a library:
+//! its items change with every release.
 #![doc(hidden)]
 
 mod apply;
@@ -38,7 +38,8 @@ pub use crate::job::{RunningJob, Stopping};
 use crate::metrics::ObjectMetrics;
 use crate::shared_caches::SharedCaches;
 
-/// KubeRay's, so that the two never act at once.
+/// The name of the leader election Lease. It is KubeRay's, so that the two operators never act at
+/// once.
 pub const LEASE: &str = "ray-operator-leader";
 
 /// What the flags and the configuration file decide.

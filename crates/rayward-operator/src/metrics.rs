@@ -18,19 +18,20 @@ use rayward_api::{RayCluster, RayJob, RayService};
 use self::samples::{Metric, Sample};
 use crate::reconcile::decode_partial;
 
-/// Each attempt is a series, so only a job's latest are kept.
+/// The most attempts of one job that are exported. Each is a series, so only the latest are kept.
 const MOST_ATTEMPTS: usize = 10;
 
-/// Shows the objects that the leader knows, and nothing on a standby.
+/// Exports metrics for the objects that the leader knows, and nothing on a standby.
 #[derive(Debug, Default)]
 pub(crate) struct ObjectMetrics(Mutex<Weak<Shown>>);
 
-/// The objects are shown until this is dropped.
+/// The caches that metrics are read from, until this is dropped.
 pub(crate) struct Shown {
     clusters: Cache<RayCluster>,
     jobs: Cache<RayJob>,
     services: Cache<RayService>,
-    /// By attempt. A retry overwrites the times in the status, so these alone are lost on restart.
+    /// The durations of failed attempts, by job and attempt. A retry overwrites the times in the
+    /// status, so only these metrics are lost on restart.
     retried: Arc<Mutex<HashMap<Uid, BTreeMap<i32, Sample>>>>,
 }
 

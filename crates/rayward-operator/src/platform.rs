@@ -19,7 +19,7 @@ pub(crate) async fn detect(client: &Client) -> Result<Platform, Failure> {
     Ok(if is_openshift { Platform::OpenShift } else { Platform::Kubernetes })
 }
 
-/// Turns off the gates whose pods this Kubernetes would refuse.
+/// Turns off the feature gates whose pods this Kubernetes version would reject.
 pub(crate) async fn fit_gates(client: &Client, gates: &mut FeatureGates) -> Result<(), Failure> {
     if gates.is_enabled(Gate::SidecarSubmitterRestart) {
         let version = client.apiserver_version().await?;

@@ -1,7 +1,7 @@
-//! Tasks that talk to Ray on behalf of an object, so that no pass ever waits for a dashboard.
+//! Pollers: tasks that talk to Ray for an object, so that no reconcile waits for a dashboard.
 //!
-//! kube-lifecycle's daemons start from the object alone, one for each. These take their errand from
-//! the plan, as many as it has clusters to ask.
+//! kube-lifecycle's daemons do not fit, since there is one for each object. A plan makes one poll
+//! request for each cluster that it has to ask.
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
@@ -16,8 +16,8 @@ use tokio_util::task::AbortOnDropHandle;
 type Start<E, R> = dyn Fn(PollerHandle<E, R>) -> BoxFuture<'static, ()> + Send + Sync;
 type ByOwner<E, R> = Mutex<HashMap<Uid, BTreeMap<String, Poller<E, R>>>>;
 
-/// The daemons for the objects of one kind. Each takes errands `E` and keeps a report `R`. They end
-/// with their object, or when this is dropped.
+/// The pollers for the objects of one kind. Each takes poll requests `E` and keeps a poll result
+/// `R`. They end with their object, or when this is dropped.
 pub(crate) struct Pollers<K, E, R> {
     owners: Cache<K>,
     trigger: Trigger,
@@ -31,7 +31,7 @@ struct Poller<E, R> {
     task: AbortOnDropHandle<()>,
 }
 
-/// A daemon's end of the line.
+/// A poller's handle, by which it reads its request and publishes its result.
 #[derive(Clone)]
 pub(crate) struct PollerHandle<E, R> {
     pub(crate) owner: Uid,
@@ -61,11 +61,12 @@ where
         Self { owners, trigger, start: Box::new(start), by_owner }
     }
 
-    /// Makes these the owner's only errands. A daemon lives, with what it remembers, as long as its key.
+    /// Replaces the owner's poll requests. A poller keeps running, with its state, for as long as
+    /// its key is among them.
     pub(crate) fn assign(&self, owner: &Uid, polls: BTreeMap<String, E>) {
         let mut by_owner = self.by_owner.lock();
         let mut old = by_owner.remove(owner).unwrap_or_default();
-        // A pass can outlast its object.
+        // A reconcile can outlast its object.
         if polls.is_empty() || self.owners.get(owner).is_none() {
             return;
         }
@@ -109,7 +110,7 @@ impl<E: Clone, R: Clone + PartialEq> PollerHandle<E, R> {
         self.poll.borrow_and_update().clone()
     }
 
-    /// Edits the report. If that changes it, the owner gets a pass.
+    /// Edits the poll result. If that changes it, the owner is reconciled.
     pub(crate) fn update_result(&self, edit: impl FnOnce(&mut R)) {
         let mut result = self.result.lock();
         let before = result.clone();
@@ -121,7 +122,7 @@ impl<E: Clone, R: Clone + PartialEq> PollerHandle<E, R> {
         }
     }
 
-    /// Waits this long, or until the errand changes.
+    /// Waits this long, or until the poll request changes.
     pub(crate) async fn sleep(&mut self, length: Duration) {
         tokio::select! {
             Ok(()) = self.poll.changed() => {}

@@ -1,4 +1,4 @@
-//! What every controller's pass does alike.
+//! Helpers that every controller's reconcile uses.
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -9,7 +9,8 @@ use kube_lifecycle::{ApiError, Cache, Kind, Next, Object};
 use rayward_api::Problem;
 use serde_json::json;
 
-/// Of an object that does not decode, keeps what reporting and suspending need, and names the field.
+/// Returns the object's body. If that does not decode, it returns only what reporting and
+/// suspending need, and the field at fault.
 pub(crate) fn decode_partial<K: Kind + Clone + Default>(
     object: &Object<K>,
 ) -> (Cow<'_, K>, Option<Problem>) {
@@ -27,22 +28,24 @@ pub(crate) fn decode_partial<K: Kind + Clone + Default>(
     };
     let mut body: K = with_status(Some(status)).or_else(|| with_status(None)).unwrap_or_default();
     *body.meta_mut() = object.meta().clone();
-    // The decoder's own words may quote the value, which could be a password.
+    // The decoder's error may quote the value, which could be a password.
     let problem = Problem::new(
         undecodable.path(),
-        "the value is not one that this field takes",
+        "the value is not valid for this field",
         "see `kubectl explain` for the field",
     );
     (Cow::Owned(body), Some(problem))
 }
 
-/// Those that decode.
+/// Returns the bodies of the objects that decode.
 pub(crate) fn bodies<K: Kind>(objects: &[Arc<Object<K>>]) -> Vec<&K> {
     objects.iter().filter_map(|object| object.body().ok()).collect()
 }
 
-/// Children's events can outrun their parent's. Without this read, what went with a deleted or
-/// suspended parent would be made again.
+/// Asks the API server whether the cached object has the latest `resourceVersion`.
+///
+/// Children's watch events can arrive before their parent's. Without this read, the children of a
+/// deleted or suspended parent would be created again.
 pub(crate) async fn is_current<K: Kind>(
     cache: &Cache<K>,
     cached: &Object<K>,

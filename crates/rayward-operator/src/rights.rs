@@ -1,4 +1,4 @@
-//! Rights that the operator can work without, and that KubeRay's roles do not give.
+//! RBAC permissions that the operator can work without, and that KubeRay's roles do not grant.
 
 use futures::future::join_all;
 use kube::Client;
@@ -8,52 +8,54 @@ use rayward_plan::{BatchScheduler, Settings};
 
 use kube_lifecycle::Objects;
 
-struct Right {
+struct Permission {
     verb: &'static str,
-    /// As kubectl spells it, with any group after a dot.
+    /// The resource as kubectl spells it, with any group after a dot.
     resource: &'static str,
     name: Option<&'static str>,
     /// What happens without it.
     cost: &'static str,
 }
 
-const IDENTIFY: Right = Right {
+const IDENTIFY: Permission = Permission {
     verb: "get",
     resource: "namespaces",
     name: Some("kube-system"),
     cost: "`rayward sweep` needs --installation for leaked keys",
 };
-const RECORD: Right = Right {
+const RECORD: Permission = Permission {
     verb: "create",
     resource: "secrets",
     name: None,
     cost: "Redis cleanup is remembered only until the operator restarts",
 };
-const RESOLVE: Right = Right {
+const RESOLVE: Permission = Permission {
     verb: "get",
     resource: "configmaps",
     name: None,
     cost: "Redis settings that a head takes from a ConfigMap are not known at cleanup",
 };
-const ADOPT: Right = Right {
+const ADOPT: Permission = Permission {
     verb: "patch",
     resource: "serviceaccounts",
     name: None,
     cost: "the autoscaler's account and role are not adopted after a deletion with --cascade=orphan",
 };
 
-/// KubeRay's roles give `update` for Volcano, and neither for scheduler-plugins.
-fn resize_gangs(settings: &Settings) -> Option<Right> {
+/// Returns the permission to resize PodGroups. KubeRay's roles grant only `update` for Volcano, and
+/// neither `update` nor `patch` for scheduler-plugins.
+fn resize_gangs(settings: &Settings) -> Option<Permission> {
     let resource = match settings.batch_scheduler? {
         BatchScheduler::Volcano => "podgroups.scheduling.volcano.sh",
         BatchScheduler::SchedulerPlugins => "podgroups.scheduling.x-k8s.io",
         BatchScheduler::YuniKorn | BatchScheduler::Kai => return None,
     };
-    let cost = "a PodGroup keeps its first size, and a cluster that is resized reports that";
-    Some(Right { verb: "patch", resource, name: None, cost })
+    let cost =
+        "a PodGroup is not resized with its cluster, and that cluster's status reports the error";
+    Some(Permission { verb: "patch", resource, name: None, cost })
 }
 
-impl Right {
+impl Permission {
     async fn is_denied(&self, client: &Client, namespace: Option<&str>) -> bool {
         let (plural, group) = self.resource.split_once('.').unwrap_or((self.resource, ""));
         let resource =
@@ -62,7 +64,7 @@ impl Right {
     }
 }
 
-/// Says in one line what the missing rights cost.
+/// Logs one warning with the missing permissions, and what does not work without them.
 pub(crate) async fn report(
     client: &Client,
     scope: &Scope,
@@ -76,21 +78,22 @@ pub(crate) async fn report(
             names.iter().map(String::as_str).max_by_key(|it| *it != own_namespace)
         }
     };
-    let cost = async |(right, namespace): (Right, Option<&str>)| {
-        let Right { verb, resource, cost, .. } = right;
+    let cost = async |(permission, namespace): (Permission, Option<&str>)| {
+        let Permission { verb, resource, cost, .. } = permission;
         let place = namespace.map(|name| format!(" in {name}")).unwrap_or_default();
-        right
+        permission
             .is_denied(client, namespace)
             .await
             .then(|| format!("without `{verb} {resource}`{place}, {cost}"))
     };
     let wanted =
         [(RECORD, Some(own_namespace)), (IDENTIFY, None), (RESOLVE, served), (ADOPT, served)];
-    let wanted = wanted.into_iter().chain(resize_gangs(settings).map(|right| (right, served)));
+    let wanted =
+        wanted.into_iter().chain(resize_gangs(settings).map(|permission| (permission, served)));
     let costs: Vec<_> = join_all(wanted.map(cost)).await.into_iter().flatten().collect();
     if !costs.is_empty() {
         tracing::warn!(
-            "some optional rights are missing, and all else works: {}",
+            "some optional RBAC rights are missing, and all else works: {}",
             costs.join("; ")
         );
     }

@@ -70,7 +70,7 @@ pub(crate) async fn run(
 impl Reconciler {
     async fn reconcile(&self, object: &Object<RayService>) -> Result<Next, ApiError> {
         let (service, unreadable) = reconcile::decode_partial(object);
-        // Children go by owner reference. To make one now would only fight the garbage collector.
+        // The garbage collector deletes the children, so creating one now would only fight it.
         if object.is_deleting()
             || self.terminating.has(object)
             || service.spec.is_managed_elsewhere()
@@ -99,14 +99,14 @@ impl Reconciler {
         if !written.is_empty() {
             seen.read_children(&self.shared, object).await?;
         }
-        let (status, news) = seen.with(|observed| planner.report(observed, &plan, &written));
+        let (status, new_events) = seen.with(|observed| planner.report(observed, &plan, &written));
         let store = async {
             match status_patch(service.status.as_ref(), &status) {
                 Some(patch) => self.services.patch_status(object, patch).await.map(drop),
                 None => Ok(()),
             }
         };
-        tokio::join!(store, events::publish(&self.recorder, object, news.into_iter())).0?;
+        tokio::join!(store, events::publish(&self.recorder, object, new_events.into_iter())).0?;
         let must_retry = written.iter().any(Written::needs_retry);
         Ok(reconcile::next(plan.wake_at.map(reconcile::until), must_retry))
     }

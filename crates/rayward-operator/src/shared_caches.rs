@@ -5,7 +5,8 @@ use kube_lifecycle::{Cache, Kind, Object, Term, Trigger, Uid, Watch};
 use rayward_api::{RayCluster, keys};
 use rayward_plan::{Child, Pod};
 
-/// Clusters and Services are grouped by their parent's name, and pods by their cluster's.
+/// The caches that several controllers read. Clusters and Services are grouped by their parent's
+/// name, and pods by their cluster's.
 #[derive(Clone)]
 pub(crate) struct SharedCaches {
     pub(crate) clusters: Cache<RayCluster>,
@@ -23,7 +24,7 @@ impl SharedCaches {
         }
     }
 
-    /// Gives a parent a pass when something that one of its clusters owns changes.
+    /// Reconciles a parent when something that one of its clusters owns changes.
     pub(crate) fn relay<K: Kind>(&self, grandchildren: &Cache<K>, trigger: Trigger) {
         let clusters = self.clusters.clone();
         grandchildren.on_change(move |grandchild, _| {
@@ -40,7 +41,8 @@ pub(crate) fn controller_of<K: Kind>(object: &Object<K>) -> Option<Uid> {
     owners.find(|owner| owner.controller == Some(true)).map(|owner| owner.uid.as_str().into())
 }
 
-/// The end of a new cluster's name, in the alphabet of Kubernetes' own, which spells no words.
+/// Returns the suffix for a new cluster's name. It uses Kubernetes' alphabet for generated names,
+/// which spells no words.
 pub(crate) fn random_suffix() -> String {
     const ALPHABET: &[u8] = b"bcdfghjklmnpqrstvwxz2456789";
     (0..5).map(|_| char::from(ALPHABET[fastrand::usize(..ALPHABET.len())])).collect()

@@ -13,7 +13,8 @@ use parking_lot::Mutex;
 
 use kube_lifecycle::Objects;
 
-/// By UID, since a namespace's name may be used again.
+/// The objects known to be in a terminating namespace. They are kept by UID, since a namespace's
+/// name may be used again.
 pub(crate) struct InTerminatingNamespace<K> {
     objects: Cache<K>,
     uids: Arc<Mutex<HashSet<Uid>>>,
@@ -43,7 +44,8 @@ impl<K: Kind> InTerminatingNamespace<K> {
     }
 }
 
-/// A dry run tells, and unlike reading the Namespace it needs no further right.
+/// Checks with a dry run whether a namespace is terminating. Unlike reading the Namespace, that
+/// needs no further RBAC permission.
 pub(crate) async fn is_namespace_terminating(client: &Client, namespace: Option<&str>) -> bool {
     Objects::of::<Event>(client, namespace).is_namespace_terminating().await.unwrap_or(false)
 }

@@ -26,7 +26,8 @@ pub enum Host {
 pub struct DashboardAccess {
     /// Where it listens.
     pub endpoint: Endpoint,
-    /// Nothing where the cluster wants no token: Ray refuses one that it did not ask for.
+    /// The token's source, or `None` if the cluster uses no token. Ray rejects one that it did not
+    /// ask for.
     pub token: Option<TokenSource>,
 }
 

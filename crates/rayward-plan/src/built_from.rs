@@ -13,7 +13,7 @@ use crate::{Child, Part, Write};
 
 const BUILT_FROM: &str = "rayward.dev/built-from";
 const FORMAT: u32 = 1;
-/// The condition that names a child which cannot follow the spec.
+/// The condition that names a child which cannot be updated to match the spec.
 pub(crate) const CHILD_OUTDATED: &str = "ChildOutdated";
 pub(crate) const NEEDS_RECREATION: &str = "ServiceNeedsRecreation";
 
@@ -31,12 +31,12 @@ impl Drift {
     }
 }
 
-/// This is a stored format.
+/// The value of the [`BUILT_FROM`] annotation. This is a stored format.
 #[derive(PartialEq, Serialize, Deserialize)]
 struct BuiltFrom {
     version: u32,
     digest: String,
-    /// The keys that were set, so that one which leaves the template is taken off.
+    /// The keys that were set, so that one which leaves the template is removed.
     labels: Vec<String>,
     annotations: Vec<String>,
     spec: Vec<String>,
@@ -94,8 +94,9 @@ pub(crate) fn drift(part: Part, child: &Child, model: &Value) -> Drift {
     Drift::Patch(Write::patch(part, metadata, patch).because("its template changed"))
 }
 
-/// An object with no record may have been edited by hand, so its spec is never overwritten. It does
-/// get the annotations that it lacks, since they may be what keeps a load balancer private.
+/// Starts tracking an object that lacks our annotation. It may have been edited by hand, so its
+/// spec is never overwritten. It does get the annotations that it lacks, since they may be what
+/// keeps a load balancer private.
 fn take_over(part: Part, child: &Child, model: &Value, today: &BuiltFrom) -> Drift {
     let mut patch = Value::Null;
     for (key, value) in model["metadata"]["annotations"].fields() {
@@ -107,7 +108,8 @@ fn take_over(part: Part, child: &Child, model: &Value, today: &BuiltFrom) -> Dri
         annotation(&child.metadata, key).is_some_and(|stored| value != stored)
     };
     let mut annotations = model["metadata"]["annotations"].fields();
-    let conflict = annotations.any(differs).then_some("has another annotation than its template");
+    let conflict =
+        annotations.any(differs).then_some("has an annotation that differs from its template");
     match conflict.or_else(|| spec_conflict(&child.spec(), &model["spec"])) {
         None => today.stamp(&mut patch),
         Some(cause) if patch.is_null() => return outdated(child, cause),
@@ -127,26 +129,26 @@ fn spec_conflict(stored: &Value, wanted: &Value) -> Option<&'static str> {
         is_set && !["ports", "clusterIP", "clusterIPs"].contains(&&**key) && stored[key] != *value
     };
     if service_type(stored) != service_type(wanted) {
-        Some("has another type than its template")
+        Some("has a type that differs from its template")
     } else if lacks_port(stored, wanted) {
         Some("lacks a port of its template")
     } else if lacks_port(wanted, stored) {
         Some("has a port that its template lacks")
     } else if wanted.fields().any(differs) {
-        Some("has another spec than its template")
+        Some("has a spec that differs from its template")
     } else {
         address_conflict(stored, wanted)
     }
 }
 
-/// Kubernetes lets no patch change `clusterIP`. Rayward does not delete the Service for that, since
-/// its successor could be refused.
+/// Explains why a Service needs another `clusterIP`, which no patch may change. Rayward does not
+/// delete the Service for that, since its replacement could be rejected.
 fn address_conflict(stored: &Value, wanted: &Value) -> Option<&'static str> {
     let fixed = wanted["clusterIP"].as_str().filter(|ip| !["", "None"].contains(ip));
     if stored["clusterIP"] == "None" && service_type(wanted) != "ClusterIP" {
         Some("is headless, so Kubernetes cannot give it another type")
     } else if fixed.is_some_and(|ip| stored["clusterIP"] != ip) {
-        Some("has another clusterIP than its template, and Kubernetes cannot change that")
+        Some("has a clusterIP that differs from its template, and Kubernetes cannot change that")
     } else {
         None
     }
@@ -159,11 +161,12 @@ fn service_type(spec: &Value) -> &str {
 fn outdated(service: &Child, cause: &str) -> Drift {
     let name = service.metadata.name.as_deref().unwrap_or_default();
     Drift::Outdated(format!(
-        "Service {name} {cause}; run `kubectl delete service {name}` to have it made again from the spec"
+        "Service {name} {cause}; run `kubectl delete service {name}` to have it recreated from the spec"
     ))
 }
 
-/// An address cannot be changed, and the selector is switched on its own.
+/// Returns the part of a Service that is patched. Its address cannot change, and its selector is
+/// patched separately.
 fn editable(model: &Value) -> Value {
     let mut service = model.clone();
     service.remove_at(&["metadata", "ownerReferences"]);

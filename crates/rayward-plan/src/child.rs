@@ -123,7 +123,8 @@ impl ChildKind {
         GroupVersionKind::gvk(group, "v1", kind)
     }
 
-    /// Whether an operator with these settings can make one, and so needs the right to watch them.
+    /// Whether an operator with these settings can make one, and so needs RBAC permission to watch
+    /// them.
     pub fn is_watched(self, settings: &Settings) -> bool {
         match self {
             Self::Ingress => settings.dashboard_exposure == DashboardExposure::Ingress,
@@ -181,11 +182,11 @@ impl ChildKind {
     }
 }
 
-/// How an object that carries a parent's labels stands to that parent.
+/// How an object that carries a parent's labels is related to that parent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Ownership {
     Ours,
-    /// Left by an earlier parent of the same name. The garbage collector will take it.
+    /// Left by an earlier parent of the same name. The garbage collector will delete it.
     Predecessor,
     Nobody,
     SomeoneElse,

@@ -1,7 +1,7 @@
 //! Decisions for a RayCluster.
 //!
-//! A [`Planner`] is one look at one cluster. The shell asks it for a [`Plan`], carries that out,
-//! looks at the children again, and asks for the status.
+//! A [`Planner`] serves one reconcile of one cluster. The controller asks it for a [`Plan`],
+//! applies that, reads the children again, and asks for the status.
 
 mod backoff;
 mod build;
@@ -49,7 +49,7 @@ use crate::child::Ownership;
 use crate::parent::Parent;
 use crate::{Event, Settings, Written};
 
-/// One look at one RayCluster.
+/// Decides one reconcile of one RayCluster.
 pub struct Planner<'a> {
     cluster: &'a RayCluster,
     settings: &'a Settings,
@@ -59,7 +59,8 @@ pub struct Planner<'a> {
 }
 
 impl<'a> Planner<'a> {
-    /// `unreadable` names a field that could not be decoded; `cluster` then holds only what could.
+    /// Validates the cluster. `unreadable` names a field that could not be decoded; `cluster` then
+    /// holds only what could.
     pub fn new(
         cluster: &'a RayCluster,
         unreadable: Option<Problem>,
@@ -75,12 +76,12 @@ impl<'a> Planner<'a> {
         Self { cluster, settings, blueprint, now }
     }
 
-    /// What to do next.
+    /// Plans the next writes and polls.
     pub fn plan(&self, observed: &Observed) -> Plan {
         let mut plan = Plan::default();
         claim::release(self, observed, &mut plan);
         safeguards::adopt_secrets(self, observed, &mut plan);
-        // Children go by owner reference. To make one now would only fight the garbage collector.
+        // The garbage collector deletes the children, so creating one now would only fight it.
         if self.is_deleting() {
             return plan;
         }
@@ -124,8 +125,8 @@ impl<'a> Planner<'a> {
         plan
     }
 
-    /// The head that [`plan`](Self::plan) would create. Its Redis debt is recorded first, and what
-    /// comes of that goes into the plan as [`Observed::cleanup`].
+    /// Returns the head pod that [`plan`](Self::plan) would create. The caller records its Redis
+    /// debt first, and passes the outcome to the plan as [`Observed::cleanup`].
     pub fn next_head(&self, observed: &Observed) -> Option<Value> {
         let members = Members::sort(self, observed);
         let blueprint = self.blueprint.as_ref().ok().filter(|_| members.head().is_none())?;
@@ -137,22 +138,23 @@ impl<'a> Planner<'a> {
             .then(|| head::build(self, &blueprint.with_head_service(service), &members, service))
     }
 
-    /// The status, given the children as they are after the plan, and how its writes went.
+    /// Computes the status from the children as they are after the plan, and the results of its
+    /// writes.
     pub fn status(&self, observed: &Observed, written: &[Written]) -> RayClusterStatus {
         status::compute(self, observed, written)
     }
 
-    /// Until when this status may go unwritten, if it may.
+    /// Returns the time until which writing this status may be put off, or `None` to write it now.
     pub fn defers(&self, status: &RayClusterStatus) -> Option<Timestamp> {
         status::deferred_until(self, status)
     }
 
-    /// The UID of the head that counts.
+    /// The UID of the current head pod.
     pub fn head<'o>(&self, observed: &Observed<'o>) -> Option<&'o str> {
         Some(Members::sort(self, observed).head()?.pod.uid())
     }
 
-    /// The head that the spec describes, valid or not.
+    /// Builds the head pod that the spec describes, even if the spec is invalid.
     pub fn unbuilt_head(&self) -> Value {
         Blueprint::new(self.cluster, self.settings).head_pod(0)
     }

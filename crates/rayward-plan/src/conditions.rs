@@ -3,7 +3,8 @@
 use jiff::Timestamp;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, Time};
 
-/// Far below what the schema allows, since the text may come from a webhook or a registry.
+/// The length to which a message is cut. It is far below what the schema allows, since the text may
+/// come from a webhook or a registry.
 const LONGEST_MESSAGE: usize = 4096;
 
 pub(crate) fn find<'a>(conditions: &'a [Condition], kind: &str) -> Option<&'a Condition> {
@@ -56,7 +57,7 @@ impl Conditions<'_> {
         }
     }
 
-    /// For a condition that exists only while something is wrong.
+    /// Sets a condition that exists only while something is wrong, or removes it.
     pub(crate) fn flag(&mut self, kind: &str, problem: Option<(&str, &str)>) {
         match problem {
             Some((reason, message)) => self.set(kind, true, reason, message),
@@ -65,8 +66,8 @@ impl Conditions<'_> {
     }
 }
 
-/// Nodes report reasons such as `OutOfnvidia.com/gpu`, and one of those would have the whole
-/// status refused.
+/// Strips a reason down to what the schema allows. Nodes report reasons such as
+/// `OutOfnvidia.com/gpu`, for which the API server would reject the whole status.
 fn legal_reason(reason: &str) -> String {
     let word = reason.chars().filter(char::is_ascii_alphanumeric).skip_while(char::is_ascii_digit);
     Some(word.take(128).collect::<String>())

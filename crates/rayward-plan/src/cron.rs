@@ -1,4 +1,4 @@
-//! Decides when a RayCronJob makes a RayJob, and which of its RayJobs go.
+//! Decides when a RayCronJob creates a RayJob, and which of its RayJobs are deleted.
 
 mod run;
 mod status;
@@ -17,7 +17,7 @@ use crate::child::Ownership;
 use crate::parent::Parent;
 use crate::{Part, Write};
 
-/// One look at one RayCronJob.
+/// Decides one reconcile of one RayCronJob.
 pub struct Planner<'a> {
     cron_job: &'a RayCronJob,
     schedule: Result<Schedule, Halt>,
@@ -30,14 +30,14 @@ enum Halt {
     Invalid(Vec<Problem>),
 }
 
-/// What to do.
+/// The next steps for one RayCronJob.
 #[derive(Debug, Default)]
 pub struct Plan {
     /// The RayJob that is due.
     pub start: Option<Start>,
     /// Deletions of RayJobs beyond the history limits. They wait until the status has been stored.
     pub pruning: Vec<Write>,
-    /// The next tick.
+    /// The next tick, or scheduled time.
     pub wake_at: Option<Timestamp>,
     overdue: Option<Overdue>,
 }
@@ -62,7 +62,8 @@ enum Overdue {
 }
 
 impl<'a> Planner<'a> {
-    /// `unreadable` is the field that did not decode, if any. `local` is the operator's time zone.
+    /// Validates the RayCronJob. `unreadable` is the field that did not decode, if any. `local` is
+    /// the operator's time zone.
     pub fn new(
         cron_job: &'a RayCronJob,
         unreadable: Option<Problem>,
@@ -81,7 +82,8 @@ impl<'a> Planner<'a> {
         Self { cron_job, schedule, now }
     }
 
-    /// `labelled` are the RayJobs that carry the cron job's name.
+    /// Plans the next run and the pruning. `labelled` are the RayJobs that carry the cron job's
+    /// name.
     pub fn plan(&self, labelled: &[&Run]) -> Plan {
         let (Ok(schedule), None) = (&self.schedule, &self.cron_job.metadata.deletion_timestamp)
         else {
@@ -122,7 +124,7 @@ impl<'a> Planner<'a> {
         let surplus = |state, limit: Option<i32>, field| {
             let kept = limit.and_then(|it| it.try_into().ok()).unwrap_or(usize::MAX);
             let newest_first = runs.iter().rev().filter(|run| run.state() == state);
-            let why = format!("it is beyond {field}");
+            let why = format!("the history exceeds {field}");
             newest_first.filter_map(|run| run.deletion(&why)).skip(kept).collect::<Vec<_>>()
         };
         [
@@ -143,7 +145,8 @@ impl<'a> Planner<'a> {
         shown.chain(stored.map(|it| it.0)).max()
     }
 
-    /// Oldest first. Orphans are not adopted: someone chose to keep them.
+    /// Returns the RayJobs that this RayCronJob owns, oldest first. Orphans are not adopted:
+    /// someone chose to keep them.
     fn own<'r>(&self, labelled: &[&'r Run]) -> Vec<&'r Run> {
         let is_own = |run: &&Run| self.parent().ownership(&run.metadata) == Ownership::Ours;
         let mut runs: Vec<_> = labelled.iter().copied().filter(is_own).collect();

@@ -7,9 +7,9 @@ pub struct Event {
     pub severity: Severity,
     /// What was being done, such as `Create`.
     pub action: &'static str,
-    /// What came of it, in one word.
+    /// The event's reason, in one word.
     pub reason: String,
-    /// The same for people.
+    /// The event's message.
     pub note: String,
 }
 

@@ -1,6 +1,6 @@
 //! Gang scheduling: what each scheduler needs on pods, and the objects that it needs beside them.
 //!
-//! A [`Scheduler`] only describes. [`gang_plan`] decides, for a cluster and a job alike.
+//! A [`Scheduler`] only describes. `GangPlan` decides, for a cluster and a job alike.
 
 mod demand;
 mod kai;
@@ -26,7 +26,8 @@ pub(crate) const SUBMITTER_GROUP: &str = "submittergroup";
 /// Pods that are placed together.
 #[derive(Clone, Copy)]
 pub(crate) struct Gang<'a> {
-    /// Its labels configure the scheduler, and it owns the scheduler's objects.
+    /// The cluster or job whose labels configure the scheduler, and which owns the scheduler's
+    /// objects.
     pub(crate) owner: Parent<'a>,
     pub(crate) spec: &'a RayClusterSpec,
     /// The template of a pod that comes once the others run, and needs room kept for it.
@@ -37,7 +38,7 @@ pub(crate) struct Gang<'a> {
 pub(crate) struct Wanted {
     kind: GangKind,
     body: Value,
-    /// Why it cannot be created. One that exists is still kept up.
+    /// Why it cannot be created. One that exists is still updated.
     flaw: Option<String>,
 }
 
@@ -58,7 +59,7 @@ pub(crate) trait Scheduler {
     /// Makes a pod of `group` a member of the gang.
     fn enrol(&self, _gang: &Gang, _group: &str, _pod: &mut Value) {}
 
-    /// The same two for a submitter. On a shared cluster it has no gang.
+    /// Routes and enrols a submitter's pod. On a shared cluster it has no gang.
     fn place_submitter(&self, job: &ObjectMeta, gang: Option<&Gang>, pod: &mut Value) {
         self.route(job, pod);
         if let Some(gang) = gang {
@@ -66,7 +67,8 @@ pub(crate) trait Scheduler {
         }
     }
 
-    /// Tells a job's cluster what its own spec does not say of the gang.
+    /// Adds to a job's cluster what the scheduler must know of the gang, and the cluster's spec
+    /// does not say.
     fn brief(&self, _gang: &Gang, _cluster: &mut Value) {}
 }
 
@@ -99,7 +101,7 @@ impl<'a> Gang<'a> {
         label(self.owner.metadata, key).filter(|value| !value.is_empty())
     }
 
-    /// As under KubeRay, the label counts whatever its value.
+    /// Whether the owner has the gang scheduling label. As under KubeRay, any value counts.
     fn has_opted_in(&self) -> bool {
         label(self.owner.metadata, keys::GANG_SCHEDULING_ENABLED).is_some()
     }

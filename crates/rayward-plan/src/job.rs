@@ -1,9 +1,9 @@
 //! Decisions for a RayJob.
 //!
-//! `status.jobDeploymentStatus` is the state, in KubeRay's words, and a [`Planner`] takes one step from it.
-//! A name is stored before it is used, and a state is entered only once its children exist, so a crash
-//! between two writes loses nothing. Ray itself is left to a daemon, which gets an [`PollRequest`] and gives
-//! a [`PollResult`].
+//! `status.jobDeploymentStatus` is the state, with KubeRay's values, and a [`Planner`] takes one
+//! step from it. A name is stored before it is used, and a state is entered only once its children
+//! exist, so a crash between two writes loses nothing. Calls to Ray are left to a poller, which
+//! gets a [`PollRequest`] and gives a [`PollResult`].
 
 mod binding;
 mod build;
@@ -49,12 +49,12 @@ use crate::parent::Parent;
 use crate::redis::inherit_request;
 use crate::{Event, Settings, Write, Written, events_of, time};
 
-/// One look at one RayJob.
+/// Decides one step of one RayJob.
 pub struct Planner<'a> {
     job: &'a RayJob,
     settings: &'a Settings,
     stored: RayJobStatus,
-    /// If not, the spec holds only `suspend`.
+    /// Whether the spec was decoded. If not, it holds only `suspend`.
     is_decoded: bool,
     problems: Vec<Problem>,
     now: Timestamp,
@@ -63,22 +63,23 @@ pub struct Planner<'a> {
 /// The next step for one job, to be taken in this order.
 #[derive(Debug, Default)]
 pub struct Plan {
-    /// What must be in the ledger before anything else is done.
+    /// The debt that must be in the ledger before anything else is done.
     pub debt: Option<SharedJob>,
-    /// Nothing of the job's runs on a shared cluster any longer, so its debts can be closed.
+    /// Whether the job can no longer be running on a shared cluster, so that its debts can be
+    /// closed.
     pub is_settled: bool,
-    /// What Ray should be told and asked. There is one at most.
+    /// The poll requests, of which there is at most one.
     pub polls: BTreeMap<String, PollRequest>,
-    /// Independent of one another.
+    /// The writes, which are independent of one another.
     pub writes: Vec<Write>,
-    /// When time alone will change the plan.
+    /// When to reconcile again even if nothing changes.
     pub wake_at: Option<Timestamp>,
     status: RayJobStatus,
     wait: Option<Wait>,
     /// The reason and the message for what keeps the job out of its gang.
     obstacle: Option<(String, String)>,
     warnings: Vec<Event>,
-    /// Why the job's Service cannot follow the spec.
+    /// Why the job's Service cannot be updated to match the spec.
     outdated_service: Option<String>,
 }
 
@@ -92,7 +93,8 @@ struct Step<'a> {
 }
 
 impl<'a> Planner<'a> {
-    /// `unreadable` names a field that could not be decoded; `job` then holds only what could.
+    /// Validates the job. `unreadable` names a field that could not be decoded; `job` then holds
+    /// only what could.
     pub fn new(
         job: &'a RayJob,
         unreadable: Option<Problem>,
@@ -110,19 +112,19 @@ impl<'a> Planner<'a> {
         self.stored.ray_cluster_name.as_deref()
     }
 
-    /// What to do next. A new attempt's names end in `random`.
+    /// Plans the next step. A new attempt's names end in `random`.
     pub fn plan(&self, seen: &Observed, random: &str) -> Plan {
         let mut step = self.step(seen);
         match &self.stored.job_deployment_status {
-            _ if self.has_finished_unseen() => step.leave_be(),
+            _ if self.finished_under_kuberay() => step.follow_finished_under_kuberay(),
             Some(State::ValidationFailed) if self.is_held() => step.hold(),
             Some(State::ValidationFailed) if self.cluster_name().is_some() => step.recover(),
             None | Some(State::Suspended | State::ValidationFailed) => step.begin(random),
             Some(State::Initializing) => step.initialize(random),
             Some(State::Waiting) => step.await_id(),
             Some(State::Running) => step.follow(),
-            Some(State::Suspending | State::Retrying) => step.clear_away(random),
-            Some(State::Complete | State::Failed) => step.wind_up(),
+            Some(State::Suspending | State::Retrying) => step.delete_attempt(random),
+            Some(State::Complete | State::Failed) => step.after_finish(),
             Some(_) => {}
         }
         step.adopt_orphans();
@@ -131,14 +133,15 @@ impl<'a> Planner<'a> {
         step.plan
     }
 
-    /// What KubeRay's finalizer on the job stands for, whatever its spec and state.
+    /// Returns the debt that replaces KubeRay's finalizer on the job, whatever its spec and state.
     pub fn inherited_debt(&self, seen: &Observed) -> Option<SharedJob> {
         let step = self.step(seen);
         step.debt()
             .filter(|_| self.stored.dashboard_url.is_some() || step.submitter_job().is_some())
     }
 
-    /// The status and the events, given how the plan's writes went, and why its debt is not stored.
+    /// Computes the status and the events from the results of the plan's writes. `unrecorded` says
+    /// why its debt could not be stored.
     pub fn report(
         &self,
         seen: &Observed,
@@ -148,12 +151,12 @@ impl<'a> Planner<'a> {
     ) -> (RayJobStatus, Vec<Event>) {
         let mut step = Step { plan, ..self.step(seen) };
         step.note_taken_name(written);
-        let news = if self.has_finished_unseen() {
+        let events = if self.finished_under_kuberay() {
             Vec::new()
         } else {
             step.describe(written, unrecorded)
         };
-        (step.plan.status, [events_of(written), step.plan.warnings, news].concat())
+        (step.plan.status, [events_of(written), step.plan.warnings, events].concat())
     }
 
     fn step(&'a self, seen: &'a Observed) -> Step<'a> {
@@ -187,7 +190,8 @@ impl<'a> Planner<'a> {
 }
 
 impl<'a> Step<'a> {
-    /// The attempt's cluster, unless it is being deleted or a namesake has taken its place.
+    /// The attempt's cluster, unless it is being deleted or was replaced by another with the same
+    /// name.
     fn cluster(&self) -> Option<&'a RayCluster> {
         let cluster = self.seen.cluster.filter(|it| it.metadata.deletion_timestamp.is_none())?;
         let (uid, debts) = (cluster.metadata.uid.as_deref()?, &self.seen.debts);
@@ -211,7 +215,7 @@ impl<'a> Step<'a> {
         self.plan.writes.extend(write);
     }
 
-    /// Whether `length` has passed since `start`. If not, there is another pass when it has.
+    /// Whether `length` has passed since `start`. If not, the job is reconciled again when it has.
     fn has_passed(&mut self, start: Timestamp, length: Duration) -> bool {
         time::has_passed(self.planner.now, start, length, &mut self.plan.wake_at)
     }

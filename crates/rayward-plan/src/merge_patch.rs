@@ -4,7 +4,7 @@ use serde_json::{Map, Value};
 
 use crate::json::JsonExt;
 
-/// The smallest patch that turns `old` into `new`, or nothing when they are the same.
+/// The smallest patch that turns `old` into `new`, or `None` when they are the same.
 pub(crate) fn between(old: &Value, new: &Value) -> Option<Value> {
     if old == new {
         return None;

@@ -10,7 +10,7 @@ use crate::job::BINDING;
 use crate::json::JsonExt;
 use crate::{Child, Part, Settings, Write, merge_patch};
 
-/// These describe the object that they are on, so a cluster does not inherit them.
+/// Annotations that a cluster does not inherit, since they describe the object that they are on.
 const PRIVATE_ANNOTATIONS: [&str; 3] =
     ["kubectl.kubernetes.io/last-applied-configuration", "rayward.dev/handler-progress", BINDING];
 
@@ -50,7 +50,7 @@ impl<'a> Parent<'a> {
         json!({"ownerReferences": others.chain([&ours]).collect::<Vec<_>>()})
     }
 
-    /// Makes `body` an object of `kind` that lives beside the parent and goes with it.
+    /// Makes `body` an object of `kind` that the parent owns, in the parent's namespace.
     pub(crate) fn child(self, api_version: &str, kind: &str, mut body: Value) -> Value {
         body.set_at(&["apiVersion"], api_version);
         body.set_at(&["kind"], kind);
@@ -68,7 +68,7 @@ impl<'a> Parent<'a> {
         child.set_at(&["metadata", "labels", keys::ORIGINATED_FROM_CRD], self.kind);
     }
 
-    /// A cluster with the parent's labels and annotations.
+    /// Builds a cluster with the parent's labels and annotations.
     pub(crate) fn cluster(self, name: &str, spec: &RayClusterSpec) -> Value {
         let mut cluster = json!({"metadata": {"name": name}, "spec": spec});
         // It is the parent that decides when a cluster is replaced.
@@ -105,7 +105,7 @@ impl<'a> Parent<'a> {
         }
         let labels = json!({keys::NODE_TYPE: "head", keys::IDENTIFIER: format!("{name}-head")});
         let mut service = json!({"metadata": {"name": format!("{name}-head-svc"), "labels": labels}, "spec": spec});
-        // They may be what keeps a load balancer private.
+        // The annotations are copied, since they may be what keeps a load balancer private.
         for (key, value) in own["metadata"]["annotations"].fields() {
             service.set_at(&["metadata", "annotations", key], value.clone());
         }
@@ -131,8 +131,8 @@ impl<'a> Parent<'a> {
     }
 }
 
-/// Points a Service at the cluster that `model` leads to. The switch has a patch of its own,
-/// so that no refused edit can hold it up.
+/// Points a Service at the cluster that `model` leads to. The switch has a patch of its own, so
+/// that no other edit can block it by being rejected.
 pub(crate) fn repoint(service: &Child, model: &Value, with_ports: bool) -> Option<Write> {
     let selector = merge_patch::between(&service.spec()["selector"], &model["spec"]["selector"])?;
     let cluster = model["spec"]["selector"][keys::CLUSTER].as_str()?;
@@ -147,7 +147,7 @@ pub(crate) fn repoint(service: &Child, model: &Value, with_ports: bool) -> Optio
             model["spec"]["ports"].items().iter().cloned().map(without_node_port).collect();
     }
     let write = Write::patch(Part::Service, &service.metadata, json!({"spec": spec}));
-    Some(write.because(format!("it now leads to {cluster}")))
+    Some(write.because(format!("it now selects RayCluster {cluster}")))
 }
 
 pub(crate) fn leads_to(service: &Child, cluster: &str) -> bool {

@@ -10,8 +10,8 @@ use serde::Deserialize;
 
 use self::wire::{PackedLabels, WirePod};
 
-/// A pod that is still there this long after its grace period is on a lost node, or held by
-/// someone's finalizer. Nothing waits for it any longer.
+/// How long after its grace period a terminating pod counts as lost: its node is down, or someone's
+/// finalizer blocks it. Nothing waits for it any longer.
 const LOST_AFTER: SignedDuration = SignedDuration::from_secs(60);
 /// The variable that marks the container which runs Ray.
 pub(crate) const RAY_MARKER: &str = "KUBERAY_GEN_RAY_START_CMD";
@@ -23,13 +23,13 @@ const STARTING: [&str; 2] = ["ContainerCreating", "PodInitializing"];
 #[resource(inherit = k8s_openapi::api::core::v1::Pod, crates(kube_core = "::kube_core"))]
 #[serde(from = "WirePod")]
 pub struct Pod {
-    /// Its identity, times and owners alone.
+    /// Only its identity, times and owners.
     metadata: ObjectMeta,
     labels: PackedLabels,
     annotations: PackedLabels,
-    /// Ray's container comes first, wherever a webhook has put it.
+    /// The containers, with Ray's first, wherever a webhook has put it.
     containers: Box<[Declared]>,
-    /// Only a head's is kept.
+    /// The ServiceAccount and the pull secrets, which are kept only for a head.
     identity: Option<Box<Identity>>,
     status: Status,
 }
@@ -63,9 +63,9 @@ struct Declared {
     /// Whether it has the variable that Rayward and KubeRay give to Ray's container.
     #[serde(rename = "env", deserialize_with = "wire::has_ray_marker")]
     runs_ray: bool,
-    /// Its own, or once read, the pod's.
+    /// The container's own policy, or the pod's once decoding has finished.
     restart_policy: Option<RestartPolicy>,
-    /// Each names exits after which the container restarts, whatever its policy.
+    /// Rules that name exit codes after which the container restarts, whatever its policy.
     restart_policy_rules: Box<[RestartRule]>,
 }
 
@@ -105,7 +105,7 @@ struct Status {
     reason: Option<Box<str>>,
     #[serde(rename = "podIP")]
     pod_ip: Option<Box<str>>,
-    /// Only those that are not met.
+    /// The conditions that are not met.
     conditions: Box<[PodCondition]>,
     init_container_statuses: Box<[Container]>,
     container_statuses: Box<[Container]>,
@@ -178,7 +178,8 @@ pub(crate) struct Exit {
     #[serde(rename = "exitCode")]
     pub(crate) code: i32,
     pub(crate) reason: Option<String>,
-    /// Possibly the end of the container's log, so it may hold secrets: match it, never copy it.
+    /// The termination message. It may be the end of the container's log and hold secrets: match
+    /// it, never copy it.
     pub(crate) message: String,
     pub(crate) finished_at: Option<Timestamp>,
 }
@@ -338,12 +339,12 @@ impl Pod {
         fits_nowhere || ahead_of_ray.chain(self.ray_container()).any(Container::has_failed)
     }
 
-    /// The kubelet's word, while the pod is not ready.
+    /// The `Ready` condition, while the pod is not ready.
     pub(crate) fn unreadiness(&self) -> Option<&PodCondition> {
         self.status.conditions.iter().find(|condition| condition.kind == ConditionKind::Ready)
     }
 
-    /// The scheduler's word, while it finds no node.
+    /// The `PodScheduled` condition, while the scheduler finds no node.
     pub(crate) fn unscheduled(&self) -> Option<&PodCondition> {
         let mut conditions = self.status.conditions.iter();
         conditions.find(|it| it.kind == ConditionKind::PodScheduled)
@@ -358,7 +359,7 @@ impl Pod {
         self.status.container_statuses.iter().find(|container| container.name == name)
     }
 
-    /// Ray's container first.
+    /// The containers' statuses, with Ray's first.
     pub(crate) fn containers(&self) -> impl Iterator<Item = &Container> {
         self.containers.iter().filter_map(|container| self.container(&container.name))
     }

@@ -17,7 +17,7 @@ pub(crate) struct PodProblem {
 }
 
 impl PodProblem {
-    /// Nothing for a pod that is well, or merely still starting.
+    /// Returns the pod's problem, or `None` if it is healthy or still starting.
     pub(crate) fn of(pod: &Pod) -> Option<Self> {
         let name = pod.name();
         if let Some(reason) = pod.stop_reason().filter(|_| pod.has_ended()) {
@@ -74,7 +74,7 @@ fn describe(exit: &Exit) -> String {
     }
 }
 
-/// What an unready pod waits for, in words.
+/// Describes what an unready pod waits for.
 pub(crate) fn waiting_for(pod: &Pod) -> String {
     let name = pod.name();
     match (PodProblem::of(pod), pod.unscheduled()) {

@@ -1,9 +1,9 @@
 //! Decisions for a RayService.
 //!
-//! The status is the state: it names the active and the pending cluster, and their shares of capacity
-//! and traffic. A [`Planner`] decides what it should be next, and what to write so that the children
-//! follow it. Ray itself is left to a daemon for each cluster, which gets an [`PollRequest`] and gives a
-//! [`PollResult`].
+//! The status is the state: it names the active and the pending cluster, and their shares of
+//! capacity and traffic. A [`Planner`] decides what it should be next, and what to write so that
+//! the children follow it. Calls to Ray are left to a poller for each cluster, which gets a
+//! [`PollRequest`] and gives a [`PollResult`].
 
 mod admission;
 mod clusters;
@@ -47,12 +47,12 @@ use crate::{Event, Settings, Write, Written, conditions, events_of, time};
 /// How often an object that is not watched is read while something waits for it.
 const POLL: Duration = Duration::from_secs(2);
 
-/// One look at one RayService.
+/// Decides one reconcile of one RayService.
 pub struct Planner<'a> {
     service: &'a RayService,
     settings: &'a Settings,
     stored: RayServiceStatus,
-    /// If not, the spec holds only `suspend`.
+    /// Whether the spec was decoded. If not, it holds only `suspend`.
     is_decoded: bool,
     problems: Vec<Problem>,
     config: Result<Option<ServeConfig>, Problem>,
@@ -62,19 +62,20 @@ pub struct Planner<'a> {
 /// The next steps for one service.
 #[derive(Debug, Default)]
 pub struct Plan {
-    /// Independent of one another. They must be tried before the status is written.
+    /// The writes, which are independent of one another. They must be tried before the status is
+    /// written.
     pub writes: Vec<Write>,
-    /// What Ray should be told and asked, by the cluster's UID.
+    /// The poll requests, by the cluster's UID.
     pub polls: BTreeMap<String, PollRequest>,
-    /// When time alone will change the plan.
+    /// When to reconcile again even if nothing changes.
     pub wake_at: Option<Timestamp>,
     roles: Roles,
     suspension: Option<Suspension>,
-    /// Why a Service cannot follow the spec.
+    /// Why a Service cannot be updated to match the spec.
     outdated_service: Option<String>,
 }
 
-/// What a change to the cluster's spec brings about.
+/// How a change to the cluster's spec is rolled out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Strategy {
     None,
@@ -83,7 +84,8 @@ enum Strategy {
 }
 
 impl<'a> Planner<'a> {
-    /// `unreadable` names a field that could not be decoded; `service` then holds only what could.
+    /// Validates the service. `unreadable` names a field that could not be decoded; `service` then
+    /// holds only what could.
     pub fn new(
         service: &'a RayService,
         unreadable: Option<Problem>,
@@ -116,7 +118,7 @@ impl<'a> Planner<'a> {
         may_exist.then(|| GatewayNames::of(self.parent()))
     }
 
-    /// What to do next. A new cluster's name ends in `random`.
+    /// Plans the next writes and polls. A new cluster's name ends in `random`.
     pub fn plan(&self, observed: &Observed, random: &str) -> Plan {
         let mut plan = Plan::default();
         let seen = observed.claimed_by(self.parent());
@@ -136,7 +138,8 @@ impl<'a> Planner<'a> {
         plan
     }
 
-    /// The status and the events, given how the plan's writes went and the children as they now are.
+    /// Computes the status and the events from the results of the plan's writes, and the children
+    /// as they now are.
     pub fn report(
         &self,
         observed: &Observed,
@@ -144,7 +147,7 @@ impl<'a> Planner<'a> {
         written: &[Written],
     ) -> (RayServiceStatus, Vec<Event>) {
         let status = status::compute(self, &observed.claimed_by(self.parent()), plan, written);
-        let events = status::news(self, &status);
+        let events = status::new_warnings(self, &status);
         (status, [events_of(written), events].concat())
     }
 
@@ -183,7 +186,8 @@ impl<'a> Planner<'a> {
         time::whole_second(self.now)
     }
 
-    /// Whether `length` has passed since `start`. If not, there is another pass when it has.
+    /// Whether `length` has passed since `start`. If not, the service is reconciled again when it
+    /// has.
     fn has_passed(&self, start: Timestamp, length: Duration, plan: &mut Plan) -> bool {
         time::has_passed(self.now, start, length, &mut plan.wake_at)
     }

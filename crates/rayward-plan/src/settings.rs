@@ -74,7 +74,7 @@ pub enum DashboardExposure {
     Route,
 }
 
-/// Additions to every Ray pod. Each gives way to a namesake in the template, and none is in the
+/// Additions to every Ray pod. An entry of the same name in the template wins, and none is in the
 /// spec hash, so a change reaches new pods only.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct PodDefaults {
@@ -104,7 +104,7 @@ pub enum BatchScheduler {
 }
 
 impl BatchScheduler {
-    /// Every one.
+    /// Every supported scheduler.
     pub const ALL: [Self; 4] = [Self::Volcano, Self::YuniKorn, Self::Kai, Self::SchedulerPlugins];
 
     /// The name in `--batch-scheduler`.

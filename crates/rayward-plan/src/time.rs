@@ -5,7 +5,8 @@ use std::time::Duration;
 use jiff::Timestamp;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 
-/// Kubernetes keeps whole seconds, and what we write must equal what we read back.
+/// Drops the fraction of a second. Kubernetes keeps whole seconds, and what we write must equal
+/// what we read back.
 pub(crate) fn whole_second(time: Timestamp) -> Time {
     Time(Timestamp::from_second(time.as_second()).unwrap_or(time))
 }

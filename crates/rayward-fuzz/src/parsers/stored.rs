@@ -25,7 +25,7 @@ macro_rules! record {
     };
 }
 
-/// A marker is its field and its value, on two lines.
+/// Sample records and markers. A marker is its field and its value, on two lines.
 pub(crate) const RECORDS: &[&str] = &[
     record!(r#"{"is":"open"}"#),
     record!(r#"{"is":"held","since":"2026-01-01T00:00:00Z","reason":"r","touched":true}"#),

@@ -12,7 +12,7 @@ pub(crate) const QUANTITIES: &[&str] =
     &["500m", "1.5Gi", "-12e-3", "+.000000001E", "8Ei", "170141183460469231731e9"];
 pub(crate) const DURATIONS: &[&str] =
     &["90", "1h30m", ".5h", "1.000001ms", "PT2H", "2562047h47m16s", "2.61.0"];
-/// A time zone may follow, on a line of its own.
+/// Sample schedules. A time zone may follow, on a line of its own.
 pub(crate) const SCHEDULES: &[&str] = &[
     "*/20 1-3 * * *\nEurope/Paris",
     "0,30 2 29 feb ?",
@@ -31,7 +31,7 @@ pub(crate) fn quantity(input: &[u8]) -> bool {
     true
 }
 
-/// And Ray's versions, which are as short.
+/// Parses the input as a duration, and as a Ray version.
 pub(crate) fn duration(input: &[u8]) -> bool {
     let text = String::from_utf8_lossy(input).into_owned();
     if let Some(version) = text

@@ -1,4 +1,4 @@
-//! Passes over a RayCluster.
+//! Reconciles of a RayCluster.
 
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
@@ -15,7 +15,7 @@ use crate::Dice;
 
 #[derive(Default)]
 pub(crate) struct Cluster {
-    /// By the child's UID.
+    /// The kind of each child, by its UID.
     kinds: BTreeMap<String, ChildKind>,
 }
 
@@ -89,7 +89,7 @@ impl Cluster {
     }
 }
 
-/// Most often that of a pod which is ready.
+/// Picks a pod status, most often a ready one.
 pub(super) fn pod_status(container: &Value, dice: &mut Dice) -> Value {
     let exit = json!({"exitCode": dice.pick(&[1, 0, 137]), "message": "é", "finishedAt": dice.pick(&words::TIMES[..4])});
     let (phase, ready, state) = match dice.below(8) {

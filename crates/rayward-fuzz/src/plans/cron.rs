@@ -1,4 +1,4 @@
-//! Passes over a RayCronJob.
+//! Reconciles of a RayCronJob.
 
 use std::sync::LazyLock;
 

@@ -1,4 +1,4 @@
-//! Passes over a RayJob.
+//! Reconciles of a RayJob.
 
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
@@ -18,7 +18,7 @@ use crate::Dice;
 
 #[derive(Default)]
 pub(crate) struct Job {
-    /// What Ray says whenever it is asked.
+    /// Ray's answer to every poll.
     answer: Option<Answer>,
     poll_results: BTreeMap<String, PollResult>,
     debts: Vec<SharedJob>,
@@ -66,9 +66,9 @@ impl Controller for Job {
         };
         self.poll_results =
             plan.polls.iter().map(|(key, it)| (key.clone(), polled(&it.command))).collect();
-        server
-            .writes
-            .extend((self.poll_results != seen.poll_results).then(|| "a new errand".to_owned()));
+        server.writes.extend(
+            (self.poll_results != seen.poll_results).then(|| "a new poll request".to_owned()),
+        );
         let written = server.write_all(std::mem::take(&mut plan.writes));
         let (status, _) = planner.report(&seen, plan, &written, None);
         server.patch_status(status_patch(job.status.as_ref(), &status), was_read);

@@ -8,11 +8,12 @@ use crate::Dice;
 /// Stands in a path for any item of a list, or any entry of a map.
 const ANY: &str = "*";
 
-/// One kind.
+/// The schema and the examples of one kind.
 pub(crate) struct Shape {
     schema: Value,
     examples: Vec<Value>,
-    /// The places of the spec, of its pod templates, and of the status. The second would crowd out the others.
+    /// The field paths of the spec, of its pod templates, and of the status. The second would crowd
+    /// out the others.
     places: [Vec<Vec<String>>; 3],
 }
 
@@ -83,7 +84,8 @@ fn edit_at(schema: &Value, value: &mut Value, name: &str, path: &[String], dice:
     }
 }
 
-/// Patterns, lengths and CEL rules are ignored, since a CRD that lacks them may be installed.
+/// Generates a value of the schema's type. Patterns, lengths and CEL rules are ignored, since a CRD
+/// that lacks them may be installed.
 fn generate(schema: &Value, name: &str, depth: usize, dice: &mut Dice) -> Value {
     if let Some(choices) = schema["enum"].as_array() {
         return choices[dice.below(choices.len())].clone();

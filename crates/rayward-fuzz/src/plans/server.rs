@@ -11,11 +11,11 @@ use serde_json::{Value, json};
 use super::words;
 use crate::Dice;
 
-/// As a quota would, so that two billion replicas come to rest too.
+/// A pod quota, so that a spec with two billion replicas comes to rest too.
 const MOST_PODS: usize = 6;
 
 pub(crate) struct Server {
-    /// Null once it has been deleted.
+    /// The object, or null once it has been deleted.
     pub(super) object: Value,
     pub(super) children: Vec<Value>,
     pub(super) now: Timestamp,
@@ -29,7 +29,8 @@ impl Server {
         Self { object, children: Vec::new(), now, writes: Vec::new(), made: 0 }
     }
 
-    /// Of an object that does not decode, the operator goes on with the metadata.
+    /// Decodes the object. If that fails, it keeps the metadata and the status, as the operator
+    /// does.
     pub(super) fn read<K: Resource + DeserializeOwned + Default>(&self) -> (K, Option<Problem>) {
         if let Ok(object) = K::deserialize(&self.object) {
             return (object, None);
@@ -41,7 +42,7 @@ impl Server {
         (object, Some(Problem::new("spec", "it cannot be read", "correct it")))
     }
 
-    /// Those of this kind that decode.
+    /// Returns the children of this kind that decode.
     pub(super) fn all<K: DeserializeOwned>(&self, kind: &str) -> Vec<K> {
         self.children
             .iter()
@@ -54,12 +55,12 @@ impl Server {
         self.children.iter_mut().filter(move |it| it["kind"] == kind)
     }
 
-    /// For a new name.
+    /// Returns the suffix for the next generated name, which is also the next UID.
     pub(super) fn suffix(&self) -> String {
         format!("{:05}", self.made)
     }
 
-    /// Gives its UID, unless it is refused.
+    /// Stores a child and returns its UID, or `None` if it is rejected.
     pub(super) fn create(&mut self, mut child: Value) -> Option<String> {
         let uid = self.suffix();
         if let Some(prefix) = child["metadata"]["generateName"].as_str() {
@@ -99,7 +100,8 @@ impl Server {
         }
     }
 
-    /// A status that does not decode is written anew on each pass, which changes nothing.
+    /// Applies a status patch. Rewriting a status that does not decode counts as a write only if
+    /// that changes it.
     pub(super) fn patch_status(&mut self, patch: Option<Value>, was_read: bool) {
         let Some(patch) = patch.filter(|_| !self.object.is_null()) else { return };
         let (before, note) = (self.object["status"].clone(), format!("status {patch}"));
@@ -133,7 +135,7 @@ impl Server {
         writes.into_iter().map(&mut write).collect()
     }
 
-    /// Someone deletes a child, or garbles one of the labels or annotations that plans keep on it.
+    /// Deletes a child, or garbles one of the labels or annotations that plans keep on it.
     pub(super) fn damage_a_child(&mut self, dice: &mut Dice) {
         let place = dice.below(self.children.len());
         let Some(child) = self.children.get_mut(place) else { return };

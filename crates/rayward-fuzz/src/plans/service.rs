@@ -1,4 +1,4 @@
-//! Passes over a RayService.
+//! Reconciles of a RayService.
 
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
@@ -18,7 +18,7 @@ use crate::Dice;
 
 #[derive(Default)]
 pub(crate) struct Service {
-    /// What Ray says of every application that it is given.
+    /// The status that Ray gives every application.
     health: &'static str,
     poll_results: BTreeMap<String, PollResult>,
 }
@@ -50,7 +50,7 @@ impl Controller for Service {
             plan.polls.into_iter().map(|(uid, poll)| (uid, self.report(poll))).collect();
         server
             .writes
-            .extend((self.poll_results != poll_results).then(|| "a new errand".to_owned()));
+            .extend((self.poll_results != poll_results).then(|| "a new poll request".to_owned()));
         self.poll_results = poll_results;
         was_read && validate_service(&service, &settings.gates).is_empty()
     }

@@ -18,7 +18,7 @@ pub(super) const TIMES: &[&str] = &[
 ];
 pub(super) const QUANTITIES: &[&str] =
     &["1", "500m", "0", "-1", "2Gi", "8Ei", "1e-99", "9e28", "9e99"];
-/// Of labels and annotations.
+/// Keys of labels and annotations.
 pub(super) const KEYS: &[&str] = &[
     keys::CLUSTER,
     keys::GROUP,
@@ -42,7 +42,7 @@ pub(super) const KEYS: &[&str] = &[
     "rayward.dev/redis-cleanup",
     "kueue.x-k8s.io/queue-name",
 ];
-/// Of other maps, such as start parameters and resources.
+/// Keys of other maps, such as start parameters and resources.
 pub(super) const ENTRIES: &[&str] = &[
     "cpu",
     "memory",
@@ -78,7 +78,7 @@ const ODD: &[&str] = &[
     "aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaé-aaaaaaaaaa",
 ];
 
-/// Usually one that means something in a field of this name.
+/// Picks a string, usually one that means something in a field of this name.
 pub(super) fn for_field(name: &str, dice: &mut Dice) -> String {
     let fitting: &[&str] = match name {
         "jobDeploymentStatus" => &[

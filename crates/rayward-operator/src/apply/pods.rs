@@ -7,16 +7,19 @@ use kube_lifecycle::{ApiError, Cache, Created, Kind};
 use rayward_plan::PodBatch;
 
 const PARALLEL_PODS: usize = 16;
-/// At a server that answers quickly, more creations only queue ahead of other clusters'.
+/// The most concurrent creations at first. At an API server that answers quickly, more would only
+/// queue ahead of other clusters' requests.
 const POLITE_ROUND: usize = 4;
-/// After this a batch hurries, since a replica must be made whole within one reconcile.
+/// The time after which a batch uses its full concurrency, since a multi-host replica must be
+/// completed within one reconcile.
 const POLITE_FOR: Duration = Duration::from_secs(2);
 /// The bytes of pods that one round may have in flight.
 const LARGEST_ROUND: usize = 512 << 10;
 /// The length of the random end of a generated name.
 const GENERATED_SUFFIX: usize = 5;
 
-/// Starts with one pod, so that a template which the API server rejects costs one request.
+/// Creates a batch of pods in growing rounds. The first has one pod, so that a template which the
+/// API server rejects costs one request.
 pub(super) async fn create<K: Kind>(
     cache: &Cache<K>,
     batch: &PodBatch,
@@ -37,8 +40,8 @@ fn next_round(last: usize, elapsed: Duration) -> usize {
     (last * 2).min(if elapsed < POLITE_FOR { POLITE_ROUND } else { PARALLEL_PODS })
 }
 
-/// The API server's error quotes a new random name each time, which would make each retry a new status and a
-/// new event.
+/// Masks the random suffix of a pod's name in an error. The API server's error quotes a new random
+/// name each time, which would make each retry a new status and a new event.
 pub(super) fn without_generated_name(message: &str, prefix: &str) -> String {
     let mut parts = message.split(prefix);
     let start = parts.next().unwrap_or_default().to_owned();

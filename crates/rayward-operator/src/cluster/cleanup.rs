@@ -1,4 +1,4 @@
-//! The part of a pass that concerns Redis. It comes before validation and before any head.
+//! The part of a reconcile that concerns Redis. It comes before validation and before any head.
 
 use std::sync::Arc;
 
@@ -14,7 +14,7 @@ use super::Reconciler;
 use super::observe::Observation;
 
 impl Reconciler {
-    /// Records what the cluster owes, before `next_head` is created. Gives the state of the debt,
+    /// Records what the cluster owes, before `next_head` is created. Returns the state of the debt,
     /// which may hold that head back, and any event about the data that the head starts from.
     pub(super) async fn prepare_cleanup(
         &self,
@@ -23,7 +23,7 @@ impl Reconciler {
         seen: &Observation,
         next_head: Option<&Value>,
     ) -> (Option<Cleanup>, Option<Event>) {
-        let mut news = None;
+        let mut storage_event = None;
         let is_fault_tolerant = object.body().is_ok_and(is_fault_tolerant);
         let head = planner.head(&seen.observed()).and_then(|uid| seen.pod(uid));
         // KubeRay would have cleaned up after a cluster that has its finalizer.
@@ -33,7 +33,7 @@ impl Reconciler {
                 self.redis.with_head(object, head).await
             }
             (None, Some(next_head)) if is_fault_tolerant => {
-                self.redis.before_head(object, next_head).await.map(|event| news = event)
+                self.redis.before_head(object, next_head).await.map(|event| storage_event = event)
             }
             (None, None) if is_fault_tolerant && (is_inherited || !object.is_deleting()) => {
                 self.redis.without_head(object, || planner.unbuilt_head()).await
@@ -43,13 +43,13 @@ impl Reconciler {
             _ => Ok(()),
         };
         match recorded {
-            Ok(()) => (self.redis.report(object).await, news),
-            Err(problem) => (Some(problem), news),
+            Ok(()) => (self.redis.report(object).await, storage_event),
+            Err(problem) => (Some(problem), storage_event),
         }
     }
 
-    /// Takes KubeRay's finalizer off once the debt stands in for it, or once it holds up a deletion.
-    /// Returns whether the cluster has changed.
+    /// Removes KubeRay's finalizer once the debt replaces it, or once it blocks a deletion. Returns
+    /// whether the cluster has changed.
     pub(super) async fn release_inherited(
         &self,
         object: &Object<RayCluster>,

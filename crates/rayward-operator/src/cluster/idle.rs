@@ -7,8 +7,8 @@ use rayward_api::keys::IDLE_FINALIZER;
 use super::Reconciler;
 
 impl Reconciler {
-    /// Takes it off at first sight, from metadata alone, so that it is not left behind if the
-    /// deletion is refused. Returns whether it was there.
+    /// Removes the idle finalizer as soon as it is seen, so that it is not left behind if the
+    /// deletion is denied. This needs only metadata. Returns whether the finalizer was there.
     pub(super) async fn release_idle(&self, object: &Object<RayCluster>) -> Result<bool, ApiError> {
         if !object.meta().finalizers.iter().flatten().any(|name| name == IDLE_FINALIZER) {
             return Ok(false);

@@ -21,7 +21,7 @@ pub(super) struct Children {
 /// One cluster's children at one moment.
 pub(super) struct Observation {
     pub(super) polls: BTreeMap<String, PollResult>,
-    /// Each with whether we have deleted it.
+    /// The pods, each with whether we have deleted it.
     pub(super) pods: Vec<(Arc<Object<Pod>>, bool)>,
     pub(super) others: Vec<(ChildKind, Arc<Object<Child>>)>,
 }
@@ -50,8 +50,9 @@ impl Children {
         self.others.values().fold(controller.owns(&self.pods), Controller::owns)
     }
 
-    /// Fails only when the pods cannot be known. Another kind that cannot be read counts as empty:
-    /// if the cluster needs one, the attempt to make it reports why.
+    /// Reads a cluster's children from the caches. Fails only when the pods cannot be known.
+    /// Another kind that cannot be read counts as empty: if the cluster needs one, the attempt to
+    /// make it reports why.
     pub(super) async fn observe(
         &self,
         cluster: &Object<RayCluster>,
@@ -88,7 +89,8 @@ impl Children {
         })
     }
 
-    /// The claim that the head mounts may be the user's, and then lacks the label that we watch.
+    /// Reads the head's PVC from the API server if the cache lacks it. A PVC that the user provides
+    /// does not have the label that we watch.
     async fn unwatched_claim(
         &self,
         cluster: &Object<RayCluster>,

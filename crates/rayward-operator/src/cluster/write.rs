@@ -13,7 +13,7 @@ use super::observe::Children;
 use crate::apply;
 
 impl Children {
-    /// `is_new` says that the cluster has never had a status.
+    /// Applies one write to a child. `is_new` says that the cluster has never had a status.
     pub(super) async fn write(&self, mut write: Write, is_new: bool) -> Written {
         let Part::Child(kind) = write.part else {
             return apply::to_watched(&self.pods, write).await;
@@ -79,7 +79,7 @@ impl Children {
         let (namespace, name) = (child.namespace(), child.name());
         let objects = Objects::new(&self.client, ApiResource::from_gvk(&kind.gvk()), namespace);
         let version = child.meta().resource_version.as_deref();
-        // The cache may hold its metadata alone.
+        // The cache may hold only the child's metadata.
         let whole = objects.get(name).await?;
         let Some(whole) = whole.filter(|it| it["metadata"]["resourceVersion"].as_str() == version)
         else {

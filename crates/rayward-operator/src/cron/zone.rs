@@ -3,7 +3,7 @@
 use jiff::tz::TimeZone;
 use rayward_api::job::Schedule;
 
-/// As in a Go program: `TZ`, or else `/etc/localtime`, or else UTC.
+/// Returns the time zone as a Go program finds it: `TZ`, or else `/etc/localtime`, or else UTC.
 pub(super) fn local() -> TimeZone {
     let from_file = |path: &str| TimeZone::tzif("Local", &std::fs::read(path).ok()?).ok();
     let Ok(variable) = std::env::var("TZ") else {

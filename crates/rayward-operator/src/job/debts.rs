@@ -36,10 +36,10 @@ impl Debts {
         Self { ledger: Ledger::open(term).await, jobs, client: term.client(), dialer, settings }
     }
 
-    /// Pays debts, and keeps finalizers, until the term ends.
+    /// Pays debts, and keeps finalizers, until this process stops leading.
     pub(super) async fn run(self: Arc<Self>, term: &Term) {
         let (ledger, waits) = (self.ledger.clone(), term.finalizers() != Finalizers::None);
-        // With nothing that matches, this still takes off what another mode left.
+        // Even when no job matches, this removes finalizers that another `--finalizers` mode left.
         let owes = Filter::new().when(move |job| waits && !ledger.debts_of(&uid(job)).is_empty());
         // The finalizer's deadline is its only limit.
         let stop = Handler::new("stop-job", await_payment)
@@ -56,7 +56,7 @@ impl Debts {
         self.ledger.debts_of(job).iter().filter_map(|debt| Some(debt.owed()?.0.clone())).collect()
     }
 
-    /// The error is for the job's status.
+    /// Records a debt in the ledger. The error is a message for the job's status.
     pub(super) async fn record(
         &self,
         job: &Object<RayJob>,
@@ -65,13 +65,13 @@ impl Debts {
         let Some(debt) = debt else { return Ok(()) };
         self.ledger.record(job, &debt.key(), RunningJob(debt)).await.map_err(|error| {
             format!(
-                "the job is stopped on deletion only while this process lives, until its debt can \
-                 be written to the operator's namespace: {error}"
+                "the job's debt is only in memory, so after an operator restart a deletion may not \
+                 stop the job. It cannot be written to the operator's namespace: {error}"
             )
         })
     }
 
-    /// Says whether all of the job's debts are now closed.
+    /// Closes the job's debts, and returns whether all are now closed.
     pub(super) async fn close(&self, job: &Object<RayJob>) -> bool {
         let mut is_closed = true;
         for debt in self.ledger.debts_of(job.uid()) {
@@ -97,7 +97,7 @@ async fn await_payment(context: Context<RayJob, Debts>) -> Result<(), Failure> {
             return Err(Failure::temporary(note).retry_after(8 * POLL));
         }
         if !context.sleep(POLL).await {
-            return Err(Failure::temporary("the job had not stopped"));
+            return Err(Failure::temporary("the job has not stopped yet"));
         }
     }
 }

@@ -15,7 +15,7 @@ use super::Reconciler;
 use crate::reconcile::{bodies, decode_partial};
 use crate::shared_caches::controller_of;
 
-/// One job's surroundings at one moment.
+/// The objects and poll results that concern one job, at one moment.
 pub(super) struct Observation {
     cluster: Option<Arc<Object<RayCluster>>>,
     labelled_clusters: Vec<Arc<Object<RayCluster>>>,
@@ -125,14 +125,15 @@ impl SharedClusterJobs {
         Self(shared_jobs)
     }
 
-    /// The jobs that this change to a cluster concerns. One that has ended cares only that it goes.
+    /// Returns the jobs that a change to this cluster concerns. A job that has ended cares only
+    /// about the cluster's deletion.
     pub(super) fn on(&self, cluster: &Object<RayCluster>, presence: Presence) -> Vec<Uid> {
-        let is_namespace_terminating = presence != Presence::Present || cluster.is_deleting();
+        let is_cluster_terminating = presence != Presence::Present || cluster.is_deleting();
         let shared_jobs = self.0.lock();
         let here = shared_jobs.iter().filter(|(_, shared_job)| {
             shared_job.cluster == cluster.name()
                 && Some(&*shared_job.namespace) == cluster.namespace()
-                && (is_namespace_terminating || !shared_job.has_ended)
+                && (is_cluster_terminating || !shared_job.has_ended)
         });
         here.map(|(job, _)| job.clone()).collect()
     }

@@ -14,7 +14,8 @@ use super::debts::Debts;
 use crate::dialer::Dialer;
 use kube_lifecycle::Objects;
 
-/// A submitter outlives its RayJob by its grace period, and can submit the job until then.
+/// How long a submitter may still submit the job after its RayJob is deleted. It lives on for its
+/// grace period.
 const LATE_SUBMISSION: SignedDuration = SignedDuration::from_secs(40);
 
 /// What a RayJob on a shared cluster owes.
@@ -27,11 +28,11 @@ pub struct RunningJob(pub SharedJob);
 pub enum Stopping {
     /// Ray has been asked. Try again until it has ended.
     Underway,
-    /// It has ended, in whatever way.
+    /// The job has ended, in whatever way.
     Ended,
     /// Ray has no such job.
     Unknown,
-    /// Its cluster is gone, going or suspended, and takes it along.
+    /// The cluster is gone, terminating or suspended, which ends the job too.
     NoCluster,
 }
 
@@ -44,7 +45,7 @@ impl Owed for RunningJob {
 }
 
 impl RunningJob {
-    /// One try at stopping the job, through the API server's proxy and with no operator. The caller
+    /// Tries once to stop the job, through the API server's proxy and with no operator. The caller
     /// must see to it that no other RayJob [claims](SharedJob::is_claimed_by) it.
     pub async fn stop(&self, client: &Client) -> Result<Stopping, Failure> {
         let settings = Settings::default();
@@ -59,10 +60,11 @@ impl RunningJob {
         settings: &Settings,
     ) -> Result<Stopping, Failure> {
         let Self(job) = self;
-        // Read live, since the address may by now lead to a namesake.
+        // The cluster is read from the API server, since its address may now belong to a new
+        // cluster with the same name.
         let cluster =
             Objects::of::<RayCluster>(client, Some(&job.namespace)).get(&job.cluster).await?;
-        // The decoder's own words may quote a password.
+        // The decoder's error may quote a password.
         let cluster = cluster.map(RayCluster::deserialize).transpose();
         let cluster =
             cluster.map_err(|_| Failure::temporary("the cluster's spec cannot be read"))?;
@@ -86,7 +88,8 @@ pub(super) struct JobPayer(pub(super) Arc<Debts>);
 impl Payer for JobPayer {
     type Owed = RunningJob;
 
-    /// A deletion cannot be taken back, so nothing need wait for its end.
+    /// Says whether to stop the job now. A deletion cannot be undone, so this need not wait for it
+    /// to finish.
     async fn is_due(
         &self,
         _: &RunningJob,
@@ -94,7 +97,7 @@ impl Payer for JobPayer {
         fate: Fate,
     ) -> Result<Due, Failure> {
         Ok(match fate {
-            // Its cluster is in the same namespace, and goes too.
+            // Its cluster is in the same namespace, and is deleted too.
             Fate::Doomed => Due::No,
             _ => Due::Yes,
         })
@@ -119,7 +122,9 @@ impl Payer for JobPayer {
             Ok(Stopping::Underway) => Payment::Underway,
             Ok(Stopping::Unknown) if is_recent => Payment::Underway,
             Ok(Stopping::Unknown) => Payment::Moot("Ray has no such job".to_owned()),
-            Ok(Stopping::NoCluster) => Payment::Moot("the job went with its cluster".to_owned()),
+            Ok(Stopping::NoCluster) => {
+                Payment::Moot("the job's cluster was deleted or suspended".to_owned())
+            }
             Ok(Stopping::Ended) => Payment::Done,
             Err(failure) => Payment::Untouched(failure),
         })

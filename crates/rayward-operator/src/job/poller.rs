@@ -1,4 +1,4 @@
-//! Asks Ray after one job, and submits or stops it when told to.
+//! Asks Ray about one job, and submits or stops it when told to.
 
 use std::time::Duration;
 
@@ -14,12 +14,14 @@ use crate::pollers::PollerHandle;
 
 const POLL: Duration = Duration::from_millis(750);
 const SLOWEST_POLL: Duration = Duration::from_secs(5);
-/// A head that is slow to answer, as when many jobs share it, is asked less often.
+/// The pause between polls, as a multiple of the last poll's duration. A slow head, such as one
+/// that many jobs share, is thus asked less often.
 const RESTS_PER_CALL: u32 = 4;
-/// A busy head misses a call now and then, and that must not cause a write.
+/// The failed calls in a row after which Ray counts as not answering. A busy head misses a call now
+/// and then, and that must not cause a write.
 const MISSES: u32 = 3;
 const SECOND_TRY: Duration = Duration::from_millis(250);
-/// Ray's message ends with the job's last lines of output.
+/// The bytes kept of a text from Ray. A job's message ends with its last lines of output.
 const LONGEST_TEXT: usize = 32 << 10;
 
 /// What this poller has seen of the job.
@@ -44,8 +46,9 @@ pub(super) async fn run(
             continue;
         }
         let visit = async {
-            let homeless = || Error::Unreachable("the head has no address".to_owned());
-            let dashboard = client.dashboard(poll.dashboard.as_ref().ok_or_else(homeless)?).await?;
+            let no_address = || Error::Unreachable("the head has no address".to_owned());
+            let dashboard =
+                client.dashboard(poll.dashboard.as_ref().ok_or_else(no_address)?).await?;
             history.visit(dashboard, &poll).await
         };
         let answer = match visit.await.inspect_err(|error| client.note(error)) {
@@ -56,7 +59,7 @@ pub(super) async fn run(
             }
             Err(error) => {
                 misses += 1;
-                // The first cause stands, since each new text would cost a status write.
+                // The first error is kept, since each new text would cost a status write.
                 let (since, why) = failing_since
                     .get_or_insert_with(|| (Timestamp::now(), error.to_string()))
                     .clone();
@@ -83,9 +86,11 @@ impl History {
             return self.found(dashboard, job).await;
         }
         match self.submission.if_missing(&poll.command) {
-            IfMissing::PollResult(answer) => return Ok(answer),
+            IfMissing::Report(answer) => return Ok(answer),
             IfMissing::CountFailure => {
-                return Err(Error::Unreachable("it does not take the job".to_owned()));
+                return Err(Error::Unreachable(
+                    "requests to submit the job keep failing".to_owned(),
+                ));
             }
             IfMissing::AskForSession => {}
         }

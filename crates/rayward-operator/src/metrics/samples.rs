@@ -87,7 +87,7 @@ pub(super) fn of_job(job: &RayJob) -> Vec<Sample> {
     samples
 }
 
-/// The attempt that has just failed, of a job that will have another.
+/// Returns the duration of the attempt that has just failed, if the job will be retried.
 pub(super) fn of_retry(status: &RayJobStatus, now: Timestamp) -> Option<Sample> {
     (status.job_deployment_status == Some(JobDeploymentStatus::Retrying))
         .then(|| attempt(status, now))?
@@ -105,7 +105,7 @@ pub(super) fn of_service(service: &RayService) -> Vec<Sample> {
 
 fn attempt(status: &RayJobStatus, end: Timestamp) -> Option<Sample> {
     let state = status.job_deployment_status.as_ref()?;
-    // An attempt that failed has counted itself.
+    // `status.failed` already includes this attempt if it failed.
     let earlier =
         status.failed.saturating_sub((*state != JobDeploymentStatus::Complete).into()).max(0);
     let labels = [("job_deployment_status", state.as_str()), ("retry_count", &earlier.to_string())];
@@ -117,7 +117,7 @@ fn true_since(conditions: &[Condition], kind: &str) -> Option<Timestamp> {
     Some(condition.last_transition_time.0)
 }
 
-/// The two times may come from different clocks.
+/// Returns the seconds between two times, at least zero, since they may come from different clocks.
 fn seconds(from: Timestamp, to: Timestamp) -> f64 {
     to.duration_since(from).as_secs_f64().max(0.0)
 }

@@ -63,7 +63,8 @@ impl Observation {
         Ok(())
     }
 
-    /// These are read by name, since most Kubernetes clusters lack their CRDs and KubeRay gives them no label.
+    /// Reads the Gateway and the HTTPRoute by name. They are not watched, since most Kubernetes
+    /// clusters lack their CRDs and KubeRay gives them no label.
     pub(super) async fn read_routing(
         &mut self,
         client: &Client,

@@ -18,7 +18,8 @@ use crate::events;
 use crate::pollers;
 
 const POLL: Duration = Duration::from_secs(1);
-/// A busy head misses a call now and then, and that must neither cost it its traffic nor cause a write.
+/// The failed calls in a row after which a head counts as not answering. A busy head misses a call
+/// now and then, and that must neither cost it its traffic nor cause a write.
 const MISSES: u32 = 3;
 
 const RECONSIDER: Duration = Duration::from_mins(1);
@@ -57,7 +58,7 @@ async fn follow_serve(dependencies: &Dependencies, mut handle: PollerHandle) {
         };
         let visit = async { converge(client.dashboard(access).await?, &mut deployer, &poll).await };
         match visit.await {
-            Ok((state, news)) => {
+            Ok((state, event)) => {
                 misses = 0;
                 handle.update_result(|polled| {
                     polled.rejected = deployer.rejected().cloned();
@@ -65,7 +66,7 @@ async fn follow_serve(dependencies: &Dependencies, mut handle: PollerHandle) {
                     (polled.applications, polled.error) = (Some(state.applications), None);
                 });
                 if let Some(service) = dependencies.services.get(&handle.owner) {
-                    events::publish(&dependencies.recorder, &service, news.into_iter()).await;
+                    events::publish(&dependencies.recorder, &service, event.into_iter()).await;
                 }
             }
             Err(error) => {
@@ -81,7 +82,7 @@ async fn follow_serve(dependencies: &Dependencies, mut handle: PollerHandle) {
     }
 }
 
-/// Gives Serve's state after it has been sent whatever it lacked.
+/// Sends Serve its config if needed. Returns Serve's state afterwards, and an event for any change.
 async fn converge(
     dashboard: &Dashboard,
     deployer: &mut Deployer,
@@ -97,13 +98,13 @@ async fn converge(
             return Ok((before, None));
         }
         Err(error) => {
-            deployer.doubt();
+            deployer.unconfirmed();
             return Err(error);
         }
     }
     let after = ServeState::summary(dashboard.serve_state().await?);
-    let news = after.change_event(&before, &poll.cluster);
-    Ok((after, news))
+    let event = after.change_event(&before, &poll.cluster);
+    Ok((after, event))
 }
 
 async fn follow_head(dialer: &Dialer, mut handle: PollerHandle) {

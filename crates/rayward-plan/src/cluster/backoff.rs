@@ -15,14 +15,15 @@ use crate::pod::Pod;
 /// The condition whose transition time says since when workers have been failing.
 pub(super) const WORKER_BACKOFF: &str = "WorkerBackOff";
 
-/// No pod is replaced younger than this.
+/// The minimum age at which a pod is replaced.
 const SHORTEST_LIFE: SignedDuration = SignedDuration::from_secs(5);
 const FIRST_HEAD_PAUSE: SignedDuration = SignedDuration::from_secs(10);
 const LONGEST_PAUSE: SignedDuration = SignedDuration::from_mins(5);
-/// A worker that is ready at this age has started well.
+/// The age at which a ready worker counts as having started successfully.
 const SETTLED_AFTER: SignedDuration = SignedDuration::from_secs(30);
 
-/// Until when a pod that has ended stays, with its logs, or `None` if it may be replaced now.
+/// Returns the time until which an exited pod is kept, with its logs, or `None` if it may be
+/// replaced now.
 pub(super) fn held_until(planner: &Planner, pod: &Pod) -> Option<Timestamp> {
     let is_outdated = planner.blueprint.as_ref().is_ok_and(|it| upgrade::is_outdated(pod, it));
     let pause_end = match pod.is_head() {
@@ -50,7 +51,8 @@ pub(super) fn head_pause_end(planner: &Planner, head: &Pod) -> Option<Timestamp>
         .then(|| later(ended, failing_for.clamp(FIRST_HEAD_PAUSE, LONGEST_PAUSE)))
 }
 
-/// A worker's pause counts from its creation, so one that has run for long is replaced at once.
+/// When an exited worker's pause ends. A worker's pause counts from its creation, so one that has
+/// run for long is replaced at once.
 fn worker_pause_end(planner: &Planner, worker: &Pod) -> Option<Timestamp> {
     let failing_for = worker.created().duration_since(workers_failing_since(planner)?);
     Some(later(worker.created(), failing_for.min(LONGEST_PAUSE)))
@@ -64,7 +66,7 @@ fn has_ended_young(planner: &Planner, worker: &Pod) -> bool {
     worker.has_ended() && planner.now < later(worker.created(), LONGEST_PAUSE + SETTLED_AFTER)
 }
 
-/// Whether a young worker has ended, or the successors of one have yet to start well.
+/// Whether a young worker has ended, or its replacements have yet to start successfully.
 pub(super) fn are_workers_failing(planner: &Planner, members: &Members) -> bool {
     if members.live_workers().any(|pod| has_ended_young(planner, pod)) {
         return true;

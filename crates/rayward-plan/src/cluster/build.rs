@@ -66,7 +66,8 @@ pub(crate) const EARLIER_RESTARTS: &str = "rayward.dev/earlier-restarts";
 /// The KubeRay release whose conventions the objects follow.
 const KUBERAY_RELEASE: &str = "v1.7.0";
 
-/// On finding a release other than its own, KubeRay stamps its hash anew and restarts nothing.
+/// The value of the `ray.io/kuberay-version` annotation. When KubeRay finds a release other than
+/// its own there, it rewrites its hash and restarts nothing.
 pub(crate) const OWN_RELEASE: &str = "v1.7.0+rayward";
 
 /// Makes the children of one RayCluster, each whole and ready to create.
@@ -85,7 +86,7 @@ pub(crate) struct Blueprint<'a> {
     /// The name of the head's Service, once there is one.
     existing_head_service: Option<String>,
     spec_hash: OnceLock<String>,
-    /// In the order of the groups.
+    /// The hash of each worker group, in the spec's order.
     group_hashes: OnceLock<Vec<String>>,
 }
 
@@ -130,7 +131,7 @@ impl<'a> Blueprint<'a> {
         Some(&hashes[place])
     }
 
-    /// Makes `body` an object of `kind` that lives beside the cluster and goes with it.
+    /// Makes `body` an object of `kind` that the cluster owns, in the cluster's namespace.
     fn child(&self, api_version: &str, kind: &str, body: Value) -> Value {
         Parent::cluster_itself(self.cluster).child(api_version, kind, body)
     }
@@ -195,7 +196,7 @@ impl<'a> Blueprint<'a> {
         }
     }
 
-    /// The same for a worker, as one shell word. The port is the user's own shell text.
+    /// The GCS's address for a worker, as one shell word. The port is the user's own shell text.
     fn gcs_address_in_shell(&self) -> String {
         format!("{}:{}", flags::literal(&self.head_host()), self.gcs_port())
     }
@@ -218,7 +219,7 @@ impl Origin {
     }
 }
 
-/// Manifests made from Go types write an unset string as an empty one.
+/// Treats an empty string as unset, which is how manifests made from Go types write it.
 fn non_empty(text: Option<&str>) -> Option<&str> {
     text.filter(|text| !text.is_empty())
 }

@@ -80,7 +80,8 @@ fn build(blueprint: &Blueprint, kind: ChildKind) -> Option<Value> {
     }
 }
 
-/// Workers hold the head Service's name, so one that exists stays, whatever the spec calls it.
+/// Finds the stored child for `wanted`. An existing head Service is used whatever the spec now
+/// calls it, since workers connect to its name.
 fn find<'a>(
     planner: &Planner,
     observed: &Observed<'a>,
@@ -133,7 +134,7 @@ fn update(
     Some(patch_child(kind, child, patch?))
 }
 
-/// Deletes a way into the cluster that its spec no longer asks for.
+/// Deletes an Ingress, a Route or a serve Service that the spec no longer asks for.
 fn close(planner: &Planner, observed: &Observed, kind: ChildKind) -> Option<Write> {
     let is_unwanted = |child: &&Child| {
         let is_way_in = match kind {
@@ -171,7 +172,8 @@ pub(super) fn head_awaits_selector(planner: &Planner, observed: &Observed) -> bo
         && selector_patch(service, &blueprint.head_service()).is_some()
 }
 
-/// Says which Service cannot follow the spec, and how to mend that.
+/// Returns a message that names a Service which cannot be updated to match the spec, and the
+/// remedy.
 pub(super) fn outdated(planner: &Planner, observed: &Observed) -> Option<String> {
     let blueprint = planner.blueprint.as_ref().ok()?;
     [ChildKind::HeadService, ChildKind::ServeService].into_iter().find_map(|kind| {

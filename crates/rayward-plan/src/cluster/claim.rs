@@ -1,5 +1,5 @@
-//! The claim under a RocksDB store. Rayward never deletes one: its owner reference alone decides
-//! whether it goes with the cluster.
+//! The PVC of a RocksDB store. Rayward never deletes one: only its owner reference decides whether
+//! it is deleted with the cluster.
 
 use std::collections::BTreeSet;
 
@@ -19,10 +19,11 @@ use crate::json::JsonExt;
 use crate::parent::label;
 use crate::{Child, ChildKind, Event, Part, Write};
 
-/// A claim without the cluster's label is not watched, so its going brings no pass.
+/// How often a terminating PVC is checked. One without the cluster's label is not watched, so its
+/// removal triggers no reconcile.
 const LOOK_AGAIN: SignedDuration = SignedDuration::from_secs(10);
 
-/// How the claim that the head would mount stands.
+/// The state of the PVC that the head would mount.
 enum ClaimState<'a> {
     Missing,
     /// Being deleted, or left by an earlier cluster of this name for the garbage collector.
@@ -47,12 +48,12 @@ impl<'a> ClaimState<'a> {
     }
 }
 
-/// Takes the cluster's owner reference off a claim that is to outlive it. This saves data, so it
+/// Removes the cluster's owner reference from a PVC that is to outlive it. This saves data, so it
 /// is done even for a cluster that is invalid or being deleted.
 pub(super) fn release(planner: &Planner, observed: &Observed, plan: &mut Plan) {
     let Some(store) = Store::of(planner.cluster) else { return };
     for claim in of_kind(observed, ChildKind::Claim) {
-        // To name the claim that we made in `claimName` is to take it over.
+        // A user who names our PVC in `claimName` takes it over.
         let stays =
             store.storage.is_retained() || (store.is_provided() && is_mounted(claim, &store));
         if stays && planner.ownership(&claim.metadata) == Ownership::Ours {
@@ -103,15 +104,16 @@ pub(super) fn plan(planner: &Planner, blueprint: &Blueprint, observed: &Observed
                 );
             }
             if planner.ownership(&claim.metadata) == Ownership::Nobody {
-                plan.writes.extend(take_up(planner, &store, claim));
+                plan.writes.extend(use_ownerless(planner, &store, claim));
             }
         }
     }
 }
 
-/// Takes up a claim that has no owner. An earlier cluster may have retained it, so it becomes this
-/// cluster's only if the spec says `DeleteWithCluster` outright. Otherwise it only gets the label.
-fn take_up(planner: &Planner, store: &Store, claim: &Child) -> Option<Write> {
+/// Starts using a PVC that has no owner. An earlier cluster may have retained it, so it becomes
+/// this cluster's only if the spec says `DeleteWithCluster` outright. Otherwise it only gets the
+/// label.
+fn use_ownerless(planner: &Planner, store: &Store, claim: &Child) -> Option<Write> {
     let name = planner.cluster.metadata.name.as_deref();
     let mut metadata = match store.storage.deletion_policy {
         Some(StorageDeletionPolicy::DeleteWithCluster) => planner.adoption(&claim.metadata),
@@ -122,7 +124,8 @@ fn take_up(planner: &Planner, store: &Store, claim: &Child) -> Option<Write> {
     Some(patch(claim, metadata))
 }
 
-/// Why no head may be made yet. A pod mounts whichever claim has the name, so ours is seen first.
+/// Returns why the PVC blocks a new head. A pod mounts whichever PVC has the name, so ours must be
+/// seen first.
 pub(super) fn holds_up_head(planner: &Planner, observed: &Observed) -> Option<String> {
     let store = Store::of(planner.cluster)?;
     let name = &store.claim_name;
@@ -132,7 +135,7 @@ pub(super) fn holds_up_head(planner: &Planner, observed: &Observed) -> Option<St
         ClaimState::Missing if store.is_provided() => None,
         ClaimState::Missing => Some(format!("waiting for PVC {name} to be created")),
         ClaimState::Terminating => {
-            Some(format!("waiting for PVC {name}, which is being deleted, to go"))
+            Some(format!("waiting for the deletion of PVC {name} to finish"))
         }
         ClaimState::Foreign => Some(format!("PVC {name} belongs to another controller")),
     }

@@ -1,5 +1,5 @@
-//! Keeps the objects that a gang scheduler reads, and makes no pod without them. Pods that are no
-//! longer wanted go all the same.
+//! Manages the objects that a gang scheduler reads. No pod is created without them, but unwanted
+//! pods are still deleted.
 
 use super::suspension::Suspension;
 use super::{Observed, Plan, Planner};

@@ -14,7 +14,8 @@ use crate::json::JsonExt;
 use crate::parent::{annotation, label};
 use crate::{Child, Part, Write, conditions};
 
-/// Without these labels a pod would not be recognised, and would be made again and again.
+/// The labels that make a pod a member of its cluster. A pod without them would not be recognised,
+/// and would be created again and again.
 const MEMBERSHIP: [&str; 3] = [keys::CLUSTER, keys::NODE_TYPE, keys::GROUP];
 /// The reason of `HeadPodReady` when the head is gone and may not be replaced.
 pub(crate) const NOT_REPLACED: &str = "HeadPodNotReplaced";
@@ -58,7 +59,8 @@ pub(super) fn build(
     pod
 }
 
-/// After a head was refused, deletes the workers that only wait for it. They may fill the quota.
+/// Deletes the workers that only wait for the head, after its creation has failed. They may be
+/// filling the quota.
 fn make_room(planner: &Planner, members: &Members, plan: &mut Plan) {
     let failure = conditions::find(planner.conditions(), REPLICA_FAILURE);
     if failure.is_some_and(|it| it.reason == "FailedCreateHeadPod") {
@@ -75,7 +77,8 @@ pub(super) fn is_final(planner: &Planner) -> bool {
             || may_have_run_job(planner.cluster))
 }
 
-/// A sidecar submits its job without waiting for workers, and another head would do so again.
+/// Whether a SidecarMode job may have run on this cluster. A sidecar submits its job without
+/// waiting for workers, and a new head would submit it again.
 fn may_have_run_job(cluster: &RayCluster) -> bool {
     let has_head = cluster.status.as_ref().is_some_and(|status| status.head.pod_name.is_some());
     label(&cluster.metadata, keys::JOB_SUBMISSION_MODE) == Some(SubmissionMode::Sidecar.as_str())

@@ -41,8 +41,9 @@ pub(super) fn plan(planner: &Planner, observed: &Observed, members: &Members, pl
             continue;
         }
         let results: Vec<_> = probed.iter().map(|it| observed.polls.get(it.uid())).collect();
-        let is_way_open = results.contains(&Some(&PollResult::Reachable)) && !is_isolated(planner);
-        if is_way_open || attached.is_empty() {
+        let can_reach_workers =
+            results.contains(&Some(&PollResult::Reachable)) && !is_isolated(planner);
+        if can_reach_workers || attached.is_empty() {
             // The head Service publishes unready pods too, and would send workers to the dead address.
             plan.patch(pod, json!({"labels": {keys::IDENTIFIER: null}}));
         } else if !results.contains(&None) {
@@ -52,7 +53,8 @@ pub(super) fn plan(planner: &Planner, observed: &Observed, members: &Members, pl
     }
 }
 
-/// Whether a lost head may still be running Ray. Once it is out of its Service, it has been given up.
+/// Whether a lost head may still be running Ray. Once it is out of its Service, it has been
+/// abandoned.
 pub(super) fn may_serve(planner: &Planner, observed: &Observed, head: &Pod) -> bool {
     is_selected(head)
         && agent_of(planner, head).is_some()

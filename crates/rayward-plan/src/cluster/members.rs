@@ -12,8 +12,8 @@ use crate::pod::Pod;
 use crate::redis::Cleanup;
 use crate::{Child, ChildKind};
 
-/// A group may have this many lost pods, or as many as it wants in all, before they count again.
-/// Otherwise pods that can never go would pile up without end.
+/// The lost pods that a group may replace, or its desired size if that is larger. Beyond that they
+/// count as members again, or pods that never finish terminating would pile up without end.
 const LOST_ALLOWANCE: usize = 10;
 
 /// The objects that carry one cluster's name in their labels.
@@ -33,7 +33,7 @@ pub struct Observed<'a> {
 pub struct ObservedPod<'a> {
     /// The pod.
     pub pod: &'a Pod,
-    /// We have deleted it, though it may not show that yet.
+    /// Whether we have deleted it, which the watch may not show yet.
     pub deleted: bool,
 }
 
@@ -52,7 +52,7 @@ pub(super) struct Member<'a> {
 }
 
 pub(super) struct Members<'a> {
-    /// Normally one. The one to keep comes first.
+    /// The head pods, normally one. The one to keep comes first.
     pub(super) heads: Vec<Member<'a>>,
     pub(super) workers: Vec<Member<'a>>,
     /// The head or token of an earlier cluster with this name, which new pods would take for ours.
@@ -142,12 +142,12 @@ impl<'a> Members<'a> {
         members
     }
 
-    /// The head that counts, which may be on its way out.
+    /// The current head pod, which may be terminating.
     pub(super) fn head(&self) -> Option<Member<'a>> {
         self.heads.iter().copied().find(|head| !head.is_lost())
     }
 
-    /// Workers before heads, which is the order to delete them in.
+    /// Every pod, workers before heads, which is the order to delete them in.
     pub(super) fn all(&self) -> impl Iterator<Item = Member<'a>> {
         self.workers.iter().chain(&self.heads).copied()
     }
@@ -156,7 +156,7 @@ impl<'a> Members<'a> {
         live(&self.workers)
     }
 
-    /// When the next leaving pod will count as lost.
+    /// When the next terminating pod will count as lost.
     pub(super) fn next_loss(&self) -> Option<Timestamp> {
         let inherited = self
             .leftover
@@ -168,8 +168,8 @@ impl<'a> Members<'a> {
             .min()
     }
 
-    /// Pods that count as the cluster's should also go with it. These are left by
-    /// `--cascade=orphan`, or restored from a backup.
+    /// Adopts the cluster's pods that have no owner, so that they are deleted with it. They are
+    /// left by `--cascade=orphan`, or restored from a backup.
     pub(super) fn adopt_orphans(&self, planner: &Planner, plan: &mut Plan) {
         let orphans = self
             .all()

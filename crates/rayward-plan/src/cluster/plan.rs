@@ -18,11 +18,11 @@ pub(super) const BATCH: usize = 50;
 pub struct Plan {
     /// The changes to its children.
     pub writes: Vec<Write>,
-    /// The questions for Ray, each under the key that its result will have.
+    /// The poll requests, each under the key that its result will have.
     pub polls: BTreeMap<String, PollRequest>,
     /// Problems found while planning.
     pub warnings: Vec<Event>,
-    /// When time alone will change the plan.
+    /// When to reconcile again even if nothing changes.
     pub wake_at: Option<Timestamp>,
 }
 

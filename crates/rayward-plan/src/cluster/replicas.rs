@@ -87,7 +87,8 @@ fn host_slots(replica_index: u32, name: &str, hosts: usize) -> impl Iterator<Ite
     (0..).take(hosts).map(move |index| WorkerSlot { replica_index, host: host(index) })
 }
 
-/// Plans have no randomness. A hash of the moment looks the same, and differs for a successor.
+/// Generates a replica's name. Plans have no randomness, so the suffix is a hash of the time, which
+/// looks the same and differs for a replacement.
 fn replica_name(planner: &Planner, group: &str, index: u32) -> String {
     let digest = Sha256::digest(format!(
         "{:?}/{group}/{index}/{}",

@@ -20,7 +20,8 @@ use crate::pod_problem::{PodProblem, waiting_for};
 
 pub(super) const UP_TO_DATE: &str = "WorkersUpToDate";
 pub(super) const STALLED: &str = "RollingUpdateStalled";
-/// A new worker with no visible trouble is given this long, as a Deployment's is.
+/// How long a new worker with no visible problem may take to become ready. It is a Deployment's
+/// default too.
 const PATIENCE: SignedDuration = SignedDuration::from_mins(10);
 
 /// The update of one group.
@@ -30,7 +31,7 @@ pub(super) struct Roll<'a> {
 }
 
 impl<'a> Roll<'a> {
-    /// Nothing, unless the cluster asks for rolling updates.
+    /// Returns the group's update, or `None` unless the cluster asks for rolling updates.
     pub(super) fn of(
         planner: &'a Planner,
         blueprint: &'a Blueprint,
@@ -58,8 +59,8 @@ impl<'a> Roll<'a> {
         outdated
     }
 
-    /// A worker without a hash is KubeRay's. Nothing says what it was built from, so it is replaced,
-    /// or the edit that came with the strategy would be lost.
+    /// Whether a worker needs replacing. One without a hash was created by KubeRay from an unknown
+    /// spec. It is replaced too, or the edit that came with the strategy would be lost.
     fn is_outdated(&self, pod: &Pod) -> bool {
         pod.annotation(GROUP_HASH) != Some(self.hash)
     }
@@ -69,7 +70,7 @@ impl<'a> Roll<'a> {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Progress {
     Done,
-    /// With the time at which it stalls if nothing changes.
+    /// The update's tally, and the time at which it stalls if nothing changes.
     Underway(String, Option<Timestamp>),
     Stalled(String),
 }
@@ -79,7 +80,7 @@ impl Progress {
     pub(super) fn of(
         planner: &Planner,
         members: &Members,
-        refusal: Option<&str>,
+        create_error: Option<&str>,
     ) -> Option<(Self, Vec<String>)> {
         let blueprint = planner.blueprint.as_ref().ok()?;
         strategy(planner)?;
@@ -116,7 +117,7 @@ impl Progress {
         let obstacle = match hindered {
             Some(pod) => Some(waiting_for(pod)),
             None if !has_ready_head(members) => Some("the head is not ready".to_owned()),
-            None => refusal.map(str::to_owned),
+            None => create_error.map(str::to_owned),
         };
         // A pod that fails and is replaced looks new for a while. That is no progress.
         let unmoved = stored.filter(|it| {
@@ -141,7 +142,7 @@ fn has_progressed(planner: &Planner, members: &Members) -> bool {
     usize::try_from(stored).is_ok_and(|stored| ready > stored)
 }
 
-/// Without one, no new worker could join.
+/// Whether a head is ready. Without one, no new worker could join.
 pub(super) fn has_ready_head(members: &Members) -> bool {
     members::live(&members.heads).any(Pod::is_ready)
 }

@@ -19,7 +19,7 @@ use crate::{Child, ChildKind, Event, Part, Write};
 const TLS_READY: &str = "TLSReady";
 const POLICY_READY: &str = "NetworkPolicyReady";
 
-/// How a cluster's safeguards stand, and what is to be done about them.
+/// The state of a cluster's safeguards, with the writes and warnings that they need.
 #[derive(Default)]
 pub(super) struct Safeguards {
     writes: Vec<Write>,
@@ -32,18 +32,18 @@ pub(super) struct Safeguards {
 
 /// What a condition is to say.
 struct ConditionText {
-    is_well: bool,
+    is_ready: bool,
     reason: &'static str,
     message: String,
 }
 
 impl ConditionText {
-    fn well(reason: &'static str, message: &str) -> Self {
-        Self { is_well: true, reason, message: message.to_owned() }
+    fn ready(reason: &'static str, message: &str) -> Self {
+        Self { is_ready: true, reason, message: message.to_owned() }
     }
 
-    fn amiss(reason: &'static str, message: String) -> Self {
-        Self { is_well: false, reason, message }
+    fn not_ready(reason: &'static str, message: String) -> Self {
+        Self { is_ready: false, reason, message }
     }
 }
 
@@ -56,7 +56,8 @@ struct Inputs<'a> {
 }
 
 impl Safeguards {
-    /// Nothing for an invalid spec, under which what exists stays as it is.
+    /// Reviews the safeguards. For an invalid spec the result is empty, so what exists stays as it
+    /// is.
     pub(super) fn of(planner: &Planner, observed: &Observed, members: &Members) -> Self {
         let mut safeguards = Self::default();
         if let Ok(blueprint) = &planner.blueprint {
@@ -82,15 +83,15 @@ impl Safeguards {
     pub(super) fn report(&self, conditions: &mut Conditions) {
         for (kind, finding) in [(TLS_READY, &self.tls), (POLICY_READY, &self.isolation)] {
             match finding {
-                Some(it) => conditions.set(kind, it.is_well, it.reason, &it.message),
+                Some(it) => conditions.set(kind, it.is_ready, it.reason, &it.message),
                 None => conditions.remove(kind),
             }
         }
     }
 
-    /// Adds what is amiss to a message that says which pods are lacking.
+    /// Appends the safeguards' problems to a message that says which pods are missing.
     pub(super) fn explain(&self, message: &mut String) {
-        for finding in self.tls.iter().chain(&self.isolation).filter(|it| !it.is_well) {
+        for finding in self.tls.iter().chain(&self.isolation).filter(|it| !it.is_ready) {
             message.extend(["; ", &finding.message]);
         }
     }

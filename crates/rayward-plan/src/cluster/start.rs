@@ -13,11 +13,12 @@ use crate::gang::plan::GangPlan;
 /// Which pods of a cluster may be created in this reconcile.
 #[expect(clippy::struct_excessive_bools, reason = "each answers a question of its own")]
 pub(super) struct MayStart {
-    /// The cluster should have pods at all: it is not suspended, and waits for no predecessor.
+    /// Whether the cluster should have pods at all: it is not suspended, and waits for no
+    /// predecessor.
     pub(super) any: bool,
-    /// A head is missing, and nothing holds it back.
+    /// Whether a head is missing, and nothing holds it back.
     pub(super) head: bool,
-    /// A pod that is deleted for an edit can be replaced at once.
+    /// Whether a pod that is deleted for an edit can be replaced at once.
     pub(super) successors: bool,
     workers: bool,
     /// The groups that wait for a certificate or a NetworkPolicy.

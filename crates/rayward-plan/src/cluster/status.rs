@@ -48,7 +48,7 @@ pub(super) fn compute(
         );
     } else {
         let members = Members::sort(planner, observed);
-        // The figures of an invalid spec are not in force, so the last valid ones stay.
+        // The totals of an invalid spec are not in force, so the last valid ones stay.
         if planner.blueprint.is_ok() {
             totals::fill(&planner.cluster.spec, &mut status);
         }
@@ -68,7 +68,7 @@ pub(super) fn compute(
         report_cleanup(observed.cleanup, &mut editor(planner, &mut status));
         let is_failing =
             health.suspension == Suspension::Off && backoff::are_workers_failing(planner, &members);
-        let pause = "a worker exited soon after it was created; successors that exit too are replaced after a growing pause";
+        let pause = "a worker exited soon after it was created; replacements that exit too are replaced with a growing backoff";
         editor(planner, &mut status)
             .flag(backoff::WORKER_BACKOFF, is_failing.then_some(("WorkerExited", pause)));
         let outdated = children::outdated(planner, observed);
@@ -172,7 +172,7 @@ fn summarise(planner: &Planner, status: &mut RayClusterStatus, report: &Summary)
     }
 }
 
-/// Says where the head can be reached.
+/// Writes into the status where the head can be reached.
 fn locate(members: &Members, service: Option<&Child>, status: &mut RayClusterStatus) {
     let pod = members.head().map(|head| head.pod);
     let spec = service.map(Child::spec).unwrap_or_default();
@@ -196,7 +196,7 @@ fn locate(members: &Members, service: Option<&Child>, status: &mut RayClusterSta
     status.endpoints = spec["ports"].items().iter().filter_map(endpoint).collect();
 }
 
-/// What a cluster says that it waits for, for its parent to pass on.
+/// Returns the message in which a cluster says why it is not ready, for its parent to pass on.
 pub(crate) fn why_not_ready(status: Option<&RayClusterStatus>) -> Option<&str> {
     let conditions = &status?.conditions;
     let found = [READY, HEAD_READY].into_iter().find_map(|kind| conditions::find(conditions, kind));

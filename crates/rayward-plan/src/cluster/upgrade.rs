@@ -14,8 +14,8 @@ use crate::{Part, conditions};
 
 pub(super) const SPEC_CHANGED: &str = "the spec has changed";
 
-/// Replaces the pods when the head is outdated and the strategy, or common sense, calls for it.
-/// Returns whether that is under way, in which case no pod may be created.
+/// Replaces the pods when the head is outdated, and either the strategy is `Recreate` or the head
+/// has never started. Returns whether that is under way, in which case no pod may be created.
 pub(super) fn plan_recreate(
     planner: &Planner,
     blueprint: &Blueprint,
@@ -27,8 +27,9 @@ pub(super) fn plan_recreate(
     let is_ours = head.pod.annotation(SPEC_HASH).is_some()
         && head.pod.annotation(keys::KUBERAY_VERSION) == Some(OWN_RELEASE);
     if wants_recreate(planner) && head.is_live() && !is_ours && !is_outdated(head.pod, blueprint) {
-        // KubeRay has had this head. Take it to match today's spec, and restart nothing. Its own hash
-        // may go stale with us, by an edit that we do not count, so it must not trust that on return.
+        // KubeRay last managed this head. Assume that it matches the current spec, and restart
+        // nothing. KubeRay's own hash may go stale by an edit that we ignore, so it must not trust
+        // that if it returns.
         let stamps = json!({SPEC_HASH: blueprint.spec_hash(), keys::KUBERAY_VERSION: OWN_RELEASE});
         plan.patch(head.pod, json!({"annotations": stamps}));
     }
@@ -52,13 +53,14 @@ pub(super) fn plan_recreate(
     true
 }
 
-/// Whether a worker should make way for one built from today's spec.
+/// Whether a worker should be replaced by one built from the current spec.
 pub(super) fn replaces_worker(planner: &Planner, blueprint: &Blueprint, pod: &Pod) -> bool {
     // One that cannot start holds no work, and the edit is likely the fix.
     (wants_recreate(planner) || pod.cannot_start()) && is_outdated(pod, blueprint)
 }
 
-/// Ask this last: the hash costs more than all else in a pass that has nothing to do.
+/// Whether a pod was built from another spec. Check this last: the hash costs more than all else in
+/// a reconcile that has nothing to do.
 pub(super) fn is_outdated(pod: &Pod, blueprint: &Blueprint) -> bool {
     pod.annotation(SPEC_HASH).is_some_and(|hash| hash != blueprint.spec_hash())
 }

@@ -88,7 +88,7 @@ impl Group<'_> {
             }
         }
 
-        // Surplus is taken from those that do the least.
+        // A scale-down removes the least ready replicas first.
         staying.sort_by_key(|(replica, vacancies)| {
             let all = |test: fn(&Pod) -> bool| replica.pods().all(test);
             (
@@ -152,7 +152,8 @@ impl Group<'_> {
         {
             return ReplicaAction::Remove(upgrade::SPEC_CHANGED);
         }
-        let broken = ReplicaAction::Remove("their replica does not have numOfHosts hosts");
+        let broken =
+            ReplicaAction::Remove("their replica's number of pods differs from numOfHosts");
         let was_multi_host = self.spec.hosts() == 1
             && replica.pods().any(|pod| pod.label(keys::REPLICA_NAME).is_some());
         if was_multi_host || !replica.members.iter().all(Member::is_live) {
@@ -173,8 +174,8 @@ impl Group<'_> {
         }
     }
 
-    /// Whether a replica lacks hosts because they were refused, such as by a quota, rather than
-    /// lost. To tear it down would only start the same attempt again.
+    /// Whether a replica lacks hosts because their creation was rejected, such as by a quota,
+    /// rather than lost. To tear it down would only start the same attempt again.
     fn was_cut_short(&self, replica: &Replica) -> bool {
         conditions::find(self.planner.conditions(), REPLICA_FAILURE).is_some_and(|failure| {
             let began = failure.last_transition_time.0;

@@ -13,7 +13,8 @@ use crate::json::JsonExt;
 use crate::parent::{Parent, annotation};
 use crate::{Part, Write};
 
-/// Other labels stay behind, since a GitOps tool would take a RayJob with its own for one to prune.
+/// The prefix of the labels that a RayJob inherits. Others are not copied, since a GitOps tool
+/// would prune a RayJob that has its labels.
 const INHERITED_LABELS: &str = "kueue.x-k8s.io/";
 
 /// A RayJob, without the spec that a long history would hold many copies of.
@@ -67,7 +68,7 @@ impl Run {
         self.status.end_time.clone().filter(|_| self.state() == RunState::Succeeded)
     }
 
-    /// Nothing if it is going already.
+    /// Returns the write that deletes this RayJob, or `None` if it is terminating already.
     pub(super) fn deletion(&self, why: &str) -> Option<Write> {
         let is_staying = self.metadata.deletion_timestamp.is_none();
         is_staying.then(|| Write::delete(Part::RayJob, &self.metadata, why))

@@ -20,7 +20,8 @@ const SCHEDULED: &str = "Scheduled";
 const WAITING: &str = "PreviousRunActive";
 
 impl Planner<'_> {
-    /// The status after the plan's start was tried, and events for what is new since `before`.
+    /// Computes the status after the plan's start was tried, and events for what is new since
+    /// `before`.
     pub fn report(
         &self,
         before: &RayCronJobStatus,
@@ -46,8 +47,9 @@ impl Planner<'_> {
         conditions.flag(OVERDUE, overdue.as_ref().map(|(reason, text)| (*reason, text.as_str())));
         conditions.flag("ChildFailure", failure.as_ref().map(|(a, b)| (a.as_str(), b.as_str())));
 
-        let news = [READY, OVERDUE].into_iter().filter_map(|kind| news(kind, before, &status));
-        let events = events_of(written).into_iter().chain(news).collect();
+        let changes =
+            [READY, OVERDUE].into_iter().filter_map(|kind| change_event(kind, before, &status));
+        let events = events_of(written).into_iter().chain(changes).collect();
         (status, events)
     }
 
@@ -55,19 +57,19 @@ impl Planner<'_> {
         match (&self.schedule, plan.wake_at) {
             (Err(Halt::GateOff), _) => (
                 "FeatureGateOff",
-                "no RayJobs are made while the operator has RayCronJob=false in --feature-gates"
+                "no RayJobs are created while the operator has RayCronJob=false in --feature-gates"
                     .into(),
             ),
             (Err(Halt::Invalid(problems)), _) => {
                 (INVALID, problems.iter().map(ToString::to_string).collect::<Vec<_>>().join(". "))
             }
             _ if self.cron_job.spec.suspend => {
-                (SUSPENDED, "no RayJobs are made while spec.suspend is true".into())
+                (SUSPENDED, "no RayJobs are created while spec.suspend is true".into())
             }
             (_, Some(next)) => (SCHEDULED, format!("the next run is due at {next}")),
             (_, None) => (
                 "ScheduleNeverOccurs",
-                "no date fits spec.schedule, so no RayJob will be made; check its day and month"
+                "no date matches spec.schedule, so no RayJob will be created; check its day and month"
                     .into(),
             ),
         }
@@ -93,8 +95,9 @@ impl Overdue {
     }
 }
 
-/// KubeRay's CRD stores no conditions, so each that changes is also an event.
-fn news(kind: &str, before: &RayCronJobStatus, after: &RayCronJobStatus) -> Option<Event> {
+/// Returns the event for a condition that has changed. Each change is an event too, since KubeRay's
+/// CRD stores no conditions.
+fn change_event(kind: &str, before: &RayCronJobStatus, after: &RayCronJobStatus) -> Option<Event> {
     let new = conditions::find(&after.conditions, kind)?;
     let old = conditions::find(&before.conditions, kind);
     if old.is_some_and(|old| old.message == new.message) {

@@ -11,7 +11,7 @@ use super::Gang;
 pub(super) type Resources = BTreeMap<String, Quantity>;
 
 impl Gang<'_> {
-    /// The head and the workers. A submitter waits for them, so they must not wait for it.
+    /// Counts the head and the workers. A submitter waits for them, so they must not wait for it.
     pub(super) fn members(&self) -> i32 {
         let groups = self.spec.worker_group_specs.iter();
         groups.map(|group| self.workers(group)).fold(1, i32::saturating_add)
@@ -44,7 +44,7 @@ pub(super) fn fewest_workers(group: &WorkerGroupSpec) -> i32 {
     if group.suspend { 0 } else { group.min_replicas.max(0).saturating_mul(group.hosts()) }
 }
 
-/// Adds what so many pods of a template ask for.
+/// Adds the resources that `pods` pods of a template request.
 pub(super) fn add(total: &mut Resources, template: &Value, pods: i32) {
     for container in PodView::of(template).containers {
         // As in Kubernetes, a limit stands in for a missing request.

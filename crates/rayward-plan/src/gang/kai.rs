@@ -15,6 +15,6 @@ impl Scheduler for Kai {
         copy_label(owner, QUEUE, pod, QUEUE);
     }
 
-    /// KAI would count it to the job's gang, which has no place for it.
+    /// Leaves the submitter alone. KAI would count it in the job's gang, which has no place for it.
     fn place_submitter(&self, _job: &ObjectMeta, _gang: Option<&Gang>, _pod: &mut Value) {}
 }

@@ -21,7 +21,7 @@ pub enum GangKind {
 }
 
 impl GangKind {
-    /// Those that an operator with these settings makes.
+    /// The kinds that an operator with these settings makes.
     pub fn in_use(settings: &Settings) -> &'static [Self] {
         super::scheduler(settings).map_or(&[], super::Scheduler::kinds)
     }
@@ -36,7 +36,7 @@ impl GangKind {
         GroupVersionKind::gvk(group, version, self.noun())
     }
 
-    /// The name of the one for this cluster or job.
+    /// The name of the object of this kind for this cluster or job.
     pub fn name(self, owner: &ObjectMeta) -> String {
         let own = owner.name.as_deref().unwrap_or_default();
         match self {
@@ -50,8 +50,8 @@ impl GangKind {
         }
     }
 
-    /// Whether it takes room in a queue even with no pods. A RayJob then keeps it for its cluster,
-    /// so as to have room for its submitter too.
+    /// Whether it takes room in a queue even with no pods. A RayJob then manages it for its
+    /// cluster, so as to reserve room for its submitter too.
     pub fn reserves_capacity(self) -> bool {
         self == Self::VolcanoGroup
     }
@@ -60,7 +60,7 @@ impl GangKind {
         if self == Self::Workload { "Workload" } else { "PodGroup" }
     }
 
-    /// For a kind whose spec cannot change: where in the spec its size is.
+    /// The JSON pointer to the gang's size, for a kind whose spec is immutable.
     pub(super) fn fixed_size(self) -> Option<&'static str> {
         match self {
             Self::VolcanoGroup | Self::PluginsGroup => None,

@@ -14,9 +14,11 @@ use crate::{Child, ChildKind, Part, Write, merge_patch};
 
 /// The reason under which an obstacle is reported.
 pub(crate) const BLOCKED: &str = "GangSchedulingBlocked";
-/// How often to look again while pods wait. A new CRD, or the end of a namesake, wakes nobody.
+/// How often to reconcile while pods are blocked. Neither a new CRD nor the deletion of another's
+/// object with our name triggers a reconcile.
 pub(crate) const POLL: SignedDuration = SignedDuration::from_secs(5);
-/// Kubernetes keeps a PodGroup while pods name it, and ours go on naming its successor.
+/// The finalizer by which Kubernetes keeps a PodGroup while pods name it. We remove it, since our
+/// pods go on to name its replacement.
 const PROTECTION: &str = "scheduling.k8s.io/podgroup-protection";
 
 /// The objects that have the gang's names, whoever owns them.
@@ -25,14 +27,14 @@ pub(crate) type Found<'a> = [(GangKind, &'a Child)];
 #[derive(Default)]
 pub(crate) struct GangPlan {
     pub(crate) write: Option<Write>,
-    /// A pod that was made now would be outside its gang.
+    /// Whether pods must wait, since one created now would be outside its gang.
     pub(crate) holds_pods: bool,
-    /// What someone else must put right.
+    /// A problem that someone else must fix.
     pub(crate) obstacle: Option<String>,
 }
 
 impl GangPlan {
-    /// The next step towards the objects that the gang needs.
+    /// Plans the next step towards the objects that the gang needs.
     pub(crate) fn of(scheduler: &dyn Scheduler, gang: &Gang, found: &Found) -> Self {
         let wanted = scheduler.objects(gang);
         if wanted.is_empty() {
@@ -41,14 +43,14 @@ impl GangPlan {
         wanted.into_iter().find_map(|it| Self::towards(it, gang.owner, found)).unwrap_or_default()
     }
 
-    /// The next step towards having none.
+    /// Plans the next step towards deleting the owner's objects.
     pub(crate) fn release(owner: Parent, found: &Found) -> Self {
         let own = found.iter().filter(|(_, child)| is_owned_by(child, owner.metadata.uid.as_ref()));
         let last = own.max_by_key(|(kind, _)| *kind);
         Self { write: last.and_then(|(kind, child)| removal(*kind, child)), ..Self::default() }
     }
 
-    /// For a cluster whose RayJob, with this UID, keeps the object.
+    /// Waits for the object that the cluster's RayJob manages. `job` is that RayJob's UID.
     pub(crate) fn awaiting(kind: GangKind, cluster: Parent, job: &String, found: &Found) -> Self {
         let is_usable = find(found, kind).is_some_and(|child| {
             child.metadata.deletion_timestamp.is_none()
@@ -58,10 +60,12 @@ impl GangPlan {
             return Self::default();
         }
         let (noun, name) = (kind.noun(), kind.name(cluster.metadata));
-        Self::blocked(format!("waiting for the RayJob to make {noun} {name}; its status says more"))
+        Self::blocked(format!(
+            "waiting for the RayJob to create {noun} {name}; see the RayJob's status"
+        ))
     }
 
-    /// Nothing, once this object is as it should be.
+    /// Plans the next step for one object, or `None` once it is up to date.
     fn towards(wanted: Wanted, owner: Parent, found: &Found) -> Option<Self> {
         let kind = wanted.kind;
         let (noun, name) = (kind.noun(), kind.name(owner.metadata));
@@ -78,7 +82,7 @@ impl GangPlan {
             return Some(match removal(kind, child).filter(|_| is_ours) {
                 Some(write) => step(write, true),
                 None => Self::blocked(format!(
-                    "waiting for {noun} {name} to go; it is being deleted, and a finalizer holds it"
+                    "waiting for the deletion of {noun} {name}, which a finalizer is blocking"
                 )),
             });
         }
@@ -89,7 +93,7 @@ impl GangPlan {
                     let patch = json!({"metadata": owner.adoption(&child.metadata)});
                     Some(step(update(kind, child, patch), true))
                 }
-                // The user's own, to set fields that no label does.
+                // The user created this object, to set fields that no label can.
                 true if kind.fixed_size().is_none() => None,
                 _ => Some(Self::blocked(format!(
                     "{noun} {name} exists and belongs to something else, so it is left alone; \
@@ -106,7 +110,7 @@ impl GangPlan {
             Some(_) => {
                 let later: Vec<_> = found.iter().copied().filter(|it| it.0 >= kind).collect();
                 let write = Self::release(owner, &later).write;
-                // A successor that cannot go is no reason to keep this one.
+                // This object is deleted even if one that refers to it cannot be.
                 Some(Self { write: write.or_else(|| removal(kind, child)), ..Self::holding() })
             }
         }
@@ -125,7 +129,8 @@ fn find<'a>(found: &Found<'a>, kind: GangKind) -> Option<&'a Child> {
     found.iter().find(|(its, _)| *its == kind).map(|(_, child)| *child)
 }
 
-/// KubeRay's reference on a PodGroup of scheduler-plugins is not a controller's.
+/// Whether any owner has this UID. KubeRay's owner reference on a PodGroup of scheduler-plugins is
+/// not marked as the controller.
 fn is_owned_by(child: &Child, uid: Option<&String>) -> bool {
     child.metadata.owner_references.iter().flatten().any(|owner| Some(&owner.uid) == uid)
 }
@@ -134,7 +139,7 @@ fn is_ownerless(child: &Child) -> bool {
     child.metadata.owner_references.as_ref().is_none_or(Vec::is_empty)
 }
 
-/// The label by which an orphan is known again.
+/// The label by which an orphan is recognised.
 fn mark(owner: Parent) -> &'static str {
     if owner.kind == "RayCluster" { keys::CLUSTER } else { keys::ORIGINATED_FROM_CR_NAME }
 }
@@ -154,10 +159,15 @@ fn update(kind: GangKind, child: &Child, patch: Value) -> Write {
     Write::patch(part(kind), &child.metadata, patch).because("")
 }
 
-/// Nothing, if only other people's finalizers are left to wait for.
+/// Deletes an object, or removes its protection finalizer. Returns `None` if only other finalizers
+/// are left.
 fn removal(kind: GangKind, child: &Child) -> Option<Write> {
     if child.metadata.deletion_timestamp.is_none() {
-        return Some(Write::delete(part(kind), &child.metadata, "no gang of this size runs"));
+        return Some(Write::delete(
+            part(kind),
+            &child.metadata,
+            "it is no longer needed, or is outdated",
+        ));
     }
     let (ours, others): (Vec<_>, Vec<_>) =
         child.metadata.finalizers.iter().flatten().partition(|name| *name == PROTECTION);

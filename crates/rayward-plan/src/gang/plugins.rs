@@ -31,7 +31,8 @@ impl Scheduler for Coscheduling {
         }
     }
 
-    /// As a member, it would wait for room for a second whole cluster.
+    /// Routes the submitter without enrolling it. As a member, it would wait for room for a second
+    /// whole cluster.
     fn place_submitter(&self, job: &ObjectMeta, _gang: Option<&Gang>, pod: &mut Value) {
         self.route(job, pod);
     }

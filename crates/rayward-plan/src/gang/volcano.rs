@@ -10,7 +10,8 @@ use crate::json::JsonExt;
 const QUEUE: &str = "volcano.sh/queue-name";
 const TOPOLOGY_MODE: &str = "volcano.sh/network-topology-mode";
 const HIGHEST_TIER: &str = "volcano.sh/network-topology-highest-tier-allowed";
-/// Annotations under these describe the object that they are on.
+/// The prefixes of annotations that are not copied, since they describe the object that they are
+/// on.
 const NOT_PASSED_ON: [&str; 2] = ["kubectl.kubernetes.io/", "rayward.dev/"];
 
 pub(super) struct Volcano;

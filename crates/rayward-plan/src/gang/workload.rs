@@ -45,7 +45,8 @@ impl Scheduler for WorkloadApi {
     fn place_submitter(&self, _job: &ObjectMeta, _gang: Option<&Gang>, _pod: &mut Value) {}
 }
 
-/// These objects cannot be resized, so an autoscaler would have them replaced all the time.
+/// Whether a gang gets these objects. They cannot be resized, so an autoscaler would have them
+/// replaced all the time.
 fn applies_to(gang: &Gang) -> bool {
     is_true(gang.label(keys::GANG_SCHEDULING_ENABLED)) && !gang.spec.is_autoscaling()
 }

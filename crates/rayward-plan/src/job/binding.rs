@@ -22,14 +22,15 @@ const VERSION: u32 = 1;
 #[serde(rename_all = "camelCase")]
 pub(super) struct Binding {
     version: u32,
-    /// With the cluster's name, tells this attempt from an earlier one and from a copied manifest's.
+    /// The RayJob's UID. With the cluster's name, it tells this attempt from an earlier one and
+    /// from a copied manifest's.
     job_uid: String,
     cluster: String,
     pub(super) cluster_uid: String,
-    /// Nothing if Ray did not say.
+    /// Ray's session name, or `None` if Ray did not say.
     pub(super) session: Option<String>,
     pub(super) since: Timestamp,
-    /// Someone submitted the job again after the head lost its state.
+    /// Whether someone submitted the job again after the head lost its state.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(super) resubmitted: bool,
 }

@@ -56,7 +56,8 @@ pub(super) fn submitter_template(planner: &Planner, cluster: &RayCluster) -> Val
     template
 }
 
-/// `address` is the dashboard's, and `session` the only one of Ray's that may get the job.
+/// Builds the submitter's Job. `address` is the dashboard's, and `session` is the only Ray session
+/// that may get the job.
 pub(super) fn submitter_job(
     planner: &Planner,
     cluster: &RayCluster,
@@ -115,7 +116,7 @@ fn sidecar(planner: &Planner, cluster: &RayCluster) -> Container {
     container
 }
 
-/// Kueue has its own copy of these amounts.
+/// Builds the default submitter container. Kueue has its own copy of these resource amounts.
 fn default_container(blueprint: &Blueprint) -> Container {
     let mut container = Container(json!({
         "name": CONTAINER,

@@ -17,7 +17,7 @@ const FIELDS: [&str; 3] =
 const WHY: &str = "the job has finished";
 
 impl Step<'_> {
-    /// Of the deletions that are due, only the one that takes most is made.
+    /// Makes the deletion that is due. If several are, it makes only the one that deletes the most.
     pub(super) fn clean_up(&mut self) {
         if !self.planner.trusts(&FIELDS) {
             return self.wait_for(Wait::ValidSpec);
@@ -35,7 +35,7 @@ impl Step<'_> {
         }
     }
 
-    /// Nothing once it has been done.
+    /// Returns the write for a deletion action, or `None` once that has been done.
     fn write_for(&self, action: DeletionAction) -> Option<Write> {
         let cluster = self.own_cluster().filter(|it| it.metadata.deletion_timestamp.is_none());
         match action {
@@ -62,11 +62,12 @@ impl Step<'_> {
     }
 }
 
-/// What the spec asks for after this outcome, each with its delay in seconds.
+/// The deletions that the spec asks for after this outcome, each with its delay in seconds.
 fn deletions(planner: &Planner) -> Vec<(DeletionAction, i32)> {
     let (spec, status) = (&planner.job.spec, &planner.stored);
-    // What KubeRay left standing may be in use by now.
-    let is_literal = planner.has_finished_unseen();
+    // A cluster that KubeRay did not delete may be in use by now, so its reading of the spec
+    // applies.
+    let is_literal = planner.finished_under_kuberay();
     let action = match &spec.deletion_strategy {
         Some(strategy) if !strategy.deletion_rules.is_empty() => {
             let rules = matching(&strategy.deletion_rules, status, is_literal);

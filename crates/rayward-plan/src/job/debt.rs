@@ -20,13 +20,13 @@ pub struct SharedJob {
     pub namespace: String,
     /// The cluster's name.
     pub cluster: String,
-    /// Its UID. A namesake has other jobs.
+    /// The cluster's UID. Another cluster with the same name has other jobs.
     pub cluster_uid: String,
     /// The job's submission ID.
     pub job_id: String,
 }
 
-/// A debt in any other format does not decode, and is left alone.
+/// The version of the stored format. A debt in any other format does not decode, and is left alone.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 enum Format {
     #[serde(rename = "1")]
@@ -34,7 +34,7 @@ enum Format {
 }
 
 impl SharedJob {
-    /// What this RayJob may have running on this cluster.
+    /// Returns the job that this RayJob may have running on this cluster.
     pub fn of(job: &RayJob, cluster: &RayCluster) -> Option<Self> {
         Some(Self {
             format: Format::First,
@@ -45,7 +45,7 @@ impl SharedJob {
         })
     }
 
-    /// Tells it from the same RayJob's other debts.
+    /// The key that tells this debt from the same RayJob's others.
     pub fn key(&self) -> String {
         format!("{}/{}", self.cluster_uid, self.job_id)
     }
@@ -76,7 +76,7 @@ impl SharedJob {
             && (self.is_followed_by(other) || age(other) < age(job))
     }
 
-    /// Whether this is its cluster, and is not on its way out.
+    /// Whether this is its cluster, and is not terminating.
     pub fn runs_on(&self, cluster: &RayCluster) -> bool {
         cluster.metadata.uid.as_ref() == Some(&self.cluster_uid)
             && cluster.metadata.deletion_timestamp.is_none()
@@ -94,7 +94,8 @@ impl fmt::Display for SharedJob {
     }
 }
 
-/// A user may have submitted the job before the status shows its ID.
+/// Returns the job's ID. In InteractiveMode, a user may have submitted the job before the status
+/// shows it.
 fn id_of(job: &RayJob) -> Option<&str> {
     let is_users = job.spec.submission_mode == SubmissionMode::Interactive;
     let stored = job.status.as_ref().and_then(|status| status.job_id.as_deref());
@@ -102,7 +103,8 @@ fn id_of(job: &RayJob) -> Option<&str> {
 }
 
 impl Step<'_> {
-    /// What the attempt owes from the moment that it can have been submitted.
+    /// The debt that the attempt has on a shared cluster, from the moment that it may have been
+    /// submitted.
     pub(super) fn debt(&self) -> Option<SharedJob> {
         let cluster = self.cluster().filter(|_| self.own_cluster().is_none())?;
         let end = self.plan.status.end_time.as_ref();

@@ -1,4 +1,4 @@
-//! How an attempt ends, and how it is cleared away for the next.
+//! How an attempt ends, and how it is cleaned up for the next.
 
 use std::fmt;
 use std::time::Duration;
@@ -12,12 +12,13 @@ use super::submitter::Progress;
 use super::wait::Wait;
 use crate::{Part, Write, time};
 
-/// A child that someone's finalizer still holds this long after its deletion is waited for no more.
+/// How long to wait for a terminating child that someone's finalizer blocks.
 const STUCK_AFTER: Duration = Duration::from_mins(2);
 /// The least time from the start of the second attempt to the start of the third. It doubles after that.
 const FIRST_BACKOFF: Duration = Duration::from_secs(10);
 const LONGEST_BACKOFF: Duration = Duration::from_mins(5);
-/// No watch leads from a deleted cluster's pods to its job.
+/// How often to check the last attempt's pods. No watch leads from a deleted cluster's pods to its
+/// job.
 const POD_POLL: Duration = Duration::from_secs(1);
 
 /// The values of `status.reason`, spelt as they are here.
@@ -90,7 +91,8 @@ impl Step<'_> {
         self.has_passed(start, Duration::from_secs(seconds)).then_some(seconds)
     }
 
-    /// For a job that has ended in Ray. The submitter gets time to print the rest of its log.
+    /// Finishes a job that has ended in Ray. The submitter first gets time to print the rest of its
+    /// log.
     pub(super) fn conclude(&mut self) {
         let mut overdue = None;
         let is_printing = matches!(self.submitter(), Progress::Starting { .. } | Progress::Running);
@@ -114,7 +116,8 @@ impl Step<'_> {
         self.enter(State::Complete);
     }
 
-    /// Watchers never see `Failed` for an attempt that is followed by another.
+    /// Fails the attempt. If another follows, the state goes straight to `Retrying`, so watchers
+    /// never see `Failed`.
     pub(super) fn fail(&mut self, Failure { reason, message, may_retry }: Failure) {
         let (spec, status) = (&self.planner.job.spec, &mut self.plan.status);
         status.failed = status.failed.saturating_add(1);
@@ -127,14 +130,14 @@ impl Step<'_> {
         self.enter(if is_retried { State::Retrying } else { State::Failed });
     }
 
-    /// The `Suspending` and `Retrying` states.
-    pub(super) fn clear_away(&mut self, random: &str) {
+    /// Deletes the attempt's children, in the `Suspending` and `Retrying` states.
+    pub(super) fn delete_attempt(&mut self, random: &str) {
         let is_retry = self.plan.status.job_deployment_status == Some(State::Retrying);
         let why = if is_retry { "the job is tried again" } else { "the job is suspended" };
         let cluster = self.own_cluster().map(|it| (Part::Cluster, &it.metadata));
         let submitters = self.own_submitters().map(|it| (Part::Submitter, it.metadata()));
         for (part, child) in cluster.into_iter().chain(submitters) {
-            if !self.is_rid_of(part, child, why) {
+            if !self.ensure_deleted(part, child, why) {
                 self.wait_for(Wait::Deletion(child.name.clone().unwrap_or_default()));
             }
         }
@@ -178,7 +181,7 @@ impl Step<'_> {
     }
 
     /// Deletes a child that is still there, and says whether the wait for it is over.
-    pub(super) fn is_rid_of(&mut self, part: Part, child: &ObjectMeta, why: &str) -> bool {
+    pub(super) fn ensure_deleted(&mut self, part: Part, child: &ObjectMeta, why: &str) -> bool {
         let since: Option<Timestamp> = child.deletion_timestamp.as_ref().map(|time| time.0);
         if since.is_none() {
             self.plan.writes.push(Write::delete(part, child, why));

@@ -22,8 +22,8 @@ pub(super) enum InRay<'a> {
 }
 
 impl<'a> Step<'a> {
-    /// The `Complete` and `Failed` states.
-    pub(super) fn wind_up(&mut self) {
+    /// Cleans up after the job, in the `Complete` and `Failed` states.
+    pub(super) fn after_finish(&mut self) {
         self.clean_up();
         if self.has_ended_in_ray() {
             self.plan.is_settled = true;
@@ -32,7 +32,7 @@ impl<'a> Step<'a> {
             let is_late =
                 deadlines.iter().any(|it| self.plan.status.reason == Some(it.to_string()));
             let may_yet_submit = self.halt_submitter();
-            let in_ray = self.fate_in_ray(is_late);
+            let in_ray = self.state_in_ray(is_late);
             self.plan.is_settled = in_ray != InRay::MayRun && !may_yet_submit;
             if self.plan.is_settled || self.cluster().is_none() {
                 self.retire_job_status(&in_ray, is_late);
@@ -80,7 +80,8 @@ impl<'a> Step<'a> {
         }
     }
 
-    /// A submitter that follows a job is left to end by itself, so that its log stays.
+    /// Suspends a submitter that may still submit the job, and returns whether there is one. A
+    /// submitter that follows a job is left to end by itself, so that its log stays.
     fn halt_submitter(&mut self) -> bool {
         let may_yet_submit = match self.submitter() {
             Progress::Starting { .. } => true,
@@ -100,13 +101,14 @@ impl<'a> Step<'a> {
         may_yet_submit
     }
 
-    /// Follows the job for as long as it is a debt, and stops it if it ran out of time.
-    pub(super) fn fate_in_ray(&mut self, is_late: bool) -> InRay<'a> {
+    /// Polls the job for as long as it may be running, and stops it if it missed a deadline.
+    pub(super) fn state_in_ray(&mut self, is_late: bool) -> InRay<'a> {
         let Some(cluster) = self.cluster() else { return InRay::Gone };
         let (status, is_own) = (&self.plan.status, self.own_cluster().is_some());
         let is_ours_to_follow = if is_own {
             let may_have_submitted = self.binding.is_some() || status.dashboard_url.is_some();
-            let says_running = status.job_status.is_some() && !self.planner.has_finished_unseen();
+            let says_running =
+                status.job_status.is_some() && !self.planner.finished_under_kuberay();
             says_running || (is_late && may_have_submitted)
         } else {
             // Once the debt is closed, a job with that ID is someone else's.

@@ -29,7 +29,7 @@ impl Step<'_> {
             }
             (Some(Answer::Silent { since, why }), None) => {
                 self.wait_for(Wait::Ray(Some(why.clone())));
-                if self.is_out_of_patience(*since)
+                if self.is_silent_too_long(*since)
                     && let Some(failure) = self.missed_answer(why)
                 {
                     self.fail(failure);

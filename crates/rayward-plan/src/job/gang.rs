@@ -1,5 +1,5 @@
 //! A job's room in a scheduler's queue, which is taken before its cluster is made and given back
-//! with it. Other schedulers' objects are the cluster's to keep.
+//! with it. Other schedulers' objects are managed by the cluster.
 
 use rayward_api::RayCluster;
 use rayward_api::job::{JobDeploymentStatus as State, SubmissionMode};

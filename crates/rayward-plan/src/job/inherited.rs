@@ -1,6 +1,5 @@
-//! Jobs that KubeRay was done with. Taking over from it must neither start them nor end them.
-//!
-//! KubeRay never writes `observedGeneration`, so a status without one is as KubeRay left it.
+//! Jobs that KubeRay had finished or rejected. Taking over from it must neither start them nor end
+//! them.
 
 use rayward_api::job::JobDeploymentStatus as State;
 
@@ -14,7 +13,7 @@ const HELD: &str = "KubeRay refused this job for good. Its spec is valid now; ed
 
 impl Planner<'_> {
     /// Whether the job had finished when we first saw it. Its status is never written, so this stays true.
-    pub(super) fn has_finished_unseen(&self) -> bool {
+    pub(super) fn finished_under_kuberay(&self) -> bool {
         let has_finished = match self.stored.job_deployment_status {
             Some(State::Complete | State::Failed) => true,
             Some(State::ValidationFailed) => self.stored.end_time.is_some(),
@@ -40,13 +39,14 @@ impl Step<'_> {
         self.plan.status.message = Some(HELD.to_owned());
     }
 
-    /// Does only what KubeRay would still have done: some deletions, and a stop once the RayJob is deleted.
-    pub(super) fn leave_be(&mut self) {
+    /// Handles a job that finished under KubeRay. It does only what KubeRay would still have done:
+    /// some deletions, and a stop once the RayJob is deleted.
+    pub(super) fn follow_finished_under_kuberay(&mut self) {
         let is_refused = self.planner.stored.job_deployment_status == Some(State::ValidationFailed);
         if !is_refused && self.planner.job.spec.cluster_selector.is_empty() {
             self.clean_up();
         }
-        self.plan.is_settled = self.has_ended_in_ray() || self.fate_in_ray(false) != InRay::MayRun;
+        self.plan.is_settled = self.has_ended_in_ray() || self.state_in_ray(false) != InRay::MayRun;
         if self.plan.is_settled {
             self.command(Command::Idle);
         }

@@ -1,4 +1,4 @@
-//! What the shell saw around one job.
+//! What the controller saw around one job.
 
 use std::collections::BTreeMap;
 
@@ -14,7 +14,7 @@ use crate::{Child, GangKind, Pod};
 pub struct Observed<'a> {
     /// The cluster with the name in the status, whoever owns it.
     pub cluster: Option<&'a RayCluster>,
-    /// That cluster's spec could not be decoded, and is empty.
+    /// Whether that cluster's spec could not be decoded, and so is empty.
     pub is_unreadable: bool,
     /// The metadata of every cluster that is labelled with the job's name.
     pub labelled_clusters: Vec<&'a ObjectMeta>,
@@ -26,15 +26,16 @@ pub struct Observed<'a> {
     pub services: Vec<&'a Child>,
     /// The gang scheduler's object with the job's name, whoever owns it.
     pub gang: Vec<(GangKind, &'a Child)>,
-    /// What the daemon last found, under its errand's key.
+    /// The latest poll results, each under its request's key.
     pub poll_results: BTreeMap<String, PollResult>,
     /// The job's open debts.
     pub debts: Vec<SharedJob>,
-    /// Another RayJob answers for the same job in Ray; see [`SharedJob::is_claimed_by`].
+    /// Whether another RayJob is responsible for the same job in Ray; see
+    /// [`SharedJob::is_claimed_by`].
     pub is_claimed: bool,
     /// The name of a RayJob that has the better right to this one's ID; see [`SharedJob::is_rival`].
     pub rival: Option<String>,
-    /// The RayCronJob that made this job has yet to store its tick.
+    /// Whether the RayCronJob that made this job has yet to store its tick.
     pub awaits_tick: bool,
 }
 

@@ -30,7 +30,7 @@ impl Step<'_> {
         });
         for (part, child) in orphans {
             let is_planned = |it: &Write| (it.part, Some(&it.name)) == (part, child.name.as_ref());
-            if self.planner.has_finished_unseen() || self.plan.writes.iter().any(is_planned) {
+            if self.planner.finished_under_kuberay() || self.plan.writes.iter().any(is_planned) {
                 continue;
             }
             let is_obsolete = match part {
@@ -45,7 +45,7 @@ impl Step<'_> {
                 Write::delete(part, child, "it belongs to an earlier RayJob of this name")
             } else {
                 Write::patch(part, child, json!({"metadata": parent.adoption(child)}))
-                    .because("it had no owner, and now goes with this RayJob")
+                    .because("it had no owner, so this RayJob adopted it")
             });
         }
     }

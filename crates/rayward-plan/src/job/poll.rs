@@ -1,4 +1,4 @@
-//! What a job's daemon is asked to do, and what it finds.
+//! The requests to a job's poller, and its results.
 
 use std::fmt;
 
@@ -11,10 +11,10 @@ use super::{Reason, Step};
 use crate::DashboardAccess;
 use crate::cluster::Blueprint;
 
-/// Follow one job on one cluster.
+/// A request to follow one job on one cluster.
 #[derive(Clone, Debug, PartialEq)]
 pub struct PollRequest {
-    /// Nothing while the head has no address.
+    /// How to reach the dashboard, or `None` while the head has no address.
     pub dashboard: Option<DashboardAccess>,
     /// The job's submission ID.
     pub id: String,
@@ -25,10 +25,10 @@ pub struct PollRequest {
 /// What to do about a job.
 #[derive(Clone, Default, PartialEq)]
 pub enum Command {
-    /// Nothing.
+    /// Only poll the job's status.
     #[default]
     Watch,
-    /// Nothing, but say in the report that Ray was asked after this failure was suspected.
+    /// Poll, and note in the result that Ray was asked after this failure was suspected.
     Confirm(Reason),
     /// Send this request, if Ray has this session and has never been seen to know the job.
     Submit {
@@ -37,22 +37,22 @@ pub enum Command {
         /// The session that the attempt is bound to.
         session: Option<String>,
     },
-    /// Stop it.
+    /// Stop the job.
     Stop,
-    /// Not even ask any longer, but keep the report.
+    /// Stop polling, but keep the last result.
     Idle,
 }
 
-/// What a daemon last found.
+/// What a poller last found.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct PollResult {
-    /// Nothing until Ray has answered, or has failed to several times.
+    /// Ray's answer, or `None` until Ray has answered or has failed to several times.
     pub answer: Option<Answer>,
-    /// The [`Command::Confirm`] that stood before Ray was asked.
+    /// The [`Command::Confirm`] that was in force when Ray was asked.
     pub confirms: Option<Reason>,
 }
 
-/// Ray's word on a job.
+/// Ray's answer about a job.
 #[derive(Clone, Debug, PartialEq)]
 #[expect(missing_docs, reason = "the fields explain themselves")]
 pub enum Answer {
@@ -60,11 +60,11 @@ pub enum Answer {
     Known(JobInfo),
     /// It has no such job.
     Unknown { session: Option<String> },
-    /// It has no such job, though this daemon has seen it have one.
+    /// It has no such job, though this poller has seen it have one.
     Forgotten,
     /// It will not take the job, for this reason.
     Refused(String),
-    /// This daemon's calls have been failing.
+    /// This poller's calls have been failing.
     Silent { since: Timestamp, why: String },
 }
 
@@ -77,7 +77,7 @@ pub struct JobInfo {
     pub start: Option<Timestamp>,
     pub end: Option<Timestamp>,
     pub entrypoint: Option<String>,
-    /// The session of Ray's that has the job.
+    /// The Ray session that has the job.
     pub session: Option<String>,
 }
 
@@ -88,13 +88,13 @@ impl fmt::Debug for Command {
             Self::Confirm(reason) => write!(f, "Confirm({reason:?})"),
             Self::Submit { session, .. } => write!(f, "Submit({session:?})"),
             Self::Stop => f.write_str("Stop"),
-            Self::Idle => f.write_str("Rest"),
+            Self::Idle => f.write_str("Idle"),
         }
     }
 }
 
 impl<'a> Step<'a> {
-    /// Has Ray asked after the job, and gives the latest report.
+    /// Requests polling of the job, and returns the latest result.
     pub(super) fn ask(&mut self, cluster: &RayCluster) -> Option<&'a PollResult> {
         let id = self.plan.status.job_id.clone()?;
         let key = format!("{}/{id}", cluster.metadata.uid.as_deref()?);
@@ -104,7 +104,7 @@ impl<'a> Step<'a> {
         polled
     }
 
-    /// Follows [`ask`](Self::ask).
+    /// Sets the command of the poll request. Call [`ask`](Self::ask) first.
     pub(super) fn command(&mut self, command: Command) {
         if let Some(poll) = self.plan.polls.values_mut().next() {
             poll.command = command;

@@ -1,4 +1,4 @@
-//! Follows an attempt, and takes Ray's word on it over any other.
+//! Follows a running attempt. Ray's answer outranks any other sign of how it is going.
 
 use std::time::Duration;
 
@@ -15,9 +15,10 @@ use crate::cluster::HEAD_READY;
 use crate::parent::repoint;
 use crate::{Event, Part, Write, conditions, time};
 
-/// How long this process must itself have failed to reach Ray before it acts without Ray's word.
+/// How long this process must itself have failed to reach Ray before it acts without Ray's answer.
 const PATIENCE: Duration = Duration::from_secs(10);
-/// A submitter may have a node to wait for and an image to pull, so it gets this many status timeouts.
+/// How many status timeouts a submitter gets to start. It may have a node to wait for and an image
+/// to pull.
 const TIMEOUTS_TO_SUBMIT: u32 = 3;
 
 pub(super) const RESUBMITTED: &str = "Resubmitted";
@@ -69,7 +70,7 @@ impl Step<'_> {
             Answer::Silent { why, .. } => Wait::Ray(Some(why.clone())),
             _ => Wait::Submission(self.planner.job.spec.submission_mode.clone()),
         });
-        match (self.suspect(answer), answer) {
+        match (self.suspected_failure(answer), answer) {
             (Some(failure), _) if polled.is_some_and(|it| it.confirms == Some(failure.reason)) => {
                 self.fail(failure);
             }
@@ -77,13 +78,15 @@ impl Step<'_> {
             (None, Answer::Unknown { session }) if self.binding.is_none() => {
                 self.bind(cluster, session.as_deref());
             }
-            // An order that lapsed with each failed call would keep the timeout from ever running out.
+            // The command stays while Ray is silent. If it lapsed with each failed call, the
+            // timeout would never run out.
             (None, Answer::Unknown { .. } | Answer::Silent { .. }) => self.submit(cluster, answer),
             (None, _) => {}
         }
     }
 
-    /// A submitter with a command of its own may submit again, to a head that has lost its state.
+    /// Whether Ray's job is a second run of this attempt. A submitter with its own command may
+    /// submit again, to a head that has lost its state.
     fn is_second_run(&self, job: &JobInfo) -> bool {
         let start = job.start.map(time::whole_second);
         job.session.is_some()
@@ -114,9 +117,10 @@ impl Step<'_> {
         }
     }
 
-    /// The failure that this answer points to. It may be older than what it is weighed against.
-    fn suspect(&mut self, answer: &Answer) -> Option<Failure> {
-        if matches!(answer, Answer::Silent { since, .. } if !self.is_out_of_patience(*since)) {
+    /// Returns the failure that this answer suggests. The answer may be older than what it is
+    /// compared with, so a new poll must confirm the failure.
+    fn suspected_failure(&mut self, answer: &Answer) -> Option<Failure> {
+        if matches!(answer, Answer::Silent { since, .. } if !self.is_silent_too_long(*since)) {
             return None;
         }
         let was_known = self.plan.status.job_status.is_some();
@@ -124,7 +128,7 @@ impl Step<'_> {
             Answer::Known(_) => None,
             Answer::Forgotten => Some(Failure::forgotten()),
             Answer::Unknown { .. } if was_known => Some(Failure::forgotten()),
-            Answer::Unknown { session } => self.suspect_submission(session.as_deref()),
+            Answer::Unknown { session } => self.suspected_submission_failure(session.as_deref()),
             Answer::Refused(why) => {
                 Some(Failure::new(Reason::SubmissionFailed, format!("Ray refused the job: {why}")))
             }
@@ -135,7 +139,7 @@ impl Step<'_> {
         })
     }
 
-    pub(super) fn is_out_of_patience(&mut self, since: Timestamp) -> bool {
+    pub(super) fn is_silent_too_long(&mut self, since: Timestamp) -> bool {
         self.has_passed(since, PATIENCE.min(self.planner.settings.job_status_timeout))
     }
 
@@ -144,14 +148,14 @@ impl Step<'_> {
         let limit = self.planner.settings.job_status_timeout;
         let message = format!("Ray has not answered for {} seconds: {why}", limit.as_secs());
         let mut failure = Failure::new(Reason::JobStatusCheckTimeoutExceeded, message);
-        // With a head that is ready the fault lies on the way to it, and a new cluster would not help.
+        // If the head is ready, the fault is in the network, and a new cluster would not help.
         let conditions = &self.plan.status.ray_cluster_status.conditions;
         failure.may_retry = conditions::false_since(conditions, HEAD_READY).is_some();
         self.has_passed(since, limit).then_some(failure)
     }
 
-    /// For a job that Ray has never been seen to have.
-    fn suspect_submission(&mut self, session: Option<&str>) -> Option<Failure> {
+    /// Returns the suspected failure of a job that Ray has never been seen to have.
+    fn suspected_submission_failure(&mut self, session: Option<&str>) -> Option<Failure> {
         let spec = &self.planner.job.spec;
         let is_users = spec.submission_mode == SubmissionMode::Interactive;
         if !is_users && self.binding.as_ref().is_some_and(|it| it.is_outlived_by(session)) {

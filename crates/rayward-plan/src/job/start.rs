@@ -18,7 +18,7 @@ use crate::{Part, Write, conditions, time};
 const TICK_POLL: Duration = Duration::from_millis(250);
 
 impl Step<'_> {
-    /// Starts an attempt, if the spec allows one. Only the counts remain of any before it.
+    /// Starts an attempt, if the spec allows one. Only the counts remain of earlier attempts.
     pub(super) fn begin(&mut self, random: &str) {
         let (planner, spec) = (self.planner, &self.planner.job.spec);
         let (old, mut status) = (std::mem::take(&mut self.plan.status), RayJobStatus::default());
@@ -34,7 +34,7 @@ impl Step<'_> {
             status.start_time = Some(time::whole_second(planner.now));
         } else if !planner.is_valid() {
             status.reason = Some(Reason::ValidationFailed.to_string());
-            status.message = Some(planner.complaint());
+            status.message = Some(planner.validation_message());
         }
         self.plan.status = status;
         // Kueue frees a job's quota only once it is Suspended, so that outranks an invalid spec.
@@ -45,7 +45,8 @@ impl Step<'_> {
         });
     }
 
-    /// KubeRay writes `ValidationFailed` over any state. The rest of the status tells which it was.
+    /// Restores the state that KubeRay overwrote with `ValidationFailed`. The rest of the status
+    /// tells which it was.
     pub(super) fn recover(&mut self) {
         let status = &mut self.plan.status;
         (status.reason, status.message) = (None, None);
@@ -65,7 +66,8 @@ impl Step<'_> {
         if let Some(cluster) = cluster {
             self.copy_status(cluster);
         }
-        // What may have run already is Ray's to judge, so this comes before the deadlines.
+        // Only Ray can say what became of a job that may have run, so this comes before the
+        // deadlines.
         if let Some(state) = self.state_after_submission(cluster) {
             self.plan.debt = self.debt();
             self.plan.status.dashboard_url = cluster.and_then(|it| self.dashboard_url(it));
@@ -83,12 +85,13 @@ impl Step<'_> {
         if !self.planner.is_valid() {
             return self.wait_for(Wait::ValidSpec);
         }
-        // Until then the RayCronJob would make this job again if it went, so it must not have run.
+        // Until it has stored the tick, the RayCronJob would recreate this job if it were deleted,
+        // so the job must not run yet.
         if self.seen.awaits_tick {
             self.poll_in(TICK_POLL);
             return self.wait_for(Wait::Tick);
         }
-        if let Some(name) = self.better_name(random) {
+        if let Some(name) = self.new_cluster_name(random) {
             self.plan.status.ray_cluster_name = Some(name);
             return;
         }
@@ -98,7 +101,7 @@ impl Step<'_> {
         }
     }
 
-    /// The `Waiting` state.
+    /// Waits for the user to set `spec.jobId`, in the `Waiting` state.
     pub(super) fn await_id(&mut self) {
         let (spec, cluster) = (&self.planner.job.spec, self.cluster());
         if let Some(cluster) = cluster {
@@ -158,8 +161,9 @@ impl Step<'_> {
             && self.dashboard_url(cluster).is_some()
     }
 
-    /// Until the attempt has a cluster, an edit can give it another.
-    fn better_name(&self, random: &str) -> Option<String> {
+    /// Returns another cluster name, if the attempt needs one. Until it has a cluster, an edit can
+    /// select another.
+    fn new_cluster_name(&self, random: &str) -> Option<String> {
         if self.binding.is_some() || !self.seen.debts.is_empty() || self.own_cluster().is_some() {
             return None;
         }

@@ -12,13 +12,13 @@ use crate::conditions::Conditions;
 use crate::{Event, Written, merge_patch, time};
 
 impl Planner<'_> {
-    pub(super) fn complaint(&self) -> String {
+    pub(super) fn validation_message(&self) -> String {
         self.problems.iter().map(Problem::to_string).collect::<Vec<_>>().join("\n")
     }
 }
 
 impl Step<'_> {
-    /// Completes the status, and gives what is news in it.
+    /// Completes the status, and returns events for what has changed.
     pub(super) fn describe(&mut self, written: &[Written], unrecorded: Option<&str>) -> Vec<Event> {
         let (planner, status) = (self.planner, &mut self.plan.status);
         let Some(state) = status.job_deployment_status.clone() else { return Vec::new() };
@@ -29,7 +29,7 @@ impl Step<'_> {
         let wait = self.plan.wait.as_ref().filter(|_| is_underway || !is_new_state);
         let waiting = wait.map(Wait::to_string);
         let failure = written.iter().find_map(Written::problem).or(self.plan.obstacle.take());
-        let complaint = planner.complaint();
+        let validation_message = planner.validation_message();
         if is_underway && status.job_status.is_none() {
             // Under KubeRay's CRD there are no conditions, and this is all that a user sees.
             let cause = failure.as_ref().map(|(_, message)| message.clone());
@@ -59,7 +59,7 @@ impl Step<'_> {
         let invalid = planner.problems.first().map(|problem| {
             if problem.is_in_metadata() { "InvalidRayJobMetadata" } else { "InvalidRayJobSpec" }
         });
-        conditions.flag("InvalidSpec", invalid.map(|reason| (reason, complaint.as_str())));
+        conditions.flag("InvalidSpec", invalid.map(|reason| (reason, validation_message.as_str())));
         conditions.flag("ChildFailure", failure.as_ref().map(|(reason, why)| (&**reason, &**why)));
         let outdated = self.plan.outdated_service.as_deref();
         conditions.flag(CHILD_OUTDATED, outdated.map(|message| (NEEDS_RECREATION, message)));
@@ -71,21 +71,22 @@ impl Step<'_> {
         let is_missing =
             matches!(wait, Some(Wait::SelectedCluster(_))) && planner.stored.message != waiting;
         let is_failure = is_new_state && matches!(state, State::Failed | State::Retrying);
-        let news = [
+        let events = [
             invalid
                 .filter(|_| is_edited)
-                .map(|reason| Event::warning("Validate", reason, complaint)),
+                .map(|reason| Event::warning("Validate", reason, validation_message)),
             is_missing.then(|| Event::warning("Get", why, message)),
             // A retry erases the reason from the status. The message may quote the job's output.
             is_failure.then(|| {
                 Event::warning("Run", reason, format!("Attempt {} failed", status.failed))
             }),
         ];
-        news.into_iter().flatten().collect()
+        events.into_iter().flatten().collect()
     }
 }
 
-/// The merge patch that turns the stored status into the new one, or nothing when there is no news.
+/// The merge patch that turns the stored status into the new one, or `None` when nothing that
+/// matters has changed.
 pub fn status_patch(stored: Option<&RayJobStatus>, new: &RayJobStatus) -> Option<Value> {
     let stored = stored.cloned().unwrap_or_default();
     // We write the two together, so this is KubeRay's CRD.

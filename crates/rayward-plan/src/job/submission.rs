@@ -8,9 +8,10 @@ use super::Planner;
 use crate::cluster::Container;
 use crate::json::JsonExt;
 
-/// Ray's own command quotes the entrypoint again, each release in its own way. Its SDK does not.
+/// The script that submits the job with Ray's SDK. Ray's CLI would quote the entrypoint again, each
+/// release in its own way.
 const SUBMIT: &str = include_str!("submit.py");
-/// What any container has. On Ray these mean Ray's.
+/// Variables that any container has. In an entrypoint they mean Ray's values, not the submitter's.
 const AMBIENT: [&str; 8] =
     ["HOME", "HOSTNAME", "LD_LIBRARY_PATH", "OLDPWD", "PATH", "PWD", "PYTHONPATH", "SHLVL"];
 const OPERATORS: [&str; 6] = [";", "&&", "||", "|", ">", ">>"];
@@ -19,7 +20,7 @@ const OPERATORS: [&str; 6] = [";", "&&", "||", "|", ">", ">>"];
 pub(super) struct Script<'a> {
     pub(super) address: &'a str,
     pub(super) session: Option<&'a str>,
-    /// It exits with 1 if the job fails.
+    /// Whether it exits with 1 if the job fails.
     pub(super) exits_with_job: bool,
 }
 

@@ -20,8 +20,8 @@ pub enum SubmitOnce {
 
 /// What a poller does when Ray does not have its job.
 pub enum IfMissing {
-    /// It reports this.
-    PollResult(Answer),
+    /// It reports this answer.
+    Report(Answer),
     /// It counts a failed call: that Ray has no such job does not show that it would now take one.
     CountFailure,
     /// It asks for Ray's session, and then consults [`SubmitOnce::request`].
@@ -32,8 +32,8 @@ impl SubmitOnce {
     /// The next step after Ray has said that it has no such job.
     pub fn if_missing(&self, command: &Command) -> IfMissing {
         match (self, command) {
-            (Self::Seen, _) => IfMissing::PollResult(Answer::Forgotten),
-            (Self::Rejected(why), _) => IfMissing::PollResult(Answer::Refused(why.clone())),
+            (Self::Seen, _) => IfMissing::Report(Answer::Forgotten),
+            (Self::Rejected(why), _) => IfMissing::Report(Answer::Refused(why.clone())),
             (Self::Unsent, Command::Confirm(_)) => IfMissing::CountFailure,
             (Self::Unseen | Self::Unsent, _) => IfMissing::AskForSession,
         }

@@ -51,7 +51,7 @@ struct JobCondition {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Progress {
     Absent,
-    /// It has no pod that runs, and has existed since then.
+    /// It has no running pod. `since` is when it was created.
     Starting {
         since: Timestamp,
     },
@@ -130,7 +130,8 @@ impl<'a> Step<'a> {
         self.own_submitters().find(|job| job.metadata.deletion_timestamp.is_none())
     }
 
-    /// Every attempt's Job has the RayJob's name, so one that is on its way out must go first.
+    /// Creates the submitter's Job. Every attempt's Job has the RayJob's name, so an earlier one
+    /// must be gone first.
     pub(super) fn create_submitter(&mut self, cluster: &RayCluster) {
         let parent = self.planner.parent();
         let earlier = self.seen.submitters.iter().find(|job| {
@@ -138,7 +139,7 @@ impl<'a> Step<'a> {
                 || parent.ownership(&job.metadata) == Ownership::Predecessor
         });
         if let Some(earlier) = earlier
-            && !self.is_rid_of(
+            && !self.ensure_deleted(
                 Part::Submitter,
                 &earlier.metadata,
                 "it belongs to an earlier RayJob of this name",
@@ -166,7 +167,8 @@ impl<'a> Step<'a> {
         }
     }
 
-    /// The cluster tells, since the spec may have been edited.
+    /// Whether the attempt uses a sidecar. The cluster's label decides, since the spec may have
+    /// been edited.
     fn has_sidecar(&self) -> bool {
         let mode = self.own_cluster().and_then(|it| label(&it.metadata, keys::JOB_SUBMISSION_MODE));
         mode == Some(SubmissionMode::Sidecar.as_str())

@@ -28,7 +28,7 @@ struct JobFixture {
     debts: Vec<SharedJob>,
     settings: Settings,
     now: Timestamp,
-    /// The last errand's.
+    /// The last poll request's.
     command: Option<Command>,
     /// Every write but those to the status, such as `delete Cluster`.
     writes: Vec<String>,

@@ -1,10 +1,10 @@
-//! The words for whatever a job waits on.
+//! The reasons and messages for what a job waits for.
 
 use std::fmt;
 
 use rayward_api::job::{DeletionAction, SubmissionMode};
 
-/// Its text holds no clock, so that waiting causes no writes.
+/// What a job waits for. Its text holds no clock, so that waiting causes no writes.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Wait {
     ValidSpec,
@@ -75,7 +75,7 @@ impl fmt::Display for Wait {
             Self::Tick => f.write_str("the RayCronJob to record this run in its status"),
             Self::Stop => f.write_str("Ray to stop the job"),
             Self::Ttl { action, seconds } => {
-                write!(f, "{seconds} seconds to pass after the end, before {action:?}")
+                write!(f, "{seconds} seconds to pass after the job's end, before {action:?}")
             }
         }
     }

@@ -12,7 +12,8 @@ use serde::de::value::{Error, StrDeserializer};
 
 use super::wire::{self, PackedLabels, WirePod};
 
-/// The server stores some text that is not UTF-8, and one such pod must not fail a list.
+/// A string field, as bytes. The API server stores some text that is not UTF-8, and one such pod
+/// must not fail a list.
 type Text = Bytes;
 
 #[derive(Message)]
@@ -190,7 +191,8 @@ struct Exit {
 }
 
 impl super::Pod {
-    /// Gives what the pod's JSON would. Fails only for bytes that no API server sends.
+    /// Decodes a pod, with the same result as from its JSON. Fails only for bytes that no API
+    /// server sends.
     pub fn from_protobuf(bytes: Bytes) -> Option<Self> {
         let Pod { metadata, spec, status } = Pod::decode(bytes).ok()?;
         Some(WirePod { metadata: metadata.into(), spec: spec.into(), status: status.into() }.into())
@@ -291,14 +293,16 @@ impl From<State> for super::State {
 }
 
 impl Time {
-    /// A long enough grace period ends after the last year that a `Timestamp` has.
+    /// Converts the time, clamped, since a long enough grace period ends after the last year that a
+    /// `Timestamp` has.
     fn instant(&self) -> Option<Timestamp> {
         let seconds = self.seconds?.clamp(Timestamp::MIN.as_second(), Timestamp::MAX.as_second());
         Timestamp::from_second(seconds).ok()
     }
 }
 
-/// The check alone is quicker than the repair.
+/// Decodes UTF-8, replacing invalid bytes. It validates first, which is quicker than the lossy
+/// conversion.
 fn lossy(bytes: &[u8]) -> Cow<'_, str> {
     str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
 }
@@ -307,12 +311,12 @@ fn text(bytes: &[u8]) -> String {
     lossy(bytes).into_owned()
 }
 
-/// JSON leaves out what protobuf sends empty.
+/// Returns `None` for an empty string, since JSON leaves out what protobuf sends empty.
 fn non_empty(bytes: &[u8]) -> Option<String> {
     (!bytes.is_empty()).then(|| text(bytes))
 }
 
-/// One of an enum's names, as JSON spells it.
+/// Parses an enum's variant from its name in JSON.
 fn word<'a, T: Deserialize<'a> + Default>(bytes: &[u8]) -> T {
     T::deserialize(StrDeserializer::<Error>::new(&lossy(bytes))).unwrap_or_default()
 }

@@ -125,7 +125,7 @@ impl From<WirePod> for Pod {
             let pull_secrets = spec.image_pull_secrets.into_iter().map(|it| it.name).collect();
             Box::new(Identity { service_account: spec.service_account_name, pull_secrets })
         });
-        // Of one that has done its work, plans read only the name.
+        // Of an init container that has succeeded, plans read only the name.
         for container in &mut status.init_container_statuses {
             if container.exit().is_some() && !container.has_failed() {
                 (container.state, container.last_state) = Default::default();

@@ -37,7 +37,8 @@ pub enum CleanupReason {
     WaitingForEarlierCleanup,
     /// The first head waits for a payment that has begun, since some keys may be gone and others not.
     StorageBeingErased,
-    /// The same, by a marker in Redis that any installation or tool may have written.
+    /// The first head waits because of an `erasing` marker in Redis, which any installation or tool
+    /// may have written.
     StorageMarkedAsErasing,
 }
 

@@ -16,8 +16,8 @@ use super::usage::{
 use super::{Address, Certificates, Login, Runner, Storage};
 use crate::json::{JsonExt, is_true};
 
-/// Labels that would make a cleanup pod pass for a Ray node or for one that has a mesh's proxy
-/// already, or wait in a queue.
+/// Labels that a cleanup pod does not inherit. They would make it look like a Ray node or a pod
+/// that has a mesh's proxy already, or make it wait in a queue.
 const INHERITED_BY_NO_JOB: [&str; 13] = [
     "ray.io/",
     "app.kubernetes.io/name",
@@ -64,7 +64,7 @@ pub enum Unresolved {
     Unknown(String),
 }
 
-/// The storage of a head pod. Nothing if it has none that outlives it.
+/// Returns the Redis storage of a head pod, or `None` if it has none that outlives it.
 pub fn storage_of(
     pod: &Value,
     fetched: &Fetched,

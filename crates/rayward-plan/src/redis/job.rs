@@ -8,10 +8,10 @@ use sha2::{Digest, Sha256};
 use super::Storage;
 use crate::json::JsonExt;
 
-/// A pod that has not started by then will not.
+/// How long a pod gets to start before the Job counts as stalled.
 const START_DEADLINE: SignedDuration = SignedDuration::from_mins(3);
 const RUN_DEADLINE: SignedDuration = SignedDuration::from_mins(5);
-/// A failed Job stays this long, with its log, and no other is made meanwhile.
+/// How long a failed Job stays, with its log. No other is created meanwhile.
 const KEPT_SECONDS: u32 = 600;
 const LABEL: &str = "rayward.dev/redis-cleanup-job";
 const NEVER_STARTED: &str = "rayward.dev/never-started";
@@ -20,11 +20,11 @@ const ORDER_KEY: &str = "order";
 /// The names and objects of one debt's Job.
 pub struct CleanupJob<'a> {
     storage: &'a Storage,
-    /// Also of the Secret that holds its order.
+    /// The name of the Job, and of the Secret that holds its input.
     pub name: String,
 }
 
-/// How a Job stands.
+/// The state of a cleanup Job.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum JobProgress {
     /// It may yet succeed.
@@ -61,7 +61,7 @@ impl<'a> CleanupJob<'a> {
         created.and_then(|created| created.checked_add(RUN_DEADLINE).ok()).unwrap_or_default()
     }
 
-    /// The Job. It runs `script` with its order in `variable`.
+    /// Builds the Job, which runs `script` with its input in `variable`.
     pub fn job(&self, script: &str, variable: &str, service_account: Option<&str>) -> Value {
         let runner = &self.storage.runner;
         let amounts = json!({"cpu": "100m", "memory": "128Mi"});
@@ -104,14 +104,16 @@ impl<'a> CleanupJob<'a> {
         })
     }
 
-    /// The Secret that holds the order, credentials and all. It goes with the stored `job`.
+    /// Builds the Secret that holds the script's input, credentials included. The stored `job` owns
+    /// it.
     pub fn secret(&self, job: &Value, order: &str) -> Value {
         let owner = json!({"apiVersion": "batch/v1", "kind": "Job", "name": self.name, "uid": job["metadata"]["uid"]});
         let metadata = json!({"name": self.name, "namespace": self.storage.namespace, "ownerReferences": [owner]});
         json!({"apiVersion": "v1", "kind": "Secret", "metadata": metadata, "stringData": {ORDER_KEY: order}})
     }
 
-    /// Only exit codes and reasons are read, since the image, and so all that it prints, is the tenant's.
+    /// Works out a Job's state. Only exit codes and reasons are read, since the image, and so all
+    /// that it prints, is the tenant's.
     pub fn progress(job: &Value, pods: &[Value], now: Timestamp) -> JobProgress {
         let own = pods
             .iter()

@@ -17,7 +17,7 @@ use super::{Address, Login, Request, Source};
 #[serde(rename_all = "camelCase")]
 #[expect(clippy::struct_excessive_bools, reason = "it is a stored format, which only gains fields")]
 pub struct Storage {
-    /// As the head spells it.
+    /// Redis's address, as the head spells it.
     pub address: Address,
     /// The name that Ray's keys carry.
     pub storage_namespace: String,
@@ -26,7 +26,8 @@ pub struct Storage {
     /// The UID of that namespace, where the operator may read it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub namespace_uid: Option<String>,
-    /// Otherwise, the UID of its default ServiceAccount. While that stays, the namespace is the same.
+    /// The UID of the namespace's default ServiceAccount, where the Namespace cannot be read. While
+    /// that UID stays, the namespace is the same.
     pub namespace_id: Option<String>,
     /// Where the address was found to lead, if it names a Service in that namespace.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -39,23 +40,24 @@ pub struct Storage {
     pub login: Login,
     /// Where a newer password may be found.
     pub password_from: Option<KeyRef>,
-    /// For `rediss://`.
+    /// The TLS settings for `rediss://`.
     pub certificates: Certificates,
     /// What a cleanup Job takes from the head.
     pub runner: Runner,
     /// The RayJob or RayService that owns the cluster, and may ask to keep the data too.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub parent: Option<Parent>,
-    /// The user wants the data to stay.
+    /// Whether the user wants the data to stay.
     pub keep: bool,
-    /// The user wants the data erased, even if the storage namespace is pinned.
+    /// Whether the user wants the data erased, even if the storage namespace is pinned.
     #[serde(default, skip_serializing_if = "Not::not")]
     pub erase: bool,
-    /// The storage namespace is pinned, and no head of this cluster has been seen to use it.
+    /// Whether the storage namespace is pinned, and no head of this cluster has been seen to use
+    /// it.
     #[serde(default, skip_serializing_if = "Not::not")]
     pub headless: bool,
-    /// The debt was made from a marker, since the ledger that had it was lost. All that tells how to
-    /// reach Redis is another cluster's.
+    /// Whether the debt was made from a marker, since the ledger that had it was lost. All that
+    /// tells how to reach Redis is another cluster's.
     #[serde(default, skip_serializing_if = "Not::not")]
     pub recovered: bool,
 }
@@ -118,7 +120,7 @@ pub struct Certificates {
 pub struct Runner {
     pub(super) image: String,
     pub(super) image_pull_secrets: Value,
-    /// Gone by the time of the Job if the operator made it.
+    /// The head's ServiceAccount. If the operator created it, it is gone by the time the Job runs.
     pub service_account: Option<String>,
     pub(super) labels: BTreeMap<String, String>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
@@ -128,7 +130,7 @@ pub struct Runner {
 }
 
 impl Storage {
-    /// A cluster has one debt for each of these.
+    /// The debt's key. A cluster has one debt for each Redis and storage namespace.
     pub fn key(&self) -> String {
         format!("{}:{} {}", self.address.host, self.address.port, self.storage_namespace)
     }

@@ -10,7 +10,7 @@ use serde_json::Value;
 use crate::json::{JsonExt, is_true};
 use crate::parent::annotation;
 
-/// No tenant may hold a namespace for longer.
+/// The longest finalizer deadline, so that no tenant can block a namespace's deletion for longer.
 const LONGEST_DEADLINE: Duration = Duration::from_hours(1);
 pub(super) const STORAGE_NAMESPACE_VARIABLE: &str = "RAY_external_storage_namespace";
 pub(super) const GENERATED_COMMAND: &str = crate::pod::RAY_MARKER;

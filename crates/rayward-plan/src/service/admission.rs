@@ -1,5 +1,5 @@
-//! Kueue admits a service by lifting `rayClusterConfig.suspend`, and writes into the same edit where
-//! its pods may run.
+//! Admission by Kueue, which clears `rayClusterConfig.suspend` and sets where the pods may run in
+//! the same edit.
 
 use super::source::{Fit, Source};
 use super::{Member, Planner};

@@ -13,10 +13,12 @@ use crate::json::JsonExt;
 use crate::redis::inherit_request;
 use crate::{Part, Write, merge_patch};
 
-/// The active one, the pending one, and one that finishes its requests.
+/// The most clusters that a service has: the active one, the pending one, and one that finishes its
+/// requests.
 const MOST_CLUSTERS: usize = 3;
-/// KubeRay replaces a cluster that lacks its hash, unless it lacks this too: then it takes the
-/// cluster to match the spec. So this is left off the one that an upgrade or rollback is heading for.
+/// KubeRay's annotation for the number of worker groups. KubeRay replaces a cluster that lacks its
+/// hash, unless it lacks this too: then it takes the cluster to match the spec. So this is left off
+/// the cluster that an upgrade or rollback is heading for.
 const WORKER_GROUPS: &str = "ray.io/num-worker-groups";
 
 pub(super) fn plan(planner: &Planner, seen: &Observed, roles: &mut Roles, plan: &mut Plan) {

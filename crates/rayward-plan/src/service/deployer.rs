@@ -50,7 +50,7 @@ pub struct Deployer {
     applications: Option<[u8; 32]>,
     /// Whether a later config was sent that Ray may have taken.
     is_in_doubt: bool,
-    /// The last order that Ray rejected, and why.
+    /// The last desired state that Ray rejected, and why.
     rejected: Option<(DesiredServe, String)>,
 }
 
@@ -89,21 +89,22 @@ impl Deployer {
     }
 
     /// Notes that a config was sent, and no clear answer came.
-    pub fn doubt(&mut self) {
+    pub fn unconfirmed(&mut self) {
         self.is_in_doubt = true;
     }
 
-    /// Notes that Ray found fault with the config for this order, so it is not sent again for now.
+    /// Notes that Ray rejected the config for this desired state, so it is not sent again for now.
     pub fn refused(&mut self, desired: DesiredServe, why: String) {
         (self.rejected, self.is_in_doubt) = (Some((desired, why)), false);
     }
 
-    /// Has a rejected config sent once more, since Ray also blames the config for faults of its own.
+    /// Lets a rejected config be sent once more, since Ray also blames the config for faults of its
+    /// own.
     pub fn reconsider(&mut self) {
         self.rejected = None;
     }
 
-    /// The order that Ray rejects, and why.
+    /// The desired state that Ray rejects, and why.
     pub fn rejected(&self) -> Option<&(DesiredServe, String)> {
         self.rejected.as_ref()
     }

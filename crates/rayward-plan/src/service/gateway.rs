@@ -15,7 +15,7 @@ use crate::json::JsonExt;
 use crate::parent::Parent;
 use crate::{Part, Write};
 
-/// No watch tells of a route that someone deletes.
+/// How often the route is read again. It is not watched, so its deletion triggers no reconcile.
 const INSPECTION: Duration = Duration::from_secs(10);
 const GROUP: &str = "gateway.networking.k8s.io";
 const API_VERSION: &str = "gateway.networking.k8s.io/v1";
@@ -104,7 +104,8 @@ fn sync(parent: Parent, part: Part, found: Lookup, wanted: Value, field: &str) -
     (updated != *stored).then(|| Write::replace(part, updated).because(why))
 }
 
-/// One with our name and no owner is used. It may be the user's, so it is never adopted or deleted.
+/// Whether the object is ours or has no owner. One with no owner may be the user's, so it is used
+/// but never adopted or deleted.
 fn may_edit(parent: Parent, object: &Value) -> bool {
     matches!(parent.ownership(&metadata_of(object)), Ownership::Ours | Ownership::Nobody)
 }
@@ -113,8 +114,9 @@ pub(super) fn metadata_of(object: &Value) -> ObjectMeta {
     ObjectMeta::deserialize(&object["metadata"]).unwrap_or_default()
 }
 
-/// Every field is spelt out, so that what is stored can be compared with it. A cluster with no
-/// share is listed only while it can serve, since a dead backend can fail the whole route.
+/// Builds the route's `backendRefs`. Every field is spelt out, so that what is stored can be
+/// compared with it. A cluster with no share is listed only while it can serve, since a dead
+/// backend can fail the whole route.
 fn backends(planner: &Planner, seen: &Observed, roles: &Roles) -> Vec<Value> {
     let backend = |block| {
         let (member, weight) = (seen.live(block)?, shares::traffic(block));

@@ -14,10 +14,10 @@ use crate::parent::annotation;
 
 pub(crate) const SERVE_CONFIG: &str = "rayward.dev/serve-config";
 const FORMAT: u32 = 1;
-/// All annotations of an object share 256 KiB.
+/// The largest config that is stored, in bytes. All annotations of an object share 256 KiB.
 const LARGEST: usize = 100 << 10;
 
-/// This is a stored format.
+/// The value of the annotation. This is a stored format.
 #[derive(Serialize, Deserialize)]
 struct Stored {
     version: u32,
@@ -41,8 +41,8 @@ pub(super) fn record(planner: &Planner, roles: &Roles, member: &Member, cluster:
     }
 }
 
-/// What a cluster with no applications should run. Without the annotation, today's config is better
-/// than none.
+/// What a cluster with no applications should run. Without the annotation, the current config is
+/// better than none.
 pub(super) fn fallback(planner: &Planner, member: &Member) -> Option<ServeConfig> {
     let stored = annotation(member.metadata(), SERVE_CONFIG)
         .and_then(|text| serde_json::from_str::<Stored>(text).ok())

@@ -1,4 +1,5 @@
-//! The Services in front of a RayService. All that it has ever made lead to the cluster that serves.
+//! The Services in front of a RayService. Every one that it has ever created selects the serving
+//! cluster.
 
 use rayward_api::keys;
 use serde_json::{Value, json};

@@ -1,4 +1,4 @@
-//! What the shell saw of one service's children.
+//! What the controller saw of one service's children.
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 use rayward_api::service::ServingClusterStatus;
@@ -36,7 +36,7 @@ pub struct Member<'a> {
     pub pods: Vec<&'a Pod>,
     /// The Services that carry its own name.
     pub services: Vec<&'a Child>,
-    /// What its daemon last found.
+    /// Its poller's latest result.
     pub polled: Option<&'a PollResult>,
 }
 
@@ -46,14 +46,14 @@ pub enum Lookup<'a> {
     /// It is not there, or was not asked for.
     #[default]
     Absent,
-    /// Here it is.
+    /// The object exists.
     Found(&'a Value),
     /// It cannot be read, for this reason.
     Unknown(&'a str),
 }
 
 impl<'a> Observed<'a> {
-    /// Without what belongs to a namesake, or to another kind.
+    /// Returns a copy without the objects of an earlier service with this name, or of another kind.
     pub(super) fn claimed_by(&self, parent: Parent) -> Self {
         let mut seen = self.clone();
         seen.clusters.retain(|member| parent.claims(member.metadata()));
@@ -95,7 +95,7 @@ impl<'a> Member<'a> {
         !self.deleted && self.metadata().deletion_timestamp.is_none()
     }
 
-    /// Of several, a ready one, and then the newest.
+    /// The head pod. Of several, this prefers a ready one, and then the newest.
     pub(super) fn head(&self) -> Option<&'a Pod> {
         self.live_pods()
             .filter(|pod| pod.is_head())

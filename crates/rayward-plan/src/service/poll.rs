@@ -1,4 +1,5 @@
-//! What a cluster's daemon is asked to do, what it finds, and the head's label that follows from that.
+//! The requests to a cluster's poller, its results, and the head's `ray.io/serve` label that
+//! follows from them.
 
 use std::collections::BTreeMap;
 
@@ -11,16 +12,16 @@ use super::{Member, Observed, Plan, Planner, last_config};
 use crate::cluster::Blueprint;
 use crate::{DashboardAccess, Endpoint, Host, Part, Write};
 
-/// The work for one cluster's daemon.
+/// The work for one cluster's poller.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct PollRequest {
     /// The cluster's name.
     pub cluster: String,
-    /// Nothing while the head is not ready.
+    /// How to reach the dashboard, or `None` while the head is not ready.
     pub dashboard: Option<DashboardAccess>,
     /// What Serve should run.
     pub desired: DesiredServe,
-    /// What Serve should run if it has nothing, and the order names no config.
+    /// What Serve should run if it has nothing, and `desired` names no config.
     pub fallback: Option<ServeConfig>,
     /// The UID of the head pod and its Serve proxy, if it may take requests.
     pub head: Option<(String, Endpoint)>,
@@ -29,26 +30,28 @@ pub struct PollRequest {
 /// What Serve should run.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct DesiredServe {
-    /// Nothing means whatever it was last given.
+    /// The config, or `None` for whatever Serve was last given.
     pub config: Option<ServeConfig>,
     /// A percentage that overrides the config's `target_capacity`.
     pub capacity: Option<i32>,
-    /// The service has no config, so applications that go were meant to.
+    /// Whether the service has no config. Applications are then deployed by hand, and any that
+    /// disappear were removed on purpose.
     pub is_by_hand: bool,
 }
 
-/// What one cluster's daemon last found.
+/// What one cluster's poller last found.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct PollResult {
-    /// The applications, once Ray has told of them.
+    /// The applications, once Ray has reported them.
     pub applications: Option<BTreeMap<String, ApplicationStatus>>,
-    /// The order that Ray had taken when it last told of them, unless it has been silent since.
+    /// The desired state that Ray had accepted when it last reported, or `None` if a call has
+    /// failed since.
     pub fulfilled: Option<DesiredServe>,
-    /// An order that Ray refuses, and its words.
+    /// A desired state that Ray rejects, and Ray's error.
     pub rejected: Option<(DesiredServe, String)>,
     /// Why Ray has not answered for a while.
     pub error: Option<String>,
-    /// The last verdict on a head's Serve proxy.
+    /// The last health check of a head's Serve proxy.
     pub head: Option<HeadHealth>,
 }
 
@@ -96,14 +99,15 @@ pub(super) fn plan(planner: &Planner, seen: &Observed, roles: &Roles, plan: &mut
     }
 }
 
-/// A head's readiness says nothing of Serve, so a label lets it into the Service. With no verdict
-/// on this very pod, as after the operator's restart, the label stays.
+/// Sets the head's `ray.io/serve` label, which lets it into the Service: a head's readiness says
+/// nothing of Serve. With no health check of this very pod, as after the operator's restart, the
+/// label stays.
 fn label_head(planner: &Planner, member: &Member) -> Option<Write> {
     let head = member.head()?;
     let (is_serving, why) = if planner.service.spec.exclude_head_pod_from_serve_svc {
         (false, "excludeHeadPodFromServeSvc is set")
     } else if member.polled?.head.as_ref().filter(|it| it.uid == head.uid())?.is_serving {
-        (true, "it takes requests")
+        (true, "its Serve proxy is healthy")
     } else {
         (false, "its Serve proxy is not healthy")
     };

@@ -10,8 +10,8 @@ use crate::parent::annotation;
 use crate::redis::inherit_request;
 use crate::{Part, Write};
 
-/// Annotation: when the last way to a cluster was closed. It is on the cluster, so that the delay
-/// survives the operator.
+/// Annotation: when the last Service or route stopped sending requests to a cluster. It is on the
+/// cluster, so that the delay survives the operator.
 pub(super) const RETIRED_AT: &str = "rayward.dev/retired-at";
 const DEFAULT_DELAY: Duration = Duration::from_mins(1);
 

@@ -19,7 +19,7 @@ pub(super) struct Roles {
     pub(super) upgrade_state: UpgradeState,
     /// Whether traffic goes through a Gateway.
     pub(super) is_routed: bool,
-    /// The clusters that this pass deletes because they serve no traffic.
+    /// The clusters that this reconcile deletes because they serve no traffic.
     pub(super) dropped: Vec<String>,
     pub(super) wait: Option<Wait>,
     /// Why the Gateway cannot be relied on.
@@ -29,20 +29,21 @@ pub(super) struct Roles {
 /// Where the service is heading.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) enum UpgradeState {
-    /// The active cluster stands for the spec.
+    /// The active cluster matches the spec.
     #[default]
     Steady,
-    /// It does not, and the strategy forbids a new one.
+    /// The active cluster does not match the spec, and the strategy forbids a new one.
     Outdated,
-    /// To the pending cluster.
+    /// The service is moving to the pending cluster.
     Forward,
-    /// Back to the active cluster, which stands for the spec or else is about to be replaced anew.
+    /// The service is rolling back to the active cluster, which matches the spec or else will be
+    /// replaced again.
     Back { active_fits: bool },
-    /// Nowhere: the spec is invalid.
+    /// Nothing moves, since the spec is invalid.
     Held,
-    /// Nowhere: the upgrade to this spec took too long.
+    /// Nothing moves, since the upgrade to this spec took too long.
     UpgradeTimedOut,
-    /// Nowhere: the first deployment took too long.
+    /// Nothing moves, since the first deployment took too long.
     InitializingTimedOut,
 }
 
@@ -52,7 +53,7 @@ impl Roles {
         self.active.ray_cluster_name.is_some() && self.pending.target_capacity.is_some()
     }
 
-    /// The block of the cluster that today's spec is for.
+    /// The block of the cluster that the current spec is for.
     pub(super) fn goal(&self) -> Option<&ServingClusterStatus> {
         match self.upgrade_state {
             UpgradeState::Forward => Some(&self.pending),
@@ -63,8 +64,8 @@ impl Roles {
         }
     }
 
-    /// What the cluster in this block should run. Today's config may need today's image, so only
-    /// the goal gets it.
+    /// What the cluster in this block should run. The current config may need the current image, so
+    /// only the goal gets it.
     pub(super) fn desired(&self, planner: &Planner, block: &ServingClusterStatus) -> DesiredServe {
         let is_goal =
             self.goal().is_some_and(|goal| goal.ray_cluster_name == block.ray_cluster_name);
@@ -92,9 +93,9 @@ pub(super) fn assign(planner: &Planner, seen: &Observed, random: &str, plan: &mu
     if has_timed_out_initializing(planner, plan) {
         return Roles { upgrade_state: UpgradeState::InitializingTimedOut, ..Roles::default() };
     }
-    let mut roles = recall(planner, seen);
+    let mut roles = stored_roles(planner, seen);
     if planner.is_valid() {
-        steer(planner, seen, &mut roles, random, plan);
+        choose_pending(planner, seen, &mut roles, random, plan);
     } else {
         (roles.upgrade_state, roles.wait) = (UpgradeState::Held, Some(Wait::ValidSpec));
     }
@@ -109,7 +110,7 @@ pub(super) fn assign(planner: &Planner, seen: &Observed, random: &str, plan: &mu
 }
 
 /// The stored roles, corrected by what has happened to the clusters since.
-fn recall(planner: &Planner, seen: &Observed) -> Roles {
+fn stored_roles(planner: &Planner, seen: &Observed) -> Roles {
     let stored = &planner.stored;
     let mut roles = Roles {
         active: stored.active_service_status.clone(),
@@ -156,11 +157,17 @@ fn recall(planner: &Planner, seen: &Observed) -> Roles {
 }
 
 /// Gives up a pending cluster that is no longer wanted, and names one that is.
-fn steer(planner: &Planner, seen: &Observed, roles: &mut Roles, random: &str, plan: &mut Plan) {
+fn choose_pending(
+    planner: &Planner,
+    seen: &Observed,
+    roles: &mut Roles,
+    random: &str,
+    plan: &mut Plan,
+) {
     if let Some(evicted) =
         seen.live(&roles.active).filter(|it| admission::is_displaced(planner, it))
     {
-        let why = "it is suspended, and the service has been admitted with other pods";
+        let why = "it is suspended, and Kueue has admitted the service with a different pod spec";
         plan.writes.push(Write::delete(Part::Cluster, evicted.metadata(), why));
         roles.dropped.push(evicted.name().to_owned());
         roles.active = ServingClusterStatus::default();
@@ -187,7 +194,7 @@ fn steer(planner: &Planner, seen: &Observed, roles: &mut Roles, random: &str, pl
             if upgrade_state != UpgradeState::Steady && !serves(active) && serves(pending) {
                 // There is nothing to go back to.
                 roles.promote();
-                return steer(planner, seen, roles, random, plan);
+                return choose_pending(planner, seen, roles, random, plan);
             }
             if !shares::is_complete(seen, &roles.active, &roles.pending) {
                 roles.upgrade_state =
@@ -231,7 +238,8 @@ pub(super) fn wait_to_serve(
     if planner.config.is_err() && roles.upgrade_state == UpgradeState::Forward {
         return Some(Wait::ValidConfig);
     }
-    // The old cluster's sickness may be the reason for the upgrade, and must not block the way to a third spec.
+    // The old cluster's failing applications may be the reason for the upgrade, and must not block
+    // a move to a third spec.
     let counts =
         |wait: &Wait| roles.upgrade_state == UpgradeState::Forward || !wait.is_for_failure();
     if let Some(wait) =
@@ -260,7 +268,8 @@ pub(super) fn took_traffic(block: &ServingClusterStatus) -> bool {
     block.traffic_routed_percent > Some(0) || block.last_traffic_migrated_time.is_some()
 }
 
-/// Once it has, only suspending or recreating the service starts it again.
+/// Whether the first deployment has timed out. Once it has, only suspending or recreating the
+/// service starts it again.
 fn has_timed_out_initializing(planner: &Planner, plan: &mut Plan) -> bool {
     let Some(ready) = planner.condition(status::READY) else { return false };
     let timeout = planner.service.initializing_timeout().ok().flatten();
@@ -269,7 +278,7 @@ fn has_timed_out_initializing(planner: &Planner, plan: &mut Plan) -> bool {
             && timeout.is_some_and(|it| planner.has_passed(ready.last_transition_time.0, it, plan)))
 }
 
-/// Once it has, the same spec is not tried again.
+/// Whether the upgrade has timed out. Once it has, the same spec is not tried again.
 fn has_timed_out_upgrading(planner: &Planner, pending: Option<&Member>, plan: &mut Plan) -> bool {
     let Ok(Some(timeout)) = planner.service.upgrade_timeout() else { return false };
     let start = pending.and_then(|it| it.metadata().creation_timestamp.as_ref());

@@ -16,7 +16,7 @@ use sha2::{Digest, Sha256};
 use super::deployer::Config;
 use crate::Event;
 
-/// A traceback's end says the most, so a message loses its start.
+/// The bytes kept of one message. Its start is cut, since a traceback's end says the most.
 const LONGEST_MESSAGE: usize = 4096;
 /// The bytes that the messages of one cluster share.
 const ALL_MESSAGES: usize = 64 << 10;
@@ -26,7 +26,7 @@ const ALL_DEPLOYMENTS: usize = 128 << 10;
 const DEPLOYMENT_SIZE: usize = 64;
 const LONGEST_STATE: usize = 32;
 const LONGEST_NAME: usize = 253;
-/// A config that only Ray knows is remembered up to this size.
+/// The largest config that is remembered when only Ray knows it.
 const LARGEST_CONFIG: usize = 1 << 20;
 
 /// The state of Serve on one cluster.

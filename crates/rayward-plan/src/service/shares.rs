@@ -11,7 +11,7 @@ use super::wait::{self, Wait};
 use super::{Member, Observed, Plan, Planner, Strategy, gateway};
 
 const ALL: i32 = 100;
-/// A Gateway may report a route as accepted a moment before it follows it.
+/// How long to allow for a Gateway that reports a route as accepted before it follows it.
 const ROUTE_LAG: Duration = Duration::from_secs(5);
 
 struct Pace {
@@ -64,7 +64,8 @@ pub(super) fn is_complete(
         && seen.named(losing).is_none_or(|member| !gateway::routes_to(seen, member))
 }
 
-/// Traffic moves when the route is written, which an outage can put long after its share was stored.
+/// Restarts the step's interval if the route is written late. Traffic moves only then, which an
+/// outage can put long after its share was stored.
 pub(super) fn note_late_move(planner: &Planner, roles: &mut Roles) {
     let is_late = |it: &Time| planner.now.duration_since(it.0).as_secs() > 1;
     if roles.pending.last_traffic_migrated_time.as_ref().is_some_and(is_late) {
@@ -128,7 +129,8 @@ pub(super) fn step(planner: &Planner, seen: &Observed, roles: &mut Roles, plan: 
     (roles.pending, roles.active) = if is_forward { (gaining, losing) } else { (losing, gaining) };
 }
 
-/// Keeps the surge within its bound. A cluster that cannot be told to shrink is not waited for.
+/// Waits for a cluster to lower its capacity, which keeps the surge within its bound. A cluster
+/// that cannot be told to is not waited for.
 fn wait_to_shrink(
     planner: &Planner,
     roles: &Roles,

@@ -17,7 +17,7 @@ use crate::parent::annotation;
 
 pub(super) const SOURCE: &str = "rayward.dev/source";
 const FORMAT: u32 = 1;
-/// No group can have this name.
+/// The key for the head group. No worker group can have this name.
 const HEAD: &str = "(head)";
 
 /// The fields of a group that the spec hash leaves out, and that change on a running cluster.
@@ -46,7 +46,7 @@ pub(super) struct Source {
     sizing: BTreeMap<String, BTreeMap<String, Value>>,
 }
 
-/// How a cluster stands to the spec that is wanted.
+/// How a cluster compares with the desired spec.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Fit {
     Same,
@@ -78,8 +78,9 @@ impl Source {
         (source.version == FORMAT).then_some(source)
     }
 
-    /// What a cluster stands for. One that KubeRay made does not say. But if KubeRay has seen today's
-    /// spec and was working towards this cluster, then it stands for that, and nothing is restarted.
+    /// Returns the spec that a cluster stands for. One that KubeRay created has no annotation. But
+    /// if KubeRay has seen the current spec and was working towards this cluster, then it stands
+    /// for that, and nothing is restarted.
     pub(super) fn behind(planner: &Planner, member: &Member) -> Self {
         let stored = &planner.stored;
         let goal = stored.pending_service_status.ray_cluster_name.as_deref();
@@ -147,7 +148,8 @@ impl Source {
         }
     }
 
-    /// The part of that for a cluster that is being replaced. New sizes may be meant for other machines.
+    /// Passes on only `suspend` and the PVC's deletion policy, for a cluster that is being
+    /// replaced. New sizes may be meant for other machines.
     pub(super) fn catch_up_switches(&self, wanted: &RayClusterSpec, spec: &mut Value) -> Self {
         let Self { suspend, deletion_policy, .. } = Self::of(wanted);
         if self.suspend != suspend {

@@ -6,7 +6,7 @@ mod patch;
 use rayward_api::Problem;
 use rayward_api::service::{RayServiceStatus, ServingClusterStatus};
 
-pub(super) use self::flags::news;
+pub(super) use self::flags::new_warnings;
 pub use self::patch::status_patch;
 use super::observed::is_for_serve;
 use super::roles::{Roles, UpgradeState};
@@ -67,7 +67,8 @@ pub(super) fn compute(
     status
 }
 
-/// While Ray is silent, the applications stay as they were last seen.
+/// Fills in a block of the status from its cluster. While Ray does not answer, the applications
+/// stay as they were last seen.
 fn filled_in(seen: &Observed, block: &ServingClusterStatus) -> ServingClusterStatus {
     let mut block = block.clone();
     let Some(member) = seen.named(&block) else { return block };
@@ -126,7 +127,7 @@ fn report_readiness(
             last.to_owned()
         } else {
             format!(
-                "not ready in time, while {last}. To try again, suspend and resume the service, or recreate it"
+                "the service did not become ready in time, while {last}. To try again, suspend and resume the service, or recreate it"
             )
         };
         conditions.set(READY, false, INITIALIZING_TIMEOUT, &message);
@@ -187,13 +188,15 @@ fn report_upgrade(roles: &Roles, conditions: &mut Conditions) {
 
 fn report_suspension(Suspension { going, stuck }: &Suspension, conditions: &mut Conditions) {
     let (reason, message) = match (going.is_empty(), stuck.is_empty()) {
-        (false, _) => {
-            (SUSPEND_IN_PROGRESS, format!("waiting for these to go: {}", going.join(", ")))
-        }
+        (false, _) => (
+            SUSPEND_IN_PROGRESS,
+            format!("waiting for these objects to be deleted: {}", going.join(", ")),
+        ),
         (true, true) => (SUSPEND_COMPLETE, "the clusters and Services are gone".to_owned()),
-        (true, false) => {
-            (SUSPEND_COMPLETE, format!("all is deleted, but finalizers hold {}", stuck.join(", ")))
-        }
+        (true, false) => (
+            SUSPEND_COMPLETE,
+            format!("everything is deleted, but finalizers still block {}", stuck.join(", ")),
+        ),
     };
     let has_begun = conditions::is_true(conditions.list, SUSPENDING);
     let own_reason = if going.is_empty() || has_begun { reason } else { "SuspendRequested" };

@@ -6,8 +6,7 @@ use super::{Lookup, Observed, Plan, Planner, gateway};
 use crate::child::Ownership;
 use crate::{Part, Write};
 
-/// An object that is still there this long after its deletion is held by someone's finalizer, and
-/// is no longer waited for.
+/// How long to wait for a terminating object. After that, someone's finalizer is taken to block it.
 const PATIENCE: Duration = Duration::from_mins(1);
 const WHY: &str = "the service is suspended";
 
@@ -16,7 +15,7 @@ const WHY: &str = "the service is suspended";
 pub(super) struct Suspension {
     /// The objects that are waited for.
     pub(super) going: Vec<String>,
-    /// Those that no longer are.
+    /// The objects that are stuck terminating, and no longer waited for.
     pub(super) stuck: Vec<String>,
 }
 

@@ -1,4 +1,4 @@
-//! Whether a cluster is ready for traffic, and the words for whatever a rollout waits on.
+//! Whether a cluster is ready for traffic, and the messages for what a rollout waits for.
 
 use std::fmt;
 
@@ -26,7 +26,7 @@ pub(super) enum Wait {
     Shrinking { cluster: String },
 }
 
-/// What keeps a cluster from having carried out this order, with every application running.
+/// What keeps a cluster from reaching this desired state, with every application running.
 pub(super) fn for_applications(member: &Member, desired: &DesiredServe) -> Option<Wait> {
     if let Some(wait) = for_head(member) {
         return Some(wait);
@@ -61,7 +61,7 @@ pub(super) fn for_endpoint(member: &Member) -> Option<Wait> {
 }
 
 impl Wait {
-    /// Whether it is for an application that time is unlikely to mend.
+    /// Whether it waits for an application that has failed, and is unlikely to recover by itself.
     pub(super) fn is_for_failure(&self) -> bool {
         matches!(self, Self::Application { state, .. } if state == "UNHEALTHY" || state == "DEPLOY_FAILED")
     }
@@ -80,8 +80,8 @@ impl fmt::Display for Wait {
             Self::Creation => f.write_str("the new cluster to be created"),
             Self::Room { retiring } => write!(
                 f,
-                "the replaced cluster {retiring} to go, since a service has three clusters at most; \
-                 to go on sooner, delete it or lower rayClusterDeletionDelaySeconds"
+                "the replaced cluster {retiring} to be deleted, since a service has three clusters at most; \
+                 to continue sooner, delete it or lower rayClusterDeletionDelaySeconds"
             ),
             Self::Head { cluster, why } => {
                 write!(f, "the head of {cluster} to be ready{}", cause(why))
@@ -100,8 +100,8 @@ impl fmt::Display for Wait {
                 write!(f, "a pod of {cluster} that is ready for requests")
             }
             Self::Gateway(why) => write!(f, "the Gateway: {why}"),
-            Self::NextStep => f.write_str("the time of the next step"),
-            Self::Shrinking { cluster } => write!(f, "{cluster} to take its lower capacity"),
+            Self::NextStep => f.write_str("the interval before the next traffic or capacity step"),
+            Self::Shrinking { cluster } => write!(f, "{cluster} to lower its target capacity"),
         }
     }
 }

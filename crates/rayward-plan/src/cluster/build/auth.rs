@@ -12,7 +12,7 @@ use crate::json::JsonExt;
 /// The key of the token in a cluster's Secret.
 pub const TOKEN_KEY: &str = "auth_token";
 
-/// From this release on, Ray refuses to start unless it has a token or is told to do without.
+/// The first Ray release that refuses to start unless it has a token or authentication is disabled.
 const TOKEN_REQUIRED_SINCE: RayVersion = RayVersion::new(2, 61, 0);
 
 pub(super) const MODE_VARIABLE: &str = "RAY_AUTH_MODE";
@@ -32,7 +32,7 @@ pub(crate) enum Auth {
     Disabled,
     /// The head's template sets Ray's variables itself.
     UserConfigured,
-    /// Nothing asks for any, and Ray is not known to need it.
+    /// The spec asks for no authentication, and Ray is not known to need it.
     Unset,
 }
 

@@ -1,4 +1,4 @@
-//! Ray's autoscaler: its container in the head pod, and its rights.
+//! Ray's autoscaler: its container in the head pod, and its RBAC objects.
 
 use rayward_api::cluster::{AutoscalerOptions, AutoscalerVersion, IdleTerminationPolicy};
 use rayward_api::{Embedded, RayVersion, keys};
@@ -18,7 +18,7 @@ pub(crate) const MAY_DELETE: &str = "rayward.dev/may-delete-cluster";
 
 const START: &str = "ray kuberay-autoscaler --cluster-name $(RAY_CLUSTER_NAME) --cluster-namespace $(RAY_CLUSTER_NAMESPACE)";
 
-/// Earlier autoscalers exit when given `--gcs-address`.
+/// The first Ray release whose autoscaler takes `--gcs-address`. Earlier ones exit when given it.
 const GCS_ADDRESS_FLAG_SINCE: RayVersion = RayVersion::new(2, 60, 0);
 
 impl Blueprint<'_> {
@@ -67,7 +67,8 @@ impl Blueprint<'_> {
         let options = self.cluster.spec.autoscaler_options.clone().unwrap_or_default();
         let is_v2 = options.version.map(|version| version == AutoscalerVersion::V2);
         if is_v2 == Some(true) {
-            // It takes a pod for one Ray node, and a restarted container would be a second.
+            // Autoscaler v2 takes a pod for one Ray node, and a restarted container would be a
+            // second.
             draft.pod.set_at(&["spec", "restartPolicy"], "Never");
         }
         if group.is_head() {

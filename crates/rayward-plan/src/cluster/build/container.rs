@@ -62,7 +62,7 @@ impl Container {
         }
     }
 
-    /// Takes over the restrictions in the `securityContext` of `other`, but none of its privileges.
+    /// Copies the restrictions in the `securityContext` of `other`, but none of its privileges.
     /// This container then meets any Pod Security Standard that `other` meets.
     pub(crate) fn confine_like(&mut self, other: &Self) {
         let context = &other.0["securityContext"];

@@ -10,7 +10,8 @@ use crate::settings::DashboardExposure;
 
 const INGRESS_CLASS: &str = "kubernetes.io/ingress.class";
 
-/// kubectl's copy of the RayCluster's whole manifest, with any password that is in it.
+/// An annotation that is never copied: kubectl's copy of the RayCluster's whole manifest, with any
+/// password that is in it.
 const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
 impl Blueprint<'_> {
@@ -72,7 +73,8 @@ impl Blueprint<'_> {
         declared.unwrap_or_else(|| json!({"port": ports::DASHBOARD.number}))
     }
 
-    /// Ingress controllers are configured by annotation, so the cluster's are passed on.
+    /// Builds the metadata of an Ingress or a Route. The cluster's annotations are copied, since
+    /// ingress controllers are configured by annotation.
     fn exposure_metadata(&self, name: &str, withheld: &[&str]) -> Value {
         let mut metadata = json!({"name": name, "labels": self.identifying_labels(NodeType::Head)});
         for (key, value) in self.cluster.metadata.annotations.iter().flatten() {

@@ -17,7 +17,7 @@ pub(super) struct Draft {
     pub(super) gcs_wait: Option<Container>,
     pub(super) autoscaler: Option<Container>,
     pub(super) collector: Option<Container>,
-    /// The operator's, which go last.
+    /// The sidecars from the operator's configuration, which go last.
     pub(super) sidecars: Vec<Value>,
 }
 
@@ -39,7 +39,7 @@ impl Draft {
         iter::once(&mut self.ray).chain(&mut self.gcs_wait).chain(&mut self.autoscaler)
     }
 
-    /// Those, and the collector, which talks to the dashboard.
+    /// The containers that talk to the GCS, and the collector, which talks to the dashboard.
     pub(super) fn token_holders(&mut self) -> impl Iterator<Item = &mut Container> {
         let others = [&mut self.gcs_wait, &mut self.autoscaler, &mut self.collector];
         iter::once(&mut self.ray).chain(others.into_iter().flatten())

@@ -7,7 +7,7 @@ use super::draft::Draft;
 use super::group::Group;
 use super::{Blueprint, KUBERAY_RELEASE, Origin};
 
-/// Short timeouts keep Serve answering requests while the GCS is down.
+/// Short timeouts that keep Serve answering requests while the GCS is down.
 const SERVE_TIMEOUTS: [(&str, &str); 3] = [
     ("RAY_timeout_ms_task_wait_for_death_info", "0"),
     ("RAY_gcs_server_request_timeout_seconds", "5"),
@@ -15,7 +15,8 @@ const SERVE_TIMEOUTS: [(&str, &str); 3] = [
 ];
 
 impl Blueprint<'_> {
-    /// The order matters: a variable's value can refer only to those before it.
+    /// Sets the Ray container's variables. The order matters: a variable's value can refer only to
+    /// those before it.
     pub(super) fn add_env(&self, draft: &mut Draft, group: &Group, ray_start: &str) {
         let head_location =
             [env("FQ_RAY_IP", &self.head_host()), env("RAY_IP", &self.head_service_name())];

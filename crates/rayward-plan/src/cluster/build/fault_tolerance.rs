@@ -45,7 +45,8 @@ impl Blueprint<'_> {
     }
 }
 
-/// The command names the credentials' variables, so that it never holds their values.
+/// Points the head at Redis. The command names the credentials' variables, so that it never holds
+/// their values.
 fn connect(ray: &mut Container, flags: &mut Flags, options: &GcsFaultToleranceOptions) {
     ray.force_env(env("RAY_REDIS_ADDRESS", options.redis_address.as_deref().unwrap_or_default()));
     for (flag, name, credential) in [
@@ -60,7 +61,8 @@ fn connect(ray: &mut Container, flags: &mut Flags, options: &GcsFaultToleranceOp
     }
 }
 
-/// With the annotation in place of options, the password is a start parameter.
+/// Sets the password variable for a cluster that enables fault tolerance by annotation. Its
+/// password is a start parameter.
 fn export_password(ray: &mut Container, group: &Group) {
     // A parameter that reads the variable must not replace it: it may come from `envFrom`.
     if let Some(password) =

@@ -6,7 +6,7 @@ use super::container::Container;
 use super::group::{Group, NodeType};
 use super::{Blueprint, ports, ray_resources};
 
-/// Ray wants a value for these, where its other booleans are bare switches.
+/// The boolean flags for which Ray wants a value. Its others are bare switches.
 const BOOLEANS_WITH_VALUES: [&str; 3] = ["include-dashboard", "include-log-monitor", "log-color"];
 
 pub(super) const AGENT_PORT_FLAG: &str = "dashboard-agent-listen-port";
@@ -68,10 +68,11 @@ impl Blueprint<'_> {
     }
 }
 
-/// `text` as one shell word, which neither the shell nor the kubelet's `$(NAME)` expansion changes.
+/// Quotes `text` as one shell word, which neither the shell nor the kubelet's `$(NAME)` expansion
+/// changes.
 ///
-/// Legal labels need no quotes and get none, since quotes would reach Ray from a command that
-/// runs `$KUBERAY_GEN_RAY_START_CMD`.
+/// Legal labels need no quotes and get none, since quotes would reach Ray from a command that runs
+/// `$KUBERAY_GEN_RAY_START_CMD`.
 pub(super) fn literal(text: &str) -> String {
     if text.chars().all(|c| c.is_ascii_alphanumeric() || "-_./=,".contains(c)) {
         text.to_owned()

@@ -12,7 +12,7 @@ use crate::json::JsonExt;
 use crate::parent::label;
 
 impl Blueprint<'_> {
-    /// Each has its group's name in the label `ray.io/group`.
+    /// Builds one policy for each group, with the group's name in the label `ray.io/group`.
     pub(crate) fn network_policies(&self) -> Vec<Value> {
         let spec = &self.cluster.spec;
         let Some(options) = &spec.network_policy else { return Vec::new() };
@@ -84,7 +84,8 @@ fn users_rules<'a>(options: &'a NetworkPolicy, group: &Group) -> (&'a [Embedded]
     }
 }
 
-/// Does to the `value` of `field` what the API server will, so that a stored policy compares equal.
+/// Normalises the `value` of `field` as the API server will, so that a stored policy compares
+/// equal.
 fn as_stored(field: &str, value: &mut Value) {
     match value {
         Value::Array(items) => items.iter_mut().for_each(|item| as_stored(field, item)),

@@ -14,7 +14,7 @@ use crate::{PodBatch, Write};
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct WorkerSlot {
     pub replica_index: u32,
-    /// Set where a replica spans several hosts.
+    /// The worker's place in its replica, if a replica spans several hosts.
     pub host: Option<HostSlot>,
 }
 
@@ -80,7 +80,8 @@ impl Blueprint<'_> {
         if is_true(self.annotation(keys::OVERWRITE_CONTAINER_CMD)) {
             draft.annotate(keys::OVERWRITE_CONTAINER_CMD, "true");
         }
-        // First, while the Ray container that it copies holds only what the user wrote.
+        // The init container is built first, while the Ray container that it copies holds only what
+        // the user wrote.
         if !group.is_head() && self.settings.init_container_injection {
             let address = self.gcs_address_in_shell();
             draft.gcs_wait = Some(command::gcs_wait(&draft.ray, &address, self.settings));

@@ -53,8 +53,8 @@ pub(super) fn with_name(mut port: Value) -> Value {
     port
 }
 
-/// `kept`, then, sorted by name, each candidate that repeats no earlier name or number. The API
-/// server refuses a Service with either.
+/// Returns `kept`, then each candidate whose name and number are new, sorted by name. The API
+/// server rejects a Service that repeats either.
 pub(super) fn distinct(
     mut kept: Vec<Value>,
     candidates: impl IntoIterator<Item = Value>,

@@ -9,7 +9,7 @@ use super::group::Group;
 use super::{Blueprint, Origin, ports};
 use crate::json::JsonExt;
 
-/// From this release on, one endpoint on the agent covers both the raylet and the GCS.
+/// The first Ray release in which one endpoint on the agent covers both the raylet and the GCS.
 const UNIFIED_HEALTH_SINCE: RayVersion = RayVersion::new(2, 53, 0);
 
 struct Timing {
@@ -19,7 +19,8 @@ struct Timing {
 
 const LIVENESS: Timing = Timing { delay_seconds: 30, failures: 120 };
 const READINESS: Timing = Timing { delay_seconds: 10, failures: 10 };
-/// A worker that cannot serve leaves the Service at once.
+/// The readiness timing of a RayService's worker, which leaves the Service as soon as it cannot
+/// serve.
 const SERVING_READINESS: Timing = Timing { failures: 1, ..READINESS };
 
 impl Blueprint<'_> {

@@ -92,7 +92,8 @@ fn number(amount: Quantity) -> Value {
     }
 }
 
-/// JSON as one shell word. JSON's own escapes hide what the shell or the kubelet would act on.
+/// Quotes JSON as one shell word. JSON's own escapes hide what the shell or the kubelet would act
+/// on.
 fn quoted(amounts: &Amounts) -> String {
     format!("'{}'", json!(amounts).to_string().replace('\'', r"\u0027").replace('$', r"\u0024"))
 }

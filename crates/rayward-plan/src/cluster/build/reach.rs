@@ -10,8 +10,8 @@ use crate::json::JsonExt;
 use crate::{DashboardAccess, Endpoint, Host, TokenSource};
 
 impl Blueprint<'_> {
-    /// Through the head's Service where that has the port, and else at the head pod. Nothing until
-    /// the cluster's status names the one that is needed.
+    /// Returns how to reach the dashboard: through the head Service if that has the port, and else
+    /// at the head pod. It is `None` until the cluster's status names the one that is needed.
     pub(crate) fn dashboard_access(&self) -> Option<DashboardAccess> {
         let head = &self.cluster.status.as_ref()?.head;
         let is_name =

@@ -1,4 +1,4 @@
-//! What the head needs for the GCS to keep its state in RocksDB: a claim, mounted.
+//! What the head needs for the GCS to keep its state in RocksDB: a mounted PVC.
 
 use rayward_api::cluster::{GcsBackend, GcsStorage};
 use rayward_api::{RayCluster, keys};
@@ -14,13 +14,13 @@ const DEFAULT_ACCESS_MODE: &str = "ReadWriteOnce";
 
 /// Where a cluster with the RocksDB backend keeps its store.
 pub struct Store {
-    /// The claim that the head mounts, be it the user's or the operator's.
+    /// The name of the PVC that the head mounts, whether the user or the operator creates it.
     pub claim_name: String,
     pub(crate) storage: GcsStorage,
 }
 
 impl Store {
-    /// `None` for any other backend. The spec need not be valid.
+    /// Returns the cluster's store, or `None` for any other backend. The spec need not be valid.
     pub fn of(cluster: &RayCluster) -> Option<Self> {
         let options = cluster.spec.gcs_fault_tolerance_options.as_ref();
         let options = options.filter(|it| it.backend == Some(GcsBackend::RocksDb))?;

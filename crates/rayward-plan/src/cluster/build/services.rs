@@ -98,8 +98,9 @@ impl Blueprint<'_> {
         ports::distinct(own.collect(), offered)
     }
 
-    /// The selector takes each value from the head pod, where the user may have overridden it. Of
-    /// the Service's own labels only the application's name follows: tools find it by the rest.
+    /// Returns the head Service's labels and selector. The selector takes each value from the head
+    /// pod, where the user may have overridden it. Of the Service's own labels only the
+    /// application's name follows: tools find it by the rest.
     fn head_labels_and_selector(&self) -> (Value, Value) {
         let mut head = json!({"metadata": self.head_template["metadata"]});
         self.add_labels(&mut head, &Group::head(&self.cluster.spec.head_group_spec));

@@ -21,9 +21,9 @@ const IGNORED_IN_SPEC: &[&str] =
     &["idleSuspend", "idleTerminationOptions", "managedBy", "suspend", "upgradeStrategy"];
 const IGNORED_IN_GROUP: &[&str] =
     &["maxReplicas", "minReplicas", "replicas", "scaleStrategy", "suspend"];
-/// These describe the claim, and reach no pod.
+/// Storage fields that are not hashed, since they describe the PVC and reach no pod.
 const IGNORED_IN_STORAGE: &[&str] = &["accessModes", "deletionPolicy", "size", "storageClassName"];
-/// Kueue edits these when it admits a cluster.
+/// Pod fields that are not hashed, since Kueue edits them when it admits a cluster.
 const IGNORED_IN_POD: &[&str] = &["schedulingGates", "tolerations"];
 
 /// Fields where `0`, `false` or `{}` means something other than leaving the field out.
@@ -66,8 +66,8 @@ pub(crate) fn spec_hash(spec: &RayClusterSpec) -> String {
     hash(spec)
 }
 
-/// The same for what one group says about its pods. Tolerations count here, since they are a
-/// reason to roll, and Kueue edits them only while there are no pods.
+/// Hashes what one group says about its pods. Tolerations count here, since they are a reason to
+/// roll, and Kueue edits them only while there are no pods.
 pub(crate) fn group_hash(group: &WorkerGroupSpec) -> String {
     let WorkerGroupSpec { template, ray_start_params, resources, labels, .. } = group;
     let mut group = json!({

@@ -17,7 +17,7 @@ pub(crate) const CERTIFICATE_WAIT: &str = "wait-for-tls-ip-san";
 pub(crate) const LIFE_HOURS: i64 = 2160;
 pub(crate) const RENEWAL_HOURS: i64 = 360;
 
-/// It goes between single quotes, so it must hold none.
+/// The script of that init container. It goes between single quotes, so it must contain none.
 const WAIT_SCRIPT: &str = include_str!("wait_for_certificate.py");
 
 /// A cluster's own certificate authority, and what that signs.
@@ -29,7 +29,8 @@ pub(crate) struct Pki {
 }
 
 impl Blueprint<'_> {
-    /// Ray's nodes dial each other by address, so the certificates must name their pods'.
+    /// Builds cert-manager's objects, or `None` without TLS. Ray's nodes connect by IP address, so
+    /// the certificates must list their pods' addresses.
     pub(crate) fn pki(&self, head_ips: &[&str], worker_ips: &[&str]) -> Option<Pki> {
         if !self.has_tls() {
             return None;

@@ -17,7 +17,8 @@ pub(super) fn role_drift(role: &Child, wanted: &Value) -> Option<Value> {
         .then(|| json!({"metadata": {"annotations": {MAY_DELETE: mark}}, "rules": wanted["rules"]}))
 }
 
-/// Binds the ServiceAccount in the spec. The running head keeps its rights until it is replaced.
+/// Binds the ServiceAccount in the spec. The running head keeps its permissions until it is
+/// replaced.
 pub(super) fn binding_drift(binding: &Child, wanted: &Value, members: &Members) -> Option<Value> {
     let (subject, stored) = (&wanted["subjects"][0], binding.subjects());
     let running = members.head().and_then(|head| head.pod.service_account());

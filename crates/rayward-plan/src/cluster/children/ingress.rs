@@ -4,8 +4,8 @@ use serde_json::{Map, Value, json};
 
 use crate::{Child, merge_patch};
 
-/// Lists the annotations that were copied to an Ingress, so that they can be taken off again
-/// without touching those that an ingress controller adds.
+/// Lists the annotations that were copied to an Ingress, so that they can be removed again without
+/// touching those that an ingress controller adds.
 const COPIED_ANNOTATIONS: &str = "rayward.dev/copied-annotations";
 
 pub(super) fn with_copies_listed(mut ingress: Value) -> Value {

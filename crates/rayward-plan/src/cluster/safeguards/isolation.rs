@@ -11,7 +11,7 @@ use crate::parent::label;
 use crate::{ChildKind, Part, Write, merge_patch};
 
 const KIND: ChildKind = ChildKind::NetworkPolicy;
-/// OpenShift's DNS pods listen on the second.
+/// The ports of DNS. OpenShift's DNS pods listen on the second.
 const DNS_PORTS: [u64; 2] = [53, 5353];
 
 pub(super) fn review(inputs: &Inputs, safeguards: &mut Safeguards) -> Option<ConditionText> {
@@ -27,18 +27,19 @@ pub(super) fn review(inputs: &Inputs, safeguards: &mut Safeguards) -> Option<Con
         }
         safeguards.held.push(group_of(wanted).to_owned());
         let message = format!(
-            "group {} gets no new pod until NetworkPolicy {} is as the spec has it",
+            "group {} gets no new pod until NetworkPolicy {} matches the spec",
             group_of(wanted),
             name_of(wanted)
         );
-        first.get_or_insert(ConditionText::amiss("NotApplied", message));
+        first.get_or_insert(ConditionText::not_ready("NotApplied", message));
     }
-    let well = || ConditionText::well("Applied", "each group has its NetworkPolicy");
+    let ready = || ConditionText::ready("Applied", "each group has its NetworkPolicy");
     let gap = || policies.iter().find_map(|policy| gap(inputs, policy));
-    (!policies.is_empty()).then(|| first.or_else(gap).unwrap_or_else(well))
+    (!policies.is_empty()).then(|| first.or_else(gap).unwrap_or_else(ready))
 }
 
-/// A removed group stays isolated until its last pod has gone.
+/// Deletes the policies that no group needs. A removed group stays isolated until its last pod has
+/// gone.
 fn remove_stale(inputs: &Inputs, wanted: &[Value], safeguards: &mut Safeguards) {
     for stored in children::of_kind(inputs.observed, KIND) {
         let metadata = &stored.metadata;
@@ -53,8 +54,8 @@ fn remove_stale(inputs: &Inputs, wanted: &[Value], safeguards: &mut Safeguards) 
     }
 }
 
-/// Traffic that the group needs and that no rule could allow. Peers are not judged, and another
-/// policy may allow it, so this holds nothing back.
+/// Finds traffic that the group needs and that no rule could allow. Peers are not checked, and
+/// another policy may allow the traffic, so this blocks no pod.
 fn gap(inputs: &Inputs, policy: &Value) -> Option<ConditionText> {
     let (cluster, group) = (inputs.planner.cluster, group_of(policy));
     let is_head = group == keys::HEAD_GROUP_NAME;
@@ -86,7 +87,7 @@ fn gap(inputs: &Inputs, policy: &Value) -> Option<ConditionText> {
         "no rule lets group {group} {traffic}; unless another NetworkPolicy does, \
          add one to its {rules} in spec.networkPolicy"
     );
-    Some(ConditionText::amiss(reason, message))
+    Some(ConditionText::not_ready(reason, message))
 }
 
 fn may_be_dns(port: &Value) -> bool {
@@ -96,7 +97,8 @@ fn may_be_dns(port: &Value) -> bool {
     DNS_PORTS.iter().any(|dns| range.contains(dns))
 }
 
-/// API servers listen on many ports, so any counts that is not DNS's alone.
+/// Whether a port may be the API server's. API servers listen on many ports, so any TCP port counts
+/// that is not only for DNS.
 fn may_be_api(port: &Value) -> bool {
     let is_dns = port["endPort"].is_null() && DNS_PORTS.iter().any(|dns| port["port"] == *dns);
     port["protocol"] == "TCP" && !is_dns

@@ -33,11 +33,11 @@ pub(super) fn review(inputs: &Inputs, safeguards: &mut Safeguards) -> Option<Con
         let Some(stored) = safeguards.secure(inputs, kind, wanted) else {
             safeguards.held.extend_from_slice(users);
             let message = format!(
-                "waiting for cert-manager's {} {} to be made",
+                "waiting for cert-manager's {} {} to be created",
                 kind.noun(),
                 name_of(wanted)
             );
-            first.get_or_insert(ConditionText::amiss("NotCreated", message));
+            first.get_or_insert(ConditionText::not_ready("NotCreated", message));
             continue;
         };
         if kind == ChildKind::Issuer {
@@ -51,12 +51,14 @@ pub(super) fn review(inputs: &Inputs, safeguards: &mut Safeguards) -> Option<Con
         }
         let name = name_of(wanted);
         if let Some(end) = end.filter(|end| *end < members::later(planner.now, LAST_DAY)) {
-            let note = format!("Certificate {name} ends at {end}, and has not been renewed");
+            let note = format!(
+                "Certificate {name} expires at {end}, and has not been renewed; check cert-manager"
+            );
             safeguards.warnings.push(Event::warning("Reconcile", EXPIRING, note));
         }
         if let Some(why) = why {
             let message = format!("waiting for cert-manager to issue Certificate {name}: {why}");
-            first.get_or_insert(ConditionText::amiss("NotIssued", message));
+            first.get_or_insert(ConditionText::not_ready("NotIssued", message));
         }
     }
     let running =
@@ -64,11 +66,12 @@ pub(super) fn review(inputs: &Inputs, safeguards: &mut Safeguards) -> Option<Con
     safeguards
         .warnings
         .extend(running().min_by_key(|pod| pod.created()).and_then(|it| ageing(planner, it)));
-    let well = || ConditionText::well("Issued", "cert-manager has issued the certificates");
-    Some(first.or_else(|| running().find_map(without_tls)).unwrap_or_else(well))
+    let ready = || ConditionText::ready("Issued", "cert-manager has issued the certificates");
+    Some(first.or_else(|| running().find_map(without_tls)).unwrap_or_else(ready))
 }
 
-/// cert-manager leaves a Secret behind unless it has an owner. This needs nothing of the spec.
+/// Makes each Certificate the owner of its Secret, which cert-manager would otherwise leave behind.
+/// This works for an invalid spec too.
 pub(in crate::cluster) fn adopt_secrets(planner: &Planner, observed: &Observed, plan: &mut Plan) {
     let ours = children::of_kind(observed, ChildKind::Certificate)
         .filter(|certificate| planner.ownership(&certificate.metadata) == Ownership::Ours);
@@ -88,13 +91,14 @@ pub(in crate::cluster) fn adopt_secrets(planner: &Planner, observed: &Observed, 
     }
 }
 
-/// A pod that is leaving still answers at its address.
+/// Returns the pods' IP addresses. A terminating pod is included, since it still answers there.
 fn addresses<'a>(members: &[Member<'a>]) -> Vec<&'a str> {
     let present = members.iter().filter(|it| !it.is_lost() && !it.pod.has_ended());
     present.filter_map(|member| member.pod.ip()).collect()
 }
 
-/// Every change of names costs a new certificate, so old ones go only when a new one is added.
+/// Returns the patch that a Certificate needs. Every change of names costs a new certificate, so
+/// old ones are removed only when a new one is added.
 fn drift(stored: &Child, wanted: &Value) -> Option<Value> {
     let (stored, wanted) = (&stored.spec(), &wanted["spec"]);
     let mut spec = Value::Null;
@@ -121,9 +125,9 @@ fn why_unready(certificate: &Child) -> Option<String> {
             && it["observedGeneration"].as_i64() == certificate.metadata.generation
     });
     let why = match ready {
-        None => "it has not answered yet; if this lasts, check that it runs",
+        None => "it has no current status; if this lasts, check that cert-manager is running",
         Some(ready) if ready["status"] == "True" => return None,
-        Some(ready) => ready["message"].as_str().unwrap_or("it gives no reason"),
+        Some(ready) => ready["message"].as_str().unwrap_or("cert-manager gives no reason"),
     };
     Some(why.to_owned())
 }
@@ -131,20 +135,21 @@ fn why_unready(certificate: &Child) -> Option<String> {
 fn without_tls(pod: &Pod) -> Option<ConditionText> {
     pod.init_containers().all(|container| container.name != CERTIFICATE_WAIT).then(|| {
         let message = format!(
-            "pod {} dates from before tlsOptions, so it runs without TLS and new pods cannot join it; \
+            "pod {} was created before tlsOptions was enabled, so it runs without TLS and new pods cannot join it; \
              suspend and resume the cluster",
             pod.name()
         );
-        ConditionText::amiss("PodWithoutTLS", message)
+        ConditionText::not_ready("PodWithoutTLS", message)
     })
 }
 
-/// Ray reads its certificate when it starts, so a renewal does not reach a pod that runs.
+/// Warns of a pod whose certificate will soon expire. Ray reads its certificate when it starts, so
+/// a renewal does not reach a running pod.
 fn ageing(planner: &Planner, pod: &Pod) -> Option<Event> {
     let after = |hours| members::later(pod.created(), SignedDuration::from_hours(hours));
     (after(LIFE_HOURS - RENEWAL_HOURS) < planner.now).then(|| {
         let note = format!(
-            "the certificate with which pod {} started ends by about {}; delete the pod before then",
+            "the certificate with which pod {} started expires by about {}; delete the pod before then",
             pod.name(),
             after(LIFE_HOURS)
         );

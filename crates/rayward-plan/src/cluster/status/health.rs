@@ -58,7 +58,7 @@ pub(super) struct Health<'a> {
     pub(super) suspension: Suspension,
     pub(super) update: Option<Progress>,
     pub(super) updating_groups: Vec<String>,
-    /// A reason and a message.
+    /// The reason and the message of a failed write to a pod.
     pub(super) pod_failure: Option<(String, String)>,
     pub(super) child_failure: Option<(String, String)>,
 }
@@ -78,9 +78,9 @@ impl<'a> Health<'a> {
         };
         let unbuildable = planner.blueprint.as_ref().ok().and_then(children::unbuildable);
         let (suspension, pod_failure) = (Suspension::of(planner).next(members), failure(true));
-        let refusal = pod_failure.as_ref().map(|(_, message)| message.as_str());
+        let create_error = pod_failure.as_ref().map(|(_, message)| message.as_str());
         let update =
-            Progress::of(planner, members, refusal).filter(|_| suspension == Suspension::Off);
+            Progress::of(planner, members, create_error).filter(|_| suspension == Suspension::Off);
         let (update, updating_groups) = update.unzip();
         Self {
             planner,
@@ -125,7 +125,7 @@ impl<'a> Health<'a> {
                 let left = self.members.all().filter(|member| !member.is_lost()).count();
                 return Summary::new(
                     Phase::Suspending,
-                    failure.unwrap_or(format!("pods yet to go: {left}")),
+                    failure.unwrap_or(format!("waiting for pods to terminate: {left} left")),
                 );
             }
             (Suspension::Off, Err(problems)) => {
@@ -152,7 +152,7 @@ impl<'a> Health<'a> {
         }
     }
 
-    /// The first pod that is missing or not ready, in words.
+    /// Describes the first pod that is missing or not ready.
     pub(super) fn lacks(&self) -> Option<String> {
         let (head_is_ready, _, why) = self.head_readiness();
         if !head_is_ready {
@@ -168,7 +168,10 @@ impl<'a> Health<'a> {
             let wanted = group.wanted_replicas().saturating_mul(group.hosts());
             let ready = count(members::live(&own).filter(|pod| pod.is_ready()));
             (ready < wanted).then(|| {
-                format!("{ready} of {wanted} workers of group {name} are ready{}", hindrance(&own))
+                format!(
+                    "{ready} of {wanted} workers of group {name} are ready{}",
+                    blocking_pod_note(&own)
+                )
             })
         })
     }
@@ -185,7 +188,7 @@ impl<'a> Health<'a> {
             return (
                 false,
                 "Terminating".to_owned(),
-                format!("waiting for pod {} to go", pod.name()),
+                format!("waiting for pod {} to terminate", pod.name()),
             );
         }
         if pod.is_ready() && !pod.has_ended() {
@@ -227,7 +230,9 @@ impl<'a> Health<'a> {
             );
         }
         let leftover = |kind, name| {
-            format!("waiting for {kind} {name}, left by an earlier cluster of this name, to go")
+            format!(
+                "waiting for {kind} {name}, left by an earlier cluster of this name, to be deleted"
+            )
         };
         match self.members.leftover {
             Some(Leftover::Head(head)) => leftover("pod", head.pod.name()),
@@ -239,7 +244,7 @@ impl<'a> Health<'a> {
                 rayward_api::keys::DISABLE_PROVISIONED_HEAD_RESTART
             ),
             None => self.members.unfit_claim.clone().unwrap_or_else(|| {
-                format!("there is no head pod{}", hindrance(&self.members.heads))
+                format!("there is no head pod{}", blocking_pod_note(&self.members.heads))
             }),
         }
     }
@@ -247,7 +252,7 @@ impl<'a> Health<'a> {
 
 /// Names the pod that most needs a look, as the tail of a sentence. Pods that are merely starting
 /// are not named, since each new name would cost a status write.
-fn hindrance(members: &[Member]) -> String {
+fn blocking_pod_note(members: &[Member]) -> String {
     let is_hindered = |pod: &&Pod| {
         !pod.is_ready() && (PodProblem::of(pod).is_some() || pod.unscheduled().is_some())
     };
@@ -261,7 +266,7 @@ fn hindrance(members: &[Member]) -> String {
                 stuck.pod.name()
             )
         }
-        Some(leaving) => format!("; waiting for pod {} to go", leaving.pod.name()),
+        Some(leaving) => format!("; waiting for pod {} to terminate", leaving.pod.name()),
         None => String::new(),
     }
 }

@@ -9,7 +9,7 @@ use crate::cluster::members::later;
 
 const SECOND: SignedDuration = SignedDuration::from_secs(1);
 
-/// Until when a status that only counts more ready workers may go unwritten.
+/// Returns the time until which a status that only counts more ready workers may go unwritten.
 pub(in crate::cluster) fn deferred_until(
     planner: &Planner,
     new: &RayClusterStatus,

@@ -16,14 +16,14 @@ pub enum OwnFields {
 }
 
 impl OwnFields {
-    /// Judges by the status that came back from a write.
+    /// Infers this from the status that came back from a write.
     pub fn after_write(stored: Option<&RayClusterStatus>) -> Self {
         if stored.is_some_and(|status| status.phase.is_some()) { Self::Kept } else { Self::Pruned }
     }
 }
 
-/// The merge patch that turns the stored status into the new one, or nothing when that would
-/// change nothing.
+/// The merge patch that turns the stored status into the new one, or `None` when that would change
+/// nothing.
 pub fn status_patch(
     stored: Option<&RayClusterStatus>,
     new: &RayClusterStatus,

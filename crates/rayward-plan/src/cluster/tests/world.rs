@@ -111,7 +111,7 @@ impl World {
         (acted || has_news, self.observe(|observed| planner.status(observed, &written)))
     }
 
-    /// For how many seconds the status of a pass that has just acted may go unwritten.
+    /// For how many seconds the status of a reconcile that has just acted may go unwritten.
     pub(super) fn deferral(&mut self) -> Option<i64> {
         let (_, status) = self.reconcile_without_status();
         let planner = Planner::new(&self.cluster, None, &self.settings, self.now);
@@ -119,7 +119,7 @@ impl World {
         Some(until.duration_since(self.now).as_secs())
     }
 
-    /// Runs passes until one writes nothing. The node does nothing meanwhile.
+    /// Reconciles until a reconcile writes nothing. The node does nothing meanwhile.
     pub(super) fn settle(&mut self) {
         assert!((0..50).any(|_| !self.reconcile()), "the plans never come to rest");
     }

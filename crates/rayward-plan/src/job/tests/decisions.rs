@@ -140,7 +140,7 @@ fn a_job_that_a_sidecar_submits_after_the_deadline_is_stopped() {
         "metadata": {"labels": {"ray.io/node-type": "head"}},
         "status": {"containerStatuses": [running]},
     }));
-    // Ray answers before the sidecar has submitted anything, and a daemon at rest would ask no more.
+    // Ray answers before the sidecar has submitted anything, and an idle poller would ask no more.
     fixture.hears(unknown(SESSION));
     assert_eq!(fixture.command, Some(Command::Watch));
     fixture.hears(known(JobStatus::Running));

@@ -7,7 +7,7 @@ use crate::json::JsonExt;
 use crate::redis::KeyRef;
 use crate::redis::usage::ray_container;
 
-/// `$(NAME)` can double a value at each step.
+/// The most `$(NAME)` expansions in one value, since each can double its length.
 const MOST_EXPANSIONS: usize = 64;
 const LONGEST_VALUE: usize = 64 * 1024;
 
@@ -34,7 +34,7 @@ impl Environment<'_> {
         self.before(self.ray()["env"].items().len(), name, &mut 0)
     }
 
-    /// A variable that must be known if it is declared at all.
+    /// Reads a variable that must be known if it is declared at all.
     pub(super) fn required(&self, name: &str) -> Result<Option<String>, Unresolved> {
         match self.get(name)? {
             Setting {
@@ -53,7 +53,7 @@ impl Environment<'_> {
         Ok(self.mounted(path)?.into_iter().find(|(rest, _)| rest.is_empty()).map(|(_, text)| text))
     }
 
-    /// The texts of the files under a folder, likewise.
+    /// The texts of the files under a folder, if they are mounted from a Secret or ConfigMap.
     pub(super) fn folder(&self, path: &str) -> Result<Vec<String>, Unresolved> {
         Ok(self.mounted(path)?.into_iter().map(|(_, text)| text).collect())
     }
@@ -117,7 +117,8 @@ impl Environment<'_> {
                 *expansions += 1;
                 if *expansions > MOST_EXPANSIONS || expanded.len() > LONGEST_VALUE {
                     return Err(Unresolved::Unknown(
-                        "the head's variables refer to one another too often".to_owned(),
+                        "the head's environment variables have too many $(NAME) references"
+                            .to_owned(),
                     ));
                 }
                 match self.before(index, name, expansions)? {

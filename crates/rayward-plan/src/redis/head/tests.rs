@@ -170,7 +170,7 @@ fn a_storage_namespace_that_cannot_be_read_is_never_guessed() {
             "the source of A",
         ),
         (json!([{"name": STORAGE_NAMESPACE_VARIABLE, "value": ""}]), "is empty"),
-        (doubling.collect(), "too often"),
+        (doubling.collect(), "too many"),
         (
             json!([{"name": "A", "valueFrom": {"fileKeyRef": {"key": "A"}}}, {"name": STORAGE_NAMESPACE_VARIABLE, "value": "team$(A)"}]),
             "only the kubelet knows the value of A",

@@ -52,11 +52,12 @@ fn invalid_config(planner: &Planner, seen: &Observed, plan: &Plan) -> Option<(St
     let why = polled.rejection_of(&plan.roles.desired(planner, goal))?;
     Some((
         REJECTED.to_owned(),
-        format!("spec.serveConfigV2: Ray refuses it, and runs what it had: {why}"),
+        format!("spec.serveConfigV2: Ray refuses it, and keeps running the previous config: {why}"),
     ))
 }
 
-/// A rollout has a condition of its own for such things.
+/// Reports a dashboard or a Gateway that fails the active cluster. A rollout has a condition of its
+/// own for such things.
 fn unreachable(seen: &Observed, plan: &Plan) -> Option<(String, String)> {
     let roles = &plan.roles;
     let active = seen.live(&roles.active)?;
@@ -79,7 +80,7 @@ fn shared_storage(planner: &Planner) -> Option<(String, String)> {
 }
 
 /// A warning for each problem that the stored status did not have.
-pub(in crate::service) fn news(planner: &Planner, status: &RayServiceStatus) -> Vec<Event> {
+pub(in crate::service) fn new_warnings(planner: &Planner, status: &RayServiceStatus) -> Vec<Event> {
     let is_new = |it: &&Condition| {
         let old = conditions::find(&planner.stored.conditions, &it.type_);
         old.is_none_or(|old| old.reason != it.reason || old.message != it.message)

@@ -5,7 +5,8 @@ use serde_json::{Value, json};
 
 use crate::merge_patch;
 
-/// The merge patch that turns the stored status into the new one, or nothing when there is no news.
+/// The merge patch that turns the stored status into the new one, or `None` when nothing that
+/// matters has changed.
 pub fn status_patch(stored: Option<&RayServiceStatus>, new: &RayServiceStatus) -> Option<Value> {
     let stored = stored.cloned().unwrap_or_default();
     (essence(&stored) != essence(new)).then(|| merge_patch::between(&json!(stored), &json!(new)))?

@@ -36,7 +36,7 @@ fn a_fourth_cluster_waits_for_a_replaced_one_and_says_so() {
         world.edit(image(tag));
         world.run(10);
     }
-    world.assert_says("UpgradeInProgress", "waiting for the replaced cluster shop-1 to go");
+    world.assert_says("UpgradeInProgress", "waiting for the replaced cluster shop-1 to be deleted");
     world.run_until(|it| it.clusters() == ["shop-4"]);
 }
 
@@ -142,11 +142,14 @@ fn a_suspension_needs_no_valid_spec_and_outwaits_a_finalizer() {
     world.edit_object("shop-1", json!({"metadata": {"finalizers": ["stuck"]}}));
     world.edit(json!({"spec": {"suspend": true, "upgradeStrategy": {"type": "Typo"}}}));
     world.run(5);
-    world.assert_says("Suspending", "True/SuspendInProgress: waiting for these to go: shop-1");
+    world.assert_says(
+        "Suspending",
+        "True/SuspendInProgress: waiting for these objects to be deleted: shop-1",
+    );
     world.run(60);
     world.assert_says(
         "Suspended",
-        "True/SuspendComplete: all is deleted, but finalizers hold shop-1",
+        "True/SuspendComplete: everything is deleted, but finalizers still block shop-1",
     );
     world.edit(json!({"spec": {"suspend": false, "upgradeStrategy": null}}));
     world.run_until(|it| it.roles() == ["shop-2", ""]);

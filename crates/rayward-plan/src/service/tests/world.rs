@@ -1,4 +1,4 @@
-//! A model of Kubernetes, a Gateway and Ray around one service, which checks the promises after each pass.
+//! A model of Kubernetes, a Gateway and Ray around one service, which checks the promises after each reconcile.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -35,7 +35,7 @@ pub(super) struct World {
     names: usize,
 }
 
-/// Where in a pass the operator dies.
+/// Where in a reconcile the operator dies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Crash {
     Never,
