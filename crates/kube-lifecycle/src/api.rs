@@ -36,7 +36,7 @@ pub(crate) struct Api<K> {
     pub(crate) encoding: Encoding<K>,
 }
 
-/// Every object that matched, at one moment.
+/// The result of a list: every object that matched, at one `resourceVersion`.
 pub(crate) struct Listing<K> {
     pub(crate) objects: Vec<Object<K>>,
     pub(crate) version: String,
@@ -84,7 +84,7 @@ impl<K: Kind> Api<K> {
         }
     }
 
-    /// The version that the server has reached.
+    /// Asks the API server for its current `resourceVersion`.
     pub(crate) async fn latest_version(
         &self,
         namespace: Option<&str>,
@@ -109,7 +109,7 @@ impl<K: Kind> Api<K> {
         within(CALL_DEADLINE, open(&self.client, request)).await
     }
 
-    /// Returns the stored object, and the server's warnings, such as for fields that it dropped.
+    /// Creates an object. Returns it as stored, with the server's warnings, such as for dropped fields.
     pub(crate) async fn create(
         &self,
         namespace: Option<&str>,
@@ -220,7 +220,7 @@ pub(crate) async fn send(
     .await
 }
 
-/// Gives a successful answer before its body has been read.
+/// Sends a request, and returns a successful response before its body has been read.
 ///
 /// A request that got 429 was not applied, so it is sent again when `Retry-After` says.
 async fn open(
@@ -243,7 +243,7 @@ async fn open(
                 waited += seconds;
                 tokio::time::sleep(Duration::from_secs(seconds)).await;
             }
-            _ => return Err(refusal(code, &response.into_body().collect_bytes().await?)),
+            _ => return Err(decode_error(code, &response.into_body().collect_bytes().await?)),
         }
     }
 }
@@ -255,9 +255,10 @@ async fn within<T>(
     tokio::time::timeout(deadline, call).await.unwrap_or(Err(ApiError::TimedOut(deadline)))
 }
 
-/// A proxy in front of the server may answer with anything, so the HTTP code is what counts.
-fn refusal(code: http::StatusCode, body: &Bytes) -> ApiError {
-    let status = protobuf::refusal(body).ok().or_else(|| serde_json::from_slice(body).ok());
+/// Turns an error response into an [`ApiError`]. A proxy in front of the API server may send any
+/// body, so the HTTP status code is what counts.
+fn decode_error(code: http::StatusCode, body: &Bytes) -> ApiError {
+    let status = protobuf::decode_error(body).ok().or_else(|| serde_json::from_slice(body).ok());
     let status = status.filter(|status| !status.message.is_empty());
     let status =
         status.unwrap_or_else(|| Status::failure(&format!("the API server answered {code}"), ""));
@@ -282,7 +283,7 @@ mod tests {
 
     #[test]
     fn an_error_page_from_a_proxy_is_reported_by_its_code() {
-        let error = refusal(http::StatusCode::BAD_GATEWAY, &"<html>oops</html>".into());
+        let error = decode_error(http::StatusCode::BAD_GATEWAY, &"<html>oops</html>".into());
         assert_eq!(error.to_string(), "the API server answered 502 Bad Gateway");
         assert!(error.may_have_applied());
     }

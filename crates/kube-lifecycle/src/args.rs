@@ -12,7 +12,7 @@ use crate::config::{Config, DEFAULT_CONCURRENCY, Listener};
 use crate::throttle::Rate;
 use crate::{Finalizers, Scope};
 
-/// Longer than anyone means, and short enough to add to any clock.
+/// The longest duration that a flag takes: more than anyone needs, and too short to overflow a clock.
 const LONGEST_DURATION: Duration = Duration::from_hours(24 * 365 * 10);
 
 /// Flags for an [`Operator`](crate::Operator), to flatten into your own with `#[command(flatten)]`.
@@ -64,7 +64,7 @@ pub struct Args {
     /// The same as --finalizers=ephemeral
     #[arg(long, conflicts_with = "finalizers")]
     ephemeral_finalizers: bool,
-    /// How long after its deletion an object is let go, whatever is left undone
+    /// How long after an object's deletion its finalizer is removed, even if cleanup has not finished
     #[arg(long, value_name = "DURATION", default_value = "5m", value_parser = duration)]
     finalizer_deadline: Duration,
     /// How long a debt that cannot be paid is retried

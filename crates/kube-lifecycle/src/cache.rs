@@ -37,7 +37,7 @@ impl Scope {
         if names.is_empty() { Self::All } else { Self::Namespaces(names) }
     }
 
-    /// Where to look for a kind, `None` being everywhere. A cluster-wide kind is in no namespace.
+    /// The namespaces to list a kind in. `None` means all of them, or a cluster-scoped kind.
     pub(crate) fn namespaces<K: Kind>(&self) -> Vec<Option<String>> {
         match self {
             Self::Namespaces(names)
@@ -50,7 +50,7 @@ impl Scope {
     }
 }
 
-/// Says what a [`Cache`] follows.
+/// The description of what a [`Cache`] watches.
 #[must_use]
 pub struct Watch<K> {
     resource: ApiResource,
@@ -77,7 +77,8 @@ impl<K: Kind> Watch<K> {
         self.labelled_as_read_by(label, |_, _| None)
     }
 
-    /// The same, for a `K` that keeps its labels outside its metadata, to save memory.
+    /// Like [`labelled`](Self::labelled), for a `K` that keeps its labels outside its metadata, to
+    /// save memory.
     pub fn labelled_as_read_by(
         self,
         label: impl Into<String>,
@@ -91,9 +92,9 @@ impl<K: Kind> Watch<K> {
         Self { encoding: Encoding::Metadata, ..self }
     }
 
-    /// Asks the server for protobuf, which it has for its own kinds and which is more compact
-    /// than JSON. `read` takes one object's message, and must agree with `K`'s JSON. It may
-    /// refuse only what no server would send, since that fails the whole list or watch.
+    /// Asks the server for protobuf, which it has for its own kinds and which is more compact than
+    /// JSON. `read` takes one object's message, and must agree with `K`'s JSON. It may return
+    /// `None` only for what no server would send, since that fails the whole list or watch.
     pub fn protobuf_as_read_by(self, read: fn(Bytes) -> Option<K>) -> Self {
         Self { encoding: Encoding::Protobuf(read), ..self }
     }
@@ -127,8 +128,8 @@ pub struct Cache<K> {
 
 struct View<K> {
     grouping: Grouping<K>,
-    /// Groups in which a create ended with no clear answer, and how often.
-    doubts: Mutex<HashMap<GroupKey, u32>>,
+    /// The groups in which a create may or may not have been applied, and how often that happened.
+    uncertain_creates: Mutex<HashMap<GroupKey, u32>>,
 }
 
 struct Source<K> {
@@ -138,18 +139,18 @@ struct Source<K> {
     _followers: JoinSet<()>,
 }
 
-/// What [`Cache::on_change`] says of an object.
+/// The kind of change that [`Cache::on_change`] reports for an object.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Presence {
-    /// It has appeared or changed.
+    /// The object was added or changed.
     Present,
     /// An open watch showed it being deleted, or losing the watched label.
     Deleted,
-    /// It went at some time while no watch was open.
+    /// The object disappeared while no watch was open.
     Missing,
 }
 
-/// What [`Cache::create`] made.
+/// The result of [`Cache::create`].
 #[non_exhaustive]
 pub struct Created<K> {
     /// The object as it was stored.
@@ -167,7 +168,7 @@ impl<K> Clone for Cache<K> {
 impl<K: Kind> Cache<K> {
     fn of(source: Arc<Source<K>>, grouping: Grouping<K>) -> Self {
         source.partitions.iter().for_each(|partition| partition.store.lock().index(&grouping));
-        Self { source, view: Arc::new(View { grouping, doubts: Mutex::default() }) }
+        Self { source, view: Arc::new(View { grouping, uncertain_creates: Mutex::default() }) }
     }
 
     /// The same objects from the same watch, but grouped by the value of this label.
@@ -203,18 +204,18 @@ impl<K: Kind> Cache<K> {
         if !self.has_listed(namespace) {
             return self.read_group(&key).await;
         }
-        let doubts = self.view.doubts.lock().get(&key).copied();
-        if doubts.is_some() {
+        let uncertain_creates = self.view.uncertain_creates.lock().get(&key).copied();
+        if uncertain_creates.is_some() {
             self.read_group(&key).await?;
-            let mut current = self.view.doubts.lock();
-            if current.get(&key).copied() == doubts {
+            let mut current = self.view.uncertain_creates.lock();
+            if current.get(&key).copied() == uncertain_creates {
                 current.remove(&key);
             }
         }
         Ok(self.remembered_group(&key))
     }
 
-    /// The same group as memory has it, with no request to the server.
+    /// Like [`group`](Self::group), but from memory alone, with no request to the server.
     pub fn cached_group(&self, namespace: Option<&str>, value: &str) -> Vec<Arc<Object<K>>> {
         self.remembered_group(&GroupKey::new(namespace, value))
     }
@@ -251,14 +252,14 @@ impl<K: Kind> Cache<K> {
         results.into_iter().filter_map(Result::err).find(|it| !it.is_denial()).map_or(Ok(()), Err)
     }
 
-    /// Resolves once every watch has either listed its objects or failed to. A failure that may
-    /// pass is retried for ten seconds first.
+    /// Resolves once every watch has either listed its objects or failed to. A transient failure is
+    /// retried for ten seconds first.
     pub async fn started(&self) {
         self.tried().await;
     }
 
-    /// Whether a watch has yet to get its first list, and has not been forbidden one. What the cache
-    /// lacks then says nothing.
+    /// Whether a watch has yet to get its first list, and has not been forbidden one. An object
+    /// that is missing from the cache may then exist all the same.
     pub fn is_unread(&self) -> bool {
         let mut states =
             self.source.partitions.iter().map(|partition| *partition.readiness.borrow());
@@ -283,8 +284,8 @@ impl<K: Kind> Cache<K> {
         }
     }
 
-    /// The same, but a server that does not serve this version of the kind is an error, since the
-    /// object may live on under another.
+    /// Like [`read`](Self::read), but a server that does not serve this version of the kind is an
+    /// error, since the object may live on under another.
     pub(crate) async fn read_with_proof(
         &self,
         namespace: Option<&str>,
@@ -320,10 +321,11 @@ impl<K: Kind> Cache<K> {
             };
             let group = group.as_str().map(|value| GroupKey::new(namespace.as_deref(), value));
             drop(metadata);
-            let mut doubt = Doubt { doubts: &self.view.doubts, group };
+            let mut guard =
+                UncertainCreate { uncertain_creates: &self.view.uncertain_creates, group };
             let result = self.source.api.create(namespace.as_deref(), json).await;
             if !result.as_ref().is_err_and(ApiError::may_have_applied) {
-                doubt.group = None;
+                guard.group = None;
             }
             result.map(|(object, warnings)| Created { object: self.record(object), warnings })
         }
@@ -348,8 +350,8 @@ impl<K: Kind> Cache<K> {
         self.patch_part(object, Part::Status, Value::from_iter([("status", status)])).await
     }
 
-    /// Takes the named finalizers off this object and never a successor with its name, whatever else
-    /// has changed. Returns the object if that changed it and it is still there.
+    /// Removes the named finalizers from this object, whatever else has changed, and never from a
+    /// later object with its name. Returns the object if that changed it and it still exists.
     pub async fn remove_finalizers(
         &self,
         object: &Object<K>,
@@ -357,14 +359,15 @@ impl<K: Kind> Cache<K> {
     ) -> Result<Option<Arc<Object<K>>>, ApiError> {
         let names: Vec<_> = names.iter().map(|name| name.as_ref().to_owned()).collect();
         let patched = finalizer::remove(&self.source.api, object, &names).await?;
-        // With the last finalizer the object goes, and the answer then has no version of its own.
+        // Removing the last finalizer deletes the object, and the response then has no new
+        // `resourceVersion`.
         let is_gone = |it: &Object<K>| {
             it.is_deleting() && it.meta().finalizers.iter().flatten().next().is_none()
         };
         Ok(patched.filter(|patched| !is_gone(patched)).map(|patched| self.record(patched)))
     }
 
-    /// Deletes this object and never a successor with its name. That it is already gone is success.
+    /// Deletes this object, and never a later one with its name. Succeeds if it is already gone.
     pub async fn delete(&self, object: &Object<K>) -> Result<(), ApiError> {
         let objects = self.source.api.objects(object.namespace());
         objects.delete(object.name(), object.uid().as_str()).await?;
@@ -374,7 +377,7 @@ impl<K: Kind> Cache<K> {
         Ok(())
     }
 
-    /// Writes a whole object, which must carry the version that it replaces.
+    /// Writes a whole object, which must carry the `resourceVersion` that it replaces.
     pub(crate) async fn replace(&self, object: &Value) -> Result<Arc<Object<K>>, ApiError> {
         let (namespace, name) =
             (object["metadata"]["namespace"].as_str(), object["metadata"]["name"].as_str());
@@ -428,7 +431,7 @@ impl<K: Kind> Cache<K> {
         part: Part,
         mut patch: Value,
     ) -> Result<Arc<Object<K>>, ApiError> {
-        // The version also pins the UID, which a status patch cannot test.
+        // The `resourceVersion` also pins the UID, which a status patch cannot test.
         if patch.is_object() {
             patch["metadata"]["resourceVersion"] = object.meta().resource_version.clone().into();
         }
@@ -466,16 +469,17 @@ impl<K: Kind> Cache<K> {
     }
 }
 
-/// Puts a group in doubt when dropped, which also covers a create that is cancelled halfway.
-struct Doubt<'a> {
-    doubts: &'a Mutex<HashMap<GroupKey, u32>>,
+/// A guard that, when dropped, makes the next read of a group go to the API server. Acting on drop
+/// also covers a create that is cancelled halfway.
+struct UncertainCreate<'a> {
+    uncertain_creates: &'a Mutex<HashMap<GroupKey, u32>>,
     group: Option<GroupKey>,
 }
 
-impl Drop for Doubt<'_> {
+impl Drop for UncertainCreate<'_> {
     fn drop(&mut self) {
         if let Some(group) = self.group.take() {
-            *self.doubts.lock().entry(group).or_default() += 1;
+            *self.uncertain_creates.lock().entry(group).or_default() += 1;
         }
     }
 }

@@ -24,12 +24,14 @@ impl ClientFactory {
         self.fenced(|| true)
     }
 
-    /// For the Lease, which no backlog may cost.
+    /// A client for the Lease. It skips the rate limit, so that a backlog of requests cannot lose
+    /// us the Lease.
     pub(crate) fn unthrottled(&self) -> Client {
         Self { throttle: None, ..self.clone() }.unfenced()
     }
 
-    /// A client that asks before each write, even if this process was frozen and has yet to find out.
+    /// A client that calls `may_write` before each write. That stops a process which was frozen,
+    /// and has yet to find out that it lost the Lease.
     pub(crate) fn fenced(&self, may_write: impl Fn() -> bool + Send + Sync + 'static) -> Client {
         let shared = Arc::new((self.clone(), may_write));
         let send = move |request: http::Request<Body>| {

@@ -46,7 +46,7 @@ impl ClusterArgs {
     }
 }
 
-/// After its first line, a YAML error quotes the file, tokens and all.
+/// Keeps only an error's first line, since the rest of a YAML error quotes the file, tokens included.
 fn misconfigured(error: impl std::fmt::Display) -> Error {
     Error::Configuration(error.to_string().lines().next().unwrap_or_default().to_owned())
 }

@@ -79,7 +79,7 @@ impl<K: Kind> Controller<K> {
         Trigger { queue: Arc::downgrade(&self.dispatcher), lane_of }
     }
 
-    /// How long an object goes without being reconciled at most. The default is five minutes.
+    /// Sets the longest time between two reconciles of an object. The default is five minutes.
     pub fn resync(mut self, period: Duration) -> Self {
         self.limits.resync = period;
         self
@@ -130,7 +130,7 @@ impl<K: Kind> Controller<K> {
                 term.shared().metrics.count_reconcile(objects.kind(), outcome);
                 next
             };
-            // It is large, and would be copied into each task that it passes through.
+            // The future is large, and unboxed it would be copied into each task that it passes through.
             Some(work.instrument(span).boxed())
         };
         let stopwatch = term.shared().metrics.follow_queue(objects.kind(), &self.dispatcher);
@@ -138,7 +138,7 @@ impl<K: Kind> Controller<K> {
     }
 }
 
-/// Asks a [`Controller`] for a pass over one object.
+/// A handle that asks a [`Controller`] to reconcile one object.
 #[derive(Clone)]
 pub struct Trigger {
     queue: Weak<Dispatcher>,
@@ -148,7 +148,7 @@ pub struct Trigger {
 type LaneOf = dyn Fn(&Uid) -> Option<Lane> + Send + Sync;
 
 impl Trigger {
-    /// Does nothing if the object or the controller is gone.
+    /// Queues the object with this UID. Does nothing if the object or the controller is gone.
     pub fn wake(&self, uid: &Uid) {
         if let (Some(queue), Some(lane)) = (self.queue.upgrade(), (self.lane_of)(uid)) {
             queue.add(uid, lane);

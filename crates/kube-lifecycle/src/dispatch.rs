@@ -1,4 +1,4 @@
-//! Runs the queue's turns as isolated tasks, within limits.
+//! Runs the work for each queued object as an isolated task, within limits.
 
 use std::num::NonZeroUsize;
 use std::pin::pin;
@@ -17,12 +17,13 @@ use crate::metrics::Stopwatch;
 use crate::queue::{Lane, Queue, Turn};
 use crate::{Next, Uid};
 
-/// Resyncs fall on this many moments in each period, since waking for one costs more than the pass.
-const BEATS: u32 = 30;
+/// The number of ticks in a resync period. Resyncs are batched on ticks, since waking up for one
+/// costs more than the reconcile itself.
+const TICKS: u32 = 30;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Limits {
-    /// For each lane.
+    /// How many objects of each lane are worked on at a time.
     pub(crate) concurrency: NonZeroUsize,
     pub(crate) resync: Duration,
     pub(crate) deadline: Duration,
@@ -65,7 +66,7 @@ impl Dispatcher {
         self.queue.lock().depth(Instant::now())
     }
 
-    /// `job` gives the work for an object, or nothing when the object is gone.
+    /// Works through the queue until `stop`. `job` gives the work for an object, or `None` if it is gone.
     pub(crate) async fn run<Job>(
         self: Arc<Self>,
         limits: Limits,
@@ -154,11 +155,12 @@ impl Dispatcher {
     }
 }
 
-/// Most of a period, ending on a beat. `age` is the time since the first beat.
+/// The time until an object's next resync: most of a period, ending on a tick. `age` is the time
+/// since the first tick.
 fn until_resync(period: Duration, age: Duration) -> Duration {
-    let (pause, beat) = (jittered(period), period / BEATS);
-    let past_beat = age.saturating_add(pause).as_nanos().checked_rem(beat.as_nanos());
-    pause.saturating_sub(Duration::from_nanos_u128(past_beat.unwrap_or(0)))
+    let (pause, tick) = (jittered(period), period / TICKS);
+    let past_tick = age.saturating_add(pause).as_nanos().checked_rem(tick.as_nanos());
+    pause.saturating_sub(Duration::from_nanos_u128(past_tick.unwrap_or(0)))
 }
 
 #[cfg(test)]

@@ -26,7 +26,7 @@ impl Domain {
         self.0.split('.').next().unwrap_or_default()
     }
 
-    /// A label, annotation or finalizer.
+    /// The full name of a label, annotation or finalizer: `DOMAIN/NAME`.
     pub(crate) fn key(&self, name: &str) -> String {
         format!("{}/{name}", self.0)
     }

@@ -11,7 +11,7 @@ pub(crate) enum Encoding<K> {
     Json,
     /// JSON, of the metadata alone.
     Metadata,
-    /// With the function that reads one object.
+    /// Protobuf, with the function that decodes one object.
     Protobuf(fn(Bytes) -> Option<K>),
 }
 
@@ -45,7 +45,7 @@ impl<K: Kind> Encoding<K> {
         Ok(Object::decode(text(body)?)?)
     }
 
-    /// `kind` is for the log.
+    /// Decodes one page of a list. `kind` is for the log.
     pub(crate) fn page(&self, body: &Bytes, kind: &str) -> Result<Page<K>, ApiError> {
         let (objects, version, continuation) = if protobuf::is_envelope(body) {
             let protobuf::List { metadata, items } = protobuf::decode(protobuf::open(body)?)?;
@@ -67,7 +67,7 @@ impl<K: Kind> Encoding<K> {
     }
 }
 
-/// Decodes one object of many, so that even one without metadata costs only itself.
+/// Decodes one object of a list or watch. One with no readable metadata is skipped, and fails no other.
 pub(crate) fn decode_or_skip<K: Kind>(json: &RawValue, kind: &str) -> Option<Object<K>> {
     let object = Object::<K>::decode(json.get());
     match &object {

@@ -11,7 +11,7 @@ use crate::Failure;
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// The operator's domain is not one.
+    /// The operator's domain is not a valid DNS name.
     #[error(
         "{0:?} cannot name an operator: use a lower-case DNS name, such as greeter.example.com"
     )]
@@ -69,40 +69,40 @@ pub enum ApiError {
     #[error("the API server did not answer within {0:?}")]
     TimedOut(Duration),
     /// The answer was not what a Kubernetes API server sends.
-    #[error("the API server's answer makes no sense: {0}")]
+    #[error("the API server sent an invalid response: {0}")]
     Garbled(String),
 }
 
 impl ApiError {
-    /// The object, or its kind, does not exist.
+    /// Whether the object, or its kind, does not exist.
     pub fn is_not_found(&self) -> bool {
         self.code() == Some(404)
     }
 
-    /// The server looked for this very object, and did not find it.
+    /// Whether the 404 is for this very object, and not for its kind or its namespace.
     pub(crate) fn is_absence_of(&self, name: &str) -> bool {
         let Self::Refused(status) = self else { return false };
         self.is_not_found() && status.details.as_ref().is_some_and(|details| details.name == name)
     }
 
-    /// The name is taken, or the object changed since it was read.
+    /// Whether the name is taken, or the object changed since it was read.
     pub fn is_conflict(&self) -> bool {
         self.code() == Some(409)
     }
 
-    /// The name is taken. A quota that is busy answers a create with a conflict too.
+    /// Whether the name is taken. A 409 alone does not say so: contention on a ResourceQuota gives one too.
     pub fn is_already_exists(&self) -> bool {
         matches!(self, Self::Refused(status) if status.reason == "AlreadyExists")
     }
 
-    /// The namespace is being deleted and accepts no new objects.
+    /// Whether the namespace is being deleted and accepts no new objects.
     pub fn is_namespace_terminating(&self) -> bool {
         let Self::Refused(status) = self else { return false };
         let mut causes = status.details.iter().flat_map(|details| &details.causes);
         causes.any(|cause| cause.reason == "NamespaceTerminating")
     }
 
-    /// The namespace does not exist. Objects that were left in it can be read, but not written.
+    /// Whether the namespace does not exist. Objects that were left in it can be read, but not written.
     pub fn is_namespace_gone(&self) -> bool {
         let Self::Refused(status) = self else { return false };
         self.is_not_found() && status.details.as_ref().is_some_and(|it| it.kind == "namespaces")
@@ -113,7 +113,7 @@ impl ApiError {
         self.code().is_none_or(|code| code >= 500)
     }
 
-    /// The server says that we may not, or that there is no such place. To ask again will not help.
+    /// Whether the server answered 401, 403 or 404, so that a retry will not help.
     pub fn is_denial(&self) -> bool {
         matches!(self.code(), Some(401 | 403 | 404))
     }
@@ -126,7 +126,7 @@ impl ApiError {
         }
     }
 
-    /// Keeps the innermost cause, since the layers above it say only "client error".
+    /// Makes a [`Self::Transport`] from the innermost cause, since the outer ones say only "client error".
     pub(crate) fn transport(error: &(dyn std::error::Error + 'static)) -> Self {
         let root = std::iter::successors(Some(error), |&error| error.source()).last();
         Self::Transport(root.unwrap_or(error).to_string())

@@ -16,7 +16,7 @@ use tokio::time::Instant;
 
 use crate::{ApiError, Kind, Object, api};
 
-/// The server refuses a longer note.
+/// The longest event note, in bytes, that the API server accepts.
 const LONGEST_NOTE: usize = 1024;
 /// A warning that still holds is repeated this often, since the server keeps events for an hour.
 const WARNING_REPEAT: Duration = Duration::from_mins(30);
@@ -70,7 +70,7 @@ pub struct Recorder {
 }
 
 impl Recorder {
-    /// `controller` is shown as the events' source.
+    /// Makes a recorder. `controller` is shown as the events' source.
     pub fn new(client: Client, controller: impl Into<String>) -> Self {
         let controller = controller.into();
         let instance =
@@ -137,7 +137,7 @@ impl Recorder {
     }
 }
 
-/// Hashes of what was said lately.
+/// Hashes of the warnings that were published recently.
 #[derive(Default)]
 struct Recent {
     hasher: RandomState,

@@ -28,7 +28,7 @@ use crate::ApiError;
 pub struct Failure {
     message: String,
     pub(crate) retry: Retry,
-    /// The object changed or went since it was read, which is not worth a warning.
+    /// The object was changed or deleted since it was read, which is not worth a warning.
     pub(crate) is_stale_read: bool,
 }
 
@@ -40,12 +40,12 @@ pub(crate) enum Retry {
 }
 
 impl Failure {
-    /// A failure that may pass. The work is tried again.
+    /// A transient failure. The work is tried again.
     pub fn temporary(message: impl fmt::Display) -> Self {
         Self { message: message.to_string(), retry: Retry::WithBackoff, is_stale_read: false }
     }
 
-    /// A failure that trying again cannot mend. The work counts as finished.
+    /// A failure that trying again cannot fix. The work counts as finished.
     pub fn permanent(message: impl fmt::Display) -> Self {
         Self { retry: Retry::Never, ..Self::temporary(message) }
     }

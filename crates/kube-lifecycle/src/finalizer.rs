@@ -1,4 +1,4 @@
-//! Our finalizers, and taking them off. All of this works from metadata alone.
+//! Our finalizers, and their removal. All of this works from metadata alone.
 
 use std::time::Duration;
 
@@ -13,13 +13,15 @@ use crate::domain::Domain;
 use crate::encoding::Encoding;
 use crate::{ApiError, Event, Kind, Object, Term};
 
-/// Enough to keep an API server busy without crowding others out of it.
+/// How many finalizer patches are sent at once: enough to keep an API server busy without crowding
+/// others out.
 const PARALLEL_RELEASES: usize = 32;
-/// A later list finds a finalizer that was still on its way during the one before, or whose
-/// removal failed.
+/// The most list-and-remove rounds on exit. A later list finds a finalizer that was still being
+/// added during the one before, or whose removal failed.
 const MOST_SWEEPS: usize = 6;
 const PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(1);
-/// Another controller can move our entry between a read and a patch.
+/// The most tries at one removal. Another controller can move our entry in the list between a read
+/// and a patch.
 const MOST_TRIES: usize = 5;
 
 /// Whether deletion waits for the operator.
@@ -35,8 +37,8 @@ pub enum Finalizers {
     Persistent,
 }
 
-/// Why an object is held. Each reason is a finalizer of that name, and an object has one at a time,
-/// so that a list of metadata tells which to release on exit.
+/// Why an object has our finalizer. Each reason is a finalizer of that name, and an object has one
+/// at a time, so that a list of metadata tells which to release on exit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Hold {
     /// Daemons or timers must stop first. That is moot once the operator has exited.
@@ -61,10 +63,10 @@ impl Hold {
             .find(|hold| meta.finalizers.iter().flatten().any(|name| *name == hold.name(domain)))
     }
 
-    /// The holds that a mode gives up on exit.
+    /// The finalizers that are removed on exit in this mode.
     pub(crate) fn released_on_exit(mode: Finalizers) -> &'static [Self] {
         match mode {
-            // There are none: any left from another mode were taken off on sight.
+            // There are none: any left from another mode were removed as soon as they were seen.
             Finalizers::None => &[],
             Finalizers::Ephemeral => &Self::ALL,
             Finalizers::Persistent => &[Self::Daemons],
@@ -72,8 +74,8 @@ impl Hold {
     }
 }
 
-/// Takes the named finalizers off this object and no successor, and touches no other entry.
-/// Returns the object, unless it is gone.
+/// Removes the named finalizers, and no others, from this object and never from a later one with
+/// its name. Returns the object, unless it is gone.
 pub(crate) async fn remove<K: Kind>(
     api: &Api<K>,
     object: &Object<K>,
@@ -100,7 +102,8 @@ pub(crate) async fn remove<K: Kind>(
     }
 }
 
-/// A JSON patch, which unlike a merge patch does not conflict with writes to other fields.
+/// Builds the JSON patch that removes these finalizers. Unlike a merge patch, it does not conflict
+/// with writes to other fields.
 fn removal(meta: &ObjectMeta, names: &[String]) -> Option<Value> {
     let ours = meta
         .finalizers
@@ -120,8 +123,8 @@ fn removal(meta: &ObjectMeta, names: &[String]) -> Option<Value> {
     (steps.len() > 1).then(|| steps.into())
 }
 
-/// Releases every object of a kind, going by fresh lists, and returns how many that was. An object
-/// or a namespace that fails or hangs holds up no other.
+/// Removes our finalizers from every object of a kind, going by fresh lists, and returns how many
+/// that was. An object or a namespace that fails or hangs holds up no other.
 pub(crate) async fn release_all<K: Kind<DynamicType = ()>>(
     term: &Term,
     holds: &[Hold],
@@ -143,7 +146,7 @@ struct Release<'a, K> {
     term: &'a Term,
     api: Api<K>,
     names: Vec<String>,
-    /// Shared by all namespaces.
+    /// The limit on concurrent patches, which all namespaces share.
     slots: Semaphore,
 }
 
@@ -165,7 +168,8 @@ impl<K: Kind<DynamicType = ()>> Release<'_, K> {
         Ok(released)
     }
 
-    /// One outcome for each object that was held, or the failure to list them.
+    /// Lists once and removes our finalizers. Gives a result for each object that had one, or the
+    /// list's error.
     async fn sweep(&self, namespace: Option<&str>) -> Vec<Result<(), ApiError>> {
         let mut held = match self.api.list(namespace, None).await {
             Ok(listing) => listing.objects,
@@ -173,7 +177,7 @@ impl<K: Kind<DynamicType = ()>> Release<'_, K> {
             Err(error) => return vec![Err(error)],
         };
         held.retain(|it| it.meta().finalizers.iter().flatten().any(|it| self.names.contains(it)));
-        // Those that someone is already waiting for go first.
+        // Terminating objects go first, since someone is already waiting for them.
         held.sort_by_key(|object| !object.is_deleting());
         let patches: Vec<_> = held.iter().map(|object| self.object(object)).collect();
         stream::iter(patches).buffer_unordered(PARALLEL_RELEASES).collect().await
@@ -185,15 +189,14 @@ impl<K: Kind<DynamicType = ()>> Release<'_, K> {
         remove(&self.api, object, &self.names).await?;
         shared.metrics.count_release(&self.api.resource.kind, "exit");
         if object.is_deleting() && Hold::of(object.meta(), &shared.domain) == Some(Hold::Cleanup) {
-            let note =
-                "Released without waiting for its delete handlers, since no operator will run them";
+            let note = "Removed the finalizer without waiting for its delete handlers, since no operator will run them";
             self.term.recorder().publish(object, &skipped(note)).await;
         }
         Ok(())
     }
 }
 
-/// The event for an object that was let go with work undone.
+/// The event for an object whose finalizer was removed before its cleanup had finished.
 pub(crate) fn skipped(note: impl Into<String>) -> Event {
     Event::warning("Release", "CleanupSkipped", note)
 }

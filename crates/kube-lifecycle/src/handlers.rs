@@ -75,7 +75,7 @@ struct Registered<K, S> {
 enum Role {
     Create,
     Update,
-    /// With a JSON pointer.
+    /// A field handler, with the field's JSON pointer.
     Field(String),
     Resume,
     Reconcile,
@@ -92,7 +92,7 @@ impl Role {
 }
 
 impl<K> Handlers<K> {
-    /// No handlers yet, and no shared state.
+    /// Makes an empty set of handlers, with no shared state.
     pub fn new() -> Self {
         Self::with_state(Arc::new(()))
     }
@@ -120,7 +120,7 @@ impl<K, S> Clone for Handlers<K, S> {
 }
 
 impl<K, S> Handlers<K, S> {
-    /// No handlers yet. Each will reach `state` through [`Context::state`].
+    /// Makes an empty set of handlers. Each will reach `state` through [`Context::state`].
     pub fn with_state(state: Arc<S>) -> Self {
         Self {
             state,
@@ -138,8 +138,8 @@ impl<K, S> Handlers<K, S> {
         Self { filter, ..self }
     }
 
-    /// For a filter that depends on more than the object. Once these handlers are first served, the
-    /// cell holds a trigger that has the filter asked again about one object.
+    /// Shares a trigger, for a filter that depends on more than the object. Once these handlers
+    /// start to run, `cell` holds a trigger that tests one object against the filter again.
     pub fn share_trigger(self, cell: Arc<OnceLock<Trigger>>) -> Self {
         Self { trigger: cell, ..self }
     }
@@ -210,7 +210,7 @@ impl<K, S> Handlers<K, S> {
     }
 
     /// Lets an object choose its own deadline in place of `--finalizer-deadline`, which still
-    /// applies where `of` returns nothing or panics.
+    /// applies where `of` returns `None` or panics.
     pub fn deadline(
         self,
         of: impl Fn(&ObjectMeta) -> Option<Duration> + Send + Sync + 'static,

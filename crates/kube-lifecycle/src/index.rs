@@ -55,7 +55,8 @@ impl GroupKey {
 
 pub(crate) struct Index<K> {
     grouping: Grouping<K>,
-    /// Sorted. Most have one member or a few, for which a tree would be mostly empty.
+    /// Each group's UIDs, sorted. Most groups have one member or a few, for which a tree would be
+    /// mostly empty.
     groups: HashMap<GroupKey, Vec<Uid>>,
 }
 
@@ -76,7 +77,7 @@ impl<K: Kind> Index<K> {
         self.grouping.value(before) != self.grouping.value(after)
     }
 
-    /// `before` is the version that `object` replaces.
+    /// Indexes an object. `before` is the earlier copy of it that it replaces.
     pub(crate) fn insert(&mut self, object: &Object<K>, before: Option<&Object<K>>) {
         match before {
             Some(before) if !self.separates(before, object) => return,

@@ -17,7 +17,7 @@ use tokio::task::{JoinHandle, spawn_blocking};
 pub(crate) struct Panic(pub(crate) String);
 
 pub(crate) struct Isolated<T> {
-    /// Exactly one of these two is there until the future ends.
+    /// The future, between polls. Exactly one of `waiting` and `polling` is set until it ends.
     waiting: Option<BoxFuture<'static, T>>,
     polling: Option<JoinHandle<(BoxFuture<'static, T>, Poll<T>)>>,
     woken: Arc<Woken>,

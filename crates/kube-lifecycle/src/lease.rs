@@ -1,6 +1,6 @@
 //! Leader election on a Lease, by the same rules as client-go, so that it can contend with a Go
-//! operator. The election crates for kube write without a version precondition, or trust the
-//! holder's clock.
+//! operator. The election crates for kube write without a `resourceVersion` precondition, or trust
+//! the holder's clock.
 
 use std::time::Duration;
 
@@ -18,14 +18,15 @@ use crate::api::Api;
 use crate::encoding::Encoding;
 
 const DURATION_SECONDS: i32 = 15;
-/// A leader stops this long after its last renewal began, well before anyone may succeed it.
+/// How long a leader may act after its last renewal began. It ends well before another replica may
+/// take over.
 const VALIDITY: Duration = Duration::from_secs(10);
 const RENEWAL_PERIOD: Duration = Duration::from_secs(2);
 const STANDBY_PERIOD: Duration = Duration::from_secs(1);
-/// Short enough to leave time for another try.
+/// The timeout for a call on the Lease, short enough to leave time for another try.
 const CALL_DEADLINE: Duration = Duration::from_secs(3);
 
-/// Until when this replica may write.
+/// A shared handle that says until when this replica may write.
 #[derive(Clone)]
 pub(crate) struct Fence(watch::Sender<Leadership>);
 
@@ -109,7 +110,7 @@ impl Elector {
                     format!("{} holds it", self.holder().unwrap_or_default().escape_debug())
                 }
                 Err(error) if error.is_conflict() => said.clone(),
-                Err(error) => format!("{error}; mend that, or pass --enable-leader-election=false"),
+                Err(error) => format!("{error}; fix that, or pass --enable-leader-election=false"),
             };
             if obstacle != said {
                 tracing::info!("waiting for Lease {}/{}: {obstacle}", self.namespace, self.name);
@@ -124,7 +125,7 @@ impl Elector {
         }
     }
 
-    /// Renews until dropped. A fence that has once closed stays closed.
+    /// Renews the Lease until the future is dropped. A fence that has once closed stays closed.
     pub(crate) async fn keep(&mut self, fence: &Fence) -> std::convert::Infallible {
         loop {
             sleep(RENEWAL_PERIOD).await;
@@ -140,7 +141,7 @@ impl Elector {
         }
     }
 
-    /// Lets a successor start at once.
+    /// Gives up the Lease, so that another replica can take over at once.
     pub(crate) async fn release(&mut self) {
         let release = async {
             // A renewal may have been cut off after it was applied.
@@ -255,8 +256,8 @@ impl Elector {
     }
 }
 
-/// A renewal that is new to us came at some time since the last poll. The holder's clock may say
-/// when, but can move it by no more than that, which is well inside any leader's margin.
+/// Estimates how long ago a newly seen renewal happened. That was after the last poll, so the holder's
+/// clock is trusted up to one poll period, which is well inside any leader's safety margin.
 fn age_of_renewal(lease: &Lease) -> Duration {
     let spec = lease.spec.as_ref().filter(|it| it.lease_duration_seconds >= Some(DURATION_SECONDS));
     let age = spec

@@ -47,9 +47,9 @@ struct Inner<T> {
     /// Debts that are newer here than in their Secrets, or have none. They count all the same.
     unsaved: Mutex<BTreeMap<String, Unsaved<T>>>,
     groups: Mutex<Groups>,
-    /// Keyed by the debts' names.
+    /// The work queue, keyed by the debts' names.
     queue: Arc<Dispatcher>,
-    /// Debts that have yet to have their turn, or want another soon. Exit waits for them.
+    /// The debts that are queued, or need more work soon. Exit waits for them.
     busy: Mutex<BTreeSet<String>>,
     /// The operator is exiting because its own namespace is being deleted.
     is_namespace_terminating: AtomicBool,
@@ -58,7 +58,7 @@ struct Inner<T> {
 #[derive(Clone)]
 struct Unsaved<T> {
     debt: Debt<T>,
-    /// Someone else deleted its Secret: a person, or the namespace's own deletion.
+    /// Whether someone else deleted its Secret: a person, or the namespace's own deletion.
     vanished: bool,
 }
 
@@ -72,7 +72,8 @@ impl<T: Owed> Ledger<T> {
     /// Reads the ledger. Nothing is paid until [`settle`](Self::settle) runs.
     pub async fn open(term: &Term) -> Self {
         let shared = term.shared();
-        // A compare-and-swap alone would not stop a former leader, whose watch gives it each new version.
+        // A compare-and-swap alone would not stop a former leader, whose watch gives it each new
+        // `resourceVersion`.
         let leadership = term.clone();
         let client = shared.clients.fenced(move || leadership.may_settle());
         let book = Book::with_domain(client.clone(), shared.domain.clone(), &shared.namespace);
@@ -113,12 +114,13 @@ impl<T: Owed> Ledger<T> {
         self.record_for(Owner::of(owner), key, owed).await
     }
 
-    /// The same for an owner that is known only by its name and UID, such as one that is gone.
+    /// Like [`record`](Self::record), for an owner that is known only by its name and UID, such as
+    /// one that is gone.
     pub async fn record_for(&self, owner: Owner, key: &str, owed: T) -> Result<(), ApiError> {
         let uid = Uid::from(owner.uid.as_str());
         let name = self.0.book.name(&uid, key);
         let known = self.get(&uid, &name);
-        // Whatever has begun to happen to it is not undone by a late look at its owner.
+        // A debt that has fallen due is not reopened by a late reconcile of its owner.
         if known.as_ref().is_some_and(|debt| !debt.record.state.is_open())
             || (known.is_none() && self.secret(&uid, &name).is_some())
         {
@@ -128,7 +130,8 @@ impl<T: Owed> Ledger<T> {
             known.clone().unwrap_or_else(|| Debt::new(name.clone(), owner, key, owed.clone()));
         debt.set_owed(owed);
         let installation = self.installation().await;
-        // Its owner lives here, so it is this installation's, whoever wrote it down first.
+        // The owner exists in this Kubernetes cluster, so the debt is this installation's, whoever
+        // recorded it first.
         if let Ok(id) = &installation {
             debt.record.installation = Some(id.clone());
         }
@@ -144,7 +147,7 @@ impl<T: Owed> Ledger<T> {
         written.map(drop)
     }
 
-    /// Whether the server has yet to say what the ledger holds. Until then a debt may be missing.
+    /// Whether the ledger's Secrets have yet to be listed. Until then a debt may be missing.
     pub fn is_unread(&self) -> bool {
         self.0.secrets.is_unread()
     }
@@ -160,7 +163,7 @@ impl<T: Owed> Ledger<T> {
             .collect()
     }
 
-    /// The same, for one owner.
+    /// Like [`debts`](Self::debts), for one owner.
     pub fn debts_of(&self, owner: &Uid) -> Vec<Debt<T>> {
         self.names_of(owner)
             .iter()
@@ -169,7 +172,7 @@ impl<T: Owed> Ledger<T> {
             .collect()
     }
 
-    /// The same, for one [`Owed::group`].
+    /// Like [`debts`](Self::debts), for one [`Owed::group`].
     pub fn debts_in(&self, group: &str) -> Vec<Debt<T>> {
         let names = self.0.groups.lock().members(group);
         let debts = names.iter().filter_map(|name| self.named(name));
@@ -181,7 +184,8 @@ impl<T: Owed> Ledger<T> {
     /// Fails with a conflict if the debt has changed since it was read, or its payment has begun:
     /// that is always finished.
     pub async fn void(&self, debt: &Debt<T>, why: &str) -> Result<(), ApiError> {
-        self.forestall(debt, State::Closed { at: Timestamp::now(), note: why.to_owned() }).await
+        self.stop_before_payment(debt, State::Closed { at: Timestamp::now(), note: why.to_owned() })
+            .await
     }
 
     /// Replaces what a debt owes, which unlike [`record`](Self::record) needs no owner. Fails with a
@@ -192,9 +196,10 @@ impl<T: Owed> Ledger<T> {
         self.swap(debt, amended).await.map(drop)
     }
 
-    /// Leaves a debt to a person. It fails as [`void`](Self::void) does.
+    /// Holds a debt until a person decides. It fails as [`void`](Self::void) does.
     pub async fn hold(&self, debt: &Debt<T>, why: &str) -> Result<(), ApiError> {
-        self.forestall(debt, debt.record.state.held(why.to_owned(), Timestamp::now())).await
+        self.stop_before_payment(debt, debt.record.state.held(why.to_owned(), Timestamp::now()))
+            .await
     }
 
     /// The operator's own namespace, once it is exiting because that is being deleted.
@@ -205,7 +210,8 @@ impl<T: Owed> Ledger<T> {
             .then_some(&self.0.term.shared().namespace)
     }
 
-    /// Has an owner's debts looked at again now, because something that the payer depends on changed.
+    /// Queues an owner's debts to be checked again now, because something that the payer depends on
+    /// changed.
     pub fn wake(&self, owner: &Uid) {
         self.names_of(owner).iter().for_each(|name| self.queue(name));
     }
@@ -233,7 +239,7 @@ impl<T: Owed> Ledger<T> {
         self.settle(owners, payer::Function(pay, std::marker::PhantomData)).await;
     }
 
-    async fn forestall(&self, debt: &Debt<T>, state: State) -> Result<(), ApiError> {
+    async fn stop_before_payment(&self, debt: &Debt<T>, state: State) -> Result<(), ApiError> {
         if debt.has_begun() {
             return Err(conflict("its payment has begun"));
         }
@@ -274,7 +280,7 @@ impl<T: Owed> Ledger<T> {
     }
 
     fn queue(&self, name: &str) {
-        // Both under one lock, so that a turn which is ending sees both or neither.
+        // Both changes are made under one lock, so that work which is just ending sees both or neither.
         let mut busy = self.0.busy.lock();
         busy.insert(name.to_owned());
         self.0.queue.add(&name.into(), Lane::Ordinary);
@@ -315,7 +321,7 @@ impl<T: Owed> Ledger<T> {
         let stored = secret.as_ref().map(|secret| self.0.book.decode(secret));
         let mut unsaved = self.0.unsaved.lock();
         match (stored, unsaved.get(name)) {
-            // A person's word, or a later release's, outranks what this process remembers.
+            // What a person or a later release has stored overrides what this process remembers.
             (Some(Err(_)), _) => None,
             (Some(Ok(stored)), Some(ours))
                 if !stored.record.state.yields_to(&ours.debt.record.state) =>
@@ -331,7 +337,7 @@ impl<T: Owed> Ledger<T> {
         }
     }
 
-    /// Moves a debt on, provided that it is still as it was read.
+    /// Moves a debt to a new state, provided that it has not changed since it was read.
     async fn commit(&self, read: &Debt<T>, state: State) -> Result<Debt<T>, ApiError> {
         self.swap(read, read.clone().into_state(state)).await
     }
@@ -352,8 +358,8 @@ impl<T: Owed> Ledger<T> {
         }
     }
 
-    /// A debt goes on in memory where the server has said for certain that it cannot be stored, and
-    /// either no one else can know of it or there will be no later chance.
+    /// Whether a debt may change state in memory alone. It may if the API server has denied the
+    /// write, and either no other process can know of the debt or this one is exiting.
     fn may_do_without_storage(&self, debt: &Debt<T>, error: &ApiError) -> bool {
         error.is_denial()
             && (debt.resource_version.is_none()

@@ -19,7 +19,7 @@ use tokio::time::Instant;
 
 use crate::dispatch::Dispatcher;
 
-/// In seconds, up to the deadline of a pass.
+/// The histogram buckets in seconds, up to the deadline of a reconcile.
 const BUCKETS: [f64; 12] = [0.001, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 5.0, 20.0, 120.0];
 
 type Labels<const N: usize> = [(&'static str, String); N];
@@ -74,7 +74,7 @@ impl Metrics {
         registry.register("debts", "Debts in the ledger", self.debts.clone());
     }
 
-    /// Queues of one name are added up.
+    /// Adds a queue to the metrics. Queues of one name are added up.
     pub(crate) fn follow_queue(&self, name: &str, queue: &Arc<Dispatcher>) -> Stopwatch {
         let mut queues = self.queues.0.lock();
         queues.retain(|(_, queue)| queue.strong_count() > 0);
@@ -115,7 +115,7 @@ impl Metrics {
     }
 }
 
-/// Times the turns of one queue.
+/// The histograms of one queue's wait and work times.
 #[derive(Clone)]
 pub(crate) struct Stopwatch {
     wait: Histogram,
@@ -145,7 +145,7 @@ impl Durations {
     }
 }
 
-/// Objects fall due by the mere passing of time, so depth is counted when it is asked for.
+/// The queues whose depth is reported. It is counted at each scrape, since objects fall due as time passes.
 #[derive(Debug, Default)]
 struct Queues(Mutex<Vec<(String, Weak<Dispatcher>)>>);
 

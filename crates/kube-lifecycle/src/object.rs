@@ -11,7 +11,8 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-/// As a `Value`, an object can take 80 times the memory of its JSON.
+/// The largest undecodable object that is kept whole. As a `Value`, it can take 80 times the memory
+/// of its JSON.
 const LARGEST_KEPT: usize = 128 << 10;
 
 /// A Rust type that objects of one Kubernetes kind are decoded into. It may hold only some of
@@ -48,8 +49,8 @@ impl fmt::Display for Uid {
 pub(crate) struct Version(u128);
 
 impl Version {
-    /// An aggregated API may use other text. All of it counts as the oldest version, so the cache
-    /// then simply follows its watch.
+    /// Parses a `resourceVersion`. An aggregated API may use text that is no number. That counts as
+    /// the oldest, so the cache then simply follows its watch.
     pub(crate) fn parse(text: &str) -> Self {
         Self(text.parse().unwrap_or_default())
     }
@@ -91,7 +92,7 @@ impl Undecodable {
 }
 
 impl<K: Kind> Object<K> {
-    /// Fails only when not even the metadata can be read.
+    /// Decodes an object. Fails only when not even the metadata can be read.
     pub(crate) fn decode(json: &str) -> Result<Self, serde_json::Error> {
         let body = match serde_json::from_str::<K>(&managed_fields::without(json)) {
             Ok(body) => Ok(body),
@@ -100,7 +101,7 @@ impl<K: Kind> Object<K> {
         Self::new(body).ok_or_else(|| serde::de::Error::missing_field("uid"))
     }
 
-    /// Nothing, if it has no UID.
+    /// Wraps a decoded object, or returns `None` if it has no UID.
     pub(crate) fn new(mut body: Result<K, Box<Undecodable>>) -> Option<Self> {
         let meta = match &mut body {
             Ok(body) => body.meta_mut(),
@@ -111,7 +112,7 @@ impl<K: Kind> Object<K> {
         Some(Self { uid: meta.uid.as_deref()?.into(), body: body.map(Arc::new) })
     }
 
-    /// Tracking the path slows decoding, so it is done only after a failure.
+    /// Finds the field that does not decode. Tracking the path is slow, so it is done only after a failure.
     fn diagnose(json: &str, error: &serde_json::Error) -> Result<Undecodable, serde_json::Error> {
         let (is_large, mut json) = (json.len() > LARGEST_KEPT, crate::json::parse(json)?);
         let (path, cause) = match serde_path_to_error::deserialize::<_, K>(&json) {

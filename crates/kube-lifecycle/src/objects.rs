@@ -107,8 +107,8 @@ impl Objects {
         self.send(self.at().create(&params, serde_json::to_vec(object)?)?).await.map(drop)
     }
 
-    /// Whether the namespace is being deleted or is gone. A dry run of a creation tells, so this
-    /// needs the right to create this kind and none to read the Namespace.
+    /// Whether the namespace is being deleted or is gone. It uses a dry-run create, so it needs
+    /// RBAC to create this kind, and none to read the Namespace.
     pub async fn is_namespace_terminating(&self) -> Result<bool, ApiError> {
         match self.dry_run_create(&json!({"metadata": {"generateName": "probe-"}})).await {
             Err(error) if error.is_namespace_terminating() || error.is_namespace_gone() => Ok(true),
@@ -152,13 +152,13 @@ impl Objects {
         self.patch(name.as_deref().unwrap_or_default(), &json!({"metadata": patch})).await
     }
 
-    /// Deletes the object with this UID, and never a successor with its name. That it is already
-    /// gone is success.
+    /// Deletes the object with this UID, and never a later one with its name. Succeeds if it is
+    /// already gone.
     pub async fn delete(&self, name: &str, uid: &str) -> Result<(), ApiError> {
         let this_one = Preconditions { uid: Some(uid.to_owned()), resource_version: None };
         let params = DeleteParams::background().preconditions(this_one);
         match api::call(&self.client, self.at().delete(name, &params)?).await {
-            // A successor causes a conflict, but admission may answer so too.
+            // A later object with this name causes a 409, but an admission webhook may answer 409 too.
             Err(error) if error.is_conflict() => match self.get(name).await? {
                 Some(found) if found["metadata"]["uid"] == uid => Err(error),
                 _ => Ok(()),

@@ -181,8 +181,8 @@ impl Operator {
         self
     }
 
-    /// Takes this operator's finalizers off every object of a kind, runs no handler, and returns how
-    /// many it freed. Offer it as a command, for after the operator was killed or uninstalled.
+    /// Removes this operator's finalizers from every object of a kind, runs no handler, and returns
+    /// how many it freed. Offer it as a command, for after the operator was killed or uninstalled.
     pub async fn release_finalizers<K: Kind<DynamicType = ()>>(&self) -> Result<usize, ApiError> {
         finalizer::release_all::<K>(&Term::new(self.shared.clone(), Fence::unlimited()), &Hold::ALL)
             .await
@@ -248,7 +248,7 @@ impl Operator {
             timeout_at(deadline, async move { while duties.join_next().await.is_some() {} });
         tokio::select! {
             result = finished => result.unwrap_or_else(|_| tracing::warn!("some work did not end within --shutdown-timeout")),
-            () = self.signals.impatience() => {}
+            () = self.signals.forced_exit() => {}
             // What is left to do on exit is now the successor's to do.
             () = fence.succeeded(), if reason == StopReason::Exiting => {}
         }

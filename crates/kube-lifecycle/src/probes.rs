@@ -83,7 +83,7 @@ impl Probes {
     }
 }
 
-/// "Every address" is IPv6 and IPv4 together, or IPv4 alone on a host without IPv6.
+/// Opens a listener. `[::]` means IPv6 and IPv4 together, or IPv4 alone on a host without IPv6.
 async fn bind(address: SocketAddr) -> io::Result<TcpListener> {
     match TcpListener::bind(address).await {
         Err(error)

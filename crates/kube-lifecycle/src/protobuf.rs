@@ -60,8 +60,8 @@ pub(crate) struct BookmarkMetadata {
 }
 
 #[derive(Message)]
-struct Refusal {
-    /// It may quote anything.
+struct ErrorStatus {
+    /// The error's text. It is read as bytes, since it may quote input that is not UTF-8.
     #[prost(bytes, tag = 3)]
     message: Vec<u8>,
     #[prost(string, tag = 4)]
@@ -98,7 +98,7 @@ struct Cause {
     field: String,
 }
 
-/// A server may answer in JSON, whatever it was asked for.
+/// Whether a body is protobuf. A server may answer in JSON, whatever it was asked for.
 pub(crate) fn is_envelope(body: &[u8]) -> bool {
     body.starts_with(MAGIC)
 }
@@ -116,8 +116,8 @@ pub(crate) fn garbled() -> ApiError {
     ApiError::Garbled("unexpected protobuf".to_owned())
 }
 
-pub(crate) fn refusal(envelope: &Bytes) -> Result<Status, ApiError> {
-    let Refusal { message, reason, details, code } = decode(open(envelope)?)?;
+pub(crate) fn decode_error(envelope: &Bytes) -> Result<Status, ApiError> {
+    let ErrorStatus { message, reason, details, code } = decode(open(envelope)?)?;
     let cause = |Cause { reason, message, field }| StatusCause {
         reason,
         message: String::from_utf8_lossy(&message).into_owned(),

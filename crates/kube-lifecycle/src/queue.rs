@@ -1,7 +1,7 @@
 //! Decides which object is worked on next. No I/O and no clock.
 //!
-//! An object is queued at most once and never runs twice at a time. Whoever has just had a turn
-//! goes to the back, so a busy object cannot starve a quiet one.
+//! An object is queued at most once and never runs twice at a time. A turn is one run of its work, such as
+//! a reconcile, after which it goes to the back, so a busy object cannot starve a quiet one.
 
 use std::collections::{BTreeSet, HashMap};
 use std::time::Duration;
@@ -13,11 +13,11 @@ use crate::backoff::Backoff;
 
 const RETRY: Backoff =
     Backoff { first: Duration::from_millis(250), longest: Duration::from_mins(1) };
-/// A change cuts a failing object's backoff short, but only to this, since the change may be its own
-/// report of the failure.
+/// The shortest pause before a failing object runs again. A change cuts its backoff short, but only
+/// to this, since the change may be its own report of the failure.
 const FAILING_PAUSE: Duration = Duration::from_secs(1);
 
-/// Deletions go before all other work.
+/// An object's priority. Deletions go before all other work.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Lane {
     Deletion,
@@ -87,7 +87,7 @@ impl Queue {
             .is_some_and(|entry| matches!(entry.state, State::Running { changed: true }))
     }
 
-    /// Starts the turn of whoever has waited longest in a lane.
+    /// Starts the turn of the object that has waited longest in a lane.
     pub(crate) fn start(&mut self, lane: Lane, now: Instant) -> Option<Uid> {
         let (_, uid) = self.lane(lane).first().filter(|(due, _)| *due <= now)?.clone();
         let entry = self.take(&uid)?;

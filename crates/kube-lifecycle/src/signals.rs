@@ -31,8 +31,9 @@ impl Signals {
         self.reaches(1).await;
     }
 
-    /// Ctrl-C while exiting. A repeated SIGTERM does not count: kubelets and supervisors send those.
-    pub(crate) async fn impatience(&self) {
+    /// Resolves on a Ctrl-C during the exit. A repeated SIGTERM does not count: kubelets and
+    /// supervisors send those.
+    pub(crate) async fn forced_exit(&self) {
         self.reaches(2).await;
     }
 

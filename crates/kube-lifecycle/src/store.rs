@@ -1,9 +1,8 @@
 //! What one watch has seen, merged with what this process has written since. No I/O.
 //!
-//! A watch lags behind our own writes. An operator that trusted it would create a child, not see
-//! it, and create it again. So the server's answer to each write is entered *ahead* of the watch,
-//! and stays until the watch has passed that version. There is no timeout to tune, and none to
-//! run out.
+//! A watch lags behind our own writes. An operator that trusted it would create a child, not see it, and
+//! create it again. So the server's answer to each write is entered *ahead* of the watch, and stays until
+//! the watch has passed that `resourceVersion`. There is no timeout to tune, and none to run out.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
@@ -12,11 +11,12 @@ use crate::index::{GroupKey, Grouping, Index};
 use crate::object::Version;
 use crate::{Kind, Object, Uid};
 
-/// An object that appeared, changed or went.
+/// An object that was added, changed or deleted.
 pub(crate) struct Change<K> {
     pub(crate) before: Option<Arc<Object<K>>>,
     pub(crate) after: Option<Arc<Object<K>>>,
-    /// An open watch said that it went. Otherwise it was only found missing.
+    /// Whether an open watch reported the deletion. Otherwise the object was only missing from a
+    /// later list.
     pub(crate) is_witnessed_deletion: bool,
 }
 
@@ -29,14 +29,14 @@ impl<K> Change<K> {
 pub(crate) struct Store<K> {
     objects: HashMap<Uid, Arc<Object<K>>>,
     indexes: Vec<Index<K>>,
-    /// How far the watch has come.
+    /// The latest `resourceVersion` that the watch has delivered.
     seen: Version,
-    /// Versions that we know of and the watch has yet to deliver.
+    /// The `resourceVersion`s that we know from responses, and the watch has yet to deliver.
     ahead: BTreeMap<Version, Uid>,
     /// Objects that we have deleted, whatever the watch still says of them.
     deleted: BTreeSet<Uid>,
-    /// Answers that took an object out of a group, until the watch next speaks. Its own events
-    /// can no longer say which group that was.
+    /// The changes by which a response moved an object out of a group. They are announced with the
+    /// next watch event, which can no longer say which group that was.
     moves: Vec<Change<K>>,
 }
 
@@ -86,7 +86,7 @@ impl<K: Kind> Store<K> {
     /// Enters the server's answer to a write or a live read.
     pub(crate) fn record(&mut self, object: &Arc<Object<K>>) {
         let version = object.version();
-        // A watch that is already past this version knows better: the object may even be gone.
+        // A watch that is already past this `resourceVersion` knows better: the object may even be gone.
         if version > self.seen && self.version_of(object.uid()).is_none_or(|known| known < version)
         {
             self.ahead.insert(version, object.uid().clone());
@@ -104,7 +104,7 @@ impl<K: Kind> Store<K> {
         }
     }
 
-    /// The watch says that an object was added or changed.
+    /// Applies a watch event for an object that was added or changed.
     pub(crate) fn apply(&mut self, object: Object<K>) -> Vec<Change<K>> {
         let (version, uid) = (object.version(), object.uid().clone());
         self.ahead.remove(&version);
@@ -118,7 +118,7 @@ impl<K: Kind> Store<K> {
         changes
     }
 
-    /// The watch says that an object is gone, or no longer matches.
+    /// Applies a watch event for an object that was deleted, or no longer matches the selector.
     pub(crate) fn delete(&mut self, object: &Object<K>) -> Vec<Change<K>> {
         let version = object.version();
         let gone =
@@ -127,13 +127,13 @@ impl<K: Kind> Store<K> {
         self.advance(version).into_iter().chain(gone).collect()
     }
 
-    /// The watch has delivered everything up to `version`.
+    /// Notes that the watch has delivered everything up to `version`.
     pub(crate) fn advance(&mut self, version: Version) -> Vec<Change<K>> {
         self.seen = version;
         let mut changes = std::mem::take(&mut self.moves);
         while let Some(entry) = self.ahead.first_entry().filter(|entry| *entry.key() <= version) {
             let (recorded, uid) = entry.remove_entry();
-            // The watch passed it by, so it does not match the selector and no event will remove it.
+            // The watch skipped this object, so it does not match the selector and no event will remove it.
             if self.version_of(&uid) == Some(recorded) {
                 changes.extend(self.remove(&uid));
             }
@@ -143,7 +143,8 @@ impl<K: Kind> Store<K> {
 
     /// Takes a fresh list, and reports what happened while no watch was open.
     pub(crate) fn replace(&mut self, listed: Vec<Object<K>>, version: Version) -> Vec<Change<K>> {
-        // Versions run backwards when the server is restored from a backup; ours are then void.
+        // The `resourceVersion` goes backwards when etcd is restored from a backup. Our recorded
+        // writes are then void.
         let restored = version < self.seen;
         // The watch would have announced these, so the list must.
         let unannounced: BTreeSet<Uid> = self.ahead.values().cloned().collect();
@@ -165,7 +166,8 @@ impl<K: Kind> Store<K> {
         }
         vanished.retain(|uid| !self.is_ahead_of(uid, version));
         let moves = std::mem::take(&mut self.moves).into_iter();
-        // Removals come before the list, so that a reused name is let go before it is taken up again.
+        // Removals come first, so that listeners see an old object deleted before a new one with
+        // its name is added.
         moves.chain(vanished.iter().filter_map(|uid| self.remove(uid))).chain(changes).collect()
     }
 

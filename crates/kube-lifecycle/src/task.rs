@@ -52,7 +52,7 @@ pub(crate) struct Task {
     state: watch::Receiver<TaskState>,
 }
 
-/// The work's side.
+/// The running work's side of a [`Task`].
 #[derive(Clone)]
 pub(crate) struct Supervisor {
     pub(crate) stop: Stop,
@@ -61,7 +61,7 @@ pub(crate) struct Supervisor {
 }
 
 impl Task {
-    /// `work` is our own code, which runs the user's through [`Supervisor::attempt`].
+    /// Starts a task. `work` is our own code, which runs the user's through [`Supervisor::attempt`].
     pub(crate) fn spawn<Work>(
         work: impl FnOnce(Supervisor) -> Work,
         on_change: impl Fn(&TaskState) + Send + Sync + 'static,

@@ -122,8 +122,9 @@ impl Term {
         cache
     }
 
-    /// Serves the objects in a cache with these handlers, until the term ends and the finalizers are
-    /// released. The cache must follow [`Watch::all`]: an object that left it would never be let go.
+    /// Serves the objects in a cache with these handlers, until the term ends and the finalizers
+    /// are released. The cache must follow [`Watch::all`]: an object that left it would keep its
+    /// finalizer for ever.
     pub fn handle<K, S>(
         &self,
         objects: Cache<K>,
@@ -155,7 +156,8 @@ impl Term {
         self.0.stop.request(reason);
     }
 
-    /// An operator that exits with its namespace has lost the Lease too, and has no successor.
+    /// Whether this replica may write to the ledger. An exiting operator may even without the
+    /// Lease: if its namespace is being deleted, the Lease goes too, and it has no successor.
     pub(crate) fn may_settle(&self) -> bool {
         self.0.fence.is_open() || self.stop_reason() == Some(StopReason::Exiting)
     }

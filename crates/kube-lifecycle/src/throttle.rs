@@ -6,12 +6,12 @@ use std::time::Duration;
 use tokio::sync::Mutex;
 use tokio::time::{Instant, sleep_until};
 
-/// Keeps the arithmetic on instants in range, whatever the flags say.
+/// The cap on the limiter's durations, which keeps arithmetic on instants in range whatever the flags say.
 const LONGEST: Duration = Duration::from_hours(24);
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Rate {
-    /// Between two requests, once the burst is spent.
+    /// The time between two requests, once the burst is spent.
     pub(crate) interval: Duration,
     pub(crate) burst: NonZeroU32,
 }
@@ -31,7 +31,7 @@ impl Throttle {
         Self { interval, lead, due: Mutex::new(Instant::now()) }
     }
 
-    /// A caller that gives up waiting has used nothing.
+    /// Waits until a request may be sent. A caller that gives up waiting uses none of the rate.
     pub(crate) async fn admit(&self) {
         let mut due = self.due.lock().await;
         let now = Instant::now();
@@ -43,7 +43,8 @@ impl Throttle {
     }
 }
 
-/// Watches and what the server merely passes on to a pod or Service cost it next to nothing.
+/// Whether a request skips the rate limit. Watches and proxied requests do, since they cost the API
+/// server little.
 pub(crate) fn is_exempt(uri: &http::Uri) -> bool {
     // As in /api/v1/namespaces/NAMESPACE/pods/NAME/proxy.
     let is_proxied =

@@ -1,7 +1,7 @@
 //! Keeps one store in step with the server, for one namespace or for all.
 //!
-//! kube's `watcher` does not tell the version of a list or a bookmark, which the store needs to
-//! know how far the watch has come, and its first list has no deadline.
+//! kube's `watcher` does not tell the `resourceVersion` of a list or a bookmark, which the store
+//! needs to know how far the watch has come, and its first list has no deadline.
 
 mod feed;
 pub(crate) mod replay;
@@ -32,13 +32,13 @@ const LONGEST_SILENCE: Duration = Duration::from_secs(90);
 
 pub(crate) type Listener<K> = Box<dyn Fn(&Change<K>) + Send + Sync>;
 
-/// Whether a partition's store can be believed.
+/// Whether a partition has listed its objects, so that its store can be trusted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Readiness {
     Starting,
     /// No list has succeeded yet, though one may at any time.
     Failing,
-    /// The server will not list the kind for us, or does not know it.
+    /// The list is forbidden, or the API server does not know the kind.
     Denied,
     Listed,
 }
@@ -87,8 +87,8 @@ impl<K: Kind> Follower<K> {
                 Ok(()) if before.is_none() || started.elapsed() > RETRY.first => continue,
                 Ok(()) => {}
                 Err(error) => {
-                    // Only then is the old position known to be good. A server that sheds load
-                    // could least afford a list.
+                    // Resume from the old `resourceVersion` only after a broken connection, when it is
+                    // still good, or a 429, since an overloaded server could least afford a list.
                     let is_broken = matches!(error, ApiError::Transport(_) | ApiError::TimedOut(_));
                     if !is_broken && error.code() != Some(429) {
                         position = None;
@@ -115,7 +115,8 @@ impl<K: Kind> Follower<K> {
             }
             Err(error) => {
                 if *partition.readiness.borrow() != Readiness::Listed {
-                    // Reads go live meanwhile, and nothing else would ever drop the recorded writes.
+                    // Reads go to the API server meanwhile, and nothing else would ever drop the
+                    // recorded writes.
                     partition.store.lock().clear();
                     if error.is_denial() {
                         partition.readiness.send_replace(Readiness::Denied);
@@ -145,16 +146,19 @@ impl<K: Kind> Follower<K> {
         }
     }
 
-    /// A server that was restored from a backup accepts a watch from its future, and says nothing.
+    /// Fails if the server's `resourceVersion` is behind ours. A server that was restored from a
+    /// backup accepts a watch from its future, and then sends no events.
     async fn check_position(&self, since: &str) -> Result<(), ApiError> {
         let latest = self.api.latest_version(self.partition.namespace.as_deref()).await?;
         if latest.is_some_and(|latest| Version::parse(&latest) < Version::parse(since)) {
-            return Err(ApiError::Garbled("its versions have gone backwards".to_owned()));
+            return Err(ApiError::Garbled(
+                "its resourceVersion has gone backwards, as after a restore of etcd".to_owned(),
+            ));
         }
         Ok(())
     }
 
-    /// Applies one event and returns its version.
+    /// Applies one event and returns its `resourceVersion`.
     fn take(&self, event: Event<K>) -> Option<String> {
         let store = &self.partition.store;
         let (version, changes) = match event {
@@ -172,15 +176,15 @@ impl<K: Kind> Follower<K> {
         }
     }
 
-    /// Warns once for a run of failures. An expired position is routine.
+    /// Warns once for a run of failures. An expired `resourceVersion` is routine.
     fn report(&self, error: &ApiError, earlier_failures: u32) {
         let (kind, namespace) = (&self.api.resource.kind, self.partition.namespace.as_deref());
         if earlier_failures > 0 || error.code() == Some(410) {
-            tracing::debug!(kind, namespace, %error, "cannot watch; retrying");
+            tracing::debug!(kind, namespace, %error, "cannot list or watch this kind; retrying");
         } else if error.is_not_found() {
             tracing::warn!(kind, namespace, "the server does not know this kind; install its CRD");
         } else {
-            tracing::warn!(kind, namespace, %error, "cannot watch; retrying");
+            tracing::warn!(kind, namespace, %error, "cannot list or watch this kind; retrying");
         }
     }
 }

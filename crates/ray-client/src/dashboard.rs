@@ -11,7 +11,8 @@ use serde::de::DeserializeOwned;
 use crate::{Answer, Budget, Error, Network, Transport};
 
 const READ_DEADLINE: Duration = Duration::from_secs(10);
-/// Ray itself waits up to ten seconds for a job agent, and longer for Serve to start.
+/// The timeout for a write. Ray itself waits up to ten seconds for a job agent, and longer for
+/// Serve to start.
 const WRITE_DEADLINE: Duration = Duration::from_secs(45);
 const QUOTED_CHARACTERS: usize = 600;
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
@@ -36,7 +37,8 @@ pub struct Dashboard {
 }
 
 impl Dashboard {
-    /// `address` is `host:port`. Give a token only where the cluster wants one.
+    /// Makes a client for a dashboard. `address` is `host:port`. Give a token only where the
+    /// cluster wants one.
     pub fn new(address: &str, token: Option<Token>) -> Result<Self, Error> {
         Ok(Self::over(Network::new()?.to(address, Budget::default())?, token))
     }
@@ -50,7 +52,7 @@ impl Dashboard {
         decode(&self.call(self.request(Method::GET, path, Vec::new())?, READ_DEADLINE).await?)
     }
 
-    /// Gives the body of the answer.
+    /// Sends `body` as JSON, and returns the body of the response.
     pub(crate) async fn write(
         &self,
         method: Method,
@@ -110,7 +112,7 @@ pub(crate) fn decode<T: DeserializeOwned>(body: &[u8]) -> Result<T, Error> {
     serde_json::from_slice(body).map_err(|_| Error::Garbled)
 }
 
-/// Makes a user's text one part of a path.
+/// Escapes a user's text as one segment of a URL path.
 pub(crate) fn escaped(text: &str) -> impl std::fmt::Display {
     utf8_percent_encode(text, RESERVED)
 }

@@ -32,12 +32,13 @@ pub enum Error {
     #[error("the answer of Ray's dashboard is over the limit of {} MiB", crate::transport::LARGEST_ANSWER >> 20)]
     TooLarge,
     /// The answer is not what Ray sends, or lists more than the caller's type takes.
-    #[error("the answer is not one that Ray's dashboard gives, or is over Rayward's limits")]
+    #[error("the response is not one that Ray's dashboard gives, or is over Rayward's limits")]
     Garbled,
 }
 
 impl Error {
-    /// Keeps the innermost cause, since the layers above it say only "error sending request".
+    /// Makes a [`Self::Unreachable`] from the innermost cause, since the outer ones say only "error
+    /// sending request".
     pub fn unreachable(error: &(dyn std::error::Error + 'static)) -> Self {
         let root = std::iter::successors(Some(error), |&error| error.source()).last();
         Self::Unreachable(root.unwrap_or(error).to_string())

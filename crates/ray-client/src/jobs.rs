@@ -57,12 +57,12 @@ impl Dashboard {
         self.write(Method::POST, "/api/jobs/", job).await.map(drop)
     }
 
-    /// Asks after a job.
+    /// Reads a job's status.
     pub async fn job(&self, id: &str) -> Result<Job, Error> {
         self.get(&format!("/api/jobs/{}", escaped(id))).await
     }
 
-    /// The same, with nothing for a job that Ray does not know.
+    /// Like [`job`](Self::job), but returns `None` for a job that Ray does not know.
     pub async fn find_job(&self, id: &str) -> Result<Option<Job>, Error> {
         unless_missing(self.job(id).await)
     }
@@ -74,7 +74,8 @@ impl Dashboard {
         unless_missing(self.write(Method::POST, &path, &serde_json::Map::new()).await).map(drop)
     }
 
-    /// The name that Ray keeps for as long as it keeps its jobs. Old releases do not tell it.
+    /// Reads Ray's session name, which lasts as long as Ray keeps its jobs. `None` for old
+    /// releases, which do not report it.
     pub async fn session(&self) -> Result<Option<String>, Error> {
         #[derive(Deserialize)]
         struct Version {

@@ -32,11 +32,11 @@ pub struct Target {
     pub host: String,
     /// The TCP port.
     pub port: u16,
-    /// Set for `rediss://`.
+    /// The TLS settings, for a `rediss://` address.
     pub tls: Option<Tls>,
     /// An ACL user. As in Ray, it counts only with a password.
     pub username: Option<String>,
-    /// An empty password is none.
+    /// The password. An empty one counts as none.
     pub password: Option<String>,
     /// The pod's DNS search list. If it is empty, names are looked up as this host does.
     pub search: Vec<String>,

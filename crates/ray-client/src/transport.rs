@@ -58,7 +58,7 @@ impl Budget {
     }
 }
 
-/// What Ray said.
+/// A response from Ray.
 pub struct Answer {
     /// The HTTP status.
     pub code: StatusCode,
@@ -71,8 +71,8 @@ pub type Sending<'a> = Pin<Box<dyn Future<Output = Result<Answer, Error>> + Send
 
 /// Carries requests to one port.
 pub trait Transport: Send + Sync {
-    /// The request's URI is a path and a query. Only Ray's own words may be given as an [`Answer`],
-    /// never those of something in between.
+    /// Sends a request, whose URI is a path and a query. Only Ray's own response may be returned as
+    /// an [`Answer`], never that of a proxy in between.
     fn send(&self, request: Request<Vec<u8>>) -> Sending<'_>;
 }
 
@@ -81,13 +81,14 @@ pub trait Transport: Send + Sync {
 pub struct Network(Client);
 
 impl Network {
-    /// Ignores `HTTP_PROXY`, since Ray is inside the cluster.
+    /// Makes the connection pool. It ignores `HTTP_PROXY`, since Ray is inside the cluster.
     pub fn new() -> Result<Self, Error> {
-        // The dashboard runs its users' code, and must not send us, with the token, elsewhere.
+        // Follow no redirects: the dashboard runs its users' code, and could send us elsewhere with
+        // the token.
         Ok(Self(Client::builder().no_proxy().redirect(Policy::none()).build()?))
     }
 
-    /// `address` is `host:port`.
+    /// Makes a transport to `address`, which is `host:port`.
     pub fn to(&self, address: &str, budget: Budget) -> Result<Box<dyn Transport>, Error> {
         let root = Url::parse(&format!("http://{address}"))
             .map_err(|_| Error::UnusableAddress(address.to_owned()))?;

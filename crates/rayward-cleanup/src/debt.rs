@@ -22,7 +22,8 @@ impl Owed for RedisKeys {
     }
 }
 
-/// The way to a storage's Redis, under the rules for an address that is a tenant's text.
+/// The connection settings for a storage's Redis. A tenant wrote the address, so only remote hosts
+/// are allowed.
 pub fn target_of(storage: &Storage) -> Target {
     let Storage { address, login, certificates, .. } = storage.clone();
     let tls = Tls {

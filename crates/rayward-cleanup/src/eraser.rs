@@ -1,5 +1,5 @@
-//! The one eraser. The operator and every tool delete keys through it, and the cleanup Job's script
-//! takes the same steps.
+//! Erases a storage namespace from Redis. The operator and every tool delete keys through it, and
+//! the cleanup Job's script takes the same steps.
 
 use std::time::{Duration, Instant};
 
@@ -14,7 +14,7 @@ pub enum Outcome {
     Erased,
     /// Something uses the keys or may, for this reason, and this try deleted none.
     InUse(String),
-    /// This try failed, deleted nothing, and left no announcement of its own.
+    /// This try failed, deleted nothing, and left no `erasing` marker of its own.
     Untouched(String),
     /// This try failed, and some keys may be gone. Until another succeeds, no head starts on them.
     Interrupted(String),
@@ -26,12 +26,14 @@ pub struct Eraser<'a> {
     pub store: &'a mut Store,
     /// Which markers stop it.
     pub guards: Guards<'a>,
-    /// Asked before each write to Redis. It says no once the right to erase may have run out.
+    /// The check that is made before each write to Redis. It returns `false` once the claim or
+    /// deadline may have expired.
     pub may_go_on: &'a (dyn Fn() -> bool + Sync),
 }
 
 impl Eraser<'_> {
-    /// Announces the erasure, checks for users again, and deletes the keys that `search` has found.
+    /// Announces the erasure with an `erasing` marker, checks for users again, and deletes the keys
+    /// that `search` has found.
     ///
     /// `find_user` runs after the announcement. It gives the reason to stop, if Kubernetes has one.
     pub async fn erase(
@@ -62,7 +64,7 @@ impl Eraser<'_> {
             Step::Announce | Step::Delete => find_user.await,
         };
         if let Some(reason) = user {
-            // Our marker goes, so that the other cluster's own payment is not held by it in turn.
+            // Remove our marker, or it would in turn block the other cluster's own payment.
             if !had_announced && let Err(error) = self.remove(self.guards.marker).await {
                 return Outcome::Interrupted(error.to_string());
             }
@@ -77,7 +79,8 @@ impl Eraser<'_> {
         }
     }
 
-    /// A storage namespace that is its cluster's UID is safe to erase where an ACL hides the markers.
+    /// Reads the storage namespace's markers. If an ACL hides them, a storage namespace that is its
+    /// cluster's UID is still safe to erase, and counts as having none.
     async fn read_markers(&mut self) -> Result<Vec<Marker>, Error> {
         let Guards { marker, despite_markers, .. } = self.guards;
         let is_safe = despite_markers || marker.storage_namespace == marker.cluster_uid;
@@ -107,7 +110,8 @@ impl Eraser<'_> {
             if was_there { self.store.mark(ours).await } else { self.remove(ours).await }
         };
         match retracted.await {
-            // The announcement may stand, and heads elsewhere wait for it, so it must be seen through.
+            // Our `erasing` marker may still be there and block heads elsewhere, so the erasure
+            // must be finished later.
             Err(error) if error.is_unreachable() || error == Error::Stopped => {
                 Outcome::Interrupted(cause.to_string())
             }
@@ -115,7 +119,7 @@ impl Eraser<'_> {
         }
     }
 
-    /// Removes the markers that went with the keys. An announcement goes last.
+    /// Removes the markers of the erased keys. An `erasing` marker is removed last.
     async fn finish(&mut self, markers: &[Marker]) -> Outcome {
         let mut spent: Vec<_> = markers.iter().filter(|it| self.guards.is_removed(it)).collect();
         spent.sort_by_key(|marker| marker.erasing);
@@ -127,7 +131,8 @@ impl Eraser<'_> {
         Outcome::Erased
     }
 
-    /// A marker that an ACL keeps us from removing loses nothing, once it no longer says `erasing`.
+    /// Removes a marker. One that an ACL keeps us from removing is harmless, once it no longer says
+    /// `erasing`.
     async fn remove(&mut self, marker: &Marker) -> Result<(), Error> {
         self.check()?;
         let mut removal = self.store.unmark(marker).await;
@@ -138,7 +143,7 @@ impl Eraser<'_> {
         removal.or_else(|error| if error.is_denied() { Ok(()) } else { Err(error) })
     }
 
-    /// Once our right has run out, a marker may be what guards a successor's payment.
+    /// Fails once our claim has expired. A marker may by then be guarding another process's payment.
     fn check(&self) -> Result<(), Error> {
         if (self.may_go_on)() { Ok(()) } else { Err(Error::Stopped) }
     }

@@ -1,4 +1,4 @@
-//! The one driver of the cleanup Job, which erases keys from inside the cluster's namespace.
+//! Runs the cleanup Job, which erases keys from inside the cluster's namespace.
 
 use jiff::Timestamp;
 use k8s_openapi::api::batch::v1::Job;
@@ -13,7 +13,8 @@ use serde_json::{Value, json};
 
 use crate::{Outcome, target_of};
 
-/// A service mesh's proxy may take this many seconds to serve a new pod.
+/// How often the Job tries to connect, a second apart. A service mesh's proxy may take that long to
+/// serve a new pod.
 const CONNECT_ATTEMPTS: u8 = 20;
 
 /// Creates, follows and removes one cleanup Job.
@@ -24,7 +25,7 @@ pub struct JobDriver<'a> {
     plan: CleanupJob<'a>,
 }
 
-/// A Job that exists.
+/// The state of a cleanup Job that exists.
 pub struct JobState {
     /// The Job as it is stored.
     pub job: Value,
@@ -45,7 +46,7 @@ impl<'a> JobDriver<'a> {
         self.objects::<Secret>().dry_run_create(&self.plan.secret(&stand_in, "")).await
     }
 
-    /// Creates the Job, which does nothing until it has its order.
+    /// Creates the Job. It does nothing until it has its order: the Secret that says what to erase.
     pub async fn create(&self) -> Result<Value, ApiError> {
         self.objects::<Job>().create(&self.manifest().await?).await
     }
@@ -55,8 +56,8 @@ impl<'a> JobDriver<'a> {
         Ok(self.objects::<Secret>().get(&self.plan.name).await?.is_some())
     }
 
-    /// Gives the Job its order, in a Secret that it owns from the start and so cannot be left behind.
-    /// The markers of the clusters that are `gone` do not stop it.
+    /// Creates the Job's order. The Job owns that Secret from the start, so it cannot be left
+    /// behind. The markers of the clusters that are `gone` do not stop it.
     pub async fn give_order(
         &self,
         job: &Value,
@@ -109,7 +110,8 @@ impl<'a> JobDriver<'a> {
         }
     }
 
-    /// The Job has the head's ServiceAccount, unless that is gone or goes with the cluster.
+    /// Builds the Job. It runs as the head's ServiceAccount, unless that is gone or is owned by the
+    /// cluster.
     async fn manifest(&self) -> Result<Value, ApiError> {
         let mut account = self.storage.runner.service_account.as_deref();
         if let Some(name) = account {

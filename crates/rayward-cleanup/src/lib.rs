@@ -6,7 +6,7 @@
 //! - [`RedisCleanup`] is the operator's part: it records debts, admits heads and pays.
 //! - [`Survey`] is the tools' view of who uses what.
 //!
-//! This crate is part of the `rayward` program, not a library: its items change with every release.
+//! This crate is part of the `rayward` binary, not a library: its items change with every release.
 #![doc(hidden)]
 
 mod debt;

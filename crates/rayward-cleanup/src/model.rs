@@ -21,7 +21,7 @@ use self::environment::Surprise;
 use self::views::Props;
 use self::world::{Seat, World};
 
-/// No fair history needs this many writes to one debt, so more of them are a loop.
+/// The limit on writes to one debt. No fair history needs this many, so more of them are a loop.
 const MOST_WRITES: u8 = 20;
 
 /// A cluster that a user will make, in its turn, and may delete at any time after.
@@ -30,7 +30,7 @@ struct Role {
     site: usize,
     name: &'static str,
     is_pinned: bool,
-    /// All of them lead to the one Redis.
+    /// The cluster's Redis address. Every address leads to the same Redis.
     address: &'static str,
     starts_suspended: bool,
     request: Request,
@@ -70,7 +70,8 @@ enum Rule {
     EraserReadsAgain,
 }
 
-/// The histories of some clusters, with up to `budget` surprises in each.
+/// The model: every history of some clusters, with up to `budget` surprises (faults and rare
+/// actions) in each.
 struct Histories {
     cast: Vec<Role>,
     redis: Redis,
@@ -103,14 +104,15 @@ enum Event {
     StartedOnAbandoned,
 }
 
-/// An event is a leaf of its own, so that worlds which differ only in their past are one.
+/// A node of the state graph. An event is a leaf of its own, so that worlds which differ only in
+/// their past are equal.
 #[derive(Clone, Debug, PartialEq, Hash)]
 enum Node {
     World(Box<World>),
     Event(Event),
 }
 
-/// The numbers are those of clusters.
+/// One step of a history. The numbers are indexes of clusters.
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Step {
     Create(usize),
@@ -119,7 +121,7 @@ enum Step {
     Surprise(Surprise, usize),
     Admit(Seat, usize),
     Settle(Seat, usize),
-    /// Of the cleanup Job that a site has for the cluster.
+    /// A step of the cleanup Job that a site has for the cluster.
     Job(usize, usize),
     TimePasses,
     Rest,
@@ -158,7 +160,8 @@ impl Histories {
         self.without != Some(rule)
     }
 
-    /// Says whether any leader has work to do. A former one may sleep for ever.
+    /// Adds the operators' moves, and says whether any leader has work to do. A former one may
+    /// sleep for ever.
     fn operators(&self, moves: &mut Moves) -> bool {
         let (world, mut is_busy) = (moves.from, false);
         for seat in world.seats() {
@@ -182,7 +185,8 @@ impl Histories {
         is_busy
     }
 
-    /// For a world in which neither an operator nor time changes anything.
+    /// Checks a final world, in which neither an operator nor time changes anything, for unfinished
+    /// debts and unreported leaks.
     fn judge(&self, world: &mut World) {
         let is_needed = |site: usize, debt: usize| {
             self.sharers(debt).any(|it| self.cast[it].site == site && world.clusters[it].is_there())

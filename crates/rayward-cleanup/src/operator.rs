@@ -41,7 +41,7 @@ use crate::RedisKeys;
 use crate::rules::condition::Obstacle;
 use crate::rules::{Mode, PinnedStorage};
 
-/// What the command line says of Redis.
+/// The operator's flags for Redis cleanup.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     /// How debts are paid.
@@ -70,9 +70,10 @@ pub struct RedisCleanup {
     ledger: Ledger<RedisKeys>,
     clusters: Cache<RayCluster>,
     pods: Cache<Pod>,
-    /// Has a RayCluster reconciled.
+    /// The trigger that reconciles a RayCluster.
     trigger: Trigger,
-    /// Has the handlers look at a RayCluster again, since they serve only those with a debt.
+    /// The trigger that tests a RayCluster against the handlers' filter again, since they serve
+    /// only those with a debt.
     handlers: Arc<OnceLock<Trigger>>,
     index: Mutex<Index>,
     last_seen: LastSeen,
@@ -93,11 +94,11 @@ struct Memo {
     admission: admit::Progress,
     /// How the last attempt to use its Redis went.
     contact: Option<Result<(), Obstacle>>,
-    /// Held while its marker is written and perhaps withdrawn again.
+    /// The lock that is held while its marker is written and perhaps withdrawn again.
     marking: Arc<tokio::sync::Mutex<()>>,
 }
 
-/// Keeps a cluster's debts from falling due, until it is dropped.
+/// A guard that keeps a cluster's debts from falling due, until it is dropped.
 pub struct StartingHead(Arc<RedisCleanup>, Uid);
 
 impl RedisCleanup {
@@ -134,7 +135,7 @@ impl RedisCleanup {
     /// Pays debts, and keeps markers and finalizers, until the term ends.
     pub async fn run(self: Arc<Self>) {
         let paying = async {
-            // Until then, a head that lives would look like one that is gone.
+            // Until the pods are listed, a running head would look like one that is gone.
             self.pods.started().await;
             let payer = payer::RedisPayer(self.clone());
             self.ledger.clone().settle(self.clusters.clone(), payer).await;
@@ -144,8 +145,8 @@ impl RedisCleanup {
         tokio::join!(paying, self.term.handle(self.clusters.clone(), handlers));
     }
 
-    /// Says that a head may be on its way to the API server. No list shows such a head, so without
-    /// this a cluster that is deleted just then would be paid for first, and get its head afterwards.
+    /// Marks a cluster as about to create a head pod. No list shows that pod yet, so without the mark a
+    /// cluster that is deleted just then could have its keys erased first, and get its head afterwards.
     pub fn starting_head(self: &Arc<Self>, cluster: &Uid) -> StartingHead {
         *self.index.lock().starting.entry(cluster.clone()).or_default() += 1;
         StartingHead(self.clone(), cluster.clone())

@@ -14,7 +14,7 @@ use serde_json::Value;
 
 use crate::rules::location;
 
-/// Far more than the few Secrets that a head's Redis settings come from.
+/// The most Secrets and ConfigMaps that are read for one head. Real heads need only a few.
 const MOST_SOURCES: usize = 32;
 
 /// The storage of a head pod, or `None` if it has none that outlives it. An error says why that
@@ -34,12 +34,15 @@ pub async fn storage_of_head(
             }
             Err(Unresolved::Needs(source)) if fetched.len() < MOST_SOURCES => {
                 let data = fetch(client, namespace, &source).await;
-                let data =
-                    data.map_err(|error| format!("cannot read the head's settings: {error}"))?;
+                let data = data.map_err(|error| {
+                    format!("cannot read a Secret or ConfigMap that the head uses: {error}")
+                })?;
                 fetched.insert(source, data);
             }
             Err(Unresolved::Needs(_)) => {
-                return Err(format!("the head has over {MOST_SOURCES} sources of settings"));
+                return Err(format!(
+                    "the head takes its settings from over {MOST_SOURCES} Secrets and ConfigMaps"
+                ));
             }
             Err(Unresolved::Unknown(why)) => return Err(why),
         }

@@ -18,7 +18,8 @@ pub use self::inventory::{
     Arrival, Cluster, DebtFacts, DebtProgress, Head, Heads, Inventory, Life, Server, User,
 };
 
-/// Any Ray that is given a Redis and no storage namespace uses this one, and writes no marker.
+/// Ray's default storage namespace. Any Ray that is given a Redis and no storage namespace uses it,
+/// and writes no marker.
 const RAYS_DEFAULT: &str = "default";
 
 /// How debts are paid, as `--redis-cleanup` says.

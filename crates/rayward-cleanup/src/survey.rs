@@ -63,7 +63,7 @@ impl Survey {
         Ok(Self(survey))
     }
 
-    /// All that may use one storage namespace.
+    /// The clusters and heads that may use one storage namespace.
     pub fn inventory(&self, storage_namespace: &str) -> Inventory {
         self.0.get(storage_namespace).cloned().unwrap_or_default()
     }

@@ -1,4 +1,4 @@
-//! Works out why a namespace or an object will not go. It only reads.
+//! Works out why a namespace or an object is stuck terminating. It only reads.
 
 mod apis;
 mod chain;

@@ -11,6 +11,6 @@ mod uninstall;
 pub use self::choice::{Choice, Item, Kind};
 pub use self::debts::{OpenDebt, find_ledgers};
 pub use self::objects::{Scope, code};
-pub use self::progress::see_through;
+pub use self::progress::delete_and_wait;
 pub use self::report::DrainReport;
 pub use self::uninstall::{Installer, check_hook, stop_operator};

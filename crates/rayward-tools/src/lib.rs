@@ -5,7 +5,7 @@
 //! - [`rescue`] frees a stuck object, for [`unstick`] and [`janitor`].
 //! - [`drain`] deletes Ray objects, and waits for their debts in the [`ledgers`].
 //!
-//! This crate is part of the `rayward` program, not a library: its items change with every release.
+//! This crate is part of the `rayward` binary, not a library: its items change with every release.
 #![doc(hidden)]
 
 pub mod check;

@@ -14,11 +14,11 @@ use self::node::{Lines, Node};
 
 const LARGEST_MIB: u64 = 16;
 const DEEPEST: usize = 64;
-/// The keys and values of one document.
+/// The most keys and values in one document.
 const MOST_VALUES: usize = 1_000_000;
-/// The bytes of text in one document, once aliases are expanded.
+/// The most bytes of text in one document, once aliases are expanded.
 const LARGEST_TEXT: usize = 32 << 20;
-/// Values that aliases may add to a document.
+/// The most values that aliases may add to a document.
 const MOST_ALIASED: usize = 100_000;
 
 /// A manifest is one object from a file, with the line of each of its fields.

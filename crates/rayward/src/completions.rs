@@ -18,7 +18,7 @@ const WITHOUT_FILES: &str = ":4";
   rayward completions zsh > ~/.zfunc/_rayward
   rayward completions fish > ~/.config/fish/completions/rayward.fish
 
-For kubectl to complete its plugin, link this program into PATH as kubectl_complete-rayward.")]
+For kubectl to complete its plugin, link this binary into PATH as kubectl_complete-rayward.")]
 pub(crate) struct Args {
     /// The shell that will read the script
     shell: Shell,

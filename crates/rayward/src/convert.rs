@@ -61,7 +61,7 @@ pub(crate) async fn run(args: Args) -> Result<ExitCode> {
     for (source, contents) in &sources {
         for manifest in &contents.manifests {
             if manifest.kind().0 == LEGACY_GROUP {
-                let cluster = convert_aloud(source, manifest, &rules);
+                let cluster = convert_and_report(source, manifest, &rules);
                 has_failed |= cluster.is_none();
                 clusters.extend(cluster);
             } else {
@@ -96,8 +96,9 @@ pub(crate) async fn run(args: Args) -> Result<ExitCode> {
     Ok(tool::exit_code(has_failed || clusters.is_empty()))
 }
 
-/// Says what was lost on the way. Gives nothing if the result would be wrong or be refused.
-fn convert_aloud(source: &str, manifest: &Manifest, rules: &Rules) -> Option<Value> {
+/// Converts a cluster and prints its warnings and errors. Returns `None` if the result would be
+/// wrong or invalid.
+fn convert_and_report(source: &str, manifest: &Manifest, rules: &Rules) -> Option<Value> {
     let say = |level: &str, problem: &Problem| {
         let line =
             manifest.line_of(&problem.field).map(|line| format!(":{line}")).unwrap_or_default();

@@ -1,4 +1,4 @@
-//! `rayward debts`: what is still to be cleaned up, and a person's word on it.
+//! `rayward debts`: what is still to be cleaned up, and the commands to pay or forgive it.
 
 use std::process::ExitCode;
 use std::time::Duration;
@@ -196,7 +196,8 @@ fn in_words<'a>(debts: &[Entry], keys: &'a str, jobs: &'a str, both: &'a str) ->
     }
 }
 
-/// An owner's name also fits its living successor, whose debt is not the one meant.
+/// Picks the debts that the user named. An owner's name skips pending debts, which are those of a
+/// live object with the same name.
 fn choose(entries: &[Entry], choice: &Choice) -> Result<Vec<Entry>> {
     let fits = |debt: &Entry, wanted: &str| {
         debt.name == wanted || (debt.owner == wanted && debt.standing != Standing::Pending)

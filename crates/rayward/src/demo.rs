@@ -16,7 +16,7 @@ use crate::progress::Progress;
 use crate::stack::{self, Operator};
 
 const NAMESPACE: &str = "demo";
-/// For each wait. It only bounds a failure, so it allows for a very slow machine.
+/// The timeout for each wait. It only bounds a failure, so it allows for a very slow machine.
 const PATIENCE: Duration = Duration::from_mins(5);
 
 pub(crate) async fn run() -> Result<ExitCode> {

@@ -1,4 +1,4 @@
-//! `rayward doctor`: why a namespace or an object will not go. It only reads.
+//! `rayward doctor`: why a namespace or an object is stuck terminating. It only reads.
 
 mod cluster;
 mod tree;
@@ -68,7 +68,7 @@ pub(crate) async fn run(args: Args) -> Result<ExitCode> {
     Ok(tool::exit_code(findings.iter().any(DoctorFinding::is_problem)))
 }
 
-/// The name goes into URLs as it is.
+/// Validates a namespace's name, which goes into URLs unescaped.
 fn namespace_name(text: &str) -> Result<String, &'static str> {
     let fits = |it: char| it.is_ascii_lowercase() || it.is_ascii_digit() || it == '-';
     if text.is_empty() || !text.chars().all(fits) {

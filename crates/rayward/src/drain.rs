@@ -35,7 +35,8 @@ pub(crate) struct Args {
     /// Where the operator and its ledger are [default: look everywhere]
     #[arg(long, value_name = "NAME", value_parser = name)]
     operator_namespace: Option<String>,
-    /// Afterwards, scale this Deployment to zero, take Rayward's finalizers off what stays, and erase the credentials in the ledger
+    /// Afterwards, scale this Deployment to zero, remove Rayward's finalizers from what stays, and
+    /// erase the credentials in the ledger
     #[arg(long, value_name = "DEPLOYMENT", requires = "operator_namespace", value_parser = name)]
     stop_operator: Option<String>,
     /// Delete nothing, and do only what --stop-operator says
@@ -71,7 +72,7 @@ pub(crate) async fn run(args: Args) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-/// Says whether something is left that wants attention.
+/// Runs the drain, and says whether something is left that needs attention.
 async fn drain(args: &Args) -> Result<bool> {
     let client = args.cluster.connect(concat!("rayward/", env!("CARGO_PKG_VERSION"))).await?;
     let home = args.operator_namespace.as_deref();
@@ -108,7 +109,7 @@ async fn drain(args: &Args) -> Result<bool> {
         args.confirm(&choice).await?;
         let show =
             |left, unpaid| eprintln!("Objects and pods yet to go: {left}. Debts unpaid: {unpaid}.");
-        drain::see_through(&scope, &ledgers, choice, args.timeout, &mut report, show).await;
+        drain::delete_and_wait(&scope, &ledgers, choice, args.timeout, &mut report, show).await;
     }
     match operator {
         Some((deployment, home)) if args.keep_objects && installer == Some(Installer::ArgoCd) => {
@@ -128,7 +129,7 @@ async fn drain(args: &Args) -> Result<bool> {
 }
 
 impl Args {
-    /// Nothing stands for all of them.
+    /// The namespaces to drain, where `None` means all of them.
     fn namespaces(&self, client: &Client) -> Vec<Option<String>> {
         match &self.namespace[..] {
             _ if self.all_namespaces => vec![None],
@@ -139,7 +140,7 @@ impl Args {
 
     async fn confirm(&self, choice: &Choice) -> Result<()> {
         eprint!("{}", report::preview(choice));
-        let stop = "stop the operator, take off its finalizers and erase the ledger's credentials";
+        let stop = "stop the operator, remove its finalizers and erase the ledger's credentials";
         let question = match (choice.terminating.len(), &self.stop_operator) {
             (0, None) => return Ok(()),
             (0, Some(_)) => format!("Delete nothing, but {stop}?"),

@@ -1,4 +1,4 @@
-//! The name that the program was started under, which makes it a kubectl plugin too.
+//! The name that the binary was started under, which makes it a kubectl plugin too.
 
 use std::ffi::OsString;
 use std::path::Path;
@@ -26,7 +26,7 @@ impl Invocation {
         }
     }
 
-    /// What a person types to run this program.
+    /// What a person types to run this binary.
     pub(crate) fn program(self) -> &'static str {
         if self == Self::Direct { "rayward" } else { PLUGIN }
     }

@@ -45,7 +45,7 @@ struct RuleArgs {
     /// The kinds to free, as PLURAL.GROUP, separated by commas
     #[arg(long = "kind", value_name = "KINDS", value_delimiter = ',', required = true)]
     kinds: Vec<String>,
-    /// The finalizers to lift, separated by commas [default: those of KubeRay, Ray and Rayward]
+    /// The finalizers to remove, separated by commas [default: those of KubeRay, Ray and Rayward]
     #[arg(long = "finalizer", value_name = "NAMES", value_delimiter = ',', value_parser = finalizer)]
     listed: Vec<String>,
     /// How long a namespace must have been terminating
@@ -86,7 +86,7 @@ pub(crate) async fn run(args: Args) -> Result<ExitCode> {
     }
 }
 
-/// Some of an operator's flags mean nothing here.
+/// Hides the operator flags that mean nothing to the janitor.
 fn hide_if_moot(flag: Arg) -> Arg {
     let moot = [
         "finalizers",
@@ -100,7 +100,7 @@ fn hide_if_moot(flag: Arg) -> Arg {
 
 fn finalizer(text: &str) -> Result<String, &'static str> {
     if is_kubernetes_own(text) {
-        return Err("it is Kubernetes' own, and may guard data, so it is never lifted unattended");
+        return Err("it is Kubernetes' own, and may guard data, so it is never removed unattended");
     }
     Ok(text.to_owned())
 }

@@ -28,7 +28,7 @@ use tokio::runtime::Builder;
 
 use crate::invocation::Invocation;
 
-/// Caches are mostly short strings, which glibc's allocator pads and scatters.
+/// jemalloc, since caches are mostly short strings, which glibc's allocator pads and scatters.
 #[cfg(target_arch = "x86_64")]
 #[global_allocator]
 static ALLOCATOR: tikv_jemallocator::Jemalloc = tikv_jemallocator::Jemalloc;
@@ -75,7 +75,7 @@ enum Command {
     Sandbox(sandbox::Args),
     /// Find and remove keys in a Redis whose clusters are gone
     Sweep(sweep::Args),
-    /// Do the cleanup that a finalizer stood for, then lift that finalizer
+    /// Do the cleanup that a finalizer stood for, then remove that finalizer
     Unstick(Box<unstick::Args>),
 }
 

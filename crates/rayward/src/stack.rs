@@ -12,12 +12,12 @@ use tokio::signal::unix::{SignalKind, signal};
 
 use crate::progress::Progress;
 
-/// The running program, which serves as the sandbox's helper and as the operator.
+/// The running binary, which serves as the sandbox's helper and as the operator.
 pub(crate) fn this_program() -> Result<PathBuf> {
-    std::env::current_exe().context("cannot find this program's own file")
+    std::env::current_exe().context("cannot find the path of this binary")
 }
 
-/// Starts a sandbox that has this program's CRDs.
+/// Starts a sandbox that has this binary's CRDs.
 pub(crate) async fn start_sandbox(builder: Builder, progress: &Progress) -> Result<Sandbox> {
     let folder = tempfile::tempdir()
         .context("cannot make a temporary folder; set TMPDIR to a writable one")?;
@@ -73,7 +73,8 @@ impl Operator {
         self.process.kill().await.context("cannot kill the operator")
     }
 
-    /// Waits until the operator ends of its own accord, and gives its last words, since its log goes with the sandbox.
+    /// Waits until the operator ends of its own accord, and returns the end of its log, since the
+    /// file is deleted with the sandbox.
     pub(crate) async fn failed(&mut self) -> anyhow::Error {
         let status = self
             .process

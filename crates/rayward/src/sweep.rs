@@ -20,9 +20,9 @@ use self::report::{Action, SweepReport};
 pub(crate) use self::target::Login;
 use crate::tool::{self, Confirmation, Format, Output};
 
-/// A run of removals of clusters' own UIDs shares one look at Kubernetes for this long.
+/// How long one survey of Kubernetes is reused while removing storage namespaces that are clusters' UIDs.
 const LOOK_AGAIN_AFTER: Duration = Duration::from_secs(2);
-/// Stands for a cluster's UID in the marker with which a sweep announces itself.
+/// The cluster UID in a sweep's own `erasing` marker.
 const OWN_UID: &str = "sweep";
 
 #[derive(clap::Args)]
@@ -94,7 +94,8 @@ struct Look {
 }
 
 impl Sweep {
-    /// Redis is read first. The other way round, a cluster made in between would look gone.
+    /// Judges every storage namespace. Redis is read before Kubernetes, or a cluster created in
+    /// between would look gone.
     async fn look(&self, store: &mut Store) -> Result<Look> {
         let markers = store.markers().await.context("cannot read the markers")?;
         let known = (&self.survey().await?, self.kubernetes.as_deref());
@@ -104,7 +105,7 @@ impl Sweep {
         })
     }
 
-    /// A part of the picture would prove nothing, so it is all namespaces or none.
+    /// Lists clusters and heads in all namespaces. A partial list would prove nothing, so it is an error.
     async fn survey(&self) -> Result<Survey> {
         let survey = Survey::take(&self.client, None).await;
         survey
@@ -112,7 +113,7 @@ impl Sweep {
     }
 
     async fn remove(&self, report: &mut SweepReport) -> Result<()> {
-        // The answer may have taken long enough for Redis to hang up, or to fail over.
+        // The user may have taken long enough to answer for Redis to hang up or fail over.
         let mut store = Store::connect(&self.target).await?;
         let mut look = self.look(&mut store).await?;
         for row in report.planned() {

@@ -49,7 +49,7 @@ impl Confirmation {
     }
 }
 
-/// A name becomes part of a URL, and an empty namespace there would mean every one.
+/// Validates an object's name. It becomes part of a URL, where an empty namespace would mean every one.
 pub(crate) fn name(text: &str) -> Result<String, &'static str> {
     let is_part = |part: &str| {
         let is_allowed = |it: u8| it.is_ascii_lowercase() || it.is_ascii_digit() || it == b'-';
@@ -59,7 +59,7 @@ pub(crate) fn name(text: &str) -> Result<String, &'static str> {
     is_name.then(|| text.to_owned()).ok_or("give a name of lower-case letters, digits and dashes")
 }
 
-/// An unset shell variable must not select everything.
+/// Rejects a blank label selector, so that an unset shell variable cannot select everything.
 pub(crate) fn selector(text: &str) -> Result<String, &'static str> {
     let is_blank = text.trim().is_empty();
     (!is_blank).then(|| text.to_owned()).ok_or("give labels such as team=ml, or leave the flag out")
@@ -77,7 +77,7 @@ pub(crate) fn print_json(value: &Value) -> Result<()> {
     print(format_args!("{}\n", ascii_json(value)))
 }
 
-/// JSON allows some control characters unescaped, and terminals obey them.
+/// Formats JSON in ASCII. JSON allows some control characters unescaped, and terminals obey them.
 fn ascii_json(value: &Value) -> String {
     let mut json = String::new();
     for unit in format!("{value:#}").encode_utf16() {
@@ -104,7 +104,7 @@ impl<const COLUMNS: usize> Table<COLUMNS> {
 
 impl<const COLUMNS: usize> fmt::Display for Table<COLUMNS> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        /// A longer cell pushes only its own row out of line.
+        /// The widest column. A longer cell pushes only its own row out of line.
         const WIDEST: usize = 80;
         let widths: [usize; COLUMNS] = std::array::from_fn(|column| {
             self.0.iter().map(|row| row[column].chars().count()).max().unwrap_or(0).min(WIDEST)

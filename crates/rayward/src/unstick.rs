@@ -1,4 +1,4 @@
-//! `rayward unstick`: does what a finalizer stood for, and lifts it.
+//! `rayward unstick`: does what a finalizer stood for, and removes it.
 
 mod report;
 
@@ -19,7 +19,8 @@ use crate::progress::Progress;
 use crate::sweep::Login;
 use crate::tool::{self, Confirmation, Format, Output, safe};
 
-/// Longer than a head's usual grace period and the minute after it.
+/// How long to wait for a head to go or a job to stop: longer than a head's usual grace period plus
+/// a minute.
 const PATIENCE: Duration = Duration::from_mins(3);
 
 #[derive(clap::Args)]
@@ -36,7 +37,8 @@ pub(crate) struct Args {
     /// Do none of the finalizers' work, and record what leaks
     #[arg(long)]
     skip_cleanup: bool,
-    /// Leave an object alone if a controller has changed it this lately, and wait until its deletion is this old. 0s turns that off
+    /// Leave an object alone if a controller has changed it within this time, and wait until its
+    /// deletion is this old. 0s turns that off
     #[arg(long, value_name = "DURATION", default_value = "30s", value_parser = quiet_period)]
     quiet_period: Duration,
     /// Where copies and records are saved [default: ~/.local/state/rayward/rescued]
@@ -72,7 +74,7 @@ struct SearchArgs {
     /// Look in every namespace, and at what is in none
     #[arg(short = 'A', long, conflicts_with_all = ["namespace", "object"])]
     all_namespaces: bool,
-    /// Lift only this finalizer, on any kind [default: those of KubeRay, Ray and Rayward]
+    /// Remove only this finalizer, on any kind [default: those of KubeRay, Ray and Rayward]
     #[arg(long, value_name = "NAME")]
     finalizer: Option<String>,
 }

@@ -43,7 +43,7 @@ impl Renewing {
         }
     }
 
-    /// Of the requests that find `expired` useless, only the first runs the plugin.
+    /// Replaces the `expired` client. If several requests ask at once, only the first runs the plugin.
     async fn renew(&self, expired: &Arc<Client>) -> Result<Arc<Client>, BoxError> {
         let mut current = self.current.lock().await;
         if Arc::ptr_eq(&current, expired) {

@@ -16,14 +16,15 @@ use crate::encoding::Encoding;
 use crate::stop::Stop;
 use crate::{ApiError, Cache, Event, Failure, Kind, Object, StopReason, Term, Uid};
 
-/// An object's daemons, its timers and the record of its progress may all write at once.
+/// The most tries at a patch that conflicts. An object's daemons, its timers and the record of its
+/// progress may all write at once.
 const PATCH_TRIES: usize = 5;
 
 /// The latest version of an object that could be decoded.
 pub(super) struct Latest<K> {
     pub(super) object: Arc<Object<K>>,
     pub(super) body: Arc<K>,
-    /// When anything but its status last changed. Kept up only for timers that ask.
+    /// When anything but its status last changed. It is tracked only for idle timers.
     pub(super) changed: Instant,
 }
 
@@ -43,7 +44,7 @@ pub struct Context<K, S = ()> {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct FieldChange {
-    /// Nothing if it was over 16 KiB, since then only its digest is stored.
+    /// The old value, or `None` if it was over 16 KiB, since then only its digest is stored.
     pub old: Option<Value>,
     /// The value that this run is about.
     pub new: Value,
@@ -105,7 +106,7 @@ impl<K: Kind<DynamicType = ()>, S> Context<K, S> {
         self.stop.unless_requested(tokio::time::sleep(duration)).await.is_ok()
     }
 
-    /// The object's UID. Unlike its name it is never used again, so name outside things after it.
+    /// The object's UID. Unlike its name it is never used again, so name external resources after it.
     pub fn uid(&self) -> Uid {
         self.latest.borrow().object.uid().clone()
     }

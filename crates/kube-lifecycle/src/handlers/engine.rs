@@ -1,7 +1,7 @@
 //! Carries plans out: keeps each object's tasks, its finalizer and its progress.
 //!
-//! A pass never waits for a handler. It starts and stops tasks, and a task that ends brings another
-//! pass. So nothing that a handler does can keep an object past its deadline.
+//! A reconcile never waits for a handler. It starts and stops tasks, and a task that ends triggers
+//! another reconcile. So nothing that a handler does can keep an object past its deadline.
 
 use std::collections::HashMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -38,7 +38,7 @@ struct Engine<K, S> {
 
 struct Tasks<K> {
     entries: HashMap<Uid, Entry<K>>,
-    /// Those of objects that are gone, while they stop.
+    /// The tasks of deleted objects, until they have stopped.
     departed: Vec<Task>,
 }
 
@@ -85,13 +85,13 @@ where
     let stopping = async {
         let reason = term.stopped().await;
         let quiet = join_all(tasks.lock().stop_all(reason));
-        // However long a handler may take to stop, the release needs its share of the exit.
+        // Removing the finalizers needs its share of the shutdown timeout, however slowly handlers stop.
         let patience = match reason {
             StopReason::Exiting => term.shared().config.shutdown_timeout / 2,
             _ => Duration::MAX,
         };
         if tokio::time::timeout(patience, quiet).await.is_err() {
-            tracing::warn!("no longer waiting for handlers to stop");
+            tracing::warn!("some handlers did not stop in time; exiting without them");
         }
         reason
     };
@@ -100,9 +100,9 @@ where
         let holds = Hold::released_on_exit(term.finalizers());
         if reason == StopReason::Exiting && !holds.is_empty() {
             match finalizer::release_all::<K>(&term, holds).await {
-                Ok(count) => tracing::info!(kind = %K::kind(&()), count, "released finalizers"),
+                Ok(count) => tracing::info!(kind = %K::kind(&()), count, "removed finalizers"),
                 Err(error) => {
-                    tracing::error!(kind = %K::kind(&()), %error, "cannot release every finalizer")
+                    tracing::error!(kind = %K::kind(&()), %error, "cannot remove every finalizer")
                 }
             }
         }
@@ -153,11 +153,14 @@ impl<K: Kind<DynamicType = ()> + Serialize, S: Send + Sync + 'static> Engine<K, 
             )),
             (_, Some(error)) => Some((
                 "DebtNotRecorded",
-                format!("Cleanup will be lost if the operator restarts: {error}"),
+                format!(
+                    "The debt cannot be stored, so its cleanup is lost if the operator restarts: {error}"
+                ),
             )),
             _ if stored == Stored::Newer => Some((
                 "ProgressTooNew",
-                "A later release of the operator has served this object; upgrade".to_owned(),
+                "A later release of the operator has handled this object; upgrade the operator"
+                    .to_owned(),
             )),
             _ => None,
         };
@@ -168,7 +171,7 @@ impl<K: Kind<DynamicType = ()> + Serialize, S: Send + Sync + 'static> Engine<K, 
             Ok(()) => within.map_or(Next::Idle, Next::After),
             Err(error) => {
                 if !error.is_conflict() && !error.is_not_found() {
-                    tracing::warn!(%error, "cannot store the finalizer or the progress; retrying");
+                    tracing::warn!(%error, "cannot write the finalizer or the progress annotation; retrying");
                 }
                 Next::Retry { within }
             }
@@ -181,7 +184,8 @@ impl<K: Kind<DynamicType = ()> + Serialize, S: Send + Sync + 'static> Engine<K, 
         Stored::read(annotation.map(String::as_str), object.uid())
     }
 
-    /// Plans, and stops what must stop. Nothing if the object has gone meanwhile, or has never been served.
+    /// Plans, and stops the tasks that must stop. Returns `None` if the object is gone by now, or
+    /// has never been served.
     fn decide(&self, object: &Arc<Object<K>>, stored: &Stored) -> Option<Plan> {
         let (registered, shared) = (&self.handlers.registered, self.term.shared());
         let overall = self.handlers.filter.test(object);
@@ -207,7 +211,7 @@ impl<K: Kind<DynamicType = ()> + Serialize, S: Send + Sync + 'static> Engine<K, 
             .filter(|_| compares)
             .and_then(|body| serde_json::to_value(body).ok());
         let deadline = object.meta().deletion_timestamp.as_ref().map(|since| {
-            // A panic that ended the pass would hold the object for ever.
+            // A panic that ended the reconcile would leave the finalizer on for ever.
             let own =
                 self.handlers.deadline.as_ref().and_then(|of| {
                     catch_unwind(AssertUnwindSafe(|| of(object.meta()))).ok().flatten()
@@ -267,7 +271,7 @@ impl<K: Kind<DynamicType = ()> + Serialize, S: Send + Sync + 'static> Engine<K, 
 
         let mut metadata = serde_json::Map::new();
         if let Some(hold) = plan.hold.filter(|hold| Some(*hold) != held) {
-            // A whole list is safe here, since the patch holds only for this version of the object.
+            // Replacing the whole list is safe, since the patch is conditional on the `resourceVersion`.
             let theirs =
                 object.meta().finalizers.iter().flatten().filter(|name| !ours.contains(name));
             metadata.insert(
@@ -299,7 +303,7 @@ impl<K: Kind<DynamicType = ()> + Serialize, S: Send + Sync + 'static> Engine<K, 
         };
         self.term.shared().metrics.count_release(self.objects.kind(), cause);
         if !skipped.is_empty() {
-            let note = format!("Released without waiting for {}", skipped.join(", "));
+            let note = format!("Removed the finalizer without waiting for {}", skipped.join(", "));
             self.term.recorder().publish(object, &finalizer::skipped(note)).await;
         }
     }

@@ -15,7 +15,7 @@ use super::{Registered, Role};
 use crate::task::{Ending, Task, TaskState};
 use crate::{Kind, Object, StopReason, Uid};
 
-/// Handlers are named by their index.
+/// The in-memory state of one object. Handlers are identified by their index.
 pub(super) struct Entry<K> {
     latest: Option<watch::Sender<Latest<K>>>,
     essence: Option<Seen>,
@@ -70,7 +70,8 @@ impl<K> Entry<K> {
         self.started.get(&handler).iter().for_each(|started| started.task.stop(reason));
     }
 
-    /// A task that has ended since the harvest counts as running: its end brings another pass.
+    /// What a handler's task is doing. One that ended after `collect_ended` counts as running,
+    /// since its end triggers another reconcile.
     pub(super) fn activity(&self, handler: usize) -> Activity {
         match self.started.get(&handler).map(|started| started.task.state()) {
             Some(TaskState::Abandoned) => Activity::Abandoned,

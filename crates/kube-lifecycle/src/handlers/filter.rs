@@ -42,7 +42,8 @@ pub enum Is {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Match {
     No,
-    /// Its metadata does, but it does not decode, or a predicate panicked. All stays as it was.
+    /// The metadata matches, but the object does not decode or a predicate panicked. Handlers and
+    /// finalizers stay as they are.
     Unknown,
     Yes,
 }

@@ -33,7 +33,8 @@ pub struct Handler<K, S = ()> {
 }
 
 impl<K, S> Handler<K, S> {
-    /// Progress is stored under `name`, and events use it, so keep it when the code changes.
+    /// Makes a handler. Progress is stored under `name`, and events use it, so keep it when the
+    /// code changes.
     pub fn new<Fut>(
         name: &str,
         function: impl Fn(Context<K, S>) -> Fut + Send + Sync + 'static,
@@ -71,20 +72,20 @@ impl<K, S> Handler<K, S> {
         Self { attempts: most, ..self }
     }
 
-    /// The pause after a temporary failure, which doubles from `first` to `longest`. The defaults
-    /// are a second and a minute.
+    /// Sets the pause after a temporary failure, which doubles from `first` to `longest`. The
+    /// defaults are a second and a minute.
     pub fn backoff(self, first: Duration, longest: Duration) -> Self {
         Self { backoff: Backoff { first, longest }, ..self }
     }
 
-    /// How long a daemon or timer waits before it starts.
+    /// Sets how long a daemon or timer waits before it starts.
     pub fn initial_delay(self, delay: Duration) -> Self {
         Self { initial_delay: delay, ..self }
     }
 
-    /// How stopping goes. The function is signalled through its [`Context`]. After `signal` (3 s by
-    /// default) its future is dropped. If it blocks its thread, so that this is not possible within
-    /// `cancel` (2 s), it is abandoned with a warning.
+    /// Sets the timeouts for stopping. The function is signalled through its [`Context`]. After
+    /// `signal` (3 s by default) its future is dropped. If it blocks its thread, so that this is
+    /// not possible within `cancel` (2 s), it is abandoned with a warning.
     pub fn stopping(self, signal: Duration, cancel: Duration) -> Self {
         Self { stopping: Stopping { signal, cancel }, ..self }
     }
@@ -114,8 +115,8 @@ impl<K, S> Handler<K, S> {
 }
 
 impl<K: Send + Sync + 'static, S: Send + Sync + 'static> Handler<K, S> {
-    /// The function is called on the first poll, so that what it does before its first `await` is
-    /// isolated too.
+    /// Makes the future for one run. The function is called on the first poll, so that what it does
+    /// before its first `await` is isolated too.
     pub(super) fn call(&self, context: Context<K, S>) -> BoxFuture<'static, Result<(), Failure>> {
         let function = self.function.clone();
         tracing::Instrument::in_current_span(async move { function(context).await }).boxed()

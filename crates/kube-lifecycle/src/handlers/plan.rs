@@ -11,17 +11,17 @@ use super::{FieldChange, Role};
 use crate::finalizer::Hold;
 use crate::{Finalizers, StopReason, Uid};
 
-/// All that a decision rests on.
+/// The inputs to the plan for one object.
 pub(super) struct Situation<'a> {
     pub(super) uid: &'a Uid,
     pub(super) handlers: Vec<Candidate<'a>>,
-    /// The object, if it decodes and any handler compares it with the past.
+    /// The object, if it decodes and any handler compares it with an earlier state.
     pub(super) json: Option<&'a Value>,
-    /// For an object that is being deleted, when it must be let go.
+    /// When the finalizer must be removed, for an object that is being deleted.
     pub(super) deadline: Option<Timestamp>,
     pub(super) hold: Option<Hold>,
     pub(super) progress: Stored,
-    /// The resume handlers' records, which last only for this term. Nothing if the object is new to
+    /// The resume handlers' records, which last only for this term. `None` if the object is new to
     /// the operator.
     pub(super) resuming: Option<&'a BTreeMap<String, Record>>,
     /// The reconcile handlers' records, which also last only for this term.
@@ -32,7 +32,7 @@ pub(super) struct Situation<'a> {
     pub(super) now: Timestamp,
 }
 
-/// One handler, as it stands to the object.
+/// One handler, and its state for this object.
 pub(super) struct Candidate<'a> {
     pub(super) name: &'a str,
     pub(super) role: &'a Role,
@@ -52,15 +52,15 @@ pub(super) enum Activity {
     Retired,
 }
 
-/// Handlers are named by their index.
+/// What to do for one object. Handlers are identified by their index.
 #[derive(Debug, Default, PartialEq, Eq)]
 pub(super) struct Plan {
     pub(super) stop: Vec<(usize, StopReason)>,
-    /// These two are stored before anything starts.
+    /// The finalizer that the object should have. It and `progress` are stored before anything starts.
     pub(super) hold: Option<Hold>,
     pub(super) progress: Option<Progress>,
     pub(super) start: Vec<Start>,
-    /// What the object is let go without.
+    /// The handlers that had not finished when the finalizer was removed.
     pub(super) skipped: Vec<String>,
     pub(super) wake_at: Option<Timestamp>,
 }
@@ -151,7 +151,7 @@ impl Situation<'_> {
             .filter(|(_, it)| is_overdue || *it.role != Role::Delete)
             .map(|(index, _)| (index, StopReason::Deleted))
             .collect();
-        // A daemon that still ran could make again what a delete handler has just removed.
+        // A daemon that still ran could recreate what a delete handler has just removed.
         if !is_overdue && plan.stop.is_empty() {
             let owed = self
                 .handlers
@@ -237,7 +237,7 @@ impl Situation<'_> {
         Some(progress)
     }
 
-    /// The run that a matching handler is owed, with its record.
+    /// The run that a matching handler still needs, if any, with the handler's record.
     fn pending<'p>(
         &'p self,
         index: usize,
@@ -282,7 +282,7 @@ impl Situation<'_> {
         }
     }
 
-    /// Starts whichever handler is due and has failed least, unless one is at work.
+    /// Starts whichever handler is due and has failed least, unless one is running.
     fn start_one<'r>(
         &self,
         pending: impl Iterator<Item = (Start, Option<&'r Record>)>,

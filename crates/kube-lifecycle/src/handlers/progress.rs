@@ -11,19 +11,19 @@ use crate::domain::{PROGRESS_SUFFIX, digest};
 use crate::{Failure, Uid};
 
 const VERSION: u32 = 1;
-/// An object's annotations have 256 KiB between them.
+/// The largest value that is stored whole. All of an object's annotations together may have 256 KiB.
 const LARGEST_VALUE: usize = 16 * 1024;
-/// Annotations in which other programs keep their own books. If they counted as changes, two
-/// operators on one object would set each other off for ever.
+/// Annotations in which other tools keep their own state. If they counted as changes, two operators
+/// on one object would trigger each other for ever.
 const BOOKKEEPING: [&str; 2] =
     ["kubectl.kubernetes.io/last-applied-configuration", "kopf.zalando.org/"];
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Progress {
     version: u32,
-    /// A copy of the object has the annotation too, but has not been served.
+    /// The object's UID. A copy of the object has the annotation too, but has not been served.
     uid: String,
-    /// The create handlers have all finished, so one that is added later does not run.
+    /// Whether all create handlers have finished. One that is added later then does not run.
     pub(super) created: bool,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub(super) handlers: BTreeMap<String, Record>,
@@ -67,7 +67,7 @@ pub(super) enum Stored {
 }
 
 impl Stored {
-    /// Text that makes no sense counts as nothing: handlers are safe to run again.
+    /// Parses the annotation. Invalid text counts as no progress, since handlers are safe to run again.
     pub(super) fn read(annotation: Option<&str>, uid: &Uid) -> Self {
         let json: Value =
             annotation.and_then(|text| serde_json::from_str(text).ok()).unwrap_or_default();
@@ -90,7 +90,7 @@ impl Record {
         self.failing.as_ref().map_or(0, |failing| failing.failures)
     }
 
-    /// After a success, or a failure that is final.
+    /// Records a success, or a permanent failure.
     pub(super) fn finish(&mut self, target: Option<Seen>) {
         *self = Self { done: target.is_none(), seen: target, failing: None };
     }
@@ -113,14 +113,14 @@ impl Seen {
         if text.len() > LARGEST_VALUE { Self::Digest(digest(&text)) } else { Self::Value(value) }
     }
 
-    /// A digest of all of an object that its user decides.
+    /// A digest of the parts of an object that its user sets.
     pub(super) fn essence(object: &Value) -> Self {
         let mut essence = Self::users_parts(object);
         essence.sort_all_objects();
         Self::Digest(digest(&essence.to_string()))
     }
 
-    /// All of an object that its user decides, in the shape of the object.
+    /// The parts of an object that its user sets, in the shape of the object.
     pub(super) fn old_object(object: &Value) -> Self {
         let mut parts = Self::users_parts(object);
         let mut old = parts[2].take();
@@ -152,7 +152,8 @@ impl Seen {
     }
 }
 
-/// So that a new optional field in the Rust type is no change to every object.
+/// Removes null fields, so that a new optional field in the Rust type does not count as a change to
+/// every object.
 fn drop_nulls(value: &mut Value) {
     match value {
         Value::Object(fields) => {

@@ -12,7 +12,7 @@ use crate::task::{Ending, Supervisor};
 use crate::{Event, Failure, Kind};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_mins(1);
-/// A daemon that has run this long was well, so its next failure is a first one again.
+/// How long a daemon must run to count as healthy, which resets its count of failures.
 const HEALTHY_RUN: Duration = Duration::from_mins(10);
 
 pub(super) async fn run<K, S>(
@@ -107,7 +107,7 @@ impl<K: Kind<DynamicType = ()>, S: Send + Sync + 'static> Runner<K, S> {
         ending
     }
 
-    /// In the background, so that a slow API server cannot make stopping take longer.
+    /// Publishes an event for a failure, in the background so that a slow API server cannot delay stopping.
     fn report(&self, failure: &Failure) {
         let handler = &self.registered.handler;
         let is_final =

@@ -31,12 +31,12 @@ pub(super) struct Run {
 }
 
 impl Schedule {
-    /// At once, and then this long after the end of each run.
+    /// Fires at once, and then this long after the end of each run.
     pub fn every(interval: Duration) -> Self {
         Self { interval: Some(interval.max(Duration::from_millis(1))), sharp: false, idle: None }
     }
 
-    /// Once each time that the object has gone unchanged for this long. Its status does not count.
+    /// Fires once each time that the object has gone unchanged for this long. Its status does not count.
     pub fn when_idle(idle: Duration) -> Self {
         Self { interval: None, sharp: false, idle: Some(idle) }
     }
@@ -55,7 +55,7 @@ impl Schedule {
         self.idle.is_some()
     }
 
-    /// When to fire next, unless only a change can bring that about.
+    /// When to fire next, or `None` if the object must change first.
     pub(super) fn next(
         self,
         last: Option<Run>,

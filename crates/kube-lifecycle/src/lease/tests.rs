@@ -110,7 +110,7 @@ async fn a_leader_that_was_frozen_neither_writes_nor_frees_its_successors_lease(
             panic!("a write got through")
         });
     let (client, leadership) = (Client::new(unreachable, "n"), fence.clone());
-    let clients = connect::ClientFactory { client, throttle: None, metrics: Arc::default() };
+    let clients = clients::ClientFactory { client, throttle: None, metrics: Arc::default() };
     let client = clients.fenced(move || leadership.is_open());
     let refusal = client.send(Request::post("/").body(Body::empty()).unwrap()).await.unwrap_err();
     assert!(refusal.to_string().contains("no longer the leader"), "{refusal}");

@@ -29,7 +29,7 @@ pub struct Book<T> {
     owed: PhantomData<fn() -> T>,
 }
 
-/// A record in a ledger that this program cannot read. It is never paid and never deleted.
+/// A record in a ledger that this release cannot read. It is never paid and never deleted.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("Secret {name} is not a debt that this release can read: {why}")]
 pub struct Unreadable {
@@ -48,14 +48,14 @@ impl<T: Owed> Book<T> {
         Self { api, domain, namespace: namespace.to_owned(), owed: PhantomData }
     }
 
-    /// Every record.
+    /// Lists every record.
     pub async fn list(&self) -> Result<Vec<Result<Debt<T>, Unreadable>>, ApiError> {
         let listing = self.api.list(Some(&self.namespace), Some(&self.owner_label())).await?;
         Ok(listing.objects.iter().map(|secret| self.decode(secret)).collect())
     }
 
-    /// Says that a retained, held or due debt is to be paid, which the operator then does. Fails with a
-    /// conflict for any other, or if the debt has changed since it was listed.
+    /// Approves a retained, held or due debt, which the operator then pays. Fails with a conflict
+    /// for any other, or if the debt has changed since it was listed.
     pub async fn approve(&self, debt: &Debt<T>) -> Result<Debt<T>, ApiError> {
         let approved = debt.record.state.approved(Timestamp::now());
         self.update(debt, approved.ok_or_else(|| conflict("it is not retained, held or due"))?)
@@ -160,7 +160,7 @@ impl<T: Owed> Book<T> {
     }
 
     /// Whether the ledger's namespace is being deleted.
-    pub(super) async fn is_going(&self) -> Result<bool, ApiError> {
+    pub(super) async fn is_terminating(&self) -> Result<bool, ApiError> {
         self.api.objects(Some(&self.namespace)).is_namespace_terminating().await
     }
 }

@@ -30,7 +30,7 @@ pub trait Owed: Serialize + DeserializeOwned + Clone + PartialEq + Send + Sync +
     }
 }
 
-/// The object that a debt falls due with.
+/// The object whose deletion makes a debt fall due.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Owner {
@@ -48,7 +48,7 @@ pub struct Owner {
 #[derive(Clone, PartialEq)]
 pub struct Debt<T> {
     pub(super) name: String,
-    /// Of its Secret, if it has one.
+    /// The `resourceVersion` of its Secret, if it has one.
     pub(super) resource_version: Option<String>,
     pub(super) record: Record<T>,
 }
@@ -57,18 +57,18 @@ pub struct Debt<T> {
 #[serde(rename_all = "camelCase")]
 pub(super) struct Record<T> {
     version: u32,
-    /// Nothing only while it has never been stored.
+    /// The id of the installation that recorded it. `None` only while it has never been stored.
     pub(super) installation: Option<String>,
     owner: Owner,
     key: String,
     recorded_at: Timestamp,
     summary: String,
     pub(super) state: State,
-    /// Erased when the debt ends.
+    /// What is owed. It is erased when the debt ends.
     owed: Option<T>,
 }
 
-/// How a debt stands.
+/// The status of a debt, as users see it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
@@ -81,7 +81,7 @@ pub enum Standing {
     Paying,
     /// The last try failed, and there will be another.
     Failing,
-    /// To pay might destroy something in use, so it waits for a person.
+    /// Paying might destroy something in use, so the debt waits for a person.
     Held,
     /// What is owed is meant to stay. That is no problem, and it is paid only if a person says so.
     Retained,
@@ -172,7 +172,7 @@ impl<T: Owed> Debt<T> {
         &self.name
     }
 
-    /// The object that it falls due with.
+    /// The object whose deletion makes it fall due.
     pub fn owner(&self) -> &Owner {
         &self.record.owner
     }
@@ -187,7 +187,7 @@ impl<T: Owed> Debt<T> {
         &self.record.summary
     }
 
-    /// How it stands.
+    /// Its status.
     pub fn standing(&self) -> Standing {
         self.record.state.standing()
     }

@@ -23,7 +23,7 @@ use super::{Due, Payment, Review, Standing};
 use crate::Failure;
 use crate::failure::Retry;
 
-/// How long a claim keeps other payers away.
+/// How long a claim on a payment keeps other processes from paying.
 const CLAIM: Duration = Duration::from_secs(30);
 
 const FOREIGN: &str = "another installation recorded it, as after a restore from backup, so its owner may be alive elsewhere";
@@ -32,7 +32,7 @@ const FOREIGN: &str = "another installation recorded it, as after a restore from
 #[serde(tag = "is", rename_all = "lowercase")]
 pub enum State {
     Open,
-    /// It cannot be told whether the debt is due.
+    /// The check of whether the debt is due has failed.
     Unverified {
         since: Timestamp,
         error: String,
@@ -43,7 +43,8 @@ pub enum State {
         approval: Approval,
         error: Option<String>,
     },
-    /// `since` is still when it fell due. Nobody else pays before `until`.
+    /// Payment has begun. `since` is still when the debt fell due, and no other process pays before
+    /// `until`.
     Paying {
         since: Timestamp,
         until: Timestamp,
@@ -86,7 +87,7 @@ pub struct Approval {
     pub despite_hold: bool,
 }
 
-/// What a state calls for.
+/// The work that a debt in some state needs next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum NextStep {
     Checking,
@@ -96,7 +97,7 @@ pub enum NextStep {
     Removing,
 }
 
-/// What came of the work that a state called for.
+/// The result of a [`NextStep`].
 #[derive(Clone, Debug)]
 pub enum StepResult {
     Checked { due: Due, is_foreign: bool },
@@ -108,9 +109,10 @@ pub enum StepResult {
 /// What a process knows of a claim that it made itself.
 #[derive(Clone, Copy, Debug)]
 pub struct Own {
-    /// Enough for a try.
+    /// Whether the claim lasts long enough for another try at payment.
     pub has_time_left: bool,
-    /// See [`StepResult::may_have_destroyed`]. The write that would say so can have failed.
+    /// Whether the latest try [may have destroyed](StepResult::may_have_destroyed) something. It is
+    /// kept in memory, since the write that would record it can fail.
     pub may_have_destroyed: bool,
 }
 
@@ -118,7 +120,7 @@ pub struct Own {
 #[derive(Debug, PartialEq, Eq)]
 pub enum Claiming {
     Stands,
-    /// Someone else's claim runs for this long.
+    /// Another process's claim runs for this long.
     Wait(Duration),
     Store(State),
 }
@@ -191,20 +193,24 @@ impl State {
             (Self::Paying { .. }, StepResult::Paid(Payment::Underway))
                 if self.is_past(retention, now) =>
             {
-                Self::Abandoned { at: now, note: "its payment never ended".to_owned() }
+                Self::Abandoned {
+                    at: now,
+                    note: "its cleanup did not finish within --cleanup-retention".to_owned(),
+                }
             }
             _ => self.clone(),
         }
     }
 
-    /// The state in which it waits for a person.
+    /// The held state that follows this one.
     #[must_use]
     pub fn held(&self, reason: String, now: Timestamp) -> Self {
         let touched = matches!(self, Self::Paying { touched: true, .. });
         Self::Held { since: now, reason, touched, approved: self.approval().approved }
     }
 
-    /// `own` is given if the stored claim is this process's.
+    /// Decides how to get the claim for a try at payment. `own` is given if the stored claim is
+    /// this process's.
     pub fn claim(&self, own: Option<Own>, now: Timestamp) -> Claiming {
         let Self::Paying { until, touched, .. } = *self else {
             return Claiming::Wait(Duration::ZERO);
@@ -228,7 +234,8 @@ impl State {
         state
     }
 
-    /// What becomes of it if another installation recorded it. A backup can be taken at any stage.
+    /// The held state for a debt that another installation recorded, or `None` if it need not be
+    /// held now. A backup can capture a debt in any state.
     pub fn when_foreign(&self, now: Timestamp) -> Option<Self> {
         let is_payment = matches!(self, Self::Due { .. } | Self::Paying { .. });
         (is_payment && !self.approval().approved)
@@ -257,7 +264,8 @@ impl State {
         let despite_hold = matches!(self, Self::Held { .. }) || self.approval().despite_hold;
         let approval = Approval { approved: true, despite_hold };
         match self {
-            // If it were due again it could be voided, and what is left of it taken into use.
+            // Go straight to paying: a due debt could be voided, and its half-destroyed remains be
+            // used again.
             Self::Held { touched: true, .. } => {
                 Some(Self::Paying { since: now, until: now, approval, touched: true, error: None })
             }
@@ -301,8 +309,8 @@ impl State {
         matches!(self, Self::Abandoned { .. } | Self::Closed { .. })
     }
 
-    /// Whether a process that could not store its own move may go by that rather than by this. A
-    /// late attempt to record a debt never takes it back from falling due.
+    /// Whether `remembered`, a state that this process could not store, overrides this stored one.
+    /// A late attempt to record a debt never reopens one that has fallen due.
     pub fn yields_to(&self, remembered: &Self) -> bool {
         match self.stage() {
             NextStep::Checking => true,

@@ -14,8 +14,8 @@ pub trait Payer: Send + Sync + 'static {
     /// What its debts are for.
     type Owed: Owed;
 
-    /// Asked of a pending debt once its owner is no longer simply alive. By default it is due when
-    /// the owner is gone or doomed.
+    /// Decides whether a pending debt is due, once its owner is terminating or gone. By default it
+    /// is due for [`Fate::Gone`] and [`Fate::Doomed`].
     fn is_due(
         &self,
         owed: &Self::Owed,
@@ -29,8 +29,8 @@ pub trait Payer: Send + Sync + 'static {
         }))
     }
 
-    /// The last look before payment begins. It must destroy nothing: until it says to pay, the debt
-    /// can still be held or voided. By default it says to pay.
+    /// Makes the last check before payment begins. It must destroy nothing: until it says to pay,
+    /// the debt can still be held or voided. By default it says to pay.
     fn review(
         &self,
         owed: &Self::Owed,
@@ -40,8 +40,8 @@ pub trait Payer: Send + Sync + 'static {
         ready(Ok(Review::Pay))
     }
 
-    /// Asked every few minutes, and at [`Ledger::wake`](crate::Ledger::wake), of a debt that is
-    /// retained or held and whose payment has not begun. Only [`Review::Void`] and
+    /// Checks again a retained or held debt whose payment has not begun. It is called every few
+    /// minutes, and at [`Ledger::wake`](crate::Ledger::wake). Only [`Review::Void`] and
     /// [`Review::Retain`] have an effect. By default the debt stays as it is.
     fn revisit(
         &self,
@@ -61,7 +61,7 @@ pub trait Payer: Send + Sync + 'static {
     ) -> impl Future<Output = Result<Payment, Failure>> + Send;
 }
 
-/// What has become of a debt's owner. A cache miss or a refused read never counts as gone.
+/// What has become of a debt's owner. A cache miss or an API error never counts as gone.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Fate {
@@ -116,7 +116,7 @@ pub enum Payment {
     Underway,
 }
 
-/// The right to pay a debt, which runs out.
+/// The right to pay a debt, for a limited time.
 #[derive(Clone, Copy, Debug)]
 pub struct Claim {
     pub(super) until: Instant,
@@ -129,7 +129,7 @@ impl Claim {
         if Instant::now() < self.until {
             Ok(())
         } else {
-            Err(Failure::temporary("the payment ran out of time"))
+            Err(Failure::temporary("the cleanup ran out of time"))
         }
     }
 }

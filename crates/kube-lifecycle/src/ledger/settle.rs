@@ -1,4 +1,4 @@
-//! Gives each debt its turns, and decides how long an exiting operator stays for them.
+//! Works through the queue of debts, and decides how long an exiting operator waits for them.
 
 mod slots;
 mod work;
@@ -23,12 +23,14 @@ use crate::dispatch::Limits;
 use crate::{Cache, Kind, Next, Owed, StopReason, Uid};
 
 const POLL: Duration = Duration::from_secs(1);
-/// An uninstall deletes the operator and its objects together, in no certain order.
+/// How long an exiting operator waits for owners to be deleted. An uninstall deletes the operator
+/// and its objects together, in no certain order.
 const LINGER: Duration = Duration::from_secs(2);
-/// The same for a process that has lost its RBAC, and so cannot ask whether its namespace is being
-/// deleted. Before Kubernetes 1.33 the owners there can go many seconds after its own pod.
+/// The same wait for a process that has lost its RBAC, and so cannot ask whether its namespace is
+/// being deleted. Before Kubernetes 1.33 the owners there can go many seconds after its own pod.
 const LINGER_IN_DOUBT: Duration = Duration::from_secs(20);
-/// What is down at exit will likely stay down, and a namespace may be waiting for this pod.
+/// The most tries at a debt during exit. What is down then will likely stay down, and a terminating
+/// namespace may be waiting for this pod.
 const TRIES_ON_EXIT: u32 = 3;
 
 struct Settler<K, P: Payer> {
@@ -87,7 +89,7 @@ pub(super) async fn run<K: Kind, P: Payer>(ledger: Ledger<P::Owed>, owners: Cach
                 .instrument(span),
         )
     };
-    // `Slots` limits the turns in the queue's place, and each call within a turn has a deadline.
+    // `Slots` limits concurrency in the queue's place, and each call to the payer has its own deadline.
     let limits = Limits {
         concurrency: NonZeroUsize::MAX,
         deadline: Duration::from_hours(24),
@@ -159,11 +161,11 @@ impl<K: Kind, P: Payer> Settler<K, P> {
         let mut linger = LINGER;
         while unsettled().next().is_some() && began.elapsed() < linger {
             if !ledger.is_namespace_terminating.load(Ordering::Relaxed) {
-                let is_going = timeout(LINGER, ledger.book.is_going()).await;
-                let is_denied = matches!(&is_going, Ok(Err(error)) if error.is_denial());
+                let is_terminating = timeout(LINGER, ledger.book.is_terminating()).await;
+                let is_denied = matches!(&is_terminating, Ok(Err(error)) if error.is_denial());
                 linger =
                     if is_denied && unsettled().any(is_at_home) { LINGER_IN_DOUBT } else { LINGER };
-                if matches!(is_going, Ok(Ok(true))) {
+                if matches!(is_terminating, Ok(Ok(true))) {
                     tracing::info!(
                         "the operator's own namespace is being deleted, so its debts fall due now"
                     );
@@ -184,7 +186,7 @@ impl<K: Kind, P: Payer> Settler<K, P> {
         let mut next =
             self.slots.run(namespace, || self.work(name)).await.unwrap_or_else(|error| {
                 if !error.is_conflict() {
-                    tracing::warn!(%error, "cannot store a debt; retrying");
+                    tracing::warn!(%error, "cannot write a debt's Secret; retrying");
                 }
                 Next::Retry { within: None }
             });

@@ -8,7 +8,8 @@ use serde::de::{self, IgnoredAny, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
-/// Anything unexpected is left as it is, for the decoder to judge.
+/// Returns the JSON without `managedFields`. Anything unexpected is left as it is, for the decoder
+/// to judge.
 pub(super) fn without(json: &str) -> Cow<'_, str> {
     let mut found = None;
     // The search ends with an error, so that nothing after the metadata is read.

@@ -24,7 +24,7 @@ const LONGEST_EVENT: usize = 64 << 20;
 pub(super) enum Event<K> {
     Stored(Object<K>),
     Deleted(Object<K>),
-    /// Everything up to this version has been delivered.
+    /// Everything up to this `resourceVersion` has been delivered.
     Bookmark(String),
 }
 
@@ -59,7 +59,7 @@ struct Bookmark {
 }
 
 impl<'a, K: Kind> Feed<'a, K> {
-    /// `kind` is for the log.
+    /// Wraps the response of a watch. `kind` is for the log.
     pub(super) fn new(
         response: http::Response<Body>,
         encoding: &'a Encoding<K>,
@@ -80,7 +80,7 @@ impl<'a, K: Kind> Feed<'a, K> {
         Self { frames, is_protobuf, encoding, kind }
     }
 
-    /// Nothing, once the server has ended the watch.
+    /// Reads the next event, or returns `None` once the server has ended the watch.
     pub(super) async fn next(&mut self) -> Result<Option<Event<K>>, ApiError> {
         while let Some(frame) =
             self.frames.try_next().await.map_err(|error| ApiError::transport(&error))?
@@ -128,7 +128,7 @@ impl<'a, K: Kind> Feed<'a, K> {
                 metadata.version.map(Event::Bookmark)
             }
             EventKind::Error => {
-                return Err(ApiError::Refused(protobuf::refusal(envelope)?.boxed()));
+                return Err(ApiError::Refused(protobuf::decode_error(envelope)?.boxed()));
             }
         })
     }

@@ -64,7 +64,7 @@ async fn between<K: Kind>(
     }
 }
 
-/// A `resourceVersion` that is no number counts as the oldest.
+/// Parses a `resourceVersion`. One that is no number counts as the oldest.
 fn number(version: Option<&str>) -> u64 {
     version.and_then(|version| version.parse().ok()).unwrap_or(0)
 }

@@ -22,12 +22,13 @@ pub(super) struct Connection {
     /// The name that resolved to `address`.
     pub(super) host: String,
     pub(super) address: SocketAddr,
-    /// What the server calls this run of itself, once `INFO` has been read.
+    /// The server's `run_id`, once `INFO` has been read.
     pub(super) run_id: Option<String>,
     /// The name that a certificate is to have.
     server_name: String,
     stream: BufReader<Box<dyn Stream>>,
-    /// After a failed or cancelled call, the next reply would be taken for another command's.
+    /// Whether a call failed or was cancelled before its replies were read. The next command would
+    /// then get the wrong reply.
     replies_owed: bool,
 }
 
@@ -79,7 +80,8 @@ impl Connection {
         Ok(Self { host, address, run_id: None, server_name, stream, replies_owed: false })
     }
 
-    /// The first exchange, where a server that hangs up tells of a mistake about TLS.
+    /// Sends the first command, `AUTH` or `PING`. A server that hangs up here points to a TLS
+    /// misconfiguration.
     async fn greet(
         &mut self,
         target: &Target,

@@ -54,7 +54,7 @@ pub enum Error {
     TooLarge,
     #[error("the Sentinel must watch exactly one primary, as Ray requires; use one that does")]
     AmbiguousSentinel,
-    #[error("Redis has no settled primary: it is loading, failing over or resharding; try later")]
+    #[error("Redis has no stable primary: it is loading, failing over or resharding; try later")]
     Unsettled,
     #[error("Redis refuses {0}; check that the command is enabled, and see Redis's log")]
     Refused(&'static str),
@@ -65,7 +65,7 @@ pub enum Error {
 }
 
 impl Error {
-    /// Whether a pod in another place might do better.
+    /// Whether the error may depend on where we connect from, so that a pod elsewhere might succeed.
     pub fn is_unreachable(&self) -> bool {
         matches!(
             self,
@@ -81,7 +81,7 @@ impl Error {
         )
     }
 
-    /// Whether the user lacks a right.
+    /// Whether Redis's ACL denied a command.
     pub fn is_denied(&self) -> bool {
         matches!(self, Self::Denied(_))
     }

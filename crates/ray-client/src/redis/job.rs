@@ -4,16 +4,16 @@ use serde_json::json;
 
 use super::{Marker, Reach, Target};
 
-/// To be run as `python -c SCRIPT`. It has no dollar sign, so Kubernetes expands nothing in it.
+/// The script, to be run as `python -c SCRIPT`. It has no dollar sign, so Kubernetes expands nothing in it.
 pub const SCRIPT: &str = include_str!("job.py");
 /// The environment variable that holds [`Order::to_json`].
 pub const ORDER_VARIABLE: &str = "RAYWARD_CLEANUP_ORDER";
 
 const IN_USE_ELSEWHERE: i32 = 64;
-/// The script's exit codes from here on are the places in `UNTOUCHED`.
+/// The exit code for the first entry of `UNTOUCHED`. The others follow in order.
 const FIRST_UNTOUCHED: i32 = 65;
 const UNTOUCHED: [&str; 11] = [
-    "its order cannot be read, or names no storage namespace",
+    "the instructions in its Secret cannot be read, or name no storage namespace",
     "it ran out of time before it could start; check how long its pod takes to start",
     "it cannot connect to Redis; check the address, that Redis runs, and whether it expects TLS",
     "Redis is at a loopback, link-local, multicast or metadata address; use its Service's address",
@@ -22,13 +22,13 @@ const UNTOUCHED: [&str; 11] = [
     "Redis needs a password, or refuses this one; check the user name and the password",
     "Redis's ACL denies a command or a key that the cleanup needs; allow it",
     "Redis's ACL hides the markers, which tell who else uses the keys; allow HSCAN on RAYWARD:markers",
-    "Redis has no single settled primary; try later, and check that a Sentinel watches only one",
+    "Redis has no single stable primary; try later, and check that a Sentinel watches only one",
     "the server does not answer as Redis does, or refuses a command; check the address",
 ];
 
 /// What the script is to erase.
 pub struct Order<'a> {
-    /// The search list is not used, since the pod has its own.
+    /// The Redis to connect to. Its DNS search list is not used, since the pod has its own.
     pub target: &'a Target,
     /// Our own marker, which names the storage namespace. Its entry is removed.
     pub marker: &'a Marker,
@@ -45,7 +45,8 @@ pub struct Order<'a> {
 }
 
 impl Order<'_> {
-    /// The text holds credentials, so it belongs in a Secret. It has no dollar sign.
+    /// Encodes the order for the script. The text holds credentials, so it belongs in a Secret. It
+    /// has no dollar sign.
     pub fn to_json(&self) -> String {
         let Self { target, marker, .. } = self;
         let tls = target.tls.as_ref().map(|tls| {

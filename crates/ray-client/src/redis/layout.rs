@@ -19,7 +19,8 @@ impl<'a> Namespace<'a> {
         Ok(Self(name))
     }
 
-    /// A table's name has no `@`, so `RAYprod@eu@KV` is of `prod@eu` and not of `prod`.
+    /// The storage namespace that a table's key belongs to. A table's name has no `@`, so
+    /// `RAYprod@eu@KV` is of `prod@eu` and not of `prod`.
     pub(super) fn of_table(key: &'a [u8]) -> Option<Self> {
         let (name, table) = str::from_utf8(key).ok()?.strip_prefix("RAY")?.rsplit_once('@')?;
         Self::new(name).ok().filter(|_| !table.is_empty())

@@ -3,11 +3,11 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-/// An ACL that grants `RAY*` covers it, and with no `@` it is nobody's table.
+/// The key of the markers' hash. An ACL that grants `RAY*` covers it, and with no `@` it is nobody's table.
 pub(super) const KEY: &[u8] = b"RAYWARD:markers";
 const VERSION: u32 = 1;
 
-/// Says that a cluster uses a storage namespace.
+/// A record in Redis that a cluster uses a storage namespace.
 ///
 /// An entry that is damaged, or of a later version, is read with only the first three fields, and
 /// with `keep` set, since it may have asked for that.

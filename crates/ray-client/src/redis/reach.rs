@@ -2,7 +2,7 @@
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
-/// Alibaba's, Azure's and Oracle's. The other clouds' are link-local.
+/// The metadata addresses of Alibaba, Azure and Oracle. The other clouds' are link-local.
 const METADATA_V4: [Ipv4Addr; 3] = [
     Ipv4Addr::new(100, 100, 100, 200),
     Ipv4Addr::new(168, 63, 129, 16),
@@ -14,7 +14,7 @@ const METADATA_V4: [Ipv4Addr; 3] = [
 pub enum Reach {
     /// None that is loopback, link-local, unspecified, multicast or a cloud's metadata service.
     Remote,
-    /// All, for a person's own command.
+    /// Any address, for one that a person gave on the command line.
     Anywhere,
 }
 

@@ -4,9 +4,9 @@ use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncReadExt};
 
 use super::Error;
 
-/// For all the replies to one pipeline.
+/// The most bytes that all the replies to one pipeline may take.
 const MEMORY: usize = 32 << 20;
-/// Longer strings are skipped: they are Ray's values, which old servers send along with fields.
+/// The longest string that is kept. Longer ones are Ray's values, which old servers send along with fields.
 const LONGEST_KEPT: u64 = 64 << 10;
 const LONGEST_LINE: u64 = 4 << 10;
 const DEEPEST: usize = 8;

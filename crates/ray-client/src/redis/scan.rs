@@ -5,7 +5,7 @@ use super::connection::Connection;
 use super::layout::Namespace;
 use super::resp::{Command, Failure, Reply};
 
-/// A server can make a walk endless. This allows for a thousand million keys.
+/// The most pages in a scan, since a server could make one endless. This allows for a billion keys.
 const MOST_PAGES: usize = 1_000_000;
 
 pub(super) struct Scan {
@@ -21,17 +21,17 @@ impl Scan {
         Self::new(None, &["MATCH", pattern, "COUNT", "1000"])
     }
 
-    /// Each field is followed by its value.
+    /// A scan of a hash, in which each field is followed by its value.
     pub(super) fn entries(hash: &[u8]) -> Self {
         Self::new(Some(hash), &["COUNT", "100"])
     }
 
-    /// The same, for the few fields that match a pattern.
+    /// Like `entries`, for the few fields that match a pattern.
     pub(super) fn entries_matching(hash: &[u8], pattern: &str) -> Self {
         Self::new(Some(hash), &["MATCH", pattern, "COUNT", "1000"])
     }
 
-    /// Needs Redis 7.4.
+    /// A scan of a hash's fields without their values. It needs Redis 7.4.
     fn fields(hash: &[u8]) -> Self {
         Self::new(Some(hash), &["COUNT", "1000", "NOVALUES"])
     }

@@ -11,7 +11,7 @@ use super::layout::Namespace;
 use super::resp::Reply;
 use super::scan::{self, Scan};
 
-/// For the markers, and for the names of Ray's keys, which are gathered over many replies.
+/// The memory limit for markers and for the names of Ray's keys, which are gathered over many replies.
 pub(super) const MOST_GATHERED_BYTES: usize = 16 << 20;
 
 /// A search for the keys of a storage namespace, in both of Ray's layouts.

@@ -13,7 +13,8 @@ use super::scan::{self, Scan};
 use super::search::{Gathered, MOST_GATHERED_BYTES};
 use super::{Error, KeySearch, Marker, Target, marker, topology};
 
-/// Each server has a deadline of its own. This one is for a Cluster that announces many.
+/// The timeout for finding all primaries. Each server has its own too, but a Redis Cluster may
+/// announce many.
 const DISCOVERY_DEADLINE: Duration = Duration::from_mins(1);
 const PIPELINE_LENGTH: usize = 32;
 
@@ -67,8 +68,8 @@ impl Store {
         Ok(true)
     }
 
-    /// What the primaries call this run of themselves, which tells two servers apart whatever their
-    /// addresses. It is `None` if one does not say, and changes at a restart or a failover.
+    /// The primaries' `run_id`s, which tell two servers apart whatever their addresses. `None` if
+    /// one does not say. They change at a restart or a failover.
     pub fn run_ids(&self) -> Option<BTreeSet<String>> {
         self.primaries.iter().map(|primary| primary.run_id.clone()).collect()
     }
@@ -234,7 +235,7 @@ async fn send_deletes(
     replies.into_iter().try_for_each(|reply| reply.accepted("UNLINK").map(drop))
 }
 
-/// Those of the keys that hold an older Ray's storage. No value of a stranger's is read.
+/// Picks the keys that hold an older Ray's storage. It reads no value of any other application's.
 async fn rays_hashes<'a>(
     primary: &mut Connection,
     keys: &[&'a [u8]],

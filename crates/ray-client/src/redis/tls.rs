@@ -25,8 +25,8 @@ static SYSTEM_ROOTS: LazyLock<Arc<RootCertStore>> =
 /// How to speak TLS. Certificates and the key are PEM text.
 #[derive(Clone, Default)]
 pub struct Tls {
-    /// With a CA, the chain is verified but not the name, as in Ray. Without one, both are,
-    /// against the system's roots.
+    /// The CA certificates to trust. With a CA, the chain is verified but not the name, as in Ray.
+    /// Without one, both are, against the system's roots.
     pub ca: Option<String>,
     /// The certificate to show, followed by any intermediate ones.
     pub client_cert: Option<String>,

@@ -18,7 +18,7 @@ enum Role {
     ClusterNode,
 }
 
-/// Gives at least one primary.
+/// Connects to every primary, starting from any server. Returns at least one.
 pub(super) async fn primaries(
     target: &Target,
     mut server: Connection,
@@ -41,7 +41,7 @@ pub(super) async fn primaries(
     Err(Error::Unsettled)
 }
 
-/// Also notes the server's `run_id`.
+/// Asks a server for its role, and notes its `run_id`.
 async fn role(server: &mut Connection) -> Result<Role, Error> {
     let info = server.call(&Command::new("INFO", &[])).await?;
     let info = String::from_utf8_lossy(info.bytes().ok_or(Error::NotRedis)?);
@@ -61,7 +61,7 @@ async fn role(server: &mut Connection) -> Result<Role, Error> {
     }
 }
 
-/// With several primaries, nothing says which one Ray used.
+/// Asks a Sentinel for its only primary. With several, nothing says which one Ray used.
 async fn watched_primary(sentinel: &mut Connection) -> Result<Endpoint, Error> {
     let watched = sentinel.call(&Command::new("SENTINEL MASTERS", &[])).await?;
     let [primary] = watched.list()? else { return Err(Error::AmbiguousSentinel) };

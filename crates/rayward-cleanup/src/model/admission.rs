@@ -96,7 +96,7 @@ impl Histories {
         markers
     }
 
-    /// Gives nothing if the cluster must wait.
+    /// Runs the admission rules. Returns `None` if the cluster must wait.
     fn look(
         &self,
         world: &mut World,

@@ -1,4 +1,4 @@
-//! What users, the garbage collector and ill luck do.
+//! What users, the garbage collector and faults do.
 
 use std::time::Duration;
 
@@ -10,7 +10,8 @@ use super::world::{Cluster, Desk, Each, Head, Job, Life, NOW, Seat, Site, Turn, 
 use super::{Histories, Moves, Rule, Step};
 use crate::rules::Arrival;
 
-/// Each one uses up some of a history's budget. Most befall one cluster, or its debt.
+/// A fault, or a rare action by a person. Each uses up some of a history's budget, and most affect
+/// one cluster or its debt.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Surprise {
     /// The leader dies, and the next one remembers nothing.
@@ -19,7 +20,7 @@ pub(super) enum Surprise {
     Pause,
     /// Half a minute passes, however much there is to do.
     Stall,
-    /// Three minutes do.
+    /// Three minutes pass.
     Delay,
     WriteFails,
     /// A write is applied, and answered with an error.
@@ -29,7 +30,7 @@ pub(super) enum Surprise {
     RedisRefuses,
     /// Redis fails, and has for the whole retention.
     GiveUp,
-    /// Or resumes.
+    /// A user suspends the cluster, or resumes it.
     Suspend,
     /// A deletion with `--cascade=orphan`.
     Orphan,
@@ -112,7 +113,8 @@ impl Histories {
         world.desk_mut(Seat::leader(role.site), cluster).arrival = None;
     }
 
-    /// A new leader's first list shows which clusters share a storage namespace, but not who came first.
+    /// Replaces a site's leader, and returns what the old one remembered. A new leader's first list
+    /// shows which clusters share a storage namespace, but not who came first.
     fn restart(&self, world: &mut World, site: usize) -> Each<Desk> {
         let former = std::mem::take(&mut world.sites[site].processes[0]);
         let is_here = |it: &usize| {
@@ -125,7 +127,8 @@ impl Histories {
         former
     }
 
-    /// `target` is a site for what befalls an operator, and otherwise a cluster.
+    /// Whether a surprise can happen now. `target` is a site if it affects an operator, and
+    /// otherwise a cluster.
     fn may_befall(&self, world: &World, surprise: Surprise, target: usize) -> bool {
         let turns = || world.seats().filter_map(|seat| world.desk(seat, target).turn.as_ref());
         match surprise {

@@ -16,7 +16,7 @@ pub(super) struct Erasure {
     pub(super) is_committed: bool,
     pub(super) is_approved: bool,
     pub(super) despite_markers: bool,
-    /// A Job is told whose markers are spent. The operator asks its cache.
+    /// The clusters whose markers a Job was told are spent. `None` for the operator, which asks its cache.
     pub(super) spent_for_job: Option<Each<bool>>,
     /// The markers that go with the keys, by cluster and site.
     pub(super) removed: Each<[bool; 2]>,
@@ -31,7 +31,7 @@ pub(super) enum Chore {
     Delete,
 }
 
-/// A [`crate::Outcome`] without its words.
+/// A [`crate::Outcome`] without its message.
 #[derive(Clone, Copy, Debug, PartialEq, Hash)]
 pub(super) enum End {
     Erased,
@@ -41,7 +41,8 @@ pub(super) enum End {
 }
 
 impl Erasure {
-    /// Redis refuses the next command. If it `still_answers`, the announcement can be taken back.
+    /// Ends the try as if Redis had refused the next command. If it `still_answers`, the
+    /// announcement can be taken back.
     pub(super) fn fail(
         self,
         world: &mut World,

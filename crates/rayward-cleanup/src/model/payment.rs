@@ -1,4 +1,4 @@
-//! A debt's turn, as the ledger's `work.rs` takes it with the answers of `operator/payer.rs`.
+//! The work on one debt, as the ledger's `work.rs` does it with the answers of `operator/payer.rs`.
 
 use std::time::Duration;
 
@@ -7,7 +7,7 @@ use kube_lifecycle::{Due, Failure, Payment, Review};
 
 use super::erasure::{Chore, End, Erasure};
 use super::views::index;
-use super::world::{Claim, Each, Job, NOW, Seat, Turn, World, without_words};
+use super::world::{Claim, Each, Job, NOW, Seat, Turn, World, without_notes};
 use super::{Event, Histories, Redis, Rule};
 use crate::rules::payment::{self, Circumstances, Deletion};
 use crate::rules::{DebtFacts, Heads, Inventory, Mode, Policy};
@@ -63,7 +63,7 @@ impl Histories {
         }
     }
 
-    /// A Job has no claim, and outlives the operator that made it.
+    /// Runs one step of a cleanup Job. A Job has no claim, and outlives the operator that made it.
     pub(super) fn run_job(&self, world: &mut World, site: usize, cluster: usize) {
         let Some(Job::Running(mut erasure)) = world.sites[site].jobs[cluster] else { return };
         let end = self.erase(world, site, cluster, &mut erasure);
@@ -250,9 +250,9 @@ impl Histories {
     }
 }
 
-/// The ledger writes nothing when nothing has changed.
+/// The write that takes a debt to a new state, or `None` if nothing has changed, as in the ledger.
 fn change(from: &State, to: State) -> Option<Turn> {
-    Some(without_words(to))
+    Some(without_notes(to))
         .filter(|to| to != from)
         .map(|state| Turn::Writing { state, is_claim: false })
 }

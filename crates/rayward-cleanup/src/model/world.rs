@@ -10,9 +10,9 @@ use crate::rules::Arrival;
 pub(super) const MOST_CLUSTERS: usize = 3;
 /// The index of the pinned storage namespace. Each cluster's own has that cluster's index.
 pub(super) const PINNED: usize = MOST_CLUSTERS;
-/// A store has two tables, each a bit.
+/// The bits of a complete storage namespace. It has two tables, each a bit.
 pub(super) const WHOLE: u8 = 0b11;
-/// The clock stands still. Claims and waits run out in steps of their own.
+/// The current time, which never changes. Claims and waits run out in steps of their own.
 pub(super) const NOW: Timestamp = Timestamp::constant(1_000_000, 0);
 
 pub(super) type Each<T> = [T; MOST_CLUSTERS];
@@ -31,7 +31,7 @@ pub(super) struct World {
     pub(super) may_be_erased: bool,
     pub(super) has_forgiven: bool,
     pub(super) surprises_left: u8,
-    /// Of the step under way.
+    /// The events of the step under way.
     pub(super) events: Vec<Event>,
 }
 
@@ -94,7 +94,7 @@ pub(super) struct Seat {
 /// What a process remembers of one cluster and its debt.
 #[derive(Clone, Debug, Default, PartialEq, Hash)]
 pub(super) struct Desk {
-    /// Unless the cluster was there before the process.
+    /// How the cluster came to its storage namespace. `None` if it was there before the process started.
     pub(super) arrival: Option<Arrival>,
     pub(super) claim: Option<Claim>,
     pub(super) turn: Option<Turn>,
@@ -183,7 +183,7 @@ impl World {
         self.sites[site].ledger[cluster].as_ref().map(|debt| &debt.state)
     }
 
-    /// With each its site and its cluster.
+    /// Every debt, with its site and its cluster.
     pub(super) fn debts(&self) -> impl Iterator<Item = (usize, usize, &State)> {
         (0..self.sites.len()).flat_map(move |site| {
             (0..self.made).filter_map(move |it| Some((site, it, self.debt(site, it)?)))
@@ -223,15 +223,16 @@ impl Histories {
         (0..self.cast.len()).filter(move |other| self.store(*other) == self.store(cluster))
     }
 
-    /// The markers of a storage namespace that is one cluster's alone would only add states.
+    /// Whether a cluster's markers are modelled. Those of a storage namespace that is not pinned
+    /// would only add states.
     pub(super) fn has_markers(&self, cluster: usize) -> bool {
         self.cast[cluster].is_pinned && self.redis != Redis::Full
     }
 
-    /// Stores a debt. Whoever read it before will have their own write refused.
+    /// Stores a debt. A process that read it earlier gets a conflict on its own write.
     pub(super) fn write(&self, world: &mut World, site: usize, cluster: usize, mut state: State) {
         let Site { ledger, processes, .. } = &mut world.sites[site];
-        // The rules go by the order in which debts came to rest.
+        // The rules go by the order in which debts were held or retained.
         if let State::Held { since, .. } | State::Retained { since, .. } = &mut state {
             let others = ledger.iter().enumerate().filter(|(other, _)| *other != cluster);
             let latest = others.filter_map(|(_, debt)| debt.as_ref()?.state.since()).max();
@@ -259,13 +260,13 @@ impl Histories {
         let is_headless =
             ledger[cluster].as_ref().map_or(self.cast[cluster].is_pinned, |it| it.is_headless);
         ledger[cluster] =
-            (!is_closed).then(|| Debt { state: without_words(state), is_headless, writes });
+            (!is_closed).then(|| Debt { state: without_notes(state), is_headless, writes });
         world.note(writes == MOST_WRITES, Event::NeverEnded);
     }
 }
 
-/// Notes for people decide nothing, and would keep equal states apart.
-pub(super) fn without_words(mut state: State) -> State {
+/// Blanks a state's notes and errors. They decide nothing, and would keep equal states apart.
+pub(super) fn without_notes(mut state: State) -> State {
     match &mut state {
         State::Due { error, .. } | State::Paying { error, .. } => *error = None,
         State::Held { reason: note, .. }

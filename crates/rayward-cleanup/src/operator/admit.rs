@@ -21,10 +21,10 @@ use crate::rules::{DebtProgress, Server};
 
 const REUSED: &str = "a new cluster has taken its storage namespace, so the data stays";
 const CHECKING: &str = "checking whether anything is erasing the pinned storage namespace";
-/// A cluster that was admitted earlier and has had no head since, such as a suspended one, is
-/// checked again. Its Redis may have been out of reach then.
+/// How long an admission is valid. A cluster that has had no head since, such as a suspended one,
+/// is then checked again, since its Redis may have been unreachable the first time.
 const VALID_FOR: Duration = Duration::from_secs(30);
-/// For each exchange with Redis. One that takes longer counts as a Redis that cannot be asked.
+/// The timeout for each exchange with Redis. A slower Redis counts as unreachable.
 const REDIS_DEADLINE: Duration = Duration::from_secs(10);
 
 /// How far the admission of one cluster has come.
@@ -43,7 +43,8 @@ struct Attempt {
 }
 
 impl RedisCleanup {
-    /// Says how the last attempt went, and starts another unless that one admitted the cluster.
+    /// Returns the result of the last attempt at admission, and starts another unless that one
+    /// admitted the cluster.
     pub(super) fn admit(
         self: &Arc<Self>,
         cluster: &Arc<Object<RayCluster>>,
@@ -90,8 +91,8 @@ impl RedisCleanup {
         Err(waiting.unwrap_or_else(|| CleanupReason::Checking.because(CHECKING)))
     }
 
-    /// Looks, records the debt, writes the marker, and looks again. A payment that begins after the
-    /// writes sees them, and one that began before is seen by the second look.
+    /// Checks for payments, records the debt, writes the marker, and checks again. A payment that
+    /// begins after the writes sees them, and one that began before is seen by the second check.
     async fn try_to_admit(
         &self,
         cluster: &Object<RayCluster>,
@@ -117,7 +118,7 @@ impl RedisCleanup {
 
         let mut store = self.connect(&storage, Route::Address).await.ok();
         let markers = ask(&mut store, async |store| store.markers_of(name).await).await;
-        // A Redis that cannot be asked holds back only a head that its markers had held back before.
+        // An unreachable Redis blocks the head only if an `erasing` marker was already blocking it.
         if markers.is_none()
             && stored
                 .as_ref()
@@ -130,7 +131,8 @@ impl RedisCleanup {
         drop(self.record(cluster, Storage { headless: true, ..storage.clone() }).await);
         let turn =
             ask(&mut store, async |store| self.take_turn(store, &owner, &storage).await).await;
-        // These are read first, so that a debt which moves on after the look cannot be changed.
+        // Read the debts before the check, so that voiding or holding one that has changed since
+        // fails with a conflict.
         let debts = self.ledger.debts_in(name);
         let (void, hold, inventory) = look(turn.as_deref())?;
         for debt in debts {
@@ -162,7 +164,7 @@ impl RedisCleanup {
         let _marking = marking.lock().await;
         let ours = self.marker(owner, storage).await.map_err(|_| Error::Stopped)?;
         let before = store.markers_of(&ours.storage_namespace).await?;
-        // The cluster may have been deleted meanwhile, and its marker have become an announcement.
+        // The cluster may have been deleted meanwhile, and its own marker may now say `erasing`.
         if before.iter().any(|marker| marker.erasing) {
             return Ok(before);
         }

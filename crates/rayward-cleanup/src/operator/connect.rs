@@ -20,9 +20,10 @@ use crate::rules::location::{self, NamespaceState, Route};
 use crate::rules::{Mode, Server};
 use crate::{RedisKeys, marker_of, target_of};
 
-/// For finding the primaries and logging in. It leaves most of a ledger's call for the work itself.
+/// The timeout for finding the primaries and logging in. It leaves most of the ledger's time limit
+/// for the work itself.
 const CONNECT_DEADLINE: Duration = Duration::from_secs(12);
-/// For asking other clusters' Redis servers who they are.
+/// The timeout for asking other clusters' Redis servers for their `run_id`.
 const COMPARE_DEADLINE: Duration = Duration::from_secs(6);
 const COMPARED_AT_ONCE: usize = 32;
 
@@ -64,7 +65,8 @@ impl RedisCleanup {
         timeout(CONNECT_DEADLINE, attempt).await.unwrap_or_else(|_| Err(Error::NoAnswer.into()))
     }
 
-    /// The operator's place in the network must not let a tenant erase what its own pods could not.
+    /// Fails unless the operator may erase these keys itself. Its network access must not let a
+    /// tenant erase what the tenant's own pods could not.
     pub(super) async fn check_may_erase(
         &self,
         store: &mut Store,
@@ -133,7 +135,7 @@ impl RedisCleanup {
         self.connect(storage, route).await.ok()?.run_ids()
     }
 
-    /// The storage with the password that its Secret holds now, if that is another.
+    /// The storage with the password that its Secret holds now, or `None` if that has not changed.
     pub(super) async fn with_current_password(&self, storage: &Storage) -> Option<Storage> {
         let from = storage.password_from.as_ref()?;
         if matches!(
@@ -200,7 +202,7 @@ async fn dial(storage: &Storage, route: Route) -> Result<Store, Error> {
     else {
         return by_address;
     };
-    // An external name is a whole one, and a certificate is for the name that the head asked for.
+    // An external name is fully qualified, and the certificate is for the name that the head asked for.
     let host = if host.parse::<IpAddr>().is_ok() { host.clone() } else { format!("{host}.") };
     let server_name = |tls: &Tls| Some(tls.server_name.as_ref().unwrap_or(&target.host).clone());
     let tls = target.tls.clone().map(|tls| Tls { server_name: server_name(&tls), ..tls });

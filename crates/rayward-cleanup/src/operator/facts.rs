@@ -22,8 +22,8 @@ use crate::rules::{
 pub(super) type Servers = HashMap<String, Server>;
 
 impl RedisCleanup {
-    /// All that the caches and the ledger have for a storage's namespace. `servers` says where Redis
-    /// itself has told more than the records do.
+    /// Gathers the clusters, heads and debts that use a storage namespace. `servers` overrides the
+    /// debts' addresses where Redis itself has said which server it is.
     pub(super) fn inventory(&self, storage: &Storage, servers: &Servers) -> Inventory {
         let name = &storage.storage_namespace;
         let describe = |debt: &Debt<RedisKeys>| {
@@ -52,7 +52,7 @@ impl RedisCleanup {
         Inventory { clusters, heads: heads.collect(), debts }
     }
 
-    /// Describes a debt, as one on the Redis in question.
+    /// Describes a debt for the rules, assuming that it is on the Redis in question.
     pub(super) fn facts(&self, debt: &Debt<RedisKeys>, storage: &Storage) -> DebtFacts {
         let stage = match debt.standing() {
             _ if debt.has_begun() => DebtProgress::Paying,
@@ -93,7 +93,7 @@ impl RedisCleanup {
             && cluster.is_none_or(|it| self.is_terminating(&it))
     }
 
-    /// The clusters in the operator's own namespace are as good as deleted once that is.
+    /// Whether a cluster is being deleted, or is in the operator's own namespace while that is.
     fn is_terminating(&self, cluster: &Object<RayCluster>) -> bool {
         cluster.is_deleting()
             || self.ledger.doomed_namespace().is_some_and(|it| cluster.namespace() == Some(it))
@@ -108,8 +108,8 @@ impl RedisCleanup {
         Ok(())
     }
 
-    /// What has become of a deleted cluster's heads. They count as gone only on the server's word:
-    /// a watch has shown one being deleted and knows no other, or a list finds none.
+    /// What has become of a deleted cluster's heads. They count as gone only with proof from the
+    /// API server: a watch has shown one being deleted and knows no other, or a list finds none.
     pub(super) async fn heads(&self, cluster: &Owner) -> Result<Heads, Failure> {
         if self.index.lock().starting.contains_key(&cluster.uid.as_str().into()) {
             return Ok(Heads::Going);
@@ -146,7 +146,7 @@ impl RedisCleanup {
         Ok(listed.into_iter().collect::<Result<_, _>>()?)
     }
 
-    /// How to get to a storage's Redis now.
+    /// Decides how to reach a storage's Redis now.
     pub(super) async fn route(&self, storage: &Storage) -> Result<Route, Failure> {
         let Some(service) = storage.own_service() else { return Ok(Route::Address) };
         let look = async {
@@ -180,7 +180,8 @@ impl RedisCleanup {
                 return Ok(state);
             }
         }
-        // A debt that names neither has nothing to be compared with.
+        // A debt that recorded neither the Namespace's UID nor the default ServiceAccount's has
+        // nothing to compare.
         if storage.namespace_id.is_none()
             || self.default_account_uid(name).await? == storage.namespace_id
         {
@@ -191,7 +192,7 @@ impl RedisCleanup {
         Ok(if is_terminating { NamespaceState::Gone } else { NamespaceState::Doubtful })
     }
 
-    /// Notes in a storage what tells its namespace from a later one of the same name.
+    /// Records in a storage the UID that tells its namespace from a later one of the same name.
     pub(super) async fn identify_namespace(&self, storage: &mut Storage) {
         if self.may_read_namespaces().await {
             let namespace =
@@ -232,7 +233,8 @@ impl RedisCleanup {
     }
 }
 
-/// A cluster whose debt cannot be recorded has heads all the same, so it is never a newcomer.
+/// Decides [`Cluster::is_newcomer`]. A cluster whose debt cannot be recorded still gets heads, so
+/// it is never a newcomer.
 fn is_newcomer(
     cluster: &Object<RayCluster>,
     name: &str,

@@ -18,7 +18,8 @@ use crate::rules::payment::{self, Deletion};
 use crate::rules::{Mode, Policy};
 
 const POLL: Duration = Duration::from_millis(500);
-/// A list may otherwise take a minute, which can be all the time that the finalizer has.
+/// The timeout for deleting the heads. A list could otherwise take a minute, which may be the
+/// finalizer's whole deadline.
 const HEADS_DEADLINE: Duration = Duration::from_secs(20);
 
 pub(super) fn add(
@@ -71,8 +72,9 @@ async fn await_cleanup(context: Context<RayCluster, RedisCleanup>) -> Result<(),
 }
 
 impl RedisCleanup {
-    /// Deletes a cluster's heads: the garbage collector waits for the finalizer, and the finalizer for
-    /// them. Only a live list will do, since a cache may still show the owner of an orphaned head.
+    /// Deletes a cluster's heads. Otherwise the garbage collector would wait for the finalizer, and
+    /// the finalizer for the heads. Only a live list will do, since a cache may still show the
+    /// owner of an orphaned head.
     async fn delete_heads(&self, cluster: &Owner) -> Result<(), Failure> {
         let is_left = |head: &rayward_plan::Pod| {
             head.is_head()

@@ -16,7 +16,7 @@ use crate::RedisKeys;
 use crate::rules::Arrival;
 
 pub(super) struct Index {
-    /// For each storage namespace, the clusters that name it, and how each came to.
+    /// For each storage namespace, the clusters that name it, and what was using it when each arrived.
     pub(super) clusters: HashMap<String, BTreeMap<Uid, Arrival>>,
     /// For each storage namespace, the head pods that have it.
     pub(super) heads: HashMap<String, BTreeSet<Uid>>,
@@ -26,7 +26,7 @@ pub(super) struct Index {
     /// For each cluster, how many [`StartingHead`](super::StartingHead)s there are.
     pub(super) starting: HashMap<Uid, usize>,
     indexed: HashMap<Uid, Indexed>,
-    /// What happened before this time, no watch of ours has shown in order.
+    /// The start of the unbroken watch. The order of creations and deletions before this time is not known.
     watched_since: Timestamp,
 }
 
@@ -167,8 +167,8 @@ impl RedisCleanup {
         }
     }
 
-    /// Has the debts for a storage namespace looked at again, since a user of it has gone. That
-    /// changes nothing for one that waits for a person.
+    /// Queues the debts for a storage namespace, since one of its users is gone. Held and retained
+    /// debts are skipped, since that changes nothing for them.
     fn wake_debts_for(&self, storage_namespace: &str) {
         let may_move = |debt: &&Debt<RedisKeys>| {
             !matches!(debt.standing(), Standing::Retained | Standing::Held)

@@ -1,4 +1,5 @@
-//! What a cluster and its parent asked for at the last, even if no watch was open when they went.
+//! The last value of the cleanup annotation on a cluster and its parent, even if no watch was open
+//! when they were deleted.
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -28,7 +29,7 @@ struct Requests<K> {
 #[derive(Default)]
 struct Deleted {
     requests: Recent<Uid, Request>,
-    /// These are never forgotten, since a debt may wait for any length of time.
+    /// The objects that said `keep`. They are never forgotten, since a debt may wait for any length of time.
     kept: HashSet<Uid>,
     /// The replay that covers every deletion that no watch has shown, once one has been started.
     replay: Option<Shared<BoxFuture<'static, Result<(), String>>>>,
@@ -103,13 +104,16 @@ impl<K: Kind> Requests<K> {
         let replay = self.deleted.lock().replay.get_or_insert_with(|| self.start_replay()).clone();
         if let Err(error) = replay.await {
             self.deleted.lock().replay = None;
-            let why = format_args!("cannot read what was deleted while no watch was open: {error}");
+            let why = format_args!(
+                "cannot read the deletions that happened while the operator was not watching: {error}"
+            );
             return Err(Failure::temporary(why));
         }
         Ok(self.deleted.lock().get(uid))
     }
 
-    /// The parent's watch may lag behind the cluster's, so one that seems to exist is read.
+    /// Whether a parent says `keep`. Its watch may lag behind the cluster's, so a cached one is
+    /// read from the API server.
     async fn is_kept(&self, parent: &Parent, namespace: &str) -> Result<bool, Failure> {
         let uid = Uid::from(parent.uid.as_str());
         if self.cache.get(&uid).is_some() {
@@ -119,7 +123,7 @@ impl<K: Kind> Requests<K> {
                 }
                 Ok(_) if self.cache.get(&uid).is_some() => {
                     return Err(Failure::temporary(format_args!(
-                        "the watch has yet to show its {}'s deletion",
+                        "waiting for the watch to show the deletion of the cluster's {}",
                         parent.kind
                     )));
                 }
@@ -130,7 +134,8 @@ impl<K: Kind> Requests<K> {
         Ok(self.get(&uid).await? == Some(Request::Keep))
     }
 
-    /// The replay is a task of its own, since it serves many debts and may outlast one's deadline.
+    /// Starts replaying deletions, in a task of its own since it serves many debts and may outlast
+    /// one's deadline.
     fn start_replay(&self) -> Shared<BoxFuture<'static, Result<(), String>>> {
         let (cache, deleted) = (self.cache.clone(), self.deleted.clone());
         let task = tokio::spawn(async move {

@@ -65,7 +65,7 @@ impl RedisCleanup {
         }
         match self.job(debt, storage).create().await {
             Ok(job) => self.give_order(&job, debt, storage).await,
-            // Without its order, even a Job that was made after all does nothing.
+            // The Job may exist despite the error, but it does nothing without its order.
             Err(error) => Ok(Payment::Untouched(Failure::temporary(format_args!(
                 "cannot create a cleanup Job: {error}"
             )))),
@@ -81,7 +81,8 @@ impl RedisCleanup {
         if self.job(debt, storage).has_order().await? {
             return Ok(Payment::Underway);
         }
-        // The namespace may be another's by now, with a Job of this name as bait.
+        // Someone else may have recreated the namespace, with a Job of this name to capture the
+        // credentials.
         self.check_job_is_possible(storage, "the operator does not erase the keys itself").await?;
         let rotated = self.with_current_password(storage).await;
         let inventory = self.inventory(storage, &Servers::new());

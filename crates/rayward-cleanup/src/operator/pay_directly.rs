@@ -1,4 +1,4 @@
-//! What the settling of a debt does over the operator's own connection to Redis.
+//! The steps of a payment that use the operator's own connection to Redis.
 
 use std::time::Duration;
 
@@ -15,10 +15,10 @@ use crate::{Eraser, Outcome, RedisKeys};
 
 /// How long one call searches for keys. In a larger Redis, the next call goes on from there.
 const SEARCH_TIME: Duration = Duration::from_secs(3);
-/// A search that has been left for longer starts again.
+/// How long a paused search can be resumed. An older one starts again.
 const SEARCH_KEPT_FOR: Duration = Duration::from_mins(2);
 const KEEP_UNMARKED: &str =
-    "the data is to be kept, and its marker in Redis cannot be made to say so yet";
+    "the data is to be kept, but that cannot yet be written to its marker in Redis";
 
 impl RedisCleanup {
     /// Connects in order to erase, and goes on with the search for keys. Gives `None` until that is complete.
@@ -50,8 +50,8 @@ impl RedisCleanup {
         Ok(None)
     }
 
-    /// Tells `sweep` and other installations of a keep. Until that has worked the debt stays listed,
-    /// since an earlier marker would offer the keys for removal.
+    /// Writes `keep` into the cluster's marker, for `sweep` and other installations. Until that has
+    /// worked the debt is retained, since the older marker would let them remove the keys.
     pub(super) async fn mark_keep(
         &self,
         debt: &Debt<RedisKeys>,

@@ -17,8 +17,7 @@ use crate::{JobState, Outcome, RedisKeys};
 
 /// A foreground deletion usually ends within this time of its head's.
 const FOREGROUND_LAG: Duration = Duration::from_secs(10);
-const WENT_WITH_NAMESPACE: &str =
-    "its Redis went with the cluster's namespace; any data on a retained volume is still there";
+const WENT_WITH_NAMESPACE: &str = "its Redis was deleted with the cluster's namespace; any data on a retained volume is still there";
 const DOUBTFUL: &str = "the cluster's namespace is gone or may have been created again, so its address may now \
     lead to someone else's Redis, and where it led is not known; use `rayward sweep` on the right one, and forgive this debt";
 
@@ -58,7 +57,8 @@ impl Payer for RedisPayer {
                 servers = cleanup.compare_servers(storage).await;
             }
         }
-        // A cluster that still exists a while after its head is held by something else.
+        // A cluster that still exists well after its head is gone is waiting for some other
+        // finalizer or dependent.
         let has_lingered = heads == Heads::Gone
             && cleanup.since_head_went(owner).is_none_or(|it| it > FOREGROUND_LAG);
         let deletion = if deletion == Deletion::AboutToEnd && has_lingered {
@@ -192,7 +192,7 @@ impl Payer for RedisPayer {
 }
 
 impl RedisCleanup {
-    /// Whether the cluster or its parent asks for a keep. That counts until the payment begins.
+    /// Whether the cluster or its parent is annotated `keep`. That counts until the payment begins.
     async fn is_kept(&self, debt: &Debt<RedisKeys>, storage: &Storage) -> Result<bool, Failure> {
         if self.last_seen.request_of(debt.owner()).await? == Some(Request::Keep) {
             return Ok(true);
@@ -225,8 +225,8 @@ impl RedisCleanup {
         }
     }
 
-    /// Says to pay once the keys have been found, or a Job could find them. Until then the debt stays
-    /// one that can be closed unpaid, and so holds no head back for long.
+    /// Returns [`Review::Pay`] once the keys have been found, or a Job could find them. Until then
+    /// the debt can still be closed unpaid, so it blocks no new head for long.
     async fn prepare_payment(
         &self,
         debt: &Debt<RedisKeys>,
@@ -243,7 +243,7 @@ impl RedisCleanup {
                 return Ok(Review::Void(WENT_WITH_NAMESPACE.to_owned()));
             }
             Err(Obstacle::NotFromHere(why)) => why,
-            Err(refusal) => return Err(refusal.into()),
+            Err(obstacle) => return Err(obstacle.into()),
         };
         self.check_job_is_possible(storage, &why).await?;
         match self.poll_job(debt, storage).await?.and_then(|state| state.outcome) {

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
-/// Longer than any decision looks back.
+/// How long an entry is kept at least, which is longer than any decision looks back.
 const KEPT_FOR: Duration = Duration::from_mins(30);
 
 /// A map whose entries are dropped some time after half an hour, at a constant cost for each.

@@ -56,7 +56,7 @@ impl RedisCleanup {
             {
                 Err(CleanupReason::Checking.because(UNREAD))
             }
-            // Its debt and its marker have guarded the keys since its first head.
+            // This cluster has had a head, so its debt and its marker already guard the keys.
             Ok(Some(storage))
                 if self.recorded(cluster, &storage).is_some_and(|it| !it.headless) =>
             {
@@ -141,7 +141,8 @@ impl RedisCleanup {
         )
     }
 
-    /// The work is boxed, since most reconciles skip it and should not carry its size.
+    /// Runs `examine`, unless it has already succeeded for this `basis`. The future is boxed, since
+    /// most reconciles skip it and should not carry its size.
     async fn once_for<F: Future<Output = Result<(), Cleanup>>>(
         &self,
         cluster: &Object<RayCluster>,
@@ -169,7 +170,7 @@ impl RedisCleanup {
                 let why = format!("cannot read the head pod: {error}");
                 return Err(CleanupReason::NotRecorded.because(why));
             }
-            // A debt that is recorded stands, and the timer has the pod read again.
+            // The recorded debt stays valid, and the refresh timer has the pod read again later.
             Ok(None) | Err(_) => return Ok(()),
         };
         // A Secret that has changed since the head started says nothing of what the head uses.
@@ -188,7 +189,7 @@ impl RedisCleanup {
         }
     }
 
-    /// The storage as the cluster's debt for it has it, if there is one.
+    /// The cluster's recorded copy of this storage, if it has a debt for it.
     pub(super) fn recorded(
         &self,
         cluster: &Object<RayCluster>,
@@ -230,7 +231,7 @@ impl RedisCleanup {
         written.map_err(|error| unwritten(&error))
     }
 
-    /// With cleanup off, nothing is read and no credentials are copied.
+    /// Works out a head's Redis storage. With cleanup off, nothing is read and no credentials are copied.
     async fn resolve(&self, head: &Value) -> Result<Option<Storage>, Cleanup> {
         if self.options.mode == Mode::Off {
             return Ok(None);

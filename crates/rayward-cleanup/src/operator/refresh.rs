@@ -17,18 +17,19 @@ use crate::rules::{Mode, Policy, markers};
 
 const PERIOD: Duration = Duration::from_mins(5);
 const FIRST_RETRY: Duration = Duration::from_secs(2);
-/// What was done this lately is not done again at the next tick.
+/// How long a result stays fresh, so that the next tick does not repeat the work.
 const FRESH: Duration = Duration::from_mins(4);
 /// After this many failures in a row, a Redis that only a Job can reach gives no more warnings.
 const MOST_WARNINGS: u32 = 8;
-/// Markers are a tenant's text, so the clusters of one namespace may add only this many debts.
+/// The most debts that are recovered from markers for one namespace, since a tenant can write any
+/// number of markers.
 const MOST_RECOVERED: usize = 200;
 
 pub(super) fn handlers(cleanup: &Arc<RedisCleanup>) -> Handlers<RayCluster, RedisCleanup> {
     let ledger = cleanup.ledger.clone();
     let has_debts =
         Filter::new().when(move |cluster: &RayCluster| !ledger.debts_of(&uid(cluster)).is_empty());
-    let refresh = Handler::new("redis-marker", keep_up)
+    let refresh = Handler::new("redis-marker", refresh_cluster)
         .optional()
         .backoff(FIRST_RETRY, PERIOD)
         .stopping(Duration::ZERO, Duration::from_millis(500));
@@ -39,7 +40,7 @@ pub(super) fn uid(cluster: &RayCluster) -> Uid {
     cluster.metadata.uid.as_deref().unwrap_or_default().into()
 }
 
-async fn keep_up(context: Context<RayCluster, RedisCleanup>) -> Result<(), Failure> {
+async fn refresh_cluster(context: Context<RayCluster, RedisCleanup>) -> Result<(), Failure> {
     let (cleanup, uid) = (context.state(), uid(&context.object()));
     // The reconcile then reads the credentials again, and reports any failure in the status.
     let is_stale =
@@ -59,7 +60,10 @@ async fn keep_up(context: Context<RayCluster, RedisCleanup>) -> Result<(), Failu
         let Some(RedisKeys(storage)) = debt.owed() else { continue };
         let is_quiet = cleanup.options.mode == Mode::Auto && context.failures() >= MOST_WARNINGS;
         let failed = |why: Obstacle| {
-            Err(Failure::temporary(format_args!("cannot mark {storage}: {}", Failure::from(why))))
+            Err(Failure::temporary(format_args!(
+                "cannot write the marker for {storage}: {}",
+                Failure::from(why)
+            )))
         };
         match cleanup.connect(storage, Route::Address).await {
             Ok(mut store) => {
@@ -98,7 +102,7 @@ impl RedisCleanup {
         }
         store.mark(&ours).await?;
         if storage.is_pinned(&owner.uid) {
-            // The markers of earlier clusters whose debts this one has taken over.
+            // Remove the markers of earlier clusters whose debts this one has taken over.
             for marker in store.markers_of(&storage.storage_namespace).await? {
                 let is_gone = self.is_gone(&marker.namespace, &marker.cluster_uid);
                 let is_spent = markers::is_spent(&marker, &[&ours.installation], is_gone, false);

@@ -20,15 +20,15 @@ pub enum Admission {
     Wait(Cleanup),
     /// Yes, once these debts, by their names, can no longer be paid.
     After {
-        /// Those for the very same keys, which the cluster's own debt stands in for.
+        /// The debts for the very same keys, which the cluster's own debt replaces.
         void: Vec<String>,
-        /// Those that may be for the same keys, under another address.
+        /// The debts that may be for the same keys, under another address.
         hold: Vec<String>,
     },
 }
 
-/// Decides for the cluster with this UID. `markers` are those of the storage namespace in its Redis,
-/// and `waited` is for how long it has been held back.
+/// Decides whether the cluster with this UID may start its first head. `markers` are those of the
+/// storage namespace in its Redis, and `waited` is for how long it has been held back.
 pub fn admit(
     uid: &str,
     inventory: &Inventory,
@@ -60,8 +60,8 @@ pub fn admit(
     Admission::After { void: on(Server::Same), hold: on(Server::Unknown) }
 }
 
-/// Why a head with no debt of its own must wait, if it must. Nothing would stop a payment for it,
-/// so it waits for every one that could concern it.
+/// Why a head with no debt of its own must wait, if it must. With no debt it could not stop a
+/// payment, so it waits for every payment that could affect it.
 pub fn admit_unrecorded(debts: &[DebtFacts]) -> Option<Cleanup> {
     let may_erase = |debt: &DebtFacts| match debt.stage {
         DebtProgress::Due => debt.policy == Policy::Erase || debt.is_approved,
@@ -75,7 +75,7 @@ pub fn is_being_erased(uid: &str, markers: &[Marker]) -> bool {
     markers.iter().any(|marker| marker.erasing && marker.cluster_uid != uid)
 }
 
-/// The condition of a cluster whose storage namespace has an announcement of an erasure.
+/// The condition of a cluster whose storage namespace has an `erasing` marker.
 pub fn marked_as_erasing() -> Cleanup {
     CleanupReason::StorageMarkedAsErasing.because(
         "waiting for an erasure of this storage namespace to end, since no head may start on a part \

@@ -7,16 +7,16 @@ use super::{Mode, PinnedStorage, Policy, RAYS_DEFAULT};
 /// Why the operator cannot erase a storage's keys over its own connection.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Obstacle {
-    /// A pod in the cluster's namespace might do better.
+    /// The operator cannot or may not do it, but a pod in the cluster's namespace might.
     NotFromHere(String),
-    /// Redis itself objects.
+    /// Redis itself returned an error.
     Refused(String),
 }
 
-/// What the operator knows of its way to a cluster's Redis.
+/// Whether the operator can reach a cluster's Redis.
 #[derive(Clone, Copy, Debug)]
 pub enum Contact<'a> {
-    /// This process has yet to try, and the status says this.
+    /// This process has yet to try. This is the condition in the cluster's status, if any.
     Untried(Option<&'a Cleanup>),
     /// The last try worked.
     Works,
@@ -78,7 +78,7 @@ pub fn describe(
         }
         (Mode::Auto, Contact::Fails(Obstacle::NotFromHere(why))) => by_job(why),
         (_, Contact::Fails(Obstacle::NotFromHere(why) | Obstacle::Refused(why))) => {
-            Reason::CannotErase.because(format!("{what} cannot be erased as things stand: {why}"))
+            Reason::CannotErase.because(format!("{what} cannot be erased at present: {why}"))
         }
         _ => Reason::Recorded
             .because(format!("{what} will be erased after the cluster is deleted{proviso}")),

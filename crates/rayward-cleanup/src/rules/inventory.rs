@@ -1,4 +1,4 @@
-//! The one answer to the question of who uses a storage namespace.
+//! Says who uses a storage namespace, for the operator and the tools alike.
 
 use std::fmt;
 
@@ -9,8 +9,8 @@ use rayward_plan::Pod;
 
 use super::Policy;
 
-/// All that one Kubernetes cluster has for one storage namespace. The operator fills it from its
-/// caches, and the tools from lists.
+/// The RayClusters, heads and debts in one Kubernetes cluster that refer to one storage namespace.
+/// The operator fills it from its caches, and the tools from lists.
 #[derive(Clone, Debug, Default)]
 pub struct Inventory {
     /// The RayClusters whose spec names it.
@@ -35,7 +35,7 @@ pub struct Cluster {
     pub is_newcomer: bool,
 }
 
-/// What was using a storage namespace when a cluster came to name it.
+/// What was using a storage namespace when a cluster first named it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Arrival {
     /// Every other cluster on it had been deleted.
@@ -100,7 +100,7 @@ pub struct DebtFacts {
 pub enum Life {
     /// It exists, and is not being deleted.
     Alive,
-    /// It cannot be told.
+    /// Its state is not known, since the clusters have not been listed.
     Unknown,
     /// It is deleted, and a head pod of it still exists.
     HeadRemains,
@@ -126,7 +126,7 @@ pub enum DebtProgress {
 pub enum Server {
     /// They certainly do.
     Same,
-    /// It cannot be told.
+    /// It is not known whether they do.
     Unknown,
     /// They certainly do not.
     Different,
@@ -142,7 +142,7 @@ pub enum User<'a> {
 }
 
 impl Inventory {
-    /// Whatever uses the storage namespace, apart from the RayCluster with this UID. That cluster's
+    /// The users of the storage namespace, apart from the RayCluster with this UID. That cluster's
     /// heads count.
     pub fn users<'a>(&'a self, except: &'a str) -> impl Iterator<Item = User<'a>> {
         let by_spec = self.clusters.iter().filter(move |cluster| {
@@ -187,8 +187,8 @@ impl Inventory {
 }
 
 impl Arrival {
-    /// Decides [`Cluster::is_newcomer`]. Where no watch showed the order, a cluster is known to have
-    /// come later only if it is a namesake, or its status says that it was waiting for a cleanup.
+    /// Decides [`Cluster::is_newcomer`]. Where no watch showed the order, a cluster is known to have come
+    /// later only if it has a deleted cluster's name, or its status says that it was waiting for a cleanup.
     ///
     /// Whoever pins another cluster's UID wants that cluster's data, and so is no newcomer.
     pub fn makes_newcomer(
@@ -238,7 +238,7 @@ impl Head {
 }
 
 impl Heads {
-    /// Judges by these pods, of which only the cluster's own count.
+    /// The state of a cluster's heads among these pods. Other clusters' pods are ignored.
     pub fn of<'a>(cluster: &Owner, heads: impl IntoIterator<Item = &'a Head>) -> Self {
         let own = heads.into_iter().filter(|head| head.belongs_to(cluster));
         own.map(|head| head.state).max().unwrap_or(Self::Gone)

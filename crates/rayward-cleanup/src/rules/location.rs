@@ -59,7 +59,7 @@ pub enum NamespaceState {
 }
 
 impl NamespaceState {
-    /// Judges by the Namespace, or gives `None` if the debt has no UID to compare.
+    /// Compares the Namespace with the UID that the debt recorded. Returns `None` if it recorded none.
     pub fn of(storage: &Storage, namespace: Option<&Value>) -> Option<Self> {
         let Some(metadata) = namespace.map(|it| &it["metadata"]) else { return Some(Self::Gone) };
         let is_same = storage.namespace_uid.as_ref().map(|uid| metadata["uid"] == *uid);

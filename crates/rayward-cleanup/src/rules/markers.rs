@@ -5,11 +5,12 @@
 
 use ray_client::redis::Marker;
 
-/// The guards of one erasure.
+/// The rules by which markers stop one erasure.
 pub struct Guards<'a> {
     /// The eraser's own marker, which names the storage namespace.
     pub marker: &'a Marker,
-    /// Says which other markers protect nothing any longer. They are removed with the keys.
+    /// The test for a spent marker: another cluster's that no longer protects anything. Those are
+    /// removed with the keys.
     pub is_spent: &'a (dyn Fn(&Marker) -> bool + Sync),
     /// A person has said to erase the keys despite the markers of others.
     pub despite_markers: bool,
@@ -38,26 +39,26 @@ impl Guards<'_> {
         }
     }
 
-    /// Whether an earlier try has announced itself. The keys may then be half gone, so that
-    /// announcement must stay until all are.
+    /// Whether an earlier try wrote our `erasing` marker. Some keys may then be gone, so that
+    /// marker must stay until all are.
     pub fn had_announced(&self, markers: &[Marker]) -> bool {
         markers.iter().any(|marker| marker.erasing && self.is_own(marker))
     }
 
-    /// Whether a marker is removed once the keys are gone. Another eraser's announcement is left to
-    /// that one, whose deletes may still be on their way.
+    /// Whether a marker is removed once the keys are gone. Another eraser's `erasing` marker stays,
+    /// since its deletes may still be in flight.
     pub fn is_removed(&self, marker: &Marker) -> bool {
         self.is_own(marker) || ((self.is_spent)(marker) && !marker.erasing)
     }
 
-    /// A cluster's marker is its own whichever installation wrote it, as after a restore.
+    /// Whether a marker is this cluster's, whichever installation wrote it. They differ after a restore.
     fn is_own(&self, marker: &Marker) -> bool {
         marker.cluster_uid == self.marker.cluster_uid
     }
 }
 
-/// Whether a marker protects nothing from a payment by the operator: one of `installations` wrote it
-/// for a cluster that is gone. One that says `keep` gives way only to a person.
+/// Whether a marker protects nothing from a payment by the operator: one of `installations` wrote it for a
+/// cluster that is gone. One that says `keep` is spent only if a person approved the payment.
 pub fn is_spent(marker: &Marker, installations: &[&str], is_gone: bool, is_approved: bool) -> bool {
     installations.contains(&marker.installation.as_str())
         && is_gone

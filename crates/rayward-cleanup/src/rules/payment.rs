@@ -80,25 +80,26 @@ pub fn review(debt: &DebtFacts, inventory: &Inventory, circumstances: Circumstan
     }
 }
 
-/// What becomes of a debt whose keys are not its to erase, or `None` if they may be. A retained or
-/// held debt is asked this again and again.
+/// The review for a debt that must not erase its keys, or `None` if it may. It is also called
+/// repeatedly for a retained or held debt.
 pub fn without_erasing(debt: &DebtFacts, inventory: &Inventory, is_pinned: bool) -> Option<Review> {
     match (debt.policy, inventory.heir(&debt.owner.uid)) {
-        // Nothing else would have this name, so there is nothing for a listing to protect.
+        // No other cluster would use this name, so there is no need to keep the debt listed.
         (Policy::Keep, _) if !is_pinned => Some(Review::Void(KEPT.to_owned())),
-        // No heir takes it over, since a keep outranks that cluster's erase.
+        // The debt is not handed to a later cluster, since `keep` outranks that cluster's `erase`.
         (Policy::Keep, _) => Some(Review::Retain(KEPT.to_owned())),
-        (_, Some(heir)) => {
-            Some(Review::Void(format!("{} uses the keys, and now owes them", heir.owner)))
-        }
+        (_, Some(heir)) => Some(Review::Void(format!(
+            "{} uses the same keys, and has taken over the debt",
+            heir.owner
+        ))),
         (Policy::Retain, None) => Some(Review::Retain(PINNED.to_owned())),
         (Policy::Erase, None) => None,
     }
 }
 
-/// The older listings of the same keys that this debt stands in for, once it is retained. Without
-/// this, a cluster that says `keep` would leave one more each time that it is made again. Only the
-/// later of two closes the other, so one always stays.
+/// The older retained or held debts for the same keys, which this debt replaces once it is
+/// retained. Without this, a cluster that says `keep` would leave one more each time that it is
+/// made again. Only the later of two closes the other, so one always stays.
 pub fn superseded<'a>(
     debt: &'a DebtFacts,
     inventory: &'a Inventory,

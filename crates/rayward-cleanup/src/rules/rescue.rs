@@ -16,8 +16,9 @@ pub enum Name {
     Named,
 }
 
-/// Says why not, unless only the cluster's own heads stand in the way and they can be deleted.
-/// `is_partial` means that the inventory covers only the cluster's own namespace.
+/// Checks that the keys may be erased: only the cluster's own heads use them, and those can be
+/// deleted. The error gives the reason not to. `is_partial` means that the inventory covers only
+/// the cluster's own namespace.
 pub fn check(
     cluster: &Owner,
     name: Name,
@@ -47,8 +48,8 @@ pub fn check(
     }
 }
 
-/// Says why not, given the markers of the storage namespace. The tools have no ledger, so they heed
-/// the cluster's own marker too.
+/// Checks that no marker forbids erasing the keys. The tools have no ledger, so they heed the
+/// cluster's own marker too.
 pub fn check_markers(cluster: &Owner, markers: &[Marker]) -> Result<(), String> {
     if markers.iter().any(|marker| marker.cluster_uid != cluster.uid) {
         Err("another cluster has marked it in that Redis, and may live elsewhere".to_owned())

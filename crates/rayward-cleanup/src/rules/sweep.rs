@@ -6,7 +6,7 @@ use ray_client::redis::Marker;
 
 use crate::Survey;
 
-/// What a person vouches for.
+/// What a person has named on the command line as safe to remove.
 #[derive(Clone, Debug, Default)]
 pub struct Named {
     /// Installations whose clusters are all gone.
@@ -45,7 +45,7 @@ pub struct StorageUse {
     pub may_go: bool,
 }
 
-/// Gives a finding for each storage namespace that has keys or a marker. `kubernetes` is the UID of
+/// Judges each storage namespace that has keys or a marker. `kubernetes` is the UID of
 /// `kube-system`, if it may be read.
 pub fn judge(
     keys: &BTreeMap<String, usize>,

@@ -16,7 +16,7 @@ use crate::manifests::Manifest;
 /// The rules are the CRDs' schemas and the operator's own validation.
 pub struct Rules {
     gates: FeatureGates,
-    /// By kind and version.
+    /// The CRDs' schemas, by kind and version.
     schemas: BTreeMap<(String, String), Value>,
 }
 
@@ -83,7 +83,7 @@ fn decoded<K: DeserializeOwned>(
 ) -> Vec<Problem> {
     match serde_path_to_error::deserialize(object) {
         Ok(object) => validate(&object),
-        // The decoder's own words may quote the value, which could be a password.
+        // The decoder's error may quote the value, which could be a password.
         Err(error) => vec![Problem::new(
             error.path().to_string(),
             "the value is missing, or is not one that this field takes",

@@ -151,7 +151,7 @@ fn wrong_value(schema: &Value, value: &Value, path: &str) -> Option<(String, &'s
     Some((cause, remedy))
 }
 
-/// Outside the status, only quantities have a pattern.
+/// Whether a field is a quantity. Outside the status, only quantities have a pattern.
 fn is_quantity(schema: &Value) -> bool {
     schema["x-kubernetes-int-or-string"] == true && schema["pattern"].is_string()
 }

@@ -69,7 +69,7 @@ pub fn convert(legacy: &Value) -> (Value, Notes) {
     )
 }
 
-/// Without what the server, kubectl and the legacy operator added.
+/// The new cluster's metadata, without what the server, kubectl and the legacy operator added.
 fn metadata(name: &str, legacy: &Value) -> Value {
     let is_the_users = |(key, _): &(&String, &Value)| {
         !key.starts_with("kopf.zalando.org/")
@@ -153,7 +153,7 @@ fn autoscaler_options(spec: &Value, notes: &mut Notes) -> Value {
     json!({"idleTimeoutSeconds": minutes.saturating_mul(60), "upscalingMode": mode})
 }
 
-/// It keeps its name, so that clients keep their address.
+/// The head's Service. It keeps the legacy name, so that clients keep their address.
 fn head_service(cluster: &str, own_ports: &Value, start: &Start, notes: &mut Notes) -> Value {
     let port =
         |name: &str, number: u16| json!({"name": name, "port": number, "targetPort": number});

@@ -7,16 +7,16 @@ use serde_json::Value;
 use super::notes::Notes;
 use super::shell::{self, Statement};
 
-/// The operator sets these itself.
+/// The flags of `ray start` that the operator sets itself.
 const OPERATORS_FLAGS: [&str; 5] = ["head", "no-monitor", "address", "block", "autoscaling-config"];
-/// With one of these, what runs depends on more than the order of statements.
+/// Shell keywords. With one of these, what runs depends on more than the order of statements.
 const CONTROL_WORDS: [&str; 9] = ["if", "then", "else", "for", "while", "until", "do", "case", "{"];
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct Start {
-    /// Values are shell text, in a start parameter as on the command line.
+    /// The flags of `ray start`. Values are shell text, in a start parameter as on the command line.
     pub(super) params: BTreeMap<String, String>,
-    /// To run before Ray, in order.
+    /// The commands to run before Ray, in order.
     pub(super) prelude: Vec<String>,
     has_started: bool,
 }
@@ -33,7 +33,7 @@ impl Start {
         }
     }
 
-    /// One script, which stops at the first line that fails.
+    /// Joins the prelude into one script, which stops at the first line that fails.
     pub(super) fn script(&self) -> Option<String> {
         let enclosed = |line: &String| {
             let is_simple = !line.contains(['#', '&', ';', '|', '\n']);

@@ -13,7 +13,7 @@ const RESOURCE_FLAGS: [(&str, &str); 4] = [
     ("object_store_memory", "object-store-memory"),
 ];
 
-/// `template` and `rayStartParams`.
+/// Builds a group's `template` and `rayStartParams`.
 pub(super) fn convert(path: &str, pod_type: &Value, mut start: Start, notes: &mut Notes) -> Value {
     add_resources(&format!("{path}.rayResources"), &pod_type["rayResources"], &mut start, notes);
     let template = template(&format!("{path}.podConfig"), &pod_type["podConfig"], &start, notes);
@@ -61,7 +61,7 @@ fn template(path: &str, pod: &Value, start: &Start, notes: &mut Notes) -> Value 
         );
         return template;
     };
-    // It only kept the pod alive, until the legacy operator came in to start Ray.
+    // The legacy command only kept the pod alive, until the legacy operator ran `ray start` in it.
     let old = json!([ray.remove("command"), ray.remove("args")]);
     if old != json!([null, null]) && !only_sleeps(&old) {
         let field = format!("{path}.spec.containers[0].command");
@@ -88,8 +88,8 @@ fn only_sleeps(command_and_args: &Value) -> bool {
     script.split([' ', ';', '&', '\n']).all(is_idle)
 }
 
-/// These go in the start parameters, which every release of Ray's autoscaler reads. They won over
-/// the start command's flags, and still do.
+/// Adds `rayResources` to the start parameters, which every release of Ray's autoscaler reads. They
+/// override the start command's flags, as they did in the legacy operator.
 fn add_resources(path: &str, resources: &Value, start: &mut Start, notes: &mut Notes) {
     if !resources.is_object() && !resources.is_null() {
         return notes.fail(path, "it must be a mapping", "write it as {name: amount}");

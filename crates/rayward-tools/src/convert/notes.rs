@@ -1,10 +1,9 @@
-//! What a conversion has to say, and readers of legacy fields that say it.
+//! A conversion's warnings and errors, and the readers of legacy fields that add them.
 
 use rayward_api::Problem;
 use serde_json::Value;
 
-/// The notes are what a conversion has to say.
-/// Each problem names a field of the legacy cluster.
+/// The warnings and errors of a conversion. Each problem names a field of the legacy cluster.
 #[derive(Default)]
 pub struct Notes {
     /// Each warning tells of something that was lost or changed.
@@ -42,7 +41,7 @@ impl Notes {
         self.origins.push((result, original));
     }
 
-    /// Moves a problem with the result to the legacy field where the user can mend it.
+    /// Moves a problem with the result to the legacy field where the user can fix it.
     pub fn in_the_original(&self, problem: &Problem) -> Problem {
         let moved = |(result, original): &(String, String)| {
             Some(format!("{original}{}", problem.field.strip_prefix(result.as_str())?))

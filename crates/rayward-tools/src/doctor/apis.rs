@@ -50,7 +50,7 @@ impl Diagnoser<'_> {
         let words = ["describe", &format!("service/{}", place.name)];
         finding.fixed_by(
             self.shell.kubectl(Some(&place.namespace), &words),
-            "leads to its pods; reviving them harms nobody",
+            "leads to its pods; getting them running again is safe",
         )
     }
 }

@@ -12,10 +12,10 @@ const ORPHAN: &str = "orphan";
 const CLAIM_PROTECTION: &str = "kubernetes.io/pvc-protection";
 const VOLUME_PROTECTION: &str = "kubernetes.io/pv-protection";
 const CRD_CLEANUP: &str = "customresourcecleanup.apiextensions.k8s.io";
-/// A longer chain goes on as one of its own.
+/// The most links in a chain. The rest of a longer one is shown as a chain of its own.
 const LONGEST: usize = 16;
 
-/// Where a diagnosis has been.
+/// The objects that a diagnosis has visited.
 #[derive(Default)]
 pub(super) struct Trail<'a> {
     shown: HashSet<&'a str>,
@@ -73,7 +73,7 @@ impl<'a> Diagnoser<'a> {
         DoctorFinding { severity: Severity::Waiting, ..finding }.blocked_by(blockers)
     }
 
-    /// Its finalizers, after the dead webhooks that keep anyone from lifting them.
+    /// The findings for an object's finalizers, after any dead webhooks that keep them from being removed.
     pub(super) fn finalizers(
         &self,
         object: &'a Object,
@@ -87,7 +87,7 @@ impl<'a> Diagnoser<'a> {
         findings
     }
 
-    /// The objects that must go before a finalizer is lifted.
+    /// The objects that must go before a finalizer is removed.
     pub(super) fn awaited(&self, object: &'a Object, finalizer: &str) -> Vec<&'a Object> {
         let dependents = self.dependents(object).iter().copied();
         match finalizer {
@@ -114,7 +114,10 @@ impl<'a> Diagnoser<'a> {
         let blockers: Vec<_> = self.awaited(object, name).into_iter().map(link).collect();
         let (cause, summary) = match name {
             FOREGROUND => (Cause::Dependents, "waits until the object's dependents are gone"),
-            ORPHAN => (Cause::Dependents, "waits until the object's dependents are disowned"),
+            ORPHAN => (
+                Cause::Dependents,
+                "waits until the object's dependents have lost their owner reference",
+            ),
             CRD_CLEANUP => (Cause::Dependents, "waits until all objects of the kind are gone"),
             CLAIM_PROTECTION => (Cause::InUse, "waits until no pod uses the claim"),
             VOLUME_PROTECTION => (Cause::InUse, "waits until no claim is bound to the volume"),
@@ -129,7 +132,7 @@ impl<'a> Diagnoser<'a> {
             VOLUME_PROTECTION => {
                 finding.fixed_by(self.shell.kubectl_on("describe", object, &[]), "names the claim")
             }
-            // Disowning is an update of each dependent.
+            // Removing the owner reference is an update of each dependent.
             ORPHAN => self.left_to_kubernetes(finding, object, name).blocked_by(
                 self.dependents(object).iter().flat_map(|it| self.dead_webhooks("UPDATE", it)),
             ),
@@ -144,7 +147,7 @@ impl<'a> Diagnoser<'a> {
         name: &str,
     ) -> DoctorFinding {
         let finding = finding.because([
-            "nothing that could be read holds it up, so Kubernetes itself should lift it".into(),
+            "nothing that could be read holds it up, so Kubernetes itself should remove it".into(),
         ]);
         if !finding.is_problem() {
             return self.just_wait(finding, object);
@@ -152,7 +155,7 @@ impl<'a> Diagnoser<'a> {
         // The garbage collector can stall on a kind that it cannot list.
         finding.blocked_by(self.dead_apis()).fixed_by(
             self.shell.unstick(object, &["--finalizer", name]),
-            "lifts it, without the protection that it stands for",
+            "removes the finalizer, without the protection that it stands for",
         )
     }
 
@@ -164,7 +167,7 @@ impl<'a> Diagnoser<'a> {
     /// An object that Kubernetes should have deleted for the sake of `waiter`.
     fn undeleted(&self, object: &Object, waiter: &Object) -> DoctorFinding {
         if object.owners.len() > 1 && object.owners.iter().any(|owner| owner.uid == waiter.uid) {
-            let summary = "has other owners, so it may only need to be disowned";
+            let summary = "has other owners, so it may only need this owner reference removed";
             return self
                 .wait(object.subject(), Cause::NotDeleted, summary, waiter.deleted)
                 .blocked_by(self.dead_webhooks("UPDATE", object))

@@ -1,4 +1,4 @@
-//! Whether the controller that should lift a finalizer is missing, slow or stuck.
+//! Whether the controller that should remove a finalizer is missing, slow or stuck.
 
 mod suspects;
 
@@ -12,11 +12,11 @@ use super::finding::{Cause, DoctorFinding, Severity, Subject};
 use super::snapshot::{Lease, Object, Workload};
 use crate::rescue::finalizers::{FinalizerOwner, Known, Work};
 
-/// Allows for clocks that differ.
+/// The margin for clock skew when judging whether a Lease has expired.
 const LEASE_SLACK: SignedDuration = SignedDuration::from_secs(15);
-/// A write within this time is a sign of life.
+/// How recent a controller's write must be to show that it is alive.
 const LATELY: SignedDuration = SignedDuration::from_mins(2);
-/// This many warnings since the deletion are no passing failure.
+/// How many warnings since the deletion show that a failure is not transient.
 const REPEATED: u64 = 3;
 
 impl Diagnoser<'_> {
@@ -46,7 +46,7 @@ impl Diagnoser<'_> {
         let mut warnings = self.seen.warnings_about(object);
         warnings.retain(|it| it.first_seen >= object.deleted && !object.is("", "Pod"));
         let failures: u64 = warnings.iter().map(|it| it.count).sum();
-        let is_stuck = suspects.lack_rights
+        let is_stuck = suspects.lack_rbac
             || failures >= REPEATED
             || (self.is_overdue(object.deleted) && !wrote_lately);
         let (cause, verdict) = match (is_alive, is_stuck) {
@@ -63,7 +63,7 @@ impl Diagnoser<'_> {
             .because(known.map(|it| {
                 format!("it is from {}, and waits until {}", it.owner.name(), it.waits_until)
             }))
-            .because(known.and_then(|it| self.peculiarity(object, it)))
+            .because(known.and_then(|it| self.extra_evidence(object, it)))
             .because(adder.map(|adder| format!("managedFields say that {adder} added it")))
             .because(
                 last_write.map(|_| format!("that manager last wrote {}", self.ago(last_write))),
@@ -84,7 +84,7 @@ impl Diagnoser<'_> {
             finding = self.just_wait(finding, object);
         }
         if cause != Cause::ControllerSlow {
-            finding = self.lift(finding, object, name, known);
+            finding = self.suggest_unstick(finding, object, name, known);
         }
         finding.blocked_by(blockers)
     }
@@ -106,10 +106,10 @@ impl Diagnoser<'_> {
         }
     }
 
-    fn peculiarity(&self, object: &Object, known: &Known) -> Option<String> {
+    fn extra_evidence(&self, object: &Object, known: &Known) -> Option<String> {
         if known.owner == FinalizerOwner::RayAutoscaler {
             return Some(
-                "a running Rayward lifts it at once; KubeRay up to v1.7.0 never does".into(),
+                "a running Rayward removes it at once; KubeRay up to v1.7.0 never does".into(),
             );
         }
         let job = self.dependents(object).iter().find(|it| {
@@ -130,7 +130,7 @@ impl Diagnoser<'_> {
         finding.fixed_by(self.shell.kubectl(Some(&workload.place.namespace), words), effect)
     }
 
-    fn lift(
+    fn suggest_unstick(
         &self,
         finding: DoctorFinding,
         object: &Object,
@@ -138,10 +138,14 @@ impl Diagnoser<'_> {
         known: Option<&Known>,
     ) -> DoctorFinding {
         let effect = match known.map(|it| it.work) {
-            Some(Work::CleanRedis) => "cleans Redis or records what leaks, then lifts it",
-            Some(Work::StopJob) => "stops the job or records that it could not, then lifts it",
-            Some(Work::Nothing) => "lifts it, which leaks nothing",
-            None => "lifts it; any cleanup that it stood for is left undone",
+            Some(Work::CleanRedis) => {
+                "cleans Redis or records what leaks, then removes the finalizer"
+            }
+            Some(Work::StopJob) => {
+                "stops the job or records that it could not, then removes the finalizer"
+            }
+            Some(Work::Nothing) => "removes the finalizer, which leaks nothing",
+            None => "removes the finalizer; any cleanup that it stood for is left undone",
         };
         // With no flag, `unstick` takes every finalizer that it knows.
         let taken = object.finalizers.iter().filter(|it| chain::known(object, it).is_some());

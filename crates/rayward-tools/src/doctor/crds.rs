@@ -33,7 +33,7 @@ const KUBERNETES_TYPES: [&str; 10] = [
 ];
 
 impl Diagnoser<'_> {
-    /// One finding for all, since one command replaces them.
+    /// The finding for outdated CRDs. There is one for all of them, since one command replaces them.
     pub(super) fn outdated_crds(&self) -> Option<DoctorFinding> {
         self.seen.crds.keys().find(|name| name.ends_with(".ray.io"))?;
         let subject = Subject::new("CustomResourceDefinition", None, "*.ray.io");

@@ -14,9 +14,9 @@ pub(super) struct Diagnoser<'a> {
     pub(super) seen: &'a Snapshot,
     pub(super) shell: &'a Shell,
     pub(super) patience: SignedDuration,
-    /// By their owner's UID.
+    /// The objects, by their owner's UID.
     dependents: HashMap<&'a str, Vec<&'a Object>>,
-    /// By namespace.
+    /// The objects, by namespace.
     contents: HashMap<Option<&'a str>, Vec<&'a Object>>,
 }
 
@@ -40,7 +40,7 @@ impl<'a> Diagnoser<'a> {
             .filter(|it| it.object.deleted.is_some())
             .map(|it| self.namespace(it, trail))
             .collect();
-        // Otherwise they stand under each namespace that they hold up.
+        // Otherwise the dead APIs are shown under each namespace that they hold up.
         if findings.is_empty() {
             findings = self.dead_apis();
         }
@@ -113,7 +113,7 @@ impl<'a> Diagnoser<'a> {
         self.age(since) >= self.patience
     }
 
-    /// A finding that becomes a problem only by lasting.
+    /// A finding that is a problem only once it has lasted longer than `patience`.
     pub(super) fn wait(
         &self,
         subject: Subject,

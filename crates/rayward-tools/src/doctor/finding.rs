@@ -19,8 +19,8 @@ pub struct DoctorFinding {
     pub age_seconds: Option<i64>,
     /// These facts support the finding.
     pub evidence: Vec<String>,
-    /// These are the ways to mend it.
-    /// The gentlest comes first. A finding that only waits for its blockers has none.
+    /// These are the ways to fix it. The gentlest comes first. A finding that only waits for its
+    /// blockers has none.
     pub fixes: Vec<Fix>,
     /// These findings are what it waits for, worst first.
     pub blockers: Vec<DoctorFinding>,
@@ -70,7 +70,7 @@ pub(super) enum Cause {
     OutdatedCrd,
 }
 
-/// A fix is a command that a person can run to mend a finding.
+/// A fix is a command that a person can run to resolve a finding.
 #[derive(Clone, Debug, Serialize)]
 pub struct Fix {
     /// This is the command, quoted for a shell.

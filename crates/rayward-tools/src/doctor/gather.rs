@@ -52,7 +52,7 @@ enum Reach {
 }
 
 pub(super) struct Scope {
-    /// `None` is the whole cluster.
+    /// The namespace to diagnose, or `None` for the whole cluster.
     pub(super) namespace: Option<String>,
     /// Where to look when the whole cluster is forbidden.
     pub(super) home: String,
@@ -179,7 +179,7 @@ impl Reader<'_> {
         }
     }
 
-    /// CRDs are large, so they are read by name, and only those that matter.
+    /// Reads the CRDs that matter. They are large, so each is read by name.
     async fn crds(&mut self) {
         let Some(crds) = self.kinds.get("apiextensions.k8s.io", "CustomResourceDefinition") else {
             return;

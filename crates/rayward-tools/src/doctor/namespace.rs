@@ -1,4 +1,4 @@
-//! What keeps a namespace.
+//! Why a namespace is stuck terminating.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -9,7 +9,8 @@ use super::diagnoser::Diagnoser;
 use super::finding::{Cause, DoctorFinding, Severity, Subject, some_of};
 use super::snapshot::{Namespace, Object};
 
-/// The namespace of an object that is younger may have been made after the namespaces were read.
+/// The age at which an object's namespace must be in our list. A younger object's may have been
+/// created since.
 const SETTLED: SignedDuration = SignedDuration::from_mins(1);
 
 impl<'a> Diagnoser<'a> {
@@ -28,7 +29,7 @@ impl<'a> Diagnoser<'a> {
         blockers.extend(self.finalizers(object, trail));
         blockers.extend(namespace.foreign_finalizers.iter().map(|name| {
             let summary =
-                "is in the namespace's spec, where only its own controller should lift it";
+                "is in the namespace's spec, where only its own controller should remove it";
             let subject = Subject::new("Finalizer", None, name);
             self.wait(subject, Cause::ControllerUnknown, summary, object.deleted)
         }));
@@ -51,12 +52,13 @@ impl<'a> Diagnoser<'a> {
             }
         }
         let finish = |(finding, kept): (DoctorFinding, _)| {
-            finding.because([format!("it keeps {}", some_of(kept))])
+            finding.because([format!("it blocks the deletion of {}", some_of(kept))])
         };
         by_webhook.into_values().map(finish).collect()
     }
 
-    /// Emptying a namespace's `spec.finalizers` removes it, and leaves what held it up.
+    /// The findings for namespaces that were force-deleted. Emptying `spec.finalizers` removes a
+    /// namespace, and leaves the objects that held it up.
     pub(super) fn forced_namespaces(&self) -> Vec<DoctorFinding> {
         let Some(namespaces) = &self.seen.namespaces else { return Vec::new() };
         let settled = self.seen.objects.iter().filter(|it| self.age(it.created) > SETTLED);
@@ -80,7 +82,8 @@ impl<'a> Diagnoser<'a> {
     }
 }
 
-/// Newer Kubernetes deletes nothing else until the pods are gone.
+/// Lists the objects with finalizers that have yet to be deleted. Newer Kubernetes deletes nothing
+/// else until the pods are gone.
 fn next_in_line(undeleted: &[&Object]) -> Option<String> {
     let held = undeleted.iter().filter(|it| !it.finalizers.is_empty());
     let held = some_of(held.map(|it| format!("{} ({})", it.reference(), it.finalizers.join(", "))));

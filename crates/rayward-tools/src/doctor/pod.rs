@@ -1,4 +1,4 @@
-//! Pods: what keeps one from ending, and the claims that they keep.
+//! Why a pod is stuck terminating, and which PersistentVolumeClaims it holds up.
 
 use k8s_openapi::jiff::SignedDuration;
 
@@ -10,7 +10,8 @@ use super::snapshot::Object;
 const KUBELET_SLACK: SignedDuration = SignedDuration::from_mins(1);
 
 impl<'a> Diagnoser<'a> {
-    /// A pod goes only once its node's kubelet has said that its containers have stopped.
+    /// The finding for a terminating pod's node. A pod goes only once its node's kubelet has said
+    /// that its containers have stopped.
     pub(super) fn kubelet(&self, pod: &Object) -> DoctorFinding {
         let name = self.seen.pods.get(&pod.uid).and_then(|it| it.node.as_deref());
         let subject = Subject::new("Node", None, name.unwrap_or("(unknown)"));
@@ -21,7 +22,7 @@ impl<'a> Diagnoser<'a> {
                 .dated(since, self.seen.now)
                 .fixed_by(
                     force.clone(),
-                    "forgets the pod; be sure that the machine is off, or its containers run on",
+                    "force-deletes the pod; be sure that the machine is off, or its containers run on",
                 )
         };
         let evidence = match node {
@@ -51,10 +52,14 @@ impl<'a> Diagnoser<'a> {
             return self.just_wait(finding, pod);
         }
         finding.severity = Severity::Problem;
-        finding.fixed_by(force, "forgets the pod; its containers and mounts may stay on the node")
+        finding.fixed_by(
+            force,
+            "force-deletes the pod; its containers and mounts may stay on the node",
+        )
     }
 
-    /// A pod that has ended still counts, but one that never reached a node does not.
+    /// The pods that use a PersistentVolumeClaim. A pod that has ended still counts, but one that
+    /// never reached a node does not.
     pub(super) fn users_of_claim(&self, claim: &'a Object) -> Vec<&'a Object> {
         let uses = |object: &&Object| {
             let is_ephemeral = claim.owners.iter().any(|owner| owner.uid == object.uid);

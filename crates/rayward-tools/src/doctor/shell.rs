@@ -5,7 +5,7 @@ use crate::text::quote;
 
 /// A shell writes the commands that findings suggest.
 pub struct Shell {
-    /// This is what a person types to run this program.
+    /// This is what a person types to run this binary.
     pub program: &'static str,
     /// These flags choose the cluster.
     pub flags: Vec<String>,

@@ -2,7 +2,7 @@
 
 mod json;
 mod object;
-mod rights;
+mod rbac;
 mod serving;
 mod workloads;
 
@@ -13,7 +13,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 pub(super) use self::object::{Namespace, Object, RayService, Warning};
-pub(super) use self::rights::{Binding, Role};
+pub(super) use self::rbac::{Binding, Role};
 pub(super) use self::serving::{ApiService, Place, Service, Webhook};
 pub(super) use self::workloads::{Lease, Node, Pod, Workload};
 
@@ -23,17 +23,17 @@ pub(super) struct Snapshot {
     pub(super) now: Timestamp,
     /// The metadata of everything in scope.
     pub(super) objects: Vec<Object>,
-    /// `None` if they could not be read.
+    /// The namespaces by name, or `None` if they could not be read.
     pub(super) namespaces: Option<BTreeMap<String, Namespace>>,
-    /// By UID.
+    /// The pods, by UID.
     pub(super) pods: BTreeMap<String, Pod>,
     pub(super) nodes: HashMap<String, Node>,
     pub(super) workloads: Vec<Workload>,
     pub(super) leases: Vec<Lease>,
-    /// By namespace, which a ClusterRole lacks, and name.
+    /// The Roles and ClusterRoles, by namespace (`None` for a ClusterRole) and name.
     pub(super) roles: HashMap<(Option<String>, String), Role>,
     pub(super) bindings: Vec<Binding>,
-    /// By the UID of what they are about.
+    /// The warning events, by the UID of the object that they are about.
     pub(super) warnings: HashMap<String, Vec<Warning>>,
     pub(super) webhooks: Vec<Webhook>,
     pub(super) services: BTreeMap<Place, Service>,
@@ -41,9 +41,9 @@ pub(super) struct Snapshot {
     pub(super) served: BTreeSet<Place>,
     pub(super) dead_apis: BTreeMap<String, ApiService>,
     pub(super) ray_services: BTreeMap<Place, RayService>,
-    /// Ray's, and those of the kinds in `broken`, by name.
+    /// Ray's CRDs, and those of the kinds in `broken`, by name.
     pub(super) crds: BTreeMap<String, Value>,
-    /// The kinds that the server failed to list, with its complaint.
+    /// The kinds that the server failed to list, with the error.
     pub(super) broken: BTreeMap<String, String>,
     /// The kinds of evidence that were read wherever they matter, so that an absence means something.
     pub(super) complete: BTreeSet<&'static str>,

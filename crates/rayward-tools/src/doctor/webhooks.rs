@@ -6,7 +6,7 @@ use super::diagnoser::Diagnoser;
 use super::finding::{Cause, DoctorFinding, Severity, Subject};
 use super::snapshot::{Object, Webhook};
 
-/// A `matchCondition` that keeps from a webhook only what is stuck now.
+/// A `matchCondition` that exempts from a webhook only what is stuck now.
 struct Exemption {
     name: String,
     expression: String,
@@ -14,7 +14,7 @@ struct Exemption {
 }
 
 impl Diagnoser<'_> {
-    /// Those that take this `UPDATE` or `DELETE`.
+    /// The findings for the dead webhooks that intercept this `UPDATE` or `DELETE`.
     pub(super) fn dead_webhooks(&self, operation: &str, object: &Object) -> Vec<DoctorFinding> {
         let home = self.seen.namespace_of(object).map(|it| &it.object);
         let labelled = if object.is("", "Namespace") { Some(object) } else { home };
@@ -52,7 +52,8 @@ impl Diagnoser<'_> {
         ))
     }
 
-    /// A webhook at a URL, or one with a bad certificate, shows only in others' complaints.
+    /// Looks for a failed call to a webhook in events and conditions. Only those show a failure of
+    /// a webhook at a URL, or with a bad certificate.
     fn failed_call(&self, webhook: &Webhook, object: &Object) -> Option<String> {
         let sign = format!("failed calling webhook \"{}\"", webhook.name);
         let of_namespace = self.seen.namespace_of(object).into_iter().flat_map(|it| &it.failures);
@@ -63,7 +64,8 @@ impl Diagnoser<'_> {
 }
 
 impl Exemption {
-    /// It never covers a later object or namespace of the same name.
+    /// Builds the exemption for an object, or for its terminating namespace. It never covers a
+    /// later object or namespace of the same name.
     fn new(object: &Object, home: Option<&Object>) -> Self {
         let (uid, spared, covers) = match home.and_then(|it| Some((it, it.deleted?))) {
             Some((home, deleted)) => (

@@ -13,7 +13,7 @@ pub enum Kind {
     RayService,
     RayJob,
     RayCluster,
-    /// Waited for, but left to the garbage collector.
+    /// Pods are waited for, but left to the garbage collector to delete.
     Pod,
 }
 
@@ -71,7 +71,7 @@ impl Item {
         self.meta.deletion_timestamp.is_some()
     }
 
-    /// Whether the garbage collector takes it once these are gone.
+    /// Whether all its owners are among these UIDs, so that the garbage collector will delete it.
     pub(super) fn goes_with(&self, terminating: &HashSet<String>) -> bool {
         !self.owners().is_empty() && self.owners().iter().all(|it| terminating.contains(&it.uid))
     }
@@ -86,7 +86,7 @@ impl fmt::Display for Item {
 /// A choice says which objects a drain deletes, and which it spares.
 #[derive(Default)]
 pub struct Choice {
-    /// No selector narrowed it.
+    /// Whether the drain has no selector.
     pub(super) is_whole: bool,
     /// These objects are to be deleted, parents first.
     pub terminating: Vec<Item>,

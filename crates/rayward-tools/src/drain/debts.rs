@@ -28,7 +28,8 @@ pub struct OpenDebt {
     pub summary: String,
     /// This explains the standing, such as why the debt is held.
     pub note: Option<String>,
-    /// Clusters that share a storage namespace leave the payment to the last of them.
+    /// The storage namespace of a Redis debt. Clusters that share one leave the payment to the last
+    /// of them.
     storage_namespace: Option<String>,
 }
 
@@ -59,8 +60,8 @@ impl From<Entry> for OpenDebt {
     }
 }
 
-/// Finds the ledgers in the operator's namespace `home`, or everywhere for `None`.
-/// Who may not look everywhere looks in the drained namespaces, and is told so.
+/// Finds the ledgers in the operator's namespace `home`, or everywhere for `None`. Without RBAC to
+/// list Secrets everywhere, it looks in the drained namespaces and adds a warning.
 pub async fn find_ledgers(
     scope: &Scope,
     home: Option<&str>,

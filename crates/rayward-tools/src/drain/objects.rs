@@ -14,7 +14,7 @@ use super::choice::{Choice, Item, Kind};
 /// A scope is the set of namespaces that are drained.
 pub struct Scope {
     pub(super) client: Client,
-    /// Nothing stands for all of them.
+    /// The namespaces, where `None` means all of them.
     pub(super) namespaces: Vec<Option<String>>,
 }
 
@@ -27,17 +27,17 @@ impl Scope {
     ) -> Result<(Self, Vec<String>)> {
         wanted.sort();
         wanted.dedup();
-        let (mut scope, mut refusals) = (Self { client, namespaces: Vec::new() }, Vec::new());
+        let (mut scope, mut forbidden) = (Self { client, namespaces: Vec::new() }, Vec::new());
         for namespace in wanted {
             match scope.list_in(Kind::RayCluster, namespace.as_deref(), None).await {
-                Err(error) if code(&error) == Some(403) => refusals.push(format!("{error:#}")),
+                Err(error) if code(&error) == Some(403) => forbidden.push(format!("{error:#}")),
                 listed => scope.namespaces.push(listed.map(|_| namespace)?),
             }
         }
         if scope.namespaces.is_empty() {
-            bail!("{}", refusals.join("; "));
+            bail!("{}", forbidden.join("; "));
         }
-        Ok((scope, refusals))
+        Ok((scope, forbidden))
     }
 
     pub(super) fn holds(&self, namespace: &str) -> bool {
@@ -109,7 +109,7 @@ impl Scope {
     }
 }
 
-/// Gives the HTTP status code with which the API server refused, if that is the cause.
+/// Returns the HTTP status code, if the cause is an API error.
 pub fn code(error: &anyhow::Error) -> Option<u16> {
     error.downcast_ref::<ApiError>()?.code()
 }

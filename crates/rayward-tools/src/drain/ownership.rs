@@ -13,7 +13,8 @@ use rayward_operator::LEASE;
 use super::choice::{Item, Kind};
 use super::objects::{Scope, code};
 
-/// Twice a Lease's duration, since it was renewed by another machine's clock.
+/// The age at which a Lease counts as expired: twice its duration, since another machine's clock
+/// renewed it.
 const STALE_AFTER: SignedDuration = SignedDuration::from_secs(30);
 
 /// Says why the objects are not this operator's to delete, if they are not.
@@ -49,7 +50,8 @@ fn if_visible<T>(answer: Result<T>) -> Result<Option<T>> {
     }
 }
 
-/// A rollout that has completed goes on saying so after a crash, or a scale to zero.
+/// Whether a Deployment has never been ready. A rollout that has completed goes on saying so after
+/// a crash, or a scale to zero.
 fn never_ran(deployment: &Deployment) -> bool {
     let revision = deployment.annotations().get("deployment.kubernetes.io/revision");
     let status = deployment.status.clone().unwrap_or_default();
@@ -59,7 +61,8 @@ fn never_ran(deployment: &Deployment) -> bool {
         && !reasons.any(|it| it == "NewReplicaSetAvailable")
 }
 
-/// Both operators sign the Lease with their pod's name, an underscore and something random.
+/// The pod of another operator that holds the Lease. Rayward and KubeRay both identify themselves
+/// by their pod's name, an underscore and something random.
 fn other_leader<'a>(lease: &'a Lease, own_pods: &[Item], now: Timestamp) -> Option<&'a str> {
     let spec = lease.spec.as_ref()?;
     let pod = spec.holder_identity.as_deref()?.split('_').next().filter(|it| !it.is_empty())?;

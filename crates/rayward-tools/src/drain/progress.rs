@@ -24,18 +24,18 @@ struct Progress<'a> {
     terminating: HashSet<String>,
     left: Vec<Item>,
     /// Why an object could not be deleted, by UID.
-    refusals: HashMap<String, String>,
+    delete_errors: HashMap<String, String>,
     debts: Vec<OpenDebt>,
-    /// The debts that were failing before anything was deleted. To wait would not mend them.
+    /// The debts that were failing before anything was deleted. Waiting would not fix them.
     failing: HashSet<String>,
     /// Why the last round could not finish.
-    trouble: Option<String>,
+    round_error: Option<String>,
 }
 
 /// Deletes what was chosen, and waits for it and its debts.
 ///
 /// `on_change` is told how many objects are left and how many debts are unpaid, whenever that changes.
-pub async fn see_through(
+pub async fn delete_and_wait(
     scope: &Scope,
     ledgers: &Ledgers,
     choice: Choice,
@@ -51,9 +51,9 @@ pub async fn see_through(
         is_whole: choice.is_whole,
         terminating: choice.terminating.iter().map(|item| item.uid().to_owned()).collect(),
         left: choice.terminating.clone(),
-        refusals: HashMap::new(),
+        delete_errors: HashMap::new(),
         debts: Vec::new(),
-        trouble: None,
+        round_error: None,
     };
     if tokio::time::timeout(timeout, progress.finish(on_change)).await.is_err() {
         report.problems.push(format!("gave up after {}", humantime::format_duration(timeout)));
@@ -63,7 +63,7 @@ pub async fn see_through(
     report.left = progress.left.iter().map(|it| (it.clone(), progress.why_left(it))).collect();
     report.spared = choice.spared;
     report.debts = progress.debts;
-    report.problems.extend(progress.trouble);
+    report.problems.extend(progress.round_error);
 }
 
 impl Progress<'_> {
@@ -71,7 +71,7 @@ impl Progress<'_> {
         let mut said = None;
         loop {
             let round = self.round().await;
-            self.trouble = round.as_ref().err().map(|error| format!("{error:#}"));
+            self.round_error = round.as_ref().err().map(|error| format!("{error:#}"));
             let is_awaited = |debt: &&OpenDebt| {
                 !matches!(debt.standing, Standing::Held | Standing::Retained)
                     && !self.failing.contains(&debt.name)
@@ -91,7 +91,7 @@ impl Progress<'_> {
 
     async fn round(&mut self) -> Result<()> {
         let mut present = self.scope.list(None).await?;
-        // Deleting does not depend on the right to list pods.
+        // Deleting must work even without RBAC to list pods.
         let pods = self.scope.ray_pods().await;
         present.extend(pods.iter().flatten().cloned());
         for item in &present {
@@ -116,7 +116,8 @@ impl Progress<'_> {
         Ok(())
     }
 
-    /// A parent that cannot be deleted keeps its children, which it would only make again.
+    /// Deletes what is left, parents first. A parent that cannot be deleted keeps its children,
+    /// since it would only recreate them.
     async fn delete(&mut self) {
         let scope = self.scope;
         let undeleted = || self.left.iter().filter(|item| !item.is_deleting());
@@ -130,9 +131,9 @@ impl Progress<'_> {
                 .buffer_unordered(PARALLEL_DELETES);
             while let Some((item, answer)) = answers.next().await {
                 if let Err(error) = answer {
-                    self.refusals.insert(item.uid().to_owned(), format!("{error:#}"));
+                    self.delete_errors.insert(item.uid().to_owned(), format!("{error:#}"));
                 } else {
-                    self.refusals.remove(item.uid());
+                    self.delete_errors.remove(item.uid());
                     standing.remove(item.uid());
                 }
             }
@@ -140,8 +141,8 @@ impl Progress<'_> {
     }
 
     fn why_left(&self, item: &Item) -> String {
-        match (self.refusals.get(item.uid()), item.is_deleting(), item.finalizers()) {
-            (Some(refusal), false, _) => refusal.clone(),
+        match (self.delete_errors.get(item.uid()), item.is_deleting(), item.finalizers()) {
+            (Some(error_text), false, _) => error_text.clone(),
             (None, false, _) if item.owners().is_empty() => "it has not gone yet".to_owned(),
             (None, false, _) => "it goes after its parent".to_owned(),
             (_, true, []) => "it is terminating".to_owned(),

@@ -18,7 +18,7 @@ pub struct DrainReport {
     pub left: Vec<(Item, String)>,
     /// These debts are unpaid, held or retained.
     pub debts: Vec<OpenDebt>,
-    /// Rayward's finalizers were taken off these.
+    /// Rayward's finalizers were removed from these objects.
     pub released: Vec<Item>,
     /// This many debts have lost their credentials.
     pub credentials_erased: usize,

@@ -23,7 +23,7 @@ const PATIENCE: Duration = Duration::from_secs(20);
 const POLL: Duration = Duration::from_millis(500);
 const PARALLEL_PATCHES: usize = 16;
 
-/// An installer is the program that made the hook's Job.
+/// An installer is the tool that made the hook's Job.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Installer {
     /// Helm, or Flux's helm-controller.
@@ -81,7 +81,8 @@ async fn persist(mut step: impl AsyncFnMut() -> Result<()>) -> Result<(), String
     timeout(PATIENCE, repeat).await.map_err(|_| failure)
 }
 
-/// The debts stay, so that a reinstall reads the credentials again and pays.
+/// Erases the credentials in every debt. The debts stay, so that a reinstall reads the credentials
+/// again and pays.
 async fn erase_credentials(ledgers: &Ledgers, report: &mut DrainReport) -> Result<()> {
     let debts = ledgers.read().await?.entries;
     let erasures = stream::iter(&debts).map(|debt| ledgers.erase_credentials(debt));
@@ -104,7 +105,7 @@ async fn scale_to_zero(scope: &Scope, home: &str, name: &str) -> Result<()> {
     timeout(PATIENCE, exit).await.unwrap_or(Ok(()))
 }
 
-/// One sweep, in which an object that fails holds up no other.
+/// Makes one attempt to remove Rayward's finalizers from every object. One that fails holds up no other.
 async fn release(scope: &Scope, report: &mut DrainReport) -> Result<()> {
     let is_ours = |finalizer: &str| finalizer.split_once('/').is_some_and(|it| it.0 == DOMAIN);
     let mut held = scope.list(None).await?;

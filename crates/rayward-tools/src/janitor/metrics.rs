@@ -18,10 +18,10 @@ pub(super) struct Metrics {
 impl Metrics {
     pub(super) fn register(&self, registry: &mut Registry) {
         let registry = registry.sub_registry_with_prefix("rayward_janitor");
-        registry.register("releases", "Finalizers lifted", self.releases.clone());
+        registry.register("releases", "Finalizers removed", self.releases.clone());
         registry.register(
             "failures",
-            "Tries that failed, to look or to free",
+            "Failed attempts to find or free stuck objects",
             self.failures.clone(),
         );
         registry.register(

@@ -1,6 +1,6 @@
 //! What the janitor leaves in its own namespace, since a terminating one takes nothing new.
 //!
-//! A record is a ConfigMap. The copy is a Secret that the record owns, so the janitor needs no right
+//! A record is a ConfigMap. The copy is a Secret that the record owns, so the janitor needs no RBAC
 //! to read or delete Secrets.
 
 use std::time::Duration;
@@ -19,10 +19,10 @@ use crate::rescue::free::{Archive, Freed, record};
 use crate::rescue::stuck::Stuck;
 use crate::rescue::task::Cleanup;
 
-/// Its value is `leak` on the record of one, and otherwise `copy`.
+/// The label on the janitor's records. Its value is `leak` on the record of a leak, and otherwise `copy`.
 const LABEL: &str = "rayward.dev/rescue";
 const CONTROLLER: &str = "rayward.dev/janitor";
-/// The server refuses a longer note.
+/// The longest event note, in bytes, that the API server accepts.
 const LONGEST_NOTE: usize = 1024;
 
 pub(super) struct Records {
@@ -33,8 +33,8 @@ pub(super) struct Records {
 impl Records {
     /// Logs that an object was freed, and writes an event about it.
     pub(super) async fn announce(&self, stuck: &Stuck, freed: &Freed) {
-        let (lifted, Freed { cleanup, record, .. }) = (stuck.finalizers.join(", "), freed);
-        let note = format!("Lifted {lifted} from {stuck}. See {record}: {cleanup}");
+        let (removed, Freed { cleanup, record, .. }) = (stuck.finalizers.join(", "), freed);
+        let note = format!("Removed {removed} from {stuck}. See {record}: {cleanup}");
         tracing::info!(cleanup = cleanup.word(), "{}", crate::text::safe(&note));
         let (severity, reason) = if cleanup.leak().is_some() {
             ("Warning", "FreedWithLeak")
@@ -75,7 +75,7 @@ impl Records {
 }
 
 impl Archive for Records {
-    /// After a try that failed, the first copy stands.
+    /// Saves the copy in a Secret. On a retry, the first copy is kept.
     async fn save_copy(&self, stuck: &Stuck) -> Result<String> {
         let name = name(stuck);
         let mut metadata = json!({"name": name, "labels": {LABEL: "copy"}});

@@ -29,7 +29,7 @@ struct Rounds {
     term: Term,
     rescuer: Rescuer,
     records: Records,
-    /// By UID, for the objects that the last round could not free.
+    /// The failures so far, by UID, of the objects that the last round could not free.
     failed_attempts: HashMap<String, FailedAttempts>,
 }
 
@@ -39,7 +39,8 @@ struct FailedAttempts {
     why: String,
 }
 
-/// An object may be dropped half-way: its finalizer comes off last, so the next leader starts it over.
+/// Runs rounds until the term ends. That may interrupt the work on an object, but its finalizer is
+/// removed last, so the next leader starts it over.
 pub(super) async fn lead(janitor: Arc<Janitor>, term: Term) {
     let rounds = Rounds {
         // Nothing is waited for, so that one object holds up no other. The next round looks again.
@@ -81,7 +82,8 @@ impl Rounds {
         }
         let (kinds, wanted) = (Kinds::discover(client).await?, Wanted::of(rules.listed.clone()));
         for name in &rules.kinds {
-            // Only in full, as in its rights: a short name may come to mean another kind.
+            // Match only the full name, as in the janitor's RBAC: a short name may come to mean
+            // another kind.
             let Some(kind) =
                 kinds.all.iter().find(|it| it.is_namespaced && it.to_string() == *name)
             else {
@@ -119,18 +121,18 @@ impl Rounds {
     async fn free_all(&mut self, found: Vec<Stuck>) {
         let mut earlier = std::mem::take(&mut self.failed_attempts);
         for stuck in found {
-            let setback = earlier.remove(stuck.uid()).unwrap_or_default();
-            if let Err(error) = self.free(&stuck, &setback).await {
+            let attempts = earlier.remove(stuck.uid()).unwrap_or_default();
+            if let Err(error) = self.free(&stuck, &attempts).await {
                 self.complain(&format!("cannot free {stuck} yet"), &error);
-                let (tries, why) = (setback.tries.saturating_add(1), format!("{error:#}"));
+                let (tries, why) = (attempts.tries.saturating_add(1), format!("{error:#}"));
                 self.failed_attempts.insert(stuck.uid().to_owned(), FailedAttempts { tries, why });
             }
         }
     }
 
-    async fn free(&self, stuck: &Stuck, setback: &FailedAttempts) -> Result<()> {
+    async fn free(&self, stuck: &Stuck, attempts: &FailedAttempts) -> Result<()> {
         let task = match self.rescuer.plan(stuck).await {
-            task if setback.tries >= MOST_TRIES => task.given_up(&setback.why),
+            task if attempts.tries >= MOST_TRIES => task.given_up(&attempts.why),
             CleanupTask::Leave(leak) if leak.may_pass => bail!("{}", leak.why),
             task => task,
         };

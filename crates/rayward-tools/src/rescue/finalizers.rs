@@ -16,23 +16,23 @@ pub struct Known {
     /// This controller should remove it.
     pub owner: FinalizerOwner,
     pub(crate) work: Work,
-    /// Ends the sentence "It waits until ...".
+    /// What the finalizer waits for, as the end of the sentence "It waits until ...".
     pub(crate) waits_until: &'static str,
 }
 
-/// A keeper is the controller that should remove a finalizer.
+/// The controller that should remove a finalizer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FinalizerOwner {
-    /// A running Rayward lifts these too.
+    /// A running Rayward removes these too.
     KubeRay,
-    /// Ray's autoscaler adds it, and leaves the lifting to a KubeRay later than v1.7.0.
+    /// Ray's autoscaler adds it, and leaves its removal to a KubeRay later than v1.7.0.
     RayAutoscaler,
     Rayward,
     /// The kopf operator of Ray 1.x.
     LegacyOperator,
 }
 
-/// What must be done before a finalizer is lifted.
+/// What must be done before a finalizer is removed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Work {
     CleanRedis,

@@ -1,4 +1,5 @@
-//! Frees one object: a copy, the finalizer's work, a record, and only then the lifting.
+//! Frees one object: saves a copy, does the finalizer's work, saves a record, and only then removes
+//! the finalizer.
 
 use std::time::Duration;
 
@@ -83,11 +84,11 @@ impl Rescuer {
             CleanupTask::Leave(leak) => Cleanup::Leaked(leak.clone()),
         };
         let record = archive.save_record(stuck, &cleanup).await.context("cannot save a record")?;
-        stuck.lift(&self.client).await.context("cannot lift the finalizer")?;
+        stuck.release(&self.client).await.context("cannot remove the finalizer")?;
         Ok(Some(Freed { cleanup, copy, record }))
     }
 
-    /// No, where the namespace may not be read.
+    /// Whether a namespace is terminating. `false` if it cannot be read.
     pub(super) async fn is_terminating(&self, namespace: &str) -> bool {
         let read = Objects::of::<Namespace>(&self.client, None).get(namespace).await;
         read.ok().flatten().is_some_and(|it| it["metadata"]["deletionTimestamp"].is_string())

@@ -33,7 +33,7 @@ async fn examine(rescuer: &Rescuer, stuck: &Stuck) -> Result<CleanupTask> {
     if rescuer.is_terminating(stuck.namespace()).await {
         return Ok(CleanupTask::nothing("its cluster goes with the namespace"));
     }
-    // The decoder's own words may quote a password.
+    // The decoder's error may quote a password.
     let job = RayJob::deserialize(&stuck.object).map_err(|_| anyhow!("its spec cannot be read"))?;
     let status = job.status.clone().unwrap_or_default();
     if status.job_status.as_ref().is_some_and(JobStatus::is_final) {
@@ -49,7 +49,7 @@ async fn examine(rescuer: &Rescuer, stuck: &Stuck) -> Result<CleanupTask> {
         Objects::of::<RayCluster>(&rescuer.client, Some(stuck.namespace())).get(name).await?;
     let cluster = cluster.map(RayCluster::deserialize).transpose();
     let cluster = cluster.map_err(|_| anyhow!("its cluster's spec cannot be read"))?;
-    // A namesake has other people's jobs.
+    // A later cluster with the same name runs other people's jobs.
     let cluster =
         cluster.filter(|it| it.metadata.creation_timestamp <= job.metadata.deletion_timestamp);
     let Some(cluster) = cluster else { return Ok(CleanupTask::nothing("its cluster is gone")) };

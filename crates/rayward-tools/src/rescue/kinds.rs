@@ -18,7 +18,7 @@ use crate::text::safe;
 /// How many requests a tool has under way.
 pub(crate) const AT_ONCE: usize = 8;
 
-/// All that can be listed, in the server's order of preference.
+/// Every kind that can be listed, in the server's order of preference.
 pub(crate) struct Kinds {
     pub(crate) all: Vec<Kind>,
     pub(crate) dead: Vec<DeadGroup>,
@@ -26,7 +26,7 @@ pub(crate) struct Kinds {
 
 /// An API that the server names, but cannot describe.
 pub(crate) struct DeadGroup {
-    /// Such as `metrics.k8s.io/v1beta1`.
+    /// Its group and version, such as `metrics.k8s.io/v1beta1`.
     pub(crate) api_version: String,
     pub(crate) error: ApiError,
 }
@@ -132,7 +132,8 @@ impl Kind {
         self.resource.group == group && self.resource.kind == kind
     }
 
-    /// Events are many, are served twice, and hold nothing up.
+    /// Whether objects of this kind can hold up a deletion. Events cannot, and they are many and
+    /// served twice.
     pub(crate) fn can_be_stuck(&self) -> bool {
         self.is_deletable && !self.is("", "Event") && !self.is("events.k8s.io", "Event")
     }

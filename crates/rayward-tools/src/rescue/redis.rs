@@ -1,4 +1,4 @@
-//! Erases a stuck RayCluster's keys with no operator and no ledger, through the one eraser.
+//! Erases a stuck RayCluster's keys with no operator and no ledger, through the shared eraser.
 
 mod heads;
 mod job;
@@ -28,7 +28,7 @@ use super::stuck::Stuck;
 use super::task::{CleanupTask, Leak};
 use crate::text::quote;
 
-const SERVICE_GONE: &str = "its Redis's Service went with the namespace, and where that led is not known; \
+const SERVICE_GONE: &str = "its Redis's Service was deleted with the namespace, and where that led is not known; \
     if Redis ran in this namespace, nothing is left";
 
 /// An erasure is the plan to erase a stuck cluster's keys from Redis.
@@ -54,7 +54,8 @@ struct Look {
 }
 
 enum EraseMethod {
-    /// The address is shown, since here a name may lead elsewhere than in the cluster.
+    /// Over our own connection. `answered_at` is shown, since here a name may resolve differently
+    /// than in the cluster.
     Direct {
         target: Box<Target>,
         answered_at: String,
@@ -108,7 +109,8 @@ pub(super) async fn plan(rescuer: &Rescuer, stuck: &Stuck) -> CleanupTask {
     }
 }
 
-/// With no operator running, nothing copies a RayJob's or RayService's annotation to its cluster.
+/// Whether the cluster's RayJob or RayService says `keep`. With no operator running, nothing copies
+/// that annotation to the cluster.
 async fn is_kept_by_parent(rescuer: &Rescuer, stuck: &Stuck) -> Result<bool> {
     let Some(parent) = Parent::of(&stuck.meta) else { return Ok(false) };
     let namespace = Some(stuck.namespace());
@@ -127,7 +129,7 @@ async fn is_kept_by_parent(rescuer: &Rescuer, stuck: &Stuck) -> Result<bool> {
     Ok(Request::of(&Deserialize::deserialize(&object["metadata"])?) == Request::Keep)
 }
 
-/// What its head uses or, if there is none, what a head made from its spec would.
+/// The Redis storage that a cluster's head uses or, if it has none, that a head built from its spec would.
 pub(crate) async fn storage(rescuer: &Rescuer, stuck: &Stuck) -> Result<Option<Storage>> {
     let head = heads::list(rescuer, stuck).await.unwrap_or_default().pop();
     let Some(head) = head.map_or_else(|| unbuilt_head(stuck), |head| Ok(Some(head)))? else {
@@ -138,7 +140,7 @@ pub(crate) async fn storage(rescuer: &Rescuer, stuck: &Stuck) -> Result<Option<S
 }
 
 fn unbuilt_head(stuck: &Stuck) -> Result<Option<Value>> {
-    // The decoder's own words may quote a password.
+    // The decoder's error may quote a password.
     let cluster =
         RayCluster::deserialize(&stuck.object).map_err(|_| anyhow!("its spec cannot be read"))?;
     let settings = Settings::default();
@@ -220,7 +222,8 @@ impl Keys {
 }
 
 impl Erasure {
-    /// Every guard is checked again once the heads are gone, since that may take minutes.
+    /// Deletes the heads and erases the keys. Every check is repeated once the heads are gone,
+    /// since that may take minutes.
     pub(super) async fn carry_out(&self, rescuer: &Rescuer, stuck: &Stuck) -> Result<String> {
         let Keys { cluster, storage } = &self.keys;
         heads::remove(rescuer, stuck).await?;

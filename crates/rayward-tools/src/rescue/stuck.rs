@@ -1,4 +1,4 @@
-//! An object that is being deleted and waits for finalizers, and the lifting of those.
+//! An object that is being deleted and waits for finalizers, and their removal.
 
 use std::fmt;
 
@@ -13,9 +13,10 @@ use serde_json::{Value, json};
 use super::finalizers::known;
 use super::kinds::Kind;
 
-/// The garbage collector takes this one off once the children have lost their owner.
+/// The finalizer that the garbage collector removes once the children have lost their owner reference.
 const ORPHAN: &str = "orphan";
-/// A controller that is alive but stuck may keep writing the status.
+/// The most conflicts before a patch is given up. A controller that is alive but stuck may keep
+/// writing the status.
 const MOST_CONFLICTS: usize = 5;
 
 /// This says which finalizers to remove: the known ones, or those named.
@@ -54,7 +55,8 @@ impl Wanted {
     }
 }
 
-/// Says whether Kubernetes itself keeps this finalizer. Such a one guards data, as for a volume in use.
+/// Says whether Kubernetes itself owns this finalizer. Such a finalizer guards data, as for a
+/// volume in use.
 pub fn is_kubernetes_own(finalizer: &str) -> bool {
     let domain = finalizer.split('/').next().unwrap_or_default();
     let is_under = |root: &str| domain == root || domain.ends_with(&format!(".{root}"));
@@ -71,7 +73,7 @@ impl Stuck {
         (!finalizers.is_empty()).then(|| Self { kind: kind.clone(), object, meta, finalizers })
     }
 
-    /// Only the objects that are stuck are read whole.
+    /// Finds the stuck objects of a kind. Only the objects that are stuck are read whole.
     pub(crate) async fn find(
         client: &Client,
         kind: &Kind,
@@ -93,7 +95,7 @@ impl Stuck {
         self.meta.name.as_deref().unwrap_or_default()
     }
 
-    /// Empty for an object that is in none.
+    /// The object's namespace, or an empty string if it is cluster-scoped.
     pub(crate) fn namespace(&self) -> &str {
         self.meta.namespace.as_deref().unwrap_or_default()
     }
@@ -128,14 +130,15 @@ impl Stuck {
             self.kind.objects(client, self.meta.namespace.as_deref()).get(self.name()).await?;
         let current = current.filter(|it| it["metadata"]["uid"] == self.uid());
         ensure!(
-            current.as_ref().is_none_or(|it| substance(it) == substance(&self.object)),
-            "it has changed since it was shown"
+            current.as_ref().is_none_or(|it| confirmed_parts(it) == confirmed_parts(&self.object)),
+            "the object has changed since it was shown"
         );
         Ok(current)
     }
 
-    /// The patch names the UID and the version that were confirmed, and nothing but metadata.
-    pub(super) async fn lift(&self, client: &Client) -> Result<()> {
+    /// Removes the finalizers. The patch names the confirmed UID and `resourceVersion`, and changes
+    /// only metadata.
+    pub(super) async fn release(&self, client: &Client) -> Result<()> {
         let objects = self.kind.objects(client, self.meta.namespace.as_deref());
         let mut conflicts = 0;
         while let Some(current) = self.confirm(client).await? {
@@ -146,7 +149,7 @@ impl Stuck {
             {
                 Err(error) if error.is_conflict() && conflicts < MOST_CONFLICTS => conflicts += 1,
                 Err(error) if !error.is_not_found() => return Err(error.into()),
-                // In a namespace that was forced away, the 404 is the namespace's.
+                // In a namespace that was force-deleted, the 404 is for the namespace.
                 Err(_) => {
                     let namespace = self.meta.namespace.as_deref().unwrap_or_default();
                     ensure!(
@@ -173,8 +176,9 @@ pub fn finalizers_of(object: &Value) -> impl Iterator<Item = &str> {
     object["metadata"]["finalizers"].as_array().into_iter().flatten().filter_map(Value::as_str)
 }
 
-/// What a confirmation is bound to. Other controllers may go on reporting, and lifting their own.
-fn substance(object: &Value) -> (Value, bool) {
+/// The parts of an object that must not change after the user has confirmed. Other controllers may
+/// still write the status, and remove their own finalizers.
+fn confirmed_parts(object: &Value) -> (Value, bool) {
     let mut rest = without(object, &["managedFields", "resourceVersion", "finalizers"]);
     rest["status"] = Value::Null;
     (rest, finalizers_of(object).any(|name| name == ORPHAN))
@@ -195,7 +199,7 @@ mod tests {
     #[test]
     fn a_confirmation_outlasts_reports_but_not_edits() {
         let with = |metadata: Value, status: u8| {
-            substance(&json!({"metadata": metadata, "status": status}))
+            confirmed_parts(&json!({"metadata": metadata, "status": status}))
         };
         let shown = with(json!({"resourceVersion": "1", "finalizers": ["a", "b"]}), 0);
         assert_eq!(shown, with(json!({"resourceVersion": "2", "finalizers": ["a"]}), 1));

@@ -1,4 +1,4 @@
-//! What is to be done for an object before its finalizers are lifted, and what came of it.
+//! What is to be done for an object before its finalizers are removed, and what came of it.
 
 use std::fmt;
 

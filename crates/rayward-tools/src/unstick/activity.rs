@@ -10,7 +10,8 @@ use kube::Client;
 
 use crate::rescue::stuck::{Stuck, Wanted};
 
-/// People at a terminal, and Kubernetes itself. Neither keeps a finalizer that is removed here.
+/// The field managers that are people at a terminal, or Kubernetes itself. Neither owns a finalizer
+/// that is removed here.
 const NO_CONTROLLERS: [&str; 2] = ["kubectl", "kube-controller-manager"];
 
 /// Says how long it takes until the latest of these deletions is as old as the quiet period.
@@ -23,7 +24,7 @@ pub fn time_to_watch(all: &[Stuck], quiet: Duration, now: Timestamp) -> Duration
         .map_or(Duration::ZERO, |age| quiet.saturating_sub(age.try_into().unwrap_or_default()))
 }
 
-/// Reads the same objects again, without those that have gone or been let go.
+/// Reads the same objects again, without those that are gone or no longer have the finalizers.
 pub async fn read_again(client: &Client, all: Vec<Stuck>) -> Result<Vec<Stuck>> {
     let mut left = Vec::new();
     for stuck in all {

@@ -11,7 +11,7 @@ use crate::rescue::free::{Archive, record};
 use crate::rescue::stuck::Stuck;
 use crate::rescue::task::Cleanup;
 
-/// Leaves room for the rest, within the 255 bytes that a file's name may have.
+/// The longest start of a file name. It leaves room for the rest within the limit of 255 bytes.
 const LONGEST_STEM: usize = 200;
 
 /// A folder is an archive on the local disk.

@@ -35,7 +35,7 @@ impl Search {
     pub async fn run(&self, client: &Client) -> Result<Found> {
         ensure!(
             self.finalizer.as_deref() != Some("kubernetes"),
-            "a namespace's own finalizer is never lifted, since that strands its objects in etcd; \
+            "a namespace's own finalizer is never removed, since that strands its objects in etcd; \
              `rayward doctor` says what the namespace waits for"
         );
         let kinds = Kinds::discover(client).await?;
@@ -66,7 +66,7 @@ impl Search {
                     bail!("{shown} waits for no finalizer; try `rayward doctor`")
                 }
                 others => bail!(
-                    "{shown} waits for {}; to lift one, name it with --finalizer",
+                    "{shown} waits for {}; to remove one, name it with --finalizer",
                     safe(&others)
                 ),
             },

@@ -63,7 +63,8 @@ async fn run_squares(demo: &DemoCluster<'_>) -> Result<()> {
     Ok(())
 }
 
-/// The node has a PID namespace of its own, so no Ray that runs on the host is counted.
+/// Counts Ray's processes. The node has a PID namespace of its own, so no Ray that runs on the host
+/// is counted.
 async fn ray_processes(sandbox: &Sandbox) -> Result<usize> {
     let names = sandbox.on_node("sh")?.args(["-c", "cat /proc/[0-9]*/comm"]).output().await?.stdout;
     let is_rays = |name: &&str| {

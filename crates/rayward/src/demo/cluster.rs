@@ -19,12 +19,12 @@ pub(super) struct DemoCluster<'a> {
 }
 
 impl DemoCluster<'_> {
-    /// Returns the standard output.
+    /// Runs kubectl, and returns its standard output.
     pub(super) async fn kubectl(&self, args: &[&str]) -> Result<String> {
         self.show(&args.join(" "), args, "").await
     }
 
-    /// The manifests are built into this program, so that the demo needs no checkout.
+    /// Applies a manifest. Manifests are built into this binary, so that the demo needs no checkout.
     pub(super) async fn apply(&self, namespace: &str, file: &str, manifest: &str) -> Result<()> {
         let args = ["apply", "-n", namespace, "-f", "-"];
         self.show(&format!("apply -n {namespace} -f {file}"), &args, manifest).await.map(drop)

@@ -14,7 +14,7 @@ use super::{NAMESPACE, PATIENCE};
 
 const POLL: Duration = Duration::from_millis(250);
 
-/// Returns what the job printed.
+/// Runs a job to its end, and returns what it printed.
 pub(super) async fn run(
     sandbox: &Sandbox,
     cluster: &str,

@@ -59,7 +59,8 @@ pub(super) async fn play(demo: &DemoCluster<'_>, operator: &mut Operator) -> Res
     Ok(())
 }
 
-/// Only the actor's own memory holds the count, so one that was started anew would say 1.
+/// Calls the counter actor and checks its count. Only the actor's own memory holds the count, so
+/// one that was started anew would say 1.
 async fn count(demo: &DemoCluster<'_>, expected: u32) -> Result<()> {
     demo.progress.step("Calling the named actor `counter`");
     let logs = job::run(demo.sandbox, CLUSTER, &format!("count-{expected}"), COUNT).await?;

@@ -5,7 +5,7 @@ use kube_lifecycle::ClusterArgs;
 
 pub(super) struct Cluster {
     pub(super) args: ClusterArgs,
-    /// Such as `--context=prod`.
+    /// The flags as they were typed, such as `--context=prod`.
     pub(super) flags: Vec<String>,
 }
 

@@ -9,7 +9,7 @@ use rayward_tools::doctor::{DoctorFinding, Severity, Unread, brief};
 
 use crate::tool::safe;
 
-/// A thousand pods on one lost node would bury the rest.
+/// The most blockers shown under a finding. A thousand pods on one lost node would bury the rest.
 const MOST_BLOCKERS: usize = 20;
 const LONGEST_EVIDENCE: usize = 400;
 
@@ -50,7 +50,8 @@ impl fmt::Display for Tree<'_> {
 }
 
 impl Tree<'_> {
-    /// `first` goes before the finding's own line, and `rest` before all that is below it.
+    /// Writes a finding and its blockers. `first` goes before the finding's own line, and `rest`
+    /// before all that is below it.
     fn branch(
         &self,
         f: &mut fmt::Formatter<'_>,

@@ -100,7 +100,7 @@ impl fmt::Display for Text<'_> {
     }
 }
 
-/// Empty without rows.
+/// Formats a table of objects, or an empty string if there are none.
 fn table<'a>(heading: &str, rows: impl Iterator<Item = (&'a Item, String)>) -> String {
     let mut rows = rows.peekable();
     if rows.peek().is_none() {

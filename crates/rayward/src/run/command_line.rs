@@ -7,7 +7,7 @@ use clap::parser::ValueSource;
 
 use super::Args;
 
-/// Parses flags alone, with no program or command before them.
+/// Parses flags alone, with no binary or command before them.
 pub(super) fn parser() -> clap::Command {
     Args::augment_args(clap::Command::new("rayward run").no_binary_name(true))
 }

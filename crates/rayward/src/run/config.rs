@@ -15,7 +15,7 @@ use serde_saphyr::UserMessageFormatter;
 
 use super::{Args, command_line};
 
-/// The most that a ConfigMap holds.
+/// The largest configuration file, which is the most that a ConfigMap holds.
 const LARGEST_FILE: usize = 1 << 20;
 const API_VERSION: &str = "config.ray.io/v1alpha1";
 const KIND: &str = "Configuration";
@@ -36,7 +36,7 @@ pub(super) const OVERRULING_KEYS: [(&str, &str); 13] = [
     ("useKubernetesProxy", "use-kubernetes-proxy"),
     ("enableMetrics", "enable-metrics"),
 ];
-/// These give way to their flags.
+/// The keys that their flags override.
 pub(super) const YIELDING_KEYS: [(&str, &str); 2] =
     [("logStdoutEncoder", "log-stdout-encoder"), ("logFileEncoder", "log-file-encoder")];
 pub(super) const POD_KEYS: [&str; 5] = [
@@ -51,7 +51,7 @@ pub(super) const POD_KEYS: [&str; 5] = [
 pub(super) struct Config {
     flags: Vec<OsString>,
     pub(super) pod_defaults: PodDefaults,
-    /// To be logged, which cannot begin until the file is read.
+    /// The warnings to log later, since logging cannot start until the file is read.
     pub(super) warnings: Vec<String>,
 }
 
@@ -97,7 +97,7 @@ impl Config {
         })
     }
 
-    /// What the file and the command line come to together.
+    /// Merges the file with the command line.
     pub(super) fn overrule(&mut self, command_line: &[OsString]) -> Result<Args> {
         let (overruled, kept): (Vec<_>, Vec<_>) = command_line::given(command_line)?
             .into_iter()
@@ -113,7 +113,7 @@ impl Config {
     }
 }
 
-/// An error gives the line but not its text, which may hold a secret.
+/// Parses YAML. An error gives the line but not its text, which may hold a secret.
 fn yaml<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
     let mut options = serde_saphyr::Options::default();
     options.with_snippet = false;
@@ -147,7 +147,8 @@ fn as_flag(flag: &str, value: Value) -> Result<Option<OsString>> {
 }
 
 impl PodKeys {
-    /// One of these mistakes would have every pod of every cluster refused.
+    /// Validates the pod defaults. A mistake here would make the API server reject every pod of
+    /// every cluster.
     fn check(self) -> Result<PodDefaults> {
         let containers = |key: &str, list: Option<Vec<Value>>| {
             let list = list.unwrap_or_default();

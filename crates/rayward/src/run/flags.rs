@@ -14,7 +14,7 @@ use rayward_plan::{BatchScheduler, PodDefaults};
 
 use super::logs::Logs;
 
-/// KubeRay's defaults, for whichever of the two is left out.
+/// KubeRay's defaults for `--qps` and `--burst`, used when only the other is given.
 const QPS: f64 = 100.0;
 const BURST: NonZeroU32 = NonZeroU32::new(200).unwrap();
 

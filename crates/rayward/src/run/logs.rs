@@ -69,8 +69,8 @@ impl Logs {
         self.log_stdout_encoder.or(self.zap_encoder).unwrap_or(Encoder::Console)
     }
 
-    /// kube logs each failed request, which we report once and with its context. Other libraries'
-    /// debug lines are about frames and handshakes.
+    /// Builds the log filter. kube logs each failed request, which we report once and with its
+    /// context. Other libraries' debug lines are about frames and handshakes.
     pub(super) fn filter(&self) -> String {
         let ours =
             self.zap_log_level.unwrap_or(if self.zap_devel { Level::DEBUG } else { Level::INFO });
@@ -91,7 +91,7 @@ fn output(
     }
 }
 
-/// In zap, a number is a degree of debugging.
+/// Parses `--zap-log-level`. As in zap, a positive number is a debug level.
 fn level(text: &str) -> Result<Level, &'static str> {
     match text.to_ascii_lowercase().as_str() {
         "debug" => Ok(Level::DEBUG),

@@ -53,7 +53,7 @@ impl SweepReport {
         self.0.iter_mut().filter(|row| row.action == Action::Remove)
     }
 
-    /// A name that matches nothing is likely a typo.
+    /// Warns of each name that matches nothing, which is likely a typo.
     pub(super) fn warn_of_unmatched(&self, named: &Named) {
         for name in &named.storage_namespaces {
             if !self.0.iter().any(|row| row.name == *name) {

@@ -15,7 +15,7 @@ pub(super) struct Args {
     login: Login,
 }
 
-/// How to be let in by a Redis that the command line names.
+/// The login and TLS flags for a Redis that the command line names.
 #[derive(clap::Args)]
 pub(crate) struct Login {
     /// A file with the ACL user's name [default: $REDIS_USERNAME]
@@ -45,7 +45,7 @@ impl Args {
 }
 
 impl Login {
-    /// For a command whose `--redis` is optional.
+    /// The connection settings for a command whose `--redis` is optional, or `None` if it was not given.
     pub(crate) fn target_if_given(&self, address: Option<&str>) -> Result<Option<Target>> {
         let files = [&self.username_file, &self.password_file, &self.ca_file, &self.cert_file];
         let is_unused = files == [&None; 4] && self.server_name.is_none();

@@ -83,7 +83,7 @@ impl fmt::Display for UnstickReport {
         if self.items.is_empty() && self.active.is_empty() {
             return writeln!(
                 f,
-                "Nothing was found to lift. `rayward doctor` says what else a deletion waits for."
+                "No finalizer was found to remove. `rayward doctor` says what else a deletion waits for."
             );
         }
         self.items.iter().try_for_each(|item| writeln!(f, "{item}"))
@@ -103,9 +103,9 @@ impl fmt::Display for Item {
             writeln!(f, "  remedy {}", leak.remedy)?;
         }
         for name in finalizers_of(&stuck.object) {
-            let is_lifted = stuck.finalizers.iter().any(|it| it == name);
+            let is_removed = stuck.finalizers.iter().any(|it| it == name);
             let owner = known(&stuck.kind, name).map(|it| format!(", of {}", it.owner.name()));
-            let label = if is_lifted { "lift" } else { "keep" };
+            let label = if is_removed { "remove" } else { "keep" };
             line(f, label, format_args!("{name}{}", owner.unwrap_or_default()))?;
         }
         Ok(())

@@ -8,11 +8,12 @@ use parking_lot::Mutex;
 use tokio::sync::Semaphore;
 use tokio::time::sleep;
 
-/// A turn that takes longer is waiting for something outside, which may hang.
+/// The time after which work on a debt counts as slow: it is waiting for something external, which
+/// may hang.
 const SLOW: Duration = Duration::from_millis(500);
 
-/// Each turn takes a slot of its owner's namespace, and then one of those that all share. A slow
-/// turn gives the shared one back.
+/// The concurrency limits for debts. Work on a debt takes a slot of its owner's namespace, and then
+/// one of those that all share. Slow work gives the shared one back.
 pub(super) struct Slots {
     count: usize,
     shared: Semaphore,
@@ -25,7 +26,8 @@ impl Slots {
         Self { count, shared: Semaphore::new(count), by_namespace: Mutex::default() }
     }
 
-    /// `turn` is called only once it has its slots, so that those which wait cost little memory.
+    /// Runs `turn` once it has its slots. It is not called earlier, so that waiting work costs
+    /// little memory.
     pub(super) async fn run<F: Future>(
         &self,
         namespace: Option<String>,

@@ -1,4 +1,4 @@
-//! One turn of one debt: does what its state calls for, and stores the state that follows.
+//! Works on one debt: does what its state calls for, and stores the state that follows.
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
@@ -18,7 +18,7 @@ use crate::{
     StopReason, Uid,
 };
 
-/// Less than a claim lasts, by a margin for clocks that disagree.
+/// The timeout for a call to the payer. It is shorter than a claim, by a margin for clock skew.
 const CALL_DEADLINE: Duration = Duration::from_secs(25);
 const NOTES_KEPT: usize = 100;
 
@@ -33,7 +33,10 @@ impl<K: Kind, P: Payer> Settler<K, P> {
             return Ok(Next::Idle);
         }
         if self.was_deleted_by_hand(&debt).await? {
-            tracing::warn!("its Secret was deleted, so {} will not be cleaned up", debt.summary());
+            tracing::warn!(
+                "the debt's Secret was deleted, so {} will not be cleaned up",
+                debt.summary()
+            );
             self.ledger.0.unsaved.lock().remove(name);
             return Ok(Next::Idle);
         }
@@ -133,7 +136,7 @@ impl<K: Kind, P: Payer> Settler<K, P> {
         }
     }
 
-    /// Nothing while the owner lives.
+    /// Finds out what has become of a debt's owner. Returns `None` while it exists and is not terminating.
     async fn fate(&self, debt: &Debt<P::Owed>) -> Result<Option<Fate>, Failure> {
         let (owner, uid) = (debt.owner(), Uid::from(debt.owner().uid.as_str()));
         if self.seen_deleted.lock().contains(&uid) {
@@ -165,7 +168,7 @@ impl<K: Kind, P: Payer> Settler<K, P> {
         let review = self
             .ask(debt, |payer, owed, debt| async move { payer.review(&owed, &debt).await })
             .await;
-        // A leader that was frozen has reviewed with caches that know nothing of the time since.
+        // A leader that was frozen has reviewed with stale caches, so its answer is discarded.
         if !self.ledger.0.term.may_settle() {
             return failed(Failure::temporary("this replica is no longer the leader"));
         }
@@ -175,7 +178,8 @@ impl<K: Kind, P: Payer> Settler<K, P> {
         })
     }
 
-    /// A failure changes nothing, and the payer is asked again at the next resync.
+    /// Asks the payer again about a held or retained debt. A failure changes nothing, and the next
+    /// resync retries.
     async fn revisit(&self, debt: &Debt<P::Owed>) -> (StepResult, Next) {
         let review =
             self.ask(debt, |payer, owed, debt| async move { payer.revisit(&owed, &debt).await });
@@ -199,7 +203,7 @@ impl<K: Kind, P: Payer> Settler<K, P> {
     }
 
     async fn pay(&self, debt: &Debt<P::Owed>, claim: Claim) -> (StepResult, Next) {
-        // Beforehand, since the turn can be cancelled.
+        // Set before the call, since the call can be cancelled halfway.
         self.memo(debt.name(), |memo| memo.may_have_destroyed = true);
         let payment = self.ask(debt, move |payer, owed, debt| async move {
             claim.check()?;
@@ -215,7 +219,7 @@ impl<K: Kind, P: Payer> Settler<K, P> {
         (step_result, next)
     }
 
-    /// For a debt with nothing to do but be stored, if it is not.
+    /// Stores a debt that needs no other work, if it is only in memory.
     async fn rest(&self, debt: &Debt<P::Owed>) -> Result<Next, ApiError> {
         if !debt.record.state.is_open() {
             self.forget_deletion(debt);
@@ -238,7 +242,7 @@ impl<K: Kind, P: Payer> Settler<K, P> {
         tracing::info!(owner = %debt.owner(), "closed the debt for {}: {}", debt.summary(), debt.note().unwrap_or_default());
         self.forget_deletion(debt);
         match secret {
-            // If this is refused, memory goes on saying that the debt is closed.
+            // If the delete is denied, memory goes on saying that the debt is closed.
             Some(secret) => self
                 .ledger
                 .0
@@ -251,7 +255,7 @@ impl<K: Kind, P: Payer> Settler<K, P> {
         Ok(Next::Idle)
     }
 
-    /// Forgets that the debt's owner was seen to go, once none of its debts needs that proof.
+    /// Forgets that the debt's owner was seen to be deleted, once none of its debts needs that proof.
     fn forget_deletion(&self, debt: &Debt<P::Owed>) {
         let owner = Uid::from(debt.owner().uid.as_str());
         if !self.ledger.debts_of(&owner).iter().any(|debt| debt.record.state.is_open()) {
@@ -259,14 +263,14 @@ impl<K: Kind, P: Payer> Settler<K, P> {
         }
     }
 
-    /// To delete the Secret of a debt that is due or held is to forgive it. But Secrets also go with
-    /// their namespace, just when their debts fall due.
+    /// Whether a person deleted the Secret of a due or held debt, which forgives it. Secrets that
+    /// are deleted with their namespace do not count: that happens just when their debts fall due.
     async fn was_deleted_by_hand(&self, debt: &Debt<P::Owed>) -> Result<bool, ApiError> {
         let vanished = self.ledger.0.unsaved.lock().get(debt.name()).is_some_and(|it| it.vanished);
         if !vanished || debt.record.state.is_final() {
             return Ok(false);
         }
-        match self.ledger.0.book.is_going().await {
+        match self.ledger.0.book.is_terminating().await {
             Ok(false) => Ok(!debt.record.state.is_open()),
             Err(error) if !error.is_denial() => Err(error),
             _ => Ok(false),
@@ -290,7 +294,7 @@ impl<K: Kind, P: Payer> Settler<K, P> {
         notes.sort_by_key(|(at, _)| std::cmp::Reverse(*at));
         for (_, secret) in notes.iter().skip(NOTES_KEPT) {
             if let Err(error) = secrets.delete(secret).await {
-                tracing::warn!(%error, "cannot delete the note of an old debt");
+                tracing::warn!(%error, "cannot delete the Secret of an old abandoned debt");
             }
         }
     }

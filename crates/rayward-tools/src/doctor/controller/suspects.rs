@@ -10,15 +10,15 @@ const RAY_LEASE: &str = "ray-operator-leader";
 /// Managers' names that frameworks give to any controller.
 const COMMON_NAMES: [&str; 5] = ["manager", "controller", "operator", "main", "kopf"];
 
-/// What stands for a finalizer's controller.
+/// The workloads and Leases that may be a finalizer's controller.
 #[derive(Default)]
 pub(super) struct Suspects<'a> {
     pub(super) workloads: Vec<&'a Workload>,
     pub(super) leases: Vec<&'a Lease>,
     /// Whether nothing else in the cluster could be the controller.
     pub(super) are_all: bool,
-    /// Whether some run, and no role lets any of those lift the finalizer.
-    pub(super) lack_rights: bool,
+    /// Whether some of them run, but RBAC lets none of those remove the finalizer.
+    pub(super) lack_rbac: bool,
     pub(super) evidence: Vec<String>,
 }
 
@@ -47,9 +47,9 @@ impl<'a> Suspects<'a> {
         }
         let running: Vec<_> = found.workloads.iter().filter(|it| it.ready > 0).collect();
         let is_barred =
-            |it: &&&Workload| updaters.as_ref().is_some_and(|all| right(all, it).is_none());
-        found.lack_rights = !running.is_empty() && running.iter().all(is_barred);
-        if found.lack_rights {
+            |it: &&&Workload| updaters.as_ref().is_some_and(|all| update_access(all, it).is_none());
+        found.lack_rbac = !running.is_empty() && running.iter().all(is_barred);
+        if found.lack_rbac {
             found.evidence.push("no role lets its ServiceAccount update the object".into());
         }
         found
@@ -61,25 +61,25 @@ impl<'a> Suspects<'a> {
         owner: FinalizerOwner,
         updaters: Option<&Updaters>,
     ) -> Self {
-        // Its namespaces may be in a variable or a file, but then its rights tell.
+        // Its namespaces may be in a variable or a file, but then its RBAC tells.
         let is_confined = |it: &Workload| {
-            updaters.is_some_and(|here| right(here, it).is_none())
+            updaters.is_some_and(|here| update_access(here, it).is_none())
                 && seen
                     .updaters(object, Some(&it.place.namespace))
-                    .is_some_and(|home| right(&home, it).is_some())
+                    .is_some_and(|home| update_access(&home, it).is_some())
         };
-        let lifts = |it: &&Workload| {
+        let removes_it = |it: &&Workload| {
             owner == FinalizerOwner::KubeRay || it.operator == Some(FinalizerOwner::Rayward)
         };
         let operators = seen.workloads.iter().filter(|it| it.operator.is_some());
         let (workloads, others): (Vec<_>, Vec<_>) = operators.partition(|it| {
-            lifts(it) && it.serves(object.namespace.as_deref()) && !is_confined(it)
+            removes_it(it) && it.serves(object.namespace.as_deref()) && !is_confined(it)
         });
         let is_theirs = |lease: &&Lease| {
             lease.place.name == RAY_LEASE && !others.iter().any(|other| other.holds(lease))
         };
         let leases = seen.leases.iter().filter(is_theirs).collect();
-        let elsewhere = some_of(others.iter().copied().filter(lifts).map(ToString::to_string));
+        let elsewhere = some_of(others.iter().copied().filter(removes_it).map(ToString::to_string));
         let mut evidence = Vec::new();
         if workloads.is_empty() {
             let wanted =
@@ -107,12 +107,12 @@ impl<'a> Suspects<'a> {
             finalizer == KOPF || is_within(domain, group) || is_within(group, domain);
         let adder = adder.filter(|name| !COMMON_NAMES.contains(name));
         let others = || seen.workloads.iter().filter(|it| it.operator.is_none());
-        let right = |it: &Workload| updaters.and_then(|all| right(all, it));
+        let update_access = |it: &Workload| updaters.and_then(|all| update_access(all, it));
 
         let mut found = Self::default();
         found.workloads.extend(others().filter(|it| Some(it.place.name.as_str()) == adder));
         if found.workloads.is_empty() && is_kinds_own && group.contains('.') {
-            let entitled: Vec<_> = others().filter(|it| right(it) == Some(true)).collect();
+            let entitled: Vec<_> = others().filter(|it| update_access(it) == Some(true)).collect();
             if let [only] = entitled[..] {
                 found.workloads.push(only);
                 found.evidence.push(format!("only {only} has a role for {}", object.plural()));
@@ -127,7 +127,7 @@ impl<'a> Suspects<'a> {
         if found.are_all {
             return found;
         }
-        let able = others().filter(|it| it.ready > 0 && right(it).is_some());
+        let able = others().filter(|it| it.ready > 0 && update_access(it).is_some());
         let able = some_of(able.map(ToString::to_string));
         found.evidence.push(if is_built_in {
             "its controller may be in the control plane, which cannot be seen".into()
@@ -143,8 +143,9 @@ impl<'a> Suspects<'a> {
     }
 }
 
-/// `None` if it may not update the object; otherwise whether by a role written for that.
-fn right(updaters: &Updaters, workload: &Workload) -> Option<bool> {
+/// Whether a workload may update the object through a role written for its API group. `None` if it
+/// may not update it at all.
+fn update_access(updaters: &Updaters, workload: &Workload) -> Option<bool> {
     workload.identities.iter().filter_map(|it| updaters.get(it.as_str()).copied()).max()
 }
 

@@ -12,13 +12,13 @@ use crate::rescue::kinds::Kind;
 
 pub(super) enum Listing<T> {
     Whole(Vec<T>),
-    /// Those of one namespace, and why there are no more.
+    /// The objects of one namespace, and the error that listing all namespaces gave.
     Part(Vec<T>, ApiError),
     Failed(ApiError),
 }
 
 impl<T> Listing<T> {
-    /// Where all namespaces are forbidden, tries `home` alone.
+    /// Lists a kind. If listing all namespaces is forbidden, it tries `home` alone.
     pub(super) async fn read(
         kind: &Kind,
         namespace: Option<&str>,

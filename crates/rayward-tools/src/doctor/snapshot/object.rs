@@ -26,7 +26,7 @@ pub(crate) struct Object {
     pub(crate) retired: Option<Timestamp>,
     pub(crate) finalizers: Vec<String>,
     pub(crate) owners: Vec<Owner>,
-    /// Kept only for objects that are being deleted.
+    /// The entries of `managedFields`, kept only for objects that are being deleted.
     pub(crate) writers: Vec<Writer>,
 }
 
@@ -55,7 +55,7 @@ pub(crate) struct Namespace {
 
 pub(crate) struct RayService {
     pub(crate) is_deleted: bool,
-    /// The active and the pending one.
+    /// The names of the active and the pending RayCluster.
     pub(crate) clusters: Vec<String>,
     pub(crate) deletion_delay: SignedDuration,
     pub(crate) last_transition: Option<Timestamp>,

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::Object;
 use super::json::{condition, items, maybe, text, texts, time};
-use super::rights::Rule;
+use super::rbac::Rule;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Place {
@@ -18,7 +18,7 @@ pub(crate) struct Place {
 }
 
 pub(crate) struct Service {
-    /// Of type ExternalName, which has no endpoints to judge by.
+    /// Whether its type is ExternalName, which has no endpoints to judge by.
     pub(crate) is_external: bool,
     /// The RayCluster that it leads to, if it is a RayService's.
     pub(crate) serves: Option<String>,
@@ -27,7 +27,7 @@ pub(crate) struct Service {
 /// An admission webhook that fails closed.
 pub(crate) struct Webhook {
     pub(crate) name: String,
-    /// As `KIND/NAME`.
+    /// Its webhook configuration, as `KIND/NAME`.
     pub(crate) configuration: String,
     pub(crate) service: Option<Place>,
     /// The names of its `matchConditions`.

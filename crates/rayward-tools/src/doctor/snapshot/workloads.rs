@@ -114,7 +114,7 @@ impl Workload {
         self.watches.as_ref().is_none_or(lists)
     }
 
-    /// A holder's identity starts with the name of its pod.
+    /// Whether one of its pods holds a Lease. A holder's identity starts with the name of its pod.
     pub(crate) fn holds(&self, lease: &Lease) -> bool {
         let rest = lease.holder.as_ref().and_then(|it| it.strip_prefix(&self.place.name));
         lease.place.namespace == self.place.namespace

@@ -22,7 +22,7 @@ fn kuberay(args: &[&str], ready: u8) -> Value {
     deployment("kuberay", "kuberay/operator:v1.7.0", args, ready)
 }
 
-fn rights(account: &str, group: &str) -> [Value; 2] {
+fn rbac(account: &str, group: &str) -> [Value; 2] {
     let rules = json!([{"apiGroups": [group], "resources": ["*"], "verbs": ["patch"]}]);
     let binding = json!({
         "roleRef": {"kind": "Role", "name": account},
@@ -42,7 +42,7 @@ fn verdict(objects: &[Value]) -> Cause {
 
 #[test]
 fn rays_operator_is_judged_by_its_deployment_its_lease_and_its_rights() {
-    let [role, binding] = rights("kuberay", "ray.io");
+    let [role, binding] = rbac("kuberay", "ray.io");
     let with_rights =
         |objects: &[Value]| verdict(&[objects, &[role.clone(), binding.clone()]].concat());
     let leader = |renewed| lease("ray-operator-leader", renewed);
@@ -89,7 +89,7 @@ fn repeated_warnings_mean_stuck_and_a_recent_write_means_slow() {
 fn any_other_controller_is_found_by_its_role_or_its_lease() {
     let widget = |finalizer| deleted("example.com/Widget/w", 900, &[finalizer]);
     let with = |finalizer, group, ready| {
-        let [role, binding] = rights("op", group);
+        let [role, binding] = rbac("op", group);
         verdict(&[widget(finalizer), deployment("op", "python", &[], ready), role, binding])
     };
     assert_eq!(verdict(&[widget(KOPF)]), ControllerMissing);
@@ -132,7 +132,7 @@ fn a_lone_finalizer_is_named_only_if_unstick_does_not_know_it() {
 }
 
 #[test]
-fn a_suggested_command_lifts_only_its_own_finalizer() {
+fn a_suggested_command_removes_only_its_own_finalizer() {
     let both =
         ["ray.io/idle-termination-cleanup-finalizer", "ray.io/gcs-ft-redis-cleanup-finalizer"];
     let findings = diagnose(&snapshot(&[deleted("ray.io/RayCluster/demo", 900, &both)]));

@@ -1,4 +1,5 @@
-//! A stuck cluster's head pods. The garbage collector waits for the finalizer, and the keys for the head.
+//! Deletes a stuck cluster's head pods. The keys cannot be erased while a head runs, and the
+//! garbage collector would wait for the finalizer.
 
 use anyhow::{Context, Result, ensure};
 use k8s_openapi::api::core::v1::Pod;
@@ -26,7 +27,7 @@ pub(super) async fn list(rescuer: &Rescuer, stuck: &Stuck) -> Result<Vec<Value>,
     Ok(heads)
 }
 
-/// Deletes them with their own grace period, and waits until they are gone or have shut down.
+/// Deletes the heads with their own grace period, and waits until they are gone or have shut down.
 pub(super) async fn remove(rescuer: &Rescuer, stuck: &Stuck) -> Result<()> {
     let deadline = Instant::now() + rescuer.patience;
     loop {

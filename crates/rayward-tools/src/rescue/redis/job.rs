@@ -10,13 +10,14 @@ use tokio::time::sleep;
 use super::Keys;
 use crate::rescue::free::{POLL, Rescuer};
 
-/// Never for a pinned name: a Job may start minutes late, and by then a new cluster may use it.
+/// Whether to try a Job after this connection error. Never for a pinned name: a Job may start
+/// minutes late, and by then a new cluster may use it.
 pub(super) fn might_do_better(rescuer: &Rescuer, keys: &Keys, error: Error) -> bool {
     let is_not_from_here = error.is_unreachable() || keys.storage.certificates.ca_file.is_some();
     is_not_from_here && rescuer.redis.may_use_job && !keys.is_pinned()
 }
 
-/// Each Job has a new name, so that none that an interrupted run left is in the way.
+/// The driver for a new Job. Each has a new name, so that one left by an interrupted run is not in the way.
 pub(super) fn driver<'a>(rescuer: &'a Rescuer, keys: &'a Keys) -> JobDriver<'a> {
     let id = format!("{} {}", keys.cluster.uid, Timestamp::now());
     JobDriver::new(&rescuer.client, &keys.cluster, &keys.storage, &id)

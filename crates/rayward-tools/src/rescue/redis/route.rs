@@ -40,7 +40,8 @@ impl Options {
         self.given.as_ref().is_some_and(|given| given.serves == Serves::All)
     }
 
-    /// What the command line leaves out is taken from the cluster.
+    /// The connection settings for a storage's Redis. What the command line leaves out is taken
+    /// from the cluster.
     pub(super) fn target(&self, storage: &Storage) -> Target {
         let own = target_of(storage);
         let fits = |given: &&Given| {

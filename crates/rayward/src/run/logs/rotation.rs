@@ -8,7 +8,7 @@ use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 
-/// As in KubeRay's files, so that those are pruned too.
+/// The time format in an old file's name. It is KubeRay's, so that KubeRay's files are pruned too.
 const STAMP: &str = "%Y-%m-%dT%H-%M-%S%.3f";
 
 #[derive(Clone, Copy)]
@@ -24,7 +24,8 @@ impl Default for Limits {
     }
 }
 
-/// When `a.log` is full it becomes `a-TIME.log`. One write is never split between files.
+/// A log file that is rotated by size. When `a.log` is full it becomes `a-TIME.log`. One write is
+/// never split between files.
 pub(super) struct RotatingFile {
     path: PathBuf,
     limits: Limits,
@@ -52,7 +53,7 @@ impl RotatingFile {
         Ok(())
     }
 
-    /// A file that cannot be removed is no reason to stop logging.
+    /// Removes old log files. One that cannot be removed is no reason to stop logging.
     fn prune(&self) {
         let (prefix, suffix) = self.affixes();
         let dated = |entry: fs::DirEntry| {

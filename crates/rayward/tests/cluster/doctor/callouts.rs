@@ -10,7 +10,8 @@ fn nowhere() -> Value {
 }
 
 pub(super) async fn admission(rig: &Rig<'_>, neighbour: &Rig<'_>) {
-    let lift = ["patch", "cm/held", "--type=merge", "-p", r#"{"metadata":{"finalizers":null}}"#];
+    let remove_finalizers =
+        ["patch", "cm/held", "--type=merge", "-p", r#"{"metadata":{"finalizers":null}}"#];
     let try_delete = ["delete", "cm/plain", "--dry-run=server"];
     for rig in [rig, neighbour] {
         rig.apply(&config_map("plain", &[])).await.unwrap();
@@ -32,7 +33,7 @@ pub(super) async fn admission(rig: &Rig<'_>, neighbour: &Rig<'_>) {
     let (path, finding) = finds(rig, &[], "deadWebhook").await;
     assert_eq!(path, "ConfigMap > Webhook");
     fix(rig, &finding).await;
-    eventually("the object's exemption", async || rig.kubectl(&lift).await.ok()).await;
+    eventually("the object's exemption", async || rig.kubectl(&remove_finalizers).await.ok()).await;
     rig.kubectl(&try_delete).await.unwrap_err();
 
     delete(rig, &["namespace", &rig.namespace]).await;
@@ -40,7 +41,9 @@ pub(super) async fn admission(rig: &Rig<'_>, neighbour: &Rig<'_>) {
     assert_eq!(path, "Namespace > Webhook");
     fix(rig, &finding).await;
     namespace_goes(rig).await;
-    for refused in [neighbour.kubectl(&lift).await, neighbour.kubectl(&try_delete).await] {
+    for refused in
+        [neighbour.kubectl(&remove_finalizers).await, neighbour.kubectl(&try_delete).await]
+    {
         assert!(refused.unwrap_err().contains("failed calling webhook"));
     }
     delete(neighbour, &["validatingwebhookconfiguration/policy"]).await;

@@ -88,7 +88,7 @@ async fn the_deadline_lets_go_of_a_hung_handler_and_says_so() {
     stage.goes("own").await;
     stage.goes("garbled").await;
     let notes = stage.rig.events("CleanupSkipped").await;
-    assert_eq!(notes[0], "Released without waiting for delete (still running)");
+    assert_eq!(notes[0], "Removed the finalizer without waiting for delete (still running)");
 }
 
 #[tokio::test]

@@ -91,7 +91,7 @@ async fn daemons_that_panic_or_block_harm_no_other_and_hold_nothing_up() {
     assert_eq!(operator.count("stopped:Deleted sound"), 1);
     assert_eq!(
         stage.rig.events("CleanupSkipped").await,
-        ["Released without waiting for daemon (abandoned)"]
+        ["Removed the finalizer without waiting for daemon (abandoned)"]
     );
     operator.terminate().await;
     assert!(stage.finalizers("block-1").await.is_empty());

@@ -74,7 +74,7 @@ async fn unstick_frees(rig: &Rig<'_>) {
     let emptied = rig
         .unstick(rig.on_host(), &[&format!("ns/{}", rig.namespace), "--finalizer=kubernetes"])
         .await;
-    assert!(emptied.code == 2 && emptied.stderr.contains("never lifted"), "{}", emptied.stderr);
+    assert!(emptied.code == 2 && emptied.stderr.contains("never removed"), "{}", emptied.stderr);
 
     // The marker is known on the legacy kind alone.
     let legacy = rig.unstick(rig.on_host(), &["--yes"]).await;

@@ -17,18 +17,18 @@ const PATIENCE: Duration = Duration::from_mins(5);
 /// What a cluster's deletion is waiting for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Holdup {
-    /// Kubernetes has yet to delete it, or to lift a finalizer of its own.
+    /// Kubernetes has yet to delete it, or to remove a finalizer of its own.
     Kubernetes,
     OurFinalizer,
     Gone,
 }
 
 /// Waits until the deletion is over or cannot go on, and says which clusters are stranded: deleted,
-/// and held by our finalizer with nobody left who could lift it.
+/// and held by our finalizer with nobody left who could remove it.
 pub(super) async fn stranded(stage: &TeardownFixture<'_>) -> Vec<bool> {
     let (start, last) = (Instant::now(), RefCell::new(Vec::new()));
     let has_settled = async || {
-        // Asked first, since an operator may lift finalizers as its last act.
+        // Asked first, since an operator may remove finalizers as its last act.
         let is_unattended =
             stage.row.action == Action::RbacFirst || stage.operator.has_exited().await;
         let is_over = stage.is_deletion_over().await;

@@ -24,7 +24,7 @@ pub(super) enum Deletion {
     Unaided,
     /// It had a finalizer, and went with nothing put back.
     Released,
-    /// Our finalizer held it with nobody left to lift it, until things were put back.
+    /// Our finalizer held it with nobody left to remove it, until things were put back.
     Waited,
     /// The same, with nothing that could be put back.
     Wedged,

@@ -116,7 +116,7 @@ async fn delete(stage: &TeardownFixture<'_>) {
     }
 }
 
-/// Lifts the finalizer that the test planted, and says whether the head's keys went before that.
+/// Removes the finalizer that the test planted, and says whether the head's keys went before that.
 async fn outlast_stuck_head(stage: &TeardownFixture<'_>) -> bool {
     let Some(stuck) = stage.subjects.iter().find(|it| it.state == State::Stuck) else {
         return false;
