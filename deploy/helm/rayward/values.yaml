@@ -25,7 +25,7 @@ uninstall:
   # How long it waits for them and their cleanup. Keep it a minute below Helm's --timeout (5m).
   timeoutSeconds: 210
 
-# Lifts finalizers in namespaces that have been terminating for too long. See docs/rescue.md.
+# Removes finalizers in namespaces that have been terminating for too long. See docs/rescue.md.
 janitor:
   enabled: false
   # As PLURAL.GROUP. It gets rights on these kinds alone.

@@ -1,6 +1,7 @@
 //! Connections to servers that throttle, sit behind a proxy, or expire credentials.
 
 use std::path::Path;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use axum::Router;

@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 use serde_json::Value;
 
 use super::*;
-use crate::connect;
+use crate::clients;
 
 #[derive(Clone, Default)]
 struct Server(Arc<Mutex<Option<Value>>>);
