@@ -4065,8 +4065,13 @@ spec:
                       upgradeStrategy:
                         description: What happens to running pods when the spec changes.
                         properties:
+                          maxSurge:
+                            description: "How many extra replicas of each group a `RollingUpdate` may start: a number, or a percentage, rounded up."
+                            maximum: 2147483647.0
+                            minimum: -2147483648.0
+                            x-kubernetes-int-or-string: true
                           maxUnavailable:
-                            description: "How many replicas of each group a `RollingUpdate` may leave unready: a number, or a percentage such as `25%`, rounded down but at least 1. The default is 1."
+                            description: "How many replicas of each group a `RollingUpdate` may leave unready: a number, or a percentage such as `25%`, rounded down. The default is 1. It may be 0 only with `maxSurge`."
                             maximum: 2147483647.0
                             minimum: -2147483648.0
                             x-kubernetes-int-or-string: true

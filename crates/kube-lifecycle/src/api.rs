@@ -166,6 +166,17 @@ impl<K: Kind> Api<K> {
         self.encoding.object(&self.call(request).await?.body)
     }
 
+    pub(crate) async fn evict(&self, pod: &Object<K>) -> Result<(), ApiError> {
+        let eviction = serde_json::json!({
+            "apiVersion": "policy/v1", "kind": "Eviction", "metadata": {"name": pod.name()},
+            "deleteOptions": {"preconditions": {"uid": pod.uid().as_str()}},
+        });
+        let (params, body) = (PostParams::default(), serde_json::to_vec(&eviction)?);
+        let request =
+            self.at(pod.namespace()).create_subresource("eviction", pod.name(), &params, body)?;
+        call(&self.client, request).await.map(drop)
+    }
+
     /// Creates or updates an object by server-side apply, and takes over the fields that conflict.
     pub(crate) async fn apply(
         &self,

@@ -377,6 +377,16 @@ impl<K: Kind> Cache<K> {
         Ok(())
     }
 
+    /// Deletes this pod, and never a successor with its name, through the eviction API. A
+    /// PodDisruptionBudget that forbids it gives an error with the code 429.
+    pub async fn evict(&self, pod: &Object<K>) -> Result<(), ApiError> {
+        self.source.api.evict(pod).await?;
+        if let Some(partition) = self.partition(pod.namespace()) {
+            partition.store.lock().record_deletion(pod.uid());
+        }
+        Ok(())
+    }
+
     /// Writes a whole object, which must carry the `resourceVersion` that it replaces.
     pub(crate) async fn replace(&self, object: &Value) -> Result<Arc<Object<K>>, ApiError> {
         let (namespace, name) =

@@ -8,6 +8,7 @@ mod error;
 mod jobs;
 pub mod redis;
 mod serve;
+mod state;
 mod transport;
 
 pub use dashboard::{Dashboard, Token};

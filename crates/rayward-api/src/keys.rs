@@ -80,3 +80,18 @@ pub const JOB_FINALIZER: &str = "ray.io/rayjob-finalizer";
 pub const SERVICE_FINALIZER: &str = "ray.io/rayservice-finalizer";
 /// Finalizer: the one that Ray's autoscaler adds before it deletes an idle cluster.
 pub const IDLE_FINALIZER: &str = "ray.io/idle-termination-cleanup-finalizer";
+
+/// Annotation on a cluster, job or service: for how long it may hold up the drain of a node.
+pub const PROTECT_FOR: &str = "rayward.dev/protect-for";
+/// Annotation on a protected pod: when its node was first seen to be draining, in RFC 3339.
+pub const HELD_SINCE: &str = "rayward.dev/held-since";
+/// Label on a protected pod that its cluster's PodDisruptionBudget no longer covers.
+pub const EVICTABLE: &str = "rayward.dev/evictable";
+/// Label on every PodDisruptionBudget that Rayward makes.
+pub const BUDGET: &str = "rayward.dev/budget";
+
+/// The name of the leader election Lease. It is KubeRay's, so that the two operators never act at once.
+pub const LEASE: &str = "ray-operator-leader";
+
+/// The prefix of the labels that put an object under Kueue.
+pub const KUEUE_PREFIX: &str = "kueue.x-k8s.io/";

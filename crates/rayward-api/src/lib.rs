@@ -12,6 +12,7 @@ pub mod pod;
 pub mod service;
 
 mod constructors;
+mod durations;
 mod embedded;
 mod gates;
 mod lenient;
@@ -23,6 +24,7 @@ mod version;
 mod yaml;
 
 pub use cluster::{HeadGroupSpec, RayCluster, RayClusterSpec, RayClusterStatus, WorkerGroupSpec};
+pub use durations::duration_annotation;
 pub use embedded::Embedded;
 pub use gates::{FeatureGates, Gate, ParseGatesError};
 pub use job::{RayCronJob, RayJob};

@@ -66,6 +66,15 @@ pub(crate) async fn to_watched<K: Kind>(cache: &Cache<K>, write: Write) -> Writt
                 None => Effect::Stale,
             }
         }
+        Change::Evict { uid } => {
+            match cache.get(&uid.as_str().into()).filter(|it| !cache.was_deleted(it)) {
+                Some(pod) => cache
+                    .evict(&pod)
+                    .await
+                    .map_or_else(|it| failed_eviction(&it, &write.name), |()| Effect::Done),
+                None => Effect::Stale,
+            }
+        }
         Change::Replace(_) => {
             Effect::Failed("a watched object is patched, not replaced".to_owned())
         }
@@ -80,7 +89,7 @@ pub(crate) async fn to_unwatched(objects: &Objects, write: Write) -> Written {
         Change::Create(object) => objects.create(object).await.map(drop),
         Change::Replace(object) => objects.replace(name, object).await,
         Change::Delete { uid } => objects.delete(name, uid).await,
-        Change::Patch { .. } | Change::CreatePods(_) => {
+        Change::Patch { .. } | Change::CreatePods(_) | Change::Evict { .. } => {
             let effect = Effect::Failed("an unwatched object is replaced, not patched".to_owned());
             return Written::new(write, effect);
         }
@@ -153,6 +162,20 @@ fn failed_creation(error: &ApiError, name: &str) -> Effect {
             Effect::Failed(pods::without_generated_name(&message, name))
         }
         effect => effect,
+    }
+}
+
+fn failed_eviction(error: &ApiError, name: &str) -> Effect {
+    match error {
+        _ if error.is_not_found() || error.is_conflict() => Effect::Stale,
+        // Only the causes name the budget.
+        ApiError::Refused(status) if !error.is_namespace_terminating() => {
+            let causes =
+                status.details.iter().flat_map(|it| &it.causes).map(|it| it.message.as_str());
+            let why: Vec<_> = [status.message.as_str()].into_iter().chain(causes).collect();
+            Effect::Failed(format!("pod {name} cannot be evicted: {}", why.join(" ")))
+        }
+        _ => failed(error),
     }
 }
 

@@ -1,6 +1,7 @@
 //! The RayCluster controller.
 
 mod cleanup;
+mod drains;
 mod idle;
 mod observe;
 mod poller;
@@ -11,7 +12,7 @@ use std::time::Duration;
 
 use futures::FutureExt;
 use jiff::Timestamp;
-use kube_lifecycle::{ApiError, Cache, Controller, Next, Object, Recorder, Term};
+use kube_lifecycle::{ApiError, Cache, Controller, Next, Object, Recorder, StopReason, Term};
 use parking_lot::Mutex;
 use rayward_api::{RayCluster, RayClusterStatus};
 use rayward_cleanup::{Caches, RedisCleanup};
@@ -19,6 +20,7 @@ use rayward_plan::cluster::{Observed, OwnFields, Planner, PollRequest, PollResul
 use rayward_plan::redis::CleanupReason;
 use rayward_plan::{ChildKind, Effect, Settings, Written, events_of};
 
+use self::drains::Nodes;
 use self::observe::Children;
 use crate::environment::Environment;
 use crate::gangs::Gangs;
@@ -36,6 +38,7 @@ struct Reconciler {
     clusters: Cache<RayCluster>,
     pollers: Pollers<RayCluster, PollRequest, PollResult>,
     children: Children,
+    nodes: Option<Nodes>,
     redis: Arc<RedisCleanup>,
     recorder: Recorder,
     settings: Settings,
@@ -58,6 +61,11 @@ pub(crate) async fn run(
     let (options, domain) =
         (environment.redis.clone(), environment.settings.cluster_domain.clone());
     let redis = RedisCleanup::open(&term, options, domain, caches, controller.trigger()).await;
+    let budgets = children.others.get(&ChildKind::DisruptionBudget).cloned();
+    let nodes = match budgets {
+        Some(_) => Some(Nodes::watch(&term, clusters.clone(), controller.trigger()).await),
+        None => None,
+    };
     let dialer = environment.dialer(&term);
     let start = move |handle| poller::run(dialer.clone(), handle).boxed();
     let reconciler = Arc::new(Reconciler {
@@ -65,6 +73,7 @@ pub(crate) async fn run(
         pollers: Pollers::new(clusters.clone(), controller.trigger(), start),
         clusters,
         children,
+        nodes,
         redis: redis.clone(),
         recorder: Recorder::new(term.client(), "raycluster-controller"),
         settings: environment.settings.clone(),
@@ -74,7 +83,13 @@ pub(crate) async fn run(
         let reconciler = reconciler.clone();
         async move { Box::pin(reconciler.reconcile(&cluster)).await }
     };
-    tokio::join!(controller.try_run(reconcile), redis.run());
+    let reconciling = async {
+        controller.try_run(reconcile).await;
+        if let (StopReason::Exiting, Some(budgets)) = (term.stopped().await, &budgets) {
+            drains::release_budgets(budgets).await;
+        }
+    };
+    tokio::join!(reconciling, redis.run());
 }
 
 impl Reconciler {
@@ -89,6 +104,7 @@ impl Reconciler {
         let planner = Planner::new(&cluster, unreadable, &self.settings, Timestamp::now());
         let mut seen = self.children.observe(object).await?;
         seen.polls = self.pollers.poll_results(object.uid());
+        seen.draining_nodes = self.nodes.as_ref().and_then(Nodes::draining);
         let head = planner.next_head(&seen.observed());
         // The head is marked as starting before the cluster is read again. So either that read sees a
         // deletion, or the payment sees the mark and waits.
@@ -118,7 +134,11 @@ impl Reconciler {
         if !written.is_empty()
             && let Ok(changed) = self.children.observe(object).await
         {
-            seen = observe::Observation { polls: seen.polls, ..changed };
+            seen = observe::Observation {
+                polls: seen.polls,
+                draining_nodes: seen.draining_nodes,
+                ..changed
+            };
         }
 
         let status =

@@ -45,6 +45,8 @@ impl Environment {
         let settings = Settings {
             cluster_domain: domain.unwrap_or_else(|| Settings::default().cluster_domain),
             gates,
+            may_evict: true,
+            may_protect: true,
             pod_defaults,
             batch_scheduler,
             init_container_injection: !is("ENABLE_INIT_CONTAINER_INJECTION", "false"),

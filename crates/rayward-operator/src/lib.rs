@@ -38,10 +38,6 @@ pub use crate::job::{RunningJob, Stopping};
 use crate::metrics::ObjectMetrics;
 use crate::shared_caches::SharedCaches;
 
-/// The name of the leader election Lease. It is KubeRay's, so that the two operators never act at
-/// once.
-pub const LEASE: &str = "ray-operator-leader";
-
 /// What the flags and the configuration file decide.
 pub struct Options {
     /// The features that are on.
@@ -60,7 +56,7 @@ pub struct Options {
 
 /// Runs the operator until SIGTERM or SIGINT.
 pub async fn run(args: Args, mut options: Options) -> Result<(), Error> {
-    let mut operator = Operator::connect(keys::DOMAIN, args).await?.lease_name(LEASE);
+    let mut operator = Operator::connect(keys::DOMAIN, args).await?.lease_name(keys::LEASE);
     let metrics = options.object_metrics.then(Arc::<ObjectMetrics>::default);
     if let Some(metrics) = metrics.clone() {
         operator = operator.metrics(|registry| registry.register_collector(Box::new(metrics)));
@@ -68,8 +64,9 @@ pub async fn run(args: Args, mut options: Options) -> Result<(), Error> {
     let read_environment = async |client| {
         let platform = platform::detect(&client).await?;
         platform::fit_gates(&client, &mut options.gates).await?;
-        let environment = Environment::read(|name| std::env::var(name).ok(), platform, options)?;
-        rights::report(&client, operator.scope(), operator.namespace(), &environment.settings)
+        let mut environment =
+            Environment::read(|name| std::env::var(name).ok(), platform, options)?;
+        rights::check(&client, operator.scope(), operator.namespace(), &mut environment.settings)
             .await;
         Ok(environment)
     };

@@ -35,6 +35,12 @@ const RESOLVE: Permission = Permission {
     name: None,
     cost: "Redis settings that a head takes from a ConfigMap are not known at cleanup",
 };
+const EVICT: Permission = Permission {
+    verb: "create",
+    resource: "pods/eviction",
+    name: None,
+    cost: "a rolling update deletes workers, whatever their PodDisruptionBudgets say",
+};
 const ADOPT: Permission = Permission {
     verb: "patch",
     resource: "serviceaccounts",
@@ -64,12 +70,12 @@ impl Permission {
     }
 }
 
-/// Logs one warning with the missing permissions, and what does not work without them.
-pub(crate) async fn report(
+/// Notes in the settings what the operator may do, and logs one warning about what it may not.
+pub(crate) async fn check(
     client: &Client,
     scope: &Scope,
     own_namespace: &str,
-    settings: &Settings,
+    settings: &mut Settings,
 ) {
     // A chart gives every watched namespace the same Role.
     let served = match scope {
@@ -90,7 +96,16 @@ pub(crate) async fn report(
         [(RECORD, Some(own_namespace)), (IDENTIFY, None), (RESOLVE, served), (ADOPT, served)];
     let wanted =
         wanted.into_iter().chain(resize_gangs(settings).map(|permission| (permission, served)));
-    let costs: Vec<_> = join_all(wanted.map(cost)).await.into_iter().flatten().collect();
+    // A cluster that asks for protection reports its absence, so that needs no warning here.
+    let protection = [("nodes", None), ("poddisruptionbudgets.policy", served)];
+    let protection = protection.map(|(resource, namespace)| {
+        cost((Permission { verb: "watch", resource, name: None, cost: "" }, namespace))
+    });
+    let (costs, eviction, protection) =
+        tokio::join!(join_all(wanted.map(cost)), cost((EVICT, served)), join_all(protection));
+    settings.may_evict = eviction.is_none();
+    settings.may_protect = protection.iter().all(Option::is_none);
+    let costs: Vec<_> = costs.into_iter().chain([eviction]).flatten().collect();
     if !costs.is_empty() {
         tracing::warn!(
             "some optional RBAC rights are missing, and all else works: {}",

@@ -89,11 +89,12 @@ pub enum ChildKind {
     Issuer,
     Certificate,
     NetworkPolicy,
+    DisruptionBudget,
 }
 
 impl ChildKind {
     /// Every kind that is found by a label.
-    pub const ALL: [Self; 13] = [
+    pub const ALL: [Self; 14] = [
         Self::ServiceAccount,
         Self::Role,
         Self::RoleBinding,
@@ -107,6 +108,7 @@ impl ChildKind {
         Self::Issuer,
         Self::Certificate,
         Self::NetworkPolicy,
+        Self::DisruptionBudget,
     ];
 
     /// The Kubernetes kind.
@@ -116,6 +118,7 @@ impl ChildKind {
             Self::Role | Self::RoleBinding => "rbac.authorization.k8s.io",
             Self::Ingress | Self::NetworkPolicy => "networking.k8s.io",
             Self::Issuer | Self::Certificate => "cert-manager.io",
+            Self::DisruptionBudget => "policy",
             Self::Route => "route.openshift.io",
             _ => "",
         };
@@ -132,6 +135,7 @@ impl ChildKind {
             Self::Claim => settings.gates.is_enabled(Gate::GcsFaultToleranceEmbeddedStorage),
             Self::Issuer | Self::Certificate => settings.gates.is_enabled(Gate::RayClusterMtls),
             Self::NetworkPolicy => settings.gates.is_enabled(Gate::RayClusterNetworkPolicy),
+            Self::DisruptionBudget => settings.may_protect,
             _ => true,
         }
     }
@@ -155,6 +159,7 @@ impl ChildKind {
                 | Self::Claim
                 | Self::Certificate
                 | Self::NetworkPolicy
+                | Self::DisruptionBudget
         )
     }
 
@@ -178,6 +183,7 @@ impl ChildKind {
             Self::Issuer => "Issuer",
             Self::Certificate => "Certificate",
             Self::NetworkPolicy => "NetworkPolicy",
+            Self::DisruptionBudget => "PodDisruptionBudget",
         }
     }
 }

@@ -13,6 +13,7 @@ mod lost_head;
 mod members;
 mod plan;
 mod poll;
+mod protection;
 mod replicas;
 mod rolling;
 mod safeguards;
@@ -38,7 +39,8 @@ pub(crate) use self::head::{NOT_REPLACED, has_lost_head};
 use self::members::Members;
 pub use self::members::{Observed, ObservedPod};
 pub use self::plan::Plan;
-pub use self::poll::{PollRequest, PollResult};
+pub use self::poll::{Activity, PollRequest, PollResult};
+use self::protection::Protection;
 use self::rolling::Progress;
 use self::safeguards::Safeguards;
 use self::start::MayStart;
@@ -89,40 +91,51 @@ impl<'a> Planner<'a> {
         plan.wake_at =
             members.next_loss().into_iter().chain(backoff::next_review(self, &members)).min();
         members.adopt_orphans(self, &mut plan);
+        let protection = Protection::of(self, observed);
+        self.plan_children(observed, &members, &protection, &mut plan);
+        // A hold has to end on time even while the spec is invalid.
+        protection.plan(self, observed, &members, &mut plan);
+        plan
+    }
+
+    fn plan_children(
+        &self,
+        observed: &Observed,
+        members: &Members,
+        protection: &Protection,
+        plan: &mut Plan,
+    ) {
         let gang = gang::gang_plan(self, observed);
-        gang::plan(self, &gang, &mut plan);
+        gang::plan(self, &gang, plan);
 
         // Suspension needs nothing of the spec, so it works for an invalid one too.
-        Suspension::of(self).plan(&members, &mut plan);
+        Suspension::of(self).plan(members, plan);
         let blueprint = match &self.blueprint {
             Ok(blueprint) => blueprint,
             Err(problems) => {
                 let (reason, message) = describe_problems(problems);
                 plan.warnings.push(Event::warning("Validate", reason, message));
-                return plan;
+                return;
             }
         };
 
         let service = children::head_service(self, observed);
         let blueprint = &blueprint.with_head_service(service);
-        children::plan(self, blueprint, observed, &members, &mut plan);
-        claim::plan(self, blueprint, observed, &mut plan);
-        let safeguards = Safeguards::of(self, observed, &members);
-        let may_start = MayStart::of(self, observed, &members, &safeguards, &gang);
-        safeguards.plan(&mut plan);
-        if may_start.any
-            && !upgrade::plan_recreate(self, blueprint, &members, &may_start, &mut plan)
-        {
-            lost_head::plan(self, observed, &members, &mut plan);
-            head::plan(self, blueprint, &members, service, &may_start, &mut plan);
-            workers::plan(self, blueprint, &members, &may_start, &mut plan);
+        children::plan(self, blueprint, observed, members, plan);
+        claim::plan(self, blueprint, observed, plan);
+        let safeguards = Safeguards::of(self, observed, members);
+        let may_start = MayStart::of(self, observed, members, &safeguards, &gang);
+        safeguards.plan(plan);
+        if may_start.any && !upgrade::plan_recreate(self, blueprint, members, &may_start, plan) {
+            lost_head::plan(self, observed, members, plan);
+            head::plan(self, blueprint, members, service, &may_start, plan);
+            workers::plan(self, blueprint, observed, members, &may_start, protection, plan);
             if let Some((Progress::Underway(_, Some(stalls_at)), _)) =
-                Progress::of(self, &members, None)
+                Progress::of(self, members, None)
             {
                 plan.wake_by(stalls_at);
             }
         }
-        plan
     }
 
     /// Returns the head pod that [`plan`](Self::plan) would create. The caller records its Redis

@@ -129,7 +129,7 @@ impl<'a> Planner<'a> {
         }
         step.adopt_orphans();
         step.reserve_gang(None);
-        step.pass_on_cleanup_request();
+        step.pass_on_annotations();
         step.plan
     }
 
@@ -207,11 +207,13 @@ impl<'a> Step<'a> {
         self.seen.cluster.filter(|cluster| observed::is_own(self.planner, cluster))
     }
 
-    /// Copies the annotation `rayward.dev/redis-cleanup` to the job's own cluster.
-    fn pass_on_cleanup_request(&mut self) {
-        let cluster = self.own_cluster();
-        let write =
-            cluster.and_then(|it| inherit_request(&self.planner.job.metadata, &it.metadata));
+    /// Copies the annotations `rayward.dev/redis-cleanup` and `protect-for` to the job's own cluster.
+    fn pass_on_annotations(&mut self) {
+        let Some(RayCluster { metadata, .. }) = self.own_cluster() else { return };
+        let has_ended =
+            matches!(self.plan.status.job_deployment_status, Some(State::Complete | State::Failed));
+        let write = inherit_request(&self.planner.job.metadata, metadata)
+            .or_else(|| self.planner.parent().pass_on_protection(metadata, !has_ended));
         self.plan.writes.extend(write);
     }
 

@@ -88,6 +88,15 @@ impl<'a> Parent<'a> {
         self.child("ray.io/v1", "RayCluster", cluster)
     }
 
+    /// The patch that gives a cluster the parent's `rayward.dev/protect-for`, or takes that away once
+    /// there is nothing left to protect.
+    pub(crate) fn pass_on_protection(self, cluster: &ObjectMeta, is_needed: bool) -> Option<Write> {
+        let wanted = annotation(self.metadata, keys::PROTECT_FOR).filter(|_| is_needed);
+        let patch = json!({"metadata": {"annotations": {keys::PROTECT_FOR: wanted}}});
+        (wanted != annotation(cluster, keys::PROTECT_FOR) && cluster.deletion_timestamp.is_none())
+            .then(|| Write::patch(Part::Cluster, cluster, patch))
+    }
+
     /// The Service under the parent's name that leads to this cluster's head.
     pub(crate) fn head_service(self, cluster: &RayCluster, settings: &Settings) -> Value {
         let name = self.name();

@@ -31,6 +31,7 @@ pub struct Pod {
     containers: Box<[Declared]>,
     /// The ServiceAccount and the pull secrets, which are kept only for a head.
     identity: Option<Box<Identity>>,
+    node: Box<str>,
     status: Status,
 }
 
@@ -47,6 +48,7 @@ struct Spec {
     containers: Box<[Declared]>,
     restart_policy: RestartPolicy,
     service_account_name: String,
+    node_name: String,
     image_pull_secrets: Vec<Named>,
 }
 
@@ -293,6 +295,11 @@ impl Pod {
     /// The image pull secrets of a head, with those that its ServiceAccount added.
     pub(crate) fn pull_secrets(&self) -> &[String] {
         self.identity.as_ref().map_or(&[], |it| &it.pull_secrets)
+    }
+
+    /// The name of its node, which is empty until it is scheduled.
+    pub(crate) fn node(&self) -> &str {
+        &self.node
     }
 
     pub(crate) fn ip(&self) -> Option<&str> {

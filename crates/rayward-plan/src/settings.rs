@@ -40,6 +40,10 @@ pub struct Settings {
     pub pod_defaults: PodDefaults,
     /// The scheduler that places a cluster's pods together.
     pub batch_scheduler: Option<BatchScheduler>,
+    /// RBAC lets the operator evict pods. Otherwise it deletes them.
+    pub may_evict: bool,
+    /// RBAC lets the operator watch Nodes and keep PodDisruptionBudgets.
+    pub may_protect: bool,
 }
 
 impl Default for Settings {
@@ -60,6 +64,8 @@ impl Default for Settings {
             dashboard_exposure: DashboardExposure::default(),
             pod_defaults: PodDefaults::default(),
             batch_scheduler: None,
+            may_evict: true,
+            may_protect: true,
         }
     }
 }

@@ -62,6 +62,10 @@ pub enum Change {
     Delete {
         uid: String,
     },
+    /// Deletes a pod through the eviction API, which respects PodDisruptionBudgets.
+    Evict {
+        uid: String,
+    },
 }
 
 /// Pods that differ in a few labels alone.
@@ -129,7 +133,7 @@ impl Change {
         match self {
             Self::Create(_) | Self::CreatePods(_) => "Create",
             Self::Patch { .. } | Self::Replace(_) => "Update",
-            Self::Delete { .. } => "Delete",
+            Self::Delete { .. } | Self::Evict { .. } => "Delete",
         }
     }
 }
@@ -158,6 +162,13 @@ impl Write {
     pub(crate) fn delete(part: Part, object: &ObjectMeta, why: impl Into<String>) -> Self {
         let change = Change::Delete { uid: text(object.uid.as_ref()) };
         Self { part, name: text(object.name.as_ref()), change, why: Some(why.into()) }
+    }
+
+    pub(crate) fn evict(pod: &ObjectMeta, why: impl Into<String>) -> Self {
+        Self {
+            change: Change::Evict { uid: text(pod.uid.as_ref()) },
+            ..Self::delete(Part::WorkerPod, pod, why)
+        }
     }
 
     /// Gives the write an event, with this reason in it.

@@ -1,4 +1,4 @@
-//! What both nodes share: the Node object, and a task for each pod.
+//! What the simulated and the process node share: the Node objects, and a task for each pod.
 
 mod pod;
 mod process;
@@ -35,6 +35,8 @@ use crate::{
 };
 
 pub(crate) const NODE_NAME: &str = "sandbox";
+/// The same machine stands behind both Nodes. The second gets pods only while the first is cordoned.
+const NODE_NAMES: [&str; 2] = [NODE_NAME, "sandbox-2"];
 const KUBELET_PORT: u16 = 10250;
 
 pub(crate) async fn start(
@@ -42,9 +44,13 @@ pub(crate) async fn start(
     credentials: &Credentials,
     daemons: &mut Daemons,
 ) -> Result<()> {
-    register(cluster).await.context("could not register the node")?;
+    for name in NODE_NAMES {
+        register(cluster, name).await.context("could not register the node")?;
+    }
+    let (sender, schedulable) = watch::channel(Some(NODE_NAME));
+    daemons.spawn_task(follow_cordons(cluster.clone(), sender));
     daemons.spawn_task(process::endpoint::server(cluster.clone(), credentials).await?);
-    daemons.spawn_task(dispatch(cluster.clone()));
+    daemons.spawn_task(dispatch(cluster.clone(), schedulable));
     Ok(())
 }
 
@@ -58,9 +64,9 @@ fn capacity(resource: &str) -> Option<&'static str> {
     }
 }
 
-async fn register(cluster: &Cluster) -> Result<()> {
+async fn register(cluster: &Cluster, name: &str) -> Result<()> {
     let node = serde_json::from_value(json!({
-        "metadata": {"name": NODE_NAME, "labels": {"kubernetes.io/hostname": NODE_NAME, "kubernetes.io/os": "linux"}},
+        "metadata": {"name": name, "labels": {"kubernetes.io/hostname": name, "kubernetes.io/os": "linux"}},
         "status": {
             "addresses": [{"type": "InternalIP", "address": NODE_IP}],
             "capacity": {"cpu": capacity("cpu"), "memory": capacity("memory"), "ephemeral-storage": capacity("ephemeral-storage")},
@@ -73,8 +79,30 @@ async fn register(cluster: &Cluster) -> Result<()> {
     Ok(())
 }
 
+/// Keeps `schedulable` on the first Node that is not cordoned.
+async fn follow_cordons(
+    cluster: Cluster,
+    schedulable: watch::Sender<Option<&'static str>>,
+) -> Result<Infallible> {
+    let nodes = watcher(Api::<NodeObject>::all(cluster.client.clone()), watcher::Config::default());
+    let (mut nodes, mut is_cordoned) =
+        (pin!(nodes.default_backoff().applied_objects()), HashMap::new());
+    while let Some(node) = nodes.next().await {
+        let Ok(node) = node else { continue };
+        is_cordoned
+            .insert(node.name_any(), node.spec.and_then(|spec| spec.unschedulable) == Some(true));
+        schedulable.send_replace(
+            NODE_NAMES.into_iter().find(|name| is_cordoned.get(*name) != Some(&true)),
+        );
+    }
+    bail!("the watch on nodes ended")
+}
+
 /// Feeds each pod's task with its changes. Closing the feed tells the task that its pod is gone.
-async fn dispatch(cluster: Cluster) -> Result<Infallible> {
+async fn dispatch(
+    cluster: Cluster,
+    schedulable: watch::Receiver<Option<&'static str>>,
+) -> Result<Infallible> {
     let mut events = pin!(
         watcher(Api::<Pod>::all(cluster.client.clone()), watcher::Config::default())
             .default_backoff()
@@ -123,7 +151,7 @@ async fn dispatch(cluster: Cluster) -> Result<Infallible> {
             feeds.insert(key, (address, feed));
             tokio::spawn(tend(
                 cluster.clone(),
-                PodHandle::new(cluster.client.clone(), changes, address),
+                PodHandle::new(cluster.client.clone(), changes, address, schedulable.clone()),
             ));
         }
     }

@@ -1,6 +1,7 @@
 //! Works out why a namespace or an object is stuck terminating. It only reads.
 
 mod apis;
+mod budgets;
 mod chain;
 mod controller;
 mod crds;

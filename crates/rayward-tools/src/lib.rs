@@ -8,6 +8,7 @@
 //! This crate is part of the `rayward` binary, not a library: its items change with every release.
 #![doc(hidden)]
 
+pub mod budgets;
 pub mod check;
 pub mod convert;
 pub mod doctor;

@@ -140,8 +140,11 @@ impl Sweep {
                     eprintln!("Spared {name}: {why}.");
                     row.action = Action::Spared;
                 }
-                Outcome::Untouched(why) | Outcome::Interrupted(why) => {
-                    bail!("cannot erase {name}: {why}")
+                Outcome::Untouched(why) => bail!("cannot erase {name}: {why}"),
+                Outcome::Interrupted(why) => {
+                    bail!(
+                        "cannot erase {name}: {why}; some of its keys may be gone, so run this again"
+                    )
                 }
             }
         }

@@ -9,6 +9,7 @@ use std::time::Duration;
 use anyhow::Result;
 use jiff::Timestamp;
 use kube_lifecycle::ClusterArgs;
+use rayward_tools::budgets::Budget;
 use rayward_tools::rescue::free::Rescuer;
 use rayward_tools::rescue::kinds::Reference;
 use rayward_tools::rescue::redis::{Given, Options, Serves};
@@ -93,7 +94,7 @@ pub(crate) async fn run(args: Args) -> Result<ExitCode> {
         patience: PATIENCE,
     };
     let mut report = plan(&args, &rescuer).await?;
-    let count = report.items.len();
+    let count = report.items.len() + report.budgets.len();
     match args.output.format {
         Format::Table => tool::print(&report)?,
         Format::Json if count > 0 && !args.confirmation.yes => eprint!("{report}"),
@@ -106,6 +107,12 @@ pub(crate) async fn run(args: Args) -> Result<ExitCode> {
     if count > 0 && args.confirmation.ask(&question).await? {
         for item in &mut report.items {
             free(&rescuer, item, &folder).await;
+        }
+        for (budget, is_deleted) in &mut report.budgets {
+            let result = budget.delete(&rescuer.client).await;
+            *is_deleted = result.is_ok();
+            let outcome = result.map_or_else(|error| error.to_string(), |()| "deleted".to_owned());
+            eprintln!("{}", safe(&format!("{budget}: {outcome}")));
         }
     } else if count > 0 {
         eprintln!("Nothing was changed. To go ahead, answer y or pass --yes.");
@@ -150,8 +157,18 @@ async fn plan(args: &Args, rescuer: &Rescuer) -> Result<UnstickReport> {
         let task = if args.skip_cleanup { task.given_up("--skip-cleanup was given") } else { task };
         items.push(Item { stuck, task, outcome: UnstickOutcome::Planned });
     }
+    let mut budgets = Vec::new();
+    if search.object.is_none() && search.finalizer.is_none() {
+        let namespace = search.namespace.as_deref().unwrap_or(rescuer.client.default_namespace());
+        match Budget::abandoned(&rescuer.client, Some(namespace).filter(|_| !search.all_namespaces))
+            .await
+        {
+            Ok(abandoned) => budgets.extend(abandoned.into_iter().map(|budget| (budget, false))),
+            Err(error) => found.unread.push(format!("PodDisruptionBudgets: {error}")),
+        }
+    }
     progress.finish();
-    Ok(UnstickReport { items, active, unread: found.unread })
+    Ok(UnstickReport { items, budgets, active, unread: found.unread })
 }
 
 async fn free(rescuer: &Rescuer, item: &mut Item, folder: &Folder) {

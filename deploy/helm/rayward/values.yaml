@@ -16,6 +16,9 @@ leaderElectionEnabled: true
 singleNamespaceInstall: false
 # The namespaces to serve. With none, a cluster-wide install serves them all.
 watchNamespace: []
+# Lets the operator watch Nodes and keep PodDisruptionBudgets, which rayward.dev/protect-for needs.
+# It adds a ClusterRole, with singleNamespaceInstall too.
+watchNodes: false
 
 uninstall:
   # Which Ray objects `helm uninstall` deletes in the watched namespaces: none (the default), all or labelled.

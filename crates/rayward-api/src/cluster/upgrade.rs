@@ -18,24 +18,42 @@ pub struct UpgradeStrategy {
     #[serde(rename = "type", skip_serializing_if = "is_default")]
     pub type_: Option<UpgradeType>,
     /// How many replicas of each group a `RollingUpdate` may leave unready: a number, or a percentage such as `25%`,
-    /// rounded down but at least 1. The default is 1.
+    /// rounded down. The default is 1. It may be 0 only with `maxSurge`.
     #[serde(skip_serializing_if = "is_default")]
     #[schemars(schema_with = "shapes::int_or_string")]
     pub max_unavailable: Option<IntOrString>,
+    /// How many extra replicas of each group a `RollingUpdate` may start: a number, or a percentage, rounded up.
+    #[serde(skip_serializing_if = "is_default")]
+    #[schemars(schema_with = "shapes::int_or_string")]
+    pub max_surge: Option<IntOrString>,
 }
 
 impl UpgradeStrategy {
-    /// `maxUnavailable` for a group of this many replicas, or nothing if its value is invalid.
+    /// `maxUnavailable` for a group of this many replicas, or `None` if its value is invalid. It is 0
+    /// only if `maxSurge` is not.
     pub fn max_unavailable_of(&self, replicas: usize) -> Option<usize> {
-        match &self.max_unavailable {
-            None => Some(1),
-            Some(IntOrString::Int(count)) => usize::try_from(*count).ok().filter(|it| *it > 0),
-            Some(IntOrString::String(text)) => {
-                let percent: usize = text.strip_suffix('%')?.parse().ok()?;
-                (1..=100)
-                    .contains(&percent)
-                    .then(|| (replicas.saturating_mul(percent) / 100).max(1))
-            }
+        let Some(value) = &self.max_unavailable else { return Some(1) };
+        let count = scaled(value, replicas, |hundredths| hundredths / 100)?;
+        if self.max_surge_of(1) > Some(0) {
+            return Some(count);
+        }
+        (scaled(value, 100, |hundredths| hundredths)? > 0).then_some(count.max(1))
+    }
+
+    /// `maxSurge` for a group of this many replicas, or `None` if its value is invalid.
+    pub fn max_surge_of(&self, replicas: usize) -> Option<usize> {
+        let Some(value) = &self.max_surge else { return Some(0) };
+        scaled(value, replicas, |hundredths| hundredths.div_ceil(100))
+    }
+}
+
+/// A number as it is, or a percentage of `replicas`.
+fn scaled(value: &IntOrString, replicas: usize, round: fn(usize) -> usize) -> Option<usize> {
+    match value {
+        IntOrString::Int(count) => usize::try_from(*count).ok(),
+        IntOrString::String(text) => {
+            let percent: usize = text.strip_suffix('%')?.parse().ok().filter(|it| *it <= 100)?;
+            Some(round(replicas.saturating_mul(percent)))
         }
     }
 }

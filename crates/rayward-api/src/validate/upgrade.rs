@@ -17,18 +17,28 @@ pub(super) fn check(subject: &Subject, report: &mut Problems) {
             format!("remove the field from the {owner}'s cluster spec"),
         );
     }
-    let field = "spec.upgradeStrategy.maxUnavailable";
-    if strategy.max_unavailable.is_some() && strategy.type_ != Some(UpgradeType::RollingUpdate) {
-        report.add(
-            field,
-            "only a rolling update reads it",
-            "set spec.upgradeStrategy.type to RollingUpdate, or remove the field",
-        );
-    } else if strategy.max_unavailable_of(0).is_none() {
-        report.add(
-            field,
-            "no worker could be replaced with this value",
-            "use an unquoted number from 1, or a percentage from 1% to 100%",
-        );
+    for (field, value, is_valid, remedy) in [
+        (
+            "spec.upgradeStrategy.maxUnavailable",
+            &strategy.max_unavailable,
+            strategy.max_unavailable_of(0).is_some(),
+            "use an unquoted number from 1, or a percentage from 1% to 100%; 0 needs maxSurge",
+        ),
+        (
+            "spec.upgradeStrategy.maxSurge",
+            &strategy.max_surge,
+            strategy.max_surge_of(0).is_some(),
+            "use an unquoted number from 0, or a percentage up to 100%",
+        ),
+    ] {
+        if value.is_some() && strategy.type_ != Some(UpgradeType::RollingUpdate) {
+            report.add(
+                field,
+                "only a rolling update reads it",
+                "set spec.upgradeStrategy.type to RollingUpdate, or remove the field",
+            );
+        } else if !is_valid {
+            report.add(field, "no worker could be replaced with this value", remedy);
+        }
     }
 }

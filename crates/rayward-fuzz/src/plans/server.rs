@@ -124,7 +124,7 @@ impl Server {
                     }
                 }
                 Change::Patch { uid, patch, .. } => self.patch(&uid, patch),
-                Change::Delete { uid } => self.delete(&uid),
+                Change::Delete { uid } | Change::Evict { uid } => self.delete(&uid),
                 Change::Replace(child) => {
                     self.delete(child["metadata"]["uid"].as_str().unwrap());
                     self.children.push(child);

@@ -8,7 +8,7 @@ use kube::core::ApiResource;
 use kube_lifecycle::{ApiError, Cache, Controller, Object, Term, Watch};
 use rayward_api::RayCluster;
 use rayward_plan::cluster::{Observed, ObservedPod, PollResult, Store};
-use rayward_plan::{Child, ChildKind, Pod, Settings};
+use rayward_plan::{Child, ChildKind, DrainingNodes, Pod, Settings};
 
 use crate::shared_caches::SharedCaches;
 
@@ -21,6 +21,7 @@ pub(super) struct Children {
 /// One cluster's children at one moment.
 pub(super) struct Observation {
     pub(super) polls: BTreeMap<String, PollResult>,
+    pub(super) draining_nodes: Option<Arc<DrainingNodes>>,
     /// The pods, each with whether we have deleted it.
     pub(super) pods: Vec<(Arc<Object<Pod>>, bool)>,
     pub(super) others: Vec<(ChildKind, Arc<Object<Child>>)>,
@@ -84,6 +85,7 @@ impl Children {
         let with_deletion = |pod: Arc<Object<Pod>>| (pod.clone(), self.pods.was_deleted(&pod));
         Ok(Observation {
             polls: BTreeMap::new(),
+            draining_nodes: None,
             pods: pods.into_iter().map(with_deletion).collect(),
             others,
         })
@@ -117,6 +119,7 @@ impl Observation {
             children: children.collect(),
             cleanup: None,
             polls: self.polls.clone(),
+            draining_nodes: self.draining_nodes.as_deref(),
         }
     }
 

@@ -1,31 +1,61 @@
-//! Asks a cluster's Ray what its plan wants to know.
+//! Answers a RayCluster's poll requests.
 
 use std::time::Duration;
 
-use ray_client::is_reachable;
-use rayward_plan::cluster::{PollRequest, PollResult};
+use ray_client::{Error, is_reachable};
+use rayward_plan::cluster::{Activity, PollRequest, PollResult};
+use rayward_plan::{DashboardAccess, Endpoint};
+use tokio::time::timeout;
 
-use crate::dialer::Dialer;
+use crate::dialer::{DashboardClient, Dialer};
 use crate::pollers::PollerHandle;
 
 const PROBE_INTERVAL: Duration = Duration::from_secs(2);
 /// A head counts as stopped after this many missed probes in a row.
 const MISSES: u32 = 3;
+const ACTIVITY_INTERVAL: Duration = Duration::from_secs(5);
+/// A scale-down waits no longer than this for Ray's advice.
+const ACTIVITY_DEADLINE: Duration = Duration::from_secs(5);
 
 pub(super) async fn run(dialer: Dialer, mut handle: PollerHandle<PollRequest, PollResult>) {
-    let mut misses = 0;
+    let (mut client, mut misses) = (dialer.dashboard_client(), 0);
     loop {
-        let PollRequest::Probe(endpoint) = handle.poll();
-        let answers = match dialer.transport(&endpoint) {
-            Ok(transport) => is_reachable(transport.as_ref()).await,
-            Err(_) => false,
+        let interval = match handle.poll() {
+            PollRequest::Probe(endpoint) => {
+                misses = if answers(&dialer, &endpoint).await { 0 } else { misses + 1 };
+                handle.update_result(|result| match misses {
+                    0 => *result = PollResult::Reachable,
+                    MISSES.. => *result = PollResult::Unreachable,
+                    _ => {}
+                });
+                PROBE_INTERVAL
+            }
+            PollRequest::Activity(access) => {
+                let answer = timeout(ACTIVITY_DEADLINE, activity(&mut client, &access)).await;
+                let answer =
+                    answer.ok().and_then(|it| it.inspect_err(|error| client.note(error)).ok());
+                handle.update_result(|result| {
+                    *result = answer.map_or(PollResult::Unreachable, PollResult::Activity)
+                });
+                ACTIVITY_INTERVAL
+            }
         };
-        misses = if answers { 0 } else { misses + 1 };
-        handle.update_result(|result| match misses {
-            0 => *result = PollResult::Reachable,
-            MISSES.. => *result = PollResult::Unreachable,
-            _ => {}
-        });
-        handle.sleep(PROBE_INTERVAL).await;
+        handle.sleep(interval).await;
     }
+}
+
+async fn answers(dialer: &Dialer, endpoint: &Endpoint) -> bool {
+    let Ok(transport) = dialer.transport(endpoint) else { return false };
+    is_reachable(transport.as_ref()).await
+}
+
+async fn activity(
+    client: &mut DashboardClient,
+    access: &DashboardAccess,
+) -> Result<Activity, Error> {
+    let dashboard = client.dashboard(access).await?;
+    Ok(Activity {
+        work_by_ip: dashboard.work_by_ip().await?,
+        has_job: dashboard.has_active_job().await?,
+    })
 }

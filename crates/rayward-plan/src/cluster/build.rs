@@ -12,6 +12,7 @@ mod container;
 mod dashboard;
 mod defaults;
 mod draft;
+mod drain;
 mod env;
 mod fault_tolerance;
 mod flags;

@@ -10,7 +10,7 @@ use super::{Plan, Planner, PollResult, lost_head};
 use crate::child::Ownership;
 use crate::pod::Pod;
 use crate::redis::Cleanup;
-use crate::{Child, ChildKind};
+use crate::{Child, ChildKind, DrainingNodes};
 
 /// The lost pods that a group may replace, or its desired size if that is larger. Beyond that they
 /// count as members again, or pods that never finish terminating would pile up without end.
@@ -27,6 +27,8 @@ pub struct Observed<'a> {
     pub cleanup: Option<&'a Cleanup>,
     /// The latest results of the plan's polls.
     pub polls: BTreeMap<String, PollResult>,
+    /// The nodes that are draining, or `None` if Nodes are not watched.
+    pub draining_nodes: Option<&'a DrainingNodes>,
 }
 
 /// A pod, and what we know of it beyond its fields.

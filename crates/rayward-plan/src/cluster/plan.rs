@@ -1,6 +1,6 @@
 //! What a RayCluster's plan asks the operator to do.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::Timestamp;
 use serde_json::Value;
@@ -24,6 +24,8 @@ pub struct Plan {
     pub warnings: Vec<Event>,
     /// When to reconcile again even if nothing changes.
     pub wake_at: Option<Timestamp>,
+    /// The UIDs of the workers that are to be evicted.
+    pub(super) evicting: BTreeSet<String>,
 }
 
 impl Plan {

@@ -1,12 +1,19 @@
 //! The questions that a RayCluster's plan has for Ray. Pollers ask them, so no reconcile waits.
 
-use crate::Endpoint;
+use std::collections::BTreeMap;
+
+use super::{Observed, Plan, Planner};
+use crate::{DashboardAccess, Endpoint};
+
+const ACTIVITY: &str = "activity";
 
 /// A question that a poller keeps asking.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum PollRequest {
     /// Whether anything answers HTTP requests at this endpoint.
     Probe(Endpoint),
+    /// What runs on the cluster, and where.
+    Activity(DashboardAccess),
 }
 
 /// The latest answer to a [`PollRequest`].
@@ -19,4 +26,29 @@ pub enum PollResult {
     Reachable,
     /// The endpoint has missed several requests in a row.
     Unreachable,
+    /// The dashboard has said what runs.
+    Activity(Activity),
+}
+
+/// The work on a cluster.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Activity {
+    /// The number of running tasks and living actors, by the IP address of their pod.
+    pub work_by_ip: BTreeMap<String, usize>,
+    /// Whether a job is pending or running, or a driver is connected.
+    pub has_job: bool,
+}
+
+/// Has a poller ask what runs on the cluster, and returns its latest result.
+pub(super) fn activity<'o>(
+    planner: &Planner,
+    observed: &'o Observed,
+    plan: &mut Plan,
+) -> &'o PollResult {
+    let Some(access) = planner.blueprint.as_ref().ok().and_then(super::Blueprint::dashboard_access)
+    else {
+        return &PollResult::Unreachable;
+    };
+    plan.polls.insert(ACTIVITY.to_owned(), PollRequest::Activity(access));
+    observed.polls.get(ACTIVITY).unwrap_or(&PollResult::Pending)
 }

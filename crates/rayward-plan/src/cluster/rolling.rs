@@ -45,23 +45,28 @@ impl<'a> Roll<'a> {
         &self,
         staying: &[&'r Replica<'p>],
         wanted: usize,
+        surge: usize,
         hosts: usize,
     ) -> Vec<&'r Replica<'p>> {
         let is_available = |it: &Replica| it.members.len() == hosts && it.pods().all(Pod::is_ready);
         let (mut outdated, current): (Vec<_>, Vec<_>) =
             staying.iter().partition(|it| it.pods().any(|pod| self.is_outdated(pod)));
-        let size = wanted.max(staying.len());
+        let size = wanted.max(staying.len().saturating_sub(surge));
         let unready = current.iter().filter(|it: &&&Replica| !is_available(it)).count();
-        let allowed = self.strategy.max_unavailable_of(size).unwrap_or(1);
+        let allowed = self.strategy.max_unavailable_of(size).unwrap_or(1).max((surge == 0).into());
         // Outdated replicas that are unready come first, so they use up the allowance too.
         outdated.sort_by_key(|it| (is_available(it), Reverse(it.index())));
-        outdated.truncate(allowed.saturating_sub(size - staying.len() + unready));
+        outdated.truncate((allowed + staying.len()).saturating_sub(size + unready));
         outdated
+    }
+
+    pub(super) fn max_surge(&self, wanted: usize) -> usize {
+        self.strategy.max_surge_of(wanted).unwrap_or(0)
     }
 
     /// Whether a worker needs replacing. One without a hash was created by KubeRay from an unknown
     /// spec. It is replaced too, or the edit that came with the strategy would be lost.
-    fn is_outdated(&self, pod: &Pod) -> bool {
+    pub(super) fn is_outdated(&self, pod: &Pod) -> bool {
         pod.annotation(GROUP_HASH) != Some(self.hash)
     }
 }

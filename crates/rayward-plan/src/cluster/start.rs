@@ -20,6 +20,8 @@ pub(super) struct MayStart {
     pub(super) head: bool,
     /// Whether a pod that is deleted for an edit can be replaced at once.
     pub(super) successors: bool,
+    /// Whether a group may briefly have more pods than it wants. Kueue and gang schedulers reserve no room for that.
+    pub(super) surge: bool,
     workers: bool,
     /// The groups that wait for a certificate or a NetworkPolicy.
     held_groups: BTreeSet<String>,
@@ -53,6 +55,7 @@ impl MayStart {
             any,
             head,
             successors: !gang.holds_pods && held_groups.is_empty(),
+            surge: !is_queued(planner) && crate::gang::scheduler(planner.settings).is_none(),
             workers: any && !gang.holds_pods && has_head,
             held_groups,
         }
@@ -61,4 +64,14 @@ impl MayStart {
     pub(super) fn group(&self, name: &str) -> bool {
         self.workers && !self.held_groups.contains(name)
     }
+}
+
+fn is_queued(planner: &Planner) -> bool {
+    planner
+        .cluster
+        .metadata
+        .labels
+        .iter()
+        .flatten()
+        .any(|(key, _)| key.starts_with(keys::KUEUE_PREFIX))
 }

@@ -14,6 +14,7 @@ use self::health::{Health, Phase, Summary};
 pub(super) use self::pace::deferred_until;
 pub use self::patch::{OwnFields, status_patch};
 use super::members::Members;
+use super::protection::Protection;
 use super::rolling::{self, Progress, UP_TO_DATE};
 use super::safeguards::Safeguards;
 use super::suspension::Suspension;
@@ -74,6 +75,11 @@ pub(super) fn compute(
         let outdated = children::outdated(planner, observed);
         editor(planner, &mut status)
             .flag(CHILD_OUTDATED, outdated.as_deref().map(|it| (NEEDS_RECREATION, it)));
+        Protection::of(planner, observed).report(
+            planner,
+            &members,
+            &mut editor(planner, &mut status),
+        );
         safeguards.report(&mut editor(planner, &mut status));
         summarise(planner, &mut status, &report);
     }

@@ -2,6 +2,7 @@
 
 mod children;
 mod claim;
+mod drains;
 mod following;
 mod gang;
 mod head;

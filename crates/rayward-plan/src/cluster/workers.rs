@@ -1,20 +1,22 @@
 //! Scales and repairs each worker group, on its own, so that one in trouble holds up no other.
 
-use std::cmp::Reverse;
+mod scale_down;
+mod surge;
+
 use std::collections::BTreeMap;
 
 use jiff::SignedDuration;
 use rayward_api::{Gate, WorkerGroupSpec, keys};
 
 use super::build::{Blueprint, WorkerSlot};
-use super::members::{self, Member, Members};
+use super::members::{self, Member, Members, PodState};
 use super::plan::BATCH;
+use super::protection::Protection;
 use super::replicas::{self, Replica};
-use super::rolling::{self, Roll};
 use super::start::MayStart;
 use super::status::REPLICA_FAILURE;
-use super::{Plan, Planner, backoff, upgrade};
-use crate::pod::{Container, Pod};
+use super::{Observed, Plan, Planner, backoff, upgrade};
+use crate::pod::Pod;
 use crate::{Change, Part, conditions};
 
 /// The bytes of pod JSON after which a plan creates no more. The other groups follow in the next
@@ -26,8 +28,10 @@ const BATCH_DURATION: SignedDuration = SignedDuration::from_mins(1);
 pub(super) fn plan(
     planner: &Planner,
     blueprint: &Blueprint,
+    observed: &Observed,
     members: &Members,
     may_start: &MayStart,
+    protection: &Protection,
     plan: &mut Plan,
 ) {
     let mut by_group = BTreeMap::<&str, Vec<Member>>::new();
@@ -37,7 +41,16 @@ pub(super) fn plan(
     let mut room = POD_BYTES_PER_PLAN;
     for spec in &planner.cluster.spec.worker_group_specs {
         let own = by_group.remove(spec.group_name.as_str()).unwrap_or_default();
-        let group = Group { planner, blueprint, cluster: members, spec, members: &own, may_start };
+        let group = Group {
+            planner,
+            blueprint,
+            observed,
+            protection,
+            cluster: members,
+            spec,
+            members: &own,
+            may_start,
+        };
         let slots = group.plan(plan);
         if !slots.is_empty() && room > 0 {
             let write = blueprint.create_workers(spec, &slots);
@@ -59,11 +72,16 @@ pub(super) fn plan(
 struct Group<'a> {
     planner: &'a Planner<'a>,
     blueprint: &'a Blueprint<'a>,
+    observed: &'a Observed<'a>,
+    protection: &'a Protection<'a>,
     cluster: &'a Members<'a>,
     spec: &'a WorkerGroupSpec,
     members: &'a [Member<'a>],
     may_start: &'a MayStart,
 }
+
+/// A replica that stays, with the places that it has yet to fill.
+type Staying<'r, 'p> = (&'r Replica<'p>, Vec<WorkerSlot>);
 
 enum ReplicaAction {
     Keep,
@@ -87,59 +105,39 @@ impl Group<'_> {
                 }
             }
         }
-
-        // A scale-down removes the least ready replicas first.
-        staying.sort_by_key(|(replica, vacancies)| {
-            let all = |test: fn(&Pod) -> bool| replica.pods().all(test);
-            (
-                !vacancies.is_empty(),
-                Reverse((all(Pod::is_ready), all(Pod::is_running))),
-                replica.index(),
-            )
-        });
-        let surplus = staying.split_off(self.ceiling(wanted).min(staying.len()));
-        let group = &self.spec.group_name;
-        let scaled_down = if self.spec.suspend {
-            format!("group {group} is suspended")
-        } else {
-            format!(
-                "group {group} is scaled down from {} to {wanted}",
-                staying.len() + surplus.len()
-            )
-        };
-        removals
-            .entry(&scaled_down)
-            .or_default()
-            .extend(surplus.iter().flat_map(|(replica, _)| replica.pods()));
-        if let Some(roll) = Roll::of(self.planner, self.blueprint, self.spec)
-            && rolling::has_ready_head(self.cluster)
-            && self.may_start.successors
-        {
-            let candidates: Vec<_> = staying.iter().map(|(replica, _)| *replica).collect();
-            let outgoing = roll.next(&candidates, wanted, hosts);
-            staying.retain(|(replica, _)| !outgoing.iter().any(|it| std::ptr::eq(*it, *replica)));
-            removals
-                .entry("the rolling update replaces them")
-                .or_default()
-                .extend(outgoing.iter().flat_map(|it| it.pods()));
-        }
         for (why, pods) in removals {
             plan.delete(Part::WorkerPod, why, pods);
         }
+        let surge = self.surge(&staying, wanted);
+        self.scale_down(&mut staying, wanted, surge, plan);
+        self.evict_replaced(&staying, wanted, surge, plan);
 
         if !self.may_start.group(&self.spec.group_name) {
             return Vec::new();
         }
-        let mut slots: Vec<_> = staying.into_iter().flat_map(|(_, vacancies)| vacancies).collect();
-        if slots.is_empty() {
-            // A successor comes once its predecessor is gone, so the group never exceeds its size.
-            let lost = members::lost_beyond_allowance(self.members, wanted.saturating_mul(hosts))
-                .div_ceil(hosts);
-            let count = wanted.saturating_sub(replicas.len() + lost).min((BATCH / hosts).max(1));
-            slots =
-                replicas::new_slots(self.planner, &self.spec.group_name, &replicas, hosts, count);
+        let vacancies: Vec<_> = staying.into_iter().flat_map(|(_, vacancies)| vacancies).collect();
+        if vacancies.is_empty() { self.new_slots(replicas, wanted, surge) } else { vacancies }
+    }
+
+    /// The places for the replicas that the group lacks.
+    fn new_slots(
+        &self,
+        mut replicas: Vec<Replica>,
+        wanted: usize,
+        surge: usize,
+    ) -> Vec<WorkerSlot> {
+        let hosts = self.hosts();
+        // A terminating worker's successor starts at once, and takes over its index. The hosts of a
+        // multi-host replica need the very machines that their predecessors hold.
+        if self.may_start.surge && self.spec.hosts() == 1 {
+            let is_terminating = |it: &mut Replica| it.members[0].state == PodState::Terminating;
+            replicas.extract_if(.., is_terminating).take(wanted).for_each(drop);
         }
-        slots
+        let lost = members::lost_beyond_allowance(self.members, wanted.saturating_mul(hosts))
+            .div_ceil(hosts);
+        let count =
+            (wanted + surge).saturating_sub(replicas.len() + lost).min((BATCH / hosts).max(1));
+        replicas::new_slots(self.planner, &self.spec.group_name, &replicas, hosts, count)
     }
 
     fn judge(&self, replica: &Replica, plan: &mut Plan) -> ReplicaAction {
@@ -181,16 +179,6 @@ impl Group<'_> {
             let began = failure.last_transition_time.0;
             replica.pods().all(|pod| members::later(pod.created(), BATCH_DURATION) >= began)
         })
-    }
-
-    /// The most replicas that may stay. Ray's autoscaler knows which workers are idle, and enforces
-    /// `maxReplicas` itself. It stalls if a worker that it asked for goes before it has seen it.
-    fn ceiling(&self, wanted: usize) -> usize {
-        let autoscaler = self.cluster.head().and_then(|head| head.pod.container("autoscaler"));
-        let ray_chooses = self.planner.cluster.spec.is_autoscaling()
-            && !self.planner.settings.random_pod_delete
-            && !autoscaler.is_some_and(Container::is_down);
-        if ray_chooses { self.replicas(i32::MAX) } else { wanted }
     }
 
     /// The pods in one replica. With the gate off, each host is a replica to itself.

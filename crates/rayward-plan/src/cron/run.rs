@@ -13,10 +13,6 @@ use crate::json::JsonExt;
 use crate::parent::{Parent, annotation};
 use crate::{Part, Write};
 
-/// The prefix of the labels that a RayJob inherits. Others are not copied, since a GitOps tool
-/// would prune a RayJob that has its labels.
-const INHERITED_LABELS: &str = "kueue.x-k8s.io/";
-
 /// A RayJob, without the spec that a long history would hold many copies of.
 #[derive(Clone, Debug, Deserialize, Resource)]
 #[resource(inherit = RayJob, crates(kube_core = "::kube_core"))]
@@ -103,9 +99,13 @@ pub(super) fn build(
         "annotations": {keys::CRON_JOB_TICK: tick.to_string()},
     });
     let mut job = json!({"metadata": metadata, "spec": template});
+    // Only Kueue's labels are copied, since a GitOps tool would prune a RayJob that has its labels.
     let labels = parent.metadata.labels.iter().flatten();
-    for (key, value) in labels.filter(|(key, _)| key.starts_with(INHERITED_LABELS)) {
+    for (key, value) in labels.filter(|(key, _)| key.starts_with(keys::KUEUE_PREFIX)) {
         job.set_at(&["metadata", "labels", key], value.as_str());
+    }
+    if let Some(limit) = crate::parent::annotation(parent.metadata, keys::PROTECT_FOR) {
+        job.set_at(&["metadata", "annotations", keys::PROTECT_FOR], limit);
     }
     parent.child("ray.io/v1", "RayJob", job)
 }

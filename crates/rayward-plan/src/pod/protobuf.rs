@@ -86,6 +86,8 @@ struct Spec {
     restart_policy: Text,
     #[prost(bytes = "bytes", tag = 8)]
     service_account_name: Text,
+    #[prost(bytes = "bytes", tag = 10)]
+    node_name: Text,
     #[prost(message, repeated, tag = 15)]
     image_pull_secrets: Vec<Named>,
 }
@@ -201,7 +203,7 @@ impl super::Pod {
 
 impl From<Metadata> for wire::Metadata {
     fn from(it: Metadata) -> Self {
-        let labels_and_annotations = |entries: Vec<Entry>| {
+        let packed = |entries: Vec<Entry>| {
             Some(PackedLabels::of(entries.iter().map(|it| (lossy(&it.key), lossy(&it.value)))))
         };
         let owners = it.owners.into_iter().map(|it| meta::OwnerReference {
@@ -220,8 +222,8 @@ impl From<Metadata> for wire::Metadata {
             creation_timestamp: it.created.instant().map(meta::Time),
             deletion_timestamp: it.deleted.instant().map(meta::Time),
             owner_references: Some(owners.collect::<Vec<_>>()).filter(|it| !it.is_empty()),
-            labels: labels_and_annotations(it.labels),
-            annotations: labels_and_annotations(it.annotations),
+            labels: packed(it.labels),
+            annotations: packed(it.annotations),
         }
     }
 }
@@ -242,6 +244,7 @@ impl From<Spec> for super::Spec {
             containers: it.containers.into_iter().map(declared).collect(),
             restart_policy: word(&it.restart_policy),
             service_account_name: text(&it.service_account_name),
+            node_name: text(&it.node_name),
             image_pull_secrets: (it.image_pull_secrets.iter())
                 .map(|it| super::Named { name: text(&it.name) })
                 .collect(),

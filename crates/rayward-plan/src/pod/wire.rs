@@ -144,6 +144,7 @@ impl From<WirePod> for Pod {
             },
             labels,
             identity,
+            node: spec.node_name.into(),
             annotations: it.annotations.unwrap_or_default(),
             containers: spec.containers,
             status,
@@ -162,9 +163,8 @@ mod tests {
         let all = json!({
             "other": "ray.io/b=1", "ray.io/a": "x\0ray.io/b=2", "ray.io/bb": "3", "ray.io/c": "d=4",
         });
-        let labels_and_annotations: PackedLabels = serde_json::from_str(&all.to_string()).unwrap();
-        let found =
-            ["ray.io/b", "ray.io/bb", "ray.io/c"].map(|key| labels_and_annotations.get(key));
+        let packed: PackedLabels = serde_json::from_str(&all.to_string()).unwrap();
+        let found = ["ray.io/b", "ray.io/bb", "ray.io/c"].map(|key| packed.get(key));
         assert_eq!(found, [None, Some("3"), Some("d=4")]);
     }
 }

@@ -1,10 +1,10 @@
 //! Admission by Kueue, which clears `rayClusterConfig.suspend` and sets where the pods may run in
 //! the same edit.
 
+use rayward_api::keys::KUEUE_PREFIX;
+
 use super::source::{Fit, Source};
 use super::{Member, Planner};
-
-const KUEUE: &str = "kueue.x-k8s.io/";
 
 /// Whether a cluster was evicted from other nodes than the service is now admitted to. If it came
 /// back until its successor served, it would run there on no quota.
@@ -13,7 +13,7 @@ pub(super) fn is_displaced(planner: &Planner, member: &Member) -> bool {
     let is_queued = || {
         let on_pods = wanted.head_group_spec.template.view().labels;
         let mut labels = planner.service.metadata.labels.iter().flatten().chain(&on_pods);
-        labels.any(|(key, _)| key.starts_with(KUEUE))
+        labels.any(|(key, _)| key.starts_with(KUEUE_PREFIX))
     };
     member.cluster.spec.suspend
         && !wanted.suspend

@@ -59,7 +59,8 @@ fn build(planner: &Planner, roles: &Roles, name: &str) -> Value {
 
 fn update(planner: &Planner, roles: &Roles, member: &Member) -> Option<Write> {
     let (parent, metadata) = (planner.parent(), member.metadata());
-    if let Some(write) = inherit_request(parent.metadata, metadata) {
+    let inherited = inherit_request(parent.metadata, metadata);
+    if let Some(write) = inherited.or_else(|| parent.pass_on_protection(metadata, true)) {
         return Some(write);
     }
     let old =

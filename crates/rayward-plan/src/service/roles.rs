@@ -1,7 +1,7 @@
 //! Which cluster is active and which is pending, and when that changes.
 
-use rayward_api::RayClusterStatus;
 use rayward_api::service::ServingClusterStatus;
+use rayward_api::{RayClusterStatus, keys};
 
 use super::source::{Fit, Source};
 use super::wait::{self, Wait};
@@ -178,7 +178,7 @@ fn choose_pending(
     let timed_out =
         active.is_some() && has_timed_out_upgrading(planner, pending.filter(|it| fits(it)), plan);
     let upgrade_state = match active {
-        Some(active) if fits(active) => UpgradeState::Steady,
+        Some(active) if fits(active) && !must_move(planner, active) => UpgradeState::Steady,
         Some(_) if timed_out => UpgradeState::UpgradeTimedOut,
         // An upgrade that has begun is finished, whatever the strategy has become.
         Some(_) if planner.strategy() == Strategy::None && !pending.is_some_and(fits) => {
@@ -212,6 +212,12 @@ fn choose_pending(
         roles.pending.ray_cluster_name = Some(format!("{}-{random}", planner.parent().name()));
         roles.pending.target_capacity = (planner.strategy() == Strategy::Incremental).then_some(0);
     }
+}
+
+/// Whether a protected cluster's head is on a draining node, so that a new cluster has to take over.
+fn must_move(planner: &Planner, member: &Member) -> bool {
+    planner.strategy() != Strategy::None
+        && member.head().is_some_and(|head| head.annotation(keys::HELD_SINCE).is_some())
 }
 
 fn is_time_to_promote(planner: &Planner, seen: &Observed, roles: &mut Roles) -> bool {

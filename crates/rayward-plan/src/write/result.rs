@@ -46,7 +46,7 @@ pub fn events_of(written: &[Written]) -> Vec<Event> {
     let is_same_deletion = |a: &Written, b: &Written| {
         let key = |it: &Written| (it.write.part, it.write.change.verb());
         a.write.part.is_pod()
-            && matches!(a.write.change, Change::Delete { .. })
+            && matches!(a.write.change, Change::Delete { .. } | Change::Evict { .. })
             && (key(a), &a.write.why) == (key(b), &b.write.why)
     };
     let mut events: Vec<_> = written.chunk_by(is_same_deletion).flat_map(events_of_batch).collect();

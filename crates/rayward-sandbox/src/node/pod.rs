@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use tokio::sync::watch;
 
 use super::{
-    NODE_NAME,
+    NODE_NAMES,
     status::{self, Containers},
 };
 
@@ -22,6 +22,8 @@ pub(super) struct PodHandle {
     name: String,
     uid: String,
     changes: watch::Receiver<Pod>,
+    /// The Node that new pods go to.
+    schedulable: watch::Receiver<Option<&'static str>>,
     reported: PodStatus,
 }
 
@@ -29,7 +31,12 @@ pub(super) struct PodHandle {
 pub(super) struct Gone;
 
 impl PodHandle {
-    pub(super) fn new(client: Client, changes: watch::Receiver<Pod>, address: Ipv4Addr) -> Self {
+    pub(super) fn new(
+        client: Client,
+        changes: watch::Receiver<Pod>,
+        address: Ipv4Addr,
+        schedulable: watch::Receiver<Option<&'static str>>,
+    ) -> Self {
         let pod = changes.borrow().clone();
         Self {
             address,
@@ -37,6 +44,7 @@ impl PodHandle {
             name: pod.name_any(),
             uid: super::uid(&pod),
             changes,
+            schedulable,
             reported: PodStatus::default(),
         }
     }
@@ -59,28 +67,34 @@ impl PodHandle {
             let pod = self.latest();
             let spec = status::spec(&pod);
             let is_gated = spec.scheduling_gates.as_ref().is_some_and(|gates| !gates.is_empty());
+            let node = self.schedulable.borrow_and_update().ok_or("every node is cordoned");
             match spec.node_name.as_deref() {
-                Some(NODE_NAME) => return Ok(()),
-                None if !is_gated => match obstacle(&pod) {
-                    None => self.bind().await,
-                    Some(reason) if explained.as_ref() != Some(&reason) => {
-                        self.patch_status(json!({"conditions": [status::unschedulable(&reason, Timestamp::now())]})).await;
-                        explained = Some(reason);
+                Some(name) if NODE_NAMES.contains(&name) => return Ok(()),
+                None if !is_gated => {
+                    match obstacle(&pod).map_or(node.map_err(str::to_owned), Err) {
+                        Ok(node) => self.bind(node).await,
+                        Err(reason) if explained.as_ref() != Some(&reason) => {
+                            self.patch_status(json!({"conditions": [status::unschedulable(&reason, Timestamp::now())]})).await;
+                            explained = Some(reason);
+                        }
+                        Err(_) => {}
                     }
-                    Some(_) => {}
-                },
+                }
                 _ => {}
             }
-            self.changed().await?;
+            tokio::select! {
+                change = self.changes.changed() => change.map_err(|_| Gone)?,
+                Ok(()) = self.schedulable.changed() => {}
+            }
         }
     }
 
-    async fn bind(&self) {
+    async fn bind(&self, node: &str) {
         let binding = json!({
             "apiVersion": "v1",
             "kind": "Binding",
             "metadata": {"name": self.name, "uid": self.uid},
-            "target": {"kind": "Node", "name": NODE_NAME},
+            "target": {"kind": "Node", "name": node},
         });
         let params = PostParams::default();
         self.insist("bind", || {

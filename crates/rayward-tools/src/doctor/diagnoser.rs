@@ -47,6 +47,7 @@ impl<'a> Diagnoser<'a> {
         findings.extend(self.forced_namespaces());
         findings.extend(self.chains(&self.seen.objects.iter().collect::<Vec<_>>(), trail));
         findings.extend(self.seen.objects.iter().filter_map(|it| self.stray_cluster(it)));
+        findings.extend(self.seen.abandoned_budgets.iter().map(|it| self.abandoned_budget(it)));
         findings.extend(self.outdated_crds());
         worst_first(&mut findings);
         findings

@@ -68,6 +68,7 @@ pub(super) enum Cause {
     DeadConversionWebhook,
     StrayCluster,
     OutdatedCrd,
+    AbandonedBudget,
 }
 
 /// A fix is a command that a person can run to resolve a finding.

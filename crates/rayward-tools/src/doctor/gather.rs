@@ -104,6 +104,10 @@ pub(super) async fn snapshot(
         reader.evidence(&TO_EXPLAIN).await;
     }
     reader.crds().await;
+    match crate::budgets::Budget::abandoned(client, scope.namespace.as_deref()).await {
+        Ok(budgets) => reader.seen.abandoned_budgets = budgets,
+        Err(error) => reader.seen.could_not("poddisruptionbudgets.policy", &error),
+    }
     reader.seen.unread.sort();
     reader.seen.unread.dedup();
     Ok(reader.seen)

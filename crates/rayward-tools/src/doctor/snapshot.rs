@@ -47,6 +47,7 @@ pub(super) struct Snapshot {
     pub(super) broken: BTreeMap<String, String>,
     /// The kinds of evidence that were read wherever they matter, so that an absence means something.
     pub(super) complete: BTreeSet<&'static str>,
+    pub(super) abandoned_budgets: Vec<crate::budgets::Budget>,
     pub(super) unread: Vec<Unread>,
 }
 

@@ -8,7 +8,7 @@ use k8s_openapi::jiff::{SignedDuration, Timestamp};
 use kube::core::Selector;
 use kube::{Client, Resource, ResourceExt};
 use kube_lifecycle::Objects;
-use rayward_operator::LEASE;
+use rayward_api::keys::LEASE;
 
 use super::choice::{Item, Kind};
 use super::objects::{Scope, code};

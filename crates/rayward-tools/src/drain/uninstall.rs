@@ -9,13 +9,14 @@ use k8s_openapi::api::apps::v1::Deployment;
 use k8s_openapi::api::batch::v1::Job;
 use kube::Client;
 use kube_lifecycle::Objects;
-use rayward_api::keys::DOMAIN;
+use rayward_api::keys::{BUDGET, DOMAIN};
 use serde_json::json;
 use tokio::time::{sleep, timeout};
 
 use super::choice::{Item, Kind};
 use super::objects::Scope;
 use super::report::DrainReport;
+use crate::budgets::Budget;
 use crate::ledgers::Ledgers;
 
 /// Each of the three steps gets this long. An operator that stays longer is only paying debts.
@@ -60,6 +61,12 @@ pub async fn stop_operator(scope: &Scope, home: &str, name: &str, report: &mut D
     if let Err(why) = persist(async || release(scope, report).await).await {
         report.problems.push(format!("some of Rayward's finalizers may be left: {why}"));
     }
+    if let Err(why) = persist(async || delete_budgets(scope).await).await {
+        report.problems.push(format!(
+            "PodDisruptionBudgets that block node drains may be left: {why}; to remove them, run \
+             `kubectl delete pdb -A -l {BUDGET}`"
+        ));
+    }
     let ledgers = Ledgers { client: scope.client.clone(), namespaces: [home.to_owned()].into() };
     if let Err(why) = persist(async || erase_credentials(&ledgers, report).await).await {
         report.problems.push(format!(
@@ -89,6 +96,16 @@ async fn erase_credentials(ledgers: &Ledgers, report: &mut DrainReport) -> Resul
     let answers: Vec<_> = erasures.buffer_unordered(PARALLEL_PATCHES).collect().await;
     report.credentials_erased += answers.iter().flatten().filter(|had_any| **had_any).count();
     answers.into_iter().try_for_each(|answer| answer.map(drop))
+}
+
+/// An operator deletes its budgets on exit, but not if it was killed.
+async fn delete_budgets(scope: &Scope) -> Result<()> {
+    for namespace in &scope.namespaces {
+        for budget in Budget::list(&scope.client, namespace.as_deref()).await? {
+            budget.delete(&scope.client).await.with_context(|| budget.to_string())?;
+        }
+    }
+    Ok(())
 }
 
 async fn scale_to_zero(scope: &Scope, home: &str, name: &str) -> Result<()> {

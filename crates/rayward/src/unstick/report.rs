@@ -4,6 +4,7 @@ use std::fmt;
 use std::time::Duration;
 
 use jiff::Timestamp;
+use rayward_tools::budgets::Budget;
 use rayward_tools::rescue::finalizers::known;
 use rayward_tools::rescue::free::Freed;
 use rayward_tools::rescue::stuck::{Stuck, finalizers_of};
@@ -14,6 +15,8 @@ use crate::tool::safe;
 
 pub(super) struct UnstickReport {
     pub(super) items: Vec<Item>,
+    /// The PodDisruptionBudgets that no operator will remove, each with whether it has been deleted.
+    pub(super) budgets: Vec<(Budget, bool)>,
     /// The objects that are left alone, each with the field manager that is at work on it.
     pub(super) active: Vec<(Stuck, String)>,
     pub(super) unread: Vec<String>,
@@ -40,7 +43,10 @@ impl UnstickReport {
             UnstickOutcome::Gone => true,
             UnstickOutcome::Planned | UnstickOutcome::Failed(_) => false,
         };
-        !self.unread.is_empty() || !self.active.is_empty() || !self.items.iter().all(is_settled)
+        self.budgets.iter().any(|(_, is_deleted)| !is_deleted)
+            || !self.unread.is_empty()
+            || !self.active.is_empty()
+            || !self.items.iter().all(is_settled)
     }
 
     pub(super) fn to_json(&self) -> Value {
@@ -61,7 +67,10 @@ impl UnstickReport {
         };
         let active = |(stuck, manager): &(Stuck, String)| json!({"object": stuck.reference(), "manager": manager});
         let active: Value = self.active.iter().map(active).collect();
-        json!({"items": self.items.iter().map(item).collect::<Value>(), "active": active, "unread": self.unread})
+        let budget =
+            |(it, is_deleted): &(Budget, bool)| json!({"object": it, "deleted": is_deleted});
+        let budgets: Value = self.budgets.iter().map(budget).collect();
+        json!({"items": self.items.iter().map(item).collect::<Value>(), "budgets": budgets, "active": active, "unread": self.unread})
     }
 }
 
@@ -80,7 +89,15 @@ impl fmt::Display for UnstickReport {
                 "wait for that; if it never ends, stop that controller or add --quiet-period=0s",
             )?;
         }
-        if self.items.is_empty() && self.active.is_empty() {
+        for (budget, _) in &self.budgets {
+            writeln!(
+                f,
+                "{} blocks node drains, and no running operator will end that",
+                safe(&budget.to_string())
+            )?;
+            line(f, "work", "delete it")?;
+        }
+        if self.items.is_empty() && self.active.is_empty() && self.budgets.is_empty() {
             return writeln!(
                 f,
                 "No finalizer was found to remove. `rayward doctor` says what else a deletion waits for."

@@ -8,6 +8,7 @@ mod convert;
 mod crds;
 mod cron;
 mod doctor;
+mod drains;
 mod fake_ray;
 mod faults;
 mod image;

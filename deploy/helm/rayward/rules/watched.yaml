@@ -19,6 +19,10 @@
 - apiGroups: [""]
   resources: [pods, services, persistentvolumeclaims]
   verbs: [get, list, watch, create, patch, delete]
+# Rolling updates respect PodDisruptionBudgets.
+- apiGroups: [""]
+  resources: [pods/eviction]
+  verbs: [create]
 # Submitters, and Redis cleanup from the cluster's namespace.
 - apiGroups: [batch]
   resources: [jobs]

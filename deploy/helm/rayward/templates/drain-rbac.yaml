@@ -48,7 +48,11 @@ kind: ServiceAccount
 {{- end }}
 
 {{- if .Values.rbacEnable }}
-{{- include "rayward.grantWhereWatched" (dict "root" . "name" $name "account" $account "rules" (include "rayward.hookRules" $deletes)) }}
+{{- $watched := include "rayward.hookRules" $deletes }}
+{{- if .Values.watchNodes }}
+{{- $watched = print $watched "\n- {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [list, delete]}" }}
+{{- end }}
+{{- include "rayward.grantWhereWatched" (dict "root" . "name" $name "account" $account "rules" $watched) }}
 {{- $rules := include "rayward.hookHomeRules" (dict "root" . "deletes" $deletes) }}
 {{- include "rayward.grant" (dict "root" . "name" (print $name "-home") "namespace" .Release.Namespace "account" $account "rules" $rules) }}
 {{- end }}

@@ -10,6 +10,10 @@ kind: ServiceAccount
 {{- if .Values.useKubernetesProxy }}
 {{- $rules = print $rules (.Files.Get "rules/proxy.yaml") }}
 {{- end }}
+{{- if .Values.watchNodes }}
+{{- $rules = print $rules (.Files.Get "rules/budgets.yaml") }}
+{{- include "rayward.grant" (dict "root" . "name" (print $name "-nodes-" .Release.Namespace) "namespace" "" "account" $account "rules" (.Files.Get "rules/nodes.yaml")) }}
+{{- end }}
 {{- $rules = print $rules (.Files.Get (print "rules/schedulers/" (include "rayward.scheduler" .) ".yaml")) }}
 {{- $gated := dict "RayClusterMTLS" "rules/mtls.yaml" "RayClusterNetworkPolicy" "rules/network-policy.yaml" }}
 {{- range .Values.featureGates }}

@@ -15,15 +15,21 @@ pub(super) fn run_script(container: &mut Container, script: &str, settings: &Set
     container.0.set_at(&["args"], json!([script]));
 }
 
-/// Makes the Ray container run the user's command, if any, and then `ray_start`. A command that
-/// starts Ray itself is left alone.
-pub(super) fn start_ray(ray: &mut Container, ray_start: &str, settings: &Settings) {
-    let Some(prelude) = users_command(&ray.0).filter(|command| !command.contains("ray start"))
-    else {
-        return;
-    };
+/// The user's command, to run before Ray. It is `None` if that command starts Ray itself.
+pub(super) fn prelude(ray: &Container) -> Option<String> {
+    users_command(&ray.0).filter(|command| !command.contains("ray start"))
+}
+
+/// Makes the Ray container run `prelude`, which may be empty, then `setup`, and then `ray_start`.
+pub(super) fn start_ray(
+    ray: &mut Container,
+    prelude: &str,
+    setup: &str,
+    ray_start: &str,
+    settings: &Settings,
+) {
     let and = if prelude.is_empty() { "" } else { " && " };
-    run_script(ray, &format!("{prelude}{and}{RAISE_FILE_LIMIT}; {ray_start}"), settings);
+    run_script(ray, &format!("{prelude}{and}{RAISE_FILE_LIMIT}; {setup}; {ray_start}"), settings);
 }
 
 /// A script that starts `command` again whenever it ends, for a pod whose containers nothing restarts.

@@ -96,8 +96,12 @@ impl Blueprint<'_> {
         self.add_defaults(&mut draft, group);
         let ray_start = flags.command(group.node_type);
         self.add_env(&mut draft, group, &ray_start);
-        if !is_true(draft.pod["metadata"]["annotations"][keys::OVERWRITE_CONTAINER_CMD].as_str()) {
-            command::start_ray(&mut draft.ray, &ray_start, self.settings);
+        let is_overwritten =
+            is_true(draft.pod["metadata"]["annotations"][keys::OVERWRITE_CONTAINER_CMD].as_str());
+        let prelude = command::prelude(&draft.ray).filter(|_| !is_overwritten);
+        let drain = self.add_drain(&mut draft, group, prelude.is_none());
+        if let Some(prelude) = prelude {
+            command::start_ray(&mut draft.ray, &prelude, &drain, &ray_start, self.settings);
         }
 
         if draft.ray.0["ports"].named(ports::METRICS.name).is_none() {

@@ -88,7 +88,8 @@ fn a_lost_head_takes_its_workers_with_it_if_they_are_as_silent_as_it_is() {
 
 #[test]
 fn a_worker_that_ends_after_its_first_seconds_starts_the_backoff() {
-    let mut world = World::running(json!({}));
+    let mut world = World::new(json!({}));
+    world.converge();
     let name = world.names("small").remove(0);
     world.wait(20);
     world.pod(&name)["status"] = unready("Failed", json!({}));
@@ -141,7 +142,7 @@ fn workers_that_keep_failing_are_replaced_ever_more_slowly_until_one_works() {
         world.settle();
         world.wait(1);
     }
-    assert_eq!(births, [0, 6, 13, 27, 55, 111, 223, 447]);
+    assert_eq!(births, [0, 5, 10, 20, 40, 80, 160, 320, 620]);
 
     world.wait(300);
     world.converge();

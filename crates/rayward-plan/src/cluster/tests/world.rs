@@ -30,6 +30,7 @@ pub(super) struct World {
     pub(super) workers_answer: bool,
     /// The result of every other poll.
     pub(super) answer: PollResult,
+    pub(super) draining_nodes: Option<crate::DrainingNodes>,
     polls: BTreeMap<String, PollResult>,
     serial: u32,
 }
@@ -47,6 +48,7 @@ impl World {
             refuses: |_, _| false,
             workers_answer: true,
             answer: PollResult::Unreachable,
+            draining_nodes: Some(BTreeMap::new()),
             polls: BTreeMap::new(),
             serial: 0,
         }
@@ -208,6 +210,7 @@ impl World {
             children: children.iter().map(|(kind, child)| (*kind, child)).collect(),
             cleanup: None,
             polls: self.polls.clone(),
+            draining_nodes: self.draining_nodes.as_ref(),
         })
     }
 
@@ -238,7 +241,7 @@ impl World {
                     self.pods.push(pod);
                 }
             }
-            (_, Change::Delete { uid }) => {
+            (_, Change::Delete { uid } | Change::Evict { uid }) => {
                 assert!(!is_terminating(self.pod(&uid)), "{uid} is deleted twice");
                 self.delete(&uid);
             }

@@ -308,7 +308,7 @@ impl World {
             Change::Delete { .. } if !self.objects[&name]["metadata"]["finalizers"].is_null() => {
                 self.edit_object(&name, json!({"metadata": {"deletionTimestamp": self.now}}));
             }
-            Change::Delete { .. } => {
+            Change::Delete { .. } | Change::Evict { .. } => {
                 let is_wanted = [&self.service, &self.objects[&name]]
                     .iter()
                     .all(|it| it["spec"]["suspend"] != true);

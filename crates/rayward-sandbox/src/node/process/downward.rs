@@ -7,7 +7,7 @@ use k8s_openapi::api::core::v1::{Container, Pod, ResourceFieldSelector};
 use kube::ResourceExt;
 
 use crate::{
-    node::{NODE_NAME, capacity, status, uid},
+    node::{capacity, status, uid},
     supervisor::network::NODE_IP,
 };
 
@@ -36,7 +36,7 @@ impl Downward<'_> {
             "metadata.uid" => uid(self.pod),
             "metadata.labels" => from_map(self.pod.labels()),
             "metadata.annotations" => from_map(self.pod.annotations()),
-            "spec.nodeName" => NODE_NAME.into(),
+            "spec.nodeName" => status::spec(self.pod).node_name.clone().unwrap_or_default(),
             "spec.serviceAccountName" => {
                 status::spec(self.pod).service_account_name.clone().unwrap_or_default()
             }

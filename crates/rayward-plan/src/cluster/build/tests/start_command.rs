@@ -3,6 +3,8 @@ use serde_json::{Value, json};
 use super::*;
 use crate::cluster::fixtures::merged;
 
+const NO_DRAIN: &str =
+    "export RAY_GRACEFUL_SHUTDOWN_DRAIN_TIMEOUT_S=${RAY_GRACEFUL_SHUTDOWN_DRAIN_TIMEOUT_S:-0}";
 const ULIMIT: &str = "ulimit -n ${RAY_START_ULIMIT_OPEN_FILES:-65536}";
 const HEAD_START: &str = "ray start --head  --block  --dashboard-agent-listen-port=52365  \
     --dashboard-host=0.0.0.0  --metrics-export-port=8080 ";
@@ -25,11 +27,11 @@ fn flags(group: Value, resources: Value) -> String {
 fn the_command_is_exact() {
     let pod = head(json!({}));
     assert_eq!(ray(&pod)["command"], json!(["/bin/bash", "-c", "--"]));
-    assert_eq!(ray(&pod)["args"], json!([format!("{ULIMIT}; {HEAD_START}")]));
+    assert_eq!(ray(&pod)["args"], json!([format!("{ULIMIT}; {NO_DRAIN}; {HEAD_START}")]));
     assert_eq!(
         script(ray(&worker(head_group(json!({"rayStartParams": {"port": "7000"}}))))),
         format!(
-            "{ULIMIT}; ray start  --address=demo-head-svc.ml.svc.cluster.local:7000  --block  \
+            "{ULIMIT}; {NO_DRAIN}; ray start  --address=demo-head-svc.ml.svc.cluster.local:7000  --block  \
              --dashboard-agent-listen-port=52365  --metrics-export-port=8080 "
         )
     );
@@ -38,7 +40,10 @@ fn the_command_is_exact() {
 #[test]
 fn a_users_command_runs_first() {
     let pod = head(head_container(json!({"command": ["pip", "install"], "args": ["$EXTRA"]})));
-    assert_eq!(script(ray(&pod)), format!(" pip  install  $EXTRA  && {ULIMIT}; {HEAD_START}"));
+    assert_eq!(
+        script(ray(&pod)),
+        format!(" pip  install  $EXTRA  && {ULIMIT}; {NO_DRAIN}; {HEAD_START}")
+    );
 }
 
 #[test]
@@ -152,4 +157,18 @@ fn group_resources_and_labels_become_flags() {
     ] {
         assert_eq!(flags(group, json!({"limits": {"cpu": 8}})), expected);
     }
+}
+
+#[test]
+fn a_users_own_drain_setting_or_hook_wins() {
+    let with = |container| {
+        let template = crate::cluster::fixtures::template(container);
+        let group = crate::cluster::fixtures::group(json!({"template": template}));
+        worker(json!({"spec": {"workerGroupSpecs": [group]}}))
+    };
+    let timeout = json!({"name": "RAY_GRACEFUL_SHUTDOWN_DRAIN_TIMEOUT_S", "value": "7"});
+    assert!(ray(&with(json!({"env": [timeout]})))["lifecycle"].is_null());
+    let lifecycle = json!({"preStop": {"sleep": {"seconds": 1}}});
+    let pod = with(json!({"lifecycle": lifecycle}));
+    assert!(ray(&pod)["lifecycle"] == lifecycle && script(ray(&pod)).contains("TIMEOUT_S:-28}"));
 }

@@ -1,0 +1,77 @@
+//! Ray's state API: what runs on a cluster, and where.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use serde::de::{DeserializeOwned, IgnoredAny};
+
+use crate::{Dashboard, Error};
+
+/// The most rows that are asked for. Ray's default is 100.
+const MOST_ROWS: usize = 5000;
+
+#[derive(Deserialize)]
+struct Reply<T> {
+    data: Data<T>,
+}
+
+#[derive(Deserialize)]
+struct Data<T> {
+    result: Rows<T>,
+}
+
+#[derive(Deserialize)]
+struct Rows<T> {
+    result: Vec<T>,
+}
+
+#[derive(Deserialize)]
+struct Work {
+    node_id: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Node {
+    node_id: String,
+    node_ip: String,
+}
+
+impl Dashboard {
+    /// The number of running tasks and living actors on each node that has any, by its IP address.
+    pub async fn work_by_ip(&self) -> Result<BTreeMap<String, usize>, Error> {
+        let nodes = self.list::<Node>("nodes", "state", "ALIVE", MOST_ROWS).await?;
+        let ips: BTreeMap<_, _> = nodes.into_iter().map(|it| (it.node_id, it.node_ip)).collect();
+        let mut counts = BTreeMap::new();
+        for (kind, state) in [("tasks", "RUNNING"), ("actors", "ALIVE")] {
+            let rows = self.list::<Work>(kind, "state", state, MOST_ROWS).await?;
+            let places = rows.iter().filter_map(|work| ips.get(work.node_id.as_ref()?));
+            for ip in places.filter(|ip| ip.parse::<std::net::IpAddr>().is_ok()) {
+                *counts.entry(ip.clone()).or_default() += 1;
+            }
+        }
+        Ok(counts)
+    }
+
+    /// Whether a job is pending or running. A connected driver counts as a running job.
+    pub async fn has_active_job(&self) -> Result<bool, Error> {
+        for status in ["RUNNING", "PENDING"] {
+            if !self.list::<IgnoredAny>("jobs", "status", status, 1).await?.is_empty() {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// The first rows of one kind in which a field has this value.
+    async fn list<T: DeserializeOwned>(
+        &self,
+        kind: &str,
+        field: &str,
+        value: &str,
+        limit: usize,
+    ) -> Result<Vec<T>, Error> {
+        let filter = format!("filter_keys={field}&filter_predicates=%3D&filter_values={value}");
+        let reply: Reply<T> = self.get(&format!("/api/v0/{kind}?limit={limit}&{filter}")).await?;
+        Ok(reply.data.result.result.into_iter().take(limit).collect())
+    }
+}
