@@ -33,6 +33,19 @@
   rayward: '"v1.7.0+rayward"'
 - row: "`upgradeStrategy.type: RollingUpdate`"
   fields: [Pod.metadata.annotations.rayward.dev/group-hash]
+- row: A pod that is told to stop
+  fields: [Pod.spec.containers.*.lifecycle, Pod.spec.containers.*.lifecycle.preStop]
+  peer: "null"
+- row: A pod that is told to stop
+  fields: [Pod.spec.containers.*.env.RAY_GRACEFUL_SHUTDOWN_DRAIN_TIMEOUT_S]
+  peer: "null"
+- row: A pod that is told to stop
+  fields: ["Pod.spec.containers.*.args[]"]
+  rayward: "*; export RAY_GRACEFUL_SHUTDOWN_DRAIN_TIMEOUT_S=*"
+- row: A service's grace period
+  fields: [Pod.spec.terminationGracePeriodSeconds]
+  peer: "30"
+  rayward: "120"
 - row: Head's exit message
   fields: [Pod.spec.containers.*.terminationMessagePolicy]
   place: "*-head*"

@@ -1,4 +1,4 @@
-//! Takes out of objects what chance decides, and no more: names' random ends, UIDs, addresses and times.
+//! Takes out of objects what chance decides: names' random ends, UIDs, addresses and times.
 
 use std::collections::BTreeMap;
 
@@ -8,6 +8,9 @@ use crate::site::text;
 
 const SERVERS_OWN: [&str; 4] =
     ["managedFields", "resourceVersion", "generation", "creationTimestamp"];
+/// Rayward's one addition to a start command. Taking it out keeps the rest of each command compared.
+const DRAIN_SETTING: &str =
+    "export RAY_GRACEFUL_SHUTDOWN_DRAIN_TIMEOUT_S=${RAY_GRACEFUL_SHUTDOWN_DRAIN_TIMEOUT_S:-0}; ";
 /// Lists whose order means nothing, and the field that tells their items apart.
 #[rustfmt::skip]
 const KEYED: [(&str, &str); 8] = [
@@ -19,6 +22,7 @@ const KEYED: [(&str, &str); 8] = [
 pub(super) fn of(objects: Vec<Value>) -> BTreeMap<String, Value> {
     let mut accidents: Vec<_> =
         objects.iter().flat_map(accidents).filter(|(found, _)| found.len() > 4).collect();
+    accidents.push((DRAIN_SETTING.to_owned(), String::new()));
     // So that no address is taken for the start of another.
     accidents.sort_by_key(|(found, _)| std::cmp::Reverse(found.len()));
     let mut normal = BTreeMap::new();
