@@ -30,7 +30,7 @@ expect() { # FILE PATTERN...
 
 run_block 1 | tee "$scratch/first"
 expect "$scratch/first" '4 squared is 16, says hello-cpu-worker-' '^hello .* Running +0 ' 'counted to 2' \
-  'Keys in Redis: 0' '^test result: ok'
+  'finished on the evicted worker' 'Keys in Redis: 0' '^test result: ok'
 
 "${CARGO_TARGET_DIR:-target}/debug/rayward" sandbox --no-operator >"$scratch/sandbox" &
 sandbox=$!

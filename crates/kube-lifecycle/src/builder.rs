@@ -28,9 +28,10 @@ impl Builder {
         Self { domain: domain.to_owned(), client, config: Config::default() }
     }
 
-    /// Serves only these namespaces. The default is all of them.
+    /// Serves only these namespaces. The default, and an empty list, mean all of them.
     pub fn watch_namespaces(mut self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        self.config.scope = Scope::Namespaces(names.into_iter().map(Into::into).collect());
+        let names: Vec<String> = names.into_iter().map(Into::into).collect();
+        self.config.scope = Scope::of_names(names.iter().map(String::as_str));
         self
     }
 
@@ -49,6 +50,12 @@ impl Builder {
     /// Sets whether the operator acts only while it holds a Lease. By default it does.
     pub fn leader_election(mut self, is_on: bool) -> Self {
         self.config.elects_leader = is_on;
+        self
+    }
+
+    /// Keeps the Lease in this namespace, in place of the operator's own.
+    pub fn leader_election_namespace(mut self, name: impl Into<String>) -> Self {
+        self.config.lease_namespace = Some(name.into());
         self
     }
 

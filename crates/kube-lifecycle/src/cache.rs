@@ -255,7 +255,7 @@ impl<K: Kind> Cache<K> {
     /// Resolves once every watch has either listed its objects or failed to. A transient failure is
     /// retried for ten seconds first.
     pub async fn started(&self) {
-        self.tried().await;
+        self.first_list_ended().await;
     }
 
     /// Whether a watch has yet to get its first list, and has not been forbidden one. An object
@@ -420,7 +420,7 @@ impl<K: Kind> Cache<K> {
     }
 
     /// Resolves once every watch has either listed its objects or failed to.
-    pub(crate) fn tried(&self) -> impl Future<Output = ()> + use<K> {
+    pub(crate) fn first_list_ended(&self) -> impl Future<Output = ()> + use<K> {
         let states: Vec<_> = self
             .source
             .partitions

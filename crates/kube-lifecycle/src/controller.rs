@@ -51,7 +51,7 @@ impl<K: Kind> Controller<K> {
             (Some(queue), Some(gone), None) => queue.forget(gone.uid()),
             _ => {}
         });
-        let first_lists = vec![objects.tried().boxed()];
+        let first_lists = vec![objects.first_list_ended().boxed()];
         let limits = Limits { concurrency: term.shared().config.concurrency, ..Limits::default() };
         Self { term: term.clone(), objects, dispatcher, limits, first_lists }
     }
@@ -68,7 +68,7 @@ impl<K: Kind> Controller<K> {
                 queue.add(parent.uid(), lane(&parent));
             }
         });
-        self.first_lists.push(children.tried().boxed());
+        self.first_lists.push(children.first_list_ended().boxed());
         self
     }
 

@@ -190,7 +190,8 @@ impl<K, S> Handlers<K, S> {
     }
 
     /// Runs when the object is first served, after each restart, when it is edited, and when a child
-    /// that [`owns`](Self::owns) watches appears, changes or goes. This is the place for [`Context::apply`].
+    /// that [`owns`](Self::owns) watches appears, changes or goes. It also runs about every five minutes.
+    /// This is the place for [`Context::apply`].
     pub fn on_reconcile(self, handler: Handler<K, S>) -> Self {
         self.add(Role::Reconcile, handler)
     }
@@ -256,7 +257,13 @@ impl<K: Kind<DynamicType = ()> + Serialize, S: Send + Sync + 'static> Handlers<K
     ///
     /// let handlers = Handlers::<ConfigMap>::new().on_gone(
     ///     |map| Some(Scratch { file: format!("/scratch/{}", map.metadata.uid.as_ref()?) }),
-    ///     |scratch, _state| async { Ok(tokio::fs::remove_file(scratch.file).await?) },
+    ///     |scratch, _state| async {
+    ///         // A payment may be repeated, so a file that is gone already counts as success.
+    ///         match tokio::fs::remove_file(scratch.file).await {
+    ///             Err(error) if error.kind() != std::io::ErrorKind::NotFound => Err(error.into()),
+    ///             _ => Ok(()),
+    ///         }
+    ///     },
     /// );
     /// ```
     pub fn on_gone<T, Fut>(

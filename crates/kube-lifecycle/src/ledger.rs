@@ -96,7 +96,7 @@ impl<T: Owed> Ledger<T> {
         ledger.0.secrets.subscribe(move |change| {
             weak.upgrade().map(Self).iter().for_each(|it| it.follow(change))
         });
-        ledger.0.secrets.tried().await;
+        ledger.0.secrets.first_list_ended().await;
         ledger
     }
 
@@ -140,8 +140,8 @@ impl<T: Owed> Ledger<T> {
         }
         self.0.groups.lock().add(&debt);
         let written = async { self.write(&installation.map(|_| debt.clone())?).await }.await;
-        let is_news = known.as_ref() != Some(&debt);
-        if written.is_err() && self.remember(known.as_ref(), debt) && is_news {
+        let may_use_unrecorded_address = known.as_ref() != Some(&debt);
+        if written.is_err() && self.remember(known.as_ref(), debt) && may_use_unrecorded_address {
             self.queue(&name);
         }
         written.map(drop)

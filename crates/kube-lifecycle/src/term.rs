@@ -117,7 +117,7 @@ impl Term {
     /// Starts a watch on the namespaces that the operator serves. `/readyz` waits for it.
     pub fn watch<K: Kind>(&self, watch: Watch<K>) -> Cache<K> {
         let cache = watch.start(self.client(), &self.shared().config.scope);
-        self.0.first_lists.lock().push(cache.tried().boxed());
+        self.0.first_lists.lock().push(cache.first_list_ended().boxed());
         self.0.watch_started.notify_one();
         cache
     }

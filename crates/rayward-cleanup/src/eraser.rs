@@ -121,9 +121,9 @@ impl Eraser<'_> {
 
     /// Removes the markers of the erased keys. An `erasing` marker is removed last.
     async fn finish(&mut self, markers: &[Marker]) -> Outcome {
-        let mut spent: Vec<_> = markers.iter().filter(|it| self.guards.is_removed(it)).collect();
-        spent.sort_by_key(|marker| marker.erasing);
-        for marker in spent {
+        let mut obsolete: Vec<_> = markers.iter().filter(|it| self.guards.is_removed(it)).collect();
+        obsolete.sort_by_key(|marker| marker.erasing);
+        for marker in obsolete {
             if let Err(error) = self.remove(marker).await {
                 return Outcome::Interrupted(error.to_string());
             }

@@ -58,7 +58,7 @@ impl<'a> JobDriver<'a> {
 
     /// Creates the Job's order. The Job owns that Secret from the start, so it cannot be left
     /// behind. The markers of the clusters that are `gone` do not stop it.
-    pub async fn give_order(
+    pub async fn create_order(
         &self,
         job: &Value,
         marker: &Marker,

@@ -90,7 +90,7 @@ pub struct RedisCleanup {
 /// What this process remembers of a cluster that exists.
 #[derive(Default)]
 struct Memo {
-    examined: Option<record::Examined>,
+    examined: Option<record::LastRead>,
     admission: admit::Progress,
     /// How the last attempt to use its Redis went.
     contact: Option<Result<(), Obstacle>>,

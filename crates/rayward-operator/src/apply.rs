@@ -51,11 +51,7 @@ pub(crate) async fn to_watched<K: Kind>(cache: &Cache<K>, write: Write) -> Writt
             Err(error) => failed_creation(&error, &write.name),
         },
         Change::Patch { uid, version, patch } => match as_planned(cache, uid, version) {
-            Some(object) => {
-                let patched = cache.patch(&object, patch.clone()).await;
-                let result = patched.map(|it| it.meta().resource_version.as_ref() != Some(version));
-                effect_of_edit(cache, &object, result).await
-            }
+            Some(object) => self::patch(cache, &object, patch).await,
             None => Effect::Stale,
         },
         Change::Delete { uid } => {
@@ -80,6 +76,13 @@ pub(crate) async fn to_watched<K: Kind>(cache: &Cache<K>, write: Write) -> Writt
         }
     };
     Written { write, effect, created, warnings }
+}
+
+/// Patches an object, on condition that it still has this `resourceVersion`.
+pub(crate) async fn patch<K: Kind>(cache: &Cache<K>, object: &Object<K>, patch: &Value) -> Effect {
+    let patched = cache.patch(object, patch.clone()).await;
+    let result = patched.map(|it| it.meta().resource_version != object.meta().resource_version);
+    effect_of_edit(cache, object, result).await
 }
 
 /// Writes to an object of a kind that is read by name.

@@ -16,7 +16,7 @@ use kube_lifecycle::{ApiError, Cache, Controller, Next, Object, Recorder, StopRe
 use parking_lot::Mutex;
 use rayward_api::{RayCluster, RayClusterStatus};
 use rayward_cleanup::{Caches, RedisCleanup};
-use rayward_plan::cluster::{Observed, OwnFields, Planner, PollRequest, PollResult, status_patch};
+use rayward_plan::cluster::{Observed, ExtraStatusFields, Planner, PollRequest, PollResult, status_patch};
 use rayward_plan::redis::CleanupReason;
 use rayward_plan::{ChildKind, Effect, Settings, Written, events_of};
 
@@ -42,7 +42,7 @@ struct Reconciler {
     redis: Arc<RedisCleanup>,
     recorder: Recorder,
     settings: Settings,
-    own_fields: Mutex<OwnFields>,
+    extra_fields: Mutex<ExtraStatusFields>,
 }
 
 pub(crate) async fn run(
@@ -73,11 +73,11 @@ pub(crate) async fn run(
         pollers: Pollers::new(clusters.clone(), controller.trigger(), start),
         clusters,
         children,
-        nodes,
+        nodes: nodes.clone(),
         redis: redis.clone(),
         recorder: Recorder::new(term.client(), "raycluster-controller"),
         settings: environment.settings.clone(),
-        own_fields: Mutex::default(),
+        extra_fields: Mutex::default(),
     });
     let reconcile = move |cluster: Arc<Object<RayCluster>>| {
         let reconciler = reconciler.clone();
@@ -85,7 +85,8 @@ pub(crate) async fn run(
     };
     let reconciling = async {
         controller.try_run(reconcile).await;
-        if let (StopReason::Exiting, Some(budgets)) = (term.stopped().await, &budgets) {
+        if let (StopReason::Exiting, Some(budgets), Some(nodes)) = (term.stopped().await, &budgets, &nodes)
+            && !nodes.is_own_draining(environment.node_name.as_deref()) {
             drains::release_budgets(budgets).await;
         }
     };
@@ -94,12 +95,12 @@ pub(crate) async fn run(
 
 impl Reconciler {
     async fn reconcile(&self, object: &Arc<Object<RayCluster>>) -> Result<Next, ApiError> {
-        if self.terminating.has(object) || self.release_idle(object).await? {
+        if self.terminating.has(object) || self.remove_idle_finalizer(object).await? {
             return Ok(Next::Idle);
         }
         let (cluster, unreadable) = decode_partial(object);
         if cluster.spec.is_managed_elsewhere() {
-            return self.release_inherited(object, None).await.map(|_| Next::Idle);
+            return self.remove_kuberay_finalizer(object, None).await.map(|_| Next::Idle);
         }
         let planner = Planner::new(&cluster, unreadable, &self.settings, Timestamp::now());
         let mut seen = self.children.observe(object).await?;
@@ -114,7 +115,7 @@ impl Reconciler {
         }
         let (cleanup, storage_event) =
             self.prepare_cleanup(object, &planner, &seen, head.as_ref()).await;
-        if self.release_inherited(object, cleanup.as_ref()).await? {
+        if self.remove_kuberay_finalizer(object, cleanup.as_ref()).await? {
             return Ok(Next::Idle);
         }
         let plan = planner.plan(&Observed { cleanup: cleanup.as_ref(), ..seen.observed() });
@@ -127,7 +128,7 @@ impl Reconciler {
         self.pollers.assign(object.uid(), plan.polls);
 
         let is_new = cluster.status.is_none();
-        let written = apply::all(plan.writes, |write| self.children.write(write, is_new)).await;
+        let written = apply::all(plan.writes, |write| self.children.write(write, object.namespace(), is_new)).await;
         if written.iter().any(|it| it.effect == Effect::NamespaceTerminating) {
             self.terminating.add(object);
         }
@@ -171,13 +172,13 @@ impl Reconciler {
         stored: Option<&RayClusterStatus>,
         status: &RayClusterStatus,
     ) -> Result<(), ApiError> {
-        let Some(patch) = status_patch(stored, status, *self.own_fields.lock()) else {
+        let Some(patch) = status_patch(stored, status, *self.extra_fields.lock()) else {
             return Ok(());
         };
         let written = self.clusters.patch_status(object, patch).await?;
-        let own_fields = OwnFields::after_write(decode_partial(&written).0.status.as_ref());
-        if std::mem::replace(&mut *self.own_fields.lock(), own_fields) == OwnFields::Kept
-            && own_fields == OwnFields::Pruned
+        let extra_fields = ExtraStatusFields::after_write(decode_partial(&written).0.status.as_ref());
+        if std::mem::replace(&mut *self.extra_fields.lock(), extra_fields) == ExtraStatusFields::Kept
+            && extra_fields == ExtraStatusFields::Pruned
         {
             tracing::warn!(
                 "the installed RayCluster CRD drops status.phase and status.restarts; all else works. \

@@ -18,6 +18,8 @@ pub(crate) struct Environment {
     pub(crate) settings: Settings,
     pub(crate) cluster_resync: Duration,
     pub(crate) redis: rayward_cleanup::Options,
+    /// The node that the operator runs on.
+    pub(crate) node_name: Option<String>,
     /// The direct connection to Ray, or `None` where Ray is reached through the API server.
     network: Option<Network>,
 }
@@ -71,6 +73,7 @@ impl Environment {
         Ok(Self {
             settings,
             redis,
+            node_name: variable("RAYWARD_NODE_NAME"),
             cluster_resync: seconds("RAYCLUSTER_DEFAULT_REQUEUE_SECONDS_ENV", &variable),
             network: (route == Route::Direct).then(Network::new).transpose()?,
         })

@@ -137,7 +137,7 @@ impl Reconciler {
             return Ok(ControlFlow::Break(Next::Retry { within: None }));
         }
         unrecorded = self.debts.record(object, plan.debt.take()).await.err().or(unrecorded);
-        let is_unsettled = plan.is_settled && !self.debts.close(object).await;
+        let is_unsettled = plan.can_close_debts && !self.debts.close(object).await;
         self.pollers.assign(object.uid(), std::mem::take(&mut plan.polls));
         let written = apply::all(writes, |write| self.write(write)).await;
 
@@ -179,7 +179,7 @@ impl Reconciler {
             (Part::Cluster, _) => apply::to_watched(&self.clusters, write).await,
             (Part::Submitter, _) => apply::to_watched(&self.submitters, write).await,
             (Part::RayJob, _) => apply::to_watched(&self.jobs, write).await,
-            (Part::EveryPod, _) => apply::to_watched(&self.shared.pods, write).await,
+            (Part::AllPods, _) => apply::to_watched(&self.shared.pods, write).await,
             (Part::Child(_), Some((_, pod_groups))) => apply::to_watched(pod_groups, write).await,
             _ => apply::to_watched(&self.shared.services, write).await,
         }

@@ -45,7 +45,7 @@ use self::rolling::Progress;
 use self::safeguards::Safeguards;
 use self::start::MayStart;
 pub(crate) use self::status::{HEAD_READY, PROVISIONED, why_not_ready};
-pub use self::status::{OwnFields, status_patch};
+pub use self::status::{ExtraStatusFields, status_patch};
 use self::suspension::Suspension;
 use crate::child::Ownership;
 use crate::parent::Parent;
@@ -85,13 +85,14 @@ impl<'a> Planner<'a> {
         safeguards::adopt_secrets(self, observed, &mut plan);
         // The garbage collector deletes the children, so creating one now would only fight it.
         if self.is_deleting() {
+            Protection::plan_deletion(self, observed, &mut plan);
             return plan;
         }
         let members = Members::sort(self, observed);
         plan.wake_at =
             members.next_loss().into_iter().chain(backoff::next_review(self, &members)).min();
         members.adopt_orphans(self, &mut plan);
-        let protection = Protection::of(self, observed);
+        let protection = Protection::of(self, observed, &members);
         self.plan_children(observed, &members, &protection, &mut plan);
         // A hold has to end on time even while the spec is invalid.
         protection.plan(self, observed, &members, &mut plan);
@@ -168,7 +169,7 @@ impl<'a> Planner<'a> {
     }
 
     /// Builds the head pod that the spec describes, even if the spec is invalid.
-    pub fn unbuilt_head(&self) -> Value {
+    pub fn head_from_spec(&self) -> Value {
         Blueprint::new(self.cluster, self.settings).head_pod(0)
     }
 

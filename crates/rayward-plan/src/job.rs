@@ -67,7 +67,7 @@ pub struct Plan {
     pub debt: Option<SharedJob>,
     /// Whether the job can no longer be running on a shared cluster, so that its debts can be
     /// closed.
-    pub is_settled: bool,
+    pub can_close_debts: bool,
     /// The poll requests, of which there is at most one.
     pub polls: BTreeMap<String, PollRequest>,
     /// The writes, which are independent of one another.

@@ -12,7 +12,7 @@ mod usage;
 pub use self::address::{Address, AddressError, Login};
 pub(crate) use self::condition::CLEANUP;
 pub use self::condition::{Cleanup, CleanupReason};
-pub use self::head::{Fetched, Source, Unresolved, is_news, storage_of};
+pub use self::head::{Fetched, Source, Unresolved, may_use_unrecorded_address, storage_of};
 pub use self::job::{CleanupJob, JobProgress};
 pub use self::request::Request;
 pub(crate) use self::request::inherit_request;

@@ -18,7 +18,7 @@ pub enum Part {
     HeadPod,
     WorkerPod,
     /// A pod that is deleted along with all others of its cluster.
-    EveryPod,
+    AllPods,
     /// A pod of any role, whose metadata is patched.
     Pod,
     HeadServeLabel,
@@ -104,7 +104,7 @@ impl Part {
     pub fn is_pod(self) -> bool {
         matches!(
             self,
-            Self::HeadPod | Self::WorkerPod | Self::EveryPod | Self::Pod | Self::HeadServeLabel
+            Self::HeadPod | Self::WorkerPod | Self::AllPods | Self::Pod | Self::HeadServeLabel
         )
     }
 
@@ -114,7 +114,7 @@ impl Part {
             Self::Child(kind) => kind.noun(),
             Self::HeadPod => "HeadPod",
             Self::WorkerPod => "WorkerPod",
-            Self::EveryPod => "PodCollection",
+            Self::AllPods => "PodCollection",
             Self::Pod => "Pod",
             Self::HeadServeLabel => "HeadPodServeLabel",
             Self::Cluster => "RayCluster",

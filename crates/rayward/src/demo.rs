@@ -2,6 +2,7 @@
 
 mod basics;
 mod cluster;
+mod eviction;
 mod job;
 mod recovery;
 

@@ -178,7 +178,7 @@ impl Sweep {
             }
         };
         let was_shown = |marker: &Marker| finding.markers.contains(marker);
-        let guards = Guards { marker: &marker, is_spent: &was_shown, despite_markers: false };
+        let guards = Guards { marker: &marker, is_obsolete: &was_shown, despite_markers: false };
         let outcome = Eraser { store, guards, may_go_on: &deadline_for_tools() }
             .erase(search, find_user)
             .await;

@@ -28,12 +28,16 @@ pub(super) fn watch<C: Kind<DynamicType = ()>>(
             listener(&uid.as_str().into());
         }
     });
-    children.tried().map(|()| Box::new(children) as Box<dyn Send>).boxed()
+    children.first_list_ended().map(|()| Box::new(children) as Box<dyn Send>).boxed()
 }
 
 /// The label that holds the UID of a child's parent.
 fn parent_label(domain: &Domain) -> String {
     domain.key("parent")
+}
+
+pub(super) fn is_cluster_wide<K: Kind>() -> bool {
+    TypeId::of::<K::Scope>() == TypeId::of::<ClusterResourceScope>()
 }
 
 /// The metadata that makes an object a child of `parent`.
@@ -50,8 +54,11 @@ where
     if child.name.is_none() {
         return Err(Failure::permanent(format_args!("a child {kind} needs metadata.name")));
     }
-    let is_cluster_wide = TypeId::of::<C::Scope>() == TypeId::of::<ClusterResourceScope>();
+    let is_cluster_wide = is_cluster_wide::<C>();
     let namespace = child.namespace.clone().or_else(|| home.clone()).filter(|_| !is_cluster_wide);
+    if namespace.is_none() && !is_cluster_wide {
+        return Err(Failure::permanent(format_args!("a child {kind} of a cluster-scoped object needs metadata.namespace")));
+    }
     if home.is_some() && namespace != *home {
         return Err(Failure::permanent(format_args!(
             "Kubernetes lets an object own a {kind} only in its own namespace; create this one \

@@ -146,6 +146,7 @@ impl<K: Kind<DynamicType = ()>, S> Context<K, S> {
     /// The child needs a name. It gets this object's namespace, an owner reference, so that it is
     /// deleted with this object, and the label that [`Handlers::owns`](crate::Handlers::owns) watches.
     /// An object of that name with no controller is adopted, and one with another controller is an error.
+    /// Give the whole child each time, since a field that is left out is removed.
     pub async fn apply<C>(&self, child: &C) -> Result<Arc<C>, Failure>
     where
         C: Kind<DynamicType = ()> + Serialize,
@@ -155,7 +156,9 @@ impl<K: Kind<DynamicType = ()>, S> Context<K, S> {
         let mut json = serde_json::to_value(child)?;
         json["metadata"] = serde_json::to_value(&meta)?;
         let api = Api::<C>::new(self.client(), ApiResource::erase::<C>(&()), Encoding::Json);
-        let stored = api.apply(&meta, domain.as_str(), &json).await?;
+        // Under a shared field manager, one parent's apply would remove another's owner reference.
+        let manager = format!("{:.90}/{}", domain.as_str(), self.uid());
+        let stored = api.apply(&meta, &manager, &json).await?;
         stored
             .shared_body()
             .ok_or_else(|| Failure::temporary(format_args!("{stored} does not decode")))

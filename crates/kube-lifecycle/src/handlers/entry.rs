@@ -18,7 +18,7 @@ use crate::{Kind, Object, StopReason, Uid};
 /// The in-memory state of one object. Handlers are identified by their index.
 pub(super) struct Entry<K> {
     latest: Option<watch::Sender<Latest<K>>>,
-    essence: Option<Seen>,
+    users_digest: Option<Seen>,
     started: BTreeMap<usize, Started>,
     retired: BTreeSet<usize>,
     /// Results that the annotation does not show yet. They keep a handler from running twice.
@@ -36,11 +36,11 @@ pub(super) struct Started {
 impl<K> Entry<K> {
     pub(super) fn new(stored: &Stored) -> Self {
         let was_served = matches!(stored, Stored::Progress(progress) if progress.created);
-        let (latest, essence, started, retired, unsaved, reconciled, child_changes) =
+        let (latest, users_digest, started, retired, unsaved, reconciled, child_changes) =
             Default::default();
         Self {
             latest,
-            essence,
+            users_digest,
             started,
             retired,
             unsaved,
@@ -147,18 +147,18 @@ impl<K: Kind> Entry<K> {
     /// Shows the tasks a new version of the object. They keep the last that decoded.
     pub(super) fn observe(&mut self, object: &Arc<Object<K>>, json: Option<&Value>) {
         let Some(body) = object.shared_body() else { return };
-        let essence = json.map(Seen::essence);
+        let users_digest = json.map(Seen::users_digest);
         let unchanged_since = self
             .latest
             .as_ref()
-            .filter(|_| essence == self.essence)
+            .filter(|_| users_digest == self.users_digest)
             .map(|latest| latest.borrow().changed);
         let latest = Latest {
             object: object.clone(),
             body,
             changed: unchanged_since.unwrap_or_else(Instant::now),
         };
-        self.essence = essence;
+        self.users_digest = users_digest;
         match &self.latest {
             Some(sender) => drop(sender.send_replace(latest)),
             None => self.latest = Some(watch::Sender::new(latest)),

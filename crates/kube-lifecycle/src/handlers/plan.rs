@@ -11,6 +11,9 @@ use super::{FieldChange, Role};
 use crate::finalizer::Hold;
 use crate::{Finalizers, StopReason, Uid};
 
+/// How often a reconcile handler runs with no change, to mend what no watch shows.
+const RESYNC_SECONDS: i64 = 300;
+
 /// The inputs to the plan for one object.
 pub(super) struct Situation<'a> {
     pub(super) uid: &'a Uid,
@@ -254,7 +257,8 @@ impl Situation<'_> {
             _ if !progress.created => None,
             Role::Resume => Some((start, unfinished(self.resuming?.get(handler.name))?)),
             Role::Reconcile => {
-                let target = Seen::Value(json!([Seen::essence(self.json?), self.child_changes]));
+                let period = self.now.as_second() / RESYNC_SECONDS;
+                let target = Seen::Value(json!([Seen::users_digest(self.json?), self.child_changes, period]));
                 let record = self.reconciled.get(handler.name);
                 let is_done =
                     |it: &Record| it.seen.as_ref() == Some(&target) && it.failing.is_none();
@@ -311,7 +315,7 @@ impl Situation<'_> {
     fn target(&self, handler: &Candidate) -> Option<Seen> {
         match handler.role {
             Role::Update if handler.keeps_old => self.json.map(Seen::old_object),
-            Role::Update => self.json.map(Seen::essence),
+            Role::Update => self.json.map(Seen::users_digest),
             _ => self.field(handler).map(Seen::field),
         }
     }

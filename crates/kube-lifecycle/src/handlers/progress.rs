@@ -114,10 +114,10 @@ impl Seen {
     }
 
     /// A digest of the parts of an object that its user sets.
-    pub(super) fn essence(object: &Value) -> Self {
-        let mut essence = Self::users_parts(object);
-        essence.sort_all_objects();
-        Self::Digest(digest(&essence.to_string()))
+    pub(super) fn users_digest(object: &Value) -> Self {
+        let mut parts = Self::users_parts(object);
+        parts.sort_all_objects();
+        Self::Digest(digest(&parts.to_string()))
     }
 
     /// The parts of an object that its user sets, in the shape of the object.
@@ -142,13 +142,13 @@ impl Seen {
         let labels = metadata["labels"].as_object().into_iter().flatten();
         let is_essential = |key: &str| !["apiVersion", "kind", "metadata", "status"].contains(&key);
         let fields = object.as_object().into_iter().flatten().filter(|(key, _)| is_essential(key));
-        let mut essence = json!([
+        let mut parts = json!([
             labels.collect::<BTreeMap<_, _>>(),
             annotations.collect::<BTreeMap<_, _>>(),
             fields.collect::<BTreeMap<_, _>>()
         ]);
-        drop_nulls(&mut essence);
-        essence
+        drop_nulls(&mut parts);
+        parts
     }
 }
 
@@ -191,7 +191,7 @@ mod tests {
 
     #[test]
     fn the_essence_is_what_users_write() {
-        let plain = Seen::essence(&json!({"spec": {"size": 1}}));
+        let plain = Seen::users_digest(&json!({"spec": {"size": 1}}));
         assert_eq!(
             plain,
             Seen::Digest(digest(r#"[{},{},{"spec":{"size":1}}]"#)),
@@ -200,9 +200,9 @@ mod tests {
         let annotations =
             json!({"other.example/handler-progress": "{}", "kopf.zalando.org/x": "{}"});
         let noisy = json!({"kind": "K", "metadata": {"generation": 9, "annotations": annotations}, "spec": {"size": 1, "new": null}, "status": 1});
-        assert_eq!(Seen::essence(&noisy), plain);
+        assert_eq!(Seen::users_digest(&noisy), plain);
         for metadata in [json!({"labels": {"a": ""}}), json!({"annotations": {"a": ""}})] {
-            assert_ne!(Seen::essence(&json!({"metadata": metadata, "spec": {"size": 1}})), plain);
+            assert_ne!(Seen::users_digest(&json!({"metadata": metadata, "spec": {"size": 1}})), plain);
         }
     }
 

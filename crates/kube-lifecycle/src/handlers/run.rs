@@ -33,7 +33,7 @@ where
     }
     match runner.registered.role {
         Role::Timer(schedule) => runner.tick(schedule).await,
-        _ => runner.persist().await,
+        _ => runner.retry().await,
     }
 }
 
@@ -59,7 +59,7 @@ impl<K: Kind<DynamicType = ()>, S: Send + Sync + 'static> Runner<K, S> {
                 Ok(()) = self.context.latest.changed(), if schedule.minds_changes() => continue,
                 due = firing => due,
             };
-            match self.persist().await {
+            match self.retry().await {
                 Ending::Succeeded => last = Some(Run { due, ended: Instant::now() }),
                 ending => return ending,
             }
@@ -67,7 +67,7 @@ impl<K: Kind<DynamicType = ()>, S: Send + Sync + 'static> Runner<K, S> {
     }
 
     /// Tries until it succeeds, gives up or is stopped.
-    async fn persist(&mut self) -> Ending {
+    async fn retry(&mut self) -> Ending {
         self.context.failures = 0;
         loop {
             let began = Instant::now();

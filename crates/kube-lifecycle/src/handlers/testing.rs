@@ -14,6 +14,7 @@ use tokio::sync::watch;
 use tokio::time::Instant;
 
 use super::context::Latest;
+use super::progress::Seen;
 use super::{Context, FieldChange};
 use crate::stop::Stop;
 use crate::{Kind, Object, Operator, Scope, StopReason, Watch};
@@ -63,16 +64,18 @@ struct Stored {
 impl<K: Kind<DynamicType = ()> + Serialize, S> HandlerTest<K, S> {
     /// Like [`new`](HandlerTest::new), for handlers that share this state.
     pub fn with_state(object: &K, state: Arc<S>) -> Self {
-        let defaults = json!({"name": "test", "namespace": "default", "uid": "test-uid"});
+        let namespace = (!super::children::is_cluster_wide::<K>()).then_some("default");
+        let defaults = json!({"name": "test", "namespace": namespace, "uid": "test-uid"});
         let mut stored = Stored { object: json!({"metadata": defaults}), ..Stored::default() };
         merge(&mut stored.object, &json!(object));
         let (stop, old, field, kind) = Default::default();
         Self { stored: Arc::new(stored.into()), state, stop, old, field, kind }
     }
 
-    /// Sets what [`Context::old`] returns.
+    /// Sets what [`Context::old`] returns. As in an operator, that has no name and no status.
     pub fn old(self, object: &K) -> Self {
-        Self { old: Some(Arc::new(json!(object))), ..self }
+        let Seen::Value(old) = Seen::old_object(&json!(object)) else { return self };
+        Self { old: Some(Arc::new(old)), ..self }
     }
 
     /// Sets what [`Context::field`] returns.

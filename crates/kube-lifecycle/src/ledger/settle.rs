@@ -78,7 +78,7 @@ pub(super) async fn run<K: Kind, P: Payer>(ledger: Ledger<P::Owed>, owners: Cach
             settler.ledger.wake(owner.uid());
         }
     });
-    settler.owners.tried().await;
+    settler.owners.first_list_ended().await;
 
     let changed = Arc::new(Notify::new());
     let job = |name: &Uid| {

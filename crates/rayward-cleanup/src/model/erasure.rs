@@ -16,7 +16,7 @@ pub(super) struct Erasure {
     pub(super) is_committed: bool,
     pub(super) is_approved: bool,
     pub(super) despite_markers: bool,
-    /// The clusters whose markers a Job was told are spent. `None` for the operator, which asks its cache.
+    /// The clusters whose markers a Job was told are obsolete. `None` for the operator, which asks its cache.
     pub(super) spent_for_job: Option<Each<bool>>,
     /// The markers that go with the keys, by cluster and site.
     pub(super) removed: Each<[bool; 2]>,
@@ -103,12 +103,12 @@ impl Histories {
         let (ours, found) = (self.marker(site, cluster), self.markers(world, cluster));
         let is_first = erasure.next == Chore::Search;
         let installations = [site, self.cast[cluster].site].map(|it| it.to_string());
-        let is_spent = |marker: &Marker| {
+        let is_obsolete = |marker: &Marker| {
             let other = index(&marker.cluster_uid);
             let is_gone = self.cast[other].site != site || !world.clusters[other].exists();
             match erasure.spent_for_job {
-                Some(spent) => spent[other],
-                None => markers::is_spent(
+                Some(obsolete) => obsolete[other],
+                None => markers::is_obsolete(
                     marker,
                     &installations.each_ref().map(String::as_str),
                     is_gone,
@@ -119,7 +119,7 @@ impl Histories {
         let heeds = self.keeps(Rule::Markers) && (is_first || self.keeps(Rule::EraserReadsAgain));
         let guards = Guards {
             marker: &ours,
-            is_spent: &is_spent,
+            is_obsolete: &is_obsolete,
             despite_markers: erasure.despite_markers || !heeds,
         };
         let has_head = || {

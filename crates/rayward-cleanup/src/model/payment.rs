@@ -114,7 +114,7 @@ impl Histories {
                     self.close(world, seat.site, payment::superseded(&debt, &inventory));
                 }
                 let review =
-                    payment::without_erasing(&debt, &inventory, self.cast[cluster].is_pinned);
+                    payment::review_if_kept(&debt, &inventory, self.cast[cluster].is_pinned);
                 let review = review.filter(|it| !is_foreign || matches!(it, Review::Void(_)));
                 state.after(StepResult::Reviewed(review.unwrap_or(Review::Later)), RETENTION, NOW)
             }
@@ -125,7 +125,7 @@ impl Histories {
             },
             _ => return,
         };
-        world.note(is_foreign && next.stage() == NextStep::Resting, Event::HeldAsForeign);
+        world.note(is_foreign && next.stage() == NextStep::Kept, Event::HeldAsForeign);
         world.desk_mut(seat, cluster).turn = match next.stage() {
             NextStep::Paying => Some(Turn::Writing { state: next, is_claim: true }),
             _ => change(&state, next),
@@ -199,9 +199,9 @@ impl Histories {
             Some(Job::Ended(end)) => Some(end),
             None if inventory.running_heads().next().is_some() => Some(End::InUse),
             None if self.redis == Redis::WithoutPassword && self.cast[cluster].is_pinned => {
-                let spent = erasure.spent_for_job.insert(Each::default());
+                let obsolete = erasure.spent_for_job.insert(Each::default());
                 for uid in payment::spent_for_job(&debt, &inventory) {
-                    spent[index(&uid)] = true;
+                    obsolete[index(&uid)] = true;
                 }
                 *job = Some(Job::Running(erasure));
                 return;
@@ -220,7 +220,7 @@ impl Histories {
             (end, seat.is_leader, self.facts(world, seat.site, cluster))
         {
             let inventory = self.inventory(world, seat.site, cluster);
-            self.close(world, seat.site, payment::listings(&debt, &inventory));
+            self.close(world, seat.site, payment::kept_debts_for_same_keys(&debt, &inventory));
         }
         world.conclude(seat, cluster, end, RETENTION);
     }

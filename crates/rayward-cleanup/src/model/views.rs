@@ -76,7 +76,7 @@ impl Histories {
         let stage = match debt.state {
             ref state if state.has_begun() => DebtProgress::Paying,
             State::Due { .. } => DebtProgress::Due,
-            State::Held { .. } | State::Retained { .. } => DebtProgress::Resting,
+            State::Held { .. } | State::Retained { .. } => DebtProgress::Kept,
             _ => DebtProgress::Pending,
         };
         let life = match world.clusters[cluster] {

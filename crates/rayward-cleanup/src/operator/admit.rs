@@ -70,18 +70,18 @@ impl RedisCleanup {
                 (self.clone(), cluster.clone(), self.starting_head(&uid));
             let attempt = async move {
                 let result = Box::pin(cleanup.try_to_admit(&cluster, storage)).await;
-                let is_news = cleanup.memo(&uid, |memo| {
+                let may_use_unrecorded_address = cleanup.memo(&uid, |memo| {
                     let is_same =
                         memo.admission.last.as_ref().is_some_and(|it| it.result == result);
-                    let is_news = result.is_ok() || !is_same;
+                    let may_use_unrecorded_address = result.is_ok() || !is_same;
                     memo.admission = Progress {
                         is_running: false,
                         last: Some(Attempt { key, ended: Instant::now(), result }),
                     };
-                    is_news
+                    may_use_unrecorded_address
                 });
                 drop(starting);
-                if is_news {
+                if may_use_unrecorded_address {
                     cleanup.trigger.wake(&uid);
                 }
             };

@@ -57,7 +57,7 @@ impl RedisCleanup {
         let stage = match debt.standing() {
             _ if debt.has_begun() => DebtProgress::Paying,
             _ if debt.is_due() => DebtProgress::Due,
-            Standing::Held | Standing::Retained => DebtProgress::Resting,
+            Standing::Held | Standing::Retained => DebtProgress::Kept,
             _ => DebtProgress::Pending,
         };
         DebtFacts {

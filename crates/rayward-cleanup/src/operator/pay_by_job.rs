@@ -64,7 +64,7 @@ impl RedisCleanup {
             return Ok(Payment::Untouched(failure));
         }
         match self.job(debt, storage).create().await {
-            Ok(job) => self.give_order(&job, debt, storage).await,
+            Ok(job) => self.create_order(&job, debt, storage).await,
             // The Job may exist despite the error, but it does nothing without its order.
             Err(error) => Ok(Payment::Untouched(Failure::temporary(format_args!(
                 "cannot create a cleanup Job: {error}"
@@ -72,7 +72,7 @@ impl RedisCleanup {
         }
     }
 
-    pub(super) async fn give_order(
+    pub(super) async fn create_order(
         &self,
         job: &serde_json::Value,
         debt: &Debt<RedisKeys>,
@@ -94,12 +94,12 @@ impl RedisCleanup {
             gone.extend(
                 found
                     .into_iter()
-                    .filter(|it| self.is_spent(it, debt, &marker))
+                    .filter(|it| self.is_obsolete(it, debt, &marker))
                     .map(|it| it.cluster_uid),
             );
         }
         let driver = self.job(debt, rotated.as_ref().unwrap_or(storage));
-        driver.give_order(job, &marker, &gone, debt.is_hold_overruled()).await?;
+        driver.create_order(job, &marker, &gone, debt.is_hold_overruled()).await?;
         Ok(Payment::Underway)
     }
 }

@@ -108,10 +108,10 @@ impl RedisCleanup {
             Ok(marker) => marker,
             Err(obstacle) => return Outcome::Untouched(Failure::from(obstacle).to_string()),
         };
-        let is_spent = |other: &Marker| self.is_spent(other, debt, &marker);
+        let is_obsolete = |other: &Marker| self.is_obsolete(other, debt, &marker);
         let guards = Guards {
             marker: &marker,
-            is_spent: &is_spent,
+            is_obsolete: &is_obsolete,
             despite_markers: debt.is_hold_overruled(),
         };
         Eraser { store, guards, may_go_on: &|| claim.check().is_ok() }
@@ -120,10 +120,10 @@ impl RedisCleanup {
     }
 
     /// Whether a marker protects nothing from the payment of this debt, whose marker is `ours`.
-    pub(super) fn is_spent(&self, marker: &Marker, debt: &Debt<RedisKeys>, ours: &Marker) -> bool {
+    pub(super) fn is_obsolete(&self, marker: &Marker, debt: &Debt<RedisKeys>, ours: &Marker) -> bool {
         // After a restore from backup, the installation that recorded the debt is another.
         let installations = [ours.installation.as_str(), debt.installation().unwrap_or_default()];
         let is_gone = self.is_gone(&marker.namespace, &marker.cluster_uid);
-        markers::is_spent(marker, &installations, is_gone, debt.is_approved())
+        markers::is_obsolete(marker, &installations, is_gone, debt.is_approved())
     }
 }

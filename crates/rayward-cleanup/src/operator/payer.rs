@@ -123,7 +123,7 @@ impl Payer for RedisPayer {
                 .await;
         }
         let review =
-            payment::without_erasing(&facts, &inventory, storage.is_pinned(&debt.owner().uid));
+            payment::review_if_kept(&facts, &inventory, storage.is_pinned(&debt.owner().uid));
         Ok(match review {
             Some(review @ Review::Void(_)) if !is_foreign => {
                 cleanup.mark_keep(debt, storage, review).await
@@ -142,7 +142,7 @@ impl Payer for RedisPayer {
         let cleanup = &self.0;
         let failed_job = match cleanup.poll_job(debt, storage).await? {
             Some(JobState { job, outcome: None }) => {
-                return cleanup.give_order(&job, debt, storage).await;
+                return cleanup.create_order(&job, debt, storage).await;
             }
             Some(JobState {
                 job,
@@ -265,10 +265,10 @@ impl RedisCleanup {
             Outcome::Erased => {
                 let (facts, inventory) =
                     (self.facts(debt, storage), self.inventory(storage, &Servers::new()));
-                let listings = payment::listings(&facts, &inventory).map(|it| it.name.as_str());
+                let kept_debts_for_same_keys = payment::kept_debts_for_same_keys(&facts, &inventory).map(|it| it.name.as_str());
                 self.close(
                     storage,
-                    listings.collect(),
+                    kept_debts_for_same_keys.collect(),
                     "its keys were erased with another cluster's",
                 )
                 .await;

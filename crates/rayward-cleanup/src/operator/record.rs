@@ -7,7 +7,7 @@ use k8s_openapi::api::core::v1::Pod as WholePod;
 use kube_lifecycle::{ApiError, Debt, Object, Objects, Uid};
 use rayward_api::RayCluster;
 use rayward_plan::redis::{
-    Cleanup, CleanupReason, Parent, Request, Storage, is_news, storage_namespaces_of,
+    Cleanup, CleanupReason, Parent, Request, Storage, may_use_unrecorded_address, storage_namespaces_of,
 };
 use rayward_plan::{Event, Pod};
 use serde_json::Value;
@@ -21,17 +21,17 @@ use crate::{RedisKeys, storage_of_head};
 const UNREAD: &str = "waiting for the API server to list the ledger, which may hold a debt for the same storage namespace";
 
 /// What a cluster's debts were last read from, and when.
-pub(super) struct Examined(Basis, Instant);
+pub(super) struct LastRead(ReadFrom, Instant);
 
 #[derive(PartialEq)]
-enum Basis {
+enum ReadFrom {
     /// A head pod, and how often its Ray container had restarted.
     Head(Uid, i32),
     /// The spec of this generation.
     Spec(Option<i64>),
 }
 
-impl Examined {
+impl LastRead {
     pub(super) fn age(&self) -> Duration {
         self.1.elapsed()
     }
@@ -79,7 +79,7 @@ impl RedisCleanup {
         cluster: &Object<RayCluster>,
         head: &Object<Pod>,
     ) -> Result<(), Cleanup> {
-        let basis = Basis::Head(head.uid().clone(), head.body().map_or(0, Pod::restarts));
+        let basis = ReadFrom::Head(head.uid().clone(), head.body().map_or(0, Pod::restarts));
         self.once_for(cluster, basis, || self.examine_head(cluster, head)).await
     }
 
@@ -97,7 +97,7 @@ impl RedisCleanup {
             }
             self.record(cluster, Storage { headless: is_pinned, ..storage }).await
         };
-        self.once_for(cluster, Basis::Spec(cluster.meta().generation), examine).await
+        self.once_for(cluster, ReadFrom::Spec(cluster.meta().generation), examine).await
     }
 
     /// Whether the ledger has a debt for this cluster.
@@ -146,13 +146,13 @@ impl RedisCleanup {
     async fn once_for<F: Future<Output = Result<(), Cleanup>>>(
         &self,
         cluster: &Object<RayCluster>,
-        basis: Basis,
+        basis: ReadFrom,
         examine: impl FnOnce() -> F,
     ) -> Result<(), Cleanup> {
         let uid = cluster.uid();
         if self.memo(uid, |memo| memo.examined.as_ref().is_none_or(|it| it.0 != basis)) {
             Box::pin(examine()).await?;
-            self.memo(uid, |memo| memo.examined = Some(Examined(basis, Instant::now())));
+            self.memo(uid, |memo| memo.examined = Some(LastRead(basis, Instant::now())));
         }
         Ok(())
     }
@@ -177,7 +177,7 @@ impl RedisCleanup {
         let is_in_use = |storage: &Storage| {
             let mut known = debts.iter().filter_map(Debt::owed);
             let is_stated = storage_namespaces_of(&pod).contains(&storage.storage_namespace);
-            is_news(&pod, debts.iter().map(Debt::since).max())
+            may_use_unrecorded_address(&pod, debts.iter().map(Debt::since).max())
                 || known.any(|RedisKeys(it)| {
                     it.key() == storage.key() || (is_stated && it.address == storage.address)
                 })

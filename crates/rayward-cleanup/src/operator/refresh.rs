@@ -44,7 +44,7 @@ async fn refresh_cluster(context: Context<RayCluster, RedisCleanup>) -> Result<(
     let (cleanup, uid) = (context.state(), uid(&context.object()));
     // The reconcile then reads the credentials again, and reports any failure in the status.
     let is_stale =
-        |examined: &mut super::record::Examined| context.failures() > 0 || examined.age() > FRESH;
+        |examined: &mut super::record::LastRead| context.failures() > 0 || examined.age() > FRESH;
     if cleanup.memo(&uid, |memo| memo.examined.take_if(is_stale).is_some()) {
         cleanup.trigger.wake(&uid);
     }
@@ -105,8 +105,8 @@ impl RedisCleanup {
             // Remove the markers of earlier clusters whose debts this one has taken over.
             for marker in store.markers_of(&storage.storage_namespace).await? {
                 let is_gone = self.is_gone(&marker.namespace, &marker.cluster_uid);
-                let is_spent = markers::is_spent(&marker, &[&ours.installation], is_gone, false);
-                if is_spent
+                let is_obsolete = markers::is_obsolete(&marker, &[&ours.installation], is_gone, false);
+                if is_obsolete
                     && !marker.erasing
                     && self.ledger.debts_of(&marker.cluster_uid.as_str().into()).is_empty()
                 {

@@ -46,7 +46,7 @@ pub fn admit(
     let is_about_to_erase = |debt: &DebtFacts| {
         debt.server == Server::Same
             && matches!(debt.life, Life::HeadRemains | Life::Gone)
-            && debt.stage != DebtProgress::Resting
+            && debt.stage != DebtProgress::Kept
             && inventory.users(&debt.owner.uid).all(|user| user.is_head_of(&debt.owner))
     };
     let is_newcomer = inventory.clusters.iter().any(|it| it.id.uid == uid && it.is_newcomer);

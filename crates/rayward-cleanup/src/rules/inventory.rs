@@ -118,7 +118,7 @@ pub enum DebtProgress {
     /// Its payment has begun, so some keys may be gone.
     Paying,
     /// It is retained or held, and waits for a person.
-    Resting,
+    Kept,
 }
 
 /// Whether two addresses lead to one Redis.

@@ -9,9 +9,9 @@ use ray_client::redis::Marker;
 pub struct Guards<'a> {
     /// The eraser's own marker, which names the storage namespace.
     pub marker: &'a Marker,
-    /// The test for a spent marker: another cluster's that no longer protects anything. Those are
+    /// The test for an obsolete marker: another cluster's that no longer protects anything. Those are
     /// removed with the keys.
-    pub is_spent: &'a (dyn Fn(&Marker) -> bool + Sync),
+    pub is_obsolete: &'a (dyn Fn(&Marker) -> bool + Sync),
     /// A person has said to erase the keys despite the markers of others.
     pub despite_markers: bool,
 }
@@ -31,7 +31,7 @@ impl Guards<'_> {
     /// The next step, given the markers of the storage namespace, and whether they were read after
     /// this try's announcement.
     pub fn step<'m>(&self, markers: &'m [Marker], has_announced: bool) -> Step<'m> {
-        let protects = |marker: &&Marker| !self.is_own(marker) && !(self.is_spent)(marker);
+        let protects = |marker: &&Marker| !self.is_own(marker) && !(self.is_obsolete)(marker);
         match markers.iter().find(protects).filter(|_| !self.despite_markers) {
             Some(marker) => Step::GiveWay(marker),
             None if has_announced || self.had_announced(markers) => Step::Delete,
@@ -48,7 +48,7 @@ impl Guards<'_> {
     /// Whether a marker is removed once the keys are gone. Another eraser's `erasing` marker stays,
     /// since its deletes may still be in flight.
     pub fn is_removed(&self, marker: &Marker) -> bool {
-        self.is_own(marker) || ((self.is_spent)(marker) && !marker.erasing)
+        self.is_own(marker) || ((self.is_obsolete)(marker) && !marker.erasing)
     }
 
     /// Whether a marker is this cluster's, whichever installation wrote it. They differ after a restore.
@@ -58,8 +58,8 @@ impl Guards<'_> {
 }
 
 /// Whether a marker protects nothing from a payment by the operator: one of `installations` wrote it for a
-/// cluster that is gone. One that says `keep` is spent only if a person approved the payment.
-pub fn is_spent(marker: &Marker, installations: &[&str], is_gone: bool, is_approved: bool) -> bool {
+/// cluster that is gone. One that says `keep` is obsolete only if a person approved the payment.
+pub fn is_obsolete(marker: &Marker, installations: &[&str], is_gone: bool, is_approved: bool) -> bool {
     installations.contains(&marker.installation.as_str())
         && is_gone
         && (is_approved || !marker.keep)

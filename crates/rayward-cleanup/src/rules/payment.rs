@@ -55,7 +55,7 @@ pub fn review(debt: &DebtFacts, inventory: &Inventory, circumstances: Circumstan
     if debt.is_approved {
         return in_use.map_or(Review::Pay, Review::Hold);
     }
-    if let Some(review) = without_erasing(debt, inventory, circumstances.is_pinned) {
+    if let Some(review) = review_if_kept(debt, inventory, circumstances.is_pinned) {
         return review;
     }
     // A cluster that never had a head has no data of its own to retain.
@@ -82,7 +82,7 @@ pub fn review(debt: &DebtFacts, inventory: &Inventory, circumstances: Circumstan
 
 /// The review for a debt that must not erase its keys, or `None` if it may. It is also called
 /// repeatedly for a retained or held debt.
-pub fn without_erasing(debt: &DebtFacts, inventory: &Inventory, is_pinned: bool) -> Option<Review> {
+pub fn review_if_kept(debt: &DebtFacts, inventory: &Inventory, is_pinned: bool) -> Option<Review> {
     match (debt.policy, inventory.heir(&debt.owner.uid)) {
         // No other cluster would use this name, so there is no need to keep the debt listed.
         (Policy::Keep, _) if !is_pinned => Some(Review::Void(KEPT.to_owned())),
@@ -104,7 +104,7 @@ pub fn superseded<'a>(
     debt: &'a DebtFacts,
     inventory: &'a Inventory,
 ) -> impl Iterator<Item = &'a DebtFacts> {
-    listings(debt, inventory).filter(|other| other.since < debt.since).filter(|older| {
+    kept_debts_for_same_keys(debt, inventory).filter(|other| other.since < debt.since).filter(|older| {
         match older.policy {
             Policy::Keep => debt.policy == Policy::Keep,
             Policy::Retain | Policy::Erase => debt.policy != Policy::Erase,
@@ -113,22 +113,22 @@ pub fn superseded<'a>(
 }
 
 /// The retained and held debts of other clusters for the very same keys.
-pub fn listings<'a>(
+pub fn kept_debts_for_same_keys<'a>(
     debt: &'a DebtFacts,
     inventory: &'a Inventory,
 ) -> impl Iterator<Item = &'a DebtFacts> {
     let others = inventory.debts_of_others(&debt.owner.uid);
-    others.filter(|other| other.stage == DebtProgress::Resting && other.server == Server::Same)
+    others.filter(|other| other.stage == DebtProgress::Kept && other.server == Server::Same)
 }
 
 /// The UIDs of the clusters whose markers need not stop a cleanup Job, which cannot ask Kubernetes.
 pub fn spent_for_job(debt: &DebtFacts, inventory: &Inventory) -> Vec<String> {
-    let is_spent = |other: &&DebtFacts| {
+    let is_obsolete = |other: &&DebtFacts| {
         other.life == Life::Gone && (debt.is_approved || other.policy != Policy::Keep)
     };
     inventory
         .debts_of_others(&debt.owner.uid)
-        .filter(is_spent)
+        .filter(is_obsolete)
         .map(|it| it.owner.uid.clone())
         .collect()
 }

@@ -153,7 +153,7 @@ fn a_debt_is_handed_on_only_to_a_living_cluster_on_the_very_same_redis() {
 
 #[test]
 fn a_keep_outranks_an_erase_until_a_person_says_otherwise() {
-    let kept = DebtFacts { policy: Policy::Keep, ..debt("k", DebtProgress::Resting) };
+    let kept = DebtFacts { policy: Policy::Keep, ..debt("k", DebtProgress::Kept) };
     let review = |ours: &DebtFacts, others: &[DebtFacts]| {
         word(&payment::review(ours, &with(&[], others), PINNED))
     };
@@ -173,7 +173,7 @@ fn a_keep_outranks_an_erase_until_a_person_says_otherwise() {
     let retained = |is_headless| DebtFacts {
         policy: Policy::Retain,
         is_headless,
-        ..debt("r", DebtProgress::Resting)
+        ..debt("r", DebtProgress::Kept)
     };
     assert_eq!(review(&ours, &[retained(false)]), "Retain");
     assert_eq!(review(&ours, &[retained(true)]), "Pay");
@@ -198,10 +198,10 @@ fn a_debt_that_was_found_by_its_marker_or_may_not_be_paid_is_held() {
 
 #[test]
 fn a_listing_is_superseded_only_by_one_that_protects_as_much() {
-    let older = |uid, policy| DebtFacts { policy, ..debt(uid, DebtProgress::Resting) };
+    let older = |uid, policy| DebtFacts { policy, ..debt(uid, DebtProgress::Kept) };
     let inventory = with(&[], &[older("kept", Policy::Keep), older("retained", Policy::Retain)]);
     let by = |policy| {
-        let newer = DebtFacts { policy, since: Timestamp::MAX, ..debt("a", DebtProgress::Resting) };
+        let newer = DebtFacts { policy, since: Timestamp::MAX, ..debt("a", DebtProgress::Kept) };
         payment::superseded(&newer, &inventory)
             .map(|it| it.name.clone())
             .collect::<Vec<_>>()
@@ -278,8 +278,8 @@ fn markers_tell_whose_debts_are_on_a_redis_unless_a_person_may_overrule_them() {
 #[test]
 fn an_eraser_announces_itself_and_gives_way_to_every_marker_that_is_not_spent() {
     let (ours, other) = (marker("a", "prod"), marker("b", "prod"));
-    let is_spent = |marker: &Marker| markers::is_spent(marker, &["ours"], true, false);
-    let guards = Guards { marker: &ours, is_spent: &is_spent, despite_markers: false };
+    let is_obsolete = |marker: &Marker| markers::is_obsolete(marker, &["ours"], true, false);
+    let guards = Guards { marker: &ours, is_obsolete: &is_obsolete, despite_markers: false };
     assert_eq!(guards.step(&[ours.clone(), other.clone()], false), Step::Announce);
     assert_eq!(guards.step(&[Marker { erasing: true, ..ours.clone() }], false), Step::Delete);
     for guard in [

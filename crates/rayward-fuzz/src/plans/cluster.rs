@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use rayward_api::{RayCluster, validate_cluster};
-use rayward_plan::cluster::{Observed, ObservedPod, OwnFields, Planner, status_patch};
+use rayward_plan::cluster::{Observed, ObservedPod, ExtraStatusFields, Planner, status_patch};
 use rayward_plan::redis::{Fetched, storage_of};
 use rayward_plan::{Child, ChildKind, Part, Pod, Settings, Write, Written};
 use serde::Deserialize;
@@ -40,12 +40,12 @@ impl Controller for Cluster {
         let was_read = unreadable.is_none();
         let planner = Planner::new(&cluster, unreadable, settings, server.now);
         // The ledger reads even an invalid spec.
-        drop(storage_of(&planner.unbuilt_head(), &Fetched::new(), "cluster.local"));
+        drop(storage_of(&planner.head_from_spec(), &Fetched::new(), "cluster.local"));
         let writes = self.observe(server, |seen| planner.plan(seen)).writes;
         let written: Vec<_> = writes.into_iter().flat_map(|it| self.apply(server, it)).collect();
         let status = self.observe(server, |seen| planner.status(seen, &written));
         server.patch_status(
-            status_patch(cluster.status.as_ref(), &status, OwnFields::Kept),
+            status_patch(cluster.status.as_ref(), &status, ExtraStatusFields::Kept),
             was_read,
         );
         was_read && validate_cluster(&cluster, &settings.gates).is_empty()

@@ -58,7 +58,7 @@ impl Controller for Job {
         drop(planner.inherited_debt(&seen));
         let mut plan = planner.plan(&seen, &server.suffix());
         self.debts.extend(plan.debt.take().filter(|debt| !seen.debts.contains(debt)));
-        self.debts.retain(|_| !plan.is_settled);
+        self.debts.retain(|_| !plan.can_close_debts);
         let polled = |command: &Command| {
             let confirms =
                 if let Command::Confirm(reason) = command { Some(*reason) } else { None };

@@ -78,7 +78,7 @@ pub(super) async fn issue(site: &Site, objects: &[Value]) -> Result<()> {
 
 /// Suspends each cron job once it has made a RayJob. Returns whether one has yet to.
 pub(super) async fn tick_once(site: &Site, objects: &[Value]) -> Result<bool> {
-    let mut awaits_tick = false;
+    let mut awaits_schedule_time = false;
     for cron_job in of_kind(objects, "RayCronJob").filter(|it| it["spec"]["suspend"] != true) {
         let metadata = &cron_job["metadata"];
         if of_kind(objects, "RayJob")
@@ -88,8 +88,8 @@ pub(super) async fn tick_once(site: &Site, objects: &[Value]) -> Result<bool> {
         } else {
             // An invalid one never does.
             let created: Timestamp = text(&metadata["creationTimestamp"]).parse()?;
-            awaits_tick |= created.duration_until(Timestamp::now()).as_mins() < 3;
+            awaits_schedule_time |= created.duration_until(Timestamp::now()).as_mins() < 3;
         }
     }
-    Ok(awaits_tick)
+    Ok(awaits_schedule_time)
 }

@@ -84,11 +84,11 @@ async fn settle(
             }
         }
         by_namespace.retain(|namespace, _| namespace.starts_with("case-"));
-        let mut awaits_tick = false;
+        let mut awaits_schedule_time = false;
         for objects in by_namespace.values() {
             extras::submit(site, dashboards, objects, checkpoint).await?;
             extras::issue(site, objects).await?;
-            awaits_tick |= extras::tick_once(site, objects).await?;
+            awaits_schedule_time |= extras::tick_once(site, objects).await?;
         }
         let has_begun = by_namespace
             .values()
@@ -96,7 +96,7 @@ async fn settle(
             .any(|it| text(&it["kind"]).starts_with("Ray") && it["status"].is_object());
         let now: Snapshots =
             by_namespace.into_iter().map(|(name, all)| (name, normal::of(all))).collect();
-        quiet = if now == last && has_begun && !awaits_tick { quiet + 1 } else { 0 };
+        quiet = if now == last && has_begun && !awaits_schedule_time { quiet + 1 } else { 0 };
         last = now;
     }
     Ok(last)

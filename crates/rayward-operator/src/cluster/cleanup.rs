@@ -36,7 +36,7 @@ impl Reconciler {
                 self.redis.before_head(object, next_head).await.map(|event| storage_event = event)
             }
             (None, None) if is_fault_tolerant && (is_inherited || !object.is_deleting()) => {
-                self.redis.without_head(object, || planner.unbuilt_head()).await
+                self.redis.without_head(object, || planner.head_from_spec()).await
             }
             (None, _) if object.body().is_err() && is_inherited => Err(CleanupReason::NotRecorded
                 .because("the spec cannot be read, so its Redis is not known")),
@@ -50,7 +50,7 @@ impl Reconciler {
 
     /// Removes KubeRay's finalizer once the debt replaces it, or once it blocks a deletion. Returns
     /// whether the cluster has changed.
-    pub(super) async fn release_inherited(
+    pub(super) async fn remove_kuberay_finalizer(
         &self,
         object: &Object<RayCluster>,
         cleanup: Option<&Cleanup>,

@@ -11,6 +11,7 @@ use rayward_plan::{Child, DrainingNodes, Node};
 
 const PARALLEL_DELETIONS: usize = 16;
 
+#[derive(Clone)]
 pub(super) struct Nodes {
     cache: Cache<Node>,
     draining: Arc<Mutex<Arc<DrainingNodes>>>,
@@ -45,6 +46,11 @@ impl Nodes {
         });
         nodes.cache.started().await;
         nodes
+    }
+
+    /// Whether the operator's own node is draining. Its exit is then an eviction, and a successor follows.
+    pub(super) fn is_own_draining(&self, own: Option<&str>) -> bool {
+        own.is_some_and(|name| self.draining.lock().contains_key(name))
     }
 
     /// The nodes that are draining, or `None` until Nodes have been listed.

@@ -14,7 +14,7 @@ use crate::apply;
 
 impl Children {
     /// Applies one write to a child. `is_new` says that the cluster has never had a status.
-    pub(super) async fn write(&self, mut write: Write, is_new: bool) -> Written {
+    pub(super) async fn write(&self, mut write: Write, namespace: Option<&str>, is_new: bool) -> Written {
         let Part::Child(kind) = write.part else {
             return apply::to_watched(&self.pods, write).await;
         };
@@ -37,6 +37,16 @@ impl Children {
                         apply::effect_of_edit(cache, &child, result).await
                     }
                     None => Effect::Stale,
+                })
+            }
+            // A PVC without the cluster's label is in no cache.
+            Change::Patch { version, patch, .. } if kind == ChildKind::Claim => {
+                Some(match cache.read(namespace, &write.name).await {
+                    Ok(Some(claim)) if claim.meta().resource_version.as_ref() == Some(version) => {
+                        apply::patch(cache, &claim, patch).await
+                    }
+                    Ok(_) => Effect::Stale,
+                    Err(error) => Effect::Failed(error.to_string()),
                 })
             }
             _ => None,

@@ -27,7 +27,7 @@ pub(super) struct Observation {
     debts: Vec<SharedJob>,
     is_claimed: bool,
     rival: Option<String>,
-    awaits_tick: bool,
+    awaits_schedule_time: bool,
 }
 
 impl Reconciler {
@@ -63,7 +63,7 @@ impl Reconciler {
         Ok(Observation {
             cluster,
             labelled_clusters: self.shared.clusters.group(namespace, job.name()).await?,
-            awaits_tick: cron_job.is_some_and(|it| {
+            awaits_schedule_time: cron_job.is_some_and(|it| {
                 !it.is_deleting() && !has_stored_tick(&decode_partial(&it).0, job.meta())
             }),
             rival,
@@ -96,7 +96,7 @@ impl Observation {
             debts: self.debts.clone(),
             is_claimed: self.is_claimed,
             rival: self.rival.clone(),
-            awaits_tick: self.awaits_tick,
+            awaits_schedule_time: self.awaits_schedule_time,
             labelled_clusters: self.labelled_clusters.iter().map(|it| it.meta()).collect(),
         })
     }

@@ -31,11 +31,14 @@ pub(super) enum Protection<'a> {
     On {
         limit: Duration,
         nodes: &'a DrainingNodes,
+        /// The node of the head, while the budget covers the head.
+        head_node: Option<&'a str>,
     },
 }
 
 impl<'a> Protection<'a> {
-    pub(super) fn of(planner: &Planner, observed: &Observed<'a>) -> Self {
+    pub(super) fn of(planner: &Planner, observed: &Observed<'a>, members: &Members<'a>) -> Self {
+        let head = members.head().filter(|it| it.is_live() && !is_evictable(it.pod));
         match (duration_annotation(&planner.cluster.metadata, keys::PROTECT_FOR), observed.draining_nodes) {
             (Ok(None), _) => Self::Off,
             (Err(problem), _) => Self::Unavailable("InvalidDuration", problem.to_string()),
@@ -46,13 +49,32 @@ impl<'a> Protection<'a> {
                  not held; set the chart's value watchNodes to true"
                     .to_owned(),
             ),
-            (Ok(Some(limit)), Some(nodes)) => Self::On { limit, nodes },
+            (Ok(Some(limit)), Some(nodes)) => Self::On { limit, nodes, head_node: head.map(|it| it.pod.node()) },
         }
     }
 
-    /// Whether a pod has to leave its node.
+    /// Whether a worker has to leave its node. Beside a held head it stays, since the node stays.
     pub(super) fn is_moving(&self, pod: &Pod) -> bool {
-        self.hold(pod).is_some()
+        self.hold(pod).is_some() && !self.is_beside_head(pod)
+    }
+
+    fn is_beside_head(&self, pod: &Pod) -> bool {
+        matches!(self, Self::On { head_node, .. } if *head_node == Some(pod.node()))
+    }
+
+    /// Deletes the budget of a cluster that is being deleted. After `--cascade=orphan` nothing else would.
+    pub(super) fn plan_deletion(planner: &Planner, observed: &Observed, plan: &mut Plan) {
+        plan.writes.extend(budget::write(planner, observed, None));
+    }
+
+    /// What a held pod waits for, as the end of a sentence.
+    fn awaited(&self, planner: &Planner, pod: &Pod) -> &'static str {
+        match origin(planner) {
+            _ if !self.is_beside_head(pod) => "its successor is ready or, with no room for one, it is idle",
+            Some("RayJob") => "the job has ended",
+            Some(_) => "a new cluster has taken over the service",
+            None => "the cluster has no job, task or actor",
+        }
     }
 
     /// Evicts workers. One that the cluster's own budget covers is taken out of that first, by [`Self::plan`].
@@ -94,11 +116,16 @@ impl<'a> Protection<'a> {
     }
 
     /// Sets the condition `Protected`.
-    pub(super) fn report(&self, planner: &Planner, members: &Members, conditions: &mut Conditions) {
+    pub(super) fn report(&self, planner: &Planner, observed: &Observed, members: &Members, conditions: &mut Conditions) {
         let limit = match self {
             Self::Off => return conditions.remove(PROTECTED),
             Self::Unavailable(reason, message) => {
                 return conditions.set(PROTECTED, false, reason, message);
+            }
+            Self::On { .. } if !budget::is_in_place(planner, observed) => {
+                let message = "the cluster has no PodDisruptionBudget, so evictions are not held; \
+                               it gets one with its first pod, unless ChildFailure says why not";
+                return conditions.set(PROTECTED, false, "NoBudget", message);
             }
             Self::On { limit, .. } => limit,
         };
@@ -107,7 +134,7 @@ impl<'a> Protection<'a> {
             let (name, node, (_, end)) = (pod.name(), pod.node(), self.hold(pod)?);
             Some(format!(
                 "pod {name} stays on node {node} until {}, or {end} at the latest",
-                awaited(planner, pod)
+                self.awaited(planner, pod)
             ))
         };
         let mut holds: Vec<_> = held.filter_map(describe).collect();
@@ -126,7 +153,7 @@ impl<'a> Protection<'a> {
     /// A pod that was placed on a node already draining tolerates that, and so would its successor.
     /// It gets no hold, since moving it would never end.
     fn hold(&self, pod: &Pod) -> Option<(Timestamp, Timestamp)> {
-        let Self::On { limit, nodes } = self else { return None };
+        let Self::On { limit, nodes, .. } = self else { return None };
         let first_seen = *nodes.get(pod.node())?;
         let stored = pod.annotation(keys::HELD_SINCE).and_then(|text| text.parse().ok());
         let start: Timestamp = stored.or((pod.created() <= first_seen).then_some(first_seen))?;
@@ -143,7 +170,9 @@ impl<'a> Protection<'a> {
         let hold = self.hold(pod);
         let is_expired = hold.is_some_and(|(_, end)| end <= planner.now);
         let may_go = match (self, hold) {
-            (Self::Off | Self::Unavailable(..), _) => false,
+            // An operator that has lost its rights may have left a budget that it cannot see.
+            (Self::Unavailable(..), _) => true,
+            (Self::Off, _) => !planner.settings.may_protect && is_evictable(pod),
             _ if is_expired || plan.evicting.contains(pod.uid()) => true,
             (Self::On { nodes, .. }, None) => nodes.contains_key(pod.node()),
             (_, Some((_, end))) => {
@@ -156,7 +185,7 @@ impl<'a> Protection<'a> {
             let message = format!(
                 "Pod {name} may now be evicted from node {node}, since {} ran out before {}",
                 keys::PROTECT_FOR,
-                awaited(planner, pod)
+                self.awaited(planner, pod)
             );
             plan.warnings.push(Event::warning("Protect", "HoldExpired", message));
         }
@@ -172,7 +201,7 @@ impl<'a> Protection<'a> {
         Some(if hold.is_some() && !may_go {
             write.because(format!(
                 "node {node} is draining, and the pod stays until {}",
-                awaited(planner, pod)
+                self.awaited(planner, pod)
             ))
         } else {
             write
@@ -193,14 +222,4 @@ fn origin<'p>(planner: &Planner<'p>) -> Option<&'p str> {
 fn is_idle(planner: &Planner, observed: &Observed, plan: &mut Plan) -> bool {
     let result = poll::activity(planner, observed, plan);
     matches!(result, PollResult::Activity(it) if !it.has_job && it.work_by_ip.is_empty())
-}
-
-/// What a held pod waits for, as the end of a sentence.
-fn awaited(planner: &Planner, pod: &Pod) -> &'static str {
-    match origin(planner) {
-        _ if !pod.is_head() => "its successor is ready",
-        Some("RayJob") => "the job has ended",
-        Some(_) => "a new cluster has taken over the service",
-        None => "the cluster has no job, task or actor",
-    }
 }

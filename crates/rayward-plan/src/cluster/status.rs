@@ -12,7 +12,7 @@ use serde_json::Value;
 
 use self::health::{Health, Phase, Summary};
 pub(super) use self::pace::deferred_until;
-pub use self::patch::{OwnFields, status_patch};
+pub use self::patch::{ExtraStatusFields, status_patch};
 use super::members::Members;
 use super::protection::Protection;
 use super::rolling::{self, Progress, UP_TO_DATE};
@@ -75,8 +75,8 @@ pub(super) fn compute(
         let outdated = children::outdated(planner, observed);
         editor(planner, &mut status)
             .flag(CHILD_OUTDATED, outdated.as_deref().map(|it| (NEEDS_RECREATION, it)));
-        Protection::of(planner, observed).report(
-            planner,
+        Protection::of(planner, observed, &members).report(
+            planner,observed,
             &members,
             &mut editor(planner, &mut status),
         );

@@ -32,7 +32,7 @@ impl Suspension {
         if matches!(self, Self::Underway | Self::Complete) {
             let live =
                 members.all().filter(super::members::Member::is_live).map(|member| member.pod);
-            plan.delete(Part::EveryPod, "the cluster is suspended", live);
+            plan.delete(Part::AllPods, "the cluster is suspended", live);
         }
     }
 

@@ -46,9 +46,9 @@ pub(super) fn plan_recreate(
         .peekable();
     // The head goes last: while it is there, an interrupted upgrade is taken up again.
     if workers.peek().is_some() {
-        plan.delete(Part::EveryPod, SPEC_CHANGED, workers);
+        plan.delete(Part::AllPods, SPEC_CHANGED, workers);
     } else {
-        plan.delete(Part::EveryPod, SPEC_CHANGED, super::members::live(&members.heads));
+        plan.delete(Part::AllPods, SPEC_CHANGED, super::members::live(&members.heads));
     }
     true
 }

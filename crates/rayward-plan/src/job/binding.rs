@@ -57,7 +57,7 @@ impl Binding {
     }
 
     /// Whether Ray, which now has this session, may have had the job and forgotten it.
-    pub(super) fn is_outlived_by(&self, session: Option<&str>) -> bool {
+    pub(super) fn may_be_forgotten_in(&self, session: Option<&str>) -> bool {
         self.session.as_deref().is_some_and(|bound| Some(bound) != session)
     }
 }

@@ -160,7 +160,7 @@ impl Step<'_> {
         for pod in pods.filter(|pod| !pod.has_ended() && !pod.is_lost(self.planner.now)) {
             // A pod counts as lost a minute after its grace period, which bounds this wait.
             if pod.due_to_go().is_none() {
-                self.plan.writes.push(Write::delete(Part::EveryPod, pod.metadata(), why));
+                self.plan.writes.push(Write::delete(Part::AllPods, pod.metadata(), why));
             }
             self.plan.wait = Some(Wait::LastAttempt);
         }

@@ -26,19 +26,19 @@ impl<'a> Step<'a> {
     pub(super) fn after_finish(&mut self) {
         self.clean_up();
         if self.has_ended_in_ray() {
-            self.plan.is_settled = true;
+            self.plan.can_close_debts = true;
         } else {
             let deadlines = [Reason::DeadlineExceeded, Reason::PreRunningDeadlineExceeded];
             let is_late =
                 deadlines.iter().any(|it| self.plan.status.reason == Some(it.to_string()));
             let may_yet_submit = self.halt_submitter();
             let in_ray = self.state_in_ray(is_late);
-            self.plan.is_settled = in_ray != InRay::MayRun && !may_yet_submit;
-            if self.plan.is_settled || self.cluster().is_none() {
+            self.plan.can_close_debts = in_ray != InRay::MayRun && !may_yet_submit;
+            if self.plan.can_close_debts || self.cluster().is_none() {
                 self.retire_job_status(&in_ray, is_late);
             }
         }
-        if self.plan.is_settled {
+        if self.plan.can_close_debts {
             self.command(Command::Idle);
         }
         self.follow_last_cluster();

@@ -13,7 +13,7 @@ use crate::parent::label;
 
 impl Step<'_> {
     /// Whether the attempt may go on under its ID. If not, it waits, gets a new ID, or has failed.
-    pub(super) fn secures_id(&mut self, cluster: &RayCluster) -> bool {
+    pub(super) fn ensure_unused_id(&mut self, cluster: &RayCluster) -> bool {
         let spec = &self.planner.job.spec;
         let is_unchecked = self.binding.is_none() && self.plan.status.job_id == spec.job_id;
         let Some(id) = spec.job_id.as_deref().filter(|_| is_unchecked) else { return true };

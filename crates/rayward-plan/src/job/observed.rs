@@ -36,7 +36,7 @@ pub struct Observed<'a> {
     /// The name of a RayJob that has the better right to this one's ID; see [`SharedJob::is_rival`].
     pub rival: Option<String>,
     /// Whether the RayCronJob that made this job has yet to store its tick.
-    pub awaits_tick: bool,
+    pub awaits_schedule_time: bool,
 }
 
 pub(super) fn is_own(planner: &Planner, cluster: &RayCluster) -> bool {

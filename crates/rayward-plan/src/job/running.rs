@@ -53,7 +53,7 @@ impl Step<'_> {
         self.note(answer);
         self.plan.debt = self.debt();
         if self.has_ended_in_ray() {
-            self.plan.is_settled = true;
+            self.plan.can_close_debts = true;
             return self.conclude();
         }
         // A job that has just finished is not run again, so even a suspension waits for one answer.
@@ -90,7 +90,7 @@ impl Step<'_> {
     fn is_second_run(&self, job: &JobInfo) -> bool {
         let start = job.start.map(time::whole_second);
         job.session.is_some()
-            && self.binding.as_ref().is_some_and(|it| it.is_outlived_by(job.session.as_deref()))
+            && self.binding.as_ref().is_some_and(|it| it.may_be_forgotten_in(job.session.as_deref()))
             && self.planner.job.spec.submission_mode != SubmissionMode::Interactive
             && (start.is_none() || start != self.plan.status.ray_job_info.start_time)
     }
@@ -158,7 +158,7 @@ impl Step<'_> {
     fn suspected_submission_failure(&mut self, session: Option<&str>) -> Option<Failure> {
         let spec = &self.planner.job.spec;
         let is_users = spec.submission_mode == SubmissionMode::Interactive;
-        if !is_users && self.binding.as_ref().is_some_and(|it| it.is_outlived_by(session)) {
+        if !is_users && self.binding.as_ref().is_some_and(|it| it.may_be_forgotten_in(session)) {
             return Some(Failure::forgotten());
         }
         let since = match self.submitter() {

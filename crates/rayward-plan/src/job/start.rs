@@ -87,7 +87,7 @@ impl Step<'_> {
         }
         // Until it has stored the tick, the RayCronJob would recreate this job if it were deleted,
         // so the job must not run yet.
-        if self.seen.awaits_tick {
+        if self.seen.awaits_schedule_time {
             self.poll_in(TICK_POLL);
             return self.wait_for(Wait::Tick);
         }
@@ -205,7 +205,7 @@ impl Step<'_> {
             return;
         }
         // The debt comes second, since it would stop whichever job has the ID.
-        if !self.secures_id(cluster) {
+        if !self.ensure_unused_id(cluster) {
             return;
         }
         self.plan.debt = self.debt();

@@ -154,7 +154,7 @@ impl JobFixture {
         let random = if planner.stored.failed == 0 { "abcde" } else { "fghij" };
         let mut plan = planner.plan(&seen, random);
         self.debts.extend(plan.debt.take().filter(|debt| !seen.debts.contains(debt)));
-        self.debts.retain(|_| !plan.is_settled);
+        self.debts.retain(|_| !plan.can_close_debts);
         let command = plan.polls.values().next().map(|poll| poll.command.clone());
         let is_new_order = std::mem::replace(&mut self.command, command) != self.command;
         let written: Vec<_> = plan.writes.drain(..).map(|write| self.apply(write)).collect();
@@ -178,7 +178,7 @@ impl JobFixture {
             Part::Submitter => &mut self.submitter,
             Part::RayJob => &mut job,
             Part::Child(_) => &mut self.pod_group,
-            Part::EveryPod => &mut self.head,
+            Part::AllPods => &mut self.head,
             _ => &mut self.service,
         };
         let stamp = json!({"metadata": {"uid": self.writes.len().to_string(), "creationTimestamp": self.now}});

@@ -137,7 +137,7 @@ pub fn storage_of(
 
 /// Whether a head may have taken up an address that none of its cluster's debts has. Its Secrets can
 /// change at any time, but it reads them only when Ray's container starts.
-pub fn is_news(pod: &Value, latest_debt: Option<Timestamp>) -> bool {
+pub fn may_use_unrecorded_address(pod: &Value, latest_debt: Option<Timestamp>) -> bool {
     let name = &ray_container(&pod["spec"])["name"];
     let status = name.as_str().and_then(|name| pod["status"]["containerStatuses"].named(name));
     let started = status

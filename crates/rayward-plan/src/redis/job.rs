@@ -187,7 +187,7 @@ mod tests {
             json!({"spec": {"gcsFaultToleranceOptions": options, "headGroupSpec": {"template": template}}}),
         );
         let head = Planner::new(&cluster, None, &Settings::default(), Timestamp::UNIX_EPOCH)
-            .unbuilt_head();
+            .head_from_spec();
         let storage = storage_of(&head, &Fetched::new(), "cluster.local").unwrap().unwrap();
         insta::assert_json_snapshot!(CleanupJob::new(&storage, "demo", "debt").job(
             "print('$(HOME)')",

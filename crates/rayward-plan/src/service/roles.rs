@@ -178,7 +178,7 @@ fn choose_pending(
     let timed_out =
         active.is_some() && has_timed_out_upgrading(planner, pending.filter(|it| fits(it)), plan);
     let upgrade_state = match active {
-        Some(active) if fits(active) && !must_move(planner, active) => UpgradeState::Steady,
+        Some(active) if fits(active) && !must_move(planner, active, pending.is_some_and(fits)) => UpgradeState::Steady,
         Some(_) if timed_out => UpgradeState::UpgradeTimedOut,
         // An upgrade that has begun is finished, whatever the strategy has become.
         Some(_) if planner.strategy() == Strategy::None && !pending.is_some_and(fits) => {
@@ -215,9 +215,12 @@ fn choose_pending(
 }
 
 /// Whether a protected cluster's head is on a draining node, so that a new cluster has to take over.
-fn must_move(planner: &Planner, member: &Member) -> bool {
-    planner.strategy() != Strategy::None
-        && member.head().is_some_and(|head| head.annotation(keys::HELD_SINCE).is_some())
+///
+/// A move that has begun is finished, since the old head may be evicted before the new one serves.
+fn must_move(planner: &Planner, member: &Member, has_successor: bool) -> bool {
+    let is_protected = member.metadata().annotations.iter().any(|all| all.contains_key(keys::PROTECT_FOR));
+    let is_held = member.head().is_some_and(|head| head.annotation(keys::HELD_SINCE).is_some());
+    planner.strategy() != Strategy::None && (is_held || (is_protected && has_successor))
 }
 
 fn is_time_to_promote(planner: &Planner, seen: &Observed, roles: &mut Roles) -> bool {

@@ -128,7 +128,7 @@ impl Written {
             {
                 return None;
             }
-            Part::EveryPod => "FailedDeleteAllPods".to_owned(),
+            Part::AllPods => "FailedDeleteAllPods".to_owned(),
             Part::HeadPod | Part::WorkerPod | Part::Pod => format!("Failed{verb}{noun}"),
             _ => format!("FailedTo{verb}{noun}"),
         };

@@ -58,17 +58,17 @@ pub async fn stop_operator(scope: &Scope, home: &str, name: &str, report: &mut D
     if let Err(error) = scale_to_zero(scope, home, name).await {
         report.problems.push(format!("cannot stop the operator {home}/{name}: {error:#}"));
     }
-    if let Err(why) = persist(async || release(scope, report).await).await {
+    if let Err(why) = retry(async || release(scope, report).await).await {
         report.problems.push(format!("some of Rayward's finalizers may be left: {why}"));
     }
-    if let Err(why) = persist(async || delete_budgets(scope).await).await {
+    if let Err(why) = retry(async || delete_budgets(scope).await).await {
         report.problems.push(format!(
             "PodDisruptionBudgets that block node drains may be left: {why}; to remove them, run \
              `kubectl delete pdb -A -l {BUDGET}`"
         ));
     }
     let ledgers = Ledgers { client: scope.client.clone(), namespaces: [home.to_owned()].into() };
-    if let Err(why) = persist(async || erase_credentials(&ledgers, report).await).await {
+    if let Err(why) = retry(async || erase_credentials(&ledgers, report).await).await {
         report.problems.push(format!(
             "Redis credentials may be left in the ledger: {why}; to remove them along with the debts, run \
              `kubectl delete secrets -n {home} -l {DOMAIN}/redis-debt`"
@@ -77,7 +77,7 @@ pub async fn stop_operator(scope: &Scope, home: &str, name: &str, report: &mut D
 }
 
 /// Repeats a step until it succeeds or the time is up, and then gives its last failure.
-async fn persist(mut step: impl AsyncFnMut() -> Result<()>) -> Result<(), String> {
+async fn retry(mut step: impl AsyncFnMut() -> Result<()>) -> Result<(), String> {
     let mut failure = "the time ran out".to_owned();
     let repeat = async {
         while let Err(error) = step().await {

@@ -132,19 +132,19 @@ async fn is_kept_by_parent(rescuer: &Rescuer, stuck: &Stuck) -> Result<bool> {
 /// The Redis storage that a cluster's head uses or, if it has none, that a head built from its spec would.
 pub(crate) async fn storage(rescuer: &Rescuer, stuck: &Stuck) -> Result<Option<Storage>> {
     let head = heads::list(rescuer, stuck).await.unwrap_or_default().pop();
-    let Some(head) = head.map_or_else(|| unbuilt_head(stuck), |head| Ok(Some(head)))? else {
+    let Some(head) = head.map_or_else(|| head_from_spec(stuck), |head| Ok(Some(head)))? else {
         return Ok(None);
     };
     let found = storage_of_head(&rescuer.client, &head, &rescuer.redis.cluster_domain).await;
     found.map_err(|why| anyhow!(why))
 }
 
-fn unbuilt_head(stuck: &Stuck) -> Result<Option<Value>> {
+fn head_from_spec(stuck: &Stuck) -> Result<Option<Value>> {
     // The decoder's error may quote a password.
     let cluster =
         RayCluster::deserialize(&stuck.object).map_err(|_| anyhow!("its spec cannot be read"))?;
     let settings = Settings::default();
-    let build = || Planner::new(&cluster, None, &settings, Timestamp::now()).unbuilt_head();
+    let build = || Planner::new(&cluster, None, &settings, Timestamp::now()).head_from_spec();
     Ok(is_fault_tolerant(&cluster).then(build))
 }
 
@@ -243,7 +243,7 @@ impl Erasure {
             self.keys.check_markers(&mut store).await?.map_err(|why| anyhow!(why))?;
             let marker = marker_of(cluster, storage);
             let guards =
-                Guards { marker: &marker, is_spent: &|_: &Marker| false, despite_markers: false };
+                Guards { marker: &marker, is_obsolete: &|_: &Marker| false, despite_markers: false };
             let eraser = Eraser { store: &mut store, guards, may_go_on: &deadline_for_tools() };
             let find_user = async { look_again.await.err().map(|error| format!("{error:#}")) };
             (

@@ -1,4 +1,4 @@
-//! The first act: a cluster comes up, runs a job on its worker, and goes with its namespace.
+//! The first act: a cluster comes up, runs a job, has its worker evicted, and goes with its namespace.
 
 use anyhow::{Result, ensure};
 use k8s_openapi::api::core::v1::Pod;
@@ -7,7 +7,7 @@ use kube::api::ListParams;
 use rayward_api::keys;
 use rayward_sandbox::Sandbox;
 
-use super::{DemoCluster, NAMESPACE, job};
+use super::{DemoCluster, NAMESPACE, eviction, job};
 
 const CLUSTER: &str = "hello";
 const SQUARES: &str = r#"python - <<'END'
@@ -27,6 +27,7 @@ pub(super) async fn play(demo: &DemoCluster<'_>) -> Result<()> {
     demo.await_ready(CLUSTER, 0).await?;
 
     run_squares(demo).await?;
+    eviction::play(demo, CLUSTER).await?;
     demo.kubectl(&["get", "rayclusters", "-n", NAMESPACE]).await?;
     demo.kubectl(&["get", "pods,services,secrets", "-n", NAMESPACE]).await?;
     let processes = ray_processes(demo.sandbox).await?;

@@ -9,9 +9,9 @@ use serde_json::{Value, json};
 
 use crate::rig::{CRDS, RAYWARD, Rig, eventually, groups, merged};
 
-/// `kubectl drain` of the node that every pod starts on. It returns when the node is empty.
-async fn drain_node(rig: &Rig<'_>) {
-    let drain = ["drain", "sandbox", "--delete-emptydir-data", "--force", "--timeout=5m"];
+/// Runs `kubectl drain`, which returns when the node is empty.
+async fn drain_node(rig: &Rig<'_>, node: &str) {
+    let drain = ["drain", node, "--delete-emptydir-data", "--force", "--timeout=5m"];
     rig.kubectl(&drain).await.unwrap();
 }
 
@@ -100,21 +100,35 @@ async fn a_drain_ends_with_the_hold_and_no_budget_outlives_the_operator() {
     let sandbox = Sandbox::builder(RAYWARD).crds(CRDS).start().await.unwrap();
     let mut rig = Rig::on(&sandbox).await;
     rig.start_operator();
-    rig.create(protect_for("8s")).await;
+    // The head is placed on the second node, and the workers on the first.
+    rig.kubectl(&["cordon", "sandbox"]).await.unwrap();
+    rig.create(merged(groups([json!({"replicas": 0})]), protect_for("1h"))).await;
+    budget_covers(&rig, 1).await;
+    rig.kubectl(&["uncordon", "sandbox"]).await.unwrap();
+    rig.edit(groups([json!({"replicas": 2})])).await;
     budget_covers(&rig, 3).await;
-    // No dashboard answers here, so the head counts as busy to the end.
-    drain_node(&rig).await;
-    assert!(rig.events("HoldExpired").await[0].contains("-head-"));
+    drain_node(&rig, "sandbox").await;
     assert!(rig.events("DeletedWorkerPod").await[0].contains("their node is draining"));
+    budget_covers(&rig, 3).await;
+
+    // No dashboard answers here, so the head counts as busy to the end.
+    rig.kubectl(&["uncordon", "sandbox"]).await.unwrap();
+    rig.edit(protect_for("3s")).await;
+    drain_node(&rig, "sandbox-2").await;
+    assert!(rig.events("HoldExpired").await.iter().any(|it| it.contains("-head-")));
     budget_covers(&rig, 3).await;
 
     rayward_sandbox::terminate(rig.operator()).unwrap();
     rig.operator().wait().await.unwrap();
     assert_eq!(budgets(&rig).await, "");
 
-    rig.start_operator();
+    // An operator that is itself being evicted leaves the budget to its successor.
+    rig.start_operator_with(|operator| _ = operator.env("RAYWARD_NODE_NAME", "sandbox-2"));
     budget_covers(&rig, 3).await;
-    rig.operator().kill().await.unwrap();
+    rayward_sandbox::terminate(rig.operator()).unwrap();
+    rig.operator().wait().await.unwrap();
+    assert_ne!(budgets(&rig).await, "");
+
     let tool = async |args: &[&str]| {
         let mut command = tokio::process::Command::new(RAYWARD);
         command.args(args).args(["-n", &rig.namespace]).env("KUBECONFIG", sandbox.kubeconfig());

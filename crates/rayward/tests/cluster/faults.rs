@@ -70,7 +70,7 @@ async fn children_of_a_deleted_cluster_are_not_made_again_while_its_watch_lags()
 #[tokio::test]
 async fn missing_rights_to_other_kinds_and_namespaces_harm_nothing_else() {
     let mut rig = Rig::idle().await;
-    let resources = "--resource=rayclusters,rayclusters/status,pods,services,events.events.k8s.io";
+    let resources = "--resource=rayclusters,rayclusters/status,rayclusters/finalizers,pods,services,events.events.k8s.io";
     for args in [
         &["create", "serviceaccount", "narrow"][..],
         &["create", "role", "narrow", "--verb=*", resources],

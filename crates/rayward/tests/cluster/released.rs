@@ -90,7 +90,7 @@ async fn clusters_keep_their_pods_a_rolling_update_goes_on_and_debts_are_honoure
         (fixture.read("raycluster/rolling", progress).await == "True").then_some(())
     })
     .await;
-    assert_eq!(["create pods", "delete pods"].map(|write| fixture.count_writes(write)), [2, 2]);
+    assert_eq!(["create pods", "evict pods"].map(|write| fixture.count_writes(write)), [2, 2]);
 
     fixture.kubectl(&["delete", "raycluster/steady"]).await.unwrap();
     eventually("the keys to go", async || (!fixture.redis.has(&steady)).then_some(())).await;

@@ -292,7 +292,9 @@ impl<'a> Rig<'a> {
         let entries = lines.filter_map(|line| serde_json::from_str::<Value>(line).ok());
         let ours = entries.filter(|entry| entry["objectRef"]["namespace"] == self.namespace);
         ours.map(|entry| {
-            format!("{} {}", entry["verb"], entry["objectRef"]["resource"]).replace('"', "")
+            let is_eviction = entry["objectRef"]["subresource"] == "eviction";
+            let verb = if is_eviction { "evict" } else { entry["verb"].as_str().unwrap() };
+            format!("{verb} {}", entry["objectRef"]["resource"].as_str().unwrap())
         })
         .collect()
     }

@@ -50,7 +50,11 @@ spec:
         {{- include "rayward.container" . | nindent 8 }}
         args:
         {{- include "rayward.args" . | nindent 8 }}
-        {{- with .Values.env }}
+        {{- $env := .Values.env | default list }}
+        {{- if .Values.watchNodes }}
+        {{- $env = append $env (dict "name" "RAYWARD_NODE_NAME" "valueFrom" (dict "fieldRef" (dict "fieldPath" "spec.nodeName"))) }}
+        {{- end }}
+        {{- with $env }}
         env:
         {{- toYaml . | nindent 8 }}
         {{- end }}

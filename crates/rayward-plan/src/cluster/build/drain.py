@@ -1,7 +1,7 @@
 """Drains this Ray node, and returns when it is idle or the time is up."""
-import glob, os, socket, sys, threading, time
+import glob, os, signal, socket, sys, threading, time
 
-raylet, seconds = sys.argv[1], int(sys.argv[2])
+raylet, seconds, patience = sys.argv[1], int(sys.argv[2]), int(sys.argv[3])
 end, last_contact = time.time() + seconds, time.time()
 
 
@@ -27,6 +27,14 @@ def drain() -> None:
         gcs.drain_node(*request)
 
 
+def drain_until_accepted() -> None:
+    while True:
+        try:
+            return drain()
+        except Exception:
+            time.sleep(1)
+
+
 def is_busy() -> bool:
     titles = (read(path)[0] for path in glob.glob("/proc/[0-9]*/cmdline"))
     return any(t.startswith("ray::") and not t.startswith(("ray::IDLE", "ray::DashboardAgent", "ray::RuntimeEnvAgent")) for t in titles)
@@ -36,13 +44,17 @@ flags = dict(word.partition("=")[::2] for word in read(raylet + "/cmdline"))
 os.environ.update(word.split("=", 1) for word in read(raylet + "/environ") if "=" in word[1:])
 address = flags["--gcs-address"]
 host, _, port = address.rpartition(":")
-threading.Thread(target=drain, daemon=True).start()
+parent = read(raylet + "/stat")[0].rpartition(")")[2].split()[1]
+threading.Thread(target=drain_until_accepted, daemon=True).start()
 while time.time() < end and read(raylet + "/cmdline")[0]:
     try:
         socket.create_connection((host.strip("[]"), int(port)), 2).close()
         last_contact = time.time()
     except OSError:
-        if time.time() - last_contact > 20 or not is_busy():
+        if time.time() - last_contact > patience or not is_busy():
             break
     time.sleep(0.5)
+# `ray start --block` outlives its raylet, and a wrapper script may not pass SIGTERM on.
+if parent != "1" and "--block" in read("/proc/%s/cmdline" % parent):
+    os.kill(int(parent), signal.SIGTERM)
 os._exit(0)

@@ -5,7 +5,8 @@
 //! deletion of a cluster. So a worker's `preStop` hook does the drain, and Ray's own is turned off.
 //!
 //! The hook, `drain.py`, drains with the reason "preemption", which stops new work and lets running
-//! work end. The raylet exits once it is idle. Without a GCS, the hook waits 20 seconds at most.
+//! work end. The raylet exits once it is idle. Without a GCS no result can be delivered, so the
+//! hook then waits only briefly.
 
 use serde_json::{Value, json};
 
@@ -21,12 +22,16 @@ const KUBERNETES_GRACE_SECONDS: u64 = 30;
 const SERVICE_GRACE_SECONDS: u64 = 120;
 /// Ray counts a node as preempted only if the drain's deadline comes before the kill.
 const MARGIN_SECONDS: u64 = 2;
+/// How long a busy worker waits for a GCS that does not answer, without and with fault tolerance.
+const GCS_PATIENCE_SECONDS: [u64; 2] = [3, 20];
+/// Ray reads this as zero, and [`LAUNCHER`] knows by its spelling that no user has set it.
+const OFF_FOR_THE_HOOK: &str = "0.00";
 
 /// Finds this container's raylet, and runs the hook with the Python that Ray itself uses.
-const LAUNCHER: &str = r#"[[ $RAY_GRACEFUL_SHUTDOWN_DRAIN_TIMEOUT_S ]] && exit
+const LAUNCHER: &str = r#"[[ ${RAY_GRACEFUL_SHUTDOWN_DRAIN_TIMEOUT_S:-0.00} != 0.00 ]] && exit
 for process in /proc/[0-9]*; do
   [[ $process/root -ef / ]] && while read -rd '' word; do
-    [[ $word == --python_worker_command=* ]] && word=${word#*=} && exec "${word%% *}" -c "$1" "$process" "$2"
+    [[ $word == --python_worker_command=* ]] && word=${word#*=} && exec "${word%% *}" -c "$1" "$process" "$2" "$3"
   done <"$process/cmdline"
 done
 true"#;
@@ -51,18 +56,20 @@ impl Blueprint<'_> {
         let grace = draft.pod[grace[0]][grace[1]].as_u64().unwrap_or(KUBERNETES_GRACE_SECONDS);
         let seconds = grace.saturating_sub(MARGIN_SECONDS);
         if has_hook {
-            draft.ray.0.set_at(&["lifecycle", "preStop"], hook(seconds));
+            let patience = GCS_PATIENCE_SECONDS[usize::from(self.is_fault_tolerant())];
+            draft.ray.0.set_at(&["lifecycle", "preStop"], hook(seconds, patience));
         }
         let timeout = if has_hook || group.is_head() { 0 } else { seconds };
-        // A variable would hide one from `envFrom`, and would tell the hook to leave the drain to Ray.
-        if has_own_command && !has_hook && draft.ray.0["envFrom"].items().is_empty() {
-            draft.ray.default_env(env(RAY_TIMEOUT, &timeout.to_string()));
+        // A variable would hide one from `envFrom`.
+        if has_own_command && draft.ray.0["envFrom"].items().is_empty() {
+            let value = if has_hook { OFF_FOR_THE_HOOK.to_owned() } else { timeout.to_string() };
+            draft.ray.default_env(env(RAY_TIMEOUT, &value));
         }
         format!("export {RAY_TIMEOUT}=${{{RAY_TIMEOUT}:-{timeout}}}")
     }
 }
 
-fn hook(seconds: u64) -> Value {
-    let script = include_str!("drain.py");
-    json!({"exec": {"command": ["/bin/bash", "-c", LAUNCHER, "drain", script, seconds.to_string()]}})
+fn hook(seconds: u64, patience: u64) -> Value {
+    let (script, seconds, patience) = (include_str!("drain.py"), seconds.to_string(), patience.to_string());
+    json!({"exec": {"command": ["/bin/bash", "-c", LAUNCHER, "drain", script, seconds, patience]}})
 }

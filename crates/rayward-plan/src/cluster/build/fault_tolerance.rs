@@ -15,9 +15,13 @@ const PASSWORD_FLAG: &str = "redis-password";
 const PASSWORD_VARIABLE: &str = "REDIS_PASSWORD";
 
 impl Blueprint<'_> {
+    pub(super) fn is_fault_tolerant(&self) -> bool {
+        self.cluster.spec.gcs_fault_tolerance_options.is_some() || is_true(self.annotation(keys::FT_ENABLED))
+    }
+
     pub(super) fn add_fault_tolerance(&self, draft: &mut Draft, flags: &mut Flags, group: &Group) {
         let options = self.cluster.spec.gcs_fault_tolerance_options.as_ref();
-        let is_on = options.is_some() || is_true(self.annotation(keys::FT_ENABLED));
+        let is_on = self.is_fault_tolerant();
         if !group.is_head() {
             if is_on {
                 // Long enough for a new head to be scheduled and pull its image.

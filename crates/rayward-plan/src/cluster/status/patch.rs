@@ -7,7 +7,7 @@ use crate::merge_patch;
 
 /// Whether the installed CRD stores `phase` and `restarts`. KubeRay's drops them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum OwnFields {
+pub enum ExtraStatusFields {
     /// They are stored, or nothing has been written yet.
     #[default]
     Kept,
@@ -15,7 +15,7 @@ pub enum OwnFields {
     Pruned,
 }
 
-impl OwnFields {
+impl ExtraStatusFields {
     /// Infers this from the status that came back from a write.
     pub fn after_write(stored: Option<&RayClusterStatus>) -> Self {
         if stored.is_some_and(|status| status.phase.is_some()) { Self::Kept } else { Self::Pruned }
@@ -27,7 +27,7 @@ impl OwnFields {
 pub fn status_patch(
     stored: Option<&RayClusterStatus>,
     new: &RayClusterStatus,
-    own_fields: OwnFields,
+    extra_fields: ExtraStatusFields,
 ) -> Option<Value> {
     if stored == Some(new) {
         return None;
@@ -35,7 +35,7 @@ pub fn status_patch(
     let stored = stored.cloned().unwrap_or_default();
     let mut effective = new.clone();
     effective.last_update_time.clone_from(&stored.last_update_time);
-    if own_fields == OwnFields::Pruned && stored.phase.is_none() {
+    if extra_fields == ExtraStatusFields::Pruned && stored.phase.is_none() {
         (effective.phase, effective.restarts) = (None, None);
     }
     // Own fields are sent even where they were pruned, so that an upgraded CRD is noticed.

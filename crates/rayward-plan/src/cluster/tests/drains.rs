@@ -160,6 +160,39 @@ fn protection_that_cannot_be_given_leaves_no_budget_and_says_why() {
     for (mut world, reason) in [(unwatched, "NodesNotWatched"), (garbled, "InvalidDuration")] {
         world.settle();
         assert_eq!((budget(&world), &*world.condition("Protected").reason), (None, reason));
-        assert_eq!(world.phase(), "Running");
+        let head = world.heads().remove(0);
+        assert!(world.phase() == "Running" && is_evictable(&mut world, &head));
     }
+}
+
+#[test]
+fn a_worker_beside_a_held_head_stays() {
+    let mut world = protected(json!({"metadata": {"labels": {keys::ORIGINATED_FROM_CRD: "RayJob"}}}));
+    let (old, head) = (world.names("small"), world.heads());
+    drain(&mut world, &[old.clone(), head].concat());
+    world.converge();
+    assert!(world.names("small") == old && !is_evictable(&mut world, &old[0]));
+    assert!(!world.condition("Protected").message.contains("successor"));
+}
+
+#[test]
+fn with_no_room_for_a_successor_a_worker_stays_until_it_is_idle() {
+    let mut world = protected(json!({"metadata": {"labels": {"kueue.x-k8s.io/queue-name": "a"}}}));
+    let old = world.names("small");
+    world.pod(&old[0])["status"]["podIP"] = "10.0.0.9".into();
+    let busy = Activity { work_by_ip: [("10.0.0.9".to_owned(), 1)].into(), has_job: true };
+    world.answer = PollResult::Activity(busy);
+    drain(&mut world, &old);
+    assert_eq!(world.names("small"), old);
+    world.answer = PollResult::Activity(Activity::default());
+    world.converge();
+    assert!(world.names("small").len() == 1 && world.names("small") != old);
+}
+
+#[test]
+fn a_cluster_that_is_being_deleted_has_no_budget() {
+    let mut world = protected(json!({}));
+    world.edit(json!({"metadata": {"deletionTimestamp": world.now}}));
+    world.settle();
+    assert_eq!(budget(&world), None);
 }

@@ -3,7 +3,7 @@ use serde_json::json;
 
 use super::world::{World, crash_looping, groups, unready, waiting};
 use crate::cluster::fixtures::{merged, template};
-use crate::cluster::{OwnFields, status_patch};
+use crate::cluster::{ExtraStatusFields, status_patch};
 
 #[test]
 fn a_running_cluster() {
@@ -120,7 +120,7 @@ fn fields_that_the_crd_drops_are_no_reason_to_write() {
     world.cluster.metadata.generation = Some(1);
     let stored = world.status().clone();
     let (_, status) = world.reconcile_without_status();
-    assert_eq!(OwnFields::after_write(Some(&stored)), OwnFields::Pruned);
-    assert_eq!(status_patch(Some(&stored), &status, OwnFields::Pruned), None);
-    assert_eq!(status_patch(Some(&stored), &status, OwnFields::Kept).unwrap()["phase"], "Running");
+    assert_eq!(ExtraStatusFields::after_write(Some(&stored)), ExtraStatusFields::Pruned);
+    assert_eq!(status_patch(Some(&stored), &status, ExtraStatusFields::Pruned), None);
+    assert_eq!(status_patch(Some(&stored), &status, ExtraStatusFields::Kept).unwrap()["phase"], "Running");
 }

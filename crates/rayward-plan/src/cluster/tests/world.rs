@@ -8,7 +8,7 @@ use rayward_api::{RayCluster, RayClusterStatus, keys};
 use serde_json::{Value, json};
 
 use crate::cluster::fixtures::{self, merged};
-use crate::cluster::{Observed, ObservedPod, OwnFields, Planner, PollResult, status_patch};
+use crate::cluster::{Observed, ObservedPod, ExtraStatusFields, Planner, PollResult, status_patch};
 use crate::{
     Change, Child, ChildKind, Effect, Event, Part, Pod, Settings, Write, Written, conditions,
     events_of,
@@ -76,7 +76,7 @@ impl World {
     /// One pass. Returns whether it wrote anything.
     pub(super) fn reconcile(&mut self) -> bool {
         let (acted, status) = self.reconcile_without_status();
-        let patch = status_patch(self.cluster.status.as_ref(), &status, OwnFields::Kept);
+        let patch = status_patch(self.cluster.status.as_ref(), &status, ExtraStatusFields::Kept);
         if let Some(patch) = &patch {
             self.cluster.status =
                 serde_json::from_value(merged(json!(self.cluster.status), patch.clone())).unwrap();

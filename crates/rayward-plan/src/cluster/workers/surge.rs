@@ -4,7 +4,7 @@
 use rayward_api::keys;
 
 use super::{Group, Staying};
-use crate::cluster::Plan;
+use crate::cluster::{Plan, PollResult, poll};
 use crate::cluster::replicas::Replica;
 use crate::cluster::rolling::{self, Roll};
 use crate::parent::label;
@@ -33,10 +33,17 @@ impl Group<'_> {
         let (mut moving, others): (Vec<&Replica>, Vec<_>) =
             all.iter().partition(|it| self.is_moving(it));
         let (why, outgoing) = if !moving.is_empty() {
-            // With no room for a successor, waiting gains nothing.
             if surge > 0 {
                 let available = others.iter().filter(|it| self.can_take_work(it)).count();
                 moving.truncate((moving.len() + available).saturating_sub(wanted));
+            } else if self.may_start.successors {
+                // With no room for a successor, a worker stays until Ray says that it is idle.
+                let result = poll::activity(self.planner, self.observed, plan);
+                let PollResult::Activity(activity) = result else { return };
+                let is_busy = |pod: &Pod| pod.ip().is_some_and(|ip| activity.work_by_ip.contains_key(ip));
+                moving.retain(|replica| !replica.pods().any(is_busy));
+            } else {
+                return;
             }
             ("their node is draining", moving)
         } else if let Some(roll) = self

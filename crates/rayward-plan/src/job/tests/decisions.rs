@@ -21,7 +21,7 @@ fn a_job_is_sent_only_to_the_session_that_it_is_bound_to() {
     let mut fixture = JobFixture::ready(http(json!({"backoffLimit": 1})));
     fixture.hears(known(JobStatus::Running));
     assert_eq!(fixture.hears(unknown(SESSION)), "Initializing//");
-    assert_eq!(fixture.writes[3..], ["delete Cluster", "delete EveryPod", "create Cluster"]);
+    assert_eq!(fixture.writes[3..], ["delete Cluster", "delete AllPods", "create Cluster"]);
 }
 
 #[test]

@@ -6,7 +6,7 @@ use crate::cluster::Planner;
 use crate::cluster::fixtures::{cluster, merged, template};
 
 fn head(patch: Value) -> Value {
-    Planner::new(&cluster(patch), None, &Settings::default(), Timestamp::UNIX_EPOCH).unbuilt_head()
+    Planner::new(&cluster(patch), None, &Settings::default(), Timestamp::UNIX_EPOCH).head_from_spec()
 }
 
 fn with_options(options: &Value, container: Value) -> Value {
@@ -194,7 +194,7 @@ fn a_running_head_has_not_seen_later_edits_to_its_secrets() {
     let pod = merged(head(json!({})), json!({"status": status}));
     let recorded_at = [None, Some(59), Some(61)]
         .map(|second| second.map(|it| Timestamp::from_second(it).unwrap()));
-    assert_eq!(recorded_at.map(|at| is_news(&pod, at)), [true, true, false]);
+    assert_eq!(recorded_at.map(|at| may_use_unrecorded_address(&pod, at)), [true, true, false]);
 }
 
 #[test]

@@ -9,11 +9,11 @@ use crate::merge_patch;
 /// matters has changed.
 pub fn status_patch(stored: Option<&RayServiceStatus>, new: &RayServiceStatus) -> Option<Value> {
     let stored = stored.cloned().unwrap_or_default();
-    (essence(&stored) != essence(new)).then(|| merge_patch::between(&json!(stored), &json!(new)))?
+    (comparable(&stored) != comparable(new)).then(|| merge_patch::between(&json!(stored), &json!(new)))?
 }
 
 /// Leaves out times of writing, and the fields that KubeRay's CRD drops.
-fn essence(status: &RayServiceStatus) -> RayServiceStatus {
+fn comparable(status: &RayServiceStatus) -> RayServiceStatus {
     let mut status = status.clone();
     status.last_update_time = None;
     for block in [&mut status.active_service_status, &mut status.pending_service_status] {

@@ -27,7 +27,7 @@ pub(super) async fn run(rescuer: &Rescuer, keys: &Keys) -> Result<Outcome> {
     let driver = driver(rescuer, keys);
     let job = driver.create().await.context("cannot create it")?;
     let follow = async {
-        driver.give_order(&job, &marker_of(&keys.cluster, &keys.storage), &[], false).await?;
+        driver.create_order(&job, &marker_of(&keys.cluster, &keys.storage), &[], false).await?;
         loop {
             if let Some(outcome) = driver.poll().await?.context("it was deleted")?.outcome {
                 return Ok(outcome);

@@ -85,7 +85,7 @@ async fn no_task_is_lost(ray: Version) {
     // This script does not pass SIGTERM on to Ray.
     let mut wrapped = patient.clone();
     wrapped["metadata"]["annotations"] = json!({keys::OVERWRITE_CONTAINER_CMD: "true"});
-    let script = "trap exit TERM; eval $KUBERAY_GEN_RAY_START_CMD & wait";
+    let script = "trap : TERM; eval $KUBERAY_GEN_RAY_START_CMD; true";
     wrapped["spec"]["containers"][0]["command"] = json!(["bash", "-c", script]);
     let workers = groups([
         json!({"groupName": "evicted", "replicas": 1, "template": wrapped}),
@@ -196,7 +196,7 @@ async fn a_service_answers_through_the_eviction_of_its_worker_and_the_drain_of_i
         budget_covers(&rig, 2).await;
     }
     let began = Instant::now();
-    drain_node(&rig).await;
+    drain_node(&rig, "sandbox").await;
     println!("The drain took {:.0?}", began.elapsed());
     tokio::time::sleep(Duration::from_secs(2)).await;
     until("the new head's answers", async || client.is_served(|_| true)).await;
@@ -243,7 +243,7 @@ async fn a_protected_job_completes_once_and_then_the_drain_ends() {
     }
     let started = async || rig.api::<RayJob>().get("train").await.unwrap().status.unwrap();
     let first = started().await.ray_job_info.start_time;
-    drain_node(&rig).await;
+    drain_node(&rig, "sandbox").await;
     until("the job to end", async || started().await.end_time.is_some()).await;
     let status = started().await;
     let is_first_run = status.ray_job_info.start_time == first;

@@ -21,7 +21,7 @@ fn term(rig: &Rig<'_>) -> Term {
 
 async fn write_map(rig: &Rig<'_>, text: &str) -> ConfigMap {
     let map = json!({
-        "apiVersion": "v1", "kind": "ConfigMap", "metadata": {"labels": {"copy": "yes"}}, "data": {"text": text},
+        "apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "parent", "labels": {"copy": "yes"}}, "data": {"text": text},
     });
     rig.api().patch("parent", &PatchParams::apply("test"), &Patch::Apply(map)).await.unwrap()
 }

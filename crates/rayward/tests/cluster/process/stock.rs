@@ -10,7 +10,7 @@ use crate::rig::{RAYWARD, Rig, cluster, eventually};
 
 const USER: &str = "operator";
 /// API group, resources and verbs.
-const RIGHTS: [(&str, &str, &str); 11] = [
+const RIGHTS: [(&str, &str, &str); 12] = [
     (
         "ray.io",
         "rayclusters rayjobs rayservices raycronjobs",
@@ -21,6 +21,7 @@ const RIGHTS: [(&str, &str, &str); 11] = [
         "rayclusters/status rayjobs/status rayservices/status raycronjobs/status",
         "get update patch",
     ),
+    ("ray.io", "rayclusters/finalizers rayjobs/finalizers rayservices/finalizers raycronjobs/finalizers", "update"),
     ("", "pods services persistentvolumeclaims", "get list watch create update patch delete"),
     ("", "secrets", "get list watch create update delete"),
     ("", "serviceaccounts", "get list watch create delete"),
