@@ -16,7 +16,9 @@ use kube_lifecycle::{ApiError, Cache, Controller, Next, Object, Recorder, StopRe
 use parking_lot::Mutex;
 use rayward_api::{RayCluster, RayClusterStatus};
 use rayward_cleanup::{Caches, RedisCleanup};
-use rayward_plan::cluster::{Observed, ExtraStatusFields, Planner, PollRequest, PollResult, status_patch};
+use rayward_plan::cluster::{
+    ExtraStatusFields, Observed, Planner, PollRequest, PollResult, status_patch,
+};
 use rayward_plan::redis::CleanupReason;
 use rayward_plan::{ChildKind, Effect, Settings, Written, events_of};
 
@@ -85,8 +87,10 @@ pub(crate) async fn run(
     };
     let reconciling = async {
         controller.try_run(reconcile).await;
-        if let (StopReason::Exiting, Some(budgets), Some(nodes)) = (term.stopped().await, &budgets, &nodes)
-            && !nodes.is_own_draining(environment.node_name.as_deref()) {
+        if let (StopReason::Exiting, Some(budgets), Some(nodes)) =
+            (term.stopped().await, &budgets, &nodes)
+            && !nodes.is_own_draining(environment.node_name.as_deref())
+        {
             drains::release_budgets(budgets).await;
         }
     };
@@ -128,7 +132,9 @@ impl Reconciler {
         self.pollers.assign(object.uid(), plan.polls);
 
         let is_new = cluster.status.is_none();
-        let written = apply::all(plan.writes, |write| self.children.write(write, object.namespace(), is_new)).await;
+        let written =
+            apply::all(plan.writes, |write| self.children.write(write, object.namespace(), is_new))
+                .await;
         if written.iter().any(|it| it.effect == Effect::NamespaceTerminating) {
             self.terminating.add(object);
         }
@@ -176,8 +182,10 @@ impl Reconciler {
             return Ok(());
         };
         let written = self.clusters.patch_status(object, patch).await?;
-        let extra_fields = ExtraStatusFields::after_write(decode_partial(&written).0.status.as_ref());
-        if std::mem::replace(&mut *self.extra_fields.lock(), extra_fields) == ExtraStatusFields::Kept
+        let extra_fields =
+            ExtraStatusFields::after_write(decode_partial(&written).0.status.as_ref());
+        if std::mem::replace(&mut *self.extra_fields.lock(), extra_fields)
+            == ExtraStatusFields::Kept
             && extra_fields == ExtraStatusFields::Pruned
         {
             tracing::warn!(

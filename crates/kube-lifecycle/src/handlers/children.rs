@@ -57,7 +57,9 @@ where
     let is_cluster_wide = is_cluster_wide::<C>();
     let namespace = child.namespace.clone().or_else(|| home.clone()).filter(|_| !is_cluster_wide);
     if namespace.is_none() && !is_cluster_wide {
-        return Err(Failure::permanent(format_args!("a child {kind} of a cluster-scoped object needs metadata.namespace")));
+        return Err(Failure::permanent(format_args!(
+            "a child {kind} of a cluster-scoped object needs metadata.namespace"
+        )));
     }
     if home.is_some() && namespace != *home {
         return Err(Failure::permanent(format_args!(

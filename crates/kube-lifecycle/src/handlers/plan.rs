@@ -258,7 +258,11 @@ impl Situation<'_> {
             Role::Resume => Some((start, unfinished(self.resuming?.get(handler.name))?)),
             Role::Reconcile => {
                 let period = self.now.as_second() / RESYNC_SECONDS;
-                let target = Seen::Value(json!([Seen::users_digest(self.json?), self.child_changes, period]));
+                let target = Seen::Value(json!([
+                    Seen::users_digest(self.json?),
+                    self.child_changes,
+                    period
+                ]));
                 let record = self.reconciled.get(handler.name);
                 let is_done =
                     |it: &Record| it.seen.as_ref() == Some(&target) && it.failing.is_none();

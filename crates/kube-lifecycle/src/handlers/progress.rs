@@ -202,7 +202,10 @@ mod tests {
         let noisy = json!({"kind": "K", "metadata": {"generation": 9, "annotations": annotations}, "spec": {"size": 1, "new": null}, "status": 1});
         assert_eq!(Seen::users_digest(&noisy), plain);
         for metadata in [json!({"labels": {"a": ""}}), json!({"annotations": {"a": ""}})] {
-            assert_ne!(Seen::users_digest(&json!({"metadata": metadata, "spec": {"size": 1}})), plain);
+            assert_ne!(
+                Seen::users_digest(&json!({"metadata": metadata, "spec": {"size": 1}})),
+                plain
+            );
         }
     }
 

@@ -125,7 +125,7 @@ impl Histories {
             },
             _ => return,
         };
-        world.note(is_foreign && next.stage() == NextStep::Kept, Event::HeldAsForeign);
+        world.note(is_foreign && next.stage() == NextStep::Resting, Event::HeldAsForeign);
         world.desk_mut(seat, cluster).turn = match next.stage() {
             NextStep::Paying => Some(Turn::Writing { state: next, is_claim: true }),
             _ => change(&state, next),

@@ -120,7 +120,12 @@ impl RedisCleanup {
     }
 
     /// Whether a marker protects nothing from the payment of this debt, whose marker is `ours`.
-    pub(super) fn is_obsolete(&self, marker: &Marker, debt: &Debt<RedisKeys>, ours: &Marker) -> bool {
+    pub(super) fn is_obsolete(
+        &self,
+        marker: &Marker,
+        debt: &Debt<RedisKeys>,
+        ours: &Marker,
+    ) -> bool {
         // After a restore from backup, the installation that recorded the debt is another.
         let installations = [ours.installation.as_str(), debt.installation().unwrap_or_default()];
         let is_gone = self.is_gone(&marker.namespace, &marker.cluster_uid);

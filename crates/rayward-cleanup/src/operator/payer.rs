@@ -265,7 +265,9 @@ impl RedisCleanup {
             Outcome::Erased => {
                 let (facts, inventory) =
                     (self.facts(debt, storage), self.inventory(storage, &Servers::new()));
-                let kept_debts_for_same_keys = payment::kept_debts_for_same_keys(&facts, &inventory).map(|it| it.name.as_str());
+                let kept_debts_for_same_keys =
+                    payment::kept_debts_for_same_keys(&facts, &inventory)
+                        .map(|it| it.name.as_str());
                 self.close(
                     storage,
                     kept_debts_for_same_keys.collect(),

@@ -7,7 +7,8 @@ use k8s_openapi::api::core::v1::Pod as WholePod;
 use kube_lifecycle::{ApiError, Debt, Object, Objects, Uid};
 use rayward_api::RayCluster;
 use rayward_plan::redis::{
-    Cleanup, CleanupReason, Parent, Request, Storage, may_use_unrecorded_address, storage_namespaces_of,
+    Cleanup, CleanupReason, Parent, Request, Storage, may_use_unrecorded_address,
+    storage_namespaces_of,
 };
 use rayward_plan::{Event, Pod};
 use serde_json::Value;

@@ -105,7 +105,8 @@ impl RedisCleanup {
             // Remove the markers of earlier clusters whose debts this one has taken over.
             for marker in store.markers_of(&storage.storage_namespace).await? {
                 let is_gone = self.is_gone(&marker.namespace, &marker.cluster_uid);
-                let is_obsolete = markers::is_obsolete(&marker, &[&ours.installation], is_gone, false);
+                let is_obsolete =
+                    markers::is_obsolete(&marker, &[&ours.installation], is_gone, false);
                 if is_obsolete
                     && !marker.erasing
                     && self.ledger.debts_of(&marker.cluster_uid.as_str().into()).is_empty()

@@ -59,7 +59,12 @@ impl Guards<'_> {
 
 /// Whether a marker protects nothing from a payment by the operator: one of `installations` wrote it for a
 /// cluster that is gone. One that says `keep` is obsolete only if a person approved the payment.
-pub fn is_obsolete(marker: &Marker, installations: &[&str], is_gone: bool, is_approved: bool) -> bool {
+pub fn is_obsolete(
+    marker: &Marker,
+    installations: &[&str],
+    is_gone: bool,
+    is_approved: bool,
+) -> bool {
     installations.contains(&marker.installation.as_str())
         && is_gone
         && (is_approved || !marker.keep)

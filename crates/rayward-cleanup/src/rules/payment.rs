@@ -104,12 +104,12 @@ pub fn superseded<'a>(
     debt: &'a DebtFacts,
     inventory: &'a Inventory,
 ) -> impl Iterator<Item = &'a DebtFacts> {
-    kept_debts_for_same_keys(debt, inventory).filter(|other| other.since < debt.since).filter(|older| {
-        match older.policy {
+    kept_debts_for_same_keys(debt, inventory).filter(|other| other.since < debt.since).filter(
+        |older| match older.policy {
             Policy::Keep => debt.policy == Policy::Keep,
             Policy::Retain | Policy::Erase => debt.policy != Policy::Erase,
-        }
-    })
+        },
+    )
 }
 
 /// The retained and held debts of other clusters for the very same keys.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use rayward_api::{RayCluster, validate_cluster};
-use rayward_plan::cluster::{Observed, ObservedPod, ExtraStatusFields, Planner, status_patch};
+use rayward_plan::cluster::{ExtraStatusFields, Observed, ObservedPod, Planner, status_patch};
 use rayward_plan::redis::{Fetched, storage_of};
 use rayward_plan::{Child, ChildKind, Part, Pod, Settings, Write, Written};
 use serde::Deserialize;

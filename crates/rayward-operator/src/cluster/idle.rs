@@ -9,7 +9,10 @@ use super::Reconciler;
 impl Reconciler {
     /// Removes the idle finalizer as soon as it is seen, so that it is not left behind if the
     /// deletion is denied. This needs only metadata. Returns whether the finalizer was there.
-    pub(super) async fn remove_idle_finalizer(&self, object: &Object<RayCluster>) -> Result<bool, ApiError> {
+    pub(super) async fn remove_idle_finalizer(
+        &self,
+        object: &Object<RayCluster>,
+    ) -> Result<bool, ApiError> {
         if !object.meta().finalizers.iter().flatten().any(|name| name == IDLE_FINALIZER) {
             return Ok(false);
         }

@@ -14,7 +14,12 @@ use crate::apply;
 
 impl Children {
     /// Applies one write to a child. `is_new` says that the cluster has never had a status.
-    pub(super) async fn write(&self, mut write: Write, namespace: Option<&str>, is_new: bool) -> Written {
+    pub(super) async fn write(
+        &self,
+        mut write: Write,
+        namespace: Option<&str>,
+        is_new: bool,
+    ) -> Written {
         let Part::Child(kind) = write.part else {
             return apply::to_watched(&self.pods, write).await;
         };

@@ -70,7 +70,9 @@ impl<'a> Protection<'a> {
     /// What a held pod waits for, as the end of a sentence.
     fn awaited(&self, planner: &Planner, pod: &Pod) -> &'static str {
         match origin(planner) {
-            _ if !self.is_beside_head(pod) => "its successor is ready or, with no room for one, it is idle",
+            _ if !self.is_beside_head(pod) => {
+                "its successor is ready or, with no room for one, it is idle"
+            }
             Some("RayJob") => "the job has ended",
             Some(_) => "a new cluster has taken over the service",
             None => "the cluster has no job, task or actor",
@@ -116,7 +118,13 @@ impl<'a> Protection<'a> {
     }
 
     /// Sets the condition `Protected`.
-    pub(super) fn report(&self, planner: &Planner, observed: &Observed, members: &Members, conditions: &mut Conditions) {
+    pub(super) fn report(
+        &self,
+        planner: &Planner,
+        observed: &Observed,
+        members: &Members,
+        conditions: &mut Conditions,
+    ) {
         let limit = match self {
             Self::Off => return conditions.remove(PROTECTED),
             Self::Unavailable(reason, message) => {

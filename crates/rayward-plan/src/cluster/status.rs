@@ -76,7 +76,8 @@ pub(super) fn compute(
         editor(planner, &mut status)
             .flag(CHILD_OUTDATED, outdated.as_deref().map(|it| (NEEDS_RECREATION, it)));
         Protection::of(planner, observed, &members).report(
-            planner,observed,
+            planner,
+            observed,
             &members,
             &mut editor(planner, &mut status),
         );

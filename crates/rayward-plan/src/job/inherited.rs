@@ -46,7 +46,8 @@ impl Step<'_> {
         if !is_refused && self.planner.job.spec.cluster_selector.is_empty() {
             self.clean_up();
         }
-        self.plan.can_close_debts = self.has_ended_in_ray() || self.state_in_ray(false) != InRay::MayRun;
+        self.plan.can_close_debts =
+            self.has_ended_in_ray() || self.state_in_ray(false) != InRay::MayRun;
         if self.plan.can_close_debts {
             self.command(Command::Idle);
         }

@@ -90,7 +90,10 @@ impl Step<'_> {
     fn is_second_run(&self, job: &JobInfo) -> bool {
         let start = job.start.map(time::whole_second);
         job.session.is_some()
-            && self.binding.as_ref().is_some_and(|it| it.may_be_forgotten_in(job.session.as_deref()))
+            && self
+                .binding
+                .as_ref()
+                .is_some_and(|it| it.may_be_forgotten_in(job.session.as_deref()))
             && self.planner.job.spec.submission_mode != SubmissionMode::Interactive
             && (start.is_none() || start != self.plan.status.ray_job_info.start_time)
     }

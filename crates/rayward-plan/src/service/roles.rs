@@ -178,7 +178,9 @@ fn choose_pending(
     let timed_out =
         active.is_some() && has_timed_out_upgrading(planner, pending.filter(|it| fits(it)), plan);
     let upgrade_state = match active {
-        Some(active) if fits(active) && !must_move(planner, active, pending.is_some_and(fits)) => UpgradeState::Steady,
+        Some(active) if fits(active) && !must_move(planner, active, pending.is_some_and(fits)) => {
+            UpgradeState::Steady
+        }
         Some(_) if timed_out => UpgradeState::UpgradeTimedOut,
         // An upgrade that has begun is finished, whatever the strategy has become.
         Some(_) if planner.strategy() == Strategy::None && !pending.is_some_and(fits) => {
@@ -218,7 +220,8 @@ fn choose_pending(
 ///
 /// A move that has begun is finished, since the old head may be evicted before the new one serves.
 fn must_move(planner: &Planner, member: &Member, has_successor: bool) -> bool {
-    let is_protected = member.metadata().annotations.iter().any(|all| all.contains_key(keys::PROTECT_FOR));
+    let is_protected =
+        member.metadata().annotations.iter().any(|all| all.contains_key(keys::PROTECT_FOR));
     let is_held = member.head().is_some_and(|head| head.annotation(keys::HELD_SINCE).is_some());
     planner.strategy() != Strategy::None && (is_held || (is_protected && has_successor))
 }

@@ -242,8 +242,11 @@ impl Erasure {
             let search = find_keys(&mut store, &storage.storage_namespace).await?;
             self.keys.check_markers(&mut store).await?.map_err(|why| anyhow!(why))?;
             let marker = marker_of(cluster, storage);
-            let guards =
-                Guards { marker: &marker, is_obsolete: &|_: &Marker| false, despite_markers: false };
+            let guards = Guards {
+                marker: &marker,
+                is_obsolete: &|_: &Marker| false,
+                despite_markers: false,
+            };
             let eraser = Eraser { store: &mut store, guards, may_go_on: &deadline_for_tools() };
             let find_user = async { look_again.await.err().map(|error| format!("{error:#}")) };
             (

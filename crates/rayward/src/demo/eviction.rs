@@ -30,7 +30,8 @@ keeper.start.remote(keeper)
 while not ray.get(keeper.has_begun.remote()):
     time.sleep(0.2)
 END"#;
-const COLLECT: &str = r#"python -c 'import ray; print(ray.get(ray.get_actor("keeper", "demo").result.remote()))'"#;
+const COLLECT: &str =
+    r#"python -c 'import ray; print(ray.get(ray.get_actor("keeper", "demo").result.remote()))'"#;
 
 pub(super) async fn play(demo: &DemoCluster<'_>, cluster: &str) -> Result<()> {
     demo.progress.step("Starting a task of 10 s that is never retried");

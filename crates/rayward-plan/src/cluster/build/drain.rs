@@ -70,6 +70,7 @@ impl Blueprint<'_> {
 }
 
 fn hook(seconds: u64, patience: u64) -> Value {
-    let (script, seconds, patience) = (include_str!("drain.py"), seconds.to_string(), patience.to_string());
+    let (script, seconds, patience) =
+        (include_str!("drain.py"), seconds.to_string(), patience.to_string());
     json!({"exec": {"command": ["/bin/bash", "-c", LAUNCHER, "drain", script, seconds, patience]}})
 }

@@ -16,7 +16,8 @@ const PASSWORD_VARIABLE: &str = "REDIS_PASSWORD";
 
 impl Blueprint<'_> {
     pub(super) fn is_fault_tolerant(&self) -> bool {
-        self.cluster.spec.gcs_fault_tolerance_options.is_some() || is_true(self.annotation(keys::FT_ENABLED))
+        self.cluster.spec.gcs_fault_tolerance_options.is_some()
+            || is_true(self.annotation(keys::FT_ENABLED))
     }
 
     pub(super) fn add_fault_tolerance(&self, draft: &mut Draft, flags: &mut Flags, group: &Group) {

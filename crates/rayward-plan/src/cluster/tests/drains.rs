@@ -167,7 +167,8 @@ fn protection_that_cannot_be_given_leaves_no_budget_and_says_why() {
 
 #[test]
 fn a_worker_beside_a_held_head_stays() {
-    let mut world = protected(json!({"metadata": {"labels": {keys::ORIGINATED_FROM_CRD: "RayJob"}}}));
+    let mut world =
+        protected(json!({"metadata": {"labels": {keys::ORIGINATED_FROM_CRD: "RayJob"}}}));
     let (old, head) = (world.names("small"), world.heads());
     drain(&mut world, &[old.clone(), head].concat());
     world.converge();

@@ -122,5 +122,8 @@ fn fields_that_the_crd_drops_are_no_reason_to_write() {
     let (_, status) = world.reconcile_without_status();
     assert_eq!(ExtraStatusFields::after_write(Some(&stored)), ExtraStatusFields::Pruned);
     assert_eq!(status_patch(Some(&stored), &status, ExtraStatusFields::Pruned), None);
-    assert_eq!(status_patch(Some(&stored), &status, ExtraStatusFields::Kept).unwrap()["phase"], "Running");
+    assert_eq!(
+        status_patch(Some(&stored), &status, ExtraStatusFields::Kept).unwrap()["phase"],
+        "Running"
+    );
 }

@@ -8,7 +8,7 @@ use rayward_api::{RayCluster, RayClusterStatus, keys};
 use serde_json::{Value, json};
 
 use crate::cluster::fixtures::{self, merged};
-use crate::cluster::{Observed, ObservedPod, ExtraStatusFields, Planner, PollResult, status_patch};
+use crate::cluster::{ExtraStatusFields, Observed, ObservedPod, Planner, PollResult, status_patch};
 use crate::{
     Change, Child, ChildKind, Effect, Event, Part, Pod, Settings, Write, Written, conditions,
     events_of,

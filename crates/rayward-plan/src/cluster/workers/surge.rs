@@ -4,9 +4,9 @@
 use rayward_api::keys;
 
 use super::{Group, Staying};
-use crate::cluster::{Plan, PollResult, poll};
 use crate::cluster::replicas::Replica;
 use crate::cluster::rolling::{self, Roll};
+use crate::cluster::{Plan, PollResult, poll};
 use crate::parent::label;
 use crate::pod::Pod;
 
@@ -40,7 +40,8 @@ impl Group<'_> {
                 // With no room for a successor, a worker stays until Ray says that it is idle.
                 let result = poll::activity(self.planner, self.observed, plan);
                 let PollResult::Activity(activity) = result else { return };
-                let is_busy = |pod: &Pod| pod.ip().is_some_and(|ip| activity.work_by_ip.contains_key(ip));
+                let is_busy =
+                    |pod: &Pod| pod.ip().is_some_and(|ip| activity.work_by_ip.contains_key(ip));
                 moving.retain(|replica| !replica.pods().any(is_busy));
             } else {
                 return;

@@ -6,7 +6,8 @@ use crate::cluster::Planner;
 use crate::cluster::fixtures::{cluster, merged, template};
 
 fn head(patch: Value) -> Value {
-    Planner::new(&cluster(patch), None, &Settings::default(), Timestamp::UNIX_EPOCH).head_from_spec()
+    Planner::new(&cluster(patch), None, &Settings::default(), Timestamp::UNIX_EPOCH)
+        .head_from_spec()
 }
 
 fn with_options(options: &Value, container: Value) -> Value {

@@ -9,7 +9,8 @@ use crate::merge_patch;
 /// matters has changed.
 pub fn status_patch(stored: Option<&RayServiceStatus>, new: &RayServiceStatus) -> Option<Value> {
     let stored = stored.cloned().unwrap_or_default();
-    (comparable(&stored) != comparable(new)).then(|| merge_patch::between(&json!(stored), &json!(new)))?
+    (comparable(&stored) != comparable(new))
+        .then(|| merge_patch::between(&json!(stored), &json!(new)))?
 }
 
 /// Leaves out times of writing, and the fields that KubeRay's CRD drops.

@@ -231,7 +231,11 @@ async fn watching_nodes_adds_only_its_own_rights_and_names_the_operators_node() 
     let watching = render(Helm3, &values, &[]).await.unwrap();
     let added: Vec<_> = rights(&watching).difference(&rights(&plain)).cloned().collect();
     let grants = |resource| added.iter().filter(|it| it.contains(resource)).count();
-    assert_eq!((added.len(), grants("nodes"), grants("poddisruptionbudgets")), (2, 1, 1), "{added:?}");
+    assert_eq!(
+        (added.len(), grants("nodes"), grants("poddisruptionbudgets")),
+        (2, 1, 1),
+        "{added:?}"
+    );
     let env = &pod(&watching, "Deployment")["containers"][0]["env"];
     assert_eq!([&env[0]["name"], &env[1]["name"]], ["TZ", "RAYWARD_NODE_NAME"]);
 }

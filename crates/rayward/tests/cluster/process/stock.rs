@@ -21,7 +21,11 @@ const RIGHTS: [(&str, &str, &str); 12] = [
         "rayclusters/status rayjobs/status rayservices/status raycronjobs/status",
         "get update patch",
     ),
-    ("ray.io", "rayclusters/finalizers rayjobs/finalizers rayservices/finalizers raycronjobs/finalizers", "update"),
+    (
+        "ray.io",
+        "rayclusters/finalizers rayjobs/finalizers rayservices/finalizers raycronjobs/finalizers",
+        "update",
+    ),
     ("", "pods services persistentvolumeclaims", "get list watch create update patch delete"),
     ("", "secrets", "get list watch create update delete"),
     ("", "serviceaccounts", "get list watch create delete"),

@@ -17,7 +17,8 @@ async fn erase(
 ) -> Outcome {
     let mut store = Store::connect(&redis.target()).await.unwrap();
     let (keys, asked) = (find_keys(&mut store, "prod").await.unwrap(), AtomicUsize::new(0));
-    let guards = Guards { marker: &marker("prod"), is_obsolete: &|_| false, despite_markers: false };
+    let guards =
+        Guards { marker: &marker("prod"), is_obsolete: &|_| false, despite_markers: false };
     let may_go_on = &|| asked.fetch_add(1, Ordering::Relaxed) < writes;
     Eraser { store: &mut store, guards, may_go_on }.erase(&keys, find_user).await
 }
