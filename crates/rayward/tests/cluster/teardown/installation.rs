@@ -205,6 +205,7 @@ fn cluster_rules() -> Value {
             &["get", "list", "watch", "patch"]
         ),
         rule("ray.io", &["rayclusters/status"], &["patch"]),
+        rule("ray.io", &["rayclusters/finalizers"], &["update"]),
         rule("", &["pods", "services", "secrets", "serviceaccounts"], &manage),
         rule("", &["configmaps", "namespaces"], &["get"]),
         rule(RBAC, &["roles", "rolebindings"], &manage),
