@@ -47,4 +47,4 @@ kubectl delete -f deploy/crds
 cargo() { command cargo "$@" --debug; }
 
 run_block 2 | tee "$scratch/second"
-expect "$scratch/second" '/squares +SUCCEEDED +Complete ' '/greeter +Running ' '/hello .* Running '
+expect "$scratch/second" '/squares +Complete +Succeeded ' '/greeter +True ' '/hello .* Running '

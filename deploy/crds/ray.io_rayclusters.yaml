@@ -6621,6 +6621,7 @@ spec:
             description: What the operator last observed of the cluster.
             properties:
               availableWorkerReplicas:
+                default: 0
                 description: The number of worker pods that are running.
                 maximum: 2147483647.0
                 minimum: -2147483648.0
@@ -6691,6 +6692,7 @@ spec:
                 pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                 x-kubernetes-int-or-string: true
               desiredWorkerReplicas:
+                default: 0
                 description: The number of worker pods wanted, over the groups that are not suspended.
                 maximum: 2147483647.0
                 minimum: -2147483648.0

@@ -19,18 +19,20 @@ spec:
     - jsonPath: .spec.schedule
       name: schedule
       type: string
-    - jsonPath: .spec.timeZone
-      name: timezone
+    - jsonPath: .status.conditions[?(@.type=="Ready")].reason
+      name: status
       type: string
-    - jsonPath: .status.lastScheduleTime
-      name: last schedule
-      type: date
     - jsonPath: .metadata.creationTimestamp
       name: age
       type: date
-    - jsonPath: .spec.suspend
-      name: suspend
-      type: boolean
+    - jsonPath: .spec.timeZone
+      name: timezone
+      priority: 1
+      type: string
+    - jsonPath: .status.lastScheduleTime
+      name: last schedule
+      priority: 1
+      type: date
     name: v1
     schema:
       openAPIV3Schema:

@@ -16,24 +16,34 @@ spec:
   scope: Namespaced
   versions:
   - additionalPrinterColumns:
-    - jsonPath: .status.jobStatus
-      name: job status
-      type: string
     - jsonPath: .status.jobDeploymentStatus
-      name: deployment status
+      name: status
       type: string
-    - jsonPath: .status.rayClusterName
-      name: ray cluster name
+    - jsonPath: .status.conditions[?(@.status=="True")].reason
+      name: reason
       type: string
-    - jsonPath: .status.startTime
-      name: start time
-      type: string
-    - jsonPath: .status.endTime
-      name: end time
-      type: string
+    - jsonPath: .status.failed
+      name: failed
+      type: integer
     - jsonPath: .metadata.creationTimestamp
       name: age
       type: date
+    - jsonPath: .status.jobStatus
+      name: job status
+      priority: 1
+      type: string
+    - jsonPath: .status.rayClusterName
+      name: ray cluster name
+      priority: 1
+      type: string
+    - jsonPath: .status.startTime
+      name: start time
+      priority: 1
+      type: string
+    - jsonPath: .status.endTime
+      name: end time
+      priority: 1
+      type: string
     name: v1
     schema:
       openAPIV3Schema:
@@ -9330,6 +9340,43 @@ spec:
           status:
             description: What the operator last observed of the job.
             properties:
+              attempts:
+                description: The last ten attempts that have ended, oldest first.
+                items:
+                  description: An attempt that has ended.
+                  properties:
+                    cause:
+                      description: "Why it failed: Application, OutOfMemory, Disruption, HeadLost, Submission or Deadline."
+                      type: string
+                    endTime:
+                      description: When it ended.
+                      format: date-time
+                      type: string
+                    exitCode:
+                      description: The entrypoint's exit code.
+                      maximum: 2147483647.0
+                      minimum: -2147483648.0
+                      type: integer
+                    message:
+                      description: The failure, in one line.
+                      type: string
+                    number:
+                      description: Its number, from 1.
+                      maximum: 2147483647.0
+                      minimum: -2147483648.0
+                      type: integer
+                    pod:
+                      description: The pod that the cause is about.
+                      type: string
+                    rayClusterName:
+                      description: The RayCluster that it ran on.
+                      type: string
+                    startTime:
+                      description: When it began.
+                      format: date-time
+                      type: string
+                  type: object
+                type: array
               conditions:
                 description: >-
                   Complete, Failed and Suspended, and Progressing, which names what the job waits
@@ -9382,6 +9429,11 @@ spec:
               dashboardURL:
                 description: The host and port of that cluster's dashboard.
                 type: string
+              disruptionRetries:
+                description: How many of those did not count against `backoffLimit`.
+                maximum: 2147483647.0
+                minimum: -2147483648.0
+                type: integer
               endTime:
                 description: When the operator saw the job finish.
                 format: date-time
@@ -9419,6 +9471,7 @@ spec:
                 description: A copy of that RayCluster's status.
                 properties:
                   availableWorkerReplicas:
+                    default: 0
                     maximum: 2147483647.0
                     minimum: -2147483648.0
                     type: integer
@@ -9475,6 +9528,7 @@ spec:
                     pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                     x-kubernetes-int-or-string: true
                   desiredWorkerReplicas:
+                    default: 0
                     maximum: 2147483647.0
                     minimum: -2147483648.0
                     type: integer
@@ -9563,24 +9617,34 @@ spec:
     subresources:
       status: {}
   - additionalPrinterColumns:
-    - jsonPath: .status.jobStatus
-      name: job status
-      type: string
     - jsonPath: .status.jobDeploymentStatus
-      name: deployment status
+      name: status
       type: string
-    - jsonPath: .status.rayClusterName
-      name: ray cluster name
+    - jsonPath: .status.conditions[?(@.status=="True")].reason
+      name: reason
       type: string
-    - jsonPath: .status.startTime
-      name: start time
-      type: string
-    - jsonPath: .status.endTime
-      name: end time
-      type: string
+    - jsonPath: .status.failed
+      name: failed
+      type: integer
     - jsonPath: .metadata.creationTimestamp
       name: age
       type: date
+    - jsonPath: .status.jobStatus
+      name: job status
+      priority: 1
+      type: string
+    - jsonPath: .status.rayClusterName
+      name: ray cluster name
+      priority: 1
+      type: string
+    - jsonPath: .status.startTime
+      name: start time
+      priority: 1
+      type: string
+    - jsonPath: .status.endTime
+      name: end time
+      priority: 1
+      type: string
     deprecated: true
     deprecationWarning: >-
       ray.io/v1alpha1 RayJob is deprecated and refuses some rare pod fields; change

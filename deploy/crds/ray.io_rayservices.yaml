@@ -16,12 +16,18 @@ spec:
   scope: Namespaced
   versions:
   - additionalPrinterColumns:
-    - jsonPath: .status.serviceStatus
-      name: service status
+    - jsonPath: .status.conditions[?(@.type=="Ready")].status
+      name: ready
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].reason
+      name: reason
       type: string
     - jsonPath: .status.numServeEndpoints
-      name: num serve endpoints
-      type: string
+      name: endpoints
+      type: integer
+    - jsonPath: .metadata.creationTimestamp
+      name: age
+      type: date
     name: v1
     schema:
       openAPIV3Schema:
@@ -6877,6 +6883,7 @@ spec:
                     description: A copy of the RayCluster's status.
                     properties:
                       availableWorkerReplicas:
+                        default: 0
                         maximum: 2147483647.0
                         minimum: -2147483648.0
                         type: integer
@@ -6933,6 +6940,7 @@ spec:
                         pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                         x-kubernetes-int-or-string: true
                       desiredWorkerReplicas:
+                        default: 0
                         maximum: 2147483647.0
                         minimum: -2147483648.0
                         type: integer
@@ -7054,6 +7062,7 @@ spec:
                 format: date-time
                 type: string
               numServeEndpoints:
+                default: 0
                 description: The number of pods that are ready for the applications' traffic.
                 maximum: 2147483647.0
                 minimum: -2147483648.0
@@ -7104,6 +7113,7 @@ spec:
                     description: A copy of the RayCluster's status.
                     properties:
                       availableWorkerReplicas:
+                        default: 0
                         maximum: 2147483647.0
                         minimum: -2147483648.0
                         type: integer
@@ -7160,6 +7170,7 @@ spec:
                         pattern: ^[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
                         x-kubernetes-int-or-string: true
                       desiredWorkerReplicas:
+                        default: 0
                         maximum: 2147483647.0
                         minimum: -2147483648.0
                         type: integer
@@ -7239,12 +7250,18 @@ spec:
     subresources:
       status: {}
   - additionalPrinterColumns:
-    - jsonPath: .status.serviceStatus
-      name: service status
+    - jsonPath: .status.conditions[?(@.type=="Ready")].status
+      name: ready
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].reason
+      name: reason
       type: string
     - jsonPath: .status.numServeEndpoints
-      name: num serve endpoints
-      type: string
+      name: endpoints
+      type: integer
+    - jsonPath: .metadata.creationTimestamp
+      name: age
+      type: date
     deprecated: true
     deprecationWarning: ray.io/v1alpha1 RayService is deprecated; change apiVersion to ray.io/v1
     name: v1alpha1

@@ -49,7 +49,11 @@ impl Dashboard {
     }
 
     pub(crate) async fn get<T: DeserializeOwned>(&self, path: &str) -> Result<T, Error> {
-        decode(&self.call(self.request(Method::GET, path, Vec::new())?, READ_DEADLINE).await?)
+        decode(&self.read(path).await?)
+    }
+
+    pub(crate) async fn read(&self, path: &str) -> Result<Vec<u8>, Error> {
+        self.call(self.request(Method::GET, path, Vec::new())?, READ_DEADLINE).await
     }
 
     /// Sends `body` as JSON, and returns the body of the response.
@@ -73,7 +77,7 @@ impl Dashboard {
         self.call(request, WRITE_DEADLINE).await
     }
 
-    fn request(
+    pub(crate) fn request(
         &self,
         method: Method,
         path: &str,

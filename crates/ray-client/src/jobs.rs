@@ -1,6 +1,6 @@
 //! Ray's Jobs API.
 
-use http::{Method, StatusCode};
+use http::{Method, Request, StatusCode};
 use serde::{Deserialize, Serialize};
 
 use crate::dashboard::escaped;
@@ -29,6 +29,8 @@ pub struct Job {
     pub start_time: Option<i64>,
     /// When it ended, likewise.
     pub end_time: Option<i64>,
+    /// The entrypoint's exit code, once it has one.
+    pub driver_exit_code: Option<i32>,
 }
 
 /// The stages of a job.
@@ -85,6 +87,17 @@ impl Dashboard {
             .and_then(|it| it.session_name))
     }
 
+    /// The last lines that a job has printed. Unlike [`job_logs`](Self::job_logs), this does not make
+    /// the head read the whole file.
+    pub async fn job_log_tail(&self, id: &str, lines: u32) -> Result<Vec<u8>, Error> {
+        self.read(&log_path("file", id, lines)).await
+    }
+
+    /// The request whose answer is a job's last lines and then, without end, all that it prints.
+    pub fn job_log_stream(&self, id: &str, lines: u32) -> Result<Request<Vec<u8>>, Error> {
+        self.request(Method::GET, &log_path("stream", id, lines), Vec::new())
+    }
+
     /// What a job has printed so far.
     pub async fn job_logs(&self, id: &str) -> Result<String, Error> {
         #[derive(Deserialize)]
@@ -93,6 +106,11 @@ impl Dashboard {
         }
         Ok(self.get::<Logs>(&format!("/api/jobs/{}/logs", escaped(id))).await?.logs)
     }
+}
+
+/// Without `format=text`, Ray 2.34 to 2.44 puts a digit before each 64 KiB. Earlier releases always do.
+fn log_path(media: &str, id: &str, lines: u32) -> String {
+    format!("/api/v0/logs/{media}?format=text&lines={lines}&submission_id={}", escaped(id))
 }
 
 fn unless_missing<T>(result: Result<T, Error>) -> Result<Option<T>, Error> {

@@ -62,6 +62,16 @@ impl Dashboard {
         Ok(false)
     }
 
+    /// The resource demands that wait for a node, one line each, as `ray status` prints them.
+    pub async fn pending_demands(&self) -> Result<Vec<String>, Error> {
+        let reply: serde_json::Value = self.get("/api/cluster_status?format=1").await?;
+        let lines = reply["data"]["clusterStatus"].as_str().unwrap_or_default().lines();
+        Ok(lines
+            .filter(|line| line.contains("+ pending"))
+            .map(|line| line.trim().to_owned())
+            .collect())
+    }
+
     /// The first rows of one kind in which a field has this value.
     async fn list<T: DeserializeOwned>(
         &self,

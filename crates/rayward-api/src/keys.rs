@@ -90,6 +90,11 @@ pub const EVICTABLE: &str = "rayward.dev/evictable";
 /// Label on every PodDisruptionBudget that Rayward makes.
 pub const BUDGET: &str = "rayward.dev/budget";
 
+/// Annotation on any Ray object: `true` stops all changes to its children.
+pub const PAUSED: &str = "rayward.dev/paused";
+/// Annotation on a RayJob: how many attempts that fail after a disruption do not count against `backoffLimit`.
+pub const DISRUPTION_RETRIES: &str = "rayward.dev/disruption-retries";
+
 /// The name of the leader election Lease. It is KubeRay's, so that the two operators never act at once.
 pub const LEASE: &str = "ray-operator-leader";
 

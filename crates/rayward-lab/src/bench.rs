@@ -68,7 +68,7 @@ enum Scenario {
     Debts,
     /// Add 20,000 objects that have nothing to do with Ray
     Bystanders,
-    /// Make 10,000 clusters
+    /// Make 10,000 clusters, and scrape the metrics
     Large,
 }
 

@@ -157,7 +157,12 @@ impl Reconciler {
                 None => self.write_status(object, cluster.status.as_ref(), &status).await,
             }
         };
-        let events = plan.warnings.into_iter().chain(storage_event).chain(events_of(&written));
+        let events = plan
+            .warnings
+            .into_iter()
+            .chain(storage_event)
+            .chain(events_of(&written))
+            .chain(planner.warning(&status).filter(|_| deferred.is_none()));
         tokio::join!(store, events::publish(&self.recorder, object, events)).0?;
 
         let reason = cleanup.map(|cleanup| cleanup.reason);

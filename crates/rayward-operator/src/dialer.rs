@@ -73,6 +73,14 @@ impl Dialer {
         DashboardClient { dialer: self.clone(), open: None }
     }
 
+    async fn open(&self, access: &DashboardAccess) -> Result<Dashboard, Error> {
+        let token = match &access.token {
+            Some(source) => Some(self.token(&access.endpoint.namespace, source).await?),
+            None => None,
+        };
+        Ok(Dashboard::over(self.transport(&access.endpoint)?, token))
+    }
+
     async fn token(&self, namespace: &str, source: &TokenSource) -> Result<Token, Error> {
         let (name, key) = match source {
             TokenSource::Literal(text) => return Token::new(text.as_bytes()),
@@ -90,6 +98,14 @@ impl Dialer {
     }
 }
 
+/// Opens a cluster's dashboard through the API server's proxy, for a tool that runs outside the cluster.
+pub async fn dashboard_by_proxy(
+    client: &Client,
+    access: &DashboardAccess,
+) -> Result<Dashboard, Error> {
+    Dialer::new(client.clone(), None, String::new()).open(access).await
+}
+
 impl DashboardClient {
     pub(crate) async fn dashboard(
         &mut self,
@@ -98,11 +114,7 @@ impl DashboardClient {
         let open = if let Some(open) = self.open.take().filter(|(known, _)| known == access) {
             open
         } else {
-            let token = match &access.token {
-                Some(source) => Some(self.dialer.token(&access.endpoint.namespace, source).await?),
-                None => None,
-            };
-            (access.clone(), Dashboard::over(self.dialer.transport(&access.endpoint)?, token))
+            (access.clone(), self.dialer.open(access).await?)
         };
         Ok(&self.open.insert(open).1)
     }

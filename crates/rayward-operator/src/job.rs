@@ -12,8 +12,9 @@ use std::time::Duration;
 
 use futures::FutureExt;
 use jiff::Timestamp;
+use k8s_openapi::api::core::v1::Secret;
 use kube::Client;
-use kube_lifecycle::{ApiError, Cache, Controller, Next, Object, Recorder, Term, Watch};
+use kube_lifecycle::{ApiError, Cache, Controller, Next, Object, Objects, Recorder, Term, Watch};
 use rayward_api::{RayCluster, RayCronJob, RayJob, keys};
 use rayward_plan::job::{Planner, PollRequest, PollResult, Submitter, status_patch};
 use rayward_plan::{Effect, Part, Settings, Write, Written};
@@ -139,7 +140,7 @@ impl Reconciler {
         unrecorded = self.debts.record(object, plan.debt.take()).await.err().or(unrecorded);
         let is_unsettled = plan.can_close_debts && !self.debts.close(object).await;
         self.pollers.assign(object.uid(), std::mem::take(&mut plan.polls));
-        let written = apply::all(writes, |write| self.write(write)).await;
+        let written = apply::all(writes, |write| self.write(object, write)).await;
 
         let (status, new_events) =
             seen.with(|observed| planner.report(observed, plan, &written, unrecorded.as_deref()));
@@ -174,11 +175,15 @@ impl Reconciler {
         })
     }
 
-    async fn write(&self, write: Write) -> Written {
+    async fn write(&self, job: &Object<RayJob>, write: Write) -> Written {
         match (write.part, self.gangs.reservations()) {
             (Part::Cluster, _) => apply::to_watched(&self.clusters, write).await,
             (Part::Submitter, _) => apply::to_watched(&self.submitters, write).await,
             (Part::RayJob, _) => apply::to_watched(&self.jobs, write).await,
+            (Part::JobLog, _) => {
+                apply::to_unwatched(&Objects::of::<Secret>(&self.client, job.namespace()), write)
+                    .await
+            }
             (Part::AllPods, _) => apply::to_watched(&self.shared.pods, write).await,
             (Part::Child(_), Some((_, pod_groups))) => apply::to_watched(pod_groups, write).await,
             _ => apply::to_watched(&self.shared.services, write).await,

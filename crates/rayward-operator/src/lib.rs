@@ -31,7 +31,7 @@ use rayward_api::{FeatureGates, keys};
 use rayward_cleanup::Caches;
 use rayward_plan::{BatchScheduler, Pod, PodDefaults};
 
-pub use crate::dialer::Route;
+pub use crate::dialer::{Route, dashboard_by_proxy};
 use crate::environment::Environment;
 use crate::gangs::Gangs;
 pub use crate::job::{RunningJob, Stopping};
@@ -46,7 +46,7 @@ pub struct Options {
     pub redis: rayward_cleanup::Options,
     /// How Ray is reached.
     pub route: Route,
-    /// Whether each object has series in the metrics.
+    /// Whether KubeRay's metrics are served too.
     pub object_metrics: bool,
     /// What every Ray pod gets.
     pub pod_defaults: PodDefaults,
@@ -57,10 +57,8 @@ pub struct Options {
 /// Runs the operator until SIGTERM or SIGINT.
 pub async fn run(args: Args, mut options: Options) -> Result<(), Error> {
     let mut operator = Operator::connect(keys::DOMAIN, args).await?.lease_name(keys::LEASE);
-    let metrics = options.object_metrics.then(Arc::<ObjectMetrics>::default);
-    if let Some(metrics) = metrics.clone() {
-        operator = operator.metrics(|registry| registry.register_collector(Box::new(metrics)));
-    }
+    let metrics = Arc::new(ObjectMetrics::new(options.object_metrics));
+    operator = operator.metrics(|registry| registry.register_collector(Box::new(metrics.clone())));
     let read_environment = async |client| {
         let platform = platform::detect(&client).await?;
         platform::fit_gates(&client, &mut options.gates).await?;
@@ -75,14 +73,14 @@ pub async fn run(args: Args, mut options: Options) -> Result<(), Error> {
     operator.lead(move |term| lead(term, environment.clone(), metrics.clone())).run().await
 }
 
-async fn lead(term: Term, environment: Arc<Environment>, metrics: Option<Arc<ObjectMetrics>>) {
+async fn lead(term: Term, environment: Arc<Environment>, metrics: Arc<ObjectMetrics>) {
     let pods = Watch::all().labelled_as_read_by(keys::CLUSTER, Pod::label);
     let pods = term.watch(pods.protobuf_as_read_by(Pod::from_protobuf));
     let (clusters, jobs) = (term.watch(Watch::all()), term.watch(Watch::all()));
     let (services, cron_jobs) = (term.watch(Watch::all()), term.watch(Watch::all()));
     let shared = SharedCaches::watch(&term, &clusters, pods);
     let gangs = Gangs::watch(&term, &environment.settings);
-    let _shown = metrics.map(|it| it.show(clusters.clone(), jobs.clone(), services.clone()));
+    let _shown = metrics.show(clusters.clone(), jobs.clone(), services.clone(), cron_jobs.clone());
     // Unlike `join!`, this polls only the controller that was woken.
     let controllers = FuturesUnordered::from_iter([
         cron::run(term.clone(), environment.clone(), cron_jobs.clone()).boxed(),

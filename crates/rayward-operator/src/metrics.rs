@@ -1,6 +1,8 @@
-//! KubeRay's metrics. They are worked out from the caches at each scrape, so they survive a restart
+//! The metrics of each object. They are worked out from the caches at each scrape, so they survive a restart
 //! and go with their object.
 
+mod health;
+mod process;
 mod samples;
 
 use std::collections::{BTreeMap, HashMap};
@@ -13,7 +15,7 @@ use parking_lot::Mutex;
 use prometheus_client::collector::Collector;
 use prometheus_client::encoding::DescriptorEncoder;
 use prometheus_client::metrics::MetricType;
-use rayward_api::{RayCluster, RayJob, RayService};
+use rayward_api::{RayCluster, RayCronJob, RayJob, RayService};
 
 use self::samples::{Metric, Sample};
 use crate::reconcile::decode_partial;
@@ -22,27 +24,37 @@ use crate::reconcile::decode_partial;
 const MOST_ATTEMPTS: usize = 10;
 
 /// Exports metrics for the objects that the leader knows, and nothing on a standby.
-#[derive(Debug, Default)]
-pub(crate) struct ObjectMetrics(Mutex<Weak<Shown>>);
+#[derive(Debug)]
+pub(crate) struct ObjectMetrics {
+    shown: Mutex<Weak<Shown>>,
+    has_kuberays: bool,
+}
 
 /// The caches that metrics are read from, until this is dropped.
 pub(crate) struct Shown {
     clusters: Cache<RayCluster>,
     jobs: Cache<RayJob>,
     services: Cache<RayService>,
+    cron_jobs: Cache<RayCronJob>,
     /// The durations of failed attempts, by job and attempt. A retry overwrites the times in the
     /// status, so only these metrics are lost on restart.
     retried: Arc<Mutex<HashMap<Uid, BTreeMap<i32, Sample>>>>,
 }
 
 impl ObjectMetrics {
+    pub(crate) fn new(has_kuberays: bool) -> Self {
+        Self { shown: Mutex::default(), has_kuberays }
+    }
+
     pub(crate) fn show(
         &self,
         clusters: Cache<RayCluster>,
         jobs: Cache<RayJob>,
         services: Cache<RayService>,
+        cron_jobs: Cache<RayCronJob>,
     ) -> Arc<Shown> {
-        let shown = Arc::new(Shown { clusters, jobs, services, retried: Arc::default() });
+        let shown =
+            Arc::new(Shown { clusters, jobs, services, cron_jobs, retried: Arc::default() });
         let retried = shown.retried.clone();
         shown.jobs.on_change(move |job, presence| {
             let status = job.body().ok().and_then(|job| job.status.as_ref());
@@ -59,14 +71,19 @@ impl ObjectMetrics {
                 }
             }
         });
-        *self.0.lock() = Arc::downgrade(&shown);
+        *self.shown.lock() = Arc::downgrade(&shown);
         shown
     }
 }
 
 impl Collector for ObjectMetrics {
     fn encode(&self, mut encoder: DescriptorEncoder) -> fmt::Result {
-        let shown = self.0.lock().upgrade();
+        let shown = self.shown.lock().upgrade();
+        process::encode(&mut encoder)?;
+        shown.iter().try_for_each(|shown| health::encode(shown, &mut encoder))?;
+        if !self.has_kuberays {
+            return Ok(());
+        }
         let samples = shown.map(|shown| shown.samples()).unwrap_or_default();
         for metric in Metric::ALL {
             let mut family =

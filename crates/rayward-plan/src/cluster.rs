@@ -49,7 +49,7 @@ pub(crate) use self::status::{HEAD_READY, PROVISIONED, why_not_ready};
 use self::suspension::Suspension;
 use crate::child::Ownership;
 use crate::parent::Parent;
-use crate::{Event, Settings, Written};
+use crate::{Event, PodProblem, Settings, Written, pause};
 
 /// Decides one reconcile of one RayCluster.
 pub struct Planner<'a> {
@@ -91,6 +91,11 @@ impl<'a> Planner<'a> {
         let members = Members::sort(self, observed);
         plan.wake_at =
             members.next_loss().into_iter().chain(backoff::next_review(self, &members)).min();
+        if pause::is_paused(&self.cluster.metadata) {
+            // Nothing would let a held pod go.
+            Protection::plan_deletion(self, observed, &mut plan);
+            return plan;
+        }
         members.adopt_orphans(self, &mut plan);
         let protection = Protection::of(self, observed, &members);
         self.plan_children(observed, &members, &protection, &mut plan);
@@ -156,6 +161,11 @@ impl<'a> Planner<'a> {
     /// writes.
     pub fn status(&self, observed: &Observed, written: &[Written]) -> RayClusterStatus {
         status::compute(self, observed, written)
+    }
+
+    /// Returns the Warning event for a new problem of a pod that this status shows.
+    pub fn warning(&self, status: &RayClusterStatus) -> Option<Event> {
+        PodProblem::warning(self.conditions(), &status.conditions)
     }
 
     /// Returns the time until which writing this status may be put off, or `None` to write it now.

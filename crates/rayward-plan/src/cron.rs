@@ -27,6 +27,7 @@ pub struct Planner<'a> {
 /// Why nothing is made or deleted.
 enum Halt {
     GateOff,
+    Paused,
     Invalid(Vec<Problem>),
 }
 
@@ -74,6 +75,8 @@ impl<'a> Planner<'a> {
         let problems = unreadable.map_or_else(|| validate_cron_job(cron_job, gates), |it| vec![it]);
         let schedule = if !gates.is_enabled(Gate::RayCronJob) {
             Err(Halt::GateOff)
+        } else if crate::pause::is_paused(&cron_job.metadata) {
+            Err(Halt::Paused)
         } else if problems.is_empty() {
             cron_job.spec.ticks(local).map_err(|problem| Halt::Invalid(vec![problem]))
         } else {

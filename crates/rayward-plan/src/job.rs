@@ -5,6 +5,7 @@
 //! exist, so a crash between two writes loses nothing. Calls to Ray are left to a poller, which
 //! gets a [`PollRequest`] and gives a [`PollResult`].
 
+mod attempts;
 mod binding;
 mod build;
 mod cleanup;
@@ -14,6 +15,7 @@ mod finished;
 mod fixed_id;
 mod gang;
 mod inherited;
+mod kept_log;
 mod observed;
 mod orphans;
 mod poll;
@@ -39,15 +41,16 @@ use self::binding::Binding;
 pub use self::debt::SharedJob;
 pub use self::ending::Reason;
 pub(crate) use self::inherited::REFUSED_BY_KUBERAY;
+pub use self::kept_log::{LONGEST_LOG, log_secret_name, read_kept_log};
 pub use self::observed::Observed;
-pub use self::poll::{Answer, Command, JobInfo, PollRequest, PollResult};
+pub use self::poll::{Answer, Command, JobInfo, Log, PollRequest, PollResult};
 pub use self::status::status_patch;
 pub use self::submit_once::{IfMissing, SubmitOnce};
 pub use self::submitter::Submitter;
 use self::wait::Wait;
 use crate::parent::Parent;
 use crate::redis::inherit_request;
-use crate::{Event, Settings, Write, Written, events_of, time};
+use crate::{Event, Settings, Write, Written, events_of, pause, time};
 
 /// Decides one step of one RayJob.
 pub struct Planner<'a> {
@@ -76,6 +79,8 @@ pub struct Plan {
     pub wake_at: Option<Timestamp>,
     status: RayJobStatus,
     wait: Option<Wait>,
+    /// The entrypoint's exit code, if Ray has just given it.
+    exit_code: Option<i32>,
     /// The reason and the message for what keeps the job out of its gang.
     obstacle: Option<(String, String)>,
     warnings: Vec<Event>,
@@ -115,6 +120,9 @@ impl<'a> Planner<'a> {
     /// Plans the next step. A new attempt's names end in `random`.
     pub fn plan(&self, seen: &Observed, random: &str) -> Plan {
         let mut step = self.step(seen);
+        if pause::is_paused(&self.job.metadata) {
+            return step.plan;
+        }
         match &self.stored.job_deployment_status {
             _ if self.finished_under_kuberay() => step.follow_finished_under_kuberay(),
             Some(State::ValidationFailed) if self.is_held() => step.hold(),
@@ -122,7 +130,7 @@ impl<'a> Planner<'a> {
             None | Some(State::Suspended | State::ValidationFailed) => step.begin(random),
             Some(State::Initializing) => step.initialize(random),
             Some(State::Waiting) => step.await_id(),
-            Some(State::Running) => step.follow(),
+            Some(State::Running) => step.follow_and_record(),
             Some(State::Suspending | State::Retrying) => step.delete_attempt(random),
             Some(State::Complete | State::Failed) => step.after_finish(),
             Some(_) => {}

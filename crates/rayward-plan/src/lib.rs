@@ -7,6 +7,7 @@
 pub mod cluster;
 pub mod cron;
 pub mod job;
+pub mod output;
 pub mod redis;
 pub mod service;
 
@@ -21,6 +22,7 @@ mod merge_patch;
 mod migration;
 mod node;
 mod parent;
+mod pause;
 mod pod;
 mod pod_problem;
 mod settings;
@@ -34,5 +36,6 @@ pub use gang::GangKind;
 pub use merge_patch::merged;
 pub use node::{DrainingNodes, Node};
 pub use pod::Pod;
+pub use pod_problem::{POD_PROBLEM, PodProblem};
 pub use settings::{BatchScheduler, DashboardExposure, PodDefaults, Settings};
 pub use write::{Change, Effect, Part, PodBatch, Write, Written, events_of};

@@ -11,8 +11,12 @@ use crate::json::JsonExt;
 use crate::{Child, Part, Settings, Write, merge_patch};
 
 /// Annotations that a cluster does not inherit, since they describe the object that they are on.
-const PRIVATE_ANNOTATIONS: [&str; 3] =
-    ["kubectl.kubernetes.io/last-applied-configuration", "rayward.dev/handler-progress", BINDING];
+const PRIVATE_ANNOTATIONS: [&str; 4] = [
+    "kubectl.kubernetes.io/last-applied-configuration",
+    "rayward.dev/handler-progress",
+    BINDING,
+    keys::PAUSED,
+];
 
 /// An object of a `ray.io` kind, as the owner of others.
 #[derive(Clone, Copy)]

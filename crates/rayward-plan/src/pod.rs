@@ -104,10 +104,14 @@ struct Status {
     phase: Phase,
     #[serde(skip)]
     has_ready_condition: bool,
+    /// Whether Kubernetes has marked it unready while its kubelet last said that its containers are ready.
+    #[serde(skip)]
+    has_silent_kubelet: bool,
     reason: Option<Box<str>>,
+    message: Option<Box<str>>,
     #[serde(rename = "podIP")]
     pod_ip: Option<Box<str>>,
-    /// The conditions that are not met.
+    /// The conditions that say that something is wrong.
     conditions: Box<[PodCondition]>,
     init_container_statuses: Box<[Container]>,
     container_statuses: Box<[Container]>,
@@ -131,12 +135,16 @@ pub(crate) struct PodCondition {
     status: Truth,
     pub(crate) reason: Option<String>,
     pub(crate) message: Option<String>,
+    #[serde(rename = "lastTransitionTime")]
+    pub(crate) since: Option<Timestamp>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 enum ConditionKind {
     Ready,
     PodScheduled,
+    ContainersReady,
+    DisruptionTarget,
     #[default]
     #[serde(other)]
     Other,
@@ -180,8 +188,8 @@ pub(crate) struct Exit {
     #[serde(rename = "exitCode")]
     pub(crate) code: i32,
     pub(crate) reason: Option<String>,
-    /// The termination message. It may be the end of the container's log and hold secrets: match
-    /// it, never copy it.
+    /// The termination message. It may be the end of the container's log and hold secrets, so
+    /// quote it only through [`crate::output`].
     pub(crate) message: String,
     pub(crate) finished_at: Option<Timestamp>,
 }
@@ -298,7 +306,7 @@ impl Pod {
     }
 
     /// The name of its node, which is empty until it is scheduled.
-    pub(crate) fn node(&self) -> &str {
+    pub fn node(&self) -> &str {
         &self.node
     }
 
@@ -311,11 +319,27 @@ impl Pod {
         self.status.reason.as_deref().filter(|reason| !reason.is_empty())
     }
 
+    /// The kubelet's explanation of [`Self::stop_reason`].
+    pub(crate) fn stop_message(&self) -> Option<&str> {
+        self.status.message.as_deref()
+    }
+
+    /// Whether its node has stopped reporting.
+    pub(crate) fn has_silent_kubelet(&self) -> bool {
+        self.status.has_silent_kubelet
+    }
+
+    /// The `DisruptionTarget` condition, once the pod has been evicted or preempted.
+    pub(crate) fn disruption(&self) -> Option<&PodCondition> {
+        self.status.conditions.iter().find(|it| it.kind == ConditionKind::DisruptionTarget)
+    }
+
     pub(crate) fn is_running(&self) -> bool {
         self.status.phase == Phase::Running
     }
 
-    pub(crate) fn is_ready(&self) -> bool {
+    /// Whether it runs and passes its readiness probe.
+    pub fn is_ready(&self) -> bool {
         self.is_running() && self.status.has_ready_condition
     }
 

@@ -42,7 +42,7 @@ pub use self::serve_state::{ServeState, ServeSummary};
 pub use self::status::status_patch;
 use self::suspension::Suspension;
 use crate::parent::Parent;
-use crate::{Event, Settings, Write, Written, conditions, events_of, time};
+use crate::{Event, Settings, Write, Written, conditions, events_of, pause, time};
 
 /// How often an object that is not watched is read while something waits for it.
 const POLL: Duration = Duration::from_secs(2);
@@ -122,6 +122,10 @@ impl<'a> Planner<'a> {
     pub fn plan(&self, observed: &Observed, random: &str) -> Plan {
         let mut plan = Plan::default();
         let seen = observed.claimed_by(self.parent());
+        if pause::is_paused(&self.service.metadata) {
+            plan.roles = roles::as_stored(self);
+            return plan;
+        }
         if self.service.spec.suspend {
             plan.suspension = Some(suspension::plan(self, &seen, &mut plan));
             return plan;

@@ -29,6 +29,8 @@ pub enum Part {
     Gateway,
     Route,
     Submitter,
+    /// The Secret that keeps a failed attempt's log.
+    JobLog,
 }
 
 /// A change to one object, or the creation of a batch of pods.
@@ -123,6 +125,7 @@ impl Part {
             Self::Gateway => "Gateway",
             Self::Route => "HTTPRoute",
             Self::Submitter => "RayJobSubmitter",
+            Self::JobLog => "LogSecret",
         }
     }
 }

@@ -30,6 +30,7 @@ pub enum Tool {
     /// Version 5.1, which is the language of Argo CD's health checks.
     Lua,
     Jq,
+    Prometheus,
 }
 
 impl Tool {
@@ -46,6 +47,7 @@ impl Tool {
             Self::Kustomize => ("kustomize", "kustomize", "5.8.1"),
             Self::Lua => ("lua", "lua", "5.1.5"),
             Self::Jq => ("jq", "jq", "1.8.2"),
+            Self::Prometheus => ("prometheus", "prometheus", "2.34.0"),
         }
     }
 }

@@ -3,18 +3,14 @@
 
 use std::fmt;
 
-use jiff::{SignedDuration, Timestamp};
-use k8s_openapi::api::coordination::v1::Lease;
 use k8s_openapi::api::policy::v1::PodDisruptionBudget;
 use kube::Client;
 use kube::api::ListParams;
 use kube_lifecycle::{ApiError, Objects};
 use rayward_api::keys;
 use serde::Serialize;
-use serde_json::Value;
 
-/// A leader renews its Lease every few seconds.
-const STALE_AFTER: SignedDuration = SignedDuration::from_secs(30);
+use crate::leader::Leader;
 
 /// One of Rayward's PodDisruptionBudgets.
 #[derive(Clone, Debug, Serialize)]
@@ -55,7 +51,9 @@ impl Budget {
         namespace: Option<&str>,
     ) -> Result<Vec<Self>, ApiError> {
         let mut budgets = Self::list(client, namespace).await?;
-        if !budgets.is_empty() && may_have_leader(client).await? {
+        if !budgets.is_empty()
+            && matches!(Leader::read(client).await?, Leader::Running | Leader::Unknown)
+        {
             budgets.retain(|budget| !budget.has_owner);
         }
         Ok(budgets)
@@ -72,18 +70,5 @@ impl Budget {
 impl fmt::Display for Budget {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "PodDisruptionBudget {}/{}", self.namespace, self.name)
-    }
-}
-
-async fn may_have_leader(client: &Client) -> Result<bool, ApiError> {
-    let named = ListParams::default().fields(&format!("metadata.name={}", keys::LEASE));
-    let is_held = |lease: &Value| {
-        let renewed = lease["spec"]["renewTime"].as_str().and_then(|text| text.parse().ok());
-        lease["spec"]["holderIdentity"].as_str().is_some_and(|holder| !holder.is_empty())
-            && renewed.is_some_and(|time| Timestamp::now().duration_since(time) < STALE_AFTER)
-    };
-    match Objects::of::<Lease>(client, None).list(&named).await {
-        Err(error) if error.is_denial() => Ok(true),
-        leases => Ok(leases?.iter().any(is_held)),
     }
 }

@@ -2,13 +2,13 @@
 
 mod rules;
 mod schema;
+mod start_params;
 
 use anyhow::{Context, Result};
 use kube::Client;
 use kube::api::ListParams;
-use kube::core::ApiResource;
 use kube_lifecycle::Objects;
-use rayward_api::{RayCluster, RayCronJob, RayJob, RayService};
+use rayward_api::Problem;
 use serde::Serialize;
 
 pub use self::rules::Rules;
@@ -23,6 +23,8 @@ pub struct CheckReport {
     pub skipped: usize,
     /// These problems were found.
     pub problems: Vec<ManifestProblem>,
+    /// These may be mistakes, and stop nothing from being applied.
+    pub warnings: Vec<ManifestProblem>,
 }
 
 /// A manifest problem is one mistake, with the place where it was made.
@@ -50,13 +52,15 @@ impl CheckReport {
                 continue;
             };
             self.checked += 1;
-            found.extend(problems.into_iter().map(|problem| ManifestProblem {
+            let located = |problem: Problem| ManifestProblem {
                 file: file.to_owned(),
                 line: manifest.line_of(&problem.field),
                 object: Some(manifest.title()),
                 message: format!("{}; {}", problem.cause, problem.remedy),
                 field: Some(problem.field),
-            }));
+            };
+            found.extend(problems.into_iter().map(located));
+            self.warnings.extend(start_params::unknown(&manifest.object).into_iter().map(located));
         }
         let unread = |(line, message)| ManifestProblem {
             file: file.to_owned(),
@@ -78,12 +82,7 @@ impl CheckReport {
         params: &ListParams,
         rules: &Rules,
     ) -> Result<()> {
-        for kind in [
-            ApiResource::erase::<RayCluster>(&()),
-            ApiResource::erase::<RayJob>(&()),
-            ApiResource::erase::<RayService>(&()),
-            ApiResource::erase::<RayCronJob>(&()),
-        ] {
+        for kind in crate::ray_object::kinds() {
             let objects = Objects::new(client, kind.clone(), namespace);
             // Each object is checked as it is read, so only the findings are kept.
             let check = |object: serde_json::Value| {
@@ -93,14 +92,17 @@ impl CheckReport {
                     Contents { manifests: vec![Manifest::live(object)], faults: Vec::new() };
                 let mut own = Self::default();
                 own.add(&namespace, contents, rules);
-                own.problems
+                own
             };
             let findings = match objects.list_with(params, check).await {
                 Err(error) if error.is_not_found() => continue,
                 listed => listed.with_context(|| format!("cannot list {}", kind.plural))?,
             };
             self.checked += findings.len();
-            self.problems.extend(findings.into_iter().flatten());
+            for own in findings {
+                self.problems.extend(own.problems);
+                self.warnings.extend(own.warnings);
+            }
         }
         Ok(())
     }

@@ -1,4 +1,4 @@
-//! Works out why a namespace or an object is stuck terminating. It only reads.
+//! Works out why a namespace or an object is stuck terminating, or does not work. It only reads.
 
 mod apis;
 mod budgets;
@@ -10,6 +10,7 @@ mod finding;
 #[cfg(any(test, feature = "fixtures"))]
 pub mod fixtures;
 mod gather;
+mod health;
 mod namespace;
 mod pod;
 mod shell;

@@ -81,13 +81,15 @@ struct Text<'a>(&'a CheckReport);
 
 impl std::fmt::Display for Text<'_> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        for ManifestProblem { file, line, object, field, message } in &self.0.problems {
+        let CheckReport { checked, skipped, problems, warnings } = self.0;
+        let all =
+            problems.iter().map(|it| ("", it)).chain(warnings.iter().map(|it| ("warning: ", it)));
+        for (severity, ManifestProblem { file, line, object, field, message }) in all {
             let parts: Vec<_> =
                 object.iter().chain(field).chain([message]).map(|it| safe(it)).collect();
             let line = line.map(|line| format!(":{line}")).unwrap_or_default();
-            writeln!(f, "{}{line}: {}", safe(file), parts.join(": "))?;
+            writeln!(f, "{}{line}: {severity}{}", safe(file), parts.join(": "))?;
         }
-        let CheckReport { checked, skipped, problems } = self.0;
         writeln!(
             f,
             "Ray objects checked: {checked}. Others skipped: {skipped}. Problems: {}.",

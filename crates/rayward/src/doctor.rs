@@ -1,4 +1,4 @@
-//! `rayward doctor`: why a namespace or an object is stuck terminating. It only reads.
+//! `rayward doctor`: why a namespace or an object is stuck terminating, or does not work. It only reads.
 
 mod cluster;
 mod tree;
@@ -25,7 +25,7 @@ use crate::tool::{self, Format, Output};
 
 It changes nothing. Exits with 1 if it finds a problem; a deletion that is merely under way is none.")]
 pub(crate) struct Args {
-    /// The object to explain [default: all that is being deleted]
+    /// The object to explain [default: all that is being deleted or does not work]
     #[arg(value_name = "KIND/NAME")]
     target: Option<Reference>,
     /// The namespace to look in [default: the kubeconfig's]

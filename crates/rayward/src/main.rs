@@ -11,12 +11,15 @@ mod doctor;
 mod drain;
 mod invocation;
 mod janitor;
+mod logs;
 mod progress;
+mod report;
 mod run;
 #[cfg(feature = "sandbox")]
 mod sandbox;
 #[cfg(feature = "sandbox")]
 mod stack;
+mod status;
 mod sweep;
 mod tool;
 mod unstick;
@@ -64,15 +67,21 @@ enum Command {
     /// Show Ray clusters come up, recover and go away, on a throwaway local cluster
     #[cfg(feature = "sandbox")]
     Demo,
-    /// Say why a namespace or an object will not go, and what frees it
+    /// Say why a namespace or an object will not go or does not work, and what mends it
     Doctor(doctor::Args),
     /// Delete Ray objects, all or by label, and wait for them and their debts
     Drain(drain::Args),
     /// Free namespaces that are terminating past a deadline, unattended
     Janitor(Box<janitor::Args>),
+    /// Print a RayJob's log, also after its cluster has gone
+    Logs(logs::Args),
+    /// Write a support bundle with no secret in it
+    Report(report::Args),
     /// Keep a throwaway Kubernetes cluster up, with the operator in it
     #[cfg(feature = "sandbox")]
     Sandbox(sandbox::Args),
+    /// Show on one screen whether a Ray object works, why not, and what to do
+    Status(status::Args),
     /// Find and remove keys in a Redis whose clusters are gone
     Sweep(sweep::Args),
     /// Do the cleanup that a finalizer stood for, then remove that finalizer
@@ -117,6 +126,9 @@ fn execute(command: Command) -> anyhow::Result<ExitCode> {
             Command::Janitor(args) => janitor::run(*args).await,
             #[cfg(feature = "sandbox")]
             Command::Sandbox(args) => sandbox::run(args).await,
+            Command::Logs(args) => logs::run(args).await,
+            Command::Report(args) => report::run(args).await,
+            Command::Status(args) => status::run(args).await,
             Command::Sweep(args) => sweep::run(args).await,
             Command::Unstick(args) => unstick::run(*args).await,
         }

@@ -5,8 +5,15 @@ use std::io::{self, ErrorKind, IsTerminal, Write as _};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
+use kube::Client;
+use kube_lifecycle::ClusterArgs;
+use rayward_tools::ray_object;
+use rayward_tools::rescue::kinds::Reference;
 pub(crate) use rayward_tools::text::safe;
 use serde_json::Value;
+
+/// The most characters in a line of a table or a paragraph.
+const WIDTH: usize = 120;
 
 /// The exit code of a tool that ran: 1 if it found something that wants attention.
 pub(crate) fn exit_code(found_something: bool) -> ExitCode {
@@ -46,6 +53,28 @@ impl Confirmation {
             eprintln!();
         }
         Ok(answer.is_some_and(|it| matches!(it.trim().to_lowercase().as_str(), "y" | "yes")))
+    }
+}
+
+/// One Ray object, and the cluster that it is in.
+#[derive(clap::Args)]
+pub(crate) struct Target {
+    /// The object, such as rayjob/train
+    #[arg(value_name = "KIND/NAME")]
+    reference: Reference,
+    /// Its namespace [default: the kubeconfig's]
+    #[arg(short, long, value_name = "NAME", value_parser = name)]
+    namespace: Option<String>,
+    #[command(flatten)]
+    cluster: ClusterArgs,
+}
+
+impl Target {
+    pub(crate) async fn read(&self) -> Result<(Client, Value)> {
+        let client = self.cluster.connect(concat!("rayward/", env!("CARGO_PKG_VERSION"))).await?;
+        let namespace = self.namespace.as_deref().unwrap_or(client.default_namespace());
+        let object = ray_object::get(&client, namespace, &self.reference).await?;
+        Ok((client, object))
     }
 }
 
@@ -89,7 +118,14 @@ fn ascii_json(value: &Value) -> String {
     json
 }
 
-/// Columns as kubectl prints them. Every cell is made [`safe`].
+/// Wraps [`safe`] text at [`WIDTH`]. `indent` goes before each line.
+pub(crate) fn paragraph(text: &str, indent: &str) -> String {
+    let options = textwrap::Options::new(WIDTH).initial_indent(indent).subsequent_indent(indent);
+    textwrap::fill(&safe(text), options.word_splitter(textwrap::WordSplitter::NoHyphenation))
+}
+
+/// Columns as kubectl prints them. Every cell is made [`safe`]. A row that is wider than [`WIDTH`]
+/// goes on in indented lines.
 pub(crate) struct Table<const COLUMNS: usize>(Vec<[String; COLUMNS]>);
 
 impl<const COLUMNS: usize> Table<COLUMNS> {
@@ -106,12 +142,32 @@ impl<const COLUMNS: usize> fmt::Display for Table<COLUMNS> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         /// The widest column. A longer cell pushes only its own row out of line.
         const WIDEST: usize = 80;
+        /// The narrowest column in which a last cell is wrapped.
+        const NARROWEST: usize = 60;
+        const CONTINUED: &str = "    ";
         let widths: [usize; COLUMNS] = std::array::from_fn(|column| {
             self.0.iter().map(|row| row[column].chars().count()).max().unwrap_or(0).min(WIDEST)
         });
         for row in &self.0 {
-            let cells = row.iter().zip(widths).map(|(cell, width)| format!("{cell:width$}"));
-            writeln!(f, "{}", cells.collect::<Vec<_>>().join("   ").trim_end())?;
+            let mut line = String::new();
+            for (column, (cell, width)) in row.iter().zip(widths).enumerate() {
+                let is_prose = column + 1 == COLUMNS && cell.contains(' ');
+                let needed = if is_prose { cell.chars().count().min(NARROWEST) } else { cell.chars().count() };
+                if !line.trim().is_empty() && line.chars().count() + needed > WIDTH {
+                    writeln!(f, "{}", line.trim_end())?;
+                    CONTINUED.clone_into(&mut line);
+                }
+                let indent = line.chars().count();
+                let options = textwrap::Options::new(WIDTH.saturating_sub(indent));
+                let mut pieces = textwrap::wrap(cell, options.word_splitter(textwrap::WordSplitter::NoHyphenation));
+                let last = pieces.pop().unwrap_or_default();
+                for piece in pieces {
+                    writeln!(f, "{line}{piece}")?;
+                    line = " ".repeat(indent);
+                }
+                write!(line, "{last:width$}   ")?;
+            }
+            writeln!(f, "{}", line.trim_end())?;
         }
         Ok(())
     }
@@ -132,6 +188,16 @@ mod tests {
             table.to_string(),
             "NAME     NOTE\nlonger   é's\\u{1b}[2J\\u{9b}\\u{202e}\\n\\u{7f}😀\n-        x\n"
         );
+    }
+
+    #[test]
+    fn a_wide_row_goes_on_below_and_loses_nothing() {
+        let (name, note) = ("n".repeat(70), "word ".repeat(60));
+        let mut table = Table::new(["A", "B", "NOTE"]);
+        table.row([&name, &name, &note]);
+        let text = table.to_string();
+        assert!(text.lines().all(|line| line.len() <= WIDTH), "{text}");
+        assert_eq!((text.matches(&name).count(), text.matches("word").count()), (2, 60));
     }
 
     #[test]

@@ -94,6 +94,20 @@ metrics:
     honorLabels: true
     additionalLabels: {}
     namespace: ""
+  # Scrapes Ray's own metrics from its pods.
+  podMonitor:
+    enabled: false
+    interval: 30s
+    additionalLabels: {}
+  prometheusRule:
+    enabled: false
+    # Where your team reads docs/monitoring.md. Each alert links to its section there.
+    runbookUrl: docs/monitoring.md
+    additionalLabels: {}
+  # A ConfigMap with the label that Grafana's sidecar looks for.
+  grafanaDashboard:
+    enabled: false
+    additionalLabels: {grafana_dashboard: "1"}
 service:
   type: ClusterIP
   port: 8080

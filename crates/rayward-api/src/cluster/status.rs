@@ -50,6 +50,7 @@ pub struct RayClusterStatus {
     pub updating_groups: Vec<String>,
     /// The number of worker pods wanted, over the groups that are not suspended.
     #[serde(skip_serializing_if = "is_default")]
+    #[schemars(extend("default" = 0))]
     pub desired_worker_replicas: i32,
     /// The fewest worker pods that the groups allow.
     #[serde(skip_serializing_if = "is_default")]
@@ -59,6 +60,7 @@ pub struct RayClusterStatus {
     pub max_worker_replicas: i32,
     /// The number of worker pods that are running.
     #[serde(skip_serializing_if = "is_default")]
+    #[schemars(extend("default" = 0))]
     pub available_worker_replicas: i32,
     /// The number of worker pods that are running and ready.
     #[serde(skip_serializing_if = "is_default")]

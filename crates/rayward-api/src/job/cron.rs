@@ -31,14 +31,24 @@ use crate::schema::shapes;
     doc = "Creates a RayJob on a repeating schedule."
 )]
 #[kube(printcolumn(name = "schedule", type_ = "string", json_path = ".spec.schedule"))]
-#[kube(printcolumn(name = "timezone", type_ = "string", json_path = ".spec.timeZone"))]
+#[kube(printcolumn(
+    name = "status",
+    type_ = "string",
+    json_path = r#".status.conditions[?(@.type=="Ready")].reason"#
+))]
+#[kube(printcolumn(name = "age", type_ = "date", json_path = ".metadata.creationTimestamp"))]
+#[kube(printcolumn(
+    name = "timezone",
+    type_ = "string",
+    json_path = ".spec.timeZone",
+    priority = 1
+))]
 #[kube(printcolumn(
     name = "last schedule",
     type_ = "date",
-    json_path = ".status.lastScheduleTime"
+    json_path = ".status.lastScheduleTime",
+    priority = 1
 ))]
-#[kube(printcolumn(name = "age", type_ = "date", json_path = ".metadata.creationTimestamp"))]
-#[kube(printcolumn(name = "suspend", type_ = "boolean", json_path = ".spec.suspend"))]
 #[schemars(extend("required" = ["jobTemplate", "schedule"]))]
 pub struct RayCronJobSpec {
     /// When to create a job, in cron's five fields, such as `0 3 * * *`, or as `@daily` or `@every 90m`.

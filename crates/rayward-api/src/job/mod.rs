@@ -13,4 +13,6 @@ pub use deletion::{
     DeletionAction, DeletionCondition, DeletionPolicy, DeletionRule, DeletionStrategy,
 };
 pub use spec::{RayJob, RayJobSpec, SubmissionMode, SubmitterConfig};
-pub use status::{JobDeploymentStatus, JobStatus, RayJobInfo, RayJobStatus};
+pub use status::{
+    AttemptCause, JobAttempt, JobDeploymentStatus, JobStatus, RayJobInfo, RayJobStatus,
+};

@@ -27,20 +27,38 @@ use crate::{ManagedBy, PodTemplate, RayClusterSpec, keys};
 #[kube(
     doc = "A program that runs to completion on a Ray cluster, made for it or shared with others."
 )]
-#[kube(printcolumn(name = "job status", type_ = "string", json_path = ".status.jobStatus"))]
+#[kube(printcolumn(name = "status", type_ = "string", json_path = ".status.jobDeploymentStatus"))]
 #[kube(printcolumn(
-    name = "deployment status",
+    name = "reason",
     type_ = "string",
-    json_path = ".status.jobDeploymentStatus"
+    json_path = r#".status.conditions[?(@.status=="True")].reason"#
+))]
+#[kube(printcolumn(name = "failed", type_ = "integer", json_path = ".status.failed"))]
+#[kube(printcolumn(name = "age", type_ = "date", json_path = ".metadata.creationTimestamp"))]
+#[kube(printcolumn(
+    name = "job status",
+    type_ = "string",
+    json_path = ".status.jobStatus",
+    priority = 1
 ))]
 #[kube(printcolumn(
     name = "ray cluster name",
     type_ = "string",
-    json_path = ".status.rayClusterName"
+    json_path = ".status.rayClusterName",
+    priority = 1
 ))]
-#[kube(printcolumn(name = "start time", type_ = "string", json_path = ".status.startTime"))]
-#[kube(printcolumn(name = "end time", type_ = "string", json_path = ".status.endTime"))]
-#[kube(printcolumn(name = "age", type_ = "date", json_path = ".metadata.creationTimestamp"))]
+#[kube(printcolumn(
+    name = "start time",
+    type_ = "string",
+    json_path = ".status.startTime",
+    priority = 1
+))]
+#[kube(printcolumn(
+    name = "end time",
+    type_ = "string",
+    json_path = ".status.endTime",
+    priority = 1
+))]
 pub struct RayJobSpec {
     /// The shell command to run on the cluster.
     #[serde(skip_serializing_if = "is_default", deserialize_with = "lenient::non_empty")]

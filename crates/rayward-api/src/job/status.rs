@@ -62,9 +62,64 @@ pub struct RayJobStatus {
     pub succeeded: i32,
     /// The number of attempts that failed.
     pub failed: i32,
+    /// How many of those did not count against `backoffLimit`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub disruption_retries: i32,
+    /// The last ten attempts that have ended, oldest first.
+    #[serde(skip_serializing_if = "is_default")]
+    pub attempts: Vec<JobAttempt>,
     /// The `metadata.generation` that this status was computed from.
     #[serde(skip_serializing_if = "is_default")]
     pub observed_generation: Option<i64>,
+}
+
+/// An attempt that has ended.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct JobAttempt {
+    /// Its number, from 1.
+    #[serde(skip_serializing_if = "is_default")]
+    pub number: i32,
+    /// When it began.
+    #[serde(skip_serializing_if = "is_default")]
+    pub start_time: Option<Time>,
+    /// When it ended.
+    #[serde(skip_serializing_if = "is_default")]
+    pub end_time: Option<Time>,
+    /// The RayCluster that it ran on.
+    #[serde(skip_serializing_if = "is_default")]
+    pub ray_cluster_name: Option<String>,
+    /// The entrypoint's exit code.
+    #[serde(skip_serializing_if = "is_default")]
+    pub exit_code: Option<i32>,
+    /// The pod that the cause is about.
+    #[serde(skip_serializing_if = "is_default")]
+    pub pod: Option<String>,
+    /// Why it failed: Application, OutOfMemory, Disruption, HeadLost, Submission or Deadline.
+    #[serde(skip_serializing_if = "is_default")]
+    pub cause: Option<AttemptCause>,
+    /// The failure, in one line.
+    #[serde(skip_serializing_if = "is_default")]
+    pub message: Option<String>,
+}
+
+open_enum! {
+    /// Why an attempt failed.
+    AttemptCause {
+        /// The entrypoint failed, and nothing had happened to its pods.
+        Application = "Application",
+        /// It failed after a container, or a task, ran out of memory.
+        OutOfMemory = "OutOfMemory",
+        /// It failed after a pod was evicted or preempted, or lost its node.
+        Disruption = "Disruption",
+        /// The head stopped, or lost the job.
+        HeadLost = "HeadLost",
+        /// The job never reached Ray, or Ray refused it.
+        Submission = "Submission",
+        /// A deadline in the spec passed.
+        Deadline = "Deadline",
+    }
 }
 
 /// A job's times by Ray's clock.

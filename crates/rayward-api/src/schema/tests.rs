@@ -120,7 +120,8 @@ fn only_the_intended_fields_have_defaults() {
             }
         }
     }
-    let expected = r#"backoffLimit=0 failed=0 maxReplicas=2147483647 maxSurgePercent=100 minReplicas=0 mode="DenyAll"
+    let expected = r#"availableWorkerReplicas=0 desiredWorkerReplicas=0 numServeEndpoints=0
+        backoffLimit=0 failed=0 maxReplicas=2147483647 maxSurgePercent=100 minReplicas=0 mode="DenyAll"
         name="" numOfHosts=1 priority=0 protocol="TCP" rayStartParams={} replicas=0 submissionMode="K8sJobMode" succeeded=0
         ttlSeconds=0 ttlSecondsAfterFinished=0 workerGroupSpecs=[]"#;
     assert_eq!(defaults, expected.split_whitespace().map(str::to_owned).collect());

@@ -26,15 +26,21 @@ use crate::{Embedded, ManagedBy, RayClusterSpec};
     doc = "Ray Serve applications behind a stable Service, on a Ray cluster that is replaced without downtime."
 )]
 #[kube(printcolumn(
-    name = "service status",
+    name = "ready",
     type_ = "string",
-    json_path = ".status.serviceStatus"
+    json_path = r#".status.conditions[?(@.type=="Ready")].status"#
 ))]
 #[kube(printcolumn(
-    name = "num serve endpoints",
+    name = "reason",
     type_ = "string",
+    json_path = r#".status.conditions[?(@.type=="Ready")].reason"#
+))]
+#[kube(printcolumn(
+    name = "endpoints",
+    type_ = "integer",
     json_path = ".status.numServeEndpoints"
 ))]
+#[kube(printcolumn(name = "age", type_ = "date", json_path = ".metadata.creationTimestamp"))]
 #[schemars(extend("required" = ["rayClusterConfig"]))]
 pub struct RayServiceSpec {
     /// The cluster to serve from. Most changes to it bring up a new cluster, as `upgradeStrategy` says.

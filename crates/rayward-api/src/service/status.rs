@@ -24,6 +24,7 @@ pub struct RayServiceStatus {
     pub service_status: Option<String>,
     /// The number of pods that are ready for the applications' traffic.
     #[serde(skip_serializing_if = "is_default")]
+    #[schemars(extend("default" = 0))]
     pub num_serve_endpoints: i32,
     /// The cluster that serves now.
     #[serde(skip_serializing_if = "is_default")]

@@ -96,6 +96,8 @@ impl Controller for Job {
                 end,
                 entrypoint: None,
                 session: None,
+                exit_code: None,
+                log: None,
             })
         };
         self.answer = Some(match dice.below(9) {

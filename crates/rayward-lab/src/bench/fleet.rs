@@ -2,9 +2,11 @@
 
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use rayward_plan::cluster::{Observed, Planner};
 use rayward_plan::{Change, Settings};
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::net::TcpStream;
 use tokio::time::sleep;
 
 use super::measure::{Figures, Measure};
@@ -18,6 +20,8 @@ const PROBE: &str = "probe";
 const MOST_NAMESPACES: u32 = 100;
 /// Longer than KubeRay waits before it looks at a cluster again.
 const QUIET: Duration = Duration::from_secs(3);
+
+const SCRAPE_INTERVAL: Duration = Duration::from_secs(30);
 
 /// Starts the operator, and waits until it has made a first cluster.
 pub(super) async fn warmed_up(site: &Site, contender: &Contender) -> Result<Running> {
@@ -162,11 +166,33 @@ pub(super) async fn rest(
 }
 
 pub(super) async fn large(site: &Site, contender: &Contender, clusters: u32) -> Result<Figures> {
-    let fleet = make(site, contender, clusters).await?;
+    let fleet = tokio::select! {
+        fleet = make(site, contender, clusters) => fleet?,
+        failure = scrape_every(SCRAPE_INTERVAL) => return Err(failure),
+    };
+    scrape().await?;
     Ok(Figures::from([
         (Measure::LargePeakMib, fleet.operator.peak_memory()?),
         (Measure::LargeCpuMillisecondsEach, fleet.cpu_milliseconds_each),
     ]))
+}
+
+/// Reads the operator's metrics at this interval, until that fails.
+async fn scrape_every(interval: Duration) -> anyhow::Error {
+    loop {
+        sleep(interval).await;
+        if let Err(error) = scrape().await {
+            return error;
+        }
+    }
+}
+
+async fn scrape() -> Result<()> {
+    let (mut stream, mut text) = (TcpStream::connect("127.0.0.1:8080").await?, String::new());
+    stream.write_all(b"GET /metrics HTTP/1.0\r\n\r\n").await?;
+    stream.read_to_string(&mut text).await?;
+    ensure!(text.contains("rayward_object_ready{"), "the metrics show no cluster");
+    Ok(())
 }
 
 /// Creates each cluster and the children that Rayward would give it, with no status, event or read.

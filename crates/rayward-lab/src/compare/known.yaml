@@ -59,7 +59,7 @@
   fields: [RayCluster.status.phase, RayCluster.status.restarts]
   peer: "null"
 - row: Conditions
-  fields: [RayCluster.status.conditions.Ready, RayCluster.status.conditions.*.observedGeneration]
+  fields: [RayCluster.status.conditions.Ready, RayCluster.status.conditions.PodProblem, RayCluster.status.conditions.*.observedGeneration]
   peer: "null"
 - row: Invalid spec
   fields: [RayCluster.status]
@@ -109,7 +109,7 @@
 - row: A head that lost its state, or a deleted cluster
   fields: [RayJob.metadata.annotations.rayward.dev/attempt]
 - row: Status and events
-  fields: [RayJob.status.conditions, RayJob.status.message, RayJob.status.observedGeneration]
+  fields: [RayJob.status.attempts, RayJob.status.conditions, RayJob.status.message, RayJob.status.observedGeneration]
   peer: "null"
 
 - row: A PodGroup's labels

@@ -32,6 +32,7 @@ pub(super) async fn run(dialer: Dialer, mut handle: PollerHandle<PollRequest, Po
             }
             PollRequest::Activity(access) => {
                 let answer = timeout(ACTIVITY_DEADLINE, activity(&mut client, &access)).await;
+                tracing::debug!(?answer, "asked Ray what runs");
                 let answer =
                     answer.ok().and_then(|it| it.inspect_err(|error| client.note(error)).ok());
                 handle.update_result(|result| {

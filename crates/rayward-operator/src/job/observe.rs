@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use kube_lifecycle::{ApiError, Cache, Object, Presence, Uid};
+use jiff::{SignedDuration, Timestamp};
+use kube::api::ListParams;
+use kube_lifecycle::{ApiError, Cache, Object, Objects, Presence, Uid};
 use parking_lot::Mutex;
 use rayward_api::job::{JobDeploymentStatus as State, JobStatus};
 use rayward_api::{RayCluster, RayJob};
@@ -15,12 +17,15 @@ use super::Reconciler;
 use crate::reconcile::{bodies, decode_partial};
 use crate::shared_caches::controller_of;
 
+const SLOW_START: SignedDuration = SignedDuration::from_secs(4);
+
 /// The objects and poll results that concern one job, at one moment.
 pub(super) struct Observation {
     cluster: Option<Arc<Object<RayCluster>>>,
     labelled_clusters: Vec<Arc<Object<RayCluster>>>,
     pods: Vec<Arc<Object<Pod>>>,
     submitters: Vec<Arc<Object<Submitter>>>,
+    submitter_pods: Vec<Pod>,
     services: Vec<Arc<Object<Child>>>,
     gang: Vec<(GangKind, Arc<Object<Child>>)>,
     poll_results: BTreeMap<String, PollResult>,
@@ -60,6 +65,7 @@ impl Reconciler {
             .and_then(|host| SharedJob::of(body, &decode_partial(host).0))
             .and_then(|ours| self.debts.find_job(|other| ours.is_rival(body, other)));
         let cron_job = controller_of(job).and_then(|uid| self.cron_jobs.get(&uid));
+        let submitters = self.submitters.group(namespace, job.name()).await?;
         Ok(Observation {
             cluster,
             labelled_clusters: self.shared.clusters.group(namespace, job.name()).await?,
@@ -68,13 +74,30 @@ impl Reconciler {
             }),
             rival,
             pods,
-            submitters: self.submitters.group(namespace, job.name()).await?,
+            submitter_pods: self.pods_if_slow(&submitters).await,
+            submitters,
             services: self.shared.services.group(namespace, job.name()).await?,
             gang: self.gangs.of_job(job.meta()).await,
             poll_results: self.pollers.poll_results(job.uid()),
             is_claimed,
             debts,
         })
+    }
+
+    /// Lists the pods of a submitter that is slow to start. They only explain the wait, so an error is ignored.
+    async fn pods_if_slow(&self, submitters: &[Arc<Object<Submitter>>]) -> Vec<Pod> {
+        let is_slow = |job: &&Arc<Object<Submitter>>| {
+            let created = job.meta().creation_timestamp.as_ref();
+            job.body().is_ok_and(Submitter::is_starting)
+                && created.is_some_and(|it| Timestamp::now().duration_since(it.0) > SLOW_START)
+        };
+        let Some(job) = submitters.iter().find(is_slow) else { return Vec::new() };
+        let mut params = ListParams::default().labels(&format!("controller-uid={}", job.uid()));
+        // Any version will do, and the API server then answers from its cache.
+        params = params.match_any();
+        let pods = Objects::of::<Pod>(&self.client, job.namespace());
+        let pods = pods.list_with(&params, |pod| serde_json::from_value(pod).ok()).await;
+        pods.into_iter().flatten().flatten().collect()
     }
 }
 
@@ -86,6 +109,7 @@ impl Observation {
             is_unreadable: cluster.as_ref().is_some_and(|(_, problem)| problem.is_some()),
             pods: bodies(&self.pods),
             submitters: bodies(&self.submitters),
+            submitter_pods: self.submitter_pods.iter().collect(),
             services: bodies(&self.services),
             gang: self
                 .gang

@@ -6,7 +6,9 @@ use http::StatusCode;
 use jiff::Timestamp;
 use ray_client::{Dashboard, Error, Job};
 use rayward_api::job::JobStatus;
-use rayward_plan::job::{Answer, Command, IfMissing, JobInfo, PollRequest, PollResult, SubmitOnce};
+use rayward_plan::job::{
+    Answer, Command, IfMissing, JobInfo, LONGEST_LOG, Log, PollRequest, PollResult, SubmitOnce,
+};
 use tokio::time::Instant;
 
 use crate::dialer::DashboardClient;
@@ -23,6 +25,10 @@ const MISSES: u32 = 3;
 const SECOND_TRY: Duration = Duration::from_millis(250);
 /// The bytes kept of a text from Ray. A job's message ends with its last lines of output.
 const LONGEST_TEXT: usize = 32 << 10;
+
+const LOG_LINES: u32 = 2000;
+/// The longest that a failure is held back for its log.
+const LOG_DEADLINE: Duration = Duration::from_secs(5);
 
 /// What this poller has seen of the job.
 #[derive(Default)]
@@ -83,7 +89,7 @@ impl History {
             if poll.command == Command::Stop && !job.status.is_final() {
                 dashboard.stop_job(&poll.id).await?;
             }
-            return self.found(dashboard, job).await;
+            return self.found(dashboard, poll, job).await;
         }
         match self.submission.if_missing(&poll.command) {
             IfMissing::Report(answer) => return Ok(answer),
@@ -101,7 +107,7 @@ impl History {
         match dashboard.submit_job(request).await {
             Ok(()) => {
                 self.submission = SubmitOnce::Seen;
-                self.found(dashboard, dashboard.job(&poll.id).await?).await
+                self.found(dashboard, poll, dashboard.job(&poll.id).await?).await
             }
             Err(Error::Refused { code: StatusCode::BAD_REQUEST, text }) => {
                 self.submission = SubmitOnce::Rejected(text.clone());
@@ -114,7 +120,12 @@ impl History {
         }
     }
 
-    async fn found(&mut self, dashboard: &Dashboard, job: Job) -> Result<Answer, Error> {
+    async fn found(
+        &mut self,
+        dashboard: &Dashboard,
+        poll: &PollRequest,
+        job: Job,
+    ) -> Result<Answer, Error> {
         self.submission = SubmitOnce::Seen;
         // The job is cut down before the next call, which may take a while.
         let (start_time, info) = (job.start_time, describe(job));
@@ -123,8 +134,23 @@ impl History {
             None => dashboard.session().await?.map(shortened),
         };
         self.run = Some((start_time, session.clone()));
-        Ok(Answer::Known(JobInfo { session, ..info }))
+        let is_failing =
+            info.status == JobStatus::Failed || matches!(poll.command, Command::Confirm(_));
+        let log = if is_failing { log_tail(dashboard, &poll.id).await } else { None };
+        Ok(Answer::Known(JobInfo { session, log, ..info }))
     }
+}
+
+/// Fetches the end of a job's log, unless that fails or takes long.
+async fn log_tail(dashboard: &Dashboard, id: &str) -> Option<Log> {
+    let fetch = async {
+        match dashboard.job_log_tail(id, LOG_LINES).await {
+            Err(Error::TooLarge) => dashboard.job_log_tail(id, LOG_LINES / 100).await,
+            result => result,
+        }
+    };
+    let log = tokio::time::timeout(LOG_DEADLINE, fetch).await.ok()?.ok()?;
+    Some(Log(log[log.len().saturating_sub(LONGEST_LOG)..].into()))
 }
 
 fn shortened(mut text: String) -> String {
@@ -147,6 +173,8 @@ fn describe(job: Job) -> JobInfo {
         message: job.message.map(shortened),
         entrypoint: job.entrypoint.map(shortened),
         session: None,
+        exit_code: job.driver_exit_code,
+        log: None,
         start: time(job.start_time),
         end: time(job.end_time),
     }

@@ -62,7 +62,7 @@ impl<'a> Protection<'a> {
         matches!(self, Self::On { head_node, .. } if *head_node == Some(pod.node()))
     }
 
-    /// Deletes the budget of a cluster that is being deleted. After `--cascade=orphan` nothing else would.
+    /// Deletes the budget of a cluster that is paused or being deleted. After `--cascade=orphan` nothing else would.
     pub(super) fn plan_deletion(planner: &Planner, observed: &Observed, plan: &mut Plan) {
         plan.writes.extend(budget::write(planner, observed, None));
     }
@@ -132,7 +132,7 @@ impl<'a> Protection<'a> {
             }
             Self::On { .. } if !budget::is_in_place(planner, observed) => {
                 let message = "the cluster has no PodDisruptionBudget, so evictions are not held; \
-                               it gets one with its first pod, unless ChildFailure says why not";
+                               it gets one with its first pod, unless it is paused or ChildFailure says why not";
                 return conditions.set(PROTECTED, false, "NoBudget", message);
             }
             Self::On { limit, .. } => limit,

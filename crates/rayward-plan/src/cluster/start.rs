@@ -13,7 +13,7 @@ use crate::gang::plan::GangPlan;
 /// Which pods of a cluster may be created in this reconcile.
 #[expect(clippy::struct_excessive_bools, reason = "each answers a question of its own")]
 pub(super) struct MayStart {
-    /// Whether the cluster should have pods at all: it is not suspended, and waits for no
+    /// Whether the cluster should have pods at all: it is not suspended or paused, and waits for no
     /// predecessor.
     pub(super) any: bool,
     /// Whether a head is missing, and nothing holds it back.
@@ -36,6 +36,7 @@ impl MayStart {
         gang: &GangPlan,
     ) -> Self {
         let any = !planner.is_deleting()
+            && !crate::pause::is_paused(&planner.cluster.metadata)
             && Suspension::of(planner) == Suspension::Off
             && members.leftover.is_none();
         let held_groups = safeguards.held_groups();

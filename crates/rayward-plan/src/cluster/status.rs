@@ -23,7 +23,7 @@ use crate::built_from::{CHILD_OUTDATED, NEEDS_RECREATION};
 use crate::conditions::{self, Conditions};
 use crate::json::JsonExt;
 use crate::redis::{CLEANUP, Cleanup};
-use crate::{Child, Written};
+use crate::{Child, PodProblem, Written, pause};
 
 pub(crate) const HEAD_READY: &str = "HeadPodReady";
 pub(crate) const PROVISIONED: &str = "RayClusterProvisioned";
@@ -69,9 +69,11 @@ pub(super) fn compute(
         report_cleanup(observed.cleanup, &mut editor(planner, &mut status));
         let is_failing =
             health.suspension == Suspension::Off && backoff::are_workers_failing(planner, &members);
-        let pause = "a worker exited soon after it was created; replacements that exit too are replaced with a growing backoff";
+        let message = "a worker exited soon after it was created; replacements that exit too are replaced with a growing backoff";
         editor(planner, &mut status)
-            .flag(backoff::WORKER_BACKOFF, is_failing.then_some(("WorkerExited", pause)));
+            .flag(backoff::WORKER_BACKOFF, is_failing.then_some(("WorkerExited", message)));
+        PodProblem::report(health.pod_problem().as_ref(), &mut editor(planner, &mut status));
+        pause::report(&planner.cluster.metadata, &mut editor(planner, &mut status));
         let outdated = children::outdated(planner, observed);
         editor(planner, &mut status)
             .flag(CHILD_OUTDATED, outdated.as_deref().map(|it| (NEEDS_RECREATION, it)));

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::{Halt, Overdue, Plan, Planner, Run, RunState};
 use crate::conditions::{self, Conditions};
-use crate::{Event, Written, events_of, merge_patch};
+use crate::{Event, Written, events_of, merge_patch, pause};
 
 const CLOCK_SKEW: SignedDuration = SignedDuration::from_mins(1);
 
@@ -43,6 +43,7 @@ impl Planner<'_> {
         let failure = written.iter().find_map(Written::problem);
         let mut conditions = Conditions { list: &mut status.conditions, generation, now: self.now };
         conditions.set(READY, reason == SCHEDULED, reason, &message);
+        pause::report(&self.cron_job.metadata, &mut conditions);
         conditions.flag("InvalidSpec", (reason == INVALID).then_some((reason, &message)));
         conditions.flag(OVERDUE, overdue.as_ref().map(|(reason, text)| (*reason, text.as_str())));
         conditions.flag("ChildFailure", failure.as_ref().map(|(a, b)| (a.as_str(), b.as_str())));
@@ -60,6 +61,7 @@ impl Planner<'_> {
                 "no RayJobs are created while the operator has RayCronJob=false in --feature-gates"
                     .into(),
             ),
+            (Err(Halt::Paused), _) => (pause::PAUSED, pause::MESSAGE.to_owned()),
             (Err(Halt::Invalid(problems)), _) => {
                 (INVALID, problems.iter().map(ToString::to_string).collect::<Vec<_>>().join(". "))
             }
@@ -105,7 +107,7 @@ fn change_event(kind: &str, before: &RayCronJobStatus, after: &RayCronJobStatus)
     }
     match new.reason.as_str() {
         WAITING if old.is_some_and(|old| old.reason == new.reason) => None,
-        SCHEDULED => None,
+        SCHEDULED | pause::PAUSED => None,
         WAITING => Some(Event::normal("Schedule", WAITING, &new.message)),
         SUSPENDED => Some(Event::normal("Suspend", SUSPENDED, &new.message)),
         INVALID => Some(Event::warning("Validate", INVALID, &new.message)),

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::Step;
+use super::attempts::Incident;
 use crate::parent::annotation;
 use crate::{Part, Write, time};
 
@@ -33,6 +34,9 @@ pub(super) struct Binding {
     /// Whether someone submitted the job again after the head lost its state.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(super) resubmitted: bool,
+    /// The latest thing that happened to one of the attempt's pods.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) incident: Option<Incident>,
 }
 
 impl Binding {
@@ -75,7 +79,13 @@ impl Step<'_> {
             session: session.map(str::to_owned),
             since: time::whole_second(self.planner.now).0,
             resubmitted: self.binding.is_some(),
+            incident: None,
         };
+        self.store_binding(&binding);
+    }
+
+    pub(super) fn store_binding(&mut self, binding: &Binding) {
+        let metadata = &self.planner.job.metadata;
         let patch = json!({"metadata": {"annotations": {BINDING: json!(binding).to_string()}}});
         self.plan.writes.push(Write::patch(Part::RayJob, metadata, patch));
     }

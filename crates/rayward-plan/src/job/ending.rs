@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
-use rayward_api::job::{JobDeploymentStatus as State, JobStatus, SubmissionMode};
+use rayward_api::job::{AttemptCause, JobDeploymentStatus as State, JobStatus, SubmissionMode};
 
 use super::Step;
 use super::submitter::Progress;
@@ -42,27 +42,43 @@ impl fmt::Display for Reason {
 
 pub(super) struct Failure {
     pub(super) reason: Reason,
-    message: String,
+    pub(super) message: String,
+    /// The cause, unless something that happened to a pod explains more.
+    pub(super) cause: AttemptCause,
     /// Whether `backoffLimit` applies.
     pub(super) may_retry: bool,
 }
 
 impl Failure {
     pub(super) fn new(reason: Reason, message: impl Into<String>) -> Self {
-        Self { reason, message: message.into(), may_retry: reason != Reason::DeadlineExceeded }
+        let cause = match reason {
+            Reason::DeadlineExceeded | Reason::PreRunningDeadlineExceeded => AttemptCause::Deadline,
+            Reason::SubmissionFailed | Reason::ValidationFailed => AttemptCause::Submission,
+            Reason::JobStatusCheckTimeoutExceeded => AttemptCause::HeadLost,
+            Reason::AppFailed | Reason::JobDeploymentStatusTransitionGracePeriodExceeded => {
+                AttemptCause::Application
+            }
+        };
+        Self {
+            reason,
+            message: message.into(),
+            cause,
+            may_retry: reason != Reason::DeadlineExceeded,
+        }
+    }
+
+    pub(super) fn head_lost(message: &str) -> Self {
+        Self { cause: AttemptCause::HeadLost, ..Self::new(Reason::AppFailed, message) }
     }
 
     pub(super) fn cluster_gone() -> Self {
-        Self::new(
-            Reason::AppFailed,
-            "The job's RayCluster was deleted before the job had finished.",
-        )
+        Self::head_lost("The job's RayCluster was deleted before the job had finished.")
     }
 
     pub(super) fn forgotten() -> Self {
         let message = "Ray's head has lost its state, and the job with it. The job may have run in \
                        part, so it is tried again only if backoffLimit allows.";
-        Self::new(Reason::AppFailed, message)
+        Self::head_lost(message)
     }
 
     pub(super) fn submitter(why: &str) -> Self {
@@ -113,19 +129,31 @@ impl Step<'_> {
         status.reason = overdue.map(|reason| reason.to_string());
         status.succeeded += i32::from(status.job_status == Some(JobStatus::Succeeded));
         status.end_time = Some(time::whole_second(self.planner.now));
+        self.record_attempt(None);
         self.enter(State::Complete);
     }
 
     /// Fails the attempt. If another follows, the state goes straight to `Retrying`, so watchers
     /// never see `Failed`.
-    pub(super) fn fail(&mut self, Failure { reason, message, may_retry }: Failure) {
+    pub(super) fn fail(&mut self, failure: Failure) {
+        let (cause, allowed) =
+            (self.record_attempt(Some(&failure)), self.allowed_disruption_retries());
+        let Failure { reason, message, may_retry, .. } = failure;
         let (spec, status) = (&self.planner.job.spec, &mut self.plan.status);
         status.failed = status.failed.saturating_add(1);
         (status.reason, status.message) = (Some(reason.to_string()), Some(message));
-        let is_retried = status.failed <= spec.backoff_limit
+        let is_excused =
+            cause == Some(AttemptCause::Disruption) && status.disruption_retries < allowed;
+        let excused = status.disruption_retries + i32::from(is_excused);
+        // KubeRay's CRD drops the count of excused attempts, so the total has a bound of its own.
+        let is_retried = (is_excused || status.failed - excused <= spec.backoff_limit)
+            && status.failed <= spec.backoff_limit.saturating_add(allowed)
             && spec.cluster_selector.is_empty()
             && spec.submission_mode != SubmissionMode::Interactive
             && may_retry;
+        if is_retried {
+            status.disruption_retries = excused;
+        }
         status.end_time = (!is_retried).then(|| time::whole_second(self.planner.now));
         self.enter(if is_retried { State::Retrying } else { State::Failed });
     }

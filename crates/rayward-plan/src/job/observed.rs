@@ -22,6 +22,8 @@ pub struct Observed<'a> {
     pub pods: Vec<&'a Pod>,
     /// Kubernetes Jobs.
     pub submitters: Vec<&'a Submitter>,
+    /// The pods of a submitter that is [starting](Submitter::is_starting).
+    pub submitter_pods: Vec<&'a Pod>,
     /// Services.
     pub services: Vec<&'a Child>,
     /// The gang scheduler's object with the job's name, whoever owns it.

@@ -1,6 +1,7 @@
 //! The requests to a job's poller, and its results.
 
 use std::fmt;
+use std::sync::Arc;
 
 use jiff::Timestamp;
 use rayward_api::RayCluster;
@@ -79,6 +80,19 @@ pub struct JobInfo {
     pub entrypoint: Option<String>,
     /// The Ray session that has the job.
     pub session: Option<String>,
+    pub exit_code: Option<i32>,
+    /// The end of its log, if it has failed or a failure is being confirmed.
+    pub log: Option<Log>,
+}
+
+/// A job's output. It may hold secrets, so it is never shown.
+#[derive(Clone, PartialEq)]
+pub struct Log(pub Arc<[u8]>);
+
+impl fmt::Debug for Log {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Log({} bytes)", self.0.len())
+    }
 }
 
 impl fmt::Debug for Command {

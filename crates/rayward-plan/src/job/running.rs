@@ -4,10 +4,10 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use rayward_api::RayCluster;
-use rayward_api::job::{JobDeploymentStatus as State, SubmissionMode};
+use rayward_api::job::{AttemptCause, JobDeploymentStatus as State, JobStatus, SubmissionMode};
 
 use super::ending::{Failure, Reason};
-use super::submitter::Progress;
+use super::submitter::{Progress, Submitter};
 use super::wait::Wait;
 use super::{Answer, Command, JobInfo, Step, submission};
 use crate::built_from::{self, Drift};
@@ -21,12 +21,36 @@ const PATIENCE: Duration = Duration::from_secs(10);
 /// to pull.
 const TIMEOUTS_TO_SUBMIT: u32 = 3;
 
+/// How often the pods of a submitter that has yet to run are read. They are not watched.
+const SUBMITTER_POLL: Duration = Duration::from_secs(5);
+
 pub(super) const RESUBMITTED: &str = "Resubmitted";
 pub(super) const RAN_TWICE: &str = "Ray's head lost its state, and the submitter then submitted the \
                                     job again, so all or part of it may have run twice";
 
 impl Step<'_> {
-    pub(super) fn follow(&mut self) {
+    /// Follows the attempt, and keeps what would explain its failure.
+    pub(super) fn follow_and_record(&mut self) {
+        let had_ended = self.has_ended_in_ray();
+        self.follow();
+        self.store_incident();
+        if self.submitter_job().is_some_and(Submitter::is_starting) {
+            self.poll_in(SUBMITTER_POLL);
+        }
+        let status = &self.plan.status;
+        let has_failed = status.failed > self.planner.stored.failed
+            || status.job_status == Some(JobStatus::Failed);
+        let polled = self.plan.polls.keys().find_map(|key| self.seen.poll_results.get(key));
+        if let Some(Answer::Known(JobInfo { log: Some(log), .. })) =
+            polled.and_then(|it| it.answer.as_ref())
+            && has_failed
+            && !had_ended
+        {
+            self.keep_log(&log.0);
+        }
+    }
+
+    fn follow(&mut self) {
         let cluster = self.cluster();
         let mut polled = None;
         if let Some(cluster) = cluster {
@@ -62,7 +86,7 @@ impl Step<'_> {
         }
         let Some(cluster) = cluster else { return self.fail(Failure::cluster_gone()) };
         if self.has_lost_sidecar() {
-            return self.fail(Failure::new(Reason::AppFailed, "Ray head pod not found."));
+            return self.fail(Failure::head_lost("Ray head pod not found."));
         }
         let Some(answer) = answer else { return self.wait_for(Wait::Ray(None)) };
         self.wait_for(match answer {
@@ -112,7 +136,11 @@ impl Step<'_> {
     fn note(&mut self, answer: Option<&Answer>) {
         self.note_silence(answer);
         let status = &mut self.plan.status;
-        if let Some(Answer::Known(JobInfo { status: state, message, start, end, .. })) = answer {
+        if let Some(Answer::Known(JobInfo {
+            status: state, message, start, end, exit_code, ..
+        })) = answer
+        {
+            self.plan.exit_code = *exit_code;
             status.job_status = Some(state.clone());
             status.message.clone_from(message);
             status.ray_job_info.start_time = start.map(time::whole_second);
@@ -169,7 +197,8 @@ impl Step<'_> {
             Progress::Ended => {
                 let message = "The submitter ended, and Ray has no such job. A command of your own \
                                must submit it under the ID in RAY_JOB_SUBMISSION_ID.";
-                return Some(Failure::new(Reason::AppFailed, message));
+                let failure = Failure::new(Reason::AppFailed, message);
+                return Some(Failure { cause: AttemptCause::Submission, ..failure });
             }
             Progress::Absent if is_users => self.binding.as_ref()?.since,
             // To run a command of the user's again might run the job again, under another ID.

@@ -18,11 +18,12 @@ use crate::{Part, Write, conditions, time};
 const TICK_POLL: Duration = Duration::from_millis(250);
 
 impl Step<'_> {
-    /// Starts an attempt, if the spec allows one. Only the counts remain of earlier attempts.
+    /// Starts an attempt, if the spec allows one. Only the counts and the record remain of earlier attempts.
     pub(super) fn begin(&mut self, random: &str) {
         let (planner, spec) = (self.planner, &self.planner.job.spec);
         let (old, mut status) = (std::mem::take(&mut self.plan.status), RayJobStatus::default());
         (status.succeeded, status.failed) = (old.succeeded, old.failed);
+        (status.attempts, status.disruption_retries) = (old.attempts, old.disruption_retries);
         (status.conditions, status.start_time) = (old.conditions, old.start_time);
         if planner.is_valid() && !spec.suspend {
             let generated = format!("{}-{random}", planner.parent().name());

@@ -9,7 +9,7 @@ use super::wait::Wait;
 use super::{Planner, Step};
 use crate::built_from::{CHILD_OUTDATED, NEEDS_RECREATION};
 use crate::conditions::Conditions;
-use crate::{Event, Written, merge_patch, time};
+use crate::{Event, PodProblem, Written, merge_patch, pause, time};
 
 impl Planner<'_> {
     pub(super) fn validation_message(&self) -> String {
@@ -20,8 +20,18 @@ impl Planner<'_> {
 impl Step<'_> {
     /// Completes the status, and returns events for what has changed.
     pub(super) fn describe(&mut self, written: &[Written], unrecorded: Option<&str>) -> Vec<Event> {
+        let pod_problem = self.pod_problem();
         let (planner, status) = (self.planner, &mut self.plan.status);
-        let Some(state) = status.job_deployment_status.clone() else { return Vec::new() };
+        let (generation, now) =
+            (planner.job.metadata.generation, time::whole_second(planner.now).0);
+        pause::report(
+            &planner.job.metadata,
+            &mut Conditions { list: &mut status.conditions, generation, now },
+        );
+        let state = status.job_deployment_status.clone();
+        let Some(state) = state.filter(|_| !pause::is_paused(&planner.job.metadata)) else {
+            return Vec::new();
+        };
         let is_new_state = planner.stored.job_deployment_status.as_ref() != Some(&state);
         let is_underway = matches!(state, State::Initializing | State::Waiting | State::Running);
         let has_finished = matches!(state, State::Complete | State::Failed);
@@ -43,11 +53,7 @@ impl Step<'_> {
             (_, reason) => reason.as_deref().unwrap_or(state.as_str()),
         };
         let message = status.message.as_deref().unwrap_or_default();
-        let mut conditions = Conditions {
-            list: &mut status.conditions,
-            generation: planner.job.metadata.generation,
-            now: time::whole_second(planner.now).0,
-        };
+        let mut conditions = Conditions { list: &mut status.conditions, generation, now };
         let is_active =
             !has_finished && !matches!(state, State::Suspended | State::ValidationFailed);
         let why = wait.map(Wait::reason);
@@ -65,6 +71,7 @@ impl Step<'_> {
         conditions.flag(CHILD_OUTDATED, outdated.map(|message| (NEEDS_RECREATION, message)));
         let ran_twice = self.binding.as_ref().is_some_and(|it| it.resubmitted);
         conditions.flag(RESUBMITTED, ran_twice.then_some(("HeadLostItsState", RAN_TWICE)));
+        PodProblem::report(pod_problem.as_ref().filter(|_| is_underway), &mut conditions);
         conditions.flag("DebtUnrecorded", unrecorded.map(|why| ("LedgerUnwritable", why)));
 
         let is_edited = planner.stored.observed_generation != status.observed_generation;
@@ -78,8 +85,11 @@ impl Step<'_> {
             is_missing.then(|| Event::warning("Get", why, message)),
             // A retry erases the reason from the status. The message may quote the job's output.
             is_failure.then(|| {
-                Event::warning("Run", reason, format!("Attempt {} failed", status.failed))
+                let cause = status.attempts.last().and_then(|it| it.cause.as_ref());
+                let cause = cause.map(|it| format!(", with the cause {it}")).unwrap_or_default();
+                Event::warning("Run", reason, format!("Attempt {} failed{cause}", status.failed))
             }),
+            PodProblem::warning(&planner.stored.conditions, &status.conditions),
         ];
         events.into_iter().flatten().collect()
     }
@@ -91,12 +101,13 @@ pub fn status_patch(stored: Option<&RayJobStatus>, new: &RayJobStatus) -> Option
     let stored = stored.cloned().unwrap_or_default();
     // We write the two together, so this is KubeRay's CRD.
     let drops_conditions = stored.observed_generation.is_some() && stored.conditions.is_empty();
-    let essence = |status: &RayJobStatus| {
+    let comparable = |status: &RayJobStatus| {
         let mut status = status.clone();
         let cluster = &mut status.ray_cluster_status;
         (cluster.last_update_time, cluster.phase, cluster.restarts) = (None, None, None);
         status.conditions.retain(|_| !drops_conditions);
         status
     };
-    (essence(&stored) != essence(new)).then(|| merge_patch::between(&json!(stored), &json!(new)))?
+    (comparable(&stored) != comparable(new))
+        .then(|| merge_patch::between(&json!(stored), &json!(new)))?
 }

@@ -69,6 +69,11 @@ impl Submitter {
         self.spec.suspend
     }
 
+    /// Whether it has yet to have a running pod.
+    pub fn is_starting(&self) -> bool {
+        matches!(self.progress(), Progress::Starting { .. })
+    }
+
     pub(super) fn progress(&self) -> Progress {
         let Status { active, ready, terminating, conditions } = &self.status;
         let holds = |kind| conditions.iter().find(|it| it.kind == kind && it.status == "True");

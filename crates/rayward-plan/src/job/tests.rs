@@ -49,6 +49,8 @@ fn known(status: JobStatus) -> Answer {
         end: None,
         entrypoint: Some("true".to_owned()),
         session: None,
+        exit_code: None,
+        log: None,
     })
 }
 
@@ -151,7 +153,11 @@ impl JobFixture {
         };
         let settings = self.settings.clone();
         let planner = Planner::new(&job, None, &settings, self.now);
-        let random = if planner.stored.failed == 0 { "abcde" } else { "fghij" };
+        let random = &match planner.stored.failed {
+            0 => "abcde".to_owned(),
+            1 => "fghij".to_owned(),
+            later => format!("try{later}"),
+        };
         let mut plan = planner.plan(&seen, random);
         self.debts.extend(plan.debt.take().filter(|debt| !seen.debts.contains(debt)));
         self.debts.retain(|_| !plan.can_close_debts);

@@ -130,6 +130,8 @@ struct Status {
     phase: Text,
     #[prost(message, repeated, tag = 2)]
     conditions: Vec<Condition>,
+    #[prost(bytes = "bytes", tag = 3)]
+    message: Text,
     #[prost(bytes = "bytes", tag = 4)]
     reason: Text,
     #[prost(bytes = "bytes", tag = 6)]
@@ -146,6 +148,8 @@ struct Condition {
     kind: Text,
     #[prost(bytes = "bytes", tag = 2)]
     status: Text,
+    #[prost(message, required, tag = 4)]
+    since: Time,
     #[prost(bytes = "bytes", tag = 5)]
     reason: Text,
     #[prost(bytes = "bytes", tag = 6)]
@@ -259,6 +263,7 @@ impl From<Status> for super::Status {
             status: word(&it.status),
             reason: non_empty(&it.reason),
             message: non_empty(&it.message),
+            since: it.since.instant(),
         };
         let container = |it: Container| super::Container {
             name: text(&it.name),
@@ -269,6 +274,8 @@ impl From<Status> for super::Status {
         Self {
             phase: word(&it.phase),
             has_ready_condition: false,
+            has_silent_kubelet: false,
+            message: non_empty(&it.message).map(Box::from),
             reason: non_empty(&it.reason).map(Box::from),
             pod_ip: non_empty(&it.pod_ip).map(Box::from),
             conditions: it.conditions.into_iter().map(condition).collect(),

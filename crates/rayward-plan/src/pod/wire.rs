@@ -107,12 +107,19 @@ pub(super) struct Metadata {
 
 impl From<WirePod> for Pod {
     fn from(WirePod { metadata: it, mut spec, mut status }: WirePod) -> Self {
-        let is_ready =
-            |it: &PodCondition| it.kind == ConditionKind::Ready && it.status == Truth::True;
-        status.has_ready_condition = status.conditions.iter().any(is_ready);
-        let is_unmet =
-            |it: &PodCondition| it.kind != ConditionKind::Other && it.status != Truth::True;
-        status.conditions = status.conditions.into_iter().filter(is_unmet).collect();
+        let holds =
+            |kind| status.conditions.iter().any(|it| it.kind == kind && it.status == Truth::True);
+        status.has_ready_condition = holds(ConditionKind::Ready);
+        let is_gated = |it: &PodCondition| it.reason.as_deref() == Some("ReadinessGatesNotReady");
+        status.has_silent_kubelet = holds(ConditionKind::ContainersReady)
+            && !status.has_ready_condition
+            && !status.conditions.iter().any(is_gated);
+        let is_trouble = |it: &PodCondition| match it.kind {
+            ConditionKind::Ready | ConditionKind::PodScheduled => it.status != Truth::True,
+            ConditionKind::DisruptionTarget => it.status == Truth::True,
+            ConditionKind::ContainersReady | ConditionKind::Other => false,
+        };
+        status.conditions = status.conditions.into_iter().filter(is_trouble).collect();
         for container in &mut spec.containers {
             container.restart_policy.get_or_insert(spec.restart_policy);
         }

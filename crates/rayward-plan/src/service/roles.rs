@@ -39,7 +39,7 @@ pub(super) enum UpgradeState {
     /// The service is rolling back to the active cluster, which matches the spec or else will be
     /// replaced again.
     Back { active_fits: bool },
-    /// Nothing moves, since the spec is invalid.
+    /// Nothing moves, since the spec is invalid or the service is paused.
     Held,
     /// Nothing moves, since the upgrade to this spec took too long.
     UpgradeTimedOut,
@@ -107,6 +107,24 @@ pub(super) fn assign(planner: &Planner, seen: &Observed, random: &str, plan: &mu
         shares::normalise(&mut roles);
     }
     roles
+}
+
+/// The roles of a paused service.
+pub(super) fn as_stored(planner: &Planner) -> Roles {
+    let has_timed_out = planner
+        .condition(status::READY)
+        .is_some_and(|it| it.reason == status::INITIALIZING_TIMEOUT);
+    Roles {
+        active: planner.stored.active_service_status.clone(),
+        pending: planner.stored.pending_service_status.clone(),
+        upgrade_state: if has_timed_out {
+            UpgradeState::InitializingTimedOut
+        } else {
+            UpgradeState::Held
+        },
+        is_routed: planner.was_routed(),
+        ..Roles::default()
+    }
 }
 
 /// The stored roles, corrected by what has happened to the clusters since.

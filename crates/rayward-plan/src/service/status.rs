@@ -13,9 +13,9 @@ use super::roles::{Roles, UpgradeState};
 use super::serve_state::fit_in_status;
 use super::suspension::Suspension;
 use super::{Observed, Plan, Planner, wait};
-use crate::Written;
 use crate::conditions::{self, Conditions};
 use crate::parent::leads_to;
+use crate::{Written, pause};
 
 pub(super) const READY: &str = "Ready";
 pub(super) const UPGRADE: &str = "UpgradeInProgress";
@@ -52,12 +52,17 @@ pub(super) fn compute(
     };
     if let Some(suspension) = &plan.suspension {
         report_suspension(suspension, &mut conditions);
+    } else if pause::is_paused(&planner.service.metadata) {
+        if !conditions::is_true(conditions.list, SUSPENDED) {
+            report_readiness(planner, seen, roles, status.num_serve_endpoints, &mut conditions);
+        }
     } else {
         report_resumption(&mut conditions);
         report_readiness(planner, seen, roles, status.num_serve_endpoints, &mut conditions);
         report_upgrade(roles, &mut conditions);
     }
-    flags::report(planner, seen, plan, written, &mut conditions);
+    pause::report(&planner.service.metadata, &mut conditions);
+    flags::report(planner, seen, plan, &status, written, &mut conditions);
     status.conditions = list;
     // An invalid spec stops no traffic, so it does not change this summary.
     if planner.is_valid() || status.num_serve_endpoints == 0 {

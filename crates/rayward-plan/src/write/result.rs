@@ -157,7 +157,8 @@ impl Written {
                     | ChildKind::RoleBinding
                     | ChildKind::TokenSecret
                     | ChildKind::ServeService,
-                ),
+                )
+                | Part::JobLog,
             ) => return None,
             (Effect::NameTaken, Part::Child(ChildKind::Claim)) => format!(
                 "PVC {name} exists and belongs to something else, so it is left alone; \

@@ -48,6 +48,8 @@ impl<'a> Diagnoser<'a> {
         findings.extend(self.chains(&self.seen.objects.iter().collect::<Vec<_>>(), trail));
         findings.extend(self.seen.objects.iter().filter_map(|it| self.stray_cluster(it)));
         findings.extend(self.seen.abandoned_budgets.iter().map(|it| self.abandoned_budget(it)));
+        findings.extend(self.stopped_operator());
+        findings.extend(self.seen.objects.iter().filter_map(|it| self.unhealthy(it)));
         findings.extend(self.outdated_crds());
         worst_first(&mut findings);
         findings
@@ -59,7 +61,7 @@ impl<'a> Diagnoser<'a> {
                 return self.chain(object, &mut Trail::default());
             }
             let finalizers = object.finalizers.iter();
-            self.stray_cluster(object).unwrap_or_else(|| {
+            self.stray_cluster(object).or_else(|| self.unhealthy(object)).unwrap_or_else(|| {
                 let summary = "is not being deleted";
                 DoctorFinding::new(object.subject(), Severity::Note, Cause::NotDeleted, summary)
                     .dated(object.created, self.seen.now)

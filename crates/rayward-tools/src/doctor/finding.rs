@@ -69,6 +69,10 @@ pub(super) enum Cause {
     StrayCluster,
     OutdatedCrd,
     AbandonedBudget,
+    NotReady,
+    NotWorking,
+    NotObserved,
+    OperatorNotRunning,
 }
 
 /// A fix is a command that a person can run to resolve a finding.

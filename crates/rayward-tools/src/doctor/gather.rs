@@ -11,9 +11,13 @@ use futures::{StreamExt, stream};
 use k8s_openapi::jiff::Timestamp;
 use kube::Client;
 use kube::api::ListParams;
+use serde_json::Value;
 
 use self::listing::{Listing, facts, metadata};
 use super::snapshot::{ApiService, Namespace, Snapshot};
+use crate::health::Health;
+use crate::leader::Leader;
+use crate::ray_object::text;
 use crate::rescue::kinds::{AT_ONCE, Kind, Kinds};
 use crate::text::safe;
 
@@ -103,6 +107,7 @@ pub(super) async fn snapshot(
     if has_question {
         reader.evidence(&TO_EXPLAIN).await;
     }
+    reader.health().await;
     reader.crds().await;
     match crate::budgets::Budget::abandoned(client, scope.namespace.as_deref()).await {
         Ok(budgets) => reader.seen.abandoned_budgets = budgets,
@@ -180,6 +185,27 @@ impl Reader<'_> {
             for fact in self.seen.take(kind, listing).into_iter().flatten().flatten() {
                 self.seen.add(fact);
             }
+        }
+    }
+
+    async fn health(&mut self) {
+        let (client, scope) = (self.client, self.scope);
+        for kind in self.kinds.all.iter().filter(|kind| kind.resource.group == "ray.io") {
+            let keep = |it: Value| {
+                let is_ours =
+                    it["spec"]["managedBy"].as_str().is_none_or(|by| by.starts_with("ray.io/"));
+                is_ours.then(|| (text(&it["metadata"]["uid"]).to_owned(), Health::of(&it)))
+            };
+            let list = async |namespace: Option<&str>| {
+                kind.objects(client, namespace).list_with(&ListParams::default(), keep).await
+            };
+            let listing = Listing::read(kind, scope.namespace.as_deref(), &scope.home, list).await;
+            let found = self.seen.take(kind, listing).into_iter().flatten().flatten();
+            self.seen.health.extend(found);
+        }
+        match Leader::read(client).await {
+            Ok(leader) => self.seen.leader = leader,
+            Err(error) => self.seen.could_not("leases.coordination.k8s.io", &error),
         }
     }
 

@@ -23,8 +23,13 @@ impl Shell {
     }
 
     pub(super) fn unstick(&self, object: &Object, flags: &[&str]) -> String {
+        self.rayward_on("unstick", object, flags)
+    }
+
+    /// `rayward COMMAND KIND/NAME FLAGS`.
+    pub(super) fn rayward_on(&self, command: &str, object: &Object, flags: &[&str]) -> String {
         let reference = object.reference();
-        let words = [&["unstick", reference.as_str()], flags].concat();
+        let words = [&[command, reference.as_str()], flags].concat();
         self.line(self.program, object.namespace.as_deref(), &words)
     }
 

@@ -16,6 +16,8 @@ pub(super) use self::object::{Namespace, Object, RayService, Warning};
 pub(super) use self::rbac::{Binding, Role};
 pub(super) use self::serving::{ApiService, Place, Service, Webhook};
 pub(super) use self::workloads::{Lease, Node, Pod, Workload};
+use crate::health::Health;
+use crate::leader::Leader;
 
 #[derive(Default)]
 pub(super) struct Snapshot {
@@ -48,6 +50,9 @@ pub(super) struct Snapshot {
     /// The kinds of evidence that were read wherever they matter, so that an absence means something.
     pub(super) complete: BTreeSet<&'static str>,
     pub(super) abandoned_budgets: Vec<crate::budgets::Budget>,
+    /// The health of the Ray objects, by UID.
+    pub(super) health: HashMap<String, Health>,
+    pub(super) leader: Leader,
     pub(super) unread: Vec<Unread>,
 }
 

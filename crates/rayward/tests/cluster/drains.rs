@@ -15,7 +15,7 @@ async fn drain_node(rig: &Rig<'_>, node: &str) {
     rig.kubectl(&drain).await.unwrap();
 }
 
-async fn evict(rig: &Rig<'_>, pod: &str) -> Result<String, String> {
+pub(crate) async fn evict(rig: &Rig<'_>, pod: &str) -> Result<String, String> {
     let path = format!("/api/v1/namespaces/{}/pods/{pod}/eviction", rig.namespace);
     let eviction =
         json!({"apiVersion": "policy/v1", "kind": "Eviction", "metadata": {"name": pod}});
@@ -129,16 +129,10 @@ async fn a_drain_ends_with_the_hold_and_no_budget_outlives_the_operator() {
     rig.operator().wait().await.unwrap();
     assert_ne!(budgets(&rig).await, "");
 
-    let tool = async |args: &[&str]| {
-        let mut command = tokio::process::Command::new(RAYWARD);
-        command.args(args).args(["-n", &rig.namespace]).env("KUBECONFIG", sandbox.kubeconfig());
-        let output = command.output().await.unwrap();
-        (output.status.code(), String::from_utf8(output.stdout).unwrap())
-    };
-    let (code, found) = tool(&["doctor"]).await;
-    assert!(code == Some(1) && found.contains("demo-protect"), "{found}");
+    let (code, found) = rig.tool(&["doctor"]).await;
+    assert!(code == 1 && found.contains("demo-protect"), "{found}");
     let folder = tempfile::tempdir().unwrap();
     let (code, said) =
-        tool(&["unstick", "--yes", "--save-to", folder.path().to_str().unwrap()]).await;
-    assert_eq!((code, budgets(&rig).await.as_str()), (Some(0), ""), "{said}");
+        rig.tool(&["unstick", "--yes", "--save-to", folder.path().to_str().unwrap()]).await;
+    assert_eq!((code, budgets(&rig).await.as_str()), (0, ""), "{said}");
 }

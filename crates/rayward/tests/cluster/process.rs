@@ -1,6 +1,6 @@
 //! The operator as a process: its command line, logs, metrics and rights.
 
-mod exporter;
+pub(crate) mod exporter;
 mod stock;
 
 use std::fs;

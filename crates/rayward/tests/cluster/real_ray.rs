@@ -37,7 +37,9 @@ async fn a_lost_head_that_still_runs_gets_no_twin_and_work_goes_on() {
     let mut rig = Rig::on(&sandbox).await;
     rig.start_operator_on_node(&[]);
     let examples = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples");
-    rig.kubectl(&["apply", "--namespace=default", "-f", &format!("{examples}/redis.yaml")]).await.unwrap();
+    rig.kubectl(&["apply", "--namespace=default", "-f", &format!("{examples}/redis.yaml")])
+        .await
+        .unwrap();
     let example = std::fs::read_to_string(format!("{examples}/raycluster-redis.yaml")).unwrap();
     rig.apply(&merged(
         serde_saphyr::from_str(&example).unwrap(),

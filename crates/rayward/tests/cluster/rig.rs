@@ -204,6 +204,20 @@ impl<'a> Rig<'a> {
         if output.status.success() { Ok(text(output.stdout)) } else { Err(text(output.stderr)) }
     }
 
+    /// Runs one of Rayward's tools in the namespace, and gives its exit code and all that it printed.
+    pub(crate) async fn tool(&self, args: &[&str]) -> (i32, String) {
+        let mut command = Command::new(RAYWARD);
+        command
+            .args(args)
+            .args(["-n", &self.namespace])
+            .env("KUBECONFIG", self.sandbox.kubeconfig());
+        let output = command.output().await.unwrap();
+        (
+            output.status.code().unwrap(),
+            String::from_utf8([output.stdout, output.stderr].concat()).unwrap(),
+        )
+    }
+
     pub(crate) async fn apply(&self, object: &Value) -> Result<String, String> {
         self.kubectl_with_input(&["apply", "-f", "-"], &object.to_string()).await
     }
@@ -320,7 +334,7 @@ impl<'a> Rig<'a> {
         .await;
     }
 
-    fn log_path(&self) -> PathBuf {
+    pub(crate) fn log_path(&self) -> PathBuf {
         self.sandbox.log_folder().join(format!("operator-{}.log", self.namespace))
     }
 }

@@ -1,13 +1,15 @@
 //! Sums a cluster up in one word, and says what it waits for.
 
+use jiff::Timestamp;
+
 use crate::cluster::members::{self, Leftover, Member, Members};
 use crate::cluster::rolling::Progress;
-use crate::cluster::status::PROVISIONED;
+use crate::cluster::status::{HEAD_READY, PROVISIONED};
 use crate::cluster::suspension::Suspension;
 use crate::cluster::{Planner, backoff, children, describe_problems, head};
 use crate::pod::Pod;
-use crate::pod_problem::{PodProblem, waiting_for};
-use crate::redis::Cleanup;
+use crate::pod_problem::{CRASH_LOOP, POD_PROBLEM, PodProblem, waiting_for};
+use crate::redis::{Cleanup, CleanupReason};
 use crate::{Written, conditions};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -133,7 +135,7 @@ impl<'a> Health<'a> {
             }
             (Suspension::Off, Ok(_)) => {}
         }
-        if let Some(problem) = self.head_problem() {
+        if let Some(problem) = self.head_problem_and_remedy() {
             return Summary::new(Phase::HeadDown(problem.reason), problem.message);
         }
         match (&self.update, &failure) {
@@ -185,16 +187,12 @@ impl<'a> Health<'a> {
         };
         let pod = head.pod;
         if !head.is_live() {
-            return (
-                false,
-                "Terminating".to_owned(),
-                format!("waiting for pod {} to terminate", pod.name()),
-            );
+            return (false, "Terminating".to_owned(), why_terminating(pod));
         }
         if pod.is_ready() && !pod.has_ended() {
             return (true, "HeadPodRunningAndReady".to_owned(), String::new());
         }
-        if let Some(problem) = self.head_problem() {
+        if let Some(problem) = self.head_problem_and_remedy() {
             return (false, problem.reason, problem.message);
         }
         let starting =
@@ -205,17 +203,49 @@ impl<'a> Health<'a> {
 
     fn head_problem(&self) -> Option<PodProblem> {
         let head = self.members.head().filter(Member::is_live)?.pod;
-        let problem = PodProblem::of(head).filter(|_| !head.is_ready() || head.has_ended())?;
-        match backoff::head_pause_end(self.planner, head)
-            .and(backoff::held_until(self.planner, head))
-            .filter(|_| head.has_ended())
-        {
-            Some(time) => Some(PodProblem {
-                reason: "CrashLoopBackOff".to_owned(),
-                message: format!("{}. The head will be replaced at {time}", problem.message),
-            }),
-            None => Some(problem),
+        if head.is_ready() && !head.has_ended() {
+            return None;
         }
+        let Some(problem) = PodProblem::of(head) else {
+            // The successor of a head that kept exiting is no better until it is ready.
+            let stored = conditions::find(self.planner.conditions(), POD_PROBLEM)?;
+            let is_same_spec =
+                stored.observed_generation == self.planner.cluster.metadata.generation;
+            let was_heads =
+                conditions::find(self.planner.conditions(), HEAD_READY)?.reason == CRASH_LOOP;
+            let has_started = head.unscheduled().is_none();
+            return PodProblem::stored_in(self.planner.conditions())
+                .filter(|_| is_same_spec && was_heads && has_started);
+        };
+        let reason =
+            if self.head_replaced_at().is_some() { CRASH_LOOP.to_owned() } else { problem.reason };
+        // Ray dies of a Redis that refuses it with a stack trace, which pushes the cause out of the message.
+        let has_exited = head.ray_container().is_some_and(|ray| ray.latest_exit().is_some());
+        let redis = self.cleanup.filter(|it| has_exited && it.reason == CleanupReason::CannotErase);
+        let redis = redis.map(|it| format!(". Its Redis may be the cause, since {}", it.message));
+        Some(PodProblem { reason, message: problem.message + &redis.unwrap_or_default() })
+    }
+
+    fn head_problem_and_remedy(&self) -> Option<PodProblem> {
+        let PodProblem { reason, message } = self.head_problem()?;
+        let next = self.head_replaced_at().map(|time| format!(". The head will be replaced at {time}"));
+        Some(PodProblem { reason, message: message + &next.unwrap_or_default() })
+    }
+
+    /// When a head that keeps exiting is replaced.
+    fn head_replaced_at(&self) -> Option<Timestamp> {
+        let head = self.members.head().filter(|it| it.is_live() && it.pod.has_ended())?.pod;
+        backoff::head_pause_end(self.planner, head).and(backoff::held_until(self.planner, head))
+    }
+
+    /// The problem that matters most: the head's, or else that of the oldest worker that has one.
+    pub(super) fn pod_problem(&self) -> Option<PodProblem> {
+        let pods = self.members.heads.iter().chain(&self.members.workers);
+        // An eviction that replaces a worker in a rolling update is no problem.
+        let is_rolling = matches!(self.update, Some(Progress::Underway(..)));
+        let mut pods = pods.filter(|it| !is_rolling || it.is_live() || it.is_lost());
+        self.head_problem()
+            .or_else(|| pods.find_map(|it| PodProblem::any(it.pod, self.planner.now)))
     }
 
     fn why_no_head(&self) -> String {
@@ -266,9 +296,14 @@ fn blocking_pod_note(members: &[Member]) -> String {
                 stuck.pod.name()
             )
         }
-        Some(leaving) => format!("; waiting for pod {} to terminate", leaving.pod.name()),
+        Some(leaving) => format!("; {}", why_terminating(leaving.pod)),
         None => String::new(),
     }
+}
+
+fn why_terminating(pod: &Pod) -> String {
+    let waiting = || format!("waiting for pod {} to terminate", pod.name());
+    PodProblem::of_disruption(pod).map_or_else(waiting, |problem| problem.message)
 }
 
 fn count<T>(items: impl Iterator<Item = T>) -> i32 {

@@ -8,7 +8,16 @@ fn fixed_id() -> Value {
 
 fn job_in_ray(status: JobStatus, entrypoint: &str, session: &str) -> Answer {
     let (entrypoint, session) = (Some(entrypoint.to_owned()), Some(session.to_owned()));
-    Answer::Known(JobInfo { status, message: None, start: None, end: None, entrypoint, session })
+    Answer::Known(JobInfo {
+        status,
+        message: None,
+        start: None,
+        end: None,
+        entrypoint,
+        session,
+        exit_code: None,
+        log: None,
+    })
 }
 
 /// A job whose cluster becomes ready while Ray gives this answer.
@@ -164,4 +173,21 @@ fn a_finished_jobs_load_balancer_still_follows_its_template() {
         json!({"internal": "true"});
     fixture.settle();
     assert_eq!(fixture.service.unwrap()["metadata"]["annotations"]["internal"], "true");
+}
+
+#[test]
+fn each_attempt_is_recorded_with_its_cause_and_only_the_last_ten_are_kept() {
+    let mut job = JobFixture::ready(json!({"submissionMode": "HTTPMode", "backoffLimit": 20}));
+    for attempt in 0..12 {
+        job.hears(known(JobStatus::Running));
+        job.hears(if attempt % 2 == 0 { known(JobStatus::Failed) } else { Answer::Forgotten });
+        (job.answer, job.head) = (Some(unknown(SESSION)), None);
+        job.waits(600);
+        job.start_cluster();
+    }
+    job.hears(known(JobStatus::Succeeded));
+    let attempts = job.job["status"]["attempts"].as_array().unwrap();
+    let last: Vec<_> = attempts[7..].iter().map(|it| json!([it["number"], it["cause"]])).collect();
+    assert_eq!(json!(last), json!([[11, "Application"], [12, "HeadLost"], [13, null]]));
+    assert!(attempts[8]["message"].as_str().unwrap().ends_with("Its log was lost with the head."));
 }

@@ -1,19 +1,21 @@
 //! The conditions that exist only while something is wrong, and the warnings that announce them.
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Condition;
-use rayward_api::service::RayServiceStatus;
+use rayward_api::service::{RayServiceStatus, ServingClusterStatus};
 
 use super::{INITIALIZING_TIMEOUT, UPGRADE_TIMEOUT, VALIDATION_FAILED};
 use crate::built_from::{CHILD_OUTDATED, NEEDS_RECREATION};
 use crate::conditions::{self, Conditions};
+use crate::output::last_error_line;
 use crate::redis::pinned_storage_namespace;
 use crate::service::{Observed, Plan, Planner, Strategy};
-use crate::{Event, Written};
+use crate::{Event, PodProblem, Written};
 
 const INVALID_CONFIG: &str = "InvalidServeConfig";
 const DEGRADED: &str = "Degraded";
 const SHARED_STORAGE: &str = "SharedStorageNamespace";
 
+const APPLICATION_FAILED: &str = "ApplicationFailed";
 const REJECTED: &str = "RejectedByRay";
 const SILENT: &str = "DashboardUnreachable";
 
@@ -21,9 +23,14 @@ pub(super) fn report(
     planner: &Planner,
     seen: &Observed,
     plan: &Plan,
+    status: &RayServiceStatus,
     written: &[Written],
     conditions: &mut Conditions,
 ) {
+    let blocks = [&status.active_service_status, &status.pending_service_status];
+    let pod_problem =
+        blocks.iter().find_map(|it| PodProblem::stored_in(&it.ray_cluster_status.conditions));
+    PodProblem::report(pod_problem.as_ref(), conditions);
     let mut flag = |kind, problem: Option<(String, String)>| {
         conditions.flag(
             kind,
@@ -31,7 +38,8 @@ pub(super) fn report(
         );
     };
     flag(INVALID_CONFIG, invalid_config(planner, seen, plan));
-    flag(DEGRADED, written.iter().find_map(Written::problem).or_else(|| unreachable(seen, plan)));
+    let failure = written.iter().find_map(Written::problem).or_else(|| unreachable(seen, plan));
+    flag(DEGRADED, failure.or_else(|| blocks.into_iter().find_map(failed_application)));
     flag(CHILD_OUTDATED, plan.outdated_service.clone().map(|it| (NEEDS_RECREATION.to_owned(), it)));
     flag(SHARED_STORAGE, shared_storage(planner));
 }
@@ -68,6 +76,26 @@ fn unreachable(seen: &Observed, plan: &Plan) -> Option<(String, String)> {
     silence.or(gateway.map(|why| ("GatewayNotReady".to_owned(), why)))
 }
 
+/// Reports the first application of a cluster that has failed, with its exception.
+fn failed_application(block: &ServingClusterStatus) -> Option<(String, String)> {
+    block.application_statuses.iter().find_map(|(name, application)| {
+        let state = application
+            .status
+            .as_deref()
+            .filter(|it| ["DEPLOY_FAILED", "UNHEALTHY"].contains(it))?;
+        // An application's own message may only name its deployments.
+        let deployments = application.serve_deployment_statuses.values();
+        let failed = deployments
+            .filter(|it| matches!(it.status.as_deref(), Some("DEPLOY_FAILED" | "UNHEALTHY")));
+        let mut messages = failed.map(|it| &it.message).chain([&application.message]).flatten();
+        let why = messages.find_map(|it| last_error_line(it)).map(|it| format!(": {it}"));
+        let cluster = block.ray_cluster_name.as_deref()?;
+        let message =
+            format!("the application {name} on {cluster} is {state}{}", why.unwrap_or_default());
+        Some((APPLICATION_FAILED.to_owned(), message))
+    })
+}
+
 fn shared_storage(planner: &Planner) -> Option<(String, String)> {
     let service = planner.service;
     let name = pinned_storage_namespace(&service.metadata, &service.spec.ray_cluster_config)?;
@@ -85,7 +113,8 @@ pub(in crate::service) fn new_warnings(planner: &Planner, status: &RayServiceSta
         let old = conditions::find(&planner.stored.conditions, &it.type_);
         old.is_none_or(|old| old.reason != it.reason || old.message != it.message)
     };
-    status.conditions.iter().filter(is_new).filter_map(|it| warning(planner, it)).collect()
+    let own = status.conditions.iter().filter(is_new).filter_map(|it| warning(planner, it));
+    own.chain(PodProblem::warning(&planner.stored.conditions, &status.conditions)).collect()
 }
 
 fn warning(planner: &Planner, condition: &Condition) -> Option<Event> {
@@ -107,6 +136,7 @@ fn warning(planner: &Planner, condition: &Condition) -> Option<Event> {
         ),
         (INVALID_CONFIG, _) => ("Validate", "FailedToUpdateServeApplications", message),
         (SHARED_STORAGE, _) => ("Validate", SHARED_STORAGE, message),
+        (_, APPLICATION_FAILED) => ("Observe", APPLICATION_FAILED, message),
         (_, SILENT) => ("Reconcile", SILENT, message),
         _ => return None,
     };

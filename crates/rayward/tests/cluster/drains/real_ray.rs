@@ -47,7 +47,13 @@ fn start_operator(rig: &mut Rig<'_>) -> Option<Child> {
     };
     let mut peer = rig.sandbox.on_node(peer).unwrap();
     peer.arg("--leader-election-namespace=default").env("KUBECONFIG", rig.sandbox.kubeconfig());
-    Some(peer.stdout(Stdio::null()).stderr(Stdio::null()).kill_on_drop(true).spawn().unwrap())
+    let log = std::fs::File::create(rig.log_path()).unwrap();
+    Some(peer.stdout(log.try_clone().unwrap()).stderr(log).kill_on_drop(true).spawn().unwrap())
+}
+
+/// Ray 2.61 does not start without a token, and KubeRay generates one only on request.
+fn with_token(ray: Version) -> Value {
+    if ray == Version::RAY { json!({"authOptions": {"mode": "token"}}) } else { json!({}) }
 }
 
 /// Polls for longer than `eventually` does, since one wait may cover a whole upgrade.
@@ -65,9 +71,9 @@ async fn wait_for(rig: &Rig<'_>, condition: &str, object: &str) {
 
 fn ray_cluster(ray: Version, workers: &Value) -> Value {
     let head = json!({"rayStartParams": {"num-cpus": "0"}, "template": ray_template(ray)});
-    cluster(
-        json!({"spec": {"rayVersion": ray.to_string(), "headGroupSpec": head, "workerGroupSpecs": workers}}),
-    )
+    let spec =
+        json!({"rayVersion": ray.to_string(), "headGroupSpec": head, "workerGroupSpecs": workers});
+    cluster(json!({"spec": merged(spec, with_token(ray))}))
 }
 
 fn ray_template(ray: Version) -> Value {
@@ -155,9 +161,13 @@ async fn an_older_ray_loses_no_task_either() {
 
 /// Applies examples/rayservice.yaml, and returns once a client has its answers.
 async fn serve(rig: &Rig<'_>, keeps_connections: bool) -> (SteadyClient, Forward) {
-    let example = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/rayservice.yaml");
-    rig.kubectl(&["apply", "-f", example]).await.unwrap();
-    change_service(rig, json!({"spec": {"rayClusterDeletionDelaySeconds": 10}})).await;
+    let (code, example) =
+        include_str!("../../../../../examples/rayservice.yaml").split_once("\n---").unwrap();
+    let [code, example] = [code, example].map(|it| serde_saphyr::from_str::<Value>(it).unwrap());
+    rig.apply(&code).await.unwrap();
+    let spec =
+        json!({"rayClusterDeletionDelaySeconds": 10, "rayClusterConfig": with_token(Version::RAY)});
+    rig.apply(&merged(example, json!({"spec": spec}))).await.unwrap();
     wait_for(rig, "condition=Ready", "rayservice/greeter").await;
     let (namespace, name) = (rig.namespace.clone(), "greeter-serve-svc".to_owned());
     let forward =

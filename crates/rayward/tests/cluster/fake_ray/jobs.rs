@@ -33,6 +33,7 @@ impl Jobs {
             ["api", "version"] => {
                 Some(json!({"session_name": format!("session_{}", self.session)}))
             }
+            ["api", "v0", "logs", "file"] => return "first words\nlast words\n".into_response(),
             ["api", "jobs", ""] => {
                 let request: Value = serde_json::from_slice(body).unwrap();
                 let id = request["submission_id"].as_str().unwrap();

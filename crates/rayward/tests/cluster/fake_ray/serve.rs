@@ -30,7 +30,9 @@ impl Serve {
             let status =
                 if config["import_path"] == "broken:app" { "DEPLOY_FAILED" } else { "RUNNING" };
             let deployments = json!({"Model": {"status": "HEALTHY", "message": ""}});
-            let state = json!({"status": status, "deployed_app_config": config, "deployments": deployments});
+            let message = (status != "RUNNING")
+                .then_some("Traceback:\nModuleNotFoundError: No module named 'broken'\n");
+            let state = json!({"status": status, "message": message, "deployed_app_config": config, "deployments": deployments});
             (config["name"].as_str().unwrap().to_owned(), state)
         };
         let applications: Value = self.config["applications"]

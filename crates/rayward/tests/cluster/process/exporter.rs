@@ -7,19 +7,19 @@ use crate::rig::eventually;
 
 const REFERENCE: &str = include_str!("../../../../../docs/reference.md");
 
-pub(super) struct Exporter {
+pub(crate) struct Exporter {
     /// For `--metrics-addr`.
-    pub(super) address: String,
+    pub(crate) address: String,
 }
 
 impl Exporter {
-    pub(super) fn new() -> Self {
+    pub(crate) fn new() -> Self {
         let free = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
         Self { address: free.local_addr().unwrap().to_string() }
     }
 
     /// Nothing until the operator listens. Fails on a metric that the reference lacks.
-    pub(super) async fn scrape(&self) -> Option<String> {
+    pub(crate) async fn scrape(&self) -> Option<String> {
         let (mut stream, mut text) = (TcpStream::connect(&self.address).await.ok()?, String::new());
         stream.write_all(b"GET /metrics HTTP/1.0\r\n\r\n").await.ok()?;
         stream.read_to_string(&mut text).await.ok()?;
@@ -34,7 +34,7 @@ impl Exporter {
     }
 
     /// Waits for a line that starts so, and gives the whole scrape.
-    pub(super) async fn shows(&self, start: &str) -> String {
+    pub(crate) async fn shows(&self, start: &str) -> String {
         let has_it = |text: &String| text.lines().any(|line| line.starts_with(start));
         eventually(start, async || self.scrape().await.filter(has_it)).await
     }

@@ -1,0 +1,144 @@
+//! `rayward status`: one screen about one Ray object. It only reads.
+
+use std::fmt;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use jiff::Timestamp;
+use rayward_tools::doctor::brief;
+use rayward_tools::health::Verdict;
+use rayward_tools::status::Overview;
+use serde_json::{Value, json};
+
+use crate::invocation::Invocation;
+use crate::tool::{self, Format, Output, Table, Target, paragraph};
+
+/// The most rows of each table. `-o json` has them all.
+const MOST_ROWS: usize = 6;
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  rayward status -n ml rayjob/train
+  rayward status raycluster/hello -o json
+
+Exits with 1 if something is wrong with the object.")]
+pub(crate) struct Args {
+    #[command(flatten)]
+    target: Target,
+    #[command(flatten)]
+    output: Output,
+}
+
+pub(crate) async fn run(args: Args) -> Result<ExitCode> {
+    let (client, object) = args.target.read().await?;
+    let overview = Overview::gather(&client, &object).await;
+    match args.output.format {
+        Format::Json => tool::print_json(&json!(overview))?,
+        Format::Table => tool::print(Screen(&overview))?,
+    }
+    Ok(tool::exit_code(matches!(overview.health.verdict, Verdict::Broken | Verdict::Unobserved)))
+}
+
+struct Screen<'a>(&'a Overview);
+
+impl fmt::Display for Screen<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Overview {
+            kind,
+            namespace,
+            name,
+            health,
+            groups,
+            pods,
+            applications,
+            demands,
+            attempts,
+            events,
+            unread,
+        } = self.0;
+        let age =
+            health.since.map(|since| format!(" for {}", ago(Some(since)))).unwrap_or_default();
+        writeln!(
+            f,
+            "{}",
+            paragraph(&format!("{kind} {namespace}/{name}: {}{age}", health.reason), "")
+        )?;
+        if !health.message.is_empty() {
+            writeln!(f, "{}", paragraph(&health.message, "  "))?;
+        }
+        table(f, ["CLUSTER", "GROUP", "READY"], groups, |it| {
+            [it.cluster.clone(), it.name.clone(), format!("{}/{}", it.ready, it.wanted)]
+        })?;
+        table(f, ["POD", "STATE", "RESTARTS", "NODE"], pods, |it| {
+            [it.name.clone(), it.state.clone(), it.restarts.to_string(), it.node.clone()]
+        })?;
+        table(f, ["APPLICATION", "CLUSTER", "STATE", "MESSAGE"], applications, |it| {
+            [
+                it.name.clone(),
+                it.cluster.clone(),
+                it.state.clone(),
+                it.message.clone().unwrap_or_default(),
+            ]
+        })?;
+        table(f, ["DEMAND THAT RAY CANNOT MEET YET"], demands, |it| [it.clone()])?;
+        let recent = &attempts[attempts.len().saturating_sub(MOST_ROWS)..];
+        table(f, ["ATTEMPT", "AGE", "EXIT", "CAUSE", "MESSAGE"], recent, |it| {
+            let ended = ago(it["endTime"].as_str().and_then(|text| text.parse().ok()));
+            [
+                cell(&it["number"]),
+                ended,
+                cell(&it["exitCode"]),
+                cell(&it["cause"]),
+                cell(&it["message"]),
+            ]
+        })?;
+        table(f, ["AGE", "EVENT", "MESSAGE"], events, |it| {
+            [ago(it.time), it.reason.clone(), it.message.clone()]
+        })?;
+        for what in unread {
+            writeln!(f, "\n{}", paragraph(&format!("Could not read {what}"), ""))?;
+        }
+        if let Some(step) = health.next_step {
+            let pod = pods.first().map_or("POD", |pod| &pod.name);
+            let step = step
+                .replace("NAME`", &format!("{name} -n {namespace}`"))
+                .replace("POD`", &format!("{pod} -n {namespace}`"));
+            writeln!(
+                f,
+                "\n{}",
+                paragraph(&format!("Next: {}", Invocation::current().reword(&step)), "")
+            )?;
+        }
+        Ok(())
+    }
+}
+
+/// Writes a table of the first rows, unless there are none.
+fn table<T, const COLUMNS: usize>(
+    f: &mut fmt::Formatter<'_>,
+    headings: [&str; COLUMNS],
+    rows: &[T],
+    cells: impl Fn(&T) -> [String; COLUMNS],
+) -> fmt::Result {
+    let mut table = Table::new(headings);
+    for row in rows.iter().take(MOST_ROWS) {
+        table.row(cells(row).each_ref().map(String::as_str));
+    }
+    match rows.len() {
+        0 => Ok(()),
+        ..=MOST_ROWS => write!(f, "\n{table}"),
+        count => writeln!(f, "\n{table}and {} more, which -o json lists", count - MOST_ROWS),
+    }
+}
+
+fn cell(value: &Value) -> String {
+    match value {
+        Value::Null => String::new(),
+        Value::String(text) => text.clone(),
+        other => other.to_string(),
+    }
+}
+
+fn ago(time: Option<Timestamp>) -> String {
+    time.map(|time| brief(Timestamp::now().duration_since(time))).unwrap_or_default()
+}
