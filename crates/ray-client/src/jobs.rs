@@ -31,6 +31,8 @@ pub struct Job {
     pub end_time: Option<i64>,
     /// The entrypoint's exit code, once it has one.
     pub driver_exit_code: Option<i32>,
+    /// The node that runs the entrypoint and has its log, once it has started.
+    pub driver_node_id: Option<String>,
 }
 
 /// The stages of a job.
@@ -89,13 +91,18 @@ impl Dashboard {
 
     /// The last lines that a job has printed. Unlike [`job_logs`](Self::job_logs), this does not make
     /// the head read the whole file.
-    pub async fn job_log_tail(&self, id: &str, lines: u32) -> Result<Vec<u8>, Error> {
-        self.read(&log_path("file", id, lines)).await
+    pub async fn job_log_tail(&self, id: &str, node: &str, lines: u32) -> Result<Vec<u8>, Error> {
+        self.read(&log_path("file", id, node, lines)).await
     }
 
     /// The request whose answer is a job's last lines and then, without end, all that it prints.
-    pub fn job_log_stream(&self, id: &str, lines: u32) -> Result<Request<Vec<u8>>, Error> {
-        self.request(Method::GET, &log_path("stream", id, lines), Vec::new())
+    pub fn job_log_stream(
+        &self,
+        id: &str,
+        node: &str,
+        lines: u32,
+    ) -> Result<Request<Vec<u8>>, Error> {
+        self.request(Method::GET, &log_path("stream", id, node, lines), Vec::new())
     }
 
     /// What a job has printed so far.
@@ -109,8 +116,9 @@ impl Dashboard {
 }
 
 /// Without `format=text`, Ray 2.34 to 2.44 puts a digit before each 64 KiB. Earlier releases always do.
-fn log_path(media: &str, id: &str, lines: u32) -> String {
-    format!("/api/v0/logs/{media}?format=text&lines={lines}&submission_id={}", escaped(id))
+fn log_path(media: &str, id: &str, node: &str, lines: u32) -> String {
+    let (id, node) = (escaped(id), escaped(node));
+    format!("/api/v0/logs/{media}?format=text&lines={lines}&submission_id={id}&node_id={node}")
 }
 
 fn unless_missing<T>(result: Result<T, Error>) -> Result<Option<T>, Error> {

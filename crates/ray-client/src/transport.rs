@@ -85,7 +85,9 @@ impl Network {
     pub fn new() -> Result<Self, Error> {
         // Follow no redirects: the dashboard runs its users' code, and could send us elsewhere with
         // the token.
-        Ok(Self(Client::builder().no_proxy().redirect(Policy::none()).build()?))
+        let builder = Client::builder().no_proxy().redirect(Policy::none());
+        // Ray 2.9 answers 500 to a request with no User-Agent.
+        Ok(Self(builder.user_agent(concat!("rayward/", env!("CARGO_PKG_VERSION"))).build()?))
     }
 
     /// Makes a transport to `address`, which is `host:port`.
@@ -126,6 +128,21 @@ mod tests {
         let body = vec![0; size];
         let answer = budget.read(http::Response::new(Full::new(&body[..]))).now_or_never()?;
         Some(answer.map(|it| it.body.len()).map_err(|error| error.to_string()))
+    }
+
+    #[tokio::test]
+    async fn a_request_names_its_user_agent() {
+        use tokio::io::AsyncReadExt;
+        let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let address = listener.local_addr().unwrap().to_string();
+        let transport = Network::new().unwrap().to(&address, Budget::default()).unwrap();
+        let receive = async {
+            let mut head = Vec::with_capacity(1024);
+            listener.accept().await.unwrap().0.read_buf(&mut head).await.unwrap();
+            String::from_utf8(head).unwrap()
+        };
+        let (_, head) = tokio::join!(transport.send(Request::new(Vec::new())), receive);
+        assert!(head.contains("user-agent: rayward/"), "{head}");
     }
 
     #[test]

@@ -121,6 +121,7 @@ impl<'a> Planner<'a> {
     pub fn plan(&self, seen: &Observed, random: &str) -> Plan {
         let mut step = self.step(seen);
         if pause::is_paused(&self.job.metadata) {
+            step.plan_paused();
             return step.plan;
         }
         match &self.stored.job_deployment_status {
@@ -213,6 +214,17 @@ impl<'a> Step<'a> {
     /// The cluster that the status names, if it was made for this job.
     fn own_cluster(&self) -> Option<&'a RayCluster> {
         self.seen.cluster.filter(|cluster| observed::is_own(self.planner, cluster))
+    }
+
+    /// Plans the little that a pause does not stop: whatever a deletion would depend on.
+    fn plan_paused(&mut self) {
+        let cluster = self.own_cluster().map(|it| &it.metadata);
+        self.plan
+            .writes
+            .extend(cluster.and_then(|it| inherit_request(&self.planner.job.metadata, it)));
+        if matches!(self.plan.status.job_deployment_status, Some(State::Waiting | State::Running)) {
+            self.plan.debt = self.debt();
+        }
     }
 
     /// Copies the annotations `rayward.dev/redis-cleanup` and `protect-for` to the job's own cluster.

@@ -13,7 +13,7 @@ static COLOURS: LazyLock<Regex> = LazyLock::new(|| pattern(r"\x1b\[[0-?]*[ -/]*[
 static ERROR: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"(Error|Exception)\b(:|$)|[Cc]heck failed|^(?i:error|fatal|panic)\b")
 });
-/// A line of the stack trace that Ray's C++ prints. What is left of its first line may be only the end.
+/// A line of the stack trace that Ray's C++ prints.
 static NATIVE_FRAME: LazyLock<Regex> = LazyLock::new(|| pattern(r"\[0x[0-9a-f]+\]|::\S*\(\)$"));
 /// A credential after its name, or in a URL. The first group is kept.
 static CREDENTIALS: LazyLock<[Regex; 3]> = LazyLock::new(|| {
@@ -47,7 +47,9 @@ pub fn last_error_line(output: &str) -> Option<String> {
     let text = without_colours(&output[start..]);
     let is_telling = |line: &&str| !line.is_empty() && !NATIVE_FRAME.is_match(line);
     let lines = || text.lines().rev().map(str::trim).filter(is_telling);
-    let line = lines().find(|line| ERROR.is_match(line)).or_else(|| lines().next())?;
+    // Before a stack trace with no error in it, there is at most the end of a line that was cut.
+    let last = || lines().next().filter(|_| !text.lines().any(|line| NATIVE_FRAME.is_match(line)));
+    let line = lines().find(|line| ERROR.is_match(line)).or_else(last)?;
     let line = redacted(line).replace(char::is_control, " ");
     Some(line[..line.floor_char_boundary(LONGEST_LINE)].to_owned())
 }
@@ -64,7 +66,7 @@ mod tests {
                 Some("KeyError: 'a'"),
             ),
             ("starting\nkilled\n\n", Some("killed")),
-            (" \npython(+0x2a2f21) [0x55e395638f21]\n", None),
+            ("rameDefault\npython(+0x2a2f21) [0x55e395638f21]\n", None),
         ] {
             assert_eq!(last_error_line(output).as_deref(), line);
         }

@@ -310,7 +310,8 @@ impl Pod {
         &self.node
     }
 
-    pub(crate) fn ip(&self) -> Option<&str> {
+    /// Its address, which it gets once its volumes are mounted.
+    pub fn ip(&self) -> Option<&str> {
         self.status.pod_ip.as_deref()
     }
 

@@ -126,8 +126,10 @@ impl PodProblem {
     pub(crate) fn warning(before: &[Condition], after: &[Condition]) -> Option<Event> {
         let (old, new) = (Self::stored_in(before), Self::stored_in(after)?);
         // A container that exits is started again at once, and that is the same failure.
-        old.is_none_or(|old| old.reason != new.reason && (&*old.reason, &*new.reason) != ("Error", CRASH_LOOP))
-            .then(|| Event::warning("Observe", new.reason, new.message))
+        old.is_none_or(|old| {
+            old.reason != new.reason && (&*old.reason, &*new.reason) != ("Error", CRASH_LOOP)
+        })
+        .then(|| Event::warning("Observe", new.reason, new.message))
     }
 }
 
@@ -145,7 +147,11 @@ fn describe(exit: &Exit) -> String {
     if exit.reason.as_deref() == Some(OUT_OF_MEMORY) {
         return "ran out of memory; raise its limit, and delete the pod to apply that".to_owned();
     }
-    let why = if exit.message.contains(NO_TOKEN) { Some(NO_TOKEN_REMEDY.to_owned()) } else { last_error_line(&exit.message) };
+    let why = if exit.message.contains(NO_TOKEN) {
+        Some(NO_TOKEN_REMEDY.to_owned())
+    } else {
+        last_error_line(&exit.message)
+    };
     match (why, exit.reason.as_deref()) {
         (Some(why), _) => format!("exited with code {}: {why}", exit.code),
         (None, None | Some("Error" | "Completed")) => {

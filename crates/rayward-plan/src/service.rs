@@ -42,6 +42,7 @@ pub use self::serve_state::{ServeState, ServeSummary};
 pub use self::status::status_patch;
 use self::suspension::Suspension;
 use crate::parent::Parent;
+use crate::redis::inherit_request;
 use crate::{Event, Settings, Write, Written, conditions, events_of, pause, time};
 
 /// How often an object that is not watched is read while something waits for it.
@@ -124,6 +125,11 @@ impl<'a> Planner<'a> {
         let seen = observed.claimed_by(self.parent());
         if pause::is_paused(&self.service.metadata) {
             plan.roles = roles::as_stored(self);
+            // A deletion would depend on this.
+            let requests = seen
+                .live_clusters()
+                .filter_map(|it| inherit_request(&self.service.metadata, it.metadata()));
+            plan.writes.extend(requests);
             return plan;
         }
         if self.service.spec.suspend {

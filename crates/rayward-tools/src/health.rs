@@ -1,6 +1,7 @@
 //! Says from a Ray object's status whether it works, why not, and what to do next.
 
 use jiff::Timestamp;
+use rayward_api::keys;
 use rayward_plan::POD_PROBLEM;
 use serde::Serialize;
 use serde_json::Value;
@@ -53,7 +54,7 @@ impl Health {
     pub fn of(object: &Value) -> Self {
         let (metadata, status) = (&object["metadata"], &object["status"]);
         let observed = &status["observedGeneration"];
-        let is_paused = condition(status, "Paused").is_some();
+        let is_paused = text(&metadata["annotations"][keys::PAUSED]).eq_ignore_ascii_case("true");
         if !is_paused
             && (status.is_null() || (!observed.is_null() && *observed != metadata["generation"]))
         {
@@ -66,9 +67,6 @@ impl Health {
                 .max();
             let message = "no operator has acted on its current spec";
             return Self::new(Verdict::Unobserved, "NotObserved", message, since.flatten());
-        }
-        if let Some(paused) = condition(status, "Paused") {
-            return Self::of_condition(Verdict::Fine, paused);
         }
         match text(&status["jobDeploymentStatus"]) {
             "Failed" => return Self::of_failed_job(status),
@@ -84,23 +82,33 @@ impl Health {
         if let Some(failure) = failures.find(|it| it["reason"] != "PreviousRunActive") {
             return Self::of_condition(Verdict::Broken, failure);
         }
+        if is_paused {
+            let message =
+                "its children are left alone until the annotation rayward.dev/paused is removed";
+            return Self::new(Verdict::Fine, "Paused", message, None);
+        }
         let mut summaries = items(&status["conditions"]).iter();
         let Some(summary) =
             summaries.find(|it| it["type"] == "Ready" || it["type"] == "Progressing")
         else {
-            // KubeRay writes neither condition on a cluster or a job.
+            // KubeRay writes neither condition on a cluster, and its CRD drops those of a job.
             let state = [&status["jobDeploymentStatus"], &status["state"]]
                 .into_iter()
                 .find_map(Value::as_str);
-            return Self::new(
-                Verdict::Fine,
-                state.unwrap_or("Unknown"),
-                text(&status["message"]),
-                None,
-            );
+            let verdict = match state {
+                Some("ValidationFailed") => Verdict::Broken,
+                Some("Running") if status["jobStatus"].is_string() => Verdict::Fine,
+                Some("ready" | "suspended") | None => Verdict::Fine,
+                Some(_) => Verdict::Waiting,
+            };
+            return Self::new(verdict, state.unwrap_or("Unknown"), text(&status["message"]), None);
         };
         let verdict = match text(&summary["reason"]) {
-            "JobRunning" | "Suspended" | "SuspendComplete" | "SuspendedRayCronJob" => Verdict::Fine,
+            "JobRunning"
+            | "Completed"
+            | "Suspended"
+            | "SuspendComplete"
+            | "SuspendedRayCronJob" => Verdict::Fine,
             "ValidationFailed"
             | "InitializingTimeout"
             | "RayClusterNotFound"
@@ -125,7 +133,12 @@ impl Health {
         Self::new(verdict, text(&condition["reason"]), text(&condition["message"]), since)
     }
 
-    fn new(verdict: Verdict, reason: &str, message: &str, since: Option<Timestamp>) -> Self {
+    pub(crate) fn new(
+        verdict: Verdict,
+        reason: &str,
+        message: &str,
+        since: Option<Timestamp>,
+    ) -> Self {
         let next_step = (verdict != Verdict::Fine).then(|| next_step(verdict, reason));
         Self { verdict, reason: reason.to_owned(), message: message.to_owned(), since, next_step }
     }
@@ -141,7 +154,7 @@ fn next_step(verdict: Verdict, reason: &str) -> &'static str {
         "ImagePullBackOff" | "InvalidImageName" | "ErrImageNeverPull" => {
             "Correct the image's name or its imagePullSecrets, and then delete the pod."
         }
-        "CreateContainerConfigError" => {
+        "CreateContainerConfigError" | "FailedMount" => {
             "Create the Secret or ConfigMap that is named. The pod then starts by itself."
         }
         "Unschedulable" => {

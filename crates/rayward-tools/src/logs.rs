@@ -16,6 +16,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::ray_object::{dashboard_access, items, text};
+use crate::text::safe;
 
 const POLL: Duration = Duration::from_secs(1);
 /// How long after a job's end its last lines may take to arrive.
@@ -66,12 +67,15 @@ pub async fn read(
         .with_context(|| format!("cannot read the Secret {name}, which would keep the log"))?
     else {
         let record = items(&status["attempts"]).iter().find(|it| it["number"] == attempt);
-        let why = match (record.map(|it| text(&it["cause"])), why_not_live) {
-            (Some("HeadLost"), _) => "it was lost with the head".to_owned(),
-            (Some("Submission"), _) => "the job never reached Ray".to_owned(),
-            (Some(""), _) => "its cluster is gone, and only a failed attempt's log is kept".to_owned(),
-            (None, Some(error)) if attempt > failed => format!("{error:#}"),
-            _ => "none was kept; Ray did not give it in time, or the job had been retried four times before".to_owned(),
+        let why = match (record.map(|it| text(&it["message"])), why_not_live) {
+            (Some(""), _) => {
+                "its cluster is gone, and only a failed attempt's log is kept".to_owned()
+            }
+            (Some(message), _) => {
+                format!("none was kept. The attempt's record says: {}", safe(message))
+            }
+            (None, Some(error)) => format!("{error:#}"),
+            (None, None) => "none was kept".to_owned(),
         };
         bail!("attempt {attempt} has no log to show: {why}");
     };
@@ -98,11 +102,13 @@ async fn read_live(
         .await?;
     let access = cluster.as_ref().and_then(dashboard_access).context("its cluster has no head")?;
     let dashboard = dashboard_by_proxy(client, &access).await?;
-    if !query.follow || dashboard.job(id).await?.status.is_final() {
-        print(&dashboard.job_log_tail(id, query.lines).await?);
+    let in_ray = dashboard.job(id).await?;
+    let node = in_ray.driver_node_id.context("Ray has not started the job")?;
+    if !query.follow || in_ray.status.is_final() {
+        print(&dashboard.job_log_tail(id, &node, query.lines).await?);
         return Ok(());
     }
-    let (mut head, body) = dashboard.job_log_stream(id, query.lines)?.into_parts();
+    let (mut head, body) = dashboard.job_log_stream(id, &node, query.lines)?.into_parts();
     head.uri = format!("{}{}", access.endpoint.proxy_path(), head.uri).parse()?;
     let mut partial_line = Vec::new();
     let stream = async {

@@ -27,6 +27,8 @@ const KEPT: &str = "apiVersion kind name namespace uid generateName labels selec
     lastTimestamp startedAt finishedAt lastScheduleTime num-cpus num-gpus";
 /// Fields that are objects in some places and words in others. Only the words are kept.
 const KEPT_IF_TEXT: [&str; 3] = ["status", "state", "key"];
+/// The conditions whose messages hold many lines of a job's output, or of a config.
+const QUOTING_CONDITIONS: [&str; 3] = ["Failed", "Complete", "InvalidServeConfig"];
 /// A shorter text would match harmless words in messages.
 const SHORTEST_SECRET: usize = 6;
 
@@ -92,6 +94,10 @@ fn hide(value: &mut Value, key: &str, parent: &str, values: &mut BTreeSet<String
         }
         Value::Array(items) => items.iter_mut().for_each(|item| hide(item, key, parent, values)),
         Value::Object(fields) => {
+            if fields.get("type").is_some_and(|kind| QUOTING_CONDITIONS.iter().any(|it| kind == it))
+            {
+                fields.remove("message");
+            }
             // A job's `metadata` is free text, whatever its keys are.
             let parent = if key == "metadata" && ["spec", "jobTemplate"].contains(&parent) {
                 "annotations"
@@ -131,7 +137,7 @@ mod tests {
                 "entrypoint": "hunter2", "metadata": {"name": "hunter2"}, "rayStartParams": {"redis-password": "hunter2"},
                 "containers": [container],
             },
-            "status": {"message": "swordfish", "conditions": [{"reason": "Error", "message": "bad hunter2 given"}]},
+            "status": {"message": "swordfish", "conditions": [{"type": "Failed", "message": "swordfish"}, {"reason": "Error", "message": "bad hunter2 given"}]},
         });
         let clean = without_secrets(json!([job])).to_string();
         assert!(!clean.contains("hunter2") && !clean.contains("swordfish"), "{clean}");

@@ -14,7 +14,7 @@ use rayward_plan::{Pod, PodProblem};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::health::Health;
+use crate::health::{Health, Verdict};
 use crate::ray_object::{dashboard_access, items, text, time};
 
 const RAY_DEADLINE: Duration = Duration::from_secs(5);
@@ -61,7 +61,9 @@ pub struct PodRow {
     pub state: String,
     pub restarts: i32,
     pub node: String,
-    pub has_problem: bool,
+    pub problem: Option<String>,
+    #[serde(skip)]
+    has_started: bool,
 }
 
 /// A Serve application, as Ray last reported it.
@@ -119,10 +121,29 @@ impl Overview {
         if overview.kind == "RayJob" {
             overview.add_pods(client, &format!("job-name={}", overview.name)).await;
         }
-        overview.pods.sort_by_key(|pod| !pod.has_problem);
+        overview.pods.sort_by_key(|pod| (pod.problem.is_none(), pod.state == "Ready"));
+        if overview.health.verdict == Verdict::Waiting {
+            overview.explain_wait(client).await;
+        }
         overview.events.sort_by_key(|event| event.time);
         overview.events.drain(..overview.events.len().saturating_sub(EVENTS_SHOWN));
         overview
+    }
+
+    /// Looks for a cause that is in no status. A volume that cannot be mounted shows only in a pod's events.
+    async fn explain_wait(&mut self, client: &Client) {
+        let Some(pod) = self.pods.first().filter(|pod| pod.state != "Ready") else { return };
+        if let Some(problem) = &pod.problem {
+            self.health = Health::new(Verdict::Broken, &pod.state, problem, self.health.since);
+            return;
+        }
+        let about = ListParams::default()
+            .fields(&format!("involvedObject.name={},reason=FailedMount", pod.name));
+        let events = Objects::of::<Event>(client, Some(&self.namespace)).list(&about).await;
+        if let Some(event) = events.unwrap_or_default().last().filter(|_| !pod.has_started) {
+            let message = format!("pod {}: {}", pod.name, text(&event["message"]));
+            self.health = Health::new(Verdict::Broken, "FailedMount", &message, self.health.since);
+        }
     }
 
     async fn add_cluster(&mut self, client: &Client, object: &Value) {
@@ -132,8 +153,11 @@ impl Overview {
         for group in
             RayCluster::deserialize(object).iter().flat_map(|it| &it.spec.worker_group_specs)
         {
-            let is_ready =
-                |pod: &&Pod| pod.label(keys::GROUP) == Some(&group.group_name) && pod.is_ready() && pod.due_to_go().is_none();
+            let is_ready = |pod: &&Pod| {
+                pod.label(keys::GROUP) == Some(&group.group_name)
+                    && pod.is_ready()
+                    && pod.due_to_go().is_none()
+            };
             self.groups.push(GroupRow {
                 cluster: name.to_owned(),
                 name: group.group_name.clone(),
@@ -170,8 +194,9 @@ impl Overview {
                 name: pod.name().to_owned(),
                 state: state.to_owned(),
                 restarts: pod.restarts(),
+                has_started: pod.ip().is_some(),
                 node: pod.node().to_owned(),
-                has_problem: problem.is_some_and(|it| it.reason != "Completed"),
+                problem: problem.filter(|it| it.reason != "Completed").map(|it| it.message),
             }
         }));
         pods

@@ -126,7 +126,7 @@ fn table<T, const COLUMNS: usize>(
     }
     match rows.len() {
         0 => Ok(()),
-        ..=MOST_ROWS => write!(f, "\n{table}"),
+        1..=MOST_ROWS => write!(f, "\n{table}"),
         count => writeln!(f, "\n{table}and {} more, which -o json lists", count - MOST_ROWS),
     }
 }

@@ -152,14 +152,21 @@ impl<const COLUMNS: usize> fmt::Display for Table<COLUMNS> {
             let mut line = String::new();
             for (column, (cell, width)) in row.iter().zip(widths).enumerate() {
                 let is_prose = column + 1 == COLUMNS && cell.contains(' ');
-                let needed = if is_prose { cell.chars().count().min(NARROWEST) } else { cell.chars().count() };
+                let needed = if is_prose {
+                    cell.chars().count().min(NARROWEST)
+                } else {
+                    cell.chars().count()
+                };
                 if !line.trim().is_empty() && line.chars().count() + needed > WIDTH {
                     writeln!(f, "{}", line.trim_end())?;
                     CONTINUED.clone_into(&mut line);
                 }
                 let indent = line.chars().count();
                 let options = textwrap::Options::new(WIDTH.saturating_sub(indent));
-                let mut pieces = textwrap::wrap(cell, options.word_splitter(textwrap::WordSplitter::NoHyphenation));
+                let mut pieces = textwrap::wrap(
+                    cell,
+                    options.word_splitter(textwrap::WordSplitter::NoHyphenation),
+                );
                 let last = pieces.pop().unwrap_or_default();
                 for piece in pieces {
                     writeln!(f, "{line}{piece}")?;

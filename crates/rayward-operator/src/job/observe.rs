@@ -74,7 +74,11 @@ impl Reconciler {
             }),
             rival,
             pods,
-            submitter_pods: self.pods_if_slow(&submitters).await,
+            submitter_pods: if state == Some(&State::Running) {
+                self.pods_in_trouble(&submitters).await
+            } else {
+                Vec::new()
+            },
             submitters,
             services: self.shared.services.group(namespace, job.name()).await?,
             gang: self.gangs.of_job(job.meta()).await,
@@ -84,14 +88,15 @@ impl Reconciler {
         })
     }
 
-    /// Lists the pods of a submitter that is slow to start. They only explain the wait, so an error is ignored.
-    async fn pods_if_slow(&self, submitters: &[Arc<Object<Submitter>>]) -> Vec<Pod> {
-        let is_slow = |job: &&Arc<Object<Submitter>>| {
+    /// Lists the pods of a submitter that is slow to start, or has failed. They only explain that, so an error is ignored.
+    async fn pods_in_trouble(&self, submitters: &[Arc<Object<Submitter>>]) -> Vec<Pod> {
+        let is_in_trouble = |job: &&Arc<Object<Submitter>>| {
             let created = job.meta().creation_timestamp.as_ref();
-            job.body().is_ok_and(Submitter::is_starting)
-                && created.is_some_and(|it| Timestamp::now().duration_since(it.0) > SLOW_START)
+            let is_old =
+                created.is_some_and(|it| Timestamp::now().duration_since(it.0) > SLOW_START);
+            job.body().is_ok_and(|it| it.has_failed() || (is_old && it.is_starting()))
         };
-        let Some(job) = submitters.iter().find(is_slow) else { return Vec::new() };
+        let Some(job) = submitters.iter().find(is_in_trouble) else { return Vec::new() };
         let mut params = ListParams::default().labels(&format!("controller-uid={}", job.uid()));
         // Any version will do, and the API server then answers from its cache.
         params = params.match_any();

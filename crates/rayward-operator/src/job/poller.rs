@@ -128,6 +128,7 @@ impl History {
     ) -> Result<Answer, Error> {
         self.submission = SubmitOnce::Seen;
         // The job is cut down before the next call, which may take a while.
+        let node = job.driver_node_id.clone().map(shortened);
         let (start_time, info) = (job.start_time, describe(job));
         let session = match self.run.take().filter(|(start, _)| *start == start_time) {
             Some((_, session)) => session,
@@ -136,16 +137,19 @@ impl History {
         self.run = Some((start_time, session.clone()));
         let is_failing =
             info.status == JobStatus::Failed || matches!(poll.command, Command::Confirm(_));
-        let log = if is_failing { log_tail(dashboard, &poll.id).await } else { None };
+        let log = match node.filter(|_| is_failing) {
+            Some(node) => log_tail(dashboard, &poll.id, &node).await,
+            None => None,
+        };
         Ok(Answer::Known(JobInfo { session, log, ..info }))
     }
 }
 
 /// Fetches the end of a job's log, unless that fails or takes long.
-async fn log_tail(dashboard: &Dashboard, id: &str) -> Option<Log> {
+async fn log_tail(dashboard: &Dashboard, id: &str, node: &str) -> Option<Log> {
     let fetch = async {
-        match dashboard.job_log_tail(id, LOG_LINES).await {
-            Err(Error::TooLarge) => dashboard.job_log_tail(id, LOG_LINES / 100).await,
+        match dashboard.job_log_tail(id, node, LOG_LINES).await {
+            Err(Error::TooLarge) => dashboard.job_log_tail(id, node, LOG_LINES / 100).await,
             result => result,
         }
     };

@@ -13,8 +13,6 @@ use rayward_api::{RayCluster, RayClusterStatus, RayCronJob, RayJob, RayService};
 use super::Shown;
 use crate::reconcile::decode_partial;
 
-/// The phase of an object that has no status yet.
-const NEW: &str = "New";
 /// Ray's states. Any other text would be a tenant's, and could make series without bound.
 const APPLICATION_STATES: [&str; 6] =
     ["NOT_STARTED", "DEPLOYING", "DEPLOY_FAILED", "RUNNING", "UNHEALTHY", "DELETING"];
@@ -35,6 +33,8 @@ const COUNTS: [(&str, &str, Count); 3] = [
 trait Health: Kind<DynamicType = ()> + Clone + Default {
     /// Whether the object works, and its state in one word.
     fn health(&self) -> Option<(bool, &str)>;
+    /// What is shown until the status says that. With `None` the object has no series.
+    const UNKNOWN: Option<(bool, &str)> = Some((false, "New"));
 }
 
 impl Health for RayCluster {
@@ -44,6 +44,9 @@ impl Health for RayCluster {
 }
 
 impl Health for RayCronJob {
+    // KubeRay's CRD drops its conditions.
+    const UNKNOWN: Option<(bool, &str)> = None;
+
     fn health(&self) -> Option<(bool, &str)> {
         readiness(&self.status.as_ref()?.conditions)
     }
@@ -108,7 +111,7 @@ fn encode_health<K: Health>(
     let kind = K::kind(&());
     for object in objects.all() {
         let body = decode_partial(&object).0;
-        let (is_ready, phase) = body.health().unwrap_or((false, NEW));
+        let Some((is_ready, phase)) = body.health().or(K::UNKNOWN) else { continue };
         let namespace = object.namespace().unwrap_or_default();
         let labels =
             [("kind", &*kind), ("namespace", namespace), ("name", object.name()), ("phase", phase)];

@@ -19,11 +19,14 @@ const KEPT_ATTEMPTS: usize = 10;
 const MOST_DISRUPTION_RETRIES: u8 = 100;
 /// How long after an incident a failure is put down to it.
 const AFTERMATH: SignedDuration = SignedDuration::from_mins(15);
+const CLOCK_SKEW: SignedDuration = SignedDuration::from_secs(2);
 
 /// Something that happened to a pod while the attempt ran.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Incident {
     at: Timestamp,
+    /// When the pod stops. A drained worker may work on until its grace period ends.
+    until: Timestamp,
     cause: AttemptCause,
     pod: String,
     message: String,
@@ -34,15 +37,13 @@ impl Incident {
         let exit = pod.ray_container().and_then(|ray| ray.latest_exit());
         let name = pod.name().to_owned();
         if let Some(PodProblem { message, .. }) = PodProblem::of_disruption(pod) {
-            // A drained worker may work on until its grace period ends.
-            let at = pod
-                .due_to_go()
-                .or(pod.disruption().or(pod.unreadiness()).and_then(|it| it.since))?;
-            return Some(Self { at, cause: AttemptCause::Disruption, pod: name, message });
+            let at = pod.disruption().or(pod.unreadiness())?.since?;
+            let until = pod.due_to_go().unwrap_or(at);
+            return Some(Self { at, until, cause: AttemptCause::Disruption, pod: name, message });
         }
         let at = exit.filter(|it| it.reason.as_deref() == Some(OUT_OF_MEMORY))?.finished_at?;
         let message = format!("pod {name} ran out of memory");
-        Some(Self { at, cause: AttemptCause::OutOfMemory, pod: name, message })
+        Some(Self { at, until: at, cause: AttemptCause::OutOfMemory, pod: name, message })
     }
 }
 
@@ -70,8 +71,8 @@ impl Step<'_> {
         }
     }
 
-    /// Adds the attempt that ends now to the status, and returns the cause if it failed.
-    pub(super) fn record_attempt(&mut self, failure: Option<&Failure>) -> Option<AttemptCause> {
+    /// Adds the attempt that ends now to the status.
+    pub(super) fn record_attempt(&mut self, failure: Option<&Failure>) {
         let (status, mut attempt) = (&self.plan.status, JobAttempt::default());
         attempt.number = status.failed.saturating_add(1);
         attempt.start_time.clone_from(&status.start_time);
@@ -84,23 +85,27 @@ impl Step<'_> {
         } else if status.job_status == Some(JobStatus::Succeeded) {
             attempt.exit_code = Some(0);
         }
-        let (attempts, cause) = (&mut self.plan.status.attempts, attempt.cause.clone());
+        let attempts = &mut self.plan.status.attempts;
         attempts.push(attempt);
         attempts.drain(..attempts.len().saturating_sub(KEPT_ATTEMPTS));
-        cause
     }
 
     /// Returns a failure's cause, the pod concerned, and a line for people.
-    fn explain(&self, failure: &Failure) -> (AttemptCause, Option<String>, String) {
+    pub(super) fn explain(&self, failure: &Failure) -> (AttemptCause, Option<String>, String) {
         let (status, mut cause) = (&self.plan.status, failure.cause.clone());
         let mut message = last_error_line(&failure.message).unwrap_or_default();
         let mut pod = None;
         if cause == AttemptCause::HeadLost {
             pod.clone_from(&status.ray_cluster_status.head.pod_name);
-            message.push_str(" Its log was lost with the head.");
+            // Otherwise the head is ready, and only the operator cannot reach it.
+            if failure.may_retry {
+                message.push_str(" Its log was lost with the head.");
+            }
         }
         let ended = status.ray_job_info.end_time.as_ref().map_or(self.planner.now, |time| time.0);
-        let is_recent = |it: &Incident| ended.duration_since(it.at) < AFTERMATH;
+        let is_recent = |it: &Incident| {
+            it.at.duration_since(ended) <= CLOCK_SKEW && ended.duration_since(it.until) < AFTERMATH
+        };
         let may_follow = matches!(cause, AttemptCause::Application | AttemptCause::HeadLost);
         if let Some(incident) = self.incident().filter(|it| may_follow && is_recent(it)) {
             let failed = if message.is_empty() { "it failed" } else { &message };
@@ -109,10 +114,17 @@ impl Step<'_> {
         } else if may_follow && failure.message.contains("OutOfMemoryError") {
             // Ray's memory monitor kills a task before the kernel kills its container.
             cause = AttemptCause::OutOfMemory;
-        } else if let Some(problem) = self.pod_problem().filter(|_| !may_follow) {
+        } else if let Some(problem) =
+            self.submitters_exit().or_else(|| self.pod_problem()).filter(|_| !may_follow)
+        {
             message = format!("{message} Meanwhile, {}", problem.message);
         }
         (cause, pod, message)
+    }
+
+    fn submitters_exit(&self) -> Option<PodProblem> {
+        let ended = self.seen.submitter_pods.iter().filter(|pod| pod.has_ended());
+        PodProblem::of(ended.max_by_key(|pod| pod.created())?)
     }
 
     /// The problem of the submitter's pod, or else that of the cluster's pods.

@@ -136,26 +136,29 @@ impl Step<'_> {
     /// Fails the attempt. If another follows, the state goes straight to `Retrying`, so watchers
     /// never see `Failed`.
     pub(super) fn fail(&mut self, failure: Failure) {
-        let (cause, allowed) =
-            (self.record_attempt(Some(&failure)), self.allowed_disruption_retries());
-        let Failure { reason, message, may_retry, .. } = failure;
-        let (spec, status) = (&self.planner.job.spec, &mut self.plan.status);
+        let (is_retried, excused) = self.retry_after(&failure);
+        self.record_attempt(Some(&failure));
+        let status = &mut self.plan.status;
         status.failed = status.failed.saturating_add(1);
-        (status.reason, status.message) = (Some(reason.to_string()), Some(message));
-        let is_excused =
-            cause == Some(AttemptCause::Disruption) && status.disruption_retries < allowed;
-        let excused = status.disruption_retries + i32::from(is_excused);
-        // KubeRay's CRD drops the count of excused attempts, so the total has a bound of its own.
-        let is_retried = (is_excused || status.failed - excused <= spec.backoff_limit)
-            && status.failed <= spec.backoff_limit.saturating_add(allowed)
-            && spec.cluster_selector.is_empty()
-            && spec.submission_mode != SubmissionMode::Interactive
-            && may_retry;
-        if is_retried {
-            status.disruption_retries = excused;
-        }
+        (status.reason, status.message) = (Some(failure.reason.to_string()), Some(failure.message));
+        status.disruption_retries += i32::from(is_retried && excused);
         status.end_time = (!is_retried).then(|| time::whole_second(self.planner.now));
         self.enter(if is_retried { State::Retrying } else { State::Failed });
+    }
+
+    /// Whether another attempt would follow this failure, and whether that is without counting it.
+    pub(super) fn retry_after(&mut self, failure: &Failure) -> (bool, bool) {
+        let (allowed, cause) = (self.allowed_disruption_retries(), self.explain(failure).0);
+        let (spec, status) = (&self.planner.job.spec, &self.plan.status);
+        let is_excused = cause == AttemptCause::Disruption && status.disruption_retries < allowed;
+        // KubeRay's CRD drops the count of excused attempts, so the total has a bound of its own.
+        let is_retried = (is_excused
+            || status.failed - status.disruption_retries < spec.backoff_limit)
+            && status.failed < spec.backoff_limit.saturating_add(allowed)
+            && spec.cluster_selector.is_empty()
+            && spec.submission_mode != SubmissionMode::Interactive
+            && failure.may_retry;
+        (is_retried, is_excused)
     }
 
     /// Deletes the attempt's children, in the `Suspending` and `Retrying` states.

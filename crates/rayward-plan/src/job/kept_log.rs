@@ -13,6 +13,7 @@ use rayward_api::job::JobDeploymentStatus as State;
 use serde_json::{Value, json};
 
 use super::Step;
+use super::ending::{Failure, Reason};
 use crate::{Part, Write};
 
 /// The Secret's type, which ends in the version of its format.
@@ -59,9 +60,7 @@ impl Step<'_> {
         let attempt = planner.stored.failed.saturating_add(1);
         let is_retried = match self.plan.status.job_deployment_status {
             // The submitter has yet to exit.
-            Some(State::Running) => {
-                attempt - planner.stored.disruption_retries <= planner.job.spec.backoff_limit
-            }
+            Some(State::Running) => self.retry_after(&Failure::new(Reason::AppFailed, "")).0,
             ref state => *state == Some(State::Retrying),
         };
         if is_retried && attempt > RETRIED_ATTEMPTS_KEPT {

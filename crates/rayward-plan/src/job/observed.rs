@@ -22,7 +22,7 @@ pub struct Observed<'a> {
     pub pods: Vec<&'a Pod>,
     /// Kubernetes Jobs.
     pub submitters: Vec<&'a Submitter>,
-    /// The pods of a submitter that is [starting](Submitter::is_starting).
+    /// The pods of a submitter that is slow to start, or has failed.
     pub submitter_pods: Vec<&'a Pod>,
     /// Services.
     pub services: Vec<&'a Child>,

@@ -28,10 +28,12 @@ impl Step<'_> {
             &planner.job.metadata,
             &mut Conditions { list: &mut status.conditions, generation, now },
         );
-        let state = status.job_deployment_status.clone();
-        let Some(state) = state.filter(|_| !pause::is_paused(&planner.job.metadata)) else {
+        if pause::is_paused(&planner.job.metadata) {
+            // With this set, `status_patch` can tell that the CRD drops conditions.
+            status.observed_generation = status.observed_generation.or(generation);
             return Vec::new();
-        };
+        }
+        let Some(state) = status.job_deployment_status.clone() else { return Vec::new() };
         let is_new_state = planner.stored.job_deployment_status.as_ref() != Some(&state);
         let is_underway = matches!(state, State::Initializing | State::Waiting | State::Running);
         let has_finished = matches!(state, State::Complete | State::Failed);
@@ -43,7 +45,11 @@ impl Step<'_> {
         if is_underway && status.job_status.is_none() {
             // Under KubeRay's CRD there are no conditions, and this is all that a user sees.
             let cause = failure.as_ref().map(|(_, message)| message.clone());
-            status.message = cause.or(waiting.clone());
+            let submitter = pod_problem
+                .as_ref()
+                .filter(|_| state == State::Running)
+                .map(|it| it.message.clone());
+            status.message = cause.or(submitter).or(waiting.clone());
         }
         status.observed_generation = planner.job.metadata.generation;
 

@@ -74,6 +74,11 @@ impl Submitter {
         matches!(self.progress(), Progress::Starting { .. })
     }
 
+    /// Whether it has given up.
+    pub fn has_failed(&self) -> bool {
+        matches!(self.progress(), Progress::Failed(_))
+    }
+
     pub(super) fn progress(&self) -> Progress {
         let Status { active, ready, terminating, conditions } = &self.status;
         let holds = |kind| conditions.iter().find(|it| it.kind == kind && it.status == "True");

@@ -102,14 +102,14 @@ async fn each_alert_fires_and_clears_and_each_panel_has_data() {
     let prometheus = Prometheus::start(&exporter.address, rules.clone()).await;
     prometheus.fires(&["RaywardNotRunning"].into()).await;
     let proxy = Proxy::start(&rig).await;
-    proxy.restart_operator(
-        &mut rig,
-        &["--metrics-addr", &exporter.address, "--redis-cleanup=direct"],
-    );
+    proxy.restart_operator(&mut rig, &["--metrics-addr", &exporter.address]);
     exporter.shows("rayward_build_info{").await;
     prometheus.is_quiet().await;
 
-    rig.create(json!({"spec": {"gcsFaultToleranceOptions": {"redisAddress": "redis.invalid:6379"}}})).await;
+    rig.create(
+        json!({"spec": {"gcsFaultToleranceOptions": {"redisAddress": "redis.invalid:6379"}}}),
+    )
+    .await;
     rig.reaches("Running").await;
     // With cleanup off, the debt that has been recorded is held.
     rig.operator().kill().await.unwrap();
@@ -130,7 +130,8 @@ async fn each_alert_fires_and_clears_and_each_panel_has_data() {
     }
 
     rig.apply(&service("v1:app", &cluster(groups([])))).await.unwrap();
-    let (code, said) = rig.tool(&["debts", "forgive", &format!("{}/demo", rig.namespace), "--yes"]).await;
+    let (code, said) =
+        rig.tool(&["debts", "forgive", &format!("{}/demo", rig.namespace), "--yes"]).await;
     assert_eq!(code, 0, "{said}");
     prometheus.is_quiet().await;
 }

@@ -93,6 +93,19 @@ async fn what_a_pod_knows_reaches_its_cluster_with_one_warning() {
     let group = json!({"replicas": 1, "template": merged(template(json!({})), pending)});
     rig.apply(&named("big", groups([group]))).await.unwrap();
     explains(&rig, "raycluster/big", "Unschedulable", "0/1 nodes are available").await;
+    rig.apply(&named("mount", json!({}))).await.unwrap();
+    let pod = eventually("a head", async || rig.pods("ray.io/cluster=mount").await.pop()).await;
+    rig.kubectl(&["wait", "raycluster/mount", "--for=condition=Ready"]).await.unwrap();
+    report(&rig, &pod, json!({"podIP": null, "podIPs": null, "conditions": conditions})).await;
+    let about = json!({"kind": "Pod", "namespace": rig.namespace, "name": pod});
+    let event = json!({"apiVersion": "v1", "kind": "Event", "metadata": {"name": "mount"}, "involvedObject": about});
+    rig.apply(&merged(
+        event,
+        json!({"reason": "FailedMount", "message": "secret \"absent\" not found"}),
+    ))
+    .await
+    .unwrap();
+    explains(&rig, "raycluster/mount", "FailedMount", "absent").await;
     rig.kubectl(&["create", "quota", "none", "--hard=pods=0"]).await.unwrap();
     rig.kubectl(&["wait", "quota/none", "--for=jsonpath={.status.hard.pods}=0"]).await.unwrap();
     rig.apply(&named("poor", json!({}))).await.unwrap();

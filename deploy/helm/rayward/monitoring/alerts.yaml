@@ -21,7 +21,7 @@ groups:
   - alert: RayObjectNotReady
     expr: >-
       rayward_object_ready{kind=~"RayCluster|RayService"} == 0
-      unless on (kind, namespace, name) rayward_object_phase{phase=~"Suspend.*"}
+      unless on (kind, namespace, name) rayward_object_phase{phase=~"Suspend.*|Completed"}
     for: 15m
     labels: {severity: warning}
     annotations:

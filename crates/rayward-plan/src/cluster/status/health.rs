@@ -228,7 +228,8 @@ impl<'a> Health<'a> {
 
     fn head_problem_and_remedy(&self) -> Option<PodProblem> {
         let PodProblem { reason, message } = self.head_problem()?;
-        let next = self.head_replaced_at().map(|time| format!(". The head will be replaced at {time}"));
+        let next =
+            self.head_replaced_at().map(|time| format!(". The head will be replaced at {time}"));
         Some(PodProblem { reason, message: message + &next.unwrap_or_default() })
     }
 
@@ -244,8 +245,18 @@ impl<'a> Health<'a> {
         // An eviction that replaces a worker in a rolling update is no problem.
         let is_rolling = matches!(self.update, Some(Progress::Underway(..)));
         let mut pods = pods.filter(|it| !is_rolling || it.is_live() || it.is_lost());
-        self.head_problem()
-            .or_else(|| pods.find_map(|it| PodProblem::any(it.pod, self.planner.now)))
+        let found = self
+            .head_problem()
+            .or_else(|| pods.find_map(|it| PodProblem::any(it.pod, self.planner.now)));
+        // A job's sidecar exits with 0 when its work is done.
+        let found = found.filter(|it| it.reason != "Completed");
+        // The successor of a worker that kept exiting is no better until it is ready.
+        let is_looping =
+            backoff::are_workers_failing(self.planner, self.members) && self.lacks().is_some();
+        found.or_else(|| {
+            PodProblem::stored_in(self.planner.conditions())
+                .filter(|_| is_looping && self.suspension == Suspension::Off)
+        })
     }
 
     fn why_no_head(&self) -> String {

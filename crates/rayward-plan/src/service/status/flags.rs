@@ -38,8 +38,21 @@ pub(super) fn report(
         );
     };
     flag(INVALID_CONFIG, invalid_config(planner, seen, plan));
+    // Until Ray has taken an edited config, what it reports is about the one before.
+    let was_reported = planner
+        .condition(DEGRADED)
+        .is_some_and(|it| it.observed_generation == status.observed_generation);
+    let is_about_this_spec = |block: &&ServingClusterStatus| {
+        let desired = plan.roles.desired(planner, block);
+        let polled = seen.live(block).and_then(|it| it.polled);
+        was_reported || desired.config.is_none() || polled.is_some_and(|it| it.fulfils(&desired))
+    };
     let failure = written.iter().find_map(Written::problem).or_else(|| unreachable(seen, plan));
-    flag(DEGRADED, failure.or_else(|| blocks.into_iter().find_map(failed_application)));
+    flag(
+        DEGRADED,
+        failure
+            .or_else(|| blocks.into_iter().filter(is_about_this_spec).find_map(failed_application)),
+    );
     flag(CHILD_OUTDATED, plan.outdated_service.clone().map(|it| (NEEDS_RECREATION.to_owned(), it)));
     flag(SHARED_STORAGE, shared_storage(planner));
 }

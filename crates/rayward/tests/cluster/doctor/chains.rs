@@ -132,8 +132,11 @@ pub(super) async fn stray_cluster_and_old_crd(rig: &Rig<'_>) {
     let spec = json!({"rayClusterConfig": cluster(json!({}))["spec"], "rayClusterDeletionDelaySeconds": 3600});
     let service = json!({"apiVersion": "ray.io/v1", "kind": "RayService", "metadata": {"name": "shop"}, "spec": spec});
     rig.apply(&service).await.unwrap();
-    let findings =
-        async || -> Value { report(&doctor(rig, &["-o", "json"]).await)["findings"].take() };
+    // No operator runs here, which is a finding of its own after a while.
+    let findings = async || -> Value {
+        let all = report(&doctor(rig, &["-o", "json"]).await)["findings"].take();
+        all.as_array().unwrap().iter().filter(|it| it["cause"] != "notObserved").cloned().collect()
+    };
     assert_eq!(findings().await, json!([]));
     let long_ago = "rayward.dev/retired-at=2020-01-01T00:00:00Z";
     rig.kubectl(&["annotate", "raycluster/demo", long_ago]).await.unwrap();
@@ -146,4 +149,11 @@ pub(super) async fn stray_cluster_and_old_crd(rig: &Rig<'_>) {
     assert_eq!(outdated["evidence"], json!(["raycronjobs.ray.io lacks spec.suspend"]));
     fix(rig, &outdated).await;
     assert_eq!(findings().await, json!([]));
+
+    let spec = json!({"holderIdentity": "gone", "renewTime": "2020-01-01T00:00:00.000000Z"});
+    let metadata = json!({"name": rayward_api::keys::LEASE});
+    let lease = json!({"apiVersion": "coordination.k8s.io/v1", "kind": "Lease", "metadata": metadata, "spec": spec});
+    rig.apply(&lease).await.unwrap();
+    finds(rig, &[], "operatorNotRunning").await;
+    delete(rig, &["lease", rayward_api::keys::LEASE]).await;
 }

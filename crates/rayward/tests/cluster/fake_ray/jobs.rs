@@ -48,7 +48,7 @@ impl Jobs {
             }
             ["api", "jobs", id] => self.states.get(id).map(|state| {
                 let request = self.started.iter().rfind(|it| it["submission_id"] == id);
-                json!({"status": state, "entrypoint": request.map(|it| &it["entrypoint"])})
+                json!({"status": state, "driver_node_id": "0a", "entrypoint": request.map(|it| &it["entrypoint"])})
             }),
             ["api", "jobs", id, "stop"] => self.states.get_mut(id).map(|state| {
                 *state = if *state == "RUNNING" { "STOPPED" } else { *state };

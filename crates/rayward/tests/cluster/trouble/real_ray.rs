@@ -22,13 +22,21 @@ async fn a_head_an_application_and_a_job_that_fail_say_why() {
     let mut rig = Rig::on(&sandbox).await;
     rig.start_operator_on_node(&[]);
     let ray = || head(json!({"image": "rayproject/ray:2.61.0"}));
-    let redis = ["run", "redis", "--image=redis:8", "--expose", "--port=6379", "--", "--requirepass", "other"];
+    let redis = [
+        "run",
+        "redis",
+        "--image=redis:8",
+        "--expose",
+        "--port=6379",
+        "--",
+        "--requirepass",
+        "other",
+    ];
     rig.kubectl(&redis).await.unwrap();
 
     let variable =
         json!({"name": "A", "valueFrom": {"secretKeyRef": {"name": "absent", "key": "a"}}});
-    let password =
-        json!({"redisAddress": "redis:6379", "redisPassword": {"value": "hunter2"}});
+    let password = json!({"redisAddress": "redis:6379", "redisPassword": {"value": "hunter2"}});
     for (patch, reason, words) in [
         (
             head(json!({"image": "rayproject/ray:2.61.0", "env": [variable]})),
@@ -40,7 +48,11 @@ async fn a_head_an_application_and_a_job_that_fail_say_why() {
             "CrashLoopBackOff",
             "--num-cpu",
         ),
-        (json!({"spec": {"gcsFaultToleranceOptions": password}}), "CrashLoopBackOff", "Redis refuses the user name or password"),
+        (
+            json!({"spec": {"gcsFaultToleranceOptions": password}}),
+            "CrashLoopBackOff",
+            "Redis refuses the user name or password",
+        ),
     ] {
         rig.apply(&named("demo", merged(ray(), patch))).await.unwrap();
         explains(&rig, "raycluster/demo", reason, words).await;
@@ -81,7 +93,10 @@ async fn a_head_an_application_and_a_job_that_fail_say_why() {
     );
 
     explains(&rig, "rayjob/train", "Application", "ZeroDivisionError").await;
-    eventually("the cluster to go", async || rig.pods("ray.io/cluster").await.is_empty().then_some(())).await;
+    eventually("the cluster to go", async || {
+        rig.pods("ray.io/cluster").await.is_empty().then_some(())
+    })
+    .await;
     shows("logs", "first words").await;
     let attempt = rig.is("train", "Failed").await.attempts.remove(0);
     assert_eq!((attempt.cause, attempt.exit_code), (Some(AttemptCause::Application), Some(1)));
