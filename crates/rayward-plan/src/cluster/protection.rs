@@ -8,11 +8,11 @@ mod budget;
 
 use std::time::Duration;
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use rayward_api::{duration_annotation, keys};
 use serde_json::json;
 
-use super::members::{Member, Members};
+use super::members::{Member, Members, later};
 use super::plan::BATCH;
 use super::{Observed, Plan, Planner, PollResult, poll};
 use crate::conditions::Conditions;
@@ -109,6 +109,9 @@ impl<'a> Protection<'a> {
         let covered = pods().filter(|pod| !is_evictable(pod)).count();
         let is_wanted = matches!(self, Self::On { .. }) && pods().next().is_some();
         plan.writes.extend(budget::write(planner, observed, is_wanted.then_some(covered)));
+        if is_wanted && budget::is_miscounted(observed) {
+            plan.wake_by(later(planner.now, SignedDuration::from_secs(2)));
+        }
         if let Self::Unavailable(reason, message) = self {
             plan.warnings.push(Event::warning("Protect", *reason, message));
         }

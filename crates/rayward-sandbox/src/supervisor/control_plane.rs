@@ -85,16 +85,22 @@ pub(super) async fn start_api_server(cluster: &Cluster, daemons: &mut Daemons) -
 
 /// The garbage collector looks for new kinds only every 30 s, so this comes before the controller manager.
 pub(super) async fn apply_crds(cluster: &Cluster, crds: &Path) -> Result<()> {
-    let verbs: [&[&str]; 2] =
-        [&["apply"], &["wait", "--for=condition=Established", "--timeout=2m"]];
-    for verb in verbs {
+    let kubectl = async |verb: &[&str]| {
         let mut kubectl = tool(bin(cluster).join("kubectl"));
         kubectl
             .env("HOME", cluster.state.path())
             .arg(User::Controllers.kubeconfig_flag(&cluster.state));
-        run(kubectl.args(verb).arg("-f").arg(crds)).await.context("could not apply the CRDs")?;
+        run(kubectl.args(verb).arg("-f").arg(crds)).await.context("could not apply the CRDs")
+    };
+    // On a busy machine, a large CRD can take longer than the API server allows one request.
+    let mut tries = 1;
+    while let Err(error) = kubectl(&["apply"]).await {
+        if tries == 4 {
+            return Err(error);
+        }
+        tries += 1;
     }
-    Ok(())
+    kubectl(&["wait", "--for=condition=Established", "--timeout=2m"]).await.map(drop)
 }
 
 pub(super) fn start_controller_manager(cluster: &Cluster, daemons: &mut Daemons) -> Result<()> {

@@ -5,9 +5,10 @@ use serde_json::json;
 
 use crate::child::Ownership;
 use crate::cluster::{Observed, Planner, children};
-use crate::parent::{Parent, label};
+use crate::parent::{Parent, annotation, label};
 use crate::{Child, ChildKind, Part, Write};
 
+const RECOUNTED_AT: &str = "rayward.dev/recounted-at";
 const PART: Part = Part::Child(ChildKind::DisruptionBudget);
 
 /// The write that leaves a budget for this many pods, or with `None` no budget.
@@ -23,9 +24,37 @@ pub(super) fn write(planner: &Planner, observed: &Observed, pods: Option<usize>)
         (None, _) | (_, Ownership::Nobody) => {
             Some(Write::delete(PART, metadata, "the cluster no longer uses it"))
         }
-        (Some(pods), Ownership::Ours) => (budget.spec()["minAvailable"] != pods)
-            .then(|| Write::patch(PART, metadata, json!({"spec": {"minAvailable": pods}}))),
+        (Some(pods), Ownership::Ours) if budget.spec()["minAvailable"] != pods => {
+            Some(Write::patch(PART, metadata, json!({"spec": {"minAvailable": pods}})))
+        }
+        (Some(_), Ownership::Ours) => recount(planner, budget),
     }
+}
+
+/// Whether Kubernetes' count of healthy pods is too high, so that it would allow an eviction. It does
+/// not count again when a pod leaves a budget by its label, but only when the budget changes.
+pub(super) fn is_miscounted(observed: &Observed) -> bool {
+    stored(observed).is_some_and(allows_eviction)
+}
+
+fn allows_eviction(budget: &Child) -> bool {
+    let status = budget.status();
+    status["observedGeneration"].as_i64() == budget.metadata.generation
+        && status["disruptionsAllowed"].as_i64().is_some_and(|count| count > 0)
+}
+
+/// Touches a miscounted budget, at most once a second.
+fn recount(planner: &Planner, budget: &Child) -> Option<Write> {
+    let now = planner.now.to_string();
+    let is_due =
+        allows_eviction(budget) && annotation(&budget.metadata, RECOUNTED_AT) != Some(&now);
+    is_due.then(|| {
+        Write::patch(
+            PART,
+            &budget.metadata,
+            json!({"metadata": {"annotations": {RECOUNTED_AT: now}}}),
+        )
+    })
 }
 
 pub(super) fn is_in_place(planner: &Planner, observed: &Observed) -> bool {

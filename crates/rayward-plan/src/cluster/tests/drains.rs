@@ -197,3 +197,15 @@ fn a_cluster_that_is_being_deleted_has_no_budget() {
     world.settle();
     assert_eq!(budget(&world), None);
 }
+
+#[test]
+fn a_budget_that_kubernetes_has_miscounted_is_touched() {
+    let mut world = protected(json!({}));
+    let is_budget = |(kind, _): &&mut (ChildKind, Value)| *kind == ChildKind::DisruptionBudget;
+    let (_, budget) = world.children.iter_mut().find(is_budget).unwrap();
+    budget["status"] =
+        json!({"disruptionsAllowed": 1, "observedGeneration": budget["metadata"]["generation"]});
+    world.settle();
+    let (_, budget) = world.children.iter_mut().find(is_budget).unwrap();
+    assert_eq!(budget["metadata"]["annotations"]["rayward.dev/recounted-at"], json!(world.now));
+}

@@ -45,7 +45,9 @@ impl<'a> InstallFixture<'a> {
 
     /// Installs or upgrades, waits for the operator, and gives the notes.
     pub(super) async fn install(&self, version: Tool, values: &str) -> String {
-        let args = ["upgrade", "--install", "rayward", CHART, "--set", values];
+        // Whoever installs into one namespace leaves the CRDs to the cluster's administrator.
+        let crds = format!("--skip-crds={}", values.contains("singleNamespaceInstall=true"));
+        let args = ["upgrade", "--install", "rayward", CHART, &crds, "--set", values];
         let notes = self.helm(version, &args).await;
         self.rolled_out().await;
         notes
