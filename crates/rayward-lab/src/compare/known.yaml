@@ -13,7 +13,7 @@
   rayward: "null"
 - row: Empty values
   fields: [RayJob.status.rayClusterStatus, RayService.status.*ServiceStatus]
-  peer: '*{"desiredCPU":"0","desiredGPU":"0","desiredMemory":"0","desiredTPU":"0","head":{}}*'
+  peer: '*"desiredCPU":"0","desiredGPU":"0","desiredMemory":"0","desiredTPU":"0",*"head":{}}*'
   rayward: "null"
 - row: Empty values
   fields: [Ray*.observedGeneration]
@@ -70,6 +70,9 @@
 - row: Redis cleanup
   fields: [RayCluster.metadata.finalizers]
   peer: '["ray.io/gcs-ft-redis-cleanup-finalizer"]'
+- row: Redis credentials in `ray start`
+  fields: ["Pod.spec.containers.*.args*", Pod.spec.containers.*.env.KUBERAY_GEN_RAY_START_CMD.value]
+  peer: "*--redis-password=$REDIS_PASSWORD*"
 - row: TLS events
   fields: [RayCluster.status.conditions.TLSReady]
 - row: Certificates
@@ -101,6 +104,9 @@
 - row: "`lastTrafficMigratedTime`"
   fields: [RayService.status.activeServiceStatus.lastTrafficMigratedTime]
   rayward: "null"
+- row: Ports in `serveService`
+  fields: [Service.spec.ports.custom-ray-serve-service-port]
+  peer: "null"
 - row: Children after an edit
   fields: ["*.metadata.annotations.rayward.dev/built-from"]
 
@@ -108,6 +114,9 @@
   fields: ["*.containers.ray-job-submitter.args"]
 - row: A head that lost its state, or a deleted cluster
   fields: [RayJob.metadata.annotations.rayward.dev/attempt]
+- row: A finished job's status
+  fields: [RayJob.status.dashboardURL, RayJob.status.rayClusterStatus]
+  rayward: "null"
 - row: Status and events
   fields: [RayJob.status.attempts, RayJob.status.conditions, RayJob.status.message, RayJob.status.observedGeneration]
   peer: "null"

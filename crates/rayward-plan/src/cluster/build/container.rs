@@ -68,7 +68,7 @@ impl Container {
         let context = &other.0["securityContext"];
         for (field, value) in context.fields() {
             let forbids = field == "allowPrivilegeEscalation" && *value == false;
-            if forbids || CONFINING.contains(&field.as_str()) {
+            if forbids || (CONFINING.contains(&field.as_str()) && value["type"] != "Unconfined") {
                 self.0.set_at(&["securityContext", field], value.clone());
             }
         }

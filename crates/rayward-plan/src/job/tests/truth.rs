@@ -119,12 +119,14 @@ fn the_default_submitter_pulls_and_is_confined_like_the_head() {
     let ray =
         json!({"imagePullPolicy": "Never", "securityContext": {"allowPrivilegeEscalation": false}});
     let pod = json!({"spec": {"imagePullSecrets": [{"name": "registry"}], "securityContext": {"runAsNonRoot": true}}});
-    let template = merged(fixtures::template(ray.clone()), pod.clone());
+    let unconfined = json!({"securityContext": {"seccompProfile": {"type": "Unconfined"}}});
+    let template = merged(fixtures::template(merged(ray.clone(), unconfined)), pod.clone());
     let fixture =
         JobFixture::ready(json!({"rayClusterSpec": {"headGroupSpec": {"template": template}}}));
     let spec = &fixture.submitter.unwrap()["spec"]["template"]["spec"];
     assert_eq!(&merged(spec.clone(), pod["spec"].clone()), spec);
     assert_eq!(merged(spec["containers"][0].clone(), ray), spec["containers"][0]);
+    assert!(spec["containers"][0]["securityContext"]["seccompProfile"].is_null());
 }
 
 #[test]
