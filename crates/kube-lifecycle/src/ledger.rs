@@ -140,8 +140,8 @@ impl<T: Owed> Ledger<T> {
         }
         self.0.groups.lock().add(&debt);
         let written = async { self.write(&installation.map(|_| debt.clone())?).await }.await;
-        let may_use_unrecorded_address = known.as_ref() != Some(&debt);
-        if written.is_err() && self.remember(known.as_ref(), debt) && may_use_unrecorded_address {
+        let is_changed = known.as_ref() != Some(&debt);
+        if written.is_err() && self.remember(known.as_ref(), debt) && is_changed {
             self.queue(&name);
         }
         written.map(drop)

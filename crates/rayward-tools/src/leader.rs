@@ -27,7 +27,7 @@ impl Leader {
     pub(crate) async fn read(client: &Client) -> Result<Self, ApiError> {
         let named = ListParams::default().fields(&format!("metadata.name={}", keys::LEASE));
         let is_held = |lease: &Value| {
-            let renewed = lease["spec"]["renewTime"].as_str().and_then(|text| text.parse().ok());
+            let renewed = crate::ray_object::time(&lease["spec"]["renewTime"]);
             lease["spec"]["holderIdentity"].as_str().is_some_and(|holder| !holder.is_empty())
                 && renewed.is_some_and(|time| Timestamp::now().duration_since(time) < STALE_AFTER)
         };

@@ -70,18 +70,18 @@ impl RedisCleanup {
                 (self.clone(), cluster.clone(), self.starting_head(&uid));
             let attempt = async move {
                 let result = Box::pin(cleanup.try_to_admit(&cluster, storage)).await;
-                let may_use_unrecorded_address = cleanup.memo(&uid, |memo| {
+                let is_new_outcome = cleanup.memo(&uid, |memo| {
                     let is_same =
                         memo.admission.last.as_ref().is_some_and(|it| it.result == result);
-                    let may_use_unrecorded_address = result.is_ok() || !is_same;
+                    let is_new_outcome = result.is_ok() || !is_same;
                     memo.admission = Progress {
                         is_running: false,
                         last: Some(Attempt { key, ended: Instant::now(), result }),
                     };
-                    may_use_unrecorded_address
+                    is_new_outcome
                 });
                 drop(starting);
-                if may_use_unrecorded_address {
+                if is_new_outcome {
                     cleanup.trigger.wake(&uid);
                 }
             };

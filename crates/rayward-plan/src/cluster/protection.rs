@@ -225,7 +225,7 @@ fn is_evictable(pod: &Pod) -> bool {
 }
 
 /// The kind of the cluster's parent, which then decides when the head may go.
-fn origin<'p>(planner: &Planner<'p>) -> Option<&'p str> {
+pub(super) fn origin<'p>(planner: &Planner<'p>) -> Option<&'p str> {
     label(&planner.cluster.metadata, keys::ORIGINATED_FROM_CRD)
 }
 

@@ -9,6 +9,7 @@ use super::{
     DesiredServe, Lookup, Member, Observed, Plan, Planner, Strategy, admission, gateway, shares,
     status,
 };
+use crate::parent::annotation;
 use crate::{Part, Write};
 
 /// The two blocks of the status as they should be next, and what follows from them.
@@ -238,8 +239,7 @@ fn choose_pending(
 ///
 /// A move that has begun is finished, since the old head may be evicted before the new one serves.
 fn must_move(planner: &Planner, member: &Member, has_successor: bool) -> bool {
-    let is_protected =
-        member.metadata().annotations.iter().any(|all| all.contains_key(keys::PROTECT_FOR));
+    let is_protected = annotation(member.metadata(), keys::PROTECT_FOR).is_some();
     let is_held = member.head().is_some_and(|head| head.annotation(keys::HELD_SINCE).is_some());
     planner.strategy() != Strategy::None && (is_held || (is_protected && has_successor))
 }

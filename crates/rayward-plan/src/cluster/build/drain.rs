@@ -15,6 +15,7 @@ use super::draft::Draft;
 use super::group::Group;
 use super::{Blueprint, Origin};
 use crate::json::JsonExt;
+use crate::redis::is_fault_tolerant;
 
 const RAY_TIMEOUT: &str = "RAY_GRACEFUL_SHUTDOWN_DRAIN_TIMEOUT_S";
 const KUBERNETES_GRACE_SECONDS: u64 = 30;
@@ -56,7 +57,7 @@ impl Blueprint<'_> {
         let grace = draft.pod[grace[0]][grace[1]].as_u64().unwrap_or(KUBERNETES_GRACE_SECONDS);
         let seconds = grace.saturating_sub(MARGIN_SECONDS);
         if has_hook {
-            let patience = GCS_PATIENCE_SECONDS[usize::from(self.is_fault_tolerant())];
+            let patience = GCS_PATIENCE_SECONDS[usize::from(is_fault_tolerant(self.cluster))];
             draft.ray.0.set_at(&["lifecycle", "preStop"], hook(seconds, patience));
         }
         let timeout = if has_hook || group.is_head() { 0 } else { seconds };

@@ -8,21 +8,17 @@ use super::container::{Container, env};
 use super::draft::Draft;
 use super::flags::Flags;
 use super::group::Group;
-use super::{Blueprint, Store, is_true, non_empty};
+use super::{Blueprint, Store, non_empty};
 use crate::json::JsonExt;
+use crate::redis::is_fault_tolerant;
 
 const PASSWORD_FLAG: &str = "redis-password";
 const PASSWORD_VARIABLE: &str = "REDIS_PASSWORD";
 
 impl Blueprint<'_> {
-    pub(super) fn is_fault_tolerant(&self) -> bool {
-        self.cluster.spec.gcs_fault_tolerance_options.is_some()
-            || is_true(self.annotation(keys::FT_ENABLED))
-    }
-
     pub(super) fn add_fault_tolerance(&self, draft: &mut Draft, flags: &mut Flags, group: &Group) {
         let options = self.cluster.spec.gcs_fault_tolerance_options.as_ref();
-        let is_on = self.is_fault_tolerant();
+        let is_on = is_fault_tolerant(self.cluster);
         if !group.is_head() {
             if is_on {
                 // Long enough for a new head to be scheduled and pull its image.

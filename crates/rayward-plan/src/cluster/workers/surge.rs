@@ -1,13 +1,10 @@
 //! Replaces workers that are at work: those that a rolling update has outdated, and those on a
 //! draining node. Where it may, a group starts their successors first.
 
-use rayward_api::keys;
-
 use super::{Group, Staying};
 use crate::cluster::replicas::Replica;
 use crate::cluster::rolling::{self, Roll};
-use crate::cluster::{Plan, PollResult, poll};
-use crate::parent::label;
+use crate::cluster::{Plan, PollResult, poll, protection};
 use crate::pod::Pod;
 
 impl Group<'_> {
@@ -83,8 +80,7 @@ impl Group<'_> {
 
     /// A service's worker becomes ready only once it has a Serve replica, so there running is enough.
     fn can_take_work(&self, replica: &Replica) -> bool {
-        let serves =
-            label(&self.planner.cluster.metadata, keys::ORIGINATED_FROM_CRD) == Some("RayService");
+        let serves = protection::origin(self.planner) == Some("RayService");
         let test = if serves { Pod::is_running } else { Pod::is_ready };
         replica.members.len() == self.hosts() && replica.pods().all(test)
     }

@@ -1,7 +1,8 @@
 //! Reads fields leniently: the object that is invalid may be the one that matters.
 
-use k8s_openapi::jiff::Timestamp;
 use serde_json::Value;
+
+pub(super) use crate::ray_object::time;
 
 pub(super) fn maybe(value: &Value) -> Option<String> {
     value.as_str().filter(|text| !text.is_empty()).map(str::to_owned)
@@ -17,10 +18,6 @@ pub(super) fn items(value: &Value) -> impl Iterator<Item = &Value> {
 
 pub(super) fn texts(value: &Value) -> Vec<String> {
     items(value).map(text).collect()
-}
-
-pub(super) fn time(value: &Value) -> Option<Timestamp> {
-    value.as_str()?.parse().ok()
 }
 
 pub(super) fn condition<'a>(object: &'a Value, name: &str) -> &'a Value {
