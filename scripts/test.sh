@@ -9,14 +9,8 @@ export RUST_TEST_THREADS=${RUST_TEST_THREADS:-$(($(nproc) + 1))}
 test=(cargo test --workspace --locked --no-fail-fast)
 (($# == 0)) || exec "${test[@]}" "$@"
 
-# The tests of real Ray take turns, and together last as long as all the others. So they start first.
-"${test[@]}" --no-run
-log=$(mktemp)
-trap 'rm -f "$log"' EXIT
-"${test[@]}" --test cluster -- real_ray --test-threads=1 &>"$log" &
-real_ray=$!
 status=0
 "${test[@]}" -- --skip real_ray || status=$?
-wait "$real_ray" || status=$?
-cat "$log"
+# Ray gives up on a start that takes too long, so its tests get the machine to themselves.
+"${test[@]}" --test cluster -- real_ray --test-threads=1 || status=$?
 exit "$status"

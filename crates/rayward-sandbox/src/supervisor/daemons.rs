@@ -44,6 +44,8 @@ impl Daemons {
         let output = File::create(&log)?;
         let mut child = tool(bin.join(name))
             .args(arguments)
+            // With Go's default, the API server spends much of its start on collecting garbage.
+            .env("GOGC", "400")
             .stdout(output.try_clone()?)
             .stderr(output)
             .spawn()

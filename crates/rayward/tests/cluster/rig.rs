@@ -23,6 +23,8 @@ pub(crate) const RAYWARD: &str = env!("CARGO_BIN_EXE_rayward");
 pub(crate) const CRDS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../deploy/crds");
 /// Generous, because it only bounds a failure. No test measures speed.
 const PATIENCE: Duration = Duration::from_mins(2);
+/// This is longer than any `--timeout` that a test gives to kubectl.
+const KUBECTL_PATIENCE: Duration = Duration::from_mins(6);
 
 pub(crate) struct Rig<'a> {
     pub(crate) sandbox: &'a Sandbox,
@@ -196,7 +198,7 @@ impl<'a> Rig<'a> {
             .spawn()
             .unwrap();
         child.stdin.take().unwrap().write_all(input.as_bytes()).await.unwrap();
-        let output = tokio::time::timeout(PATIENCE, child.wait_with_output())
+        let output = tokio::time::timeout(KUBECTL_PATIENCE, child.wait_with_output())
             .await
             .expect("kubectl hangs")
             .unwrap();
@@ -355,7 +357,7 @@ pub(crate) async fn simulated_node() -> &'static Sandbox {
 }
 
 /// Waits until no other test that holds a turn runs Ray: on two cores, they would keep each other from
-/// starting. `scripts/test.sh` runs these tests beside the rest, and knows them by `real_ray` in their names.
+/// starting. `scripts/test.sh` runs these tests after the rest, and knows them by `real_ray` in their names.
 pub(crate) async fn turn_for_real_ray() -> tokio::sync::MutexGuard<'static, ()> {
     static TURN: tokio::sync::Mutex<()> = tokio::sync::Mutex::const_new(());
     let test = std::thread::current();
