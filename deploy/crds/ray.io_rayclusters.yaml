@@ -6702,6 +6702,12 @@ spec:
                   type: string
                 description: "The head Service's ports by name: the node port where there is one, else the target port."
                 type: object
+              expiryTime:
+                description: >-
+                  When the cluster will be suspended or deleted, unless its limits change or it
+                  becomes busy.
+                format: date-time
+                type: string
               head:
                 description: Where the head is.
                 properties:

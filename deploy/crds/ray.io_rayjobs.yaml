@@ -9536,6 +9536,9 @@ spec:
                     additionalProperties:
                       type: string
                     type: object
+                  expiryTime:
+                    format: date-time
+                    type: string
                   head:
                     properties:
                       podIP:

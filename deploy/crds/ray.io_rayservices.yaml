@@ -6948,6 +6948,9 @@ spec:
                         additionalProperties:
                           type: string
                         type: object
+                      expiryTime:
+                        format: date-time
+                        type: string
                       head:
                         properties:
                           podIP:
@@ -7178,6 +7181,9 @@ spec:
                         additionalProperties:
                           type: string
                         type: object
+                      expiryTime:
+                        format: date-time
+                        type: string
                       head:
                         properties:
                           podIP:

@@ -10,9 +10,11 @@ pub mod redis;
 mod serve;
 mod state;
 mod transport;
+mod usage;
 
 pub use dashboard::{Dashboard, Token};
 pub use error::Error;
 pub use jobs::{Job, JobStatus, Submission};
 pub use serve::{is_reachable, proxy_is_healthy};
 pub use transport::{Answer, Budget, Network, Sending, Transport};
+pub use usage::{Usage, Work};

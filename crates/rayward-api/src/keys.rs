@@ -95,6 +95,15 @@ pub const PAUSED: &str = "rayward.dev/paused";
 /// Annotation on a RayJob: how many attempts that fail after a disruption do not count against `backoffLimit`.
 pub const DISRUPTION_RETRIES: &str = "rayward.dev/disruption-retries";
 
+/// Annotation on a RayCluster: the age at which it expires.
+pub const MAX_AGE: &str = "rayward.dev/max-age";
+/// Annotation on a RayCluster: for how long it may be idle before it expires.
+pub const IDLE_TIMEOUT: &str = "rayward.dev/idle-timeout";
+/// Annotation on a RayCluster: `suspend` or `delete`.
+pub const ON_EXPIRY: &str = "rayward.dev/on-expiry";
+/// Annotation on a RayCluster: the operator's record of its idleness, its warnings and its expiry.
+pub const EXPIRY: &str = "rayward.dev/expiry";
+
 /// The name of the leader election Lease. It is KubeRay's, so that the two operators never act at once.
 pub const LEASE: &str = "ray-operator-leader";
 

@@ -24,7 +24,7 @@ mod version;
 mod yaml;
 
 pub use cluster::{HeadGroupSpec, RayCluster, RayClusterSpec, RayClusterStatus, WorkerGroupSpec};
-pub use durations::duration_annotation;
+pub use durations::{duration_annotation, parse_duration};
 pub use embedded::Embedded;
 pub use gates::{FeatureGates, Gate, ParseGatesError};
 pub use job::{RayCronJob, RayJob};

@@ -2,6 +2,7 @@
 
 mod cleanup;
 mod drains;
+mod expiry;
 mod idle;
 mod observe;
 mod poller;
@@ -20,9 +21,10 @@ use rayward_plan::cluster::{
     ExtraStatusFields, Observed, Planner, PollRequest, PollResult, status_patch,
 };
 use rayward_plan::redis::CleanupReason;
-use rayward_plan::{ChildKind, Effect, Settings, Written, events_of};
+use rayward_plan::{ChildKind, Effect, Part, Settings, Write, Written, events_of};
 
 use self::drains::Nodes;
+use self::expiry::PolicyInputs;
 use self::observe::Children;
 use crate::environment::Environment;
 use crate::gangs::Gangs;
@@ -41,6 +43,7 @@ struct Reconciler {
     pollers: Pollers<RayCluster, PollRequest, PollResult>,
     children: Children,
     nodes: Option<Nodes>,
+    policy_inputs: PolicyInputs,
     redis: Arc<RedisCleanup>,
     recorder: Recorder,
     settings: Settings,
@@ -60,6 +63,9 @@ pub(crate) async fn run(
     let controller = children.trigger(controller);
     gangs.wake_owners(|| controller.trigger());
     children.others.extend(gangs.0.into_iter().map(|(kind, it)| (ChildKind::Gang(kind), it)));
+    let policies = &environment.settings.expiry_policies;
+    let policy_inputs =
+        PolicyInputs::watch(&term, policies, &caches.jobs, shared, controller.trigger()).await;
     let (options, domain) =
         (environment.redis.clone(), environment.settings.cluster_domain.clone());
     let redis = RedisCleanup::open(&term, options, domain, caches, controller.trigger()).await;
@@ -76,6 +82,7 @@ pub(crate) async fn run(
         clusters,
         children,
         nodes: nodes.clone(),
+        policy_inputs,
         redis: redis.clone(),
         recorder: Recorder::new(term.client(), "raycluster-controller"),
         settings: environment.settings.clone(),
@@ -110,6 +117,8 @@ impl Reconciler {
         let mut seen = self.children.observe(object).await?;
         seen.polls = self.pollers.poll_results(object.uid());
         seen.draining_nodes = self.nodes.as_ref().and_then(Nodes::draining);
+        seen.namespace_labels = self.policy_inputs.namespace_labels(object).await;
+        seen.finished_job = self.policy_inputs.finished_job(object);
         let head = planner.next_head(&seen.observed());
         // The head is marked as starting before the cluster is read again. So either that read sees a
         // deletion, or the payment sees the mark and waits.
@@ -132,20 +141,24 @@ impl Reconciler {
         self.pollers.assign(object.uid(), plan.polls);
 
         let is_new = cluster.status.is_none();
-        let written =
-            apply::all(plan.writes, |write| self.children.write(write, object.namespace(), is_new))
-                .await;
+        let write = async |write: Write| match write.part {
+            Part::Cluster => apply::to_watched(&self.clusters, write).await,
+            _ => self.children.write(write, object.namespace(), is_new).await,
+        };
+        let written = apply::all(plan.writes, write).await;
         if written.iter().any(|it| it.effect == Effect::NamespaceTerminating) {
             self.terminating.add(object);
+        }
+        let events = plan.warnings.into_iter().chain(storage_event).chain(events_of(&written));
+        // The next reconcile writes the status of a cluster that this one has changed.
+        if written.iter().any(|it| it.write.part == Part::Cluster && it.effect == Effect::Done) {
+            events::publish(&self.recorder, object, events).await;
+            return Ok(Next::After(Duration::ZERO));
         }
         if !written.is_empty()
             && let Ok(changed) = self.children.observe(object).await
         {
-            seen = observe::Observation {
-                polls: seen.polls,
-                draining_nodes: seen.draining_nodes,
-                ..changed
-            };
+            (seen.pods, seen.others) = (changed.pods, changed.others);
         }
 
         let status =
@@ -157,12 +170,8 @@ impl Reconciler {
                 None => self.write_status(object, cluster.status.as_ref(), &status).await,
             }
         };
-        let events = plan
-            .warnings
-            .into_iter()
-            .chain(storage_event)
-            .chain(events_of(&written))
-            .chain(planner.warning(&status).filter(|_| deferred.is_none()));
+        let news = planner.warning(&status).into_iter().chain(planner.expiry_warnings(&status));
+        let events = events.chain(news.filter(|_| deferred.is_none()));
         tokio::join!(store, events::publish(&self.recorder, object, events)).0?;
 
         let reason = cleanup.map(|cleanup| cleanup.reason);

@@ -28,7 +28,7 @@ impl Environment {
     pub(crate) fn read(
         variable: impl Fn(&str) -> Option<String>,
         platform: Platform,
-        Options { gates, mut redis, route, pod_defaults, batch_scheduler, .. }: Options,
+        Options { gates, mut redis, route, pod_defaults, batch_scheduler, expiry_policies, .. }: Options,
     ) -> Result<Self, ray_client::Error> {
         let is = |name, word| variable(name).is_some_and(|value| value.eq_ignore_ascii_case(word));
         if is("ENABLE_GCS_FT_REDIS_CLEANUP", "false") {
@@ -51,6 +51,7 @@ impl Environment {
             may_protect: true,
             pod_defaults,
             batch_scheduler,
+            expiry_policies,
             init_container_injection: !is("ENABLE_INIT_CONTAINER_INJECTION", "false"),
             probes_injection: !is("ENABLE_PROBES_INJECTION", "false"),
             login_shell: is("ENABLE_LOGIN_SHELL", "true"),
@@ -114,6 +115,7 @@ mod tests {
                 object_metrics: false,
                 pod_defaults: rayward_plan::PodDefaults::default(),
                 batch_scheduler: None,
+                expiry_policies: Vec::new(),
             },
         )
         .unwrap()

@@ -29,7 +29,7 @@ use futures::{FutureExt, StreamExt};
 use kube_lifecycle::{Args, Error, Operator, Term, Watch};
 use rayward_api::{FeatureGates, keys};
 use rayward_cleanup::Caches;
-use rayward_plan::{BatchScheduler, Pod, PodDefaults};
+use rayward_plan::{BatchScheduler, ExpiryPolicy, Pod, PodDefaults};
 
 pub use crate::dialer::{Route, dashboard_by_proxy};
 use crate::environment::Environment;
@@ -52,6 +52,8 @@ pub struct Options {
     pub pod_defaults: PodDefaults,
     /// The gang scheduler.
     pub batch_scheduler: Option<BatchScheduler>,
+    /// The defaults and caps for how long clusters live.
+    pub expiry_policies: Vec<ExpiryPolicy>,
 }
 
 /// Runs the operator until SIGTERM or SIGINT.

@@ -7,6 +7,7 @@ mod backoff;
 mod build;
 mod children;
 mod claim;
+mod expiry;
 mod gang;
 mod head;
 mod lost_head;
@@ -35,6 +36,8 @@ use serde_json::Value;
 
 pub(crate) use self::build::{Blueprint, Container, OWN_RELEASE, env, spec_hash};
 pub use self::build::{Store, TOKEN_KEY, tagged_version};
+use self::expiry::Expiry;
+pub use self::expiry::{EXPIRING, FinishedJob, IDLE, NOTICES, expiry_problems, has_expired};
 pub(crate) use self::head::{NOT_REPLACED, has_lost_head};
 use self::members::Members;
 pub use self::members::{Observed, ObservedPod};
@@ -91,6 +94,7 @@ impl<'a> Planner<'a> {
         let members = Members::sort(self, observed);
         plan.wake_at =
             members.next_loss().into_iter().chain(backoff::next_review(self, &members)).min();
+        Expiry::of(self, observed, &members).plan(&mut plan);
         if pause::is_paused(&self.cluster.metadata) {
             // Nothing would let a held pod go.
             Protection::plan_deletion(self, observed, &mut plan);
@@ -166,6 +170,11 @@ impl<'a> Planner<'a> {
     /// Returns the Warning event for a new problem of a pod that this status shows.
     pub fn warning(&self, status: &RayClusterStatus) -> Option<Event> {
         PodProblem::warning(self.conditions(), &status.conditions)
+    }
+
+    /// Returns the Warning events for what this status newly says about expiry.
+    pub fn expiry_warnings(&self, status: &RayClusterStatus) -> Vec<Event> {
+        expiry::events(self.conditions(), &status.conditions)
     }
 
     /// Returns the time until which writing this status may be put off, or `None` to write it now.

@@ -36,6 +36,13 @@ impl Conditions<'_> {
         self.write(kind, "Unknown", reason, message);
     }
 
+    /// Sets the time since which a condition has had its status.
+    pub(crate) fn backdate(&mut self, kind: &str, since: Timestamp) {
+        if let Some(condition) = self.list.iter_mut().find(|it| it.type_ == kind) {
+            condition.last_transition_time = Time(since);
+        }
+    }
+
     pub(crate) fn remove(&mut self, kind: &str) {
         self.list.retain(|condition| condition.type_ != kind);
     }

@@ -12,7 +12,7 @@ use rayward_api::{FeatureGates, Gate, Problem, RayCronJob, validate_cron_job};
 
 pub use self::run::Run;
 use self::run::RunState;
-pub use self::status::{has_stored_tick, status_patch};
+pub use self::status::{CLUSTERS_PILE_UP, has_stored_tick, status_patch};
 use crate::child::Ownership;
 use crate::parent::Parent;
 use crate::{Part, Write};

@@ -174,3 +174,8 @@ pub(crate) fn label<'a>(metadata: &'a ObjectMeta, key: &str) -> Option<&'a str> 
 pub(crate) fn annotation<'a>(metadata: &'a ObjectMeta, key: &str) -> Option<&'a str> {
     metadata.annotations.as_ref()?.get(key).map(String::as_str)
 }
+
+/// Whether an object is under Kueue.
+pub(crate) fn is_queued(metadata: &ObjectMeta) -> bool {
+    metadata.labels.iter().flatten().any(|(key, _)| key.starts_with(keys::KUEUE_PREFIX))
+}

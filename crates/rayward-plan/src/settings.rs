@@ -6,6 +6,8 @@ use std::time::Duration;
 use rayward_api::FeatureGates;
 use serde_json::Value;
 
+use crate::ExpiryPolicy;
+
 /// Operator-wide choices. The defaults are KubeRay's.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[expect(clippy::struct_excessive_bools, reason = "each is an independent switch")]
@@ -40,6 +42,8 @@ pub struct Settings {
     pub pod_defaults: PodDefaults,
     /// The scheduler that places a cluster's pods together.
     pub batch_scheduler: Option<BatchScheduler>,
+    /// The defaults and caps for how long clusters live.
+    pub expiry_policies: Vec<ExpiryPolicy>,
     /// RBAC lets the operator evict pods. Otherwise it deletes them.
     pub may_evict: bool,
     /// RBAC lets the operator watch Nodes and keep PodDisruptionBudgets.
@@ -64,6 +68,7 @@ impl Default for Settings {
             dashboard_exposure: DashboardExposure::default(),
             pod_defaults: PodDefaults::default(),
             batch_scheduler: None,
+            expiry_policies: Vec::new(),
             may_evict: true,
             may_protect: true,
         }

@@ -15,6 +15,7 @@ pub mod check;
 pub mod convert;
 pub mod doctor;
 pub mod drain;
+pub mod fleet;
 pub mod health;
 pub mod janitor;
 mod leader;

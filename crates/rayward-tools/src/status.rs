@@ -9,6 +9,8 @@ use kube::api::ListParams;
 use kube_lifecycle::Objects;
 use rayward_api::{RayCluster, keys};
 use rayward_operator::dashboard_by_proxy;
+use rayward_plan::cluster::NOTICES;
+use rayward_plan::cron::CLUSTERS_PILE_UP;
 use rayward_plan::output::last_error_line;
 use rayward_plan::{Pod, PodProblem};
 use serde::{Deserialize, Serialize};
@@ -28,6 +30,8 @@ pub struct Overview {
     pub namespace: String,
     pub name: String,
     pub health: Health,
+    /// The messages of the conditions about expiry, and about clusters that pile up.
+    pub notices: Vec<String>,
     pub groups: Vec<GroupRow>,
     /// The pods, those with a problem first.
     pub pods: Vec<PodRow>,
@@ -95,6 +99,7 @@ impl Overview {
             namespace: text(&metadata["namespace"]).to_owned(),
             name: text(&metadata["name"]).to_owned(),
             health: Health::of(object),
+            notices: notices(status).collect(),
             groups: Vec::new(),
             pods: Vec::new(),
             applications: blocks.into_iter().flat_map(applications).collect(),
@@ -215,6 +220,17 @@ impl Overview {
             Err(error) => self.unread.push(format!("events: {error}")),
         }
     }
+}
+
+fn notices(status: &Value) -> impl Iterator<Item = String> {
+    let is_notice = |it: &&Value| {
+        let kind = text(&it["type"]);
+        // The message of `Expired` is that of `Ready`.
+        (NOTICES.contains(&kind) && kind != "Expired") || kind == CLUSTERS_PILE_UP
+    };
+    let own =
+        [status, &status["rayClusterStatus"]].into_iter().flat_map(|it| items(&it["conditions"]));
+    own.filter(is_notice).map(|it| text(&it["message"]).to_owned())
 }
 
 fn applications(block: &Value) -> impl Iterator<Item = ApplicationRow> {

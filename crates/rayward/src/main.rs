@@ -80,7 +80,7 @@ enum Command {
     /// Keep a throwaway Kubernetes cluster up, with the operator in it
     #[cfg(feature = "sandbox")]
     Sandbox(sandbox::Args),
-    /// Show on one screen whether a Ray object works, why not, and what to do
+    /// List the clusters, or show whether one Ray object works, why not, and what to do
     Status(status::Args),
     /// Find and remove keys in a Redis whose clusters are gone
     Sweep(sweep::Args),

@@ -10,7 +10,6 @@ mod tests;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use rayward_plan::PodDefaults;
 
 pub(crate) use self::command_line::with_two_dashes;
 use self::config::Config;
@@ -18,23 +17,19 @@ pub(crate) use self::flags::Args;
 pub(crate) use self::logs::Logs;
 
 pub(crate) async fn run(args: Args) -> Result<ExitCode> {
-    let (args, pod_defaults, warnings) = match args.config() {
+    let (args, config) = match args.config() {
         Some(path) => {
             let mut config = Config::read(path)?;
-            (
-                config.overrule(&with_two_dashes(std::env::args_os()))?,
-                config.pod_defaults,
-                config.warnings,
-            )
+            (config.overrule(&with_two_dashes(std::env::args_os()))?, config)
         }
-        None => (args, PodDefaults::default(), Vec::new()),
+        None => (args, Config::default()),
     };
     args.logs.start()?;
-    for warning in warnings {
+    for warning in &config.warnings {
         tracing::warn!("{warning}");
     }
 
-    let (lifecycle, options) = args.into_options(pod_defaults)?;
+    let (lifecycle, options) = args.into_options(config)?;
     match rayward_operator::run(lifecycle, options).await {
         Ok(()) | Err(kube_lifecycle::Error::Interrupted) => Ok(ExitCode::SUCCESS),
         Err(error) => Err(error.into()),

@@ -1,42 +1,70 @@
-//! `rayward status`: one screen about one Ray object. It only reads.
+//! `rayward status`: one screen about one Ray object, or a list of clusters. It only reads.
+
+mod list;
 
 use std::fmt;
 use std::process::ExitCode;
 
 use anyhow::Result;
 use jiff::Timestamp;
+use kube_lifecycle::ClusterArgs;
 use rayward_tools::doctor::brief;
-use rayward_tools::health::Verdict;
+use rayward_tools::health::{Health, Verdict};
+use rayward_tools::ray_object;
+use rayward_tools::rescue::kinds::Reference;
 use rayward_tools::status::Overview;
 use serde_json::{Value, json};
 
 use crate::invocation::Invocation;
-use crate::tool::{self, Format, Output, Table, Target, paragraph};
+use crate::tool::{self, Format, Output, Table, paragraph};
 
 /// The most rows of each table. `-o json` has them all.
 const MOST_ROWS: usize = 6;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
+  rayward status -A
   rayward status -n ml rayjob/train
   rayward status raycluster/hello -o json
 
-Exits with 1 if something is wrong with the object.")]
+Exits with 1 if something is wrong with the object, or with a cluster of the list.")]
 pub(crate) struct Args {
+    /// The object, such as rayjob/train [default: list the clusters]
+    #[arg(value_name = "KIND/NAME")]
+    reference: Option<Reference>,
+    /// The namespace [default: the kubeconfig's]
+    #[arg(short, long, value_name = "NAME", value_parser = tool::name)]
+    namespace: Option<String>,
+    /// List the clusters of every namespace
+    #[arg(short = 'A', long, conflicts_with_all = ["reference", "namespace"])]
+    all_namespaces: bool,
+    /// List only the clusters with these labels
+    #[arg(short = 'l', long, value_name = "LABELS", value_parser = tool::selector, conflicts_with = "reference")]
+    selector: Option<String>,
     #[command(flatten)]
-    target: Target,
+    cluster: ClusterArgs,
     #[command(flatten)]
     output: Output,
 }
 
 pub(crate) async fn run(args: Args) -> Result<ExitCode> {
-    let (client, object) = args.target.read().await?;
+    let client = tool::connect(&args.cluster).await?;
+    let namespace = args.namespace.as_deref().unwrap_or(client.default_namespace());
+    let Some(reference) = &args.reference else {
+        let namespace = (!args.all_namespaces).then_some(namespace);
+        return list::run(&client, namespace, args.selector.as_deref(), args.output.format).await;
+    };
+    let object = ray_object::get(&client, namespace, reference).await?;
     let overview = Overview::gather(&client, &object).await;
     match args.output.format {
         Format::Json => tool::print_json(&json!(overview))?,
         Format::Table => tool::print(Screen(&overview))?,
     }
-    Ok(tool::exit_code(matches!(overview.health.verdict, Verdict::Broken | Verdict::Unobserved)))
+    Ok(tool::exit_code(is_wrong(&overview.health)))
+}
+
+fn is_wrong(health: &Health) -> bool {
+    matches!(health.verdict, Verdict::Broken | Verdict::Unobserved)
 }
 
 struct Screen<'a>(&'a Overview);
@@ -48,6 +76,7 @@ impl fmt::Display for Screen<'_> {
             namespace,
             name,
             health,
+            notices,
             groups,
             pods,
             applications,
@@ -65,6 +94,9 @@ impl fmt::Display for Screen<'_> {
         )?;
         if !health.message.is_empty() {
             writeln!(f, "{}", paragraph(&health.message, "  "))?;
+        }
+        for notice in notices {
+            writeln!(f, "{}", paragraph(notice, "  "))?;
         }
         table(f, ["CLUSTER", "GROUP", "READY"], groups, |it| {
             [it.cluster.clone(), it.name.clone(), format!("{}/{}", it.ready, it.wanted)]

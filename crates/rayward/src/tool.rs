@@ -71,11 +71,15 @@ pub(crate) struct Target {
 
 impl Target {
     pub(crate) async fn read(&self) -> Result<(Client, Value)> {
-        let client = self.cluster.connect(concat!("rayward/", env!("CARGO_PKG_VERSION"))).await?;
+        let client = connect(&self.cluster).await?;
         let namespace = self.namespace.as_deref().unwrap_or(client.default_namespace());
         let object = ray_object::get(&client, namespace, &self.reference).await?;
         Ok((client, object))
     }
+}
+
+pub(crate) async fn connect(cluster: &ClusterArgs) -> Result<Client> {
+    Ok(cluster.connect(concat!("rayward/", env!("CARGO_PKG_VERSION"))).await?)
 }
 
 /// Validates an object's name. It becomes part of a URL, where an empty namespace would mean every one.

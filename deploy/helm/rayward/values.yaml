@@ -53,6 +53,14 @@ pinnedStorage: ""
 # Redis hosts where a pinned storage namespace may be erased without a password.
 redisAllow: []
 
+# Defaults and caps for how long clusters live. The first entry that fits a namespace applies.
+# - namespaceSelector: {matchLabels: {tier: dev}}
+#   maxAge: {default: 1d, cap: 7d}
+#   idleTimeout: {default: 2h}
+#   finishedJobTTL: {default: 1h}
+#   dryRun: true
+expiryPolicies: []
+
 # Entries such as {name: GCSFaultToleranceEmbeddedStorage, enabled: true}.
 featureGates: []
 # Reach Ray through the API server, where the network keeps the operator out.

@@ -35,6 +35,9 @@ pub struct RayClusterStatus {
     #[serde(skip_serializing_if = "is_default")]
     #[schemars(schema_with = "shapes::times")]
     pub state_transition_times: LiteMap<ClusterState, Time>,
+    /// When the cluster will be suspended or deleted, unless its limits change or it becomes busy.
+    #[serde(skip_serializing_if = "is_default", deserialize_with = "lenient::or_none")]
+    pub expiry_time: Option<Time>,
     /// When this status was last written.
     #[serde(skip_serializing_if = "is_default", deserialize_with = "lenient::or_none")]
     pub last_update_time: Option<Time>,

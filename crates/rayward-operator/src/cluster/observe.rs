@@ -7,7 +7,7 @@ use kube::Client;
 use kube::core::ApiResource;
 use kube_lifecycle::{ApiError, Cache, Controller, Object, Term, Watch};
 use rayward_api::RayCluster;
-use rayward_plan::cluster::{Observed, ObservedPod, PollResult, Store};
+use rayward_plan::cluster::{FinishedJob, Observed, ObservedPod, PollResult, Store};
 use rayward_plan::{Child, ChildKind, DrainingNodes, Pod, Settings};
 
 use crate::shared_caches::SharedCaches;
@@ -22,6 +22,8 @@ pub(super) struct Children {
 pub(super) struct Observation {
     pub(super) polls: BTreeMap<String, PollResult>,
     pub(super) draining_nodes: Option<Arc<DrainingNodes>>,
+    pub(super) namespace_labels: Option<BTreeMap<String, String>>,
+    pub(super) finished_job: Option<FinishedJob>,
     /// The pods, each with whether we have deleted it.
     pub(super) pods: Vec<(Arc<Object<Pod>>, bool)>,
     pub(super) others: Vec<(ChildKind, Arc<Object<Child>>)>,
@@ -86,6 +88,8 @@ impl Children {
         Ok(Observation {
             polls: BTreeMap::new(),
             draining_nodes: None,
+            namespace_labels: None,
+            finished_job: None,
             pods: pods.into_iter().map(with_deletion).collect(),
             others,
         })
@@ -120,6 +124,8 @@ impl Observation {
             cleanup: None,
             polls: self.polls.clone(),
             draining_nodes: self.draining_nodes.as_deref(),
+            namespace_labels: self.namespace_labels.as_ref(),
+            finished_job: self.finished_job,
         }
     }
 

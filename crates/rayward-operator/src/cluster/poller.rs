@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use ray_client::{Error, is_reachable};
+use jiff::Timestamp;
+use ray_client::{Error, Usage, is_reachable};
 use rayward_plan::cluster::{Activity, PollRequest, PollResult};
 use rayward_plan::{DashboardAccess, Endpoint};
 use tokio::time::timeout;
@@ -11,7 +12,7 @@ use crate::dialer::{DashboardClient, Dialer};
 use crate::pollers::PollerHandle;
 
 const PROBE_INTERVAL: Duration = Duration::from_secs(2);
-/// A head counts as stopped after this many missed probes in a row.
+/// Ray counts as not answering after this many failed requests in a row.
 const MISSES: u32 = 3;
 const ACTIVITY_INTERVAL: Duration = Duration::from_secs(5);
 /// A scale-down waits no longer than this for Ray's advice.
@@ -40,6 +41,18 @@ pub(super) async fn run(dialer: Dialer, mut handle: PollerHandle<PollRequest, Po
                 });
                 ACTIVITY_INTERVAL
             }
+            PollRequest::Usage(access, interval) => {
+                let answer =
+                    usage(&mut client, &access).await.inspect_err(|error| client.note(error));
+                tracing::debug!(?answer, "asked Ray whether it is idle");
+                misses = if answer.is_ok() { 0 } else { misses + 1 };
+                handle.update_result(|result| match answer {
+                    Ok(answer) => *result = answer,
+                    Err(_) if misses >= MISSES => *result = PollResult::Unreachable,
+                    Err(_) => {}
+                });
+                if (1..MISSES).contains(&misses) { interval.min(PROBE_INTERVAL) } else { interval }
+            }
         };
         handle.sleep(interval).await;
     }
@@ -58,5 +71,16 @@ async fn activity(
     Ok(Activity {
         work_by_ip: dashboard.work_by_ip().await?,
         has_job: dashboard.has_active_job().await?,
+    })
+}
+
+async fn usage(
+    client: &mut DashboardClient,
+    access: &DashboardAccess,
+) -> Result<PollResult, Error> {
+    let asked_at = Timestamp::now();
+    Ok(match client.dashboard(access).await?.usage().await? {
+        Usage::Busy(work) => PollResult::Busy(format!("{work:?}")),
+        Usage::Idle { jobs, actors } => PollResult::Idle { asked_at, jobs, actors },
     })
 }

@@ -7,6 +7,7 @@ use kube::Client;
 use kube_lifecycle::{Claim, Debt, Due, Failure, Fate, Owed, Payer, Payment};
 use rayward_api::RayCluster;
 use rayward_plan::Settings;
+use rayward_plan::cluster::has_expired;
 use rayward_plan::job::SharedJob;
 use serde::{Deserialize, Serialize};
 
@@ -68,7 +69,8 @@ impl RunningJob {
         let cluster = cluster.map(RayCluster::deserialize).transpose();
         let cluster =
             cluster.map_err(|_| Failure::temporary("the cluster's spec cannot be read"))?;
-        let Some(cluster) = cluster.filter(|it| job.runs_on(it) && !it.spec.is_suspended()) else {
+        let has_pods = |it: &RayCluster| !it.spec.is_suspended() && !has_expired(&it.metadata);
+        let Some(cluster) = cluster.filter(|it| job.runs_on(it) && has_pods(it)) else {
             return Ok(Stopping::NoCluster);
         };
         let access = SharedJob::access(&cluster, settings)

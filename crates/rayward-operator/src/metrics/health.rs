@@ -4,11 +4,12 @@
 use std::fmt;
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Condition;
-use kube_lifecycle::{Cache, Kind};
+use kube_lifecycle::{Cache, Kind, Object};
 use prometheus_client::encoding::{DescriptorEncoder, MetricEncoder};
 use prometheus_client::metrics::MetricType;
 use rayward_api::job::JobDeploymentStatus as State;
 use rayward_api::{RayCluster, RayClusterStatus, RayCronJob, RayJob, RayService};
+use rayward_plan::cluster::EXPIRING;
 
 use super::Shown;
 use crate::reconcile::decode_partial;
@@ -91,16 +92,43 @@ pub(super) fn encode(shown: &Shown, encoder: &mut DescriptorEncoder) -> fmt::Res
         let mut family = encoder.encode_descriptor(name, help, None, MetricType::Gauge)?;
         for cluster in shown.clusters.all() {
             let count = decode_partial(&cluster).0.status.as_ref().map_or(0, count);
-            let labels =
-                [("namespace", cluster.namespace().unwrap_or_default()), ("name", cluster.name())];
-            family.encode_family(&labels)?.encode_gauge(&i64::from(count))?;
+            family.encode_family(&labels_of(&cluster))?.encode_gauge(&i64::from(count))?;
         }
     }
+    encode_expiry(&shown.clusters, encoder)?;
     let (name, help) = ("rayward_service_application_status", "The state of a Serve application.");
     encode_applications(
         &shown.services,
         &mut encoder.encode_descriptor(name, help, None, MetricType::Gauge)?,
     )
+}
+
+/// Encodes the gauges that only a cluster with a limit has.
+fn encode_expiry(clusters: &Cache<RayCluster>, encoder: &mut DescriptorEncoder) -> fmt::Result {
+    type Read = fn(&RayClusterStatus) -> Option<i64>;
+    let gauges: [(&str, &str, Read); 2] = [
+        (
+            "rayward_cluster_expiry_timestamp_seconds",
+            "When a cluster will be suspended or deleted.",
+            |it| Some(it.expiry_time.as_ref()?.0.as_second()),
+        ),
+        ("rayward_cluster_expiring", "Whether a cluster has been warned of its expiry.", |it| {
+            Some((it.conditions.iter().find(|it| it.type_ == EXPIRING)?.status == "True").into())
+        }),
+    ];
+    for (name, help, read) in gauges {
+        let mut family = encoder.encode_descriptor(name, help, None, MetricType::Gauge)?;
+        for cluster in clusters.all() {
+            if let Some(value) = decode_partial(&cluster).0.status.as_ref().and_then(read) {
+                family.encode_family(&labels_of(&cluster))?.encode_gauge(&value)?;
+            }
+        }
+    }
+    Ok(())
+}
+
+fn labels_of(cluster: &Object<RayCluster>) -> [(&str, &str); 2] {
+    [("namespace", cluster.namespace().unwrap_or_default()), ("name", cluster.name())]
 }
 
 fn encode_health<K: Health>(

@@ -6,7 +6,7 @@ use jiff::{SignedDuration, Timestamp};
 use rayward_api::keys;
 
 use super::plan::BATCH;
-use super::{Plan, Planner, PollResult, lost_head};
+use super::{FinishedJob, Plan, Planner, PollResult, lost_head};
 use crate::child::Ownership;
 use crate::pod::Pod;
 use crate::redis::Cleanup;
@@ -29,6 +29,10 @@ pub struct Observed<'a> {
     pub polls: BTreeMap<String, PollResult>,
     /// The nodes that are draining, or `None` if Nodes are not watched.
     pub draining_nodes: Option<&'a DrainingNodes>,
+    /// The labels of the cluster's namespace, or `None` if they are not known.
+    pub namespace_labels: Option<&'a BTreeMap<String, String>>,
+    /// The RayJob that owns the cluster, if that has finished.
+    pub finished_job: Option<FinishedJob>,
 }
 
 /// A pod, and what we know of it beyond its fields.

@@ -1,6 +1,9 @@
 //! The questions that a RayCluster's plan has for Ray. Pollers ask them, so no reconcile waits.
 
 use std::collections::BTreeMap;
+use std::time::Duration;
+
+use jiff::Timestamp;
 
 use super::{Observed, Plan, Planner};
 use crate::{DashboardAccess, Endpoint};
@@ -14,6 +17,8 @@ pub enum PollRequest {
     Probe(Endpoint),
     /// What runs on the cluster, and where.
     Activity(DashboardAccess),
+    /// Whether the cluster is idle. This is asked at the given interval.
+    Usage(DashboardAccess, Duration),
 }
 
 /// The latest answer to a [`PollRequest`].
@@ -28,6 +33,17 @@ pub enum PollResult {
     Unreachable,
     /// The dashboard has said what runs.
     Activity(Activity),
+    /// The cluster is in use. The word says for what, and is a condition's reason.
+    Busy(String),
+    /// Nothing runs.
+    Idle {
+        /// When the poller began to ask.
+        asked_at: Timestamp,
+        /// The jobs that Ray remembers.
+        jobs: u64,
+        /// The actors that Ray remembers.
+        actors: u64,
+    },
 }
 
 /// The work on a cluster.

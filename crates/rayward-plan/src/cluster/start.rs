@@ -9,6 +9,7 @@ use super::safeguards::Safeguards;
 use super::suspension::Suspension;
 use super::{Observed, Planner, children, head};
 use crate::gang::plan::GangPlan;
+use crate::parent::is_queued;
 
 /// Which pods of a cluster may be created in this reconcile.
 #[expect(clippy::struct_excessive_bools, reason = "each answers a question of its own")]
@@ -56,7 +57,8 @@ impl MayStart {
             any,
             head,
             successors: !gang.holds_pods && held_groups.is_empty(),
-            surge: !is_queued(planner) && crate::gang::scheduler(planner.settings).is_none(),
+            surge: !is_queued(&planner.cluster.metadata)
+                && crate::gang::scheduler(planner.settings).is_none(),
             workers: any && !gang.holds_pods && has_head,
             held_groups,
         }
@@ -65,14 +67,4 @@ impl MayStart {
     pub(super) fn group(&self, name: &str) -> bool {
         self.workers && !self.held_groups.contains(name)
     }
-}
-
-fn is_queued(planner: &Planner) -> bool {
-    planner
-        .cluster
-        .metadata
-        .labels
-        .iter()
-        .flatten()
-        .any(|(key, _)| key.starts_with(keys::KUEUE_PREFIX))
 }

@@ -13,6 +13,7 @@ use serde_json::Value;
 use self::health::{Health, Phase, Summary};
 pub(super) use self::pace::deferred_until;
 pub use self::patch::{ExtraStatusFields, status_patch};
+use super::expiry::Expiry;
 use super::members::Members;
 use super::protection::Protection;
 use super::rolling::{self, Progress, UP_TO_DATE};
@@ -84,6 +85,9 @@ pub(super) fn compute(
             &mut editor(planner, &mut status),
         );
         safeguards.report(&mut editor(planner, &mut status));
+        let expiry =
+            Expiry::of(planner, observed, &members).report(&mut editor(planner, &mut status));
+        status.expiry_time = expiry.map(Time);
         summarise(planner, &mut status, &report);
     }
     if Some(&status) != planner.cluster.status.as_ref() {

@@ -5,13 +5,13 @@
 
 use super::members::Members;
 use super::status::{SUSPENDED, SUSPENDING};
-use super::{Plan, Planner};
+use super::{Plan, Planner, has_expired};
 use crate::{Part, conditions};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Suspension {
     Off,
-    /// Asked for in the spec, and not yet stored in the status.
+    /// Asked for by the spec or by an expiry, and not yet stored in the status.
     Requested,
     Underway,
     Complete,
@@ -20,7 +20,7 @@ pub(super) enum Suspension {
 impl Suspension {
     pub(super) fn of(planner: &Planner) -> Self {
         let stored = |kind| conditions::is_true(planner.conditions(), kind);
-        match planner.cluster.spec.is_suspended() {
+        match planner.cluster.spec.is_suspended() || has_expired(&planner.cluster.metadata) {
             _ if stored(SUSPENDING) => Self::Underway,
             true if stored(SUSPENDED) => Self::Complete,
             true => Self::Requested,

@@ -3,6 +3,7 @@
 mod children;
 mod claim;
 mod drains;
+mod expiry;
 mod following;
 mod gang;
 mod head;

@@ -4,9 +4,11 @@ use jiff::Timestamp;
 use k8s_openapi::api::core::v1::ObjectReference;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{ObjectMeta, Time};
 use kube_derive::Resource;
+use rayward_api::cluster::ClusterState;
 use rayward_api::job::{JobDeploymentStatus, JobStatus, RayJobSpec, Schedule};
 use rayward_api::{RayJob, keys};
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
 use crate::json::JsonExt;
@@ -28,6 +30,15 @@ struct Progress {
     job_status: Option<JobStatus>,
     job_deployment_status: Option<JobDeploymentStatus>,
     end_time: Option<Time>,
+    ray_cluster_status: Option<Cluster>,
+}
+
+/// The status of a RayJob's cluster, which the RayJob drops once the cluster has gone.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Cluster {
+    state: Option<ClusterState>,
+    expiry_time: Option<IgnoredAny>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -54,6 +65,12 @@ impl Run {
             }
             _ => RunState::Active,
         }
+    }
+
+    /// Whether the RayJob has a running cluster that does not expire.
+    pub(super) fn has_lasting_cluster(&self) -> bool {
+        let cluster = self.status.ray_cluster_status.as_ref();
+        cluster.is_some_and(|it| it.state == Some(ClusterState::Ready) && it.expiry_time.is_none())
     }
 
     pub(super) fn tick(&self) -> Option<Timestamp> {

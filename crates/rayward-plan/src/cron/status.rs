@@ -14,6 +14,8 @@ const CLOCK_SKEW: SignedDuration = SignedDuration::from_mins(1);
 
 const READY: &str = "Ready";
 const OVERDUE: &str = "Overdue";
+/// The condition that is true while finished runs keep clusters that nothing will delete.
+pub const CLUSTERS_PILE_UP: &str = "ClustersPileUp";
 const INVALID: &str = "InvalidRayCronJobSpec";
 const SUSPENDED: &str = "SuspendedRayCronJob";
 const SCHEDULED: &str = "Scheduled";
@@ -48,10 +50,37 @@ impl Planner<'_> {
         conditions.flag(OVERDUE, overdue.as_ref().map(|(reason, text)| (*reason, text.as_str())));
         conditions.flag("ChildFailure", failure.as_ref().map(|(a, b)| (a.as_str(), b.as_str())));
 
-        let changes =
-            [READY, OVERDUE].into_iter().filter_map(|kind| change_event(kind, before, &status));
+        conditions
+            .flag(CLUSTERS_PILE_UP, self.pile(&runs).as_deref().map(|it| (CLUSTERS_PILE_UP, it)));
+
+        let changes = [READY, OVERDUE, CLUSTERS_PILE_UP]
+            .into_iter()
+            .filter_map(|kind| change_event(kind, before, &status));
         let events = events_of(written).into_iter().chain(changes).collect();
         (status, events)
+    }
+
+    /// Describes the clusters of finished runs that nothing will delete, if there are several.
+    fn pile(&self, runs: &[&Run]) -> Option<String> {
+        let (spec, job) = (&self.cron_job.spec, &self.cron_job.spec.job_template);
+        if job.shutdown_after_job_finishes
+            || job.deletion_strategy.is_some()
+            || job.selected_cluster().is_some()
+        {
+            return None;
+        }
+        let is_kept = |run: &Run| match run.state() {
+            RunState::Active => false,
+            RunState::Succeeded => spec.successful_jobs_history_limit.is_none(),
+            RunState::Failed => spec.failed_jobs_history_limit.is_none(),
+        };
+        let count = runs.iter().filter(|run| is_kept(run) && run.has_lasting_cluster()).count();
+        (count > 1).then(|| {
+            format!(
+                "{count} finished RayJobs still have a running cluster; delete them, and set \
+                 shutdownAfterJobFinishes in jobTemplate, or set both history limits"
+            )
+        })
     }
 
     fn readiness(&self, plan: &Plan) -> (&'static str, String) {

@@ -183,3 +183,25 @@ fn a_run_waits_until_its_tick_is_stored_and_is_not_made_twice_meanwhile() {
         reconcile(&unstored).report(&RayCronJobStatus::default(), &[&run], &plan, &[]);
     assert!(has_stored_tick(&cron_job(&[("status", json!(status))]), &run.metadata));
 }
+
+#[test]
+fn clusters_that_nothing_will_delete_are_reported() {
+    let finished = |hour, cluster: Value| {
+        let metadata = run(hour, "Complete", "SUCCEEDED").metadata;
+        let status = json!({"jobDeploymentStatus": "Complete", "jobStatus": "SUCCEEDED", "rayClusterStatus": cluster});
+        serde_json::from_value::<Run>(json!({"metadata": metadata, "status": status})).unwrap()
+    };
+    let ready = || json!({"state": "ready"});
+    let own = ("spec.jobTemplate.clusterSelector", json!({}));
+    for (edit, second, is_reported) in [
+        (("spec.suspend", json!(false)), ready(), true),
+        (("spec.suspend", json!(false)), Value::Null, false),
+        (("spec.suspend", json!(false)), json!({"state": "ready", "expiryTime": NOW}), false),
+        (("spec.successfulJobsHistoryLimit", json!(5)), ready(), false),
+        (("spec.jobTemplate.shutdownAfterJobFinishes", json!(true)), ready(), false),
+    ] {
+        let cron_job = cron_job(&[own.clone(), edit]);
+        let said = said(&reconcile(&cron_job), &[finished(11, ready()), finished(12, second)]);
+        assert_eq!(said.ends_with(" ClustersPileUp"), is_reported, "{said}");
+    }
+}

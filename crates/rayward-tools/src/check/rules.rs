@@ -6,6 +6,7 @@ use rayward_api::{
     FeatureGates, Problem, RayService, crds, validate_cluster, validate_cron_job, validate_job,
     validate_service,
 };
+use rayward_plan::cluster::expiry_problems;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
@@ -66,7 +67,9 @@ impl Rules {
     fn operators(&self, kind: &str, object: &Value) -> Vec<Problem> {
         let gates = &self.gates;
         match kind {
-            "RayCluster" => decoded(object, |cluster| validate_cluster(cluster, gates)),
+            "RayCluster" => decoded(object, |cluster| {
+                [validate_cluster(cluster, gates), expiry_problems(&cluster.metadata)].concat()
+            }),
             "RayJob" => decoded(object, |job| validate_job(job, gates)),
             "RayCronJob" => decoded(object, |cron_job| validate_cron_job(cron_job, gates)),
             _ => decoded(object, |service: &RayService| {

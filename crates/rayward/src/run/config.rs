@@ -7,7 +7,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::FromArgMatches;
-use rayward_plan::PodDefaults;
+use rayward_plan::{ExpiryPolicy, PodDefaults};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
@@ -47,10 +47,13 @@ pub(super) const POD_KEYS: [&str; 5] = [
     "defaultPodAnnotations",
 ];
 
-#[derive(Debug)]
+pub(super) const EXPIRY_KEY: &str = "expiryPolicies";
+
+#[derive(Debug, Default)]
 pub(super) struct Config {
     flags: Vec<OsString>,
     pub(super) pod_defaults: PodDefaults,
+    pub(super) expiry_policies: Vec<ExpiryPolicy>,
     /// The warnings to log later, since logging cannot start until the file is read.
     pub(super) warnings: Vec<String>,
 }
@@ -63,6 +66,12 @@ struct PodKeys {
     default_container_envs: Option<Vec<Value>>,
     default_pod_labels: Option<BTreeMap<String, String>>,
     default_pod_annotations: Option<BTreeMap<String, String>>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct ExpiryKeys {
+    expiry_policies: Option<Vec<ExpiryPolicy>>,
 }
 
 impl Config {
@@ -85,6 +94,8 @@ impl Config {
         for (key, flag) in OVERRULING_KEYS.into_iter().chain(YIELDING_KEYS) {
             flags.extend(as_flag(flag, keys.remove(key).unwrap_or_default()).context(key)?);
         }
+        keys.remove(EXPIRY_KEY);
+        let expiry = yaml::<Option<ExpiryKeys>>(bytes).context(EXPIRY_KEY)?;
         let ignored = keys.keys().filter(|key| !POD_KEYS.contains(&key.as_str()));
         let warnings = ignored.map(|key| {
             format!("the key {key:?} in --config has no effect; check its spelling, or remove it")
@@ -93,6 +104,7 @@ impl Config {
         Ok(Self {
             flags,
             pod_defaults: pod_defaults.unwrap_or_default(),
+            expiry_policies: expiry.and_then(|it| it.expiry_policies).unwrap_or_default(),
             warnings: warnings.collect(),
         })
     }

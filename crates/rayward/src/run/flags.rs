@@ -10,8 +10,9 @@ use clap::{Arg, ArgAction};
 use rayward_api::{FeatureGates, Gate};
 use rayward_cleanup::rules::{Mode, PinnedStorage};
 use rayward_operator::{Options, Route};
-use rayward_plan::{BatchScheduler, PodDefaults};
+use rayward_plan::BatchScheduler;
 
+use super::config::Config;
 use super::logs::Logs;
 
 /// KubeRay's defaults for `--qps` and `--burst`, used when only the other is given.
@@ -108,7 +109,7 @@ impl Args {
 
     pub(super) fn into_options(
         self,
-        pod_defaults: PodDefaults,
+        Config { pod_defaults, expiry_policies, .. }: Config,
     ) -> Result<(kube_lifecycle::Args, Options)> {
         if self.forced_cluster_upgrade {
             tracing::warn!("--forced-cluster-upgrade has no effect; remove it");
@@ -133,6 +134,7 @@ impl Args {
             object_metrics: self.enable_metrics,
             pod_defaults,
             batch_scheduler,
+            expiry_policies,
         };
         let lifecycle = match rate {
             Some((interval, burst)) => self.lifecycle.rate_limit(interval, burst),

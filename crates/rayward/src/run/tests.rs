@@ -23,7 +23,7 @@ fn parse(flags: &str) -> Args {
 }
 
 fn options(flags: &str) -> Result<Options> {
-    Ok(parse(flags).into_options(PodDefaults::default())?.1)
+    Ok(parse(flags).into_options(Config::default())?.1)
 }
 
 fn complaint(file: &str) -> String {
@@ -102,7 +102,7 @@ fn a_file_overrules_kuberays_flags_but_not_the_gates_the_encoders_or_our_own() {
         (args.rate().unwrap().0.as_millis(), args.logs.stdout_encoder()),
         (500, Encoder::Json)
     );
-    let (lifecycle, options) = args.into_options(PodDefaults::default()).unwrap();
+    let (lifecycle, options) = args.into_options(Config::default()).unwrap();
     assert!(format!("{lifecycle:?}").contains("ephemeral_finalizers: true"));
     assert!(!options.object_metrics && options.gates.is_enabled(Gate::RayClusterMtls));
     assert_eq!(options.redis.allowed_hosts, ["a", "b"]);
@@ -133,6 +133,9 @@ fn a_file_may_be_empty_json_or_saved_on_windows() {
 fn a_mistake_in_a_file_is_located_and_no_secret_is_quoted() {
     for (file, expected) in [
         ("kind: ConfigMap", "kind must be Configuration"),
+        ("expiryPolicies: [{maxAge: {cap: soon}}]", "\"soon\" is not a length of time"),
+        ("expiryPolicies: [{namespaceSelector: {matchLabel: {a: b}}}]", "matchLabel"),
+        ("expiryPolicies: [{onExpiry: stop}]", "suspend"),
         ("burst: many", "burst: invalid value 'many'"),
         ("watchNamespace: [a, b]", "watchNamespace: give one value"),
         (
@@ -155,7 +158,12 @@ fn the_reference_has_every_flag_key_gate_and_variable() {
     let parser = command_line::parser();
     let unknown = ParseGatesError::UnknownGate(String::new()).to_string();
     let flags = parser.get_arguments().map(|flag| format!("--{}", flag.get_long().unwrap()));
-    let keys = OVERRULING_KEYS.iter().chain(&YIELDING_KEYS).map(|(key, _)| *key).chain(POD_KEYS);
+    let keys = OVERRULING_KEYS
+        .iter()
+        .chain(&YIELDING_KEYS)
+        .map(|(key, _)| *key)
+        .chain(POD_KEYS)
+        .chain([super::config::EXPIRY_KEY]);
 
     let gates = unknown.split_once("the gates are ").unwrap().1.split(", ");
     let is_variable = |text: &&str| {

@@ -9,6 +9,7 @@ mod crds;
 mod cron;
 mod doctor;
 mod drains;
+mod expiry;
 mod fake_ray;
 mod faults;
 mod image;

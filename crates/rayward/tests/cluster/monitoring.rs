@@ -110,6 +110,11 @@ async fn each_alert_fires_and_clears_and_each_panel_has_data() {
         json!({"spec": {"gcsFaultToleranceOptions": {"redisAddress": "redis.invalid:6379"}}}),
     )
     .await;
+    let brief =
+        json!({"metadata": {"name": "brief", "annotations": {"rayward.dev/max-age": "20s"}}});
+    rig.create(brief).await;
+    prometheus.fires(&["RayClusterExpiring"].into()).await;
+    rig.kubectl(&["delete", "raycluster/brief", "--cascade=foreground"]).await.unwrap();
     rig.reaches("Running").await;
     // With cleanup off, the debt that has been recorded is held.
     rig.operator().kill().await.unwrap();

@@ -52,3 +52,11 @@ groups:
     annotations:
       summary: "RayJob {{ $labels.namespace }}/{{ $labels.name }} has failed in the last hour."
       runbook_url: "RUNBOOK#rayjobfailed"
+  - alert: RayClusterExpiring
+    expr: >-
+      rayward_cluster_expiring == 1
+    for: 1m
+    labels: {severity: info}
+    annotations:
+      summary: "RayCluster {{ $labels.namespace }}/{{ $labels.name }} will soon be suspended or deleted."
+      runbook_url: "RUNBOOK#rayclusterexpiring"

@@ -73,12 +73,19 @@ burst: {{ int . }}
 {{- end }}
 {{- end }}
 
+{{- define "rayward.hasConfigFile" -}}
+{{ if or .Values.configuration.enabled .Values.expiryPolicies }}true{{ end }}
+{{- end }}
+
 {{- define "rayward.configFile" -}}
 apiVersion: config.ray.io/v1alpha1
 kind: Configuration
 {{ include "rayward.settings" . }}
+{{- with .Values.expiryPolicies }}
+{{ dict "expiryPolicies" . | toYaml }}
+{{- end }}
 {{- range $key, $value := omit .Values.configuration "enabled" }}
-{{- if $value }}
+{{- if and $value $.Values.configuration.enabled }}
 {{ dict $key $value | toYaml }}
 {{- end }}
 {{- end }}
@@ -86,7 +93,7 @@ kind: Configuration
 
 {{- define "rayward.args" -}}
 {{- $args := list "run" }}
-{{- if .Values.configuration.enabled }}
+{{- if (include "rayward.hasConfigFile" .) }}
 {{- $args = append $args "--config=/etc/kuberay/config.yaml" }}
 {{- else }}
 {{- range $key, $value := include "rayward.settings" . | fromYaml }}

@@ -1,4 +1,4 @@
-{{- if .Values.configuration.enabled }}
+{{- if (include "rayward.hasConfigFile" .) }}
 apiVersion: v1
 kind: ConfigMap
 {{ include "rayward.metadata" (list . (print (include "rayward.fullname" .) "-config") .Release.Namespace) }}

@@ -4,7 +4,7 @@
 {{- $name := include "rayward.fullname" . }}
 {{- $own := .Values.labels | default dict }}
 {{- $annotations := .Values.annotations | default dict }}
-{{- if .Values.configuration.enabled }}
+{{- if (include "rayward.hasConfigFile" .) }}
 {{- $annotations = merge (dict "rayward.dev/config-digest" (include "rayward.configFile" . | sha256sum)) $annotations }}
 {{- end }}
 {{- $logFile := include "rayward.logFile" . }}
@@ -65,12 +65,12 @@ spec:
         {{ $probe }}:
           {{- merge (dict "httpGet" (dict "path" $path "port" "probes")) (get $.Values $probe | default dict) | toYaml | nindent 10 }}
         {{- end }}
-      {{- if or $logFile .Values.configuration.enabled }}
+      {{- if or $logFile (include "rayward.hasConfigFile" .) }}
         volumeMounts:
         {{- if $logFile }}
         - {name: logs, mountPath: {{ quote .Values.logging.baseDir }}}
         {{- end }}
-        {{- if .Values.configuration.enabled }}
+        {{- if (include "rayward.hasConfigFile" .) }}
         - {name: config, mountPath: /etc/kuberay, readOnly: true}
         {{- end }}
       volumes:
@@ -78,7 +78,7 @@ spec:
       - name: logs
         emptyDir: { {{- with .Values.logging.sizeLimit }}sizeLimit: {{ toJson . }}{{ end -}} }
       {{- end }}
-      {{- if .Values.configuration.enabled }}
+      {{- if (include "rayward.hasConfigFile" .) }}
       - name: config
         configMap: {name: {{ $name }}-config}
       {{- end }}

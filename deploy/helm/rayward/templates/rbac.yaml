@@ -14,6 +14,11 @@ kind: ServiceAccount
 {{- $rules = print $rules (.Files.Get "rules/budgets.yaml") }}
 {{- include "rayward.grant" (dict "root" . "name" (print $name "-nodes-" .Release.Namespace) "namespace" "" "account" $account "rules" (.Files.Get "rules/nodes.yaml")) }}
 {{- end }}
+{{- $selects := false }}
+{{- range .Values.expiryPolicies }}{{ $selects = or $selects .namespaceSelector }}{{ end }}
+{{- if $selects }}
+{{- include "rayward.grant" (dict "root" . "name" (print $name "-namespaces-" .Release.Namespace) "namespace" "" "account" $account "rules" (.Files.Get "rules/namespaces.yaml")) }}
+{{- end }}
 {{- $rules = print $rules (.Files.Get (print "rules/schedulers/" (include "rayward.scheduler" .) ".yaml")) }}
 {{- $gated := dict "RayClusterMTLS" "rules/mtls.yaml" "RayClusterNetworkPolicy" "rules/network-policy.yaml" }}
 {{- range .Values.featureGates }}

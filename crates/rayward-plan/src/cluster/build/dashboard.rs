@@ -78,7 +78,9 @@ impl Blueprint<'_> {
     fn exposure_metadata(&self, name: &str, withheld: &[&str]) -> Value {
         let mut metadata = json!({"name": name, "labels": self.identifying_labels(NodeType::Head)});
         for (key, value) in self.cluster.metadata.annotations.iter().flatten() {
-            if !withheld.contains(&key.as_str()) && key != crate::service::SERVE_CONFIG {
+            let is_state =
+                [crate::service::SERVE_CONFIG, rayward_api::keys::EXPIRY].contains(&key.as_str());
+            if !withheld.contains(&key.as_str()) && !is_state {
                 metadata.set_at(&["annotations", key], value.as_str());
             }
         }

@@ -6,7 +6,7 @@ use crate::cluster::members::{self, Leftover, Member, Members};
 use crate::cluster::rolling::Progress;
 use crate::cluster::status::{HEAD_READY, PROVISIONED};
 use crate::cluster::suspension::Suspension;
-use crate::cluster::{Planner, backoff, children, describe_problems, head};
+use crate::cluster::{Planner, backoff, children, describe_problems, expiry, head};
 use crate::pod::Pod;
 use crate::pod_problem::{CRASH_LOOP, POD_PROBLEM, PodProblem, waiting_for};
 use crate::redis::{Cleanup, CleanupReason};
@@ -121,7 +121,11 @@ impl<'a> Health<'a> {
                 );
             }
             (Suspension::Complete, _) => {
-                return Summary::new(Phase::Suspended, "spec.suspend is true");
+                let why = expiry::why_suspended(&self.planner.cluster.metadata);
+                return Summary::new(
+                    Phase::Suspended,
+                    why.as_deref().unwrap_or("spec.suspend is true"),
+                );
             }
             (Suspension::Requested | Suspension::Underway, _) => {
                 let left = self.members.all().filter(|member| !member.is_lost()).count();

@@ -35,6 +35,10 @@ pub fn status_patch(
     let stored = stored.cloned().unwrap_or_default();
     let mut effective = new.clone();
     effective.last_update_time.clone_from(&stored.last_update_time);
+    // An older CRD prunes this field. A condition changes along with it, so it needs no write of its own.
+    if effective.expiry_time.is_some() && stored.expiry_time.is_none() {
+        effective.expiry_time = None;
+    }
     if extra_fields == ExtraStatusFields::Pruned && stored.phase.is_none() {
         (effective.phase, effective.restarts) = (None, None);
     }

@@ -31,7 +31,9 @@ pub(super) struct World {
     /// The result of every other poll.
     pub(super) answer: PollResult,
     pub(super) draining_nodes: Option<crate::DrainingNodes>,
-    polls: BTreeMap<String, PollResult>,
+    pub(super) namespace_labels: Option<BTreeMap<String, String>>,
+    pub(super) finished_job: Option<crate::cluster::FinishedJob>,
+    pub(super) polls: BTreeMap<String, PollResult>,
     serial: u32,
 }
 
@@ -49,6 +51,8 @@ impl World {
             workers_answer: true,
             answer: PollResult::Unreachable,
             draining_nodes: Some(BTreeMap::new()),
+            namespace_labels: None,
+            finished_job: None,
             polls: BTreeMap::new(),
             serial: 0,
         }
@@ -110,7 +114,13 @@ impl World {
         let polls = plan.polls.into_keys().map(|key| (key.clone(), answer(&key))).collect();
         let has_news = std::mem::replace(&mut self.polls, polls) != self.polls;
         let acted = written.iter().any(|it| it.effect == Effect::Done || !it.created.is_empty());
-        (acted || has_news, self.observe(|observed| planner.status(observed, &written)))
+        // As in the operator, the next reconcile writes the status of a cluster that this one has changed.
+        if written.iter().any(|it| it.write.part == Part::Cluster) {
+            return (true, cluster.status.clone().unwrap_or_default());
+        }
+        let status = self.observe(|observed| planner.status(observed, &written));
+        self.events.extend(planner.expiry_warnings(&status));
+        (acted || has_news, status)
     }
 
     /// For how many seconds the status of a reconcile that has just acted may go unwritten.
@@ -211,6 +221,8 @@ impl World {
             cleanup: None,
             polls: self.polls.clone(),
             draining_nodes: self.draining_nodes.as_ref(),
+            namespace_labels: self.namespace_labels.as_ref(),
+            finished_job: self.finished_job,
         })
     }
 
@@ -218,6 +230,13 @@ impl World {
     fn apply(&mut self, write: Write) -> Written {
         let mut written = Written::new(write.clone(), Effect::Done);
         match (write.part, write.change) {
+            (Part::Cluster, Change::Patch { patch, .. }) => {
+                self.cluster = serde_json::from_value(merged(json!(self.cluster), patch)).unwrap();
+            }
+            (Part::Cluster, _) => {
+                self.cluster.metadata.deletion_timestamp =
+                    Some(crate::time::whole_second(self.now));
+            }
             (Part::Child(kind), Change::Create(object)) => {
                 let stored = self.admit(object, &mut written);
                 self.children.extend(stored.map(|child| (kind, child)));

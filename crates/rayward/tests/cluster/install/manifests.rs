@@ -239,3 +239,18 @@ async fn watching_nodes_adds_only_its_own_rights_and_names_the_operators_node() 
     let env = &pod(&watching, "Deployment")["containers"][0]["env"];
     assert_eq!([&env[0]["name"], &env[1]["name"]], ["TZ", "RAYWARD_NODE_NAME"]);
 }
+
+#[tokio::test]
+async fn expiry_policies_bring_a_config_file_and_only_a_selector_brings_rights() {
+    for (selector, watches) in [(json!({}), false), (json!({"matchLabels": {"tier": "dev"}}), true)]
+    {
+        let policies = json!([{"namespaceSelector": selector, "maxAge": {"cap": "7d"}}]);
+        let objects = render(Helm4, &json!({"expiryPolicies": policies}), &[]).await.unwrap();
+        assert!(args(&objects, "Deployment").contains(&"--config=/etc/kuberay/config.yaml"));
+        let file = of_kind(&objects, "ConfigMap").next().unwrap()["data"]["config.yaml"].as_str();
+        assert_eq!(parse(file.unwrap())[0]["expiryPolicies"], policies);
+        assert_eq!(rights(&objects).iter().any(|it| it.contains("rayward-namespaces")), watches);
+    }
+    let mistyped = json!({"expiryPolicies": [{"maxAge": {"cap": "a week"}}]});
+    assert!(render(Helm4, &mistyped, &[]).await.is_err());
+}
