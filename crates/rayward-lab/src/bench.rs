@@ -10,6 +10,7 @@ mod objects;
 mod redis;
 mod report;
 mod tally;
+mod waits;
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -54,6 +55,8 @@ pub(crate) struct Args {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 enum Scenario {
+    /// Run a job, start a service, add a worker and replace a head, on real Ray
+    Waits,
     /// Make 1,000 clusters, and restart the operator
     Fleet,
     /// Leave 1,000 clusters at rest for five minutes
@@ -75,6 +78,8 @@ enum Scenario {
 /// What one trial does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Load {
+    Waits { is_brief: bool },
+    WaitsFloor { is_brief: bool },
     Fleet { clusters: u32 },
     Floor { clusters: u32 },
     Rest { clusters: u32, period: Duration },
@@ -97,6 +102,12 @@ impl Scenario {
         };
         let alone = |load| vec![(Entrant::Rayward, load)];
         match self {
+            // Tuning the peer changes nothing for one object.
+            Self::Waits => vec![
+                (Entrant::Rayward, Load::Waits { is_brief: tiny }),
+                (Entrant::Peer, Load::Waits { is_brief: tiny }),
+                (Entrant::Floor, Load::WaitsFloor { is_brief: tiny }),
+            ],
             Self::Fleet => [
                 for_all(Load::Fleet { clusters }),
                 vec![(Entrant::Floor, Load::Floor { clusters })],
@@ -129,11 +140,13 @@ impl Scenario {
 
 impl Load {
     pub(crate) fn needs_real_ray(self) -> bool {
-        matches!(self, Self::Redis { .. })
+        matches!(self, Self::Redis { .. } | Self::Waits { .. } | Self::WaitsFloor { .. })
     }
 
     pub(crate) async fn measure(self, site: &Site, contender: &Contender) -> Result<Figures> {
         match self {
+            Self::Waits { is_brief } => waits::measure(site, contender, is_brief).await,
+            Self::WaitsFloor { is_brief } => waits::floor(site, is_brief).await,
             Self::Fleet { clusters } => fleet::make_and_restart(site, contender, clusters).await,
             Self::Floor { clusters } => fleet::floor(site, clusters).await,
             Self::Rest { clusters, period } => fleet::rest(site, contender, clusters, period).await,

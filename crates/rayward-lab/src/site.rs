@@ -16,7 +16,7 @@ const PARALLEL: usize = 32;
 const PATIENCE: Duration = Duration::from_hours(1);
 
 pub(crate) struct Site {
-    access: Access,
+    pub(crate) access: Access,
     pub(crate) client: Client,
 }
 

@@ -47,5 +47,5 @@ fn the_benchmark_runs_at_a_tiny_size() {
     assert!(writes["medians"]["rayward"].as_f64().unwrap() >= 5.0, "a Service and four pods");
     let left = rows.iter().find(|row| row["measure"] == "keysAfterExit").unwrap();
     assert_eq!(left["medians"]["rayward"], 0.0);
-    assert_eq!(rows.len(), 23, "{printed}");
+    assert_eq!(rows.len(), 24, "{printed}");
 }

@@ -10,6 +10,11 @@ pub(crate) type Figures = BTreeMap<Measure, f64>;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) enum Measure {
+    SubmitterJobSeconds,
+    HttpJobSeconds,
+    ServiceSeconds,
+    ScaleUpSeconds,
+    HeadLossSeconds,
     ReadySeconds,
     CpuMillisecondsEach,
     ServerCpuMillisecondsEach,
@@ -38,6 +43,11 @@ pub(crate) enum Measure {
 impl Measure {
     pub(super) fn title(self) -> &'static str {
         match self {
+            Self::SubmitterJobSeconds => "A RayJob in K8sJobMode, until it is complete, s",
+            Self::HttpJobSeconds => "A RayJob in HTTPMode, until it is complete, s",
+            Self::ServiceSeconds => "A RayService, until its first answer, s",
+            Self::ScaleUpSeconds => "A scale-up, until the new worker runs a task, s",
+            Self::HeadLossSeconds => "A deleted fault-tolerant head, until a task runs again, s",
             Self::ReadySeconds => "Fleet: until all are ready, s",
             Self::CpuMillisecondsEach => "Fleet: CPU for each cluster, ms",
             Self::ServerCpuMillisecondsEach => "Fleet: the API server's CPU for each, ms",

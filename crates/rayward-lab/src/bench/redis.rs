@@ -14,15 +14,12 @@ use crate::contender::Contender;
 use crate::site::{Site, path, until};
 
 const REDIS: &str = include_str!("../../../../examples/redis.yaml");
-const ADDRESS: &str = "redis.default:6379";
+pub(super) const ADDRESS: &str = "redis.default:6379";
 const NAMESPACE: &str = "team";
 
 pub(super) async fn delete(site: &Site, contender: &Contender, clusters: u32) -> Result<Figures> {
     let mut operator = contender.start(site)?;
-    for object in serde_saphyr::from_multiple::<Value>(REDIS)? {
-        site.create("default", &object).await?;
-    }
-    until("Redis", async || Ok(keys().await.is_ok())).await?;
+    start(site).await?;
     site.namespace(NAMESPACE).await?;
     let container = json!({"name": "ray", "image": format!("rayproject/ray:{}", rayward_sandbox::Version::RAY)});
     let spec = json!({
@@ -56,6 +53,13 @@ pub(super) async fn delete(site: &Site, contender: &Contender, clusters: u32) ->
         (Measure::DeletionSeconds, began.elapsed().as_secs_f64()),
         (Measure::AfterLastHeadSeconds, heads_gone.elapsed().as_secs_f64()),
     ]))
+}
+
+pub(super) async fn start(site: &Site) -> Result<()> {
+    for object in serde_saphyr::from_multiple::<Value>(REDIS)? {
+        site.create("default", &object).await?;
+    }
+    until("Redis", async || Ok(keys().await.is_ok())).await
 }
 
 async fn keys() -> Result<u32> {

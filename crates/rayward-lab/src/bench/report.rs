@@ -14,7 +14,7 @@ pub(super) enum Entrant {
     Rayward,
     Peer,
     TunedPeer,
-    /// No operator, but a bare client that creates the same objects.
+    /// No operator, but a bare client that creates the same objects or starts Ray by hand.
     Floor,
 }
 

@@ -50,6 +50,13 @@
   fields: [Pod.spec.containers.*.terminationMessagePolicy]
   place: "*-head*"
   rayward: '"FallbackToLogsOnError"'
+- row: Probes
+  fields: [Pod.spec.containers.*.startupProbe]
+  peer: "null"
+- row: Probes
+  fields: [Pod.spec.containers.*.readinessProbe.initialDelaySeconds]
+  peer: "10"
+  rayward: "null"
 - row: "`wait-gcs-ready`"
   fields: ["Pod.spec.initContainers.wait-gcs-ready.args[]", Pod.spec.initContainers.wait-gcs-ready.envFrom]
 - row: "Autoscaler under `restartPolicy: Never`, which v2 forces"

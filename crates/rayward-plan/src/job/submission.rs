@@ -8,7 +8,7 @@ use super::Planner;
 use crate::cluster::Container;
 use crate::json::JsonExt;
 
-/// The script that submits the job with Ray's SDK. Ray's CLI would quote the entrypoint again, each
+/// The script that submits the job. Ray's CLI would quote the entrypoint again, each
 /// release in its own way.
 const SUBMIT: &str = include_str!("submit.py");
 /// Variables that any container has. In an entrypoint they mean Ray's values, not the submitter's.

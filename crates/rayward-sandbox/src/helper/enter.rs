@@ -53,6 +53,11 @@ pub(super) fn enter(sandbox: Option<&StateDir>, place: &Place, argv: &[OsString]
 }
 
 fn join_sandbox(state: &StateDir) -> Result<()> {
+    // A program on the node is inside already, where the sandbox's first process has the number 1.
+    let first = fs::read("/proc/1/cmdline").unwrap_or_default();
+    if String::from_utf8_lossy(&first).contains(&*state.path().to_string_lossy()) {
+        return Ok(());
+    }
     let init = fs::read_to_string(state.init_pid()).context("the sandbox has ended")?.parse()?;
     let has_own_users =
         fs::read_link(format!("/proc/{init}/ns/user"))? != fs::read_link("/proc/self/ns/user")?;

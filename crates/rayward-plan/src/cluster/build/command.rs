@@ -51,25 +51,18 @@ fn users_command(container: &Value) -> Option<String> {
     Some(text)
 }
 
-/// The init container that holds a worker back until the GCS at `address` answers.
-pub(super) fn gcs_wait(ray: &Container, address: &str, settings: &Settings) -> Container {
+/// The init container that holds a worker back until the GCS answers. `host` and `port` are shell
+/// words, and `is_early` says that the head has no address yet.
+pub(super) fn gcs_wait(ray: &Container, host: &str, port: &str, is_early: bool, settings: &Settings) -> Container {
     let mut container =
         Container(json!({"name": "wait-gcs-ready", "resources": guaranteed("200m", "256Mi")}));
     container.inherit(
         ray,
         &["image", "imagePullPolicy", "securityContext", "env", "envFrom", "volumeMounts"],
     );
-    // Errors are expected while the head starts, so they show only after two minutes. The trap is
-    // there because process 1 ignores a SIGTERM that it does not handle, which would delay deletion.
-    let script = format!(
-        "trap 'exit 143' TERM\n\
-         check() {{ ray health-check --address {address}; }}\n\
-         until if ((SECONDS < 120)); then check >/dev/null 2>&1; else check; fi; do\n  \
-           echo Waiting for the GCS at {address} \"(${{SECONDS}} s so far).\"\n  \
-           sleep 5\n\
-         done\n\
-         echo 'The GCS is ready.'\n"
-    );
+    // Cluster DNS may remember for half a minute that a name was missing, and no GCS is up this soon.
+    let pause = if is_early { "sleep 2\n" } else { "" };
+    let script = format!("gcs_host={host} gcs_port={port}\n{pause}{}", include_str!("wait_for_gcs.sh"));
     run_script(&mut container, &script, settings);
     container
 }

@@ -83,8 +83,10 @@ impl Blueprint<'_> {
         // The init container is built first, while the Ray container that it copies holds only what
         // the user wrote.
         if !group.is_head() && self.settings.init_container_injection {
-            let address = self.gcs_address_in_shell();
-            draft.gcs_wait = Some(command::gcs_wait(&draft.ray, &address, self.settings));
+            let (host, port) = (self.head_host(), self.gcs_port());
+            let is_early = self.cluster.status.as_ref().is_none_or(|it| it.head.pod_ip.is_none());
+            let host = super::flags::literal(&host);
+            draft.gcs_wait = Some(command::gcs_wait(&draft.ray, &host, &port, is_early, self.settings));
         }
 
         let mut flags = self.flags(group, &draft.ray);

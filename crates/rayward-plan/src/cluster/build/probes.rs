@@ -1,4 +1,4 @@
-//! Liveness and readiness probes for a Ray container that has none.
+//! The probes that a Ray container lacks.
 
 use rayward_api::RayVersion;
 use serde_json::{Value, json};
@@ -12,13 +12,19 @@ use crate::json::JsonExt;
 /// The first Ray release in which one endpoint on the agent covers both the raylet and the GCS.
 const UNIFIED_HEALTH_SINCE: RayVersion = RayVersion::new(2, 53, 0);
 
+/// A probe's timing, with the times in seconds.
 struct Timing {
-    delay_seconds: u32,
+    delay: u32,
+    period: u32,
     failures: u32,
 }
 
-const LIVENESS: Timing = Timing { delay_seconds: 30, failures: 120 };
-const READINESS: Timing = Timing { delay_seconds: 10, failures: 10 };
+const LIVENESS: Timing = Timing { delay: 30, period: 5, failures: 120 };
+/// The kubelet checks readiness as soon as this probe passes, and never runs this probe again. It
+/// is as patient as the liveness probe would be.
+const STARTUP: Timing =
+    Timing { delay: 0, period: 1, failures: LIVENESS.delay + LIVENESS.period * LIVENESS.failures };
+const READINESS: Timing = Timing { delay: 0, period: 5, failures: 10 };
 /// The readiness timing of a RayService's worker, which leaves the Service as soon as it cannot
 /// serve.
 const SERVING_READINESS: Timing = Timing { failures: 1, ..READINESS };
@@ -50,6 +56,10 @@ impl Blueprint<'_> {
         } else {
             probe(health.clone(), &READINESS, group)
         };
+        // A startup probe would hold back a user's own probes, and could kill sooner than they would.
+        if ["livenessProbe", "readinessProbe"].iter().all(|probe| ray.0[probe].is_null()) {
+            ray.0.default_at(&["startupProbe"], probe(health.clone(), &STARTUP, group));
+        }
         ray.0.default_at(&["livenessProbe"], probe(health, &LIVENESS, group));
         ray.0.default_at(&["readinessProbe"], readiness);
     }
@@ -72,8 +82,10 @@ fn all_of(checks: &[&str]) -> Value {
 }
 
 fn probe(mut action: Value, timing: &Timing, group: &Group) -> Value {
-    action.set_at(&["initialDelaySeconds"], timing.delay_seconds);
-    action.set_at(&["periodSeconds"], 5);
+    if timing.delay > 0 {
+        action.set_at(&["initialDelaySeconds"], timing.delay);
+    }
+    action.set_at(&["periodSeconds"], timing.period);
     action.set_at(&["timeoutSeconds"], if group.is_head() { 5 } else { 2 });
     action.set_at(&["successThreshold"], 1);
     action.set_at(&["failureThreshold"], timing.failures);

@@ -114,6 +114,6 @@ async fn on_a_running_cluster(rig: &Rig<'_>) {
     };
     prints("<a 'b'> <a 'b'> <7> <$N>").await;
     rig.kubectl(&["delete", "pod", "--grace-period=1", &rig.head().await]).await.unwrap();
-    rig.is("forgotten", "Failed/RUNNING/AppFailed").await;
+    rig.is("forgotten", "Failed/FAILED/AppFailed").await;
     prints("It is not submitted again").await;
 }

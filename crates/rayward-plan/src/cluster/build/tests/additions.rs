@@ -30,7 +30,7 @@ fn a_templates_own_gcs_wait_is_merged_in_its_place() {
     let pod = worker(spec(json!({"workerGroupSpecs": [group(json!({"template": pod}))]})));
     let [wait, later] = pod["spec"]["initContainers"].items() else { panic!("{pod:#}") };
     assert_eq!([&wait["image"], &later["name"]], ["small", "later"]);
-    assert!(wait["args"][0].as_str().unwrap().contains("ray health-check"));
+    assert!(wait["args"][0].as_str().unwrap().contains("/dev/tcp/"));
 }
 
 /// The arguments that bash gives to `ray`, for a container's script.
@@ -67,8 +67,29 @@ fn every_value_that_rayward_fills_in_reaches_ray_as_one_argument() {
 
     let (pod, address) = (worker(patch), format!("{AWKWARD}.ml.svc.cluster.local:6379"));
     assert!(arguments(&pod["spec"]["containers"][0], "").contains(&format!("--address={address}")));
-    assert_eq!(
-        arguments(&pod["spec"]["initContainers"][0], ""),
-        ["health-check", "--address", &address]
-    );
+    let wait = pod["spec"]["initContainers"][0]["args"][0].as_str().unwrap().lines().next().unwrap();
+    let script = format!(r#"{wait}; printf %s "$gcs_host:$gcs_port""#);
+    let output = std::process::Command::new("bash").args(["-c", &script]).output().unwrap();
+    assert_eq!(String::from_utf8(output.stdout).unwrap(), address);
+}
+
+#[test]
+fn a_worker_waits_behind_a_proxy_that_hangs_up_but_not_for_a_gcs_with_or_without_tls() {
+    use std::io::Write;
+
+    for greeting in [&b"\0\0\x18\x04"[..], b""] {
+        let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+        let mut bash = std::process::Command::new("bash");
+        bash.args(["-c", include_str!("../wait_for_gcs.sh")]).env("gcs_host", "127.0.0.1");
+        bash.env("gcs_port", listener.local_addr().unwrap().port().to_string());
+        let server = std::thread::spawn(move || {
+            drop(listener.accept());
+            let (mut gcs, _) = listener.accept().unwrap();
+            gcs.write_all(greeting).unwrap();
+            gcs
+        });
+        let printed = String::from_utf8(bash.output().unwrap().stdout).unwrap();
+        assert!(printed.starts_with("Waiting") && printed.ends_with("is ready.\n"), "{printed}");
+        server.join().unwrap();
+    }
 }

@@ -102,6 +102,20 @@ fn a_users_probes_port_and_termination_policy_are_kept() {
 }
 
 #[test]
+fn a_startup_probe_comes_only_with_our_other_probes_and_kills_no_sooner() {
+    let pod = head(json!({}));
+    let patience = |probe: &str| {
+        let number = |field: &str| ray(&pod)[probe][field].as_i64().unwrap_or(0);
+        number("initialDelaySeconds") + number("periodSeconds") * (number("failureThreshold") - 1)
+    };
+    assert!(patience("startupProbe") >= patience("livenessProbe"));
+    for own in ["livenessProbe", "readinessProbe"] {
+        let pod = head(head_container(json!({own: {"tcpSocket": {"port": 1}}})));
+        assert_eq!(ray(&pod)["startupProbe"], Value::Null);
+    }
+}
+
+#[test]
 fn init_containers_learn_the_heads_address_and_ours_goes_last() {
     let own = json!({"image": "mine", "envFrom": [{"secretRef": {"name": "s"}}], "securityContext": {"runAsUser": 0}});
     let template =
