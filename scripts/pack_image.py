@@ -91,7 +91,15 @@ def descriptor(kind: str, content: bytes) -> dict[str, object]:
     return {"mediaType": f"{MEDIA}.{kind}", "digest": digest(content), "size": len(content)}
 
 
-def image_tree(root: bytes, platform: dict[str, str], version: str) -> Tree:
+def full_name(name: str) -> str:
+    """Completes a name as the kubelet does. containerd finds an imported image only under this one."""
+    first, slash, _ = name.partition("/")
+    if slash and ("." in first or ":" in first or first == "localhost"):
+        return name
+    return f"docker.io/{name}" if slash else f"docker.io/library/{name}"
+
+
+def image_tree(root: bytes, platform: dict[str, str], name: str, version: str) -> Tree:
     layer = gzip.compress(root, compresslevel=6, mtime=0)
     labels = {"title": "rayward", "version": version, "licenses": "Apache-2.0"}
     process = {
@@ -107,10 +115,9 @@ def image_tree(root: bytes, platform: dict[str, str], version: str) -> Tree:
         "config": descriptor("config.v1+json", config),
         "layers": [descriptor("layer.v1.tar+gzip", layer)],
     })
-    name = f"rayward:{version}"
     entry = descriptor("manifest.v1+json", manifest) | {
         "platform": platform,
-        "annotations": {"org.opencontainers.image.ref.name": name},
+        "annotations": {"org.opencontainers.image.ref.name": name, "io.containerd.image.name": full_name(name)},
     }
     return {blob_path(blob): File(blob) for blob in (layer, config, manifest)} | {
         "oci-layout": File(as_json({"imageLayoutVersion": "1.0.0"})),
@@ -124,6 +131,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("binary", type=Path)
     parser.add_argument("--output", type=Path, required=True, help="the archive to write")
+    parser.add_argument("--repository", default="rayward", help="the image's name, without its tag")
     parser.add_argument("--root-only", action="store_true", help="write the root file system alone, as a tar file")
     parser.add_argument(
         "--ca-bundle",
@@ -138,12 +146,13 @@ def main() -> None:
             sys.exit(f"error: {args.ca_bundle} must hold PEM certificates and no key; pass another with --ca-bundle")
         platform = {"os": "linux", "architecture": architecture(binary)}
         version = subprocess.check_output([args.binary.resolve(), "--version"], text=True).split()[-1]
+        name = f"{args.repository}:{version}"
         root = as_tar(root_tree(binary, ca_bundle))
-        output = root if args.root_only else as_tar(image_tree(root, platform, version))
+        output = root if args.root_only else as_tar(image_tree(root, platform, name, version))
         args.output.write_bytes(output)
     except OSError as error:
         sys.exit(f"error: {error.filename}: {error.strerror}; check the path")
-    print(f"{args.output}: rayward:{version}, {len(output) / 1e6:.1f} MB, {len(root) / 1e6:.1f} MB unpacked")
+    print(f"{args.output}: {name}, {len(output) / 1e6:.1f} MB, {len(root) / 1e6:.1f} MB unpacked")
 
 
 if __name__ == "__main__":

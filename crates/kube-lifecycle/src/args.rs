@@ -9,6 +9,7 @@ use clap::ArgAction;
 use clap::builder::BoolishValueParser;
 
 use crate::config::{Config, DEFAULT_CONCURRENCY, Listener};
+use crate::lease::LeaseDuration;
 use crate::throttle::Rate;
 use crate::{Finalizers, Scope};
 
@@ -57,6 +58,9 @@ pub struct Args {
     /// Where the Lease is kept [default: the operator's namespace]
     #[arg(long, value_name = "NAME")]
     leader_election_namespace: Option<String>,
+    /// How long the Lease lasts, from 15s to 1h. Raise it where the API server is slow
+    #[arg(long, value_name = "DURATION", default_value = "15s", value_parser = lease_duration)]
+    leader_election_lease_duration: LeaseDuration,
 
     /// Whether deletion waits for this operator
     #[arg(long, value_name = "MODE", default_value = "persistent")]
@@ -139,6 +143,7 @@ impl Args {
             concurrency: self.reconcile_concurrency,
             elects_leader: self.enable_leader_election,
             lease_namespace: given(&self.leader_election_namespace),
+            lease_duration: self.leader_election_lease_duration,
             finalizers: if self.ephemeral_finalizers {
                 Finalizers::Ephemeral
             } else {
@@ -159,6 +164,11 @@ fn duration(text: &str) -> Result<Duration, String> {
         Ok(duration) if duration <= LONGEST_DURATION => Ok(duration),
         _ => Err("give a duration of up to ten years, such as 90s, 1h30m or 7d".to_owned()),
     }
+}
+
+fn lease_duration(text: &str) -> Result<LeaseDuration, &'static str> {
+    let asked = duration(text).ok().filter(|it| LeaseDuration::RANGE.contains(it));
+    asked.map(LeaseDuration::new).ok_or("give a duration from 15s to 1h")
 }
 
 fn listen(text: &str) -> Result<Listen, String> {

@@ -8,7 +8,7 @@ use std::time::Duration;
 use kube::Client;
 
 use crate::config::{Config, Listener};
-use crate::lease::Fence;
+use crate::lease::{Fence, LeaseDuration};
 use crate::operator::Starting;
 use crate::term::{Process, Shared};
 use crate::{Error, Finalizers, Operator, Scope, Term};
@@ -56,6 +56,13 @@ impl Builder {
     /// Keeps the Lease in this namespace, in place of the operator's own.
     pub fn leader_election_namespace(mut self, name: impl Into<String>) -> Self {
         self.config.lease_namespace = Some(name.into());
+        self
+    }
+
+    /// Sets how long the Lease lasts, from 15 seconds, the default, to an hour. A longer one suits a
+    /// slow API server, and makes a takeover after a crash take as much longer.
+    pub fn lease_duration(mut self, duration: Duration) -> Self {
+        self.config.lease_duration = LeaseDuration::new(duration);
         self
     }
 

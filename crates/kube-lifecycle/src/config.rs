@@ -4,6 +4,7 @@ use std::net::SocketAddr;
 use std::num::NonZeroUsize;
 use std::time::Duration;
 
+use crate::lease::LeaseDuration;
 use crate::throttle::Rate;
 use crate::{Finalizers, Scope};
 
@@ -18,6 +19,7 @@ pub(crate) struct Config {
     pub(crate) elects_leader: bool,
     /// The Lease's namespace. `None` means the operator's own.
     pub(crate) lease_namespace: Option<String>,
+    pub(crate) lease_duration: LeaseDuration,
     pub(crate) finalizers: Finalizers,
     pub(crate) finalizer_deadline: Duration,
     pub(crate) cleanup_retention: Duration,
@@ -44,6 +46,7 @@ impl Default for Config {
             concurrency: DEFAULT_CONCURRENCY,
             elects_leader: true,
             lease_namespace: None,
+            lease_duration: LeaseDuration::DEFAULT,
             finalizers: Finalizers::Persistent,
             finalizer_deadline: Duration::from_mins(5),
             cleanup_retention: Duration::from_hours(7 * 24),

@@ -2,6 +2,7 @@
 //! operator. The election crates for kube write without a `resourceVersion` precondition, or trust
 //! the holder's clock.
 
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -17,14 +18,43 @@ use crate::ApiError;
 use crate::api::Api;
 use crate::encoding::Encoding;
 
-const DURATION_SECONDS: i32 = 15;
-/// How long a leader may act after its last renewal began. It ends well before another replica may
-/// take over.
-const VALIDITY: Duration = Duration::from_secs(10);
-const RENEWAL_PERIOD: Duration = Duration::from_secs(2);
 const STANDBY_PERIOD: Duration = Duration::from_secs(1);
-/// The timeout for a call on the Lease, short enough to leave time for another try.
-const CALL_DEADLINE: Duration = Duration::from_secs(3);
+
+/// How long the Lease lasts. Its other times grow in proportion.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct LeaseDuration(Duration);
+
+impl LeaseDuration {
+    pub(crate) const DEFAULT: Self = Self(Duration::from_secs(15));
+
+    pub(crate) const RANGE: RangeInclusive<Duration> = Self::DEFAULT.0..=Duration::from_hours(1);
+
+    /// Rounds the duration down to whole seconds, and keeps it within [`Self::RANGE`].
+    pub(crate) fn new(duration: Duration) -> Self {
+        Self(
+            Duration::from_secs(duration.as_secs()).clamp(*Self::RANGE.start(), *Self::RANGE.end()),
+        )
+    }
+
+    fn seconds(self) -> i32 {
+        self.0.as_secs().try_into().unwrap_or(i32::MAX)
+    }
+
+    /// How long a leader may act after its last renewal began. It ends well before another replica may
+    /// take over.
+    fn validity(self) -> Duration {
+        self.0 * 2 / 3
+    }
+
+    fn renewal_period(self) -> Duration {
+        self.0 * 2 / 15
+    }
+
+    /// The timeout for a call on the Lease, short enough to leave time for another try.
+    fn call_deadline(self) -> Duration {
+        self.0 / 5
+    }
+}
 
 /// A shared handle that says until when this replica may write.
 #[derive(Clone)]
@@ -81,12 +111,18 @@ pub(crate) struct Elector {
     namespace: String,
     name: String,
     identity: String,
+    duration: LeaseDuration,
     /// The Lease as last seen, and since when it has been like that by our own clock.
     seen: Option<(Lease, Instant)>,
 }
 
 impl Elector {
-    pub(crate) fn new(client: Client, namespace: String, name: String) -> Self {
+    pub(crate) fn new(
+        client: Client,
+        namespace: String,
+        name: String,
+        duration: LeaseDuration,
+    ) -> Self {
         let host =
             std::env::var("HOSTNAME").unwrap_or_else(|_| format!("pid-{}", std::process::id()));
         let identity = format!("{host}_{:016x}", fastrand::u64(..));
@@ -95,6 +131,7 @@ impl Elector {
             namespace,
             name,
             identity,
+            duration,
             seen: None,
         }
     }
@@ -105,7 +142,11 @@ impl Elector {
         loop {
             let began = Instant::now();
             let obstacle = match self.bounded_try().await {
-                Ok(true) => return Fence(watch::Sender::new(Leadership::Until(began + VALIDITY))),
+                Ok(true) => {
+                    return Fence(watch::Sender::new(Leadership::Until(
+                        began + self.duration.validity(),
+                    )));
+                }
                 Ok(false) => {
                     format!("{} holds it", self.holder().unwrap_or_default().escape_debug())
                 }
@@ -128,11 +169,11 @@ impl Elector {
     /// Renews the Lease until the future is dropped. A fence that has once closed stays closed.
     pub(crate) async fn keep(&mut self, fence: &Fence) -> std::convert::Infallible {
         loop {
-            sleep(RENEWAL_PERIOD).await;
+            sleep(self.duration.renewal_period()).await;
             let began = Instant::now();
             match self.bounded_try().await {
                 Ok(true) if fence.is_open() => {
-                    fence.0.send_replace(Leadership::Until(began + VALIDITY));
+                    fence.0.send_replace(Leadership::Until(began + self.duration.validity()));
                 }
                 Ok(true) => {}
                 Ok(false) => fence.close(),
@@ -143,6 +184,7 @@ impl Elector {
 
     /// Gives up the Lease, so that another replica can take over at once.
     pub(crate) async fn release(&mut self) {
+        let deadline = self.duration.call_deadline();
         let release = async {
             // A renewal may have been cut off after it was applied.
             self.read().await?;
@@ -153,15 +195,14 @@ impl Elector {
             lease.spec.get_or_insert_default().holder_identity = Some(String::new());
             self.write(&lease).await
         };
-        if let Ok(Err(error)) = timeout(CALL_DEADLINE, release).await {
+        if let Ok(Err(error)) = timeout(deadline, release).await {
             tracing::info!(%error, "cannot give up the Lease; it will expire");
         }
     }
 
     async fn bounded_try(&mut self) -> Result<bool, ApiError> {
-        timeout(CALL_DEADLINE, self.try_to_hold())
-            .await
-            .unwrap_or(Err(ApiError::TimedOut(CALL_DEADLINE)))
+        let deadline = self.duration.call_deadline();
+        timeout(deadline, self.try_to_hold()).await.unwrap_or(Err(ApiError::TimedOut(deadline)))
     }
 
     /// Takes or renews the Lease, and says whether it is ours.
@@ -222,7 +263,7 @@ impl Elector {
         lease.metadata.name = Some(self.name.clone());
         lease.spec = Some(LeaseSpec {
             holder_identity: Some(self.identity.clone()),
-            lease_duration_seconds: Some(DURATION_SECONDS),
+            lease_duration_seconds: Some(self.duration.seconds()),
             acquire_time: old
                 .filter(|_| self.is_ours())
                 .map_or(now.clone(), |old| old.acquire_time),
@@ -251,7 +292,8 @@ impl Elector {
     /// When the holder's term runs out, unless it renews.
     fn expiry(&self) -> Option<Instant> {
         let (lease, since) = self.seen.as_ref().filter(|_| self.holder().is_some())?;
-        let seconds = lease.spec.as_ref()?.lease_duration_seconds.unwrap_or(DURATION_SECONDS);
+        let seconds =
+            lease.spec.as_ref()?.lease_duration_seconds.unwrap_or(LeaseDuration::DEFAULT.seconds());
         Some(*since + Duration::from_secs(u64::try_from(seconds).unwrap_or(0)))
     }
 }
@@ -259,7 +301,10 @@ impl Elector {
 /// Estimates how long ago a newly seen renewal happened. That was after the last poll, so the holder's
 /// clock is trusted up to one poll period, which is well inside any leader's safety margin.
 fn age_of_renewal(lease: &Lease) -> Duration {
-    let spec = lease.spec.as_ref().filter(|it| it.lease_duration_seconds >= Some(DURATION_SECONDS));
+    let spec = lease
+        .spec
+        .as_ref()
+        .filter(|it| it.lease_duration_seconds >= Some(LeaseDuration::DEFAULT.seconds()));
     let age = spec
         .and_then(|spec| spec.renew_time.as_ref())
         .map(|it| Timestamp::now().duration_since(it.0));

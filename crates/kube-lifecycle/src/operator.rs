@@ -195,9 +195,14 @@ impl Operator {
     pub async fn run(mut self) -> Result<(), Error> {
         let Shared { config, clients, namespace, .. } = &*self.shared.clone();
         let lease_namespace = config.lease_namespace.as_ref().unwrap_or(namespace).clone();
-        let mut elector = config
-            .elects_leader
-            .then(|| Elector::new(clients.unthrottled(), lease_namespace, self.lease_name.clone()));
+        let mut elector = config.elects_leader.then(|| {
+            Elector::new(
+                clients.unthrottled(),
+                lease_namespace,
+                self.lease_name.clone(),
+                config.lease_duration,
+            )
+        });
         loop {
             *self.shared.probes.unready.lock() = None;
             let fence = tokio::select! {

@@ -38,6 +38,12 @@ pub use crate::job::{RunningJob, Stopping};
 use crate::metrics::ObjectMetrics;
 use crate::shared_caches::SharedCaches;
 
+/// The program's version. `scripts/release.sh` sets it for a release.
+pub const VERSION: &str = match option_env!("RAYWARD_VERSION") {
+    Some(version) => version,
+    None => env!("CARGO_PKG_VERSION"),
+};
+
 /// What the flags and the configuration file decide.
 pub struct Options {
     /// The features that are on.
@@ -71,7 +77,7 @@ pub async fn run(args: Args, mut options: Options) -> Result<(), Error> {
         Ok(environment)
     };
     let environment = operator.on_startup(read_environment).await?;
-    tracing::info!(version = env!("CARGO_PKG_VERSION"), "Rayward is running");
+    tracing::info!(version = VERSION, "Rayward is running");
     operator.lead(move |term| lead(term, environment.clone(), metrics.clone())).run().await
 }
 

@@ -44,7 +44,7 @@ pub use access::{Access, terminate};
 pub use builder::{Builder, Node, Step};
 pub use forward::{Forward, Target};
 pub use helper::run_helper_if_asked;
-pub use programs::{Tool, kopf_program, redis_programs, traefik_program};
+pub use programs::{Tool, kopf_program, kubectl_program, redis_programs, traefik_program};
 pub use sandbox::Sandbox;
 pub use simulate::Simulate;
 pub use version::Version;

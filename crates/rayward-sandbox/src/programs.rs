@@ -15,6 +15,11 @@ pub async fn redis_programs() -> Result<PathBuf> {
     installed(ProgramSet::Redis).await
 }
 
+/// The kubectl of [`Version::KUBERNETES`], which is installed if need be.
+pub async fn kubectl_program() -> Result<PathBuf> {
+    Ok(installed(ProgramSet::ControlPlane(Version::KUBERNETES)).await?.join("kubectl"))
+}
+
 /// Traefik, an implementation of the Gateway API to run on the node. It is installed if need be.
 pub async fn traefik_program() -> Result<PathBuf> {
     Ok(installed(ProgramSet::Traefik).await?.join("traefik"))
@@ -31,6 +36,7 @@ pub enum Tool {
     Lua,
     Jq,
     Prometheus,
+    CargoDeny,
 }
 
 impl Tool {
@@ -47,6 +53,7 @@ impl Tool {
             Self::Kustomize => ("kustomize", "kustomize", "5.8.1"),
             Self::Lua => ("lua", "lua", "5.1.5"),
             Self::Jq => ("jq", "jq", "1.8.2"),
+            Self::CargoDeny => ("cargo-deny", "cargo-deny", "0.19.0"),
             Self::Prometheus => ("prometheus", "prometheus", "2.34.0"),
         }
     }

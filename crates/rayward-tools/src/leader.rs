@@ -8,7 +8,7 @@ use kube_lifecycle::{ApiError, Objects};
 use rayward_api::keys;
 use serde_json::Value;
 
-/// A leader renews its Lease every few seconds.
+/// A leader renews its Lease every few seconds, unless it has asked for a long one.
 const STALE_AFTER: SignedDuration = SignedDuration::from_secs(30);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -28,8 +28,10 @@ impl Leader {
         let named = ListParams::default().fields(&format!("metadata.name={}", keys::LEASE));
         let is_held = |lease: &Value| {
             let renewed = crate::ray_object::time(&lease["spec"]["renewTime"]);
+            let duration = lease["spec"]["leaseDurationSeconds"].as_i64().unwrap_or_default();
+            let stale_after = STALE_AFTER.max(SignedDuration::from_secs(duration));
             lease["spec"]["holderIdentity"].as_str().is_some_and(|holder| !holder.is_empty())
-                && renewed.is_some_and(|time| Timestamp::now().duration_since(time) < STALE_AFTER)
+                && renewed.is_some_and(|time| Timestamp::now().duration_since(time) < stale_after)
         };
         Ok(match Objects::of::<Lease>(client, None).list(&named).await {
             Err(error) if error.is_denial() => Self::Unknown,

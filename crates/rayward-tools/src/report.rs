@@ -63,7 +63,7 @@ pub async fn collect(client: &Client, namespace: Option<&str>) -> Value {
     json!({
         "version": FORMAT_VERSION,
         "time": jiff::Timestamp::now(),
-        "rayward": env!("CARGO_PKG_VERSION"),
+        "rayward": rayward_operator::VERSION,
         "kubernetes": kubernetes["gitVersion"],
         "operator": format!("{:?}", Leader::read(client).await.unwrap_or_default()),
         "objects": without_secrets(objects.into()),

@@ -70,7 +70,7 @@ pub(crate) async fn run(args: Args) -> Result<ExitCode> {
 }
 
 async fn check_live(args: &Args, rules: &Rules, report: &mut CheckReport) -> Result<()> {
-    let client = args.cluster.connect(concat!("rayward/", env!("CARGO_PKG_VERSION"))).await?;
+    let client = tool::connect(&args.cluster).await?;
     let namespace = args.namespace.as_deref().unwrap_or(client.default_namespace());
     let params = ListParams { label_selector: args.selector.clone(), ..ListParams::default() };
     report.add_live(&client, (!args.all_namespaces).then_some(namespace), &params, rules).await

@@ -116,7 +116,7 @@ fn convert_and_report(source: &str, manifest: &Manifest, rules: &Rules) -> Optio
 }
 
 async fn read_live(args: &Args) -> Result<Contents> {
-    let client = args.cluster.connect(concat!("rayward/", env!("CARGO_PKG_VERSION"))).await?;
+    let client = tool::connect(&args.cluster).await?;
     let resource = ApiResource::from_gvk(&GroupVersionKind::gvk(LEGACY_GROUP, "v1", "RayCluster"));
     let namespace = args.namespace.as_deref().unwrap_or(client.default_namespace());
     let objects = Objects::new(&client, resource, (!args.all_namespaces).then_some(namespace));

@@ -55,7 +55,7 @@ struct Choice {
 }
 
 pub(crate) async fn run(args: Args) -> Result<ExitCode> {
-    let client = args.cluster.connect(concat!("rayward/", env!("CARGO_PKG_VERSION"))).await?;
+    let client = tool::connect(&args.cluster).await?;
     let ledgers = if args.all_namespaces {
         Ledgers::everywhere(client).await?
     } else {

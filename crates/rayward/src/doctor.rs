@@ -46,7 +46,7 @@ pub(crate) struct Args {
 pub(crate) async fn run(args: Args) -> Result<ExitCode> {
     let progress = Progress::default();
     progress.step("Finding the kinds");
-    let client = args.cluster.args.connect(concat!("rayward/", env!("CARGO_PKG_VERSION"))).await?;
+    let client = tool::connect(&args.cluster.args).await?;
     let (namespace, on_step) = (args.namespace, |title: &str| progress.step(title));
     let evidence =
         Evidence::gather(&client, namespace, args.all_namespaces, args.target, &on_step).await?;

@@ -74,7 +74,7 @@ pub(crate) async fn run(args: Args) -> Result<ExitCode> {
 
 /// Runs the drain, and says whether something is left that needs attention.
 async fn drain(args: &Args) -> Result<bool> {
-    let client = args.cluster.connect(concat!("rayward/", env!("CARGO_PKG_VERSION"))).await?;
+    let client = tool::connect(&args.cluster).await?;
     let home = args.operator_namespace.as_deref();
     let installer = match args.hook.as_deref().zip(home) {
         Some((job, home)) => Some(drain::check_hook(&client, home, job).await?),

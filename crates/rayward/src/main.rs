@@ -41,7 +41,7 @@ const COULD_NOT_RUN: u8 = 2;
 
 /// A Kubernetes operator for Ray: what you delete goes away.
 #[derive(Parser)]
-#[command(version, bin_name = "rayward", args_conflicts_with_subcommands = true)]
+#[command(version = rayward_operator::VERSION, bin_name = "rayward", args_conflicts_with_subcommands = true)]
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,

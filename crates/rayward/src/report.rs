@@ -25,7 +25,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) async fn run(args: Args) -> Result<ExitCode> {
-    let client = args.cluster.connect(concat!("rayward/", env!("CARGO_PKG_VERSION"))).await?;
+    let client = tool::connect(&args.cluster).await?;
     let namespace = args.namespace.as_deref().unwrap_or(client.default_namespace());
     let report =
         rayward_tools::report::collect(&client, (!args.all_namespaces).then_some(namespace)).await;

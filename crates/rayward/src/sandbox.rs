@@ -9,7 +9,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 use clap::{Subcommand, ValueEnum};
-use rayward_sandbox::{Node, Sandbox, Version};
+use rayward_sandbox::{Node, Sandbox, Tool, Version};
 
 use crate::progress::Progress;
 use crate::stack::{self, Operator};
@@ -41,6 +41,15 @@ enum Command {
     /// Run a command in a pod of a running sandbox
     #[command(after_help = "Example:\n  rayward sandbox exec my-head-pod -- ray status")]
     Exec(exec::Args),
+    /// Print the path of a program from the sandbox's cache, after installing it if need be
+    Which { program: Program },
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Program {
+    Kubectl,
+    Helm,
+    CargoDeny,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -70,8 +79,10 @@ fn stand_in(text: &str) -> Result<(String, PathBuf)> {
 }
 
 pub(crate) async fn run(args: Args) -> Result<ExitCode> {
-    if let Some(Command::Exec(exec)) = args.command {
-        return exec::run(exec).await;
+    match args.command {
+        Some(Command::Exec(exec)) => return exec::run(exec).await,
+        Some(Command::Which { program }) => return which(program).await,
+        None => {}
     }
     // Leaving the other branch drops the sandbox, which returns once nothing is left of it.
     tokio::select! {
@@ -79,6 +90,15 @@ pub(crate) async fn run(args: Args) -> Result<ExitCode> {
         interrupt = stack::interrupted() => interrupt.map(|()| ExitCode::SUCCESS),
         failure = keep_up(args) => Err(failure?),
     }
+}
+
+async fn which(program: Program) -> Result<ExitCode> {
+    let path = match program {
+        Program::Kubectl => rayward_sandbox::kubectl_program().await?,
+        Program::Helm => Tool::Helm3.program().await?,
+        Program::CargoDeny => Tool::CargoDeny.program().await?,
+    };
+    crate::tool::print(format_args!("{}\n", path.display())).map(|()| ExitCode::SUCCESS)
 }
 
 /// Starts the sandbox and serves it until something in it fails.

@@ -48,7 +48,7 @@ pub(crate) struct Args {
 
 pub(crate) async fn run(args: Args) -> Result<ExitCode> {
     let target = args.redis.target()?;
-    let client = args.cluster.connect(concat!("rayward/", env!("CARGO_PKG_VERSION"))).await?;
+    let client = tool::connect(&args.cluster).await?;
     let mut store = Store::connect(&target).await?;
     let keys = store.storage_namespaces().await?;
     let named =

@@ -79,7 +79,7 @@ impl Target {
 }
 
 pub(crate) async fn connect(cluster: &ClusterArgs) -> Result<Client> {
-    Ok(cluster.connect(concat!("rayward/", env!("CARGO_PKG_VERSION"))).await?)
+    Ok(cluster.connect(&format!("rayward/{}", rayward_operator::VERSION)).await?)
 }
 
 /// Validates an object's name. It becomes part of a URL, where an empty namespace would mean every one.

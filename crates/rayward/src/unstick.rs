@@ -84,7 +84,7 @@ pub(crate) async fn run(args: Args) -> Result<ExitCode> {
     let given = args.login.target_if_given(args.redis.as_deref())?;
     let folder = Folder::new(args.save_to.clone())?;
     let rescuer = Rescuer {
-        client: args.cluster.connect(concat!("rayward/", env!("CARGO_PKG_VERSION"))).await?,
+        client: tool::connect(&args.cluster).await?,
         redis: Options {
             may_use_job: given.is_none(),
             given: given.map(|target| Given { target, serves: Serves::All }),

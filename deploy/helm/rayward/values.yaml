@@ -1,7 +1,7 @@
 # Every value of KubeRay's operator chart is accepted under its own name.
 
 image:
-  # No image is published: build one, push it, and name it here.
+  # A released chart names its own image. In a checkout, build one, push it, and name it here.
   repository: rayward
   # The default is the chart's appVersion.
   tag: ""

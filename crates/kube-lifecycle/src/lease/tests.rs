@@ -38,7 +38,12 @@ impl Server {
             }
         };
         (
-            Elector::new(Client::new(tower::service_fn(serve), "n"), "n".into(), "lease".into()),
+            Elector::new(
+                Client::new(tower::service_fn(serve), "n"),
+                "n".into(),
+                "lease".into(),
+                LeaseDuration::DEFAULT,
+            ),
             switch,
         )
     }
@@ -168,4 +173,14 @@ async fn a_deleted_lease_goes_back_to_its_holder() {
         timeout(minute, standby.acquire())
     );
     assert!(fence.is_open() && acquired.is_err());
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_longer_lease_outlasts_a_longer_outage_and_is_waited_out() {
+    let server = Server::default();
+    let ((mut leader, is_cut_off), (mut standby, _)) = (server.replica(), server.replica());
+    leader.duration = LeaseDuration::new(Duration::from_mins(1));
+    let fence = leader.acquire().await;
+    is_cut_off.send_replace(true);
+    assert_eq!(tokio::join!(seconds(fence.closed()), seconds(standby.acquire())), (40, 60));
 }

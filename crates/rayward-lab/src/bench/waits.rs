@@ -36,7 +36,8 @@ pub(super) async fn measure(site: &Site, contender: &Contender, is_brief: bool) 
     // Its caches fill meanwhile.
     tokio::time::sleep(Duration::from_secs(2)).await;
 
-    let mut figures = Figures::from([(Measure::HttpJobSeconds, job(site, spec, "HTTPMode").await?)]);
+    let mut figures =
+        Figures::from([(Measure::HttpJobSeconds, job(site, spec, "HTTPMode").await?)]);
     if is_brief {
         return Ok(figures);
     }
@@ -52,13 +53,15 @@ pub(super) async fn measure(site: &Site, contender: &Contender, is_brief: bool) 
 
 /// Creates Redis, the token and the application's code, and returns the RayService.
 async fn prepare(site: &Site) -> Result<Value> {
-    let [code, mut service]: [Value; 2] = serde_saphyr::from_multiple(EXAMPLE)?.try_into().ok().context("the example has changed")?;
+    let [code, mut service]: [Value; 2] =
+        serde_saphyr::from_multiple(EXAMPLE)?.try_into().ok().context("the example has changed")?;
     let secret = json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "token"}, "stringData": {"auth_token": TOKEN}});
     for object in [code, secret] {
         site.create(NAMESPACE, &object).await?;
     }
     redis::start(site).await?;
-    service["spec"]["rayClusterConfig"]["authOptions"] = json!({"mode": "token", "secretName": "token"});
+    service["spec"]["rayClusterConfig"]["authOptions"] =
+        json!({"mode": "token", "secretName": "token"});
     Ok(service)
 }
 
@@ -78,7 +81,8 @@ async fn scale_up_and_lose_head(site: &Site, mut spec: Value) -> Result<Figures>
     spec["workerGroupSpecs"][0]["replicas"] = 0.into();
     let cluster = site.create(NAMESPACE, &ray_object("RayCluster", "durable", &spec)).await?;
     reaches(site, "RayCluster", "state", "ready").await?;
-    let (host, tasks) = (format!("durable-head-svc.{NAMESPACE}.svc.cluster.local"), Tasks::new().await?);
+    let (host, tasks) =
+        (format!("durable-head-svc.{NAMESPACE}.svc.cluster.local"), Tasks::new().await?);
     tasks.submit(&host, "first").await?;
 
     let began = Instant::now();
@@ -88,7 +92,8 @@ async fn scale_up_and_lose_head(site: &Site, mut spec: Value) -> Result<Figures>
     succeeds(&host, "first").await?;
 
     tokio::time::sleep(DNS_COOL_DOWN.saturating_sub(began.elapsed())).await;
-    let heads = format!("{}?labelSelector=ray.io/node-type=head", path("v1", "Pod", Some(NAMESPACE)));
+    let heads =
+        format!("{}?labelSelector=ray.io/node-type=head", path("v1", "Pod", Some(NAMESPACE)));
     let head = async || anyhow::Ok(site.list(&heads).await?.pop().unwrap_or_default());
     let old = head().await?["metadata"]["uid"].take();
     let began = Instant::now();
@@ -101,7 +106,10 @@ async fn scale_up_and_lose_head(site: &Site, mut spec: Value) -> Result<Figures>
     .await?;
     tasks.submit(text(&head().await?["status"]["podIP"]), "second").await?;
     tasks.signal().await?;
-    Ok(Figures::from([(Measure::ScaleUpSeconds, scale_up), (Measure::HeadLossSeconds, began.elapsed().as_secs_f64())]))
+    Ok(Figures::from([
+        (Measure::ScaleUpSeconds, scale_up),
+        (Measure::HeadLossSeconds, began.elapsed().as_secs_f64()),
+    ]))
 }
 
 /// Runs tasks that need a worker's CPU. Each driver, and then its task, connects to this listener.
@@ -126,7 +134,10 @@ impl Tasks {
     }
 
     async fn signal(&self) -> Result<()> {
-        Ok(tokio::time::timeout(PATIENCE, self.0.accept()).await.context("no task ran")?.map(drop)?)
+        Ok(tokio::time::timeout(PATIENCE, self.0.accept())
+            .await
+            .context("no task ran")?
+            .map(drop)?)
     }
 }
 
@@ -136,7 +147,8 @@ fn dashboard(host: &str) -> Result<Dashboard> {
 
 async fn submit(host: &str, id: &str, entrypoint: &str) -> Result<()> {
     let ray = dashboard(host)?;
-    poll("a submission", async || Ok(ray.submit_job(&Submission { id, entrypoint }).await.is_ok())).await
+    poll("a submission", async || Ok(ray.submit_job(&Submission { id, entrypoint }).await.is_ok()))
+        .await
 }
 
 async fn succeeds(host: &str, id: &str) -> Result<()> {
@@ -153,14 +165,20 @@ async fn first_answer(host: &str) -> Result<()> {
 
 async fn reaches(site: &Site, kind: &str, field: &str, value: &str) -> Result<()> {
     let objects = path("ray.io/v1", kind, Some(NAMESPACE));
-    poll(value, async || Ok(site.list(&objects).await?.iter().any(|it| text(&it["status"][field]) == value))).await
+    poll(value, async || {
+        Ok(site.list(&objects).await?.iter().any(|it| text(&it["status"][field]) == value))
+    })
+    .await
 }
 
 /// Deletes the objects of a kind, and then every pod but Redis's, so that the next wait has the machine.
 async fn clear(site: &Site, kind: &str) -> Result<()> {
     let objects = path("ray.io/v1", kind, Some(NAMESPACE));
     site.delete(&objects).await?;
-    let pods = format!("{}?labelSelector=app!=redis&gracePeriodSeconds=1", path("v1", "Pod", Some(NAMESPACE)));
+    let pods = format!(
+        "{}?labelSelector=app!=redis&gracePeriodSeconds=1",
+        path("v1", "Pod", Some(NAMESPACE))
+    );
     poll("the pods to go", async || {
         site.delete(&pods).await?;
         Ok(site.list(&objects).await?.is_empty() && site.list(&pods).await?.is_empty())

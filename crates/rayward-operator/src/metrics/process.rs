@@ -16,7 +16,7 @@ pub(super) fn encode(encoder: &mut DescriptorEncoder) -> fmt::Result {
         None,
         MetricType::Gauge,
     )?;
-    build.encode_family(&[("version", env!("CARGO_PKG_VERSION"))])?.encode_gauge(&1_i64)?;
+    build.encode_family(&[("version", crate::VERSION)])?.encode_gauge(&1_i64)?;
     if let Some(bytes) = resident_bytes() {
         let (name, help) = ("process_resident_memory_bytes", "The operator's resident memory.");
         encoder.encode_descriptor(name, help, None, MetricType::Gauge)?.encode_gauge(&bytes)?;

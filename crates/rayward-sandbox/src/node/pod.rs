@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use tokio::sync::watch;
 
 use super::{
-    NODE_NAMES,
+    NODE_NAME,
     status::{self, Containers},
 };
 
@@ -69,7 +69,7 @@ impl PodHandle {
             let is_gated = spec.scheduling_gates.as_ref().is_some_and(|gates| !gates.is_empty());
             let node = self.schedulable.borrow_and_update().ok_or("every node is cordoned");
             match spec.node_name.as_deref() {
-                Some(name) if NODE_NAMES.contains(&name) => return Ok(()),
+                Some(name) if name.starts_with(NODE_NAME) => return Ok(()),
                 None if !is_gated => {
                     match obstacle(&pod).map_or(node.map_err(str::to_owned), Err) {
                         Ok(node) => self.bind(node).await,

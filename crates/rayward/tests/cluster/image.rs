@@ -47,15 +47,18 @@ fn unpack(archive: &Path, root: &Path) -> Value {
         assert_eq!(descriptor["size"], path.metadata().unwrap().len());
         path
     };
-    let manifest = read_json(&blob(&read_json(&layout.path().join("index.json"))["manifests"][0]));
+    let entry = &read_json(&layout.path().join("index.json"))["manifests"][0];
+    let name = entry["annotations"]["io.containerd.image.name"].as_str().unwrap();
+    assert!(name.starts_with("registry.example/team/rayward:"), "{name}");
+    let manifest = read_json(&blob(entry));
     untar(&blob(&manifest["layers"][0]), root);
     read_json(&blob(&manifest["config"]))["config"].take()
 }
 
 #[tokio::test]
-#[ignore = "it needs a static build: run scripts/test-image.sh"]
+#[ignore = "it needs a static build: run scripts/test-release.sh"]
 async fn the_operator_finds_its_server_by_name_and_works_in_the_images_read_only_root() {
-    let archive = std::env::var("IMAGE_ARCHIVE").expect("run scripts/test-image.sh");
+    let archive = std::env::var("IMAGE_ARCHIVE").expect("run scripts/test-release.sh");
     let folder = tempfile::tempdir().unwrap();
     let root = folder.path();
     fs::set_permissions(root, fs::Permissions::from_mode(0o755)).unwrap();

@@ -17,6 +17,7 @@ mod install;
 mod job;
 mod lifecycle;
 mod monitoring;
+mod neighbours;
 mod process;
 mod protobuf;
 mod proxy;

@@ -1,5 +1,5 @@
 //! Gang schedulers and Kueue. None of them runs here: the tests read what they would read, and make
-//! the edits that they would make.
+//! the edits that they would make. `neighbours` runs the real ones.
 
 mod gangs;
 mod kueue;
@@ -25,12 +25,12 @@ fn job(patch: Value) -> Value {
 }
 
 /// `object` is as kubectl names it, such as `rayjob/train`.
-async fn patch(rig: &Rig<'_>, object: &str, patch: Value) {
+pub(crate) async fn patch(rig: &Rig<'_>, object: &str, patch: Value) {
     rig.kubectl(&["patch", object, "--type=merge", "-p", &patch.to_string()]).await.unwrap();
 }
 
 /// Waits until what a JSONPath finds in an object, or in all of a kind, reads so.
-async fn shows(rig: &Rig<'_>, object: &str, path: &str, expected: &str) {
+pub(crate) async fn shows(rig: &Rig<'_>, object: &str, path: &str, expected: &str) {
     let output = format!("-o=jsonpath={{{path}}}");
     eventually(&format!("{path} of {object} to be {expected:?}"), async || {
         rig.kubectl(&["get", object, &output]).await.ok().filter(|found| found == expected)

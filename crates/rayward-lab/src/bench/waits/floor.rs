@@ -8,7 +8,9 @@ use serde_json::{Value, json};
 use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::process::Child;
 
-use super::{NAMESPACE, TOKEN, Tasks, clear, dashboard, first_answer, poll, prepare, submit, succeeds};
+use super::{
+    NAMESPACE, TOKEN, Tasks, clear, dashboard, first_answer, poll, prepare, submit, succeeds,
+};
 use crate::bench::measure::{Figures, Measure};
 use crate::bench::redis;
 use crate::site::{Site, path, text};
@@ -76,7 +78,10 @@ impl<'a> Pods<'a> {
             spec["containers"][0]["command"] = json!(["sleep", "infinity"]);
             site.create(NAMESPACE, &json!({"apiVersion": "v1", "kind": "Pod", "metadata": {"name": name}, "spec": spec})).await?;
         }
-        let running = format!("{}?labelSelector=app!=redis&fieldSelector=status.phase=Running", path("v1", "Pod", Some(NAMESPACE)));
+        let running = format!(
+            "{}?labelSelector=app!=redis&fieldSelector=status.phase=Running",
+            path("v1", "Pod", Some(NAMESPACE))
+        );
         poll("the pods", async || Ok(site.list(&running).await?.len() == 2)).await?;
         let head_ip = text(&site.list(&running).await?[0]["status"]["podIP"]).to_owned();
         Ok(Self { site, head_ip, shells: Vec::new() })
@@ -84,16 +89,22 @@ impl<'a> Pods<'a> {
 
     async fn start_worker(&mut self) -> Result<()> {
         let address = &self.head_ip;
-        let command = format!("RAY_gcs_rpc_server_reconnect_timeout_s=600 ray start --num-cpus=1 --address={address}:6379");
+        let command = format!(
+            "RAY_gcs_rpc_server_reconnect_timeout_s=600 ray start --num-cpus=1 --address={address}:6379"
+        );
         self.run("worker", &command).await
     }
 
     /// Runs a command to its end, and keeps what it has started.
     async fn run(&mut self, pod: &str, command: &str) -> Result<()> {
-        let script = format!("export RAY_AUTH_MODE=token RAY_AUTH_TOKEN={TOKEN}; {command} &>/tmp/log && echo done && sleep infinity; tail /tmp/log >&2");
-        let mut shell = self.site.access.exec(NAMESPACE, pod, None, ["bash", "-c", &script]).await?;
+        let script = format!(
+            "export RAY_AUTH_MODE=token RAY_AUTH_TOKEN={TOKEN}; {command} &>/tmp/log && echo done && sleep infinity; tail /tmp/log >&2"
+        );
+        let mut shell =
+            self.site.access.exec(NAMESPACE, pod, None, ["bash", "-c", &script]).await?;
         let mut shell = shell.stdin(Stdio::null()).stdout(Stdio::piped()).spawn()?;
-        let line = BufReader::new(shell.stdout.take().context("no pipe")?).lines().next_line().await?;
+        let line =
+            BufReader::new(shell.stdout.take().context("no pipe")?).lines().next_line().await?;
         ensure!(line.is_some(), "`{command}` failed");
         self.shells.push(shell);
         Ok(())

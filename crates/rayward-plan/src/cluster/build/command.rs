@@ -53,7 +53,13 @@ fn users_command(container: &Value) -> Option<String> {
 
 /// The init container that holds a worker back until the GCS answers. `host` and `port` are shell
 /// words, and `is_early` says that the head has no address yet.
-pub(super) fn gcs_wait(ray: &Container, host: &str, port: &str, is_early: bool, settings: &Settings) -> Container {
+pub(super) fn gcs_wait(
+    ray: &Container,
+    host: &str,
+    port: &str,
+    is_early: bool,
+    settings: &Settings,
+) -> Container {
     let mut container =
         Container(json!({"name": "wait-gcs-ready", "resources": guaranteed("200m", "256Mi")}));
     container.inherit(
@@ -62,7 +68,8 @@ pub(super) fn gcs_wait(ray: &Container, host: &str, port: &str, is_early: bool, 
     );
     // Cluster DNS may remember for half a minute that a name was missing, and no GCS is up this soon.
     let pause = if is_early { "sleep 2\n" } else { "" };
-    let script = format!("gcs_host={host} gcs_port={port}\n{pause}{}", include_str!("wait_for_gcs.sh"));
+    let script =
+        format!("gcs_host={host} gcs_port={port}\n{pause}{}", include_str!("wait_for_gcs.sh"));
     run_script(&mut container, &script, settings);
     container
 }

@@ -86,7 +86,8 @@ impl Blueprint<'_> {
             let (host, port) = (self.head_host(), self.gcs_port());
             let is_early = self.cluster.status.as_ref().is_none_or(|it| it.head.pod_ip.is_none());
             let host = super::flags::literal(&host);
-            draft.gcs_wait = Some(command::gcs_wait(&draft.ray, &host, &port, is_early, self.settings));
+            draft.gcs_wait =
+                Some(command::gcs_wait(&draft.ray, &host, &port, is_early, self.settings));
         }
 
         let mut flags = self.flags(group, &draft.ray);

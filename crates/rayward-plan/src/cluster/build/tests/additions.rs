@@ -67,7 +67,8 @@ fn every_value_that_rayward_fills_in_reaches_ray_as_one_argument() {
 
     let (pod, address) = (worker(patch), format!("{AWKWARD}.ml.svc.cluster.local:6379"));
     assert!(arguments(&pod["spec"]["containers"][0], "").contains(&format!("--address={address}")));
-    let wait = pod["spec"]["initContainers"][0]["args"][0].as_str().unwrap().lines().next().unwrap();
+    let wait =
+        pod["spec"]["initContainers"][0]["args"][0].as_str().unwrap().lines().next().unwrap();
     let script = format!(r#"{wait}; printf %s "$gcs_host:$gcs_port""#);
     let output = std::process::Command::new("bash").args(["-c", &script]).output().unwrap();
     assert_eq!(String::from_utf8(output.stdout).unwrap(), address);
