@@ -62,13 +62,13 @@ pub const RECREATE_HASH: &str = "ray.io/upgrade-strategy-recreate-hash";
 pub const KUBERAY_VERSION: &str = "ray.io/kuberay-version";
 /// Annotation: how long a RayService may take to first become ready.
 pub const INITIALIZING_TIMEOUT: &str = "ray.io/initializing-timeout";
-/// Annotation: how long an upgrade of a RayService may take before it is given up.
+/// Annotation on a RayService: how long an upgrade may take before it is given up.
 pub const UPGRADE_TIMEOUT: &str = "rayward.dev/upgrade-timeout";
 
 /// The prefix of Rayward's own labels, annotations and finalizers.
 pub const DOMAIN: &str = "rayward.dev";
-/// Annotation: `erase` to have a cluster's keys erased from Redis even under a pinned storage
-/// namespace, or anything else to keep them.
+/// Annotation on a cluster, job or service: `erase` to have a cluster's keys erased from Redis even under a pinned storage
+/// namespace, or `keep` to keep them. Any other value keeps them too.
 pub const REDIS_CLEANUP: &str = "rayward.dev/redis-cleanup";
 /// Finalizer: Rayward's, which makes a deletion wait for its cleanup. It is off by default.
 pub const CLEANUP_FINALIZER: &str = "rayward.dev/cleanup";
@@ -95,11 +95,11 @@ pub const PAUSED: &str = "rayward.dev/paused";
 /// Annotation on a RayJob: how many attempts that fail after a disruption do not count against `backoffLimit`.
 pub const DISRUPTION_RETRIES: &str = "rayward.dev/disruption-retries";
 
-/// Annotation on a RayCluster: the age at which it expires.
+/// Annotation on a RayCluster: the age at which it expires, or `never`.
 pub const MAX_AGE: &str = "rayward.dev/max-age";
-/// Annotation on a RayCluster: for how long it may be idle before it expires.
+/// Annotation on a RayCluster: for how long it may be idle before it expires, or `never`.
 pub const IDLE_TIMEOUT: &str = "rayward.dev/idle-timeout";
-/// Annotation on a RayCluster: `suspend` or `delete`.
+/// Annotation on a RayCluster: what expiry does to it, `suspend` (the default) or `delete`.
 pub const ON_EXPIRY: &str = "rayward.dev/on-expiry";
 /// Annotation on a RayCluster: the operator's record of its idleness, its warnings and its expiry.
 pub const EXPIRY: &str = "rayward.dev/expiry";

@@ -1,4 +1,4 @@
-//! A model of the ledger, for the stateright checker. docs/testing-models.md gives its assumptions.
+//! A model of the ledger, for the stateright checker. docs/internals/testing-models.md gives its assumptions.
 //!
 //! Every decision is the shipped one: the ledger's `State`, and the functions of [`crate::rules`].
 //! The model stands in only for the shell around them, and splits its work wherever that awaits.

@@ -19,7 +19,7 @@ use self::parsers::{legacy, ray, redis, stored, text};
 
 /// A fuzz target.
 #[derive(Clone, Copy, Debug, serde::Deserialize)]
-#[expect(missing_docs, reason = "docs/testing-models.md lists them")]
+#[expect(missing_docs, reason = "docs/internals/testing-models.md lists them")]
 pub enum Target {
     Quantity,
     Duration,

@@ -139,7 +139,7 @@ operatorCommand: /rayward
 labels: {}
 # For its pods.
 annotations: {}
-# About 20Mi, and 20Ki for each small cluster. See docs/performance.md.
+# docs/production.md says how to size these.
 resources:
   requests:
     cpu: 50m

@@ -7,6 +7,7 @@ mod cleanup;
 mod convert;
 mod crds;
 mod cron;
+mod docs;
 mod doctor;
 mod drains;
 mod expiry;

@@ -1,4 +1,4 @@
-//! Random creates, edits, deletions and operator kills, for a long time. `docs/testing-faults.md`
+//! Random creates, edits, deletions and operator kills, for a long time. `docs/internals/testing-faults.md`
 //! has the method and the results.
 
 mod churn;

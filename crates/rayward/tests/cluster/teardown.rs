@@ -1,5 +1,5 @@
 //! The teardown matrix: each way to delete, whatever befalls the operator, whatever state the
-//! cluster is in. `docs/teardown.md` has the method and the results.
+//! cluster is in. `docs/internals/teardown.md` has the method and the results.
 
 mod axes;
 mod heads;

@@ -1,4 +1,4 @@
-//! A fault at every step. `docs/testing-faults.md` has the method and the results.
+//! A fault at every step. `docs/internals/testing-faults.md` has the method and the results.
 
 use std::collections::BTreeMap;
 use std::panic::AssertUnwindSafe;
