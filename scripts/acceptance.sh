@@ -75,7 +75,7 @@ confirm() {
   cat >&2 <<END
 In the cluster of the context $context, this will:
   - create the namespaces $home and $team, under Pod Security "restricted"
-  - install Rayward in the first, with a ClusterRole, serving only the second$($owns_crds && printf "\n  - install Ray's CRDs")
+  - install Rayward in the first, with the chart's ClusterRoles, serving only the second$($owns_crds && printf "\n  - install Ray's CRDs")
   - run these steps there: ${steps[*]}
   - remove all of that again
 END
@@ -241,10 +241,16 @@ step_uninstall() {
   await "the operator's pods to go" prints '^$' k get pods --namespace "$home" --field-selector=status.phase=Running -o name
 }
 
-refuse_another_operator
-crds=$(k get crd ray{clusters,jobs,services,cronjobs}.ray.io --ignore-not-found -o name) || refuse "cannot read the cluster's CRDs"
-[[ -z $crds ]] && owns_crds=true || owns_crds=false
+inspect() {
+  refuse_another_operator
+  crds=$(k get crd ray{clusters,jobs,services,cronjobs}.ray.io --ignore-not-found -o name) || refuse "cannot read the cluster's CRDs"
+  [[ -z $crds ]] && owns_crds=true || owns_crds=false
+}
+
+inspect
 confirm
+# The question may have stood for a long time.
+$is_confirmed || inspect
 trap clean_up EXIT
 trap 'exit 1' INT TERM
 trap 'echo "This failed, at line $LINENO: ${BASH_COMMAND%%$'"'\\n'"'*}" >&2' ERR

@@ -19,8 +19,6 @@ def krew_manifest(folder: Path, version: str, url: str) -> dict[str, object]:
         return {"selector": selector, "uri": url + archive.name, "sha256": sha256(archive), "bin": "rayward"}
 
     platforms = [platform(archive) for archive in sorted(folder.glob("rayward-*-*.tar.gz"))]
-    if not platforms:
-        sys.exit(f"error: {folder} holds no program; build one with --only program")
     spec = {"version": f"v{version}", "shortDescription": "Diagnose and clean up Ray objects", "platforms": platforms}
     return {"apiVersion": "krew.googlecontainertools.github.com/v1alpha2", "kind": "Plugin", "metadata": {"name": "rayward"}, "spec": spec}
 

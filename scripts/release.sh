@@ -44,6 +44,8 @@ if [[ $only != program ]]; then
 fi
 if [[ $only != manifests && -n $(ls -A "$output" 2>/dev/null) ]]; then
   die "$output is not empty; remove it, or pass another --output"
+elif [[ $only == manifests ]] && ! compgen -G "$output/rayward-*-*.tar.gz" >/dev/null; then
+  die "$output holds no program; build one with --only program"
 fi
 
 mkdir -p "$output"

@@ -53,12 +53,19 @@ struct StrictSelector {
     match_expressions: Option<Vec<LabelSelectorRequirement>>,
 }
 
+impl Length {
+    /// Refuses a bare number. Someone who writes 30 may well mean days, and would get seconds.
+    pub(crate) fn parse(text: &str) -> Option<Self> {
+        parse_duration(text).filter(|_| text.parse::<i64>().is_err()).map(Self)
+    }
+}
+
 impl TryFrom<String> for Length {
     type Error = String;
 
     fn try_from(text: String) -> Result<Self, String> {
         let remedy = || format!("{text:?} is not a length of time; write one such as 90m or 7d");
-        parse_duration(text.trim()).map(Self).ok_or_else(remedy)
+        Self::parse(text.trim()).ok_or_else(remedy)
     }
 }
 

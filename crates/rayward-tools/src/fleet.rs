@@ -52,8 +52,16 @@ pub struct ClusterRow {
 pub enum Use {
     NotRunning,
     Busy,
-    Idle { since: Timestamp },
-    Unknown { why: String },
+    Idle {
+        since: Timestamp,
+    },
+    /// No job has run since then. Ray does not say when a Serve application or an actor last did.
+    IdleAtMost {
+        since: Timestamp,
+    },
+    Unknown {
+        why: String,
+    },
 }
 
 /// Lists the clusters of one namespace or of all. Ray is asked about those that the operator does not poll.
@@ -97,7 +105,7 @@ async fn ask(
     }
     let last_job =
         dashboard.last_job_end().await?.and_then(|it| Timestamp::from_millisecond(it).ok());
-    Ok(Use::Idle { since: last_job.map_or(ready_since, |end| end.max(ready_since)) })
+    Ok(Use::IdleAtMost { since: last_job.map_or(ready_since, |end| end.max(ready_since)) })
 }
 
 impl ClusterRow {

@@ -22,8 +22,8 @@ use super::members::Members;
 use super::suspension::Suspension;
 use super::{Observed, Plan, Planner, PollRequest, PollResult};
 use crate::expiry_policy::OnExpiry;
-use crate::parent::{annotation, is_queued};
-use crate::{ExpiryPolicy, Part, Write, pause};
+use crate::parent::annotation;
+use crate::{ExpiryPolicy, Part, Write, conditions, pause};
 
 const QUICKEST_POLL: Duration = Duration::from_secs(1);
 const SLOWEST_POLL: Duration = Duration::from_mins(1);
@@ -43,8 +43,8 @@ pub(super) struct Expiry<'a> {
 #[derive(Clone, Copy)]
 enum Halt {
     Paused,
-    /// Kueue has yet to admit the cluster.
-    Queued,
+    /// The spec suspends the cluster, as it does until Kueue admits it.
+    Suspended,
 }
 
 /// The time at which one limit is reached.
@@ -90,19 +90,27 @@ impl<'a> Expiry<'a> {
     pub(super) fn plan(&self, plan: &mut Plan) {
         let (metadata, now) = (&self.planner.cluster.metadata, self.planner.now);
         plan.polls.extend(self.poll());
-        let suspended = self.stored.suspended.clone().filter(|it| self.stays_suspended(it));
+        let suspended = self.stored.suspended.as_ref().filter(|it| self.stays_suspended(it));
+        let suspended = suspended.map(|it| self.suspension(it.cause));
         let mut record = Record { idle: self.idle(), warnings: Vec::new(), suspended };
         for deadline in self.deadlines(&self.limits, &record) {
-            let lead = self.limits.warning_time(deadline.limit);
+            let lead = self.limits.warning_time(deadline.limit.length);
             let start = deadline.due.saturating_sub(lead).unwrap_or(Timestamp::MIN);
-            let warning = match self.warning(&deadline) {
+            // The operator may have stopped before it could show a warning that it had stored.
+            let was_shown = |it: &Warning| {
+                now < it.end || conditions::is_true(self.planner.conditions(), EXPIRING)
+            };
+            let warning = match self.warning(&deadline).filter(was_shown) {
                 Some(warning) => warning,
                 None if now < start => {
                     plan.wake_by(start);
                     continue;
                 }
                 None => {
-                    let Deadline { cause, due, .. } = deadline;
+                    let Deadline { cause, due, limit } = deadline;
+                    // A cluster that is long past a short limit gets a warning that suits its age.
+                    let overdue = Duration::try_from(now.duration_since(due)).unwrap_or_default();
+                    let lead = self.limits.warning_time(limit.length.saturating_add(overdue));
                     Warning {
                         cause,
                         due,
@@ -122,8 +130,7 @@ impl<'a> Expiry<'a> {
                         deadline.since(),
                     ));
                 }
-                let annotation = self.annotation_of(warning.cause).map(str::to_owned);
-                record.suspended.get_or_insert(Suspended { cause: warning.cause, annotation });
+                record.suspended.get_or_insert(self.suspension(warning.cause));
             }
         }
         if let Some((deadline, _)) = self.dry_run_deadline().filter(|(it, _)| now < it.due) {
@@ -139,7 +146,7 @@ impl<'a> Expiry<'a> {
         if pause::is_paused(&cluster.metadata) {
             Some(Halt::Paused)
         } else {
-            (cluster.spec.suspend && is_queued(&cluster.metadata)).then_some(Halt::Queued)
+            cluster.spec.is_suspended().then_some(Halt::Suspended)
         }
     }
 
@@ -192,6 +199,10 @@ impl<'a> Expiry<'a> {
         self.annotation_of(*cause) == annotation.as_deref()
             || !self.limits.problems.is_empty()
             || deadline.is_some_and(|it| it.due <= self.planner.now)
+    }
+
+    fn suspension(&self, cause: Cause) -> Suspended {
+        Suspended { cause, annotation: self.annotation_of(cause).map(str::to_owned) }
     }
 
     fn annotation_of(&self, cause: Cause) -> Option<&str> {

@@ -60,12 +60,12 @@ def access() -> Tuple[str, Dict[str, str]]:
     return ORDER["address"], {"Authorization": "Bearer " + token} if wants_token else {}
 
 
-def call(path: str, body: Any = None) -> Optional[Dict[str, Any]]:
+def call(path: str, body: Any = None, limit: Optional[int] = None) -> Optional[Dict[str, Any]]:
     address, headers = access()
     data = body and json.dumps(body).encode()
     try:
         with urlopen(Request(address + path, data, {"Content-Type": "application/json", **headers}), timeout=60) as answer:
-            return json.load(answer)
+            return json.loads(answer.read(limit))
     except HTTPError as error:
         if error.code == 404 and not body:
             return None
@@ -133,14 +133,20 @@ async def stream_log() -> None:
         offset += len(text)
 
 
-def print_log(at_once: bool = False) -> None:
+def print_log() -> None:
     try:
-        if at_once:
-            show(call(JOB + "/logs")["logs"], 0)
-        else:
-            asyncio.run(stream_log())
+        asyncio.run(stream_log())
     except Exception as error:
         print(f"The log was cut off: {error}", file=sys.stderr)
+
+
+def print_short_log() -> bool:
+    """Ray's stream ends seconds after its job, so the rest of a short log is fetched without it."""
+    try:
+        show(call(JOB + "/logs", limit=2 * SHORT_LOG)["logs"], 0)
+    except Exception:
+        return False
+    return True
 
 
 def finish(message: str, code: int) -> None:
@@ -162,11 +168,6 @@ while found is not None and found["status"] in ("PENDING", "RUNNING"):
 if found is None:
     # To fail here would bring another pod, and the operator decides what follows.
     finish(f"Ray has lost its state, and job '{ID}' with it. It is not submitted again.", 0)
-# Ray's stream ends seconds after its job, so the rest of a short log is fetched without it.
-if was_unfinished and printed < SHORT_LOG:
-    print_log(at_once=True)
-elif reader.is_alive():
-    reader.join()
-else:
-    print_log()
+if not (was_unfinished and printed < SHORT_LOG and print_short_log()):
+    reader.join() if reader.is_alive() else print_log()
 finish(f"Job '{ID}' {found['status'].lower()}", int(found["status"] == "FAILED" and ORDER["exitsWithJob"]))

@@ -45,6 +45,7 @@ fn print_table(rows: &[ClusterRow]) -> Result<()> {
             Use::NotRunning => String::new(),
             Use::Busy => "busy".to_owned(),
             Use::Idle { since } => ago(Some(*since)),
+            Use::IdleAtMost { since } => format!("<={}", ago(Some(*since))),
             Use::Unknown { why } => {
                 unknown.get_or_insert(format!(
                     "Ray on {}/{} could not be asked: {why}",

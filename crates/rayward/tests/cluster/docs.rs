@@ -35,10 +35,16 @@ fn every_link_leads_to_a_file_and_a_heading() {
     let (mut count, mut broken) = (0, Vec::new());
     for page in folders.into_iter().flat_map(pages_in) {
         for found in link.captures_iter(&prose(&page)) {
-            let target = if found[1].is_empty() { page.clone() } else { page.with_file_name(&found[1]) };
-            let has = |anchor: regex::Match| anchors(&target).iter().any(|it| it == anchor.as_str());
+            let target =
+                if found[1].is_empty() { page.clone() } else { page.with_file_name(&found[1]) };
+            let has =
+                |anchor: regex::Match| anchors(&target).iter().any(|it| it == anchor.as_str());
             if !target.exists() || !found.get(2).is_none_or(has) {
-                broken.push(format!("{}: {}", page.strip_prefix(ROOT).unwrap().display(), &found[0]));
+                broken.push(format!(
+                    "{}: {}",
+                    page.strip_prefix(ROOT).unwrap().display(),
+                    &found[0]
+                ));
             }
             count += 1;
         }
@@ -52,6 +58,9 @@ fn the_index_has_every_page() {
     let index = prose(&docs.join("README.md"));
     for page in ["docs", "docs/internals"].into_iter().flat_map(pages_in) {
         let name = page.strip_prefix(&docs).unwrap().to_str().unwrap();
-        assert!(name == "README.md" || index.contains(&format!("]({name})")), "docs/README.md lacks {name}");
+        assert!(
+            name == "README.md" || index.contains(&format!("]({name})")),
+            "docs/README.md lacks {name}"
+        );
     }
 }

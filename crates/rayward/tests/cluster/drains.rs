@@ -15,7 +15,7 @@ async fn drain_node(rig: &Rig<'_>, node: &str) {
     rig.kubectl(&drain).await.unwrap();
 }
 
-pub(crate) pub(crate) async fn evict(rig: &Rig<'_>, pod: &str) -> Result<String, String> {
+pub(crate) async fn evict(rig: &Rig<'_>, pod: &str) -> Result<String, String> {
     let path = format!("/api/v1/namespaces/{}/pods/{pod}/eviction", rig.namespace);
     let eviction =
         json!({"apiVersion": "policy/v1", "kind": "Eviction", "metadata": {"name": pod}});

@@ -26,9 +26,12 @@ async fn sandbox_with(variable: &str, node: Node) -> Sandbox {
     }
     let sandbox = builder.start().await.unwrap();
     let manifest = folder(variable).join("install.yaml");
-    crate::install::run(sandbox.kubectl().args(["apply", "--server-side", "-f"]).arg(manifest)).await.unwrap();
+    crate::install::run(sandbox.kubectl().args(["apply", "--server-side", "-f"]).arg(manifest))
+        .await
+        .unwrap();
     if node == Node::Process {
-        let wait = ["wait", "--for=condition=Available", "deployments", "--all", "-A", "--timeout=3m"];
+        let wait =
+            ["wait", "--for=condition=Available", "deployments", "--all", "-A", "--timeout=3m"];
         crate::install::run(sandbox.kubectl().args(wait)).await.unwrap();
     }
     sandbox

@@ -67,9 +67,12 @@ pub(super) fn gcs_wait(
         &["image", "imagePullPolicy", "securityContext", "env", "envFrom", "volumeMounts"],
     );
     // Cluster DNS may remember for half a minute that a name was missing, and no GCS is up this soon.
-    let pause = if is_early { "sleep 2\n" } else { "" };
-    let script =
-        format!("gcs_host={host} gcs_port={port}\n{pause}{}", include_str!("wait_for_gcs.sh"));
+    let pause = if is_early { "sleep 2 & wait $!\n" } else { "" };
+    // Process 1 ignores a SIGTERM that it does not handle.
+    let script = format!(
+        "gcs_host={host} gcs_port={port}\ntrap 'exit 143' TERM\n{pause}{}",
+        include_str!("wait_for_gcs.sh")
+    );
     run_script(&mut container, &script, settings);
     container
 }

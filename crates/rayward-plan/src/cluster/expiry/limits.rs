@@ -6,11 +6,11 @@ use std::time::Duration;
 use jiff::Timestamp;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 use rayward_api::job::JobDeploymentStatus as State;
-use rayward_api::{Problem, RayJob, duration_annotation, keys};
+use rayward_api::{Problem, RayJob, keys};
 use serde::{Deserialize, Serialize};
 
 use crate::ExpiryPolicy;
-use crate::expiry_policy::{Bounds, OnExpiry};
+use crate::expiry_policy::{Bounds, Length, OnExpiry};
 use crate::parent::annotation;
 
 const WARNING_TIME: Duration = Duration::from_hours(24);
@@ -93,13 +93,23 @@ impl Limits {
             (Cause::MaxAge, keys::MAX_AGE, policy.max_age),
             (Cause::IdleTimeout, keys::IDLE_TIMEOUT, policy.idle_timeout),
         ] {
-            let asked = if action.is_none() || word(key) == "never" {
-                Some(NEVER)
-            } else {
-                duration_annotation(metadata, key).unwrap_or_else(|problem| {
-                    limits.problems.push(problem);
+            let asked = match word(key).as_str() {
+                _ if action.is_none() => Some(NEVER),
+                "" => None,
+                "never" => Some(NEVER),
+                text if let Some(Length(length)) = Length::parse(text) => Some(length),
+                _ => {
+                    let (field, cause) = (
+                        format!("metadata.annotations[{key}]"),
+                        "it is not a length of time with a unit",
+                    );
+                    limits.problems.push(Problem::new(
+                        field,
+                        cause,
+                        "write one such as 90m or 7d, or never",
+                    ));
                     Some(NEVER)
-                })
+                }
             };
             limits.add(cause, asked, bounds);
         }
@@ -117,9 +127,9 @@ impl Limits {
         limits
     }
 
-    /// For how long a warning must stand before the cluster expires under this limit.
-    pub(super) fn warning_time(&self, limit: Limit) -> Duration {
-        self.warning_time.min(limit.length / 2)
+    /// For how long a warning must stand, for a cluster that expires after this much time.
+    pub(super) fn warning_time(&self, length: Duration) -> Duration {
+        self.warning_time.min(length / 2)
     }
 
     fn under(policy: &ExpiryPolicy) -> Self {

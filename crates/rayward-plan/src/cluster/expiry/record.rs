@@ -47,7 +47,7 @@ pub(super) struct Warning {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Suspended {
     pub(super) cause: Cause,
-    /// The value that the cause's annotation had then.
+    /// The value that the cause's annotation was last seen with.
     pub(super) annotation: Option<String>,
 }
 

@@ -83,8 +83,8 @@ impl Expiry<'_> {
             Some(Halt::Paused) => {
                 Some(("Paused", "the cluster does not expire while it is paused"))
             }
-            Some(Halt::Queued) => {
-                Some(("Queued", "the cluster does not expire while it waits for Kueue"))
+            Some(Halt::Suspended) => {
+                Some(("Suspended", "the cluster does not expire while its spec suspends it"))
             }
             None => None,
         }
@@ -151,17 +151,17 @@ fn participle(action: OnExpiry) -> &'static str {
 
 /// Says why an expired cluster is suspended, and how to resume it.
 pub(in crate::cluster) fn why_suspended(cluster: &ObjectMeta) -> Option<String> {
-    let why = match Record::stored_on(cluster).suspended?.cause {
-        Cause::IdleTimeout => format!(
-            "the cluster was idle for too long; to resume it, raise the annotation {} or remove {}",
-            keys::IDLE_TIMEOUT,
-            keys::EXPIRY
-        ),
-        _ => format!(
-            "the cluster has reached its maximum age; to resume it, raise the annotation {} above its age, within any cap",
-            keys::MAX_AGE
-        ),
+    let cause = Record::stored_on(cluster).suspended?.cause;
+    let what = if cause == Cause::IdleTimeout {
+        "was idle for too long"
+    } else {
+        "has reached its maximum age"
     };
+    let why = format!(
+        "the cluster {what}; to resume it, raise the annotation {}, or remove {}",
+        cause.key()?,
+        keys::EXPIRY
+    );
     let quota = if is_queued(cluster) { ". Kueue keeps its quota until it is deleted" } else { "" };
     Some(why + quota)
 }

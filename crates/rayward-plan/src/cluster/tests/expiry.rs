@@ -107,7 +107,8 @@ fn the_first_policy_that_fits_gives_defaults_and_caps() {
         (Some("dev"), "5h", Some(5), false),
         (Some("dev"), "never", Some(9), false),
         (Some("dev"), "soon", Some(9), true),
-        (Some("prod"), "9223372036854775807", None, false),
+        (Some("prod"), "30", None, true),
+        (Some("prod"), "7000000d", None, false),
         (None, "", None, true),
     ] {
         let mut world = world(&json!({MAX_AGE: age}), policies.clone());
@@ -196,7 +197,7 @@ fn idle_periods_do_not_put_off_the_maximum_age() {
 fn nothing_expires_while_it_is_paused_or_waits_for_kueue() {
     let queued = |is: bool| json!({"metadata": {"labels": {"kueue.x-k8s.io/queue-name": "q"}}, "spec": {"suspend": is}});
     let paused = |is: bool| json!({"metadata": {"annotations": {PAUSED: is.to_string()}}});
-    for (edit, reason) in [(queued as fn(bool) -> Value, "Queued"), (paused, "Paused")] {
+    for (edit, reason) in [(queued as fn(bool) -> Value, "Suspended"), (paused, "Paused")] {
         let mut world = world(&json!({MAX_AGE: "2h", ON_EXPIRY: "delete"}), json!([]));
         world.after(HOUR);
         world.edit(edit(true));
@@ -204,7 +205,7 @@ fn nothing_expires_while_it_is_paused_or_waits_for_kueue() {
         assert_eq!(world.condition("Expiring").reason, reason);
         world.edit(edit(false));
         assert_eq!(world.after(0), "Running");
-        assert_eq!(world.seconds_left(), Some(HOUR));
+        assert_eq!(world.seconds_left(), Some(5 * HOUR));
     }
 }
 
@@ -245,4 +246,23 @@ fn a_crd_that_prunes_the_time_of_expiry_causes_no_writes() {
     let mut pruned = world.status().clone();
     assert!(pruned.expiry_time.take().is_some());
     assert_eq!(status_patch(Some(&pruned), world.status(), ExtraStatusFields::Kept), None);
+}
+
+#[test]
+fn a_warning_that_was_stored_but_never_shown_starts_again() {
+    let mut world = world(&json!({MAX_AGE: "2h", ON_EXPIRY: "delete"}), json!([]));
+    world.wait(HOUR);
+    world.reconcile();
+    assert_eq!(world.after(9 * HOUR), "Running");
+    assert_eq!((world.seconds_left(), world.count("Expiring")), (Some(5 * HOUR), 1));
+}
+
+#[test]
+fn lifting_a_cap_resumes_no_cluster_whose_owner_once_asked_for_more() {
+    let mut world = world(&json!({}), json!([{"maxAge": {"cap": "2h"}}]));
+    world.after(HOUR);
+    world.after(HOUR);
+    world.annotate(MAX_AGE, "30d");
+    world.settings.expiry_policies.clear();
+    assert_eq!(world.after(HOUR), "Suspended");
 }

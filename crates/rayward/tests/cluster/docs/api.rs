@@ -33,7 +33,8 @@ fn annotations(page: &mut String) {
         let comment = comment.replace("///", "").split_whitespace().collect::<Vec<_>>().join(" ");
         let key = key.split('"').nth(1).unwrap();
         if key.starts_with("rayward.dev/") && comment.starts_with("Annotation") {
-            let (place, meaning) = comment.strip_prefix("Annotation on ").unwrap().split_once(": ").unwrap();
+            let (place, meaning) =
+                comment.strip_prefix("Annotation on ").unwrap().split_once(": ").unwrap();
             writeln!(page, "| `{key}` | {place} | {meaning} |").unwrap();
         }
     }
@@ -72,7 +73,10 @@ fn fields(page: &mut String, prefix: &str, schema: &Value) {
             write!(meaning, " The default is `{}`.", field["default"]).unwrap();
         }
         let repeated = REPEATS.iter().find(|(field, _)| field == name);
-        let kind = repeated.map_or_else(|| type_of(field), |(_, kind)| format!("as in [{kind}](#{})", kind.to_lowercase()));
+        let kind = repeated.map_or_else(
+            || type_of(field),
+            |(_, kind)| format!("as in [{kind}](#{})", kind.to_lowercase()),
+        );
         writeln!(page, "| `{prefix}{name}` | {kind} | {meaning} |").unwrap();
         if repeated.is_none() {
             let (inner, step) = element(field);
@@ -88,7 +92,12 @@ fn the_api_reference_is_current() {
     for crd in rayward_api::crds() {
         let v1 = crd.spec.versions.iter().find(|it| it.name == "v1").unwrap();
         let (kind, root) = (&crd.spec.names.kind, json!(v1.schema)["openAPIV3Schema"].take());
-        writeln!(page, "\n## {kind}\n\n[The page on {kind}]({}.md) says how it behaves.", kind.to_lowercase()).unwrap();
+        writeln!(
+            page,
+            "\n## {kind}\n\n[The page on {kind}]({}.md) says how it behaves.",
+            kind.to_lowercase()
+        )
+        .unwrap();
         for part in ["spec", "status"] {
             writeln!(page, "\n| Field of `{part}` | Type | Meaning |\n|---|---|---|").unwrap();
             fields(&mut page, "", &root["properties"][part]);
@@ -97,5 +106,8 @@ fn the_api_reference_is_current() {
     if std::env::var_os("UPDATE_DOCS").is_some() {
         std::fs::write(PAGE, &page).unwrap();
     }
-    assert!(std::fs::read_to_string(PAGE).unwrap() == page, "docs/api.md is stale: run `UPDATE_DOCS=1 scripts/test.sh docs::`");
+    assert!(
+        std::fs::read_to_string(PAGE).unwrap() == page,
+        "docs/api.md is stale: run `UPDATE_DOCS=1 scripts/test.sh docs::`"
+    );
 }

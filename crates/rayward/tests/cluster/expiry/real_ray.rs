@@ -37,7 +37,7 @@ async fn a_cluster_ends_only_once_it_has_no_job_actor_or_application() {
         rig.create(merged(groups([]), json!({"spec": {"headGroupSpec": head}}))).await;
         let head = rig.reaches("Running").await.head.pod_name.unwrap();
         let list: Value = serde_json::from_str(&rig.tool(&["status", "-o=json"]).await.1).unwrap();
-        assert_eq!(list["clusters"][0]["usage"]["state"], "idle", "{list}");
+        assert_eq!(list["clusters"][0]["usage"]["state"], "idleAtMost", "{list}");
 
         for (script, reason) in STEPS {
             // With no limit while the script starts, a slow machine cannot end the cluster early.

@@ -25,7 +25,8 @@ async fn real_ray_runs_under_its_certificates_and_they_go_with_the_cluster() {
     // The second worker has an address that the first certificate lacks.
     for _ in 0..2 {
         let head = rig.reaches("Running").await.head.pod_name.unwrap();
-        let task = "import ray, socket; print(ray.get(ray.remote(lambda: socket.gethostname()).remote()))";
+        let task =
+            "import ray, socket; print(ray.get(ray.remote(lambda: socket.gethostname()).remote()))";
         let said = rig.kubectl(&["exec", &head, "--", "python", "-c", task]).await.unwrap();
         let worker = rig.workers().await.remove(0);
         assert!(said.contains(&worker), "{said}");

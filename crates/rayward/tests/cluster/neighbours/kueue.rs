@@ -23,7 +23,8 @@ fn pod(cpu: &str) -> Value {
 
 /// The spec of a cluster that takes the whole quota.
 fn whole() -> Value {
-    cluster(merged(groups([]), json!({"spec": {"headGroupSpec": {"template": pod("2")}}})))["spec"].take()
+    cluster(merged(groups([]), json!({"spec": {"headGroupSpec": {"template": pod("2")}}})))["spec"]
+        .take()
 }
 
 async fn create_queue(rig: &Rig<'_>) {
@@ -44,10 +45,13 @@ async fn create_queue(rig: &Rig<'_>) {
 
 /// Waits until the only head is a ready one of this object's.
 async fn runs_alone(rig: &Rig<'_>, name: &str) {
-    let output = "-o=jsonpath={range .items[*]}{.metadata.name}={.status.containerStatuses[0].ready} {end}";
+    let output =
+        "-o=jsonpath={range .items[*]}{.metadata.name}={.status.containerStatuses[0].ready} {end}";
     let probe = async || {
-        let heads = rig.kubectl(&["get", "pods", "-l=ray.io/node-type=head", output]).await.unwrap();
-        (heads.starts_with(name) && heads.ends_with("=true ") && heads.matches('=').count() == 1).then_some(())
+        let heads =
+            rig.kubectl(&["get", "pods", "-l=ray.io/node-type=head", output]).await.unwrap();
+        (heads.starts_with(name) && heads.ends_with("=true ") && heads.matches('=').count() == 1)
+            .then_some(())
     };
     eventually(&format!("{name} to run alone"), probe).await;
 }
@@ -60,7 +64,11 @@ async fn quota_is_free(rig: &Rig<'_>) {
 async fn each_kind_is_preempted_and_comes_back(rig: &Rig<'_>) {
     let job = json!({"entrypoint": "sleep 900", "submissionMode": "HTTPMode", "shutdownAfterJobFinishes": true, "rayClusterSpec": whole()});
     let priority = json!({"metadata": {"labels": {"kueue.x-k8s.io/priority-class": "urgent"}}});
-    for (kind, spec) in [("RayCluster", whole()), ("RayJob", job), ("RayService", json!({"rayClusterConfig": whole()}))] {
+    for (kind, spec) in [
+        ("RayCluster", whole()),
+        ("RayJob", job),
+        ("RayService", json!({"rayClusterConfig": whole()})),
+    ] {
         rig.apply(&queued(kind, "low", &spec)).await.unwrap();
         runs_alone(rig, "low").await;
         rig.apply(&merged(queued("RayCluster", "high", &whole()), priority.clone())).await.unwrap();
@@ -83,25 +91,31 @@ async fn a_retry_runs_under_the_same_admission(rig: &Rig<'_>) {
 }
 
 async fn an_elastic_cluster_grows_within_the_quota_and_expires(rig: &Rig<'_>) {
-    let workers = |replicas: i32| groups([json!({"replicas": replicas, "maxReplicas": 9, "template": pod("500m")})]);
+    let workers = |replicas: i32| {
+        groups([json!({"replicas": replicas, "maxReplicas": 9, "template": pod("500m")})])
+    };
     let spec = merged(workers(1), json!({"spec": {"headGroupSpec": {"template": pod("1")}}}));
     let elastic = json!({"metadata": {"annotations": {"kueue.x-k8s.io/elastic-job": "true"}}});
     rig.apply(&merged(queued("RayCluster", "demo", &spec["spec"]), elastic)).await.unwrap();
     rig.reaches("Running").await;
     let scale = async |replicas: i32| {
         let patch = json!([{"op": "replace", "path": "/spec/workerGroupSpecs/0/replicas", "value": replicas}]);
-        rig.kubectl(&["patch", "raycluster/demo", "--type=json", "-p", &patch.to_string()]).await.unwrap();
+        rig.kubectl(&["patch", "raycluster/demo", "--type=json", "-p", &patch.to_string()])
+            .await
+            .unwrap();
     };
     scale(2).await;
     assert_eq!(rig.reaches("Running").await.ready_worker_replicas, 2);
     scale(3).await;
     shows(rig, "clusterqueue/all", ".status.pendingWorkloads", "1").await;
-    shows(rig, "pods", ".items[*].spec.schedulingGates[*].name", "kueue.x-k8s.io/elastic-job").await;
+    shows(rig, "pods", ".items[*].spec.schedulingGates[*].name", "kueue.x-k8s.io/elastic-job")
+        .await;
     scale(2).await;
     rig.reaches("Running").await;
     let worker = rig.workers().await.remove(0);
     crate::drains::evict(rig, &worker).await.unwrap();
-    eventually("the worker to go", async || (!rig.workers().await.contains(&worker)).then_some(())).await;
+    eventually("the worker to go", async || (!rig.workers().await.contains(&worker)).then_some(()))
+        .await;
     assert_eq!(rig.reaches("Running").await.ready_worker_replicas, 2);
 
     rig.edit(json!({"metadata": {"annotations": {keys::MAX_AGE: "2s"}}})).await;

@@ -10,7 +10,10 @@ use crate::rig::{Rig, cluster, eventually, groups, merged, template};
 /// A cluster of three pods with one CPU each.
 fn gang() -> Value {
     let pod = template(json!({"resources": {"requests": {"cpu": "1"}}}));
-    cluster(merged(groups([json!({"template": pod})]), json!({"spec": {"headGroupSpec": {"template": pod}}})))
+    cluster(merged(
+        groups([json!({"template": pod})]),
+        json!({"spec": {"headGroupSpec": {"template": pod}}}),
+    ))
 }
 
 #[tokio::test]
@@ -25,16 +28,28 @@ async fn a_gang_gets_all_of_its_pods_placed_or_none() {
         rig.apply(&json!({"apiVersion": "v1", "kind": "Node", "metadata": {"name": name}, "status": status})).await.unwrap();
     }
     let mut scheduler = sandbox.on_node(folder("VOLCANO").join("scheduler")).unwrap();
-    let _scheduler = scheduler.arg("--kubeconfig").arg(sandbox.kubeconfig()).arg("--leader-elect=false").spawn().unwrap();
+    let _scheduler = scheduler
+        .arg("--kubeconfig")
+        .arg(sandbox.kubeconfig())
+        .arg("--leader-elect=false")
+        .spawn()
+        .unwrap();
     Proxy::start(&rig).await.restart_operator(&mut rig, &["--batch-scheduler=volcano"]);
 
     rig.apply(&gang()).await.unwrap();
     rig.reaches("Running").await;
     rig.submit("train", json!({"rayClusterSpec": gang()["spec"]})).await;
     let refusal = ["get", "podgroup/ray-train-pg", "-o=jsonpath={.status.conditions[*].type}"];
-    eventually("a refusal", async || rig.kubectl(&refusal).await.ok().filter(|it| it == "Unschedulable")).await;
+    eventually("a refusal", async || {
+        rig.kubectl(&refusal).await.ok().filter(|it| it == "Unschedulable")
+    })
+    .await;
     let nodes = ["get", "pods", "-l=ray.io/cluster!=demo", "-o=jsonpath={.items[*].spec.nodeName}"];
-    assert_eq!(rig.kubectl(&nodes).await.unwrap().trim(), "", "one CPU is free, and the job needs three");
+    assert_eq!(
+        rig.kubectl(&nodes).await.unwrap().trim(),
+        "",
+        "one CPU is free, and the job needs three"
+    );
 
     rig.edit(json!({"spec": {"suspend": true}})).await;
     rig.is("train", "Running/RUNNING").await;

@@ -75,13 +75,14 @@ fn every_value_that_rayward_fills_in_reaches_ray_as_one_argument() {
 }
 
 #[test]
-fn a_worker_waits_behind_a_proxy_that_hangs_up_but_not_for_a_gcs_with_or_without_tls() {
+fn a_worker_waits_behind_a_proxy_that_hangs_up_and_asks_ray_only_about_a_silent_gcs() {
     use std::io::Write;
 
     for greeting in [&b"\0\0\x18\x04"[..], b""] {
         let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
         let mut bash = std::process::Command::new("bash");
-        bash.args(["-c", include_str!("../wait_for_gcs.sh")]).env("gcs_host", "127.0.0.1");
+        let script = concat!("ray() { echo ray $1; }\n", include_str!("../wait_for_gcs.sh"));
+        bash.args(["-c", script]).env("gcs_host", "127.0.0.1");
         bash.env("gcs_port", listener.local_addr().unwrap().port().to_string());
         let server = std::thread::spawn(move || {
             drop(listener.accept());
@@ -91,6 +92,7 @@ fn a_worker_waits_behind_a_proxy_that_hangs_up_but_not_for_a_gcs_with_or_without
         });
         let printed = String::from_utf8(bash.output().unwrap().stdout).unwrap();
         assert!(printed.starts_with("Waiting") && printed.ends_with("is ready.\n"), "{printed}");
+        assert_eq!(printed.contains("ray health-check"), greeting.is_empty(), "{printed}");
         server.join().unwrap();
     }
 }
