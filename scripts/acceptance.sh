@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs Rayward in namespaces of its own, tries what it promises, and removes it all again.
-set -Eeuo pipefail
+set -euo pipefail
 
 usage() {
   cat >&2 <<'END'
@@ -86,7 +86,6 @@ END
 
 clean_up() {
   local status=$?
-  trap - ERR
   set +e
   if ((status != 0)); then
     echo "FAILED: $step" && status=1
@@ -95,10 +94,10 @@ clean_up() {
     k logs --namespace "$home" deployment/acceptance --tail=30
   fi
   h uninstall acceptance --no-hooks --ignore-not-found >/dev/null
-  k delete namespace "$team" "$home" --ignore-not-found --timeout="${timeout}s" || status=1
+  kubectl --context "$context" delete namespace "$team" "$home" --ignore-not-found --timeout="${timeout}s" || status=1
   # Deleting a CRD deletes its objects, so the CRDs stay if someone has made one meanwhile.
   if $owns_crds && others=$(k get rayclusters,rayjobs,rayservices,raycronjobs -A -o name) && [[ -z $others ]]; then
-    k delete crd ray{clusters,jobs,services,cronjobs}.ray.io >/dev/null
+    kubectl --context "$context" delete crd ray{clusters,jobs,services,cronjobs}.ray.io >/dev/null
   fi
   ((status == 0)) && echo "All steps passed."
   exit "$status"
@@ -111,7 +110,11 @@ await() { # WHAT COMMAND...
     sleep 1
   done
 }
-prints() { [[ $("${@:2}") =~ $1 ]]; } # PATTERN COMMAND...
+prints() { # PATTERN COMMAND...
+  local output
+  output=$("${@:2}") && [[ $output =~ $1 ]] && return
+  echo "Expected $1 from \`${*:2}\`, which printed: $output" >&2 && return 1
+}
 is() { k wait --for="condition=$1" "$2" --timeout="${timeout}s" >/dev/null; }
 pods() { k get pods -l "$1" -o "jsonpath={.items[*].metadata.${2:-name}}"; }
 remove() { k delete "$1" --wait=false >/dev/null && await "the pods of $1 to go" prints '^$' pods "${2:-ray.io/cluster}"; }
@@ -131,7 +134,7 @@ END
 
 cluster_spec() { # [MORE_OF_THE_SPEC]
   cat <<END
-{${1:-} "authOptions": {"mode": "token"},
+{${1:-} "rayVersion": "2.61.0",
   "headGroupSpec": {"rayStartParams": {"num-cpus": "0"}, "template": $(ray_template 4Gi)},
   "workerGroupSpecs": [{"groupName": "cpu", "replicas": 1, "template": $(ray_template 2Gi)}]}
 END
@@ -214,7 +217,7 @@ step_upgrade() {
   # An edit shows that the new operator has looked at the cluster.
   k annotate raycluster/durable rayward.dev/max-age=365d >/dev/null
   await "the new operator to act" prints Expiring k get raycluster/durable -o 'jsonpath={.status.conditions[*].type}'
-  [[ $(pods ray.io/cluster=durable uid) == "$before" ]]
+  prints "^$before$" pods ray.io/cluster=durable uid
 }
 
 step_cleanup() {
@@ -253,7 +256,6 @@ confirm
 $is_confirmed || inspect
 trap clean_up EXIT
 trap 'exit 1' INT TERM
-trap 'echo "This failed, at line $LINENO: ${BASH_COMMAND%%$'"'\\n'"'*}" >&2' ERR
 for step in install "${steps[@]}" uninstall; do
   began=$SECONDS
   "step_$step"

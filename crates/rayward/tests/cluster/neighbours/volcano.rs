@@ -27,7 +27,15 @@ async fn a_gang_gets_all_of_its_pods_placed_or_none() {
         let status = json!({"capacity": size, "allocatable": size, "conditions": [{"type": "Ready", "status": "True"}]});
         rig.apply(&json!({"apiVersion": "v1", "kind": "Node", "metadata": {"name": name}, "status": status})).await.unwrap();
     }
+    let config = sandbox.log_folder().join("volcano.yaml");
+    let plugins = ["gang", "predicates", "proportion"].map(|name| json!({"name": name}));
+    std::fs::write(
+        &config,
+        json!({"actions": "enqueue,allocate", "tiers": [{"plugins": plugins}]}).to_string(),
+    )
+    .unwrap();
     let mut scheduler = sandbox.on_node(folder("VOLCANO").join("scheduler")).unwrap();
+    scheduler.arg("--scheduler-conf").arg(config);
     let _scheduler = scheduler
         .arg("--kubeconfig")
         .arg(sandbox.kubeconfig())
