@@ -85,8 +85,12 @@ impl fmt::Display for Screen<'_> {
             events,
             unread,
         } = self.0;
-        let age =
-            health.since.map(|since| format!(" for {}", ago(Some(since)))).unwrap_or_default();
+        let is_cause = attempts.last().is_some_and(|it| it["cause"] == health.reason);
+        let age = match health.since {
+            Some(end) if is_cause => format!(" failure, {} ago", ago(Some(end))),
+            Some(since) => format!(" for {}", ago(Some(since))),
+            None => String::new(),
+        };
         writeln!(
             f,
             "{}",

@@ -30,7 +30,7 @@ const OWN_UID: &str = "sweep";
   rayward sweep redis.example.com:6379
   REDIS_PASSWORD=... rayward sweep rediss://redis.example.com:6380 --ca-file ca.crt --yes")]
 pub(crate) struct Args {
-    /// Also remove the clusters' own UIDs that this installation marked, since its clusters are gone. May be repeated
+    /// Also remove the keys of this installation's clusters, which you know to be gone, unless their name is pinned. May be repeated
     #[arg(long = "installation", value_name = "ID")]
     installations: Vec<String>,
     /// Also remove this storage namespace, unless it is in use here. May be repeated

@@ -101,7 +101,7 @@ fn create(kind: ChildKind, wanted: Value) -> Write {
             Write::create(part, built_from::stamped(&wanted))
         }
         ChildKind::TokenSecret => Write::create(part, wanted)
-            .because("it holds a new token, which a running pod gets only if it is deleted"),
+            .because("it holds a new token for the pods that start from now on"),
         _ => Write::create(part, wanted),
     }
 }

@@ -74,7 +74,7 @@ impl fmt::Display for Text<'_> {
             ))?;
             writeln!(
                 f,
-                "To delete these and clean up after them, run `rayward drain` while Rayward is installed."
+                "To delete these and clean up after them, install Rayward again and run `rayward drain`."
             )?;
             writeln!(
                 f,

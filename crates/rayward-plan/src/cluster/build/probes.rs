@@ -8,6 +8,7 @@ use super::flags::{AGENT_PORT_FLAG, Flags};
 use super::group::Group;
 use super::{Blueprint, Origin, ports};
 use crate::json::JsonExt;
+use crate::redis::is_fault_tolerant;
 
 /// The first Ray release in which one endpoint on the agent covers both the raylet and the GCS.
 const UNIFIED_HEALTH_SINCE: RayVersion = RayVersion::new(2, 53, 0);
@@ -24,6 +25,8 @@ const LIVENESS: Timing = Timing { delay: 30, period: 5, failures: 120 };
 /// is as patient as the liveness probe would be.
 const STARTUP: Timing =
     Timing { delay: 0, period: 1, failures: LIVENESS.delay + LIVENESS.period * LIVENESS.failures };
+/// A head that finds stored state does not wait for its dashboard, so it is healthy before that answers.
+const RESTORING_STARTUP: Timing = Timing { delay: 10, ..STARTUP };
 const READINESS: Timing = Timing { delay: 0, period: 5, failures: 10 };
 /// The readiness timing of a RayService's worker, which leaves the Service as soon as it cannot
 /// serve.
@@ -58,7 +61,9 @@ impl Blueprint<'_> {
         };
         // A startup probe would hold back a user's own probes, and could kill sooner than they would.
         if ["livenessProbe", "readinessProbe"].iter().all(|probe| ray.0[probe].is_null()) {
-            ray.0.default_at(&["startupProbe"], probe(health.clone(), &STARTUP, group));
+            let may_restore = group.is_head() && is_fault_tolerant(self.cluster);
+            let timing = if may_restore { &RESTORING_STARTUP } else { &STARTUP };
+            ray.0.default_at(&["startupProbe"], probe(health.clone(), timing, group));
         }
         ray.0.default_at(&["livenessProbe"], probe(health, &LIVENESS, group));
         ray.0.default_at(&["readinessProbe"], readiness);

@@ -27,7 +27,8 @@ async fn a_gang_gets_all_of_its_pods_placed_or_none() {
         let status = json!({"capacity": size, "allocatable": size, "conditions": [{"type": "Ready", "status": "True"}]});
         rig.apply(&json!({"apiVersion": "v1", "kind": "Node", "metadata": {"name": name}, "status": status})).await.unwrap();
     }
-    let config = sandbox.log_folder().join("volcano.yaml");
+    let config_folder = tempfile::tempdir().unwrap();
+    let config = config_folder.path().join("scheduler.yaml");
     let plugins = ["gang", "predicates", "proportion"].map(|name| json!({"name": name}));
     std::fs::write(
         &config,
@@ -42,6 +43,15 @@ async fn a_gang_gets_all_of_its_pods_placed_or_none() {
         .arg("--leader-elect=false")
         .spawn()
         .unwrap();
+    // Volcano's controller, which does not run here, would open the queue.
+    let open = [
+        "patch",
+        "queue/default",
+        "--subresource=status",
+        "--type=merge",
+        r#"-p={"status":{"state":"Open"}}"#,
+    ];
+    eventually("the default queue", async || rig.kubectl(&open).await.ok()).await;
     Proxy::start(&rig).await.restart_operator(&mut rig, &["--batch-scheduler=volcano"]);
 
     rig.apply(&gang()).await.unwrap();

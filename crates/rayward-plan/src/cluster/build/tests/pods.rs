@@ -109,6 +109,8 @@ fn a_startup_probe_comes_only_with_our_other_probes_and_kills_no_sooner() {
         number("initialDelaySeconds") + number("periodSeconds") * (number("failureThreshold") - 1)
     };
     assert!(patience("startupProbe") >= patience("livenessProbe"));
+    let durable = head(json!({"spec": {"gcsFaultToleranceOptions": {"redisAddress": "r"}}}));
+    assert_eq!(ray(&durable)["startupProbe"]["initialDelaySeconds"], 10);
     for own in ["livenessProbe", "readinessProbe"] {
         let pod = head(head_container(json!({own: {"tcpSocket": {"port": 1}}})));
         assert_eq!(ray(&pod)["startupProbe"], Value::Null);
