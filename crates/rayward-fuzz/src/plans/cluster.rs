@@ -41,8 +41,15 @@ impl Controller for Cluster {
         let planner = Planner::new(&cluster, unreadable, settings, server.now);
         // The ledger reads even an invalid spec.
         drop(storage_of(&planner.head_from_spec(), &Fetched::new(), "cluster.local"));
-        let writes = self.observe(server, |seen| planner.plan(seen)).writes;
-        let written: Vec<_> = writes.into_iter().flat_map(|it| self.apply(server, it)).collect();
+        let mut writes = self.observe(server, |seen| planner.plan(seen)).writes;
+        // As in the operator, no worker is created after a head that could not be.
+        writes.sort_by_key(Write::wave);
+        let mut written = Vec::new();
+        for write in writes {
+            if write.may_follow(&written) {
+                written.extend(self.apply(server, write));
+            }
+        }
         let status = self.observe(server, |seen| planner.status(seen, &written));
         server.patch_status(
             status_patch(cluster.status.as_ref(), &status, ExtraStatusFields::Kept),
