@@ -37,7 +37,9 @@ use serde_json::Value;
 pub(crate) use self::build::{Blueprint, Container, OWN_RELEASE, env, spec_hash};
 pub use self::build::{Store, TOKEN_KEY, tagged_version};
 use self::expiry::Expiry;
-pub use self::expiry::{EXPIRING, FinishedJob, IDLE, NOTICES, expiry_problems, has_expired};
+pub use self::expiry::{
+    EXPIRED, EXPIRING, FinishedJob, IDLE, NOTICES, RAY_NOT_ANSWERING, expiry_problems, has_expired,
+};
 pub(crate) use self::head::{NOT_REPLACED, has_lost_head};
 use self::members::Members;
 pub use self::members::{Observed, ObservedPod};

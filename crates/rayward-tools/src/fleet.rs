@@ -11,13 +11,13 @@ use ray_client::Usage;
 use rayward_api::{RayCluster, keys};
 use rayward_operator::dashboard_by_proxy;
 use rayward_plan::DashboardAccess;
-use rayward_plan::cluster::IDLE;
+use rayward_plan::cluster::{IDLE, RAY_NOT_ANSWERING};
 use serde::Serialize;
 use serde_json::Value;
 use tokio::time::{Instant, timeout_at};
 
 use crate::health::Health;
-use crate::ray_object::{dashboard_access, items, text, time};
+use crate::ray_object::{condition, dashboard_access, text, time, true_condition};
 
 const PARALLEL_QUESTIONS: usize = 32;
 const RAY_DEADLINE: Duration = Duration::from_secs(5);
@@ -111,20 +111,16 @@ async fn ask(
 impl ClusterRow {
     fn of(cluster: &Value) -> Self {
         let (metadata, status) = (&cluster["metadata"], &cluster["status"]);
-        let condition =
-            |kind: &str| items(&status["conditions"]).iter().find(|it| it["type"] == kind);
-        let true_since = |kind| {
-            time(&condition(kind).filter(|it| it["status"] == "True")?["lastTransitionTime"])
-        };
+        let true_since = |kind| time(&true_condition(status, kind)?["lastTransitionTime"]);
         let amount = |field: &str| match &status[field] {
             _ if true_since("RayClusterSuspended").is_some() => "0".to_owned(),
             Value::Number(number) => number.to_string(),
             quantity => quantity.as_str().unwrap_or("0").to_owned(),
         };
         let (usage, question) =
-            match (true_since(IDLE), condition(IDLE), true_since("HeadPodReady")) {
+            match (true_since(IDLE), condition(status, IDLE), true_since("HeadPodReady")) {
                 (Some(since), ..) => (Use::Idle { since }, None),
-                (None, Some(idle), _) if idle["reason"] != "RayNotAnswering" => (Use::Busy, None),
+                (None, Some(idle), _) if idle["reason"] != RAY_NOT_ANSWERING => (Use::Busy, None),
                 (None, _, Some(ready_since)) => {
                     let why = "its spec cannot be read".to_owned();
                     (Use::Unknown { why }, dashboard_access(cluster).map(|it| (it, ready_since)))

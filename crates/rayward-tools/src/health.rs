@@ -6,7 +6,7 @@ use rayward_plan::POD_PROBLEM;
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::ray_object::{items, text, time};
+use crate::ray_object::{items, text, time, true_condition};
 
 /// The conditions that exist only while something is wrong. The earlier ones explain more.
 const FAILURES: [&str; 7] = [
@@ -78,7 +78,7 @@ impl Health {
         let clusters = [status, &status["activeServiceStatus"], &status["pendingServiceStatus"]];
         let statuses = [status].into_iter().chain(clusters.map(|it| &it["rayClusterStatus"]));
         let mut failures =
-            statuses.flat_map(|it| FAILURES.iter().filter_map(|kind| condition(it, kind)));
+            statuses.flat_map(|it| FAILURES.iter().filter_map(|kind| true_condition(it, kind)));
         if let Some(failure) = failures.find(|it| it["reason"] != "PreviousRunActive") {
             return Self::of_condition(Verdict::Broken, failure);
         }
@@ -142,10 +142,6 @@ impl Health {
         let next_step = (verdict != Verdict::Fine).then(|| next_step(verdict, reason));
         Self { verdict, reason: reason.to_owned(), message: message.to_owned(), since, next_step }
     }
-}
-
-fn condition<'a>(status: &'a Value, kind: &str) -> Option<&'a Value> {
-    items(&status["conditions"]).iter().find(|it| it["type"] == kind && it["status"] == "True")
 }
 
 fn next_step(verdict: Verdict, reason: &str) -> &'static str {

@@ -54,6 +54,14 @@ pub(crate) fn items(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)
 }
 
+pub(crate) fn condition<'a>(status: &'a Value, kind: &str) -> Option<&'a Value> {
+    items(&status["conditions"]).iter().find(|it| it["type"] == kind)
+}
+
+pub(crate) fn true_condition<'a>(status: &'a Value, kind: &str) -> Option<&'a Value> {
+    items(&status["conditions"]).iter().find(|it| it["type"] == kind && it["status"] == "True")
+}
+
 pub(crate) fn time(value: &Value) -> Option<jiff::Timestamp> {
     value.as_str()?.parse().ok()
 }

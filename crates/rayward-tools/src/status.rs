@@ -9,7 +9,7 @@ use kube::api::ListParams;
 use kube_lifecycle::Objects;
 use rayward_api::{RayCluster, keys};
 use rayward_operator::dashboard_by_proxy;
-use rayward_plan::cluster::NOTICES;
+use rayward_plan::cluster::{EXPIRED, NOTICES};
 use rayward_plan::cron::CLUSTERS_PILE_UP;
 use rayward_plan::output::last_error_line;
 use rayward_plan::{Pod, PodProblem};
@@ -226,7 +226,7 @@ fn notices(status: &Value) -> impl Iterator<Item = String> {
     let is_notice = |it: &&Value| {
         let kind = text(&it["type"]);
         // The message of `Expired` is that of `Ready`.
-        (NOTICES.contains(&kind) && kind != "Expired") || kind == CLUSTERS_PILE_UP
+        (NOTICES.contains(&kind) && kind != EXPIRED) || kind == CLUSTERS_PILE_UP
     };
     let own =
         [status, &status["rayClusterStatus"]].into_iter().flat_map(|it| items(&it["conditions"]));

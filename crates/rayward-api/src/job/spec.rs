@@ -144,6 +144,11 @@ impl RayJobSpec {
         self.cluster_selector.get(keys::CLUSTER).map(String::as_str).filter(|it| !it.is_empty())
     }
 
+    /// Whether the spec says what becomes of the cluster once the job has finished.
+    pub fn has_deletion_rule(&self) -> bool {
+        self.shutdown_after_job_finishes || self.deletion_strategy.is_some()
+    }
+
     /// Whether `entrypoint` and its options are used, and not a command of the user's own.
     pub fn is_submitted_from_spec(&self) -> bool {
         match self.submission_mode {

@@ -16,7 +16,7 @@ use rayward_api::Problem;
 use self::limits::{Cause, Limit, Limits};
 pub use self::limits::{FinishedJob, expiry_problems};
 use self::record::{Idle, Record, Suspended, Warning};
-pub use self::report::{EXPIRING, IDLE, NOTICES};
+pub use self::report::{EXPIRED, EXPIRING, IDLE, NOTICES, RAY_NOT_ANSWERING};
 pub(super) use self::report::{events, why_suspended};
 use super::members::Members;
 use super::suspension::Suspension;

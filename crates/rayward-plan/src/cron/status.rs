@@ -63,10 +63,7 @@ impl Planner<'_> {
     /// Describes the clusters of finished runs that nothing will delete, if there are several.
     fn pile(&self, runs: &[&Run]) -> Option<String> {
         let (spec, job) = (&self.cron_job.spec, &self.cron_job.spec.job_template);
-        if job.shutdown_after_job_finishes
-            || job.deletion_strategy.is_some()
-            || job.selected_cluster().is_some()
-        {
+        if job.has_deletion_rule() || job.selected_cluster().is_some() {
             return None;
         }
         let is_kept = |run: &Run| match run.state() {

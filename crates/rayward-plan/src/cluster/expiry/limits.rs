@@ -51,8 +51,7 @@ impl FinishedJob {
     /// Returns `None` for a job that has not finished.
     pub fn of(job: &RayJob) -> Option<Self> {
         let status = job.status.as_ref()?;
-        let has_own_rule =
-            job.spec.shutdown_after_job_finishes || job.spec.deletion_strategy.is_some();
+        let has_own_rule = job.spec.has_deletion_rule();
         matches!(status.job_deployment_status, Some(State::Complete | State::Failed))
             .then_some(Self { end: status.end_time.as_ref()?.0, has_own_rule })
     }

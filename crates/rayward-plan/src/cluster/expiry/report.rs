@@ -14,7 +14,10 @@ use crate::parent::{annotation, is_queued};
 pub const EXPIRING: &str = "Expiring";
 /// The condition that is true while nothing runs on a cluster that has an idle timeout.
 pub const IDLE: &str = "Idle";
-const EXPIRED: &str = "Expired";
+/// The reason of [`IDLE`] while Ray does not say what runs.
+pub const RAY_NOT_ANSWERING: &str = "RayNotAnswering";
+/// The condition that is true while expiry keeps a cluster suspended.
+pub const EXPIRED: &str = "Expired";
 const INVALID: &str = "InvalidExpiry";
 const WOULD_EXPIRE: &str = "WouldExpire";
 /// The conditions that a person should hear of when they become true.
@@ -104,7 +107,7 @@ impl Expiry<'_> {
             (None, PollResult::Unreachable) => conditions.set(
                 IDLE,
                 false,
-                "RayNotAnswering",
+                RAY_NOT_ANSWERING,
                 "Ray's dashboard does not say what runs, so the cluster counts as busy",
             ),
             // The stored condition stands until Ray's first answer.

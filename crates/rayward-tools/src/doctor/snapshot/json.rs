@@ -21,5 +21,5 @@ pub(super) fn texts(value: &Value) -> Vec<String> {
 }
 
 pub(super) fn condition<'a>(object: &'a Value, name: &str) -> &'a Value {
-    items(&object["status"]["conditions"]).find(|it| it["type"] == name).unwrap_or(&Value::Null)
+    crate::ray_object::condition(&object["status"], name).unwrap_or(&Value::Null)
 }
