@@ -68,11 +68,11 @@ build_program() {
 }
 
 build_manifests() {
-  cp -RL deploy/helm/rayward "$scratch/chart"
+  cp -R deploy/helm/rayward "$scratch/chart"
   sed "s|^  repository: rayward\$|  repository: $registry/rayward|" deploy/helm/rayward/values.yaml >"$scratch/chart/values.yaml"
   helm package "$scratch/chart" --version "$version" --app-version "$version" --destination "$output" >/dev/null
 
-  cp -RL deploy "$scratch/deploy"
+  cp -R deploy "$scratch/deploy"
   printf 'resources: [deploy/kustomize/cluster]\nimages: [{name: rayward, newName: "%s/rayward", newTag: "%s"}]\n' \
     "$registry" "$version" >"$scratch/kustomization.yaml"
   kubectl kustomize "$scratch" >"$output/install.yaml"

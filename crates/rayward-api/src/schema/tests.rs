@@ -37,25 +37,27 @@ fn fields<'a>(schema: &'a Value, path: &str) -> Vec<(String, &'a Value)> {
 #[test]
 fn the_files_in_deploy_are_current() {
     const REMEDY: &str = "run `UPDATE_CRDS=1 cargo test -p rayward-api`";
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../deploy/crds");
+    let deploy = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../deploy");
     let files = crd_files();
-    for file in &files {
-        let path = folder.join(&file.name);
-        if env::var_os("UPDATE_CRDS").is_some() {
-            fs::create_dir_all(&folder).unwrap();
-            fs::write(&path, &file.yaml).unwrap();
+    // The chart has a copy, since Flux drops symbolic links from what it fetches.
+    for (folder, others) in [("crds", &["Kustomization"][..]), ("helm/rayward/crds", &[])] {
+        let folder = deploy.join(folder);
+        for file in &files {
+            let path = folder.join(&file.name);
+            if env::var_os("UPDATE_CRDS").is_some() {
+                fs::create_dir_all(&folder).unwrap();
+                fs::write(&path, &file.yaml).unwrap();
+            }
+            let is_current = fs::read_to_string(&path).is_ok_and(|text| text == file.yaml);
+            assert!(is_current, "{path:?} is stale: {REMEDY}");
+            assert!(!folder.is_symlink() && !path.is_symlink(), "{path:?} is behind a link");
         }
-        assert!(
-            fs::read_to_string(path).is_ok_and(|text| text == file.yaml),
-            "{} is stale: {REMEDY}",
-            file.name
+        assert_eq!(
+            fs::read_dir(&folder).unwrap().count(),
+            files.len() + others.len(),
+            "{folder:?} may hold only the generated files and {others:?}"
         );
     }
-    assert_eq!(
-        fs::read_dir(folder).unwrap().count(),
-        files.len() + 1,
-        "deploy/crds may hold only the generated files and their Kustomization"
-    );
 }
 
 #[test]

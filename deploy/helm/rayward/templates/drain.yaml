@@ -12,7 +12,10 @@ metadata:
   annotations:
     helm.sh/hook: pre-delete
     helm.sh/hook-delete-policy: before-hook-creation,hook-succeeded
+    {{- /* Flux's helm-controller panics on this annotation, and never ends the uninstall. Only the helm command has a commit. */}}
+    {{- if .Capabilities.HelmVersion.GitCommit }}
     helm.sh/hook-output-log-policy: hook-succeeded,hook-failed
+    {{- end }}
 spec:
   backoffLimit: 2
   # Helm leaves the Job when it gives up, and a pod that starts hours later must not drain.
