@@ -103,9 +103,13 @@ pub const IDLE_TIMEOUT: &str = "rayward.dev/idle-timeout";
 pub const ON_EXPIRY: &str = "rayward.dev/on-expiry";
 /// Annotation on a RayCluster: the operator's record of its idleness, its warnings and its expiry.
 pub const EXPIRY: &str = "rayward.dev/expiry";
+/// Annotation on a Kueue Workload: `true` while Rayward has deactivated it for a suspended cluster.
+pub const DEACTIVATED: &str = "rayward.dev/deactivated";
 
 /// The name of the leader election Lease. It is KubeRay's, so that the two operators never act at once.
 pub const LEASE: &str = "ray-operator-leader";
 
 /// The prefix of the labels that put an object under Kueue.
 pub const KUEUE_PREFIX: &str = "kueue.x-k8s.io/";
+/// Label on a Kueue Workload: the UID of the object that it stands for.
+pub const KUEUE_JOB_UID: &str = "kueue.x-k8s.io/job-uid";

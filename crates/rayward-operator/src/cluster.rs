@@ -4,6 +4,7 @@ mod cleanup;
 mod drains;
 mod expiry;
 mod idle;
+mod kueue;
 mod observe;
 mod poller;
 mod write;
@@ -119,6 +120,9 @@ impl Reconciler {
         seen.draining_nodes = self.nodes.as_ref().and_then(Nodes::draining);
         seen.namespace_labels = self.policy_inputs.namespace_labels(object).await;
         seen.finished_job = self.policy_inputs.finished_job(object);
+        if planner.needs_workloads() {
+            seen.workloads = Some(kueue::read(&self.children.client, object).await);
+        }
         let head = planner.next_head(&seen.observed());
         // The head is marked as starting before the cluster is read again. So either that read sees a
         // deletion, or the payment sees the mark and waits.
@@ -154,6 +158,9 @@ impl Reconciler {
         if written.iter().any(|it| it.write.part == Part::Cluster && it.effect == Effect::Done) {
             events::publish(&self.recorder, object, events).await;
             return Ok(Next::After(Duration::ZERO));
+        }
+        if written.iter().any(|it| it.write.part == Part::Workload) {
+            seen.workloads = Some(kueue::read(&self.children.client, object).await);
         }
         if !written.is_empty()
             && let Ok(changed) = self.children.observe(object).await

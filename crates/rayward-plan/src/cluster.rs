@@ -10,6 +10,7 @@ mod claim;
 mod expiry;
 mod gang;
 mod head;
+mod kueue;
 mod lost_head;
 mod members;
 mod plan;
@@ -41,6 +42,7 @@ pub use self::expiry::{
     EXPIRED, EXPIRING, FinishedJob, IDLE, NOTICES, RAY_NOT_ANSWERING, expiry_problems, has_expired,
 };
 pub(crate) use self::head::{NOT_REPLACED, has_lost_head};
+pub use self::kueue::Workloads;
 use self::members::Members;
 pub use self::members::{Observed, ObservedPod};
 pub use self::plan::Plan;
@@ -103,6 +105,7 @@ impl<'a> Planner<'a> {
             return plan;
         }
         members.adopt_orphans(self, &mut plan);
+        kueue::plan(self, observed, &mut plan);
         let protection = Protection::of(self, observed, &members);
         self.plan_children(observed, &members, &protection, &mut plan);
         // A hold has to end on time even while the spec is invalid.
@@ -148,6 +151,11 @@ impl<'a> Planner<'a> {
                 plan.wake_by(stalls_at);
             }
         }
+    }
+
+    /// Whether the caller must read the cluster's Kueue Workloads into [`Observed::workloads`].
+    pub fn needs_workloads(&self) -> bool {
+        kueue::needs_workloads(self)
     }
 
     /// Returns the head pod that [`plan`](Self::plan) would create. The caller records its Redis

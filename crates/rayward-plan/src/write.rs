@@ -31,6 +31,8 @@ pub enum Part {
     Submitter,
     /// The Secret that keeps a failed attempt's log.
     JobLog,
+    /// The Workload that Kueue made for a cluster.
+    Workload,
 }
 
 /// A change to one object, or the creation of a batch of pods.
@@ -126,6 +128,7 @@ impl Part {
             Self::Route => "HTTPRoute",
             Self::Submitter => "RayJobSubmitter",
             Self::JobLog => "LogSecret",
+            Self::Workload => "Workload",
         }
     }
 }

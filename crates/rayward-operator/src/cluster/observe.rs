@@ -7,7 +7,7 @@ use kube::Client;
 use kube::core::ApiResource;
 use kube_lifecycle::{ApiError, Cache, Controller, Object, Term, Watch};
 use rayward_api::RayCluster;
-use rayward_plan::cluster::{FinishedJob, Observed, ObservedPod, PollResult, Store};
+use rayward_plan::cluster::{FinishedJob, Observed, ObservedPod, PollResult, Store, Workloads};
 use rayward_plan::{Child, ChildKind, DrainingNodes, Pod, Settings};
 
 use crate::shared_caches::SharedCaches;
@@ -24,6 +24,7 @@ pub(super) struct Observation {
     pub(super) draining_nodes: Option<Arc<DrainingNodes>>,
     pub(super) namespace_labels: Option<BTreeMap<String, String>>,
     pub(super) finished_job: Option<FinishedJob>,
+    pub(super) workloads: Option<Workloads>,
     /// The pods, each with whether we have deleted it.
     pub(super) pods: Vec<(Arc<Object<Pod>>, bool)>,
     pub(super) others: Vec<(ChildKind, Arc<Object<Child>>)>,
@@ -90,6 +91,7 @@ impl Children {
             draining_nodes: None,
             namespace_labels: None,
             finished_job: None,
+            workloads: None,
             pods: pods.into_iter().map(with_deletion).collect(),
             others,
         })
@@ -126,6 +128,7 @@ impl Observation {
             draining_nodes: self.draining_nodes.as_deref(),
             namespace_labels: self.namespace_labels.as_ref(),
             finished_job: self.finished_job,
+            workloads: self.workloads.as_ref(),
         }
     }
 

@@ -9,6 +9,7 @@ use rayward_plan::cluster::TOKEN_KEY;
 use rayward_plan::{Change, Child, ChildKind, Effect, Part, Write, Written, merged};
 use serde_json::{Value, json};
 
+use super::kueue;
 use super::observe::Children;
 use crate::apply;
 
@@ -20,8 +21,13 @@ impl Children {
         namespace: Option<&str>,
         is_new: bool,
     ) -> Written {
-        let Part::Child(kind) = write.part else {
-            return apply::to_watched(&self.pods, write).await;
+        let kind = match write.part {
+            Part::Child(kind) => kind,
+            Part::Workload => {
+                return apply::to_unwatched(&kueue::workloads(&self.client, namespace), write)
+                    .await;
+            }
+            _ => return apply::to_watched(&self.pods, write).await,
         };
         let cache = &self.others[&kind];
         let effect = match &mut write.change {

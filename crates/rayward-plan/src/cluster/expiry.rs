@@ -22,7 +22,7 @@ use super::members::Members;
 use super::suspension::Suspension;
 use super::{Observed, Plan, Planner, PollRequest, PollResult};
 use crate::expiry_policy::OnExpiry;
-use crate::parent::annotation;
+use crate::parent::{annotation, is_queued};
 use crate::{ExpiryPolicy, Part, Write, conditions, pause};
 
 const QUICKEST_POLL: Duration = Duration::from_secs(1);
@@ -145,6 +145,9 @@ impl<'a> Expiry<'a> {
         let cluster = self.planner.cluster;
         if pause::is_paused(&cluster.metadata) {
             Some(Halt::Paused)
+        } else if self.stored.suspended.is_some() && is_queued(&cluster.metadata) {
+            // Kueue has set `suspend` only because the cluster expired.
+            None
         } else {
             cluster.spec.is_suspended().then_some(Halt::Suspended)
         }

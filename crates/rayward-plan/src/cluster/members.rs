@@ -33,6 +33,8 @@ pub struct Observed<'a> {
     pub namespace_labels: Option<&'a BTreeMap<String, String>>,
     /// The RayJob that owns the cluster, if that has finished.
     pub finished_job: Option<FinishedJob>,
+    /// The cluster's Kueue Workloads, if the planner needs them.
+    pub workloads: Option<&'a super::Workloads>,
 }
 
 /// A pod, and what we know of it beyond its fields.

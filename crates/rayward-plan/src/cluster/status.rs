@@ -19,7 +19,7 @@ use super::protection::Protection;
 use super::rolling::{self, Progress, UP_TO_DATE};
 use super::safeguards::Safeguards;
 use super::suspension::Suspension;
-use super::{Observed, Planner, backoff, children, describe_problems, head};
+use super::{Observed, Planner, backoff, children, describe_problems, head, kueue};
 use crate::built_from::{CHILD_OUTDATED, NEEDS_RECREATION};
 use crate::conditions::{self, Conditions};
 use crate::json::JsonExt;
@@ -88,6 +88,7 @@ pub(super) fn compute(
         let expiry =
             Expiry::of(planner, observed, &members).report(&mut editor(planner, &mut status));
         status.expiry_time = expiry.map(Time);
+        kueue::report(planner, observed, &mut editor(planner, &mut status));
         summarise(planner, &mut status, &report);
     }
     if Some(&status) != planner.cluster.status.as_ref() {

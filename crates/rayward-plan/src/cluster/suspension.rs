@@ -5,7 +5,7 @@
 
 use super::members::Members;
 use super::status::{SUSPENDED, SUSPENDING};
-use super::{Plan, Planner, has_expired};
+use super::{Plan, Planner, expiry, has_expired};
 use crate::{Part, conditions};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,6 +25,17 @@ impl Suspension {
             true if stored(SUSPENDED) => Self::Complete,
             true => Self::Requested,
             false => Self::Off,
+        }
+    }
+
+    /// Says what suspends the cluster. `spec.suspend` comes last, since Kueue sets it in answer to the others.
+    pub(super) fn why(planner: &Planner) -> String {
+        match expiry::why_suspended(&planner.cluster.metadata) {
+            Some(why) => why,
+            None if planner.cluster.spec.idle_suspend => {
+                "the cluster was idle; set spec.idleSuspend to false to resume".to_owned()
+            }
+            None => "spec.suspend is true".to_owned(),
         }
     }
 

@@ -8,6 +8,7 @@ mod following;
 mod gang;
 mod head;
 mod idle;
+mod kueue;
 mod multi_host;
 mod pace;
 mod properties;

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use crate::rig::{CRDS, RAYWARD, Rig, eventually, groups, merged};
 
 /// Runs `kubectl drain`, which returns when the node is empty.
-async fn drain_node(rig: &Rig<'_>, node: &str) {
+pub(crate) async fn drain_node(rig: &Rig<'_>, node: &str) {
     let drain = ["drain", node, "--delete-emptydir-data", "--force", "--timeout=5m"];
     rig.kubectl(&drain).await.unwrap();
 }
@@ -23,7 +23,7 @@ pub(crate) async fn evict(rig: &Rig<'_>, pod: &str) -> Result<String, String> {
 }
 
 /// Waits until Kubernetes has counted this many ready pods under the only budget.
-async fn budget_covers(rig: &Rig<'_>, pods: usize) {
+pub(crate) async fn budget_covers(rig: &Rig<'_>, pods: usize) {
     let counts = "jsonpath={.items[*].spec.minAvailable} {.items[*].status.currentHealthy}";
     let probe = async || {
         let counts = rig.kubectl(&["get", "pdb", "-o", counts]).await.unwrap();
@@ -36,7 +36,7 @@ async fn budgets(rig: &Rig<'_>) -> String {
     rig.kubectl(&["get", "pdb", "-o=name"]).await.unwrap()
 }
 
-fn protect_for(limit: &str) -> Value {
+pub(crate) fn protect_for(limit: &str) -> Value {
     json!({"metadata": {"annotations": {keys::PROTECT_FOR: limit}}})
 }
 

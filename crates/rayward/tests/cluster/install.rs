@@ -5,8 +5,8 @@ mod cluster_wide;
 mod drain;
 mod manifests;
 mod namespaced;
-mod objects;
-mod site;
+pub(crate) mod objects;
+pub(crate) mod site;
 
 pub(crate) const CHART: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../deploy/helm/rayward");
 const CLUSTER_OVERLAY: &str =

@@ -16,6 +16,21 @@ async fn operated(flags: &[&str]) -> Rig<'static> {
     rig
 }
 
+/// Installs a CRD that takes any fields.
+async fn install_crd(rig: &Rig<'_>, kind: &str, group: &str, version: &str) {
+    let plural = format!("{}s", kind.to_lowercase());
+    let schema = json!({"type": "object", "x-kubernetes-preserve-unknown-fields": true});
+    let crd = json!({
+        "apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition",
+        "metadata": {"name": format!("{plural}.{group}")},
+        "spec": {
+            "group": group, "scope": "Namespaced", "names": {"kind": kind, "plural": plural},
+            "versions": [{"name": version, "served": true, "storage": true, "schema": {"openAPIV3Schema": schema}}],
+        },
+    });
+    rig.apply(&crd).await.unwrap();
+}
+
 fn job(patch: Value) -> Value {
     let spec = json!({"entrypoint": "true", "shutdownAfterJobFinishes": true, "rayClusterSpec": cluster(json!({}))["spec"]});
     merged(

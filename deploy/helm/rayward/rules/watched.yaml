@@ -59,6 +59,10 @@
 - apiGroups: [gateway.networking.k8s.io]
   resources: [gateways, httproutes]
   verbs: [get, create, update, delete]
+# A cluster that has expired or is idle gives its quota back to Kueue.
+- apiGroups: [kueue.x-k8s.io]
+  resources: [workloads]
+  verbs: [get, list, update]
 - apiGroups: [events.k8s.io]
   resources: [events]
   verbs: [create]

@@ -8,7 +8,7 @@ use super::{Cause, Deadline, Expiry, Halt, OnExpiry, Record, is_owned};
 use crate::Event;
 use crate::cluster::PollResult;
 use crate::conditions::{self, Conditions};
-use crate::parent::{annotation, is_queued};
+use crate::parent::annotation;
 
 /// The condition that is true while a warning stands.
 pub const EXPIRING: &str = "Expiring";
@@ -160,13 +160,11 @@ pub(in crate::cluster) fn why_suspended(cluster: &ObjectMeta) -> Option<String> 
     } else {
         "has reached its maximum age"
     };
-    let why = format!(
+    Some(format!(
         "the cluster {what}; to resume it, raise the annotation {}, or remove {}",
         cause.key()?,
         keys::EXPIRY
-    );
-    let quota = if is_queued(cluster) { ". Kueue keeps its quota until it is deleted" } else { "" };
-    Some(why + quota)
+    ))
 }
 
 /// A Warning event for each of the [`NOTICES`] that is new or has changed.

@@ -6,7 +6,7 @@ use crate::cluster::members::{self, Leftover, Member, Members};
 use crate::cluster::rolling::Progress;
 use crate::cluster::status::{HEAD_READY, PROVISIONED};
 use crate::cluster::suspension::Suspension;
-use crate::cluster::{Planner, backoff, children, describe_problems, expiry, head};
+use crate::cluster::{Planner, backoff, children, describe_problems, head};
 use crate::pod::Pod;
 use crate::pod_problem::{CRASH_LOOP, POD_PROBLEM, PodProblem, waiting_for};
 use crate::redis::{Cleanup, CleanupReason};
@@ -112,20 +112,8 @@ impl<'a> Health<'a> {
             .or(self.child_failure.as_ref())
             .map(|(_, message)| message.clone());
         match (self.suspension, &self.planner.blueprint) {
-            (Suspension::Complete, _)
-                if !self.planner.cluster.spec.suspend && self.planner.cluster.spec.idle_suspend =>
-            {
-                return Summary::new(
-                    Phase::Suspended,
-                    "the cluster was idle; set spec.idleSuspend to false to resume",
-                );
-            }
             (Suspension::Complete, _) => {
-                let why = expiry::why_suspended(&self.planner.cluster.metadata);
-                return Summary::new(
-                    Phase::Suspended,
-                    why.as_deref().unwrap_or("spec.suspend is true"),
-                );
+                return Summary::new(Phase::Suspended, Suspension::why(self.planner));
             }
             (Suspension::Requested | Suspension::Underway, _) => {
                 let left = self.members.all().filter(|member| !member.is_lost()).count();

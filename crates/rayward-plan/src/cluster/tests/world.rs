@@ -33,6 +33,7 @@ pub(super) struct World {
     pub(super) draining_nodes: Option<crate::DrainingNodes>,
     pub(super) namespace_labels: Option<BTreeMap<String, String>>,
     pub(super) finished_job: Option<crate::cluster::FinishedJob>,
+    pub(super) workloads: crate::cluster::Workloads,
     pub(super) polls: BTreeMap<String, PollResult>,
     serial: u32,
 }
@@ -53,6 +54,7 @@ impl World {
             draining_nodes: Some(BTreeMap::new()),
             namespace_labels: None,
             finished_job: None,
+            workloads: Ok(Vec::new()),
             polls: BTreeMap::new(),
             serial: 0,
         }
@@ -223,6 +225,9 @@ impl World {
             draining_nodes: self.draining_nodes.as_ref(),
             namespace_labels: self.namespace_labels.as_ref(),
             finished_job: self.finished_job,
+            workloads: Planner::new(&self.cluster, None, &self.settings, self.now)
+                .needs_workloads()
+                .then_some(&self.workloads),
         })
     }
 
@@ -249,6 +254,11 @@ impl World {
                 let found = all.find(|(its, it)| *its == kind && it["metadata"]["uid"] == uid);
                 let (_, child) = found.unwrap();
                 *child = merged(child.take(), patch);
+            }
+            (Part::Workload, Change::Replace(workload)) => {
+                let mut all = self.workloads.iter_mut().flatten();
+                let stored = all.find(|it| it["metadata"]["name"] == write.name).unwrap();
+                *stored = workload;
             }
             (_, Change::Create(pod)) => {
                 let stored = self.admit(pod, &mut written);

@@ -13,12 +13,12 @@ use super::{CHART, helm, run};
 use crate::rig::{Rig, eventually};
 use crate::teardown::redis::Redis;
 
-pub(super) const OPERATOR_PODS: &str = "app.kubernetes.io/name=rayward";
+pub(crate) const OPERATOR_PODS: &str = "app.kubernetes.io/name=rayward";
 const KINDS: [&str; 4] = ["RayCronJob", "RayService", "RayJob", "RayCluster"];
 
-pub(super) struct InstallFixture<'a> {
-    pub(super) rig: Rig<'a>,
-    pub(super) redis: Redis,
+pub(crate) struct InstallFixture<'a> {
+    pub(crate) rig: Rig<'a>,
+    pub(crate) redis: Redis,
 }
 
 impl<'a> Deref for InstallFixture<'a> {
@@ -30,13 +30,13 @@ impl<'a> Deref for InstallFixture<'a> {
 }
 
 impl<'a> InstallFixture<'a> {
-    pub(super) async fn on(sandbox: &'a Sandbox) -> Self {
+    pub(crate) async fn on(sandbox: &'a Sandbox) -> Self {
         let (rig, redis) = tokio::join!(Rig::on(sandbox), Redis::start(sandbox));
         Self { rig, redis }
     }
 
     /// Gives all that Helm printed.
-    pub(super) async fn helm(&self, version: Tool, args: &[&str]) -> String {
+    pub(crate) async fn helm(&self, version: Tool, args: &[&str]) -> String {
         let mut helm = helm(version).await;
         helm.env("KUBECONFIG", self.sandbox.kubeconfig()).args(["--namespace", &self.namespace]);
         let (out, err) = run(helm.args(args)).await.unwrap_or_else(|why| panic!("{args:?}: {why}"));
@@ -44,7 +44,7 @@ impl<'a> InstallFixture<'a> {
     }
 
     /// Installs or upgrades, waits for the operator, and gives the notes.
-    pub(super) async fn install(&self, version: Tool, values: &str) -> String {
+    pub(crate) async fn install(&self, version: Tool, values: &str) -> String {
         // Whoever installs into one namespace leaves the CRDs to the cluster's administrator.
         let crds = format!("--skip-crds={}", values.contains("singleNamespaceInstall=true"));
         let args = ["upgrade", "--install", "rayward", CHART, &crds, "--set", values];
@@ -53,12 +53,12 @@ impl<'a> InstallFixture<'a> {
         notes
     }
 
-    pub(super) async fn rolled_out(&self) {
+    pub(crate) async fn rolled_out(&self) {
         self.kubectl(&["rollout", "status", "deployment/rayward"]).await.unwrap();
     }
 
     /// Gives what the hook said.
-    pub(super) async fn uninstall(&self, version: Tool) -> String {
+    pub(crate) async fn uninstall(&self, version: Tool) -> String {
         let said = self.helm(version, &["uninstall", "rayward"]).await;
         let own = ["get", "deployments,jobs,serviceaccounts,roles", "--output=name", "--selector"];
         let left =
@@ -67,17 +67,17 @@ impl<'a> InstallFixture<'a> {
         said
     }
 
-    pub(super) fn ray(&self, kind: &str) -> Api<DynamicObject> {
+    pub(crate) fn ray(&self, kind: &str) -> Api<DynamicObject> {
         let resource = ApiResource::from_gvk(&GroupVersionKind::gvk("ray.io", "v1", kind));
         Api::namespaced_with(self.client.clone(), &self.namespace, &resource)
     }
 
-    pub(super) async fn add(&self, objects: &[Value]) {
+    pub(crate) async fn add(&self, objects: &[Value]) {
         self.apply(&json!({"apiVersion": "v1", "kind": "List", "items": objects})).await.unwrap();
     }
 
     /// Waits until the object has this text at a JSON pointer, and gives it.
-    pub(super) async fn shows(&self, kind: &str, name: &str, pointer: &str, text: &str) -> Value {
+    pub(crate) async fn shows(&self, kind: &str, name: &str, pointer: &str, text: &str) -> Value {
         let probe = async || {
             let object = json!(self.ray(kind).get_opt(name).await.unwrap()?);
             (object.pointer(pointer)? == text).then_some(object)
@@ -86,7 +86,7 @@ impl<'a> InstallFixture<'a> {
     }
 
     /// Waits for a cluster to run, and gives the key that its head wrote.
-    pub(super) async fn running(&self, cluster: &str) -> String {
+    pub(crate) async fn running(&self, cluster: &str) -> String {
         let cluster = self.shows("RayCluster", cluster, "/status/phase", "Running").await;
         let key = format!("RAY{}@KV", cluster["metadata"]["uid"].as_str().unwrap());
         assert!(self.redis.has(&key));
@@ -94,7 +94,7 @@ impl<'a> InstallFixture<'a> {
     }
 
     /// The names of the Ray objects, parents first.
-    pub(super) async fn ray_objects(&self) -> Vec<String> {
+    pub(crate) async fn ray_objects(&self) -> Vec<String> {
         let mut names = Vec::new();
         for kind in KINDS {
             let found = self.ray(kind).list_metadata(&ListParams::default()).await.unwrap();
@@ -104,7 +104,7 @@ impl<'a> InstallFixture<'a> {
     }
 
     /// What would differ had any pod of a cluster been replaced, restarted or deleted.
-    pub(super) async fn ray_pods(&self, cluster: &str) -> Vec<Value> {
+    pub(crate) async fn ray_pods(&self, cluster: &str) -> Vec<Value> {
         let params = ListParams::default().labels(&format!("ray.io/cluster={cluster}"));
         let pods = self.api::<Pod>().list(&params).await.unwrap();
         let describe = |pod: Pod| {
@@ -114,12 +114,12 @@ impl<'a> InstallFixture<'a> {
         pods.into_iter().filter_map(describe).collect()
     }
 
-    pub(super) async fn installation_id(&self) -> String {
+    pub(crate) async fn installation_id(&self) -> String {
         self.api::<Secret>().get("rayward-installation").await.unwrap().uid().unwrap()
     }
 
     /// Shows that some operator is at work, since it answers an edit.
-    pub(super) async fn poke(&self, cluster: &str, mark: &str) {
+    pub(crate) async fn poke(&self, cluster: &str, mark: &str) {
         let patch = json!({"spec": {"headServiceAnnotations": {"example.com/poked": mark}}});
         let args = ["patch", "raycluster", cluster, "--type=merge", "-p", &patch.to_string()];
         self.kubectl(&args).await.unwrap();
@@ -130,7 +130,7 @@ impl<'a> InstallFixture<'a> {
         eventually("the operator to answer", probe).await;
     }
 
-    pub(super) async fn is_cleaned(&self, key: &str) {
+    pub(crate) async fn is_cleaned(&self, key: &str) {
         eventually("the key to be erased", async || (!self.redis.has(key)).then_some(())).await;
     }
 }

@@ -4,14 +4,14 @@ use rayward_sandbox::Node;
 use serde_json::json;
 
 use super::{apply_when_served, sandbox_with};
-use crate::rig::{Rig, groups, merged, template, turn_for_real_ray};
+use crate::rig::{CRDS, Rig, groups, merged, template, turn_for_real_ray};
 use crate::scheduling::shows;
 
 #[tokio::test]
 #[ignore = "it needs cert-manager, in the folder that CERT_MANAGER names"]
 async fn real_ray_runs_under_its_certificates_and_they_go_with_the_cluster() {
     let _turn = turn_for_real_ray().await;
-    let sandbox = sandbox_with("CERT_MANAGER", Node::Process).await;
+    let sandbox = sandbox_with("CERT_MANAGER", Node::Process, Some(CRDS)).await;
     let mut rig = Rig::on(&sandbox).await;
     let issuer = json!({"apiVersion": "cert-manager.io/v1", "kind": "Issuer", "metadata": {"name": "mine"}, "spec": {"selfSigned": {}}});
     apply_when_served(&rig, &issuer).await;

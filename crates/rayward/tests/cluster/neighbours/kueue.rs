@@ -4,17 +4,23 @@ use rayward_api::keys;
 use rayward_sandbox::Node;
 use serde_json::{Value, json};
 
-use super::{apply_when_served, sandbox_with};
-use crate::rig::{Rig, cluster, eventually, groups, merged, template, turn_for_real_ray};
+use super::{apply_when_served, object, sandbox_with};
+use crate::drains::{budget_covers, drain_node, evict, protect_for};
+use crate::rig::{CRDS, Rig, cluster, eventually, groups, merged, template, turn_for_real_ray};
 use crate::scheduling::shows;
-
-fn object(api_version: &str, kind: &str, name: &str, rest: Value) -> Value {
-    merged(json!({"apiVersion": api_version, "kind": kind, "metadata": {"name": name}}), rest)
-}
 
 fn queued(kind: &str, name: &str, spec: &Value) -> Value {
     let labels = json!({"kueue.x-k8s.io/queue-name": "ml"});
     object("ray.io/v1", kind, name, json!({"metadata": {"labels": labels}, "spec": spec}))
+}
+
+fn elastic(object: Value) -> Value {
+    merged(object, json!({"metadata": {"annotations": {"kueue.x-k8s.io/elastic-job": "true"}}}))
+}
+
+fn urgent_cluster() -> Value {
+    let priority = json!({"metadata": {"labels": {"kueue.x-k8s.io/priority-class": "urgent"}}});
+    merged(queued("RayCluster", "high", &whole()), priority)
 }
 
 fn pod(cpu: &str) -> Value {
@@ -63,7 +69,6 @@ async fn quota_is_free(rig: &Rig<'_>) {
 
 async fn each_kind_is_preempted_and_comes_back(rig: &Rig<'_>) {
     let job = json!({"entrypoint": "sleep 900", "submissionMode": "HTTPMode", "shutdownAfterJobFinishes": true, "rayClusterSpec": whole()});
-    let priority = json!({"metadata": {"labels": {"kueue.x-k8s.io/priority-class": "urgent"}}});
     for (kind, spec) in [
         ("RayCluster", whole()),
         ("RayJob", job),
@@ -71,7 +76,7 @@ async fn each_kind_is_preempted_and_comes_back(rig: &Rig<'_>) {
     ] {
         rig.apply(&queued(kind, "low", &spec)).await.unwrap();
         runs_alone(rig, "low").await;
-        rig.apply(&merged(queued("RayCluster", "high", &whole()), priority.clone())).await.unwrap();
+        rig.apply(&urgent_cluster()).await.unwrap();
         runs_alone(rig, "high").await;
         rig.kubectl(&["delete", "raycluster/high"]).await.unwrap();
         runs_alone(rig, "low").await;
@@ -95,8 +100,7 @@ async fn an_elastic_cluster_grows_within_the_quota_and_expires(rig: &Rig<'_>) {
         groups([json!({"replicas": replicas, "maxReplicas": 9, "template": pod("500m")})])
     };
     let spec = merged(workers(1), json!({"spec": {"headGroupSpec": {"template": pod("1")}}}));
-    let elastic = json!({"metadata": {"annotations": {"kueue.x-k8s.io/elastic-job": "true"}}});
-    rig.apply(&merged(queued("RayCluster", "demo", &spec["spec"]), elastic)).await.unwrap();
+    rig.apply(&elastic(queued("RayCluster", "demo", &spec["spec"]))).await.unwrap();
     rig.reaches("Running").await;
     let scale = async |replicas: i32| {
         let patch = json!([{"op": "replace", "path": "/spec/workerGroupSpecs/0/replicas", "value": replicas}]);
@@ -113,15 +117,108 @@ async fn an_elastic_cluster_grows_within_the_quota_and_expires(rig: &Rig<'_>) {
     scale(2).await;
     rig.reaches("Running").await;
     let worker = rig.workers().await.remove(0);
-    crate::drains::evict(rig, &worker).await.unwrap();
+    evict(rig, &worker).await.unwrap();
     eventually("the worker to go", async || (!rig.workers().await.contains(&worker)).then_some(()))
         .await;
     assert_eq!(rig.reaches("Running").await.ready_worker_replicas, 2);
 
     rig.edit(json!({"metadata": {"annotations": {keys::MAX_AGE: "2s"}}})).await;
     rig.reaches("Suspended").await;
-    shows(rig, "clusterqueue/all", ".status.reservingWorkloads", "1").await;
-    rig.edit(json!({"metadata": {"annotations": {keys::ON_EXPIRY: "delete"}}})).await;
+    quota_is_free(rig).await;
+    rig.apply(&urgent_cluster()).await.unwrap();
+    runs_alone(rig, "high").await;
+    rig.edit(json!({"metadata": {"annotations": {keys::MAX_AGE: "1d"}}})).await;
+    shows(rig, "clusterqueue/all", ".status.pendingWorkloads", "1").await;
+    runs_alone(rig, "high").await;
+    rig.kubectl(&["delete", "raycluster/high"]).await.unwrap();
+    rig.reaches("Running").await;
+
+    rig.edit(json!({"spec": {"idleSuspend": true}})).await;
+    quota_is_free(rig).await;
+    rig.edit(json!({"spec": {"idleSuspend": false}})).await;
+    rig.reaches("Running").await;
+    rig.kubectl(&["delete", "raycluster/demo"]).await.unwrap();
+    quota_is_free(rig).await;
+}
+
+async fn run_on_head(rig: &Rig<'_>, python: &str) {
+    let program = format!("import ray; ray.init(); {python}");
+    let exec = ["exec", &rig.head().await, "-c=ray", "--", "python", "-c", &program];
+    rig.kubectl(&exec).await.unwrap();
+}
+
+async fn autoscaled_jobs_and_services_grow_within_the_quota(rig: &Rig<'_>) {
+    let app = "--from-literal=app.py=from ray import serve
+app = serve.deployment(lambda: 'hello', ray_actor_options={'num_cpus': 0}).bind()";
+    rig.kubectl(&["create", "configmap", "app", app]).await.unwrap();
+    let mut head = pod("500m");
+    head["spec"]["volumes"] = json!([{"name": "app", "configMap": {"name": "app"}}]);
+    let container = &mut head["spec"]["containers"][0];
+    container["volumeMounts"] = json!([{"name": "app", "mountPath": "/opt/app"}]);
+    container["env"] = json!([{"name": "PYTHONPATH", "value": "/opt/app"}]);
+    // The head and its autoscaler leave room for two workers.
+    let spec = json!({
+        "rayVersion": "2.61.0",
+        "enableInTreeAutoscaling": true,
+        "headGroupSpec": {"rayStartParams": {"num-cpus": "0"}, "template": head},
+        "workerGroupSpecs": [{"groupName": "cpu", "replicas": 1, "minReplicas": 1, "maxReplicas": 9, "template": pod("500m")}],
+    });
+    let job = json!({"entrypoint": "sleep 900", "submissionMode": "HTTPMode", "shutdownAfterJobFinishes": true, "rayClusterSpec": spec});
+    let service = json!({"serveConfigV2": "applications: [{import_path: 'app:app'}]", "rayClusterConfig": spec});
+    for (kind, spec, path, running) in [
+        ("RayJob", job, ".status.jobStatus", "RUNNING"),
+        ("RayService", service, ".status.serviceStatus", "Running"),
+    ] {
+        let name = format!("{kind}/elastic");
+        rig.apply(&elastic(queued(kind, "elastic", &spec))).await.unwrap();
+        shows(rig, &name, path, running).await;
+        let head = rig.head().await;
+        let ask = |cpus| format!("import ray.autoscaler.sdk as it; it.request_resources({cpus})");
+        run_on_head(rig, &ask(2)).await;
+        shows(rig, "rayclusters", ".items[*].status.availableWorkerReplicas", "2").await;
+        run_on_head(rig, &ask(3)).await;
+        shows(rig, "clusterqueue/all", ".status.pendingWorkloads", "1").await;
+        shows(rig, "pods", ".items[*].spec.schedulingGates[*].name", "kueue.x-k8s.io/elastic-job")
+            .await;
+        shows(rig, &name, path, running).await;
+        assert_eq!(rig.pods("ray.io/node-type=head").await, [head]);
+        rig.kubectl(&["delete", &name]).await.unwrap();
+        quota_is_free(rig).await;
+    }
+}
+
+async fn protection_holds_a_drain_within_the_quota_but_no_preemption(rig: &Rig<'_>) {
+    let workers = groups([json!({"replicas": 1, "template": pod("1")})]);
+    let head = json!({"rayStartParams": {"num-cpus": "0"}, "template": pod("1")});
+    let spec = merged(workers["spec"].clone(), json!({"headGroupSpec": head}));
+    rig.apply(&queued("RayCluster", "demo", &spec)).await.unwrap();
+    rig.reaches("Running").await;
+    // The worker moves to the second node, and the head stays on the first.
+    rig.kubectl(&["cordon", "sandbox"]).await.unwrap();
+    rig.kubectl(&["delete", "pods", "-l=ray.io/node-type=worker"]).await.unwrap();
+    shows(rig, "pods", ".items[*].spec.nodeName", "sandbox sandbox-2").await;
+    rig.kubectl(&["uncordon", "sandbox"]).await.unwrap();
+    rig.edit(protect_for("1h")).await;
+    budget_covers(rig, 2).await;
+    let actor = "ray.remote(num_cpus=1)(type('A', (), {})).options(name='a', namespace='a', lifetime='detached')";
+    run_on_head(rig, &format!("ray.get({actor}.remote().__ray_ready__.remote())")).await;
+
+    let busy = rig.workers().await;
+    let end_work = async {
+        let holds = r#".status.conditions[?(@.type=="Protected")].reason"#;
+        shows(rig, "raycluster/demo", holds, "HoldingDrain").await;
+        assert!(evict(rig, &busy[0]).await.unwrap_err().contains("disruption budget"));
+        rig.reconcile_all("rayclusters").await;
+        assert_eq!(rig.workers().await, busy);
+        run_on_head(rig, "ray.kill(ray.get_actor('a', 'a'))").await;
+    };
+    tokio::join!(drain_node(rig, "sandbox-2"), end_work);
+    shows(rig, "pods", ".items[*].spec.nodeName", "sandbox sandbox").await;
+    budget_covers(rig, 2).await;
+
+    rig.apply(&urgent_cluster()).await.unwrap();
+    runs_alone(rig, "high").await;
+    rig.kubectl(&["delete", "rayclusters", "--all"]).await.unwrap();
     quota_is_free(rig).await;
 }
 
@@ -129,11 +226,23 @@ async fn an_elastic_cluster_grows_within_the_quota_and_expires(rig: &Rig<'_>) {
 #[ignore = "it needs Kueue, in the folder that KUEUE names"]
 async fn real_ray_is_admitted_preempted_retried_scaled_and_expired() {
     let _turn = turn_for_real_ray().await;
-    let sandbox = sandbox_with("KUEUE", Node::Process).await;
+    let sandbox = sandbox_with("KUEUE", Node::Process, Some(CRDS)).await;
     let mut rig = Rig::on(&sandbox).await;
     rig.start_operator_on_node(&[]);
     create_queue(&rig).await;
     an_elastic_cluster_grows_within_the_quota_and_expires(&rig).await;
     a_retry_runs_under_the_same_admission(&rig).await;
     each_kind_is_preempted_and_comes_back(&rig).await;
+}
+
+#[tokio::test]
+#[ignore = "it needs Kueue, in the folder that KUEUE names"]
+async fn real_ray_is_autoscaled_and_drained() {
+    let _turn = turn_for_real_ray().await;
+    let sandbox = sandbox_with("KUEUE", Node::Process, Some(CRDS)).await;
+    let mut rig = Rig::on(&sandbox).await;
+    rig.start_operator_on_node(&[]);
+    create_queue(&rig).await;
+    autoscaled_jobs_and_services_grow_within_the_quota(&rig).await;
+    protection_holds_a_drain_within_the_quota_but_no_preemption(&rig).await;
 }

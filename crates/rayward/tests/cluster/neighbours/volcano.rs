@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::{folder, sandbox_with};
 use crate::proxy::Proxy;
-use crate::rig::{Rig, cluster, eventually, groups, merged, template};
+use crate::rig::{CRDS, Rig, cluster, eventually, groups, merged, template};
 
 /// A cluster of three pods with one CPU each.
 fn gang() -> Value {
@@ -19,7 +19,7 @@ fn gang() -> Value {
 #[tokio::test]
 #[ignore = "it needs Volcano's CRDs and its program `scheduler`, in the folder that VOLCANO names"]
 async fn a_gang_gets_all_of_its_pods_placed_or_none() {
-    let sandbox = sandbox_with("VOLCANO", Node::Simulated).await;
+    let sandbox = sandbox_with("VOLCANO", Node::Simulated, Some(CRDS)).await;
     let mut rig = Rig::on(&sandbox).await;
     rig.kubectl(&["cordon", "sandbox", "sandbox-2"]).await.unwrap();
     let size = json!({"cpu": "2", "memory": "8Gi", "pods": "110"});

@@ -3,24 +3,11 @@
 use rayward_api::keys;
 use serde_json::json;
 
-use super::{job, operated, patch, shows};
+use super::{install_crd, job, operated, patch, shows};
 use crate::rig::{Rig, groups};
 
 const VOLCANO: &str = "podgroups.scheduling.volcano.sh";
 const FAILURE: &str = r#".status.conditions[?(@.type=="ChildFailure")].reason"#;
-
-async fn install_pod_groups(rig: &Rig<'_>, group: &str, version: &str) {
-    let schema = json!({"type": "object", "x-kubernetes-preserve-unknown-fields": true});
-    let crd = json!({
-        "apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition",
-        "metadata": {"name": format!("podgroups.{group}")},
-        "spec": {
-            "group": group, "scope": "Namespaced", "names": {"kind": "PodGroup", "plural": "podgroups"},
-            "versions": [{"name": version, "served": true, "storage": true, "schema": {"openAPIV3Schema": schema}}],
-        },
-    });
-    rig.apply(&crd).await.unwrap();
-}
 
 #[tokio::test]
 async fn volcano_gangs_wait_for_the_crd_and_hold_capacity_only_while_they_run() {
@@ -33,7 +20,7 @@ async fn volcano_gangs_wait_for_the_crd_and_hold_capacity_only_while_they_run() 
     shows(&rig, "rayjob/train", FAILURE, "FailedToCreatePodGroup").await;
     assert_eq!((rig.count_writes("create pods"), rig.count_writes("create rayclusters")), (0, 0));
 
-    install_pod_groups(&rig, "scheduling.volcano.sh", "v1beta1").await;
+    install_crd(&rig, "PodGroup", "scheduling.volcano.sh", "v1beta1").await;
     rig.reaches("Running").await;
     shows(&rig, "rayjob/train", ".status.jobDeploymentStatus", "Running").await;
     shows(&rig, VOLCANO, ".items[*].metadata.ownerReferences[*].kind", "RayCluster RayJob").await;
@@ -62,7 +49,7 @@ async fn volcano_gangs_wait_for_the_crd_and_hold_capacity_only_while_they_run() 
 #[tokio::test]
 async fn a_gang_that_kuberay_made_is_taken_over_with_no_write_and_then_kept_up() {
     let mut rig = Rig::idle().await;
-    install_pod_groups(&rig, "scheduling.x-k8s.io", "v1alpha1").await;
+    install_crd(&rig, "PodGroup", "scheduling.x-k8s.io", "v1alpha1").await;
     let group = "podgroups.scheduling.x-k8s.io";
     shows(&rig, group, ".items[*]", "").await;
     rig.create(json!({"metadata": {"labels": {keys::GANG_SCHEDULING_ENABLED: ""}}})).await;

@@ -3,7 +3,7 @@
 use rayward_api::keys;
 use serde_json::{Value, json};
 
-use super::{job, operated, patch, shows};
+use super::{install_crd, job, operated, patch, shows};
 use crate::rig::{Rig, cluster, eventually, groups, merged, template};
 
 const QUEUE: &str = "kueue.x-k8s.io/queue-name";
@@ -99,4 +99,24 @@ async fn a_service_runs_only_where_it_is_admitted() {
     });
     let state = [r#".status.conditions[?(@.type=="Ready")].status"#, "True", "False"];
     admit_twice(&operated(&[]).await, service, edit, state).await;
+}
+
+#[tokio::test]
+async fn an_expired_clusters_workload_is_inactive_until_it_is_resumed() {
+    let rig = Rig::running(json!({"metadata": {"labels": {QUEUE: "ml"}}})).await;
+    install_crd(&rig, "Workload", "kueue.x-k8s.io", "v1beta2").await;
+    let uid =
+        rig.kubectl(&["get", "raycluster/demo", "-o=jsonpath={.metadata.uid}"]).await.unwrap();
+    for (name, uid) in [("own", uid.as_str()), ("stranger", "another")] {
+        let metadata = json!({"name": name, "labels": {keys::KUEUE_JOB_UID: uid}});
+        let workload = json!({"apiVersion": "kueue.x-k8s.io/v1beta2", "kind": "Workload", "metadata": metadata, "spec": {"active": true}});
+        eventually("the CRD", async || rig.apply(&workload).await.ok()).await;
+    }
+    let max_age = |limit| json!({"metadata": {"annotations": {keys::MAX_AGE: limit}}});
+    rig.edit(max_age("2s")).await;
+    rig.condition("WorkloadDeactivated", "True").await;
+    shows(&rig, "workloads.kueue.x-k8s.io", ".items[*].spec.active", "false true").await;
+    rig.assert_at_rest("rayclusters").await;
+    rig.edit(max_age("1d")).await;
+    shows(&rig, "workloads.kueue.x-k8s.io", ".items[*].spec.active", "true true").await;
 }
