@@ -115,7 +115,7 @@ fn an_expired_cluster_that_kueue_has_suspended_is_deleted_on_request() {
     ] {
         world.edit(edit);
         world.converge();
-        world.wait(3600);
+        world.wait(24 * 3600);
         world.converge();
         assert_eq!(world.phase(), phase);
     }
