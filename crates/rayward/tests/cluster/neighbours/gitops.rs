@@ -4,6 +4,7 @@ mod argo_cd;
 mod flux;
 mod repository;
 
+use rayward_sandbox::Sandbox;
 use serde_json::{Value, json};
 
 use self::repository::Repository;
@@ -57,7 +58,16 @@ struct Story<'a, T> {
     team: InstallFixture<'a>,
 }
 
-impl<T: GitOps> Story<'_, T> {
+impl<'a, T: GitOps> Story<'a, T> {
+    async fn on(sandbox: &'a Sandbox, tool: T) -> Self {
+        Self {
+            tool,
+            git: Repository::serve(sandbox).await,
+            home: InstallFixture::on(sandbox).await,
+            team: InstallFixture::on(sandbox).await,
+        }
+    }
+
     async fn install(&self) {
         self.tool.add(App::Operator, &self.home.namespace).await;
         self.tool.converges(App::Operator, &self.git.head().await).await;

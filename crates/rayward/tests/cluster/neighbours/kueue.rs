@@ -1,7 +1,7 @@
 //! Kueue with a quota of two CPUs, and real Ray.
 
 use rayward_api::keys;
-use rayward_sandbox::Node;
+use rayward_sandbox::{Node, Sandbox};
 use serde_json::{Value, json};
 
 use super::{apply_when_served, object, sandbox_with};
@@ -33,7 +33,10 @@ fn whole() -> Value {
         .take()
 }
 
-async fn create_queue(rig: &Rig<'_>) {
+/// A namespace with an operator and the queue `ml`.
+async fn rig_with_queue(sandbox: &Sandbox) -> Rig<'_> {
+    let mut rig = Rig::on(sandbox).await;
+    rig.start_operator_on_node(&[]);
     let flavors = json!([{"name": "any", "resources": [{"name": "cpu", "nominalQuota": 2}, {"name": "memory", "nominalQuota": "9Gi"}]}]);
     let quota = json!({
         "namespaceSelector": {}, "preemption": {"withinClusterQueue": "LowerPriority"},
@@ -45,8 +48,9 @@ async fn create_queue(rig: &Rig<'_>) {
         ("LocalQueue", "ml", json!({"spec": {"clusterQueue": "all"}})),
         ("WorkloadPriorityClass", "urgent", json!({"value": 100})),
     ] {
-        apply_when_served(rig, &object("kueue.x-k8s.io/v1beta2", kind, name, rest)).await;
+        apply_when_served(&rig, &object("kueue.x-k8s.io/v1beta2", kind, name, rest)).await;
     }
+    rig
 }
 
 /// Waits until the only head is a ready one of this object's.
@@ -227,9 +231,7 @@ async fn protection_holds_a_drain_within_the_quota_but_no_preemption(rig: &Rig<'
 async fn real_ray_is_admitted_preempted_retried_scaled_and_expired() {
     let _turn = turn_for_real_ray().await;
     let sandbox = sandbox_with("KUEUE", Node::Process, Some(CRDS)).await;
-    let mut rig = Rig::on(&sandbox).await;
-    rig.start_operator_on_node(&[]);
-    create_queue(&rig).await;
+    let rig = rig_with_queue(&sandbox).await;
     an_elastic_cluster_grows_within_the_quota_and_expires(&rig).await;
     a_retry_runs_under_the_same_admission(&rig).await;
     each_kind_is_preempted_and_comes_back(&rig).await;
@@ -240,9 +242,7 @@ async fn real_ray_is_admitted_preempted_retried_scaled_and_expired() {
 async fn real_ray_is_autoscaled_and_drained() {
     let _turn = turn_for_real_ray().await;
     let sandbox = sandbox_with("KUEUE", Node::Process, Some(CRDS)).await;
-    let mut rig = Rig::on(&sandbox).await;
-    rig.start_operator_on_node(&[]);
-    create_queue(&rig).await;
+    let rig = rig_with_queue(&sandbox).await;
     autoscaled_jobs_and_services_grow_within_the_quota(&rig).await;
     protection_holds_a_drain_within_the_quota_but_no_preemption(&rig).await;
 }

@@ -3,13 +3,12 @@
 use rayward_sandbox::Node;
 use serde_json::{Value, json};
 
-use super::repository::{Repository, URL};
+use super::repository::URL;
 use super::{App, GitOps, Story};
 use crate::install::objects::{self, idle_spec};
-use crate::install::site::InstallFixture;
 use crate::neighbours::{object, sandbox_with};
 use crate::rig::{Rig, eventually, merged};
-use crate::scheduling::shows;
+use crate::scheduling::{patch, shows};
 
 const SETTINGS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../deploy/argocd/argocd-cm.yaml");
 const API: &str = "argoproj.io/v1alpha1";
@@ -97,9 +96,8 @@ impl Story<'_, ArgoCd<'_>> {
     async fn a_delete_without_cascade_leaves_the_operator_running(&self) {
         let mut finalizers = self.tool.get(App::Operator).await["metadata"]["finalizers"].take();
         finalizers.as_array_mut().unwrap().retain(|it| it != CASCADE);
-        let patch = json!({"metadata": {"finalizers": finalizers}}).to_string();
-        let keep = ["patch", "application", App::Operator.name(), "--type=merge", "-p", &patch];
-        self.tool.0.kubectl(&keep).await.unwrap();
+        let application = format!("application/{}", App::Operator.name());
+        patch(&self.tool.0, &application, json!({"metadata": {"finalizers": finalizers}})).await;
         self.tool.remove(App::Operator).await;
         shows(&self.home, "deployment/rayward", ".status.readyReplicas", "1").await;
         self.team.poke("demo", "orphaned").await;
@@ -120,12 +118,7 @@ async fn installs_upgrades_reverts_and_deletes() {
         "clusterResourceWhitelist": [{"group": "*", "kind": "*"}],
     });
     argo.apply(&object(API, "AppProject", "all", json!({"spec": project}))).await.unwrap();
-    let story = Story {
-        tool: ArgoCd(argo),
-        git: Repository::serve(&sandbox).await,
-        home: InstallFixture::on(&sandbox).await,
-        team: InstallFixture::on(&sandbox).await,
-    };
+    let story = Story::on(&sandbox, ArgoCd(argo)).await;
     story.begin().await;
     story.autoscaling_is_no_drift_and_an_edit_to_the_group_syncs().await;
     story.a_delete_without_cascade_leaves_the_operator_running().await;

@@ -3,9 +3,8 @@
 use rayward_sandbox::Node;
 use serde_json::{Value, json};
 
-use super::repository::{Repository, URL};
+use super::repository::URL;
 use super::{App, GitOps, Story};
-use crate::install::site::InstallFixture;
 use crate::neighbours::{object, sandbox_with};
 use crate::rig::{Rig, eventually, merged};
 
@@ -81,12 +80,7 @@ impl GitOps for Flux<'_> {
 #[ignore = "it needs Flux, in the folder that FLUX names"]
 async fn installs_upgrades_reverts_and_deletes() {
     let sandbox = sandbox_with("FLUX", Node::Process, None).await;
-    let story = Story {
-        tool: Flux(Rig::on(&sandbox).await),
-        git: Repository::serve(&sandbox).await,
-        home: InstallFixture::on(&sandbox).await,
-        team: InstallFixture::on(&sandbox).await,
-    };
+    let story = Story::on(&sandbox, Flux(Rig::on(&sandbox).await)).await;
     let spec = json!({"spec": {"url": URL, "ref": {"branch": "main"}, "interval": "3s"}});
     let source = object("source.toolkit.fluxcd.io/v1", "GitRepository", "git", spec);
     story.tool.0.apply(&source).await.unwrap();
