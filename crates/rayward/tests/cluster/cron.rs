@@ -134,6 +134,12 @@ async fn a_tick_outlasts_a_refusal_and_runs_once_whatever_becomes_of_its_job() {
     );
     rig.kubectl(&["delete", "rayjob", &name]).await.unwrap();
     rig.await_runs("etl", &[&name]).await;
+    // Until its tick is stored a job has not started, and one that is deleted is rightly made again.
+    eventually("the tick to be stored", async || {
+        (rig.cron_job_says("etl", "Scheduled").await["lastScheduleTime"] == LATEST_TICK)
+            .then_some(())
+    })
+    .await;
 
     rig.operator().kill().await.unwrap();
     rig.kubectl(&["delete", "rayjob", &name]).await.unwrap();
