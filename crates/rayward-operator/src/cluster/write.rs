@@ -23,10 +23,7 @@ impl Children {
     ) -> Written {
         let kind = match write.part {
             Part::Child(kind) => kind,
-            Part::Workload => {
-                return apply::to_unwatched(&kueue::workloads(&self.client, namespace), write)
-                    .await;
-            }
+            Part::Workload => return kueue::write(&self.client, namespace, write).await,
             _ => return apply::to_watched(&self.pods, write).await,
         };
         let cache = &self.others[&kind];

@@ -42,13 +42,15 @@ async fn rig_with_queue(sandbox: &Sandbox) -> Rig<'_> {
         "namespaceSelector": {}, "preemption": {"withinClusterQueue": "LowerPriority"},
         "resourceGroups": [{"coveredResources": ["cpu", "memory"], "flavors": flavors}],
     });
+    let stored = ["get", "crd/workloads.kueue.x-k8s.io", "-o=jsonpath={.status.storedVersions[0]}"];
+    let api_version = format!("kueue.x-k8s.io/{}", rig.kubectl(&stored).await.unwrap());
     for (kind, name, rest) in [
         ("ResourceFlavor", "any", json!({})),
         ("ClusterQueue", "all", json!({"spec": quota})),
         ("LocalQueue", "ml", json!({"spec": {"clusterQueue": "all"}})),
         ("WorkloadPriorityClass", "urgent", json!({"value": 100})),
     ] {
-        apply_when_served(&rig, &object("kueue.x-k8s.io/v1beta2", kind, name, rest)).await;
+        apply_when_served(&rig, &object(&api_version, kind, name, rest)).await;
     }
     rig
 }
@@ -224,6 +226,25 @@ async fn protection_holds_a_drain_within_the_quota_but_no_preemption(rig: &Rig<'
     runs_alone(rig, "high").await;
     rig.kubectl(&["delete", "rayclusters", "--all"]).await.unwrap();
     quota_is_free(rig).await;
+}
+
+#[tokio::test]
+#[ignore = "it needs Kueue, in the folder that KUEUE names"]
+async fn real_ray_holds_no_quota_while_it_is_expired() {
+    let _turn = turn_for_real_ray().await;
+    let sandbox = sandbox_with("KUEUE", Node::Process, Some(CRDS)).await;
+    let rig = rig_with_queue(&sandbox).await;
+    rig.apply(&queued("RayCluster", "demo", &whole())).await.unwrap();
+    for _ in 0..2 {
+        rig.edit(json!({"metadata": {"annotations": {keys::MAX_AGE: "1d"}}})).await;
+        rig.reaches("Running").await;
+        shows(&rig, "clusterqueue/all", ".status.reservingWorkloads", "1").await;
+        rig.edit(json!({"metadata": {"annotations": {keys::MAX_AGE: "2s"}}})).await;
+        rig.reaches("Suspended").await;
+        quota_is_free(&rig).await;
+    }
+    rig.edit(json!({"metadata": {"annotations": {keys::ON_EXPIRY: "delete"}}})).await;
+    shows(&rig, "rayclusters,workloads.kueue.x-k8s.io", ".items[*].metadata.name", "").await;
 }
 
 #[tokio::test]

@@ -1,10 +1,11 @@
 //! Kueue's edits, and the fields that it then reads.
 
 use rayward_api::keys;
+use rayward_sandbox::Sandbox;
 use serde_json::{Value, json};
 
 use super::{install_crd, job, operated, patch, shows};
-use crate::rig::{Rig, cluster, eventually, groups, merged, template};
+use crate::rig::{CRDS, RAYWARD, Rig, cluster, eventually, groups, merged, template};
 
 const QUEUE: &str = "kueue.x-k8s.io/queue-name";
 
@@ -103,20 +104,27 @@ async fn a_service_runs_only_where_it_is_admitted() {
 
 #[tokio::test]
 async fn an_expired_clusters_workload_is_inactive_until_it_is_resumed() {
-    let rig = Rig::running(json!({"metadata": {"labels": {QUEUE: "ml"}}})).await;
-    install_crd(&rig, "Workload", "kueue.x-k8s.io", "v1beta2").await;
-    let uid =
-        rig.kubectl(&["get", "raycluster/demo", "-o=jsonpath={.metadata.uid}"]).await.unwrap();
-    for (name, uid) in [("own", uid.as_str()), ("stranger", "another")] {
-        let metadata = json!({"name": name, "labels": {keys::KUEUE_JOB_UID: uid}});
-        let workload = json!({"apiVersion": "kueue.x-k8s.io/v1beta2", "kind": "Workload", "metadata": metadata, "spec": {"active": true}});
-        eventually("the CRD", async || rig.apply(&workload).await.ok()).await;
+    // Each version of Kueue's API is the only one that its sandbox serves.
+    for version in ["v1beta2", "v1beta1"] {
+        let sandbox = Sandbox::builder(RAYWARD).crds(CRDS).start().await.unwrap();
+        let mut rig = Rig::on(&sandbox).await;
+        install_crd(&rig, "Workload", "kueue.x-k8s.io", version).await;
+        rig.start_operator();
+        rig.create(json!({"metadata": {"labels": {QUEUE: "ml"}}})).await;
+        rig.reaches("Running").await;
+        let uid =
+            rig.kubectl(&["get", "raycluster/demo", "-o=jsonpath={.metadata.uid}"]).await.unwrap();
+        for (name, uid) in [("own", uid.as_str()), ("stranger", "another")] {
+            let metadata = json!({"name": name, "labels": {keys::KUEUE_JOB_UID: uid}});
+            let workload = json!({"apiVersion": format!("kueue.x-k8s.io/{version}"), "kind": "Workload", "metadata": metadata, "spec": {"active": true}});
+            eventually("the CRD", async || rig.apply(&workload).await.ok()).await;
+        }
+        let max_age = |limit| json!({"metadata": {"annotations": {keys::MAX_AGE: limit}}});
+        rig.edit(max_age("2s")).await;
+        rig.condition("WorkloadDeactivated", "True").await;
+        shows(&rig, "workloads.kueue.x-k8s.io", ".items[*].spec.active", "false true").await;
+        rig.assert_at_rest("rayclusters").await;
+        rig.edit(max_age("1d")).await;
+        shows(&rig, "workloads.kueue.x-k8s.io", ".items[*].spec.active", "true true").await;
     }
-    let max_age = |limit| json!({"metadata": {"annotations": {keys::MAX_AGE: limit}}});
-    rig.edit(max_age("2s")).await;
-    rig.condition("WorkloadDeactivated", "True").await;
-    shows(&rig, "workloads.kueue.x-k8s.io", ".items[*].spec.active", "false true").await;
-    rig.assert_at_rest("rayclusters").await;
-    rig.edit(max_age("1d")).await;
-    shows(&rig, "workloads.kueue.x-k8s.io", ".items[*].spec.active", "true true").await;
 }
