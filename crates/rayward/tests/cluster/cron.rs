@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 
 use crate::proxy::Proxy;
 use crate::rig::{CRDS, RAYWARD, Rig, eventually, groups, merged};
+use crate::scheduling::shows;
 
 const CRD: &str = "raycronjobs.ray.io";
 const LONG_AGO: &str = "2001-01-01T00:00:00Z";
@@ -135,11 +136,7 @@ async fn a_tick_outlasts_a_refusal_and_runs_once_whatever_becomes_of_its_job() {
     rig.kubectl(&["delete", "rayjob", &name]).await.unwrap();
     rig.await_runs("etl", &[&name]).await;
     // Until its tick is stored a job has not started, and one that is deleted is rightly made again.
-    eventually("the tick to be stored", async || {
-        (rig.cron_job_says("etl", "Scheduled").await["lastScheduleTime"] == LATEST_TICK)
-            .then_some(())
-    })
-    .await;
+    shows(&rig, "raycronjob/etl", ".status.lastScheduleTime", LATEST_TICK).await;
 
     rig.operator().kill().await.unwrap();
     rig.kubectl(&["delete", "rayjob", &name]).await.unwrap();
